@@ -1,0 +1,38 @@
+package v1alpha1
+
+import "strings"
+
+// Annotations that Prism reads or writes on Karmada's objects.
+const (
+	// OnUnmatchAnnotation, on a policy, says what happens to an object that it
+	// no longer selects. Prism records the choice on bindings under this key.
+	OnUnmatchAnnotation = "karmada-prism.io/on-unmatch"
+	// PolicyAnnotation, on a binding, names its policy as Kind/[namespace/]name.
+	PolicyAnnotation = "karmada-prism.io/policy"
+	// PolicyIDAnnotation, on a binding, holds that policy's permanent ID.
+	PolicyIDAnnotation = "karmada-prism.io/policy-id"
+	// PolicyDeletedAnnotation, on a binding, says that Prism saw the policy's
+	// deletion, so the recorded choice was its last.
+	PolicyDeletedAnnotation = "karmada-prism.io/policy-deleted"
+	// CleanupAnnotation, on a binding, holds the choice being carried out.
+	CleanupAnnotation = "karmada-prism.io/cleanup"
+)
+
+// ManagedBy is the value of binding.karmada.io/managed-by on wildcard bindings.
+const ManagedBy = "karmada-prism"
+
+// Values of OnUnmatchAnnotation.
+const (
+	OnUnmatchKeep     = "Keep"
+	OnUnmatchDelete   = "Delete"
+	OnUnmatchPreserve = "Preserve"
+)
+
+// ViewName returns the name of an object's view, such as deployment.apps:nginx.
+// For a policy, leave the group empty.
+func ViewName(group, kind, name string) string {
+	if group != "" {
+		group = "." + group
+	}
+	return strings.ToLower(kind) + group + ":" + name
+}

@@ -1,0 +1,172 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// +genclient
+// +genclient:nonNamespaced
+// +genclient:onlyVerbs=create
+// +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
+
+// PropagationPreview asks what a change would do. Create one to get the answer
+// in its status: nothing is stored and nothing changes.
+type PropagationPreview struct {
+	metav1.TypeMeta `json:",inline"`
+	// Standard object metadata.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the change.
+	Spec PropagationPreviewSpec `json:"spec"`
+	// Status is the answer.
+	// +optional
+	Status PropagationPreviewStatus `json:"status,omitempty"`
+}
+
+// PropagationPreviewSpec is a change to the control plane.
+type PropagationPreviewSpec struct {
+	// Apply lists policies, overrides, templates and Clusters to create or update.
+	// +optional
+	// +listType=atomic
+	Apply []runtime.RawExtension `json:"apply,omitempty"`
+	// Delete lists objects to delete.
+	// +optional
+	// +listType=atomic
+	Delete []ObjectReference `json:"delete,omitempty"`
+}
+
+// PropagationPreviewStatus is the settled effect of a change, on the objects
+// that the caller may read.
+type PropagationPreviewStatus struct {
+	// Summary has exact totals, even when the list of objects is cut short.
+	// +optional
+	Summary PreviewSummary `json:"summary,omitempty"`
+	// Objects are the affected objects, riskiest first.
+	// +optional
+	// +listType=atomic
+	Objects []ObjectChange `json:"objects,omitempty"`
+	// Truncated is true when objects were left out.
+	// +optional
+	Truncated bool `json:"truncated,omitempty"`
+	// Warnings name limits of this answer.
+	// +optional
+	// +listType=atomic
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// PreviewSummary sums up a change.
+type PreviewSummary struct {
+	// Risks count the affected objects by risk, worst first.
+	// +optional
+	// +listType=atomic
+	Risks []RiskCount `json:"risks,omitempty"`
+	// Affected counts the objects that change in any way.
+	// +optional
+	Affected int32 `json:"affected,omitempty"`
+	// ManifestsChanged counts the manifests that are added, changed or removed.
+	// +optional
+	ManifestsChanged int32 `json:"manifestsChanged,omitempty"`
+	// FindingsIntroduced counts new findings.
+	// +optional
+	FindingsIntroduced int32 `json:"findingsIntroduced,omitempty"`
+	// FindingsFixed counts findings that go away.
+	// +optional
+	FindingsFixed int32 `json:"findingsFixed,omitempty"`
+	// Mode is the reconcile mode that the answer assumes.
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
+}
+
+// RiskCount counts the objects that run one risk.
+type RiskCount struct {
+	// Type names the risk.
+	Type RiskType `json:"type"`
+	// Objects is their number.
+	Objects int32 `json:"objects"`
+}
+
+// RiskType is a kind of effect that deserves a second look.
+type RiskType string
+
+// Values of RiskType. More may be added.
+const (
+	RiskRemovedFromCluster RiskType = "RemovedFromCluster"
+	RiskScaledDown         RiskType = "ScaledDown"
+	RiskScaledUp           RiskType = "ScaledUp"
+	RiskOverwrites         RiskType = "Overwrites"
+	RiskLosesAllPolicies   RiskType = "LosesAllPolicies"
+)
+
+// Risk is a risky effect on one object.
+type Risk struct {
+	// Type is RemovedFromCluster, ScaledDown, ScaledUp, Overwrites or
+	// LosesAllPolicies.
+	Type RiskType `json:"type"`
+	// Cluster is where it happens.
+	// +optional
+	Cluster string `json:"cluster,omitempty"`
+	// Message says what happens.
+	Message string `json:"message"`
+}
+
+// ObjectChange is the effect of a change on one object.
+type ObjectChange struct {
+	// Resource names the object.
+	Resource ObjectReference `json:"resource"`
+	// Risks are its risky effects.
+	// +optional
+	// +listType=atomic
+	Risks []Risk `json:"risks,omitempty"`
+	// Before is absent for a new object.
+	// +optional
+	Before *Placement `json:"before,omitempty"`
+	// After is absent for a deleted object.
+	// +optional
+	After *Placement `json:"after,omitempty"`
+	// Manifests are the clusters whose manifest changes.
+	// +optional
+	// +listType=atomic
+	Manifests []ManifestChange `json:"manifests,omitempty"`
+	// FindingsIntroduced are the findings that appear.
+	// +optional
+	// +listType=atomic
+	FindingsIntroduced []Finding `json:"findingsIntroduced,omitempty"`
+	// FindingsFixed are the findings that go away.
+	// +optional
+	// +listType=atomic
+	FindingsFixed []Finding `json:"findingsFixed,omitempty"`
+}
+
+// Placement is where an object stands.
+type Placement struct {
+	// State is that of its EffectiveBinding.
+	State State `json:"state"`
+	// Policy is the policy that holds it.
+	// +optional
+	Policy *Holder `json:"policy,omitempty"`
+	// Clusters are the clusters that have it.
+	// +optional
+	// +listType=atomic
+	Clusters []TargetCluster `json:"clusters,omitempty"`
+	// Predicted is true when the clusters are a prediction.
+	// +optional
+	Predicted bool `json:"predicted,omitempty"`
+}
+
+// ManifestChange is the change of one cluster's manifest.
+type ManifestChange struct {
+	// Cluster is the cluster's name.
+	Cluster string `json:"cluster"`
+	// Before is absent when the cluster gains the object.
+	// +optional
+	Before *runtime.RawExtension `json:"before,omitempty"`
+	// After is absent when the cluster loses it.
+	// +optional
+	After *runtime.RawExtension `json:"after,omitempty"`
+	// Differences are the changed fields, when both exist.
+	// +optional
+	// +listType=atomic
+	Differences []Difference `json:"differences,omitempty"`
+}
