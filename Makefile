@@ -1,11 +1,80 @@
+.DEFAULT_GOAL := help
+
 BIN := $(CURDIR)/bin
-KUBERNETES_VERSION := v1.35.4
-KUBERNETES_LDFLAGS := -X k8s.io/component-base/version.gitVersion=$(KUBERNETES_VERSION) -X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=35
+PROGRAMS := karmada-prism kubectl-prism
+GENERATORS := $(addprefix bin/,deepcopy-gen openapi-gen client-gen lister-gen informer-gen)
 CONTROL_PLANE := $(addprefix bin/,etcd kube-apiserver kube-controller-manager kubectl karmada-controller-manager karmada-scheduler karmada-webhook karmada-aggregated-apiserver)
 
+KUBERNETES_VERSION := v1.35.4
+KUBERNETES_LDFLAGS := -X k8s.io/component-base/version.gitVersion=$(KUBERNETES_VERSION) -X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=35
 package_of = $(if $(filter etcd,$1),go.etcd.io/etcd/server/v3,$(if $(filter karmada-%,$1),github.com/karmada-io/karmada/cmd/$(1:karmada-%=%),k8s.io/kubernetes/cmd/$1))
 
-tools: $(CONTROL_PLANE)
+# $(call go_build,MODULE,NAME,ARGUMENTS) renames the result into bin/, so that nobody runs a half-written program.
+go_build = go -C $1 build -o "$(BIN)/.$2.$$$$" $3 && mv -f "bin/.$2.$$$$" bin/$2
+
+MODE ?= stock
+
+.PHONY: help build tools demo test test-unit test-e2e lint generate verify conformance bench $(PROGRAMS)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: $(PROGRAMS) ## Build karmada-prism and kubectl-prism into bin/
+
+$(PROGRAMS):
+	@echo "Building $@"
+	@$(call go_build,.,$@,./cmd/$@)
+
+tools: $(CONTROL_PLANE) ## Build etcd, Kubernetes and Karmada into bin/
+
 $(CONTROL_PLANE): bin/%: hack/controlplane/go.mod
 	@echo "Building $* (the first time takes minutes)"
-	@go -C hack/controlplane build -ldflags '-s -w $(KUBERNETES_LDFLAGS)' -o $(BIN)/$* $(call package_of,$*)
+	@$(call go_build,hack/controlplane,$*,-ldflags '-s -w $(KUBERNETES_LDFLAGS)' $(call package_of,$*))
+
+demo: tools build ## Run Karmada, two members and Prism with the examples, until Ctrl-C
+	@$(call go_build,.,demo,./hack/demo)
+	@exec bin/demo $(ARGS)
+
+test: test-unit ## Run all Go tests: test-unit, then test-e2e
+	@$(MAKE) --no-print-directory test-e2e
+
+test-unit: ## Run the tests that need no control plane
+	go test $$(go list ./... | grep -v "^$$(go list -m)/test/")
+
+# Go's test cache cannot see the programs in bin/, hence -count=1.
+test-e2e: tools build ## Run the suites under test/, one control plane at a time
+	go test -p 1 -count=1 -timeout 60m ./test/...
+
+lint: bin/golangci-lint ## Run go vet and golangci-lint
+	go vet ./...
+	bin/golangci-lint run ./...
+
+bin/golangci-lint: hack/lint/go.mod
+	@echo "Building golangci-lint (the first time takes minutes)"
+	@$(call go_build,hack/lint,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint)
+
+generate: $(GENERATORS) ## Regenerate deepcopy, OpenAPI, clientset, listers and informers
+	hack/generate.sh "$(BIN)"
+
+verify: $(GENERATORS) ## Check generated code, formatting and go.mod files, changing nothing
+	hack/verify.sh "$(BIN)"
+
+$(GENERATORS): bin/%: hack/tools/go.mod
+	@echo "Building $*"
+	@$(call go_build,hack/tools,$*,k8s.io/$(if $(filter openapi-gen,$*),kube-openapi,code-generator)/cmd/$*)
+
+conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e ## Run Karmada's own e2e specs; MODE=stock|assist|full
+	go run ./test/conformance --mode=$(MODE) $(ARGS)
+
+bin/ginkgo: hack/conformance/go.mod
+	@echo "Building ginkgo"
+	@$(call go_build,hack/conformance,ginkgo,github.com/onsi/ginkgo/v2/ginkgo)
+
+bin/karmada-e2e: hack/conformance/go.mod
+	@echo "Building Karmada's e2e suite (the first time takes minutes)"
+	@go -C hack/conformance test -c -vet=off -o "$(BIN)/karmada-e2e" github.com/karmada-io/karmada/test/e2e/suites/base
+
+bench: tools karmada-prism ## Measure stock Karmada and Prism in turn; ARGS=--help lists the sizes
+	go run ./test/bench $(ARGS)
+
+-include web/web.mk
