@@ -1,0 +1,21 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:writer
+rules:
+  - apiGroups: [work.karmada.io]
+    resources: [resourcebindings, clusterresourcebindings, works]
+    verbs: [create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: karmada-prism:writer
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: karmada-prism:writer
+subjects:
+  - kind: ServiceAccount
+    name: karmada-prism
+    namespace: karmada-system

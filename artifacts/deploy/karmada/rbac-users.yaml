@@ -1,0 +1,49 @@
+# The views hold names and reasons only, so everyone with view, edit or admin gets them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [karmada-prism.io]
+    resources: [effectivebindings, policymatches]
+    verbs: [get, list, watch]
+---
+# Karmada's view role leaves out cluster-wide policies, so their views are granted apart too.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:cluster-view
+rules:
+  - apiGroups: [karmada-prism.io]
+    resources: [clustereffectivebindings, clusterpolicymatches]
+    verbs: [get, list, watch]
+---
+# The caller also needs get on each template.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:manifests
+rules:
+  - apiGroups: [karmada-prism.io]
+    resources: [effectivebindings/manifests, clustereffectivebindings/manifests]
+    verbs: [get]
+---
+# Needs a ClusterRoleBinding. An answer covers only what the caller may get.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:preview
+rules:
+  - apiGroups: [karmada-prism.io]
+    resources: [propagationpreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: karmada-prism:metrics
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]
