@@ -1,0 +1,111 @@
+// Package place says which clusters a binding goes to, and why not the others.
+// It reports the real schedule where there is one, and otherwise predicts it
+// with Karmada's scheduler core and its general capacity estimator.
+package place
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Placement is where a binding goes.
+type Placement struct {
+	// Clusters may be shared with the binding; do not change them. When scheduling
+	// fails they are those that Karmada leaves in place.
+	Clusters []workv1alpha2.TargetCluster
+	// Predicted is true when the scheduler has yet to reach this outcome.
+	Predicted bool
+	Rejected  []prism.RejectedClusters
+	// Failure says why the binding cannot be scheduled.
+	Failure string
+	// Waiting says why the default scheduler does not act on a change that is due.
+	Waiting string
+}
+
+// Plan places desired, which must have a placement. current is the real
+// binding, or nil.
+func Plan(r *state.Reader, current, desired *state.Binding) (p Placement) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p = Placement{Clusters: desired.Spec.Clusters, Failure: panicked(cause).Error()}
+		}
+	}()
+	applied := current != nil && !placementChanged(desired, equality.Semantic.DeepEqual)
+	handed := current != nil && sameRequest(&current.Spec, &desired.Spec)
+	var refusal *metav1.Condition
+	if handed {
+		refusal = lastRefusal(current)
+	}
+
+	// The scheduler does not retry when no cluster fits, so that outcome is final.
+	if applied && refusal != nil && refusal.Reason == workv1alpha2.BindingReasonNoClusterFit && len(desired.Spec.Clusters) == 0 {
+		return Placement{Failure: refusal.Message, Rejected: observe(r, desired).rejected(nil, unmoved)}
+	}
+	due := !applied || mustMove(r, desired) ||
+		alwaysRescheduled(&desired.Spec) && (!handed || current.Generation != current.Status.SchedulerObservedGeneration)
+	if !due {
+		a := observe(r, desired)
+		return Placement{Clusters: desired.Spec.Clusters, Rejected: a.rejected(desired.Spec.Clusters, a.passedOver())}
+	}
+	if reason := ignored(&desired.Spec); reason != "" {
+		return Placement{Clusters: desired.Spec.Clusters, Waiting: reason, Rejected: observe(r, desired).rejected(desired.Spec.Clusters, unmoved)}
+	}
+
+	a := schedule(r, desired)
+	p = Placement{Clusters: a.targets, Rejected: a.rejected(a.targets, a.unchosen)}
+	unchanged := sameTargets(a.targets, desired.Spec.Clusters)
+	if a.err != nil {
+		p.Failure, p.Predicted = a.err.Error(), refusal == nil || !unchanged
+		return p
+	}
+	p.Predicted = !applied || !unchanged
+	if p.Predicted && refusal != nil {
+		p.Waiting = "the scheduler's last attempt failed: " + refusal.Message
+	}
+	return p
+}
+
+func panicked(cause any) error {
+	return fmt.Errorf("the scheduler panics on this placement: %v", cause)
+}
+
+func lastRefusal(b *state.Binding) *metav1.Condition {
+	if c := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled); c != nil && c.Status == metav1.ConditionFalse {
+		return c
+	}
+	return nil
+}
+
+// ignored says why the default scheduler leaves the binding alone, if it does.
+func ignored(spec *workv1alpha2.ResourceBindingSpec) string {
+	switch {
+	case spec.SchedulingSuspended():
+		return "scheduling is suspended by the binding's spec.suspension.scheduling"
+	case spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName:
+		return fmt.Sprintf("it is left to the scheduler %q", spec.SchedulerName)
+	}
+	return ""
+}
+
+func sameRequest(a, b *workv1alpha2.ResourceBindingSpec) bool {
+	return a.Replicas == b.Replicas && a.IsWorkload() == b.IsWorkload() &&
+		(a.Placement == b.Placement || equality.Semantic.DeepEqual(a.Placement, b.Placement))
+}
+
+func sameTargets(a, b []workv1alpha2.TargetCluster) bool {
+	return len(a) == len(b) && slices.Equal(byName(a), byName(b))
+}
+
+func byName(targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
+	return slices.SortedFunc(slices.Values(targets), func(a, b workv1alpha2.TargetCluster) int { return strings.Compare(a.Name, b.Name) })
+}

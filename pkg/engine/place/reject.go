@@ -1,0 +1,111 @@
+package place
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
+	"github.com/karmada-io/karmada/pkg/util"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Reasons for which a cluster is left out.
+const (
+	ReasonAffinity         = "Affinity"
+	ReasonTaint            = "Taint"
+	ReasonMissingAPI       = "MissingAPI"
+	ReasonSpreadConstraint = "SpreadConstraint"
+	ReasonResources        = "Resources"
+	ReasonWeight           = "Weight"
+	ReasonEviction         = "Eviction"
+	ReasonWorkloadAffinity = "WorkloadAffinity"
+	ReasonTerminating      = "Terminating"
+	ReasonNotRescheduled   = "NotRescheduled"
+)
+
+type verdict struct{ reason, message string }
+
+// rejected groups the clusters outside targets. leftOver explains those that
+// pass every filter.
+func (a *attempt) rejected(targets []workv1alpha2.TargetCluster, leftOver func(*state.Cluster) verdict) []prism.RejectedClusters {
+	var groups []prism.RejectedClusters
+	for _, c := range a.reader.Clusters() {
+		if contains(targets, c.Name) {
+			continue
+		}
+		v, fits := a.filter(c.Object)
+		if fits {
+			v = leftOver(c)
+		}
+		i := slices.IndexFunc(groups, func(g prism.RejectedClusters) bool { return v == verdict{g.Reason, g.Message} })
+		if i < 0 {
+			i, groups = len(groups), append(groups, prism.RejectedClusters{Reason: v.reason, Message: v.message})
+		}
+		groups[i].Clusters = append(groups[i].Clusters, c.Name)
+	}
+	slices.SortFunc(groups, func(a, b prism.RejectedClusters) int {
+		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message))
+	})
+	return groups
+}
+
+func contains(targets []workv1alpha2.TargetCluster, name string) bool {
+	return slices.ContainsFunc(targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == name })
+}
+
+func unmoved(*state.Cluster) verdict {
+	return verdict{ReasonNotRescheduled, "The cluster fits now, but the scheduler has not placed the object again. A WorkloadRebalancer makes it do so."}
+}
+
+// unchosen explains a cluster that fits, but got nothing from run.
+func (a *attempt) unchosen(c *state.Cluster) verdict {
+	selected := slices.ContainsFunc(a.selected, func(d spreadconstraint.ClusterDetailInfo) bool { return d.Name == c.Name })
+	switch {
+	case a.err != nil && !selected:
+		return verdict{ReasonSpreadConstraint, "The clusters that fit cannot meet the placement's spreadConstraints."}
+	case a.err != nil:
+		return verdict{ReasonResources, "The clusters that fit cannot take all the replicas."}
+	case !selected:
+		return spreadOut
+	}
+	return a.noShare(c)
+}
+
+var spreadOut = verdict{ReasonSpreadConstraint, "The placement's spreadConstraints are met by other clusters."}
+
+func (a *attempt) noShare(c *state.Cluster) verdict {
+	switch {
+	case a.spec.Replicas == 0:
+		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
+	case a.overflows() && !util.ClusterMatches(c.Object, a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity):
+		return verdict{ReasonAffinity, "The cluster is in an overflow group, which takes only the replicas that the earlier groups have no room for."}
+	case a.staticWeights():
+		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList, or its share of the replicas rounds to none."}
+	}
+	return verdict{ReasonResources, "Replicas are divided by free capacity and then stay where they are; none went to the cluster."}
+}
+
+// passedOver explains the clusters that fit but are not in the real schedule.
+// It never consults capacity, which changes all the time and is not what the
+// scheduler saw.
+func (a *attempt) passedOver() func(*state.Cluster) verdict {
+	rerun := sync.OnceFunc(a.run)
+	return func(c *state.Cluster) verdict {
+		switch {
+		case a.spec.IsWorkload() && a.spec.Replicas == 0 && len(a.spec.Components) == 0:
+			return a.noShare(c)
+		case a.spreads():
+			return spreadOut
+		case a.needsCapacity():
+			return a.noShare(c)
+		}
+		if rerun(); contains(a.targets, c.Name) {
+			return unmoved(c)
+		}
+		return a.noShare(c)
+	}
+}

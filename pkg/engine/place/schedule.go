@@ -1,0 +1,130 @@
+package place
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/scheduler/core"
+	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
+	"github.com/karmada-io/karmada/pkg/scheduler/framework"
+	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clusterlocality"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+var errNoFit = errors.New("no cluster fits the placement")
+
+// attempt is one pass of the scheduler, with one clusterAffinities term if the
+// placement has any.
+type attempt struct {
+	reader *state.Reader
+	spec   *workv1alpha2.ResourceBindingSpec
+	status workv1alpha2.ResourceBindingStatus
+	peers  cache.Indexer
+
+	// The outcome of run. selected is what the spread constraints kept.
+	selected []spreadconstraint.ClusterDetailInfo
+	targets  []workv1alpha2.TargetCluster
+	err      error
+}
+
+// observe returns the attempt that the scheduler would start with, not yet run.
+func observe(r *state.Reader, b *state.Binding) *attempt {
+	a := &attempt{reader: r, spec: &b.Spec, status: b.Status, peers: peersOf(r, &b.Spec)}
+	if terms := b.Spec.Placement.ClusterAffinities; len(terms) > 0 {
+		a.status.SchedulerObservedAffinityName = terms[a.term()].AffinityName
+	}
+	return a
+}
+
+func (a *attempt) term() int {
+	return max(0, termIndex(a.spec.Placement, a.status.SchedulerObservedAffinityName))
+}
+
+// schedule tries the clusterAffinities terms from the one in use onwards, and
+// returns the first attempt that succeeds, or else the first one.
+func schedule(r *state.Reader, b *state.Binding) *attempt {
+	first := observe(r, b)
+	first.run()
+	terms := b.Spec.Placement.ClusterAffinities
+	for i := first.term() + 1; first.err != nil && i < len(terms); i++ {
+		next := &attempt{reader: r, spec: first.spec, status: b.Status, peers: first.peers}
+		next.status.SchedulerObservedAffinityName = terms[i].AffinityName
+		if next.run(); next.err == nil {
+			return next
+		}
+	}
+	return first
+}
+
+// run schedules. On any error but errNoFit, Karmada keeps the old clusters.
+func (a *attempt) run() {
+	a.targets = a.spec.Clusters
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.err = panicked(cause)
+		}
+	}()
+	clusters := a.reader.Clusters()
+	var scores framework.ClusterScoreList
+	for _, c := range clusters {
+		if _, fits := a.filter(c.Object); fits {
+			score, _ := (&clusterlocality.ClusterLocality{}).Score(context.Background(), a.spec, c.Object)
+			scores = append(scores, framework.ClusterScore{Cluster: c.Object, Score: score})
+		}
+	}
+	if len(scores) == 0 {
+		a.targets, a.err = nil, fmt.Errorf("%w: 0/%d clusters are available", errNoFit, len(clusters))
+		return
+	}
+	if a.needsCapacity() {
+		a.reader.Capacity()
+	}
+	spec := a.spec.DeepCopy() // The core writes default weights into it.
+	if a.selected, a.err = core.SelectClusters(scores, spec.Placement, spec, &a.status, nil); a.err != nil {
+		a.err = fmt.Errorf("the spreadConstraints cannot be met: %w", a.err)
+		return
+	}
+	targets, err := core.AssignReplicas(a.selected, spec, &a.status)
+	if err != nil {
+		a.err = fmt.Errorf("the replicas cannot be assigned: %w", err)
+		return
+	}
+	a.targets = byName(targets)
+}
+
+func (a *attempt) needsCapacity() bool {
+	if a.spec.Replicas == 0 && len(a.spec.Components) == 0 {
+		return false
+	}
+	return a.spreads() || a.overflows() || !alwaysRescheduled(a.spec) && !a.staticWeights()
+}
+
+// spreads reports whether spread constraints choose among the clusters that
+// fit. Static weights switch them off.
+func (a *attempt) spreads() bool {
+	if len(a.spec.Placement.SpreadConstraints) == 0 {
+		return false
+	}
+	if !a.staticWeights() {
+		return true
+	}
+	weights := a.spec.Placement.ReplicaScheduling.WeightPreference
+	return weights != nil && len(weights.StaticWeightList) == 0
+}
+
+func (a *attempt) staticWeights() bool {
+	s := a.spec.Placement.ReplicaScheduling
+	return s != nil && s.ReplicaSchedulingType == policyv1alpha1.ReplicaSchedulingTypeDivided &&
+		s.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceWeighted &&
+		(s.WeightPreference == nil || s.WeightPreference.DynamicWeight == "")
+}
+
+func (a *attempt) overflows() bool {
+	terms := a.spec.Placement.ClusterAffinities
+	return len(terms) > 0 && a.spec.IsWorkload() && terms[a.term()].OverflowAffinities != nil
+}

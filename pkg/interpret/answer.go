@@ -1,0 +1,154 @@
+package interpret
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/webhook/request"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const (
+	// callTimeout is the longest timeoutSeconds that a webhook may have.
+	callTimeout    = 30 * time.Second
+	maxErrorLength = 400
+)
+
+type question struct {
+	op       operation
+	replicas int64
+}
+
+// answer has the fields of its question's operation, or err.
+type answer struct {
+	replicas     int32
+	requirements *workv1alpha2.ReplicaRequirements
+	components   []workv1alpha2.Component
+	dependencies []configv1alpha1.DependentObjectReference
+	revised      map[string]any
+	err          error
+	// timedOut marks an error that says more about the machine than the script.
+	timedOut bool
+}
+
+func kindOf(t *state.Template) schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
+}
+
+// ask puts the question to the first interpreter that takes it, and waits.
+func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answer) {
+	var source string
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.err = fmt.Errorf("panic: %v", cause)
+		}
+		if a.err != nil {
+			a = answer{err: describe(t, source, q, a.err), timedOut: strings.Contains(a.err.Error(), context.DeadlineExceeded.Error())}
+		}
+	}()
+	switch kind := kindOf(t); {
+	case r.scripts.HookEnabled(kind, q.op):
+		source = "the Lua script of a ResourceInterpreterCustomization"
+		a = askScript(r.scripts, t.Object(), q)
+	case r.hooked(kind, q.op):
+		source = "an interpreter webhook"
+		a = r.askHook(ctx, t.Object(), q)
+	case bundled().HookEnabled(kind, q.op):
+		source = "Karmada's bundled Lua script"
+		a = askScript(bundled(), t.Object(), q)
+	default:
+		source = "Karmada's native interpreter"
+		a = askNative(t.Object(), q)
+	}
+	// Karmada collects dependencies in sets, so their order is otherwise random.
+	slices.SortFunc(a.dependencies, func(x, y configv1alpha1.DependentObjectReference) int {
+		return cmp.Or(cmp.Compare(x.APIVersion, y.APIVersion), cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Namespace, y.Namespace),
+			cmp.Compare(x.Name, y.Name), cmp.Compare(metav1.FormatLabelSelector(x.LabelSelector), metav1.FormatLabelSelector(y.LabelSelector)))
+	})
+	return a
+}
+
+// describe drops the cause for a Secret, because a script or a webhook can put
+// any part of the object into its error.
+func describe(t *state.Template, source string, q question, err error) error {
+	if t.Group == "" && t.Kind == "Secret" {
+		return fmt.Errorf("%s failed in %s (the cause is withheld for a Secret)", source, q.op)
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	if len(cause) > maxErrorLength {
+		cause = strings.ToValidUTF8(cause[:maxErrorLength], "") + "..."
+	}
+	return fmt.Errorf("%s failed in %s: %s", source, q.op, cause)
+}
+
+type scripts interface {
+	GetReplicas(*unstructured.Unstructured) (int32, *workv1alpha2.ReplicaRequirements, bool, error)
+	GetComponents(*unstructured.Unstructured) ([]workv1alpha2.Component, bool, error)
+	GetDependencies(*unstructured.Unstructured) ([]configv1alpha1.DependentObjectReference, bool, error)
+	ReviseReplica(*unstructured.Unstructured, int64) (*unstructured.Unstructured, bool, error)
+}
+
+func askScript(s scripts, object *unstructured.Unstructured, q question) (a answer) {
+	switch q.op {
+	case opReplicas:
+		a.replicas, a.requirements, _, a.err = s.GetReplicas(object)
+	case opComponents:
+		a.components, _, a.err = s.GetComponents(object)
+	case opDependencies:
+		a.dependencies, _, a.err = s.GetDependencies(object)
+	default:
+		changed, _, err := s.ReviseReplica(object, q.replicas)
+		return revision(changed, err)
+	}
+	return a
+}
+
+func (r *rules) askHook(ctx context.Context, object *unstructured.Unstructured, q question) (a answer) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	call := &request.Attributes{Operation: q.op, Object: object, ReplicasSet: int32(q.replicas)} //nolint:gosec // Scheduled replicas are int32.
+	switch q.op {
+	case opReplicas:
+		a.replicas, a.requirements, _, a.err = r.hooks.GetReplicas(ctx, call)
+	case opComponents:
+		a.components, _, a.err = r.hooks.GetComponents(ctx, call)
+	case opDependencies:
+		a.dependencies, _, a.err = r.hooks.GetDependencies(ctx, call)
+	default:
+		changed, _, err := r.hooks.Patch(ctx, call)
+		return revision(changed, err)
+	}
+	return a
+}
+
+func askNative(object *unstructured.Unstructured, q question) (a answer) {
+	switch q.op {
+	case opReplicas:
+		a.replicas, a.requirements, a.err = builtIn().GetReplicas(object)
+	case opComponents:
+		a.err = errors.New("it does not interpret components")
+	case opDependencies:
+		a.dependencies, a.err = builtIn().GetDependencies(object)
+	default:
+		return revision(builtIn().ReviseReplica(object, q.replicas))
+	}
+	return a
+}
+
+func revision(changed *unstructured.Unstructured, err error) answer {
+	if err != nil {
+		return answer{err: err}
+	}
+	return answer{revised: changed.Object}
+}

@@ -1,0 +1,78 @@
+package interpret
+
+import (
+	"context"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Offline returns an interpreter that answers at once, with these
+// customizations and no webhooks.
+func Offline(customizations []*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter {
+	fixed := rules{}.withScripts(customizations)
+	return interpreter{
+		rules:  func() *rules { return fixed },
+		custom: func(r *rules, t *state.Template, q question) answer { return r.ask(context.Background(), t, q) },
+	}
+}
+
+// interpreter implements engine.Interpreter. Its uses differ only in how they
+// wait for users' scripts and webhooks.
+type interpreter struct {
+	rules func() *rules
+	// custom may return an answer that it shares with other callers.
+	custom func(*rules, *state.Template, question) answer
+}
+
+func (i interpreter) answer(t *state.Template, q question) answer {
+	r := i.rules()
+	if !r.custom(kindOf(t), q.op) {
+		// A bundled script that ran out of time is worth retrying, like a user's.
+		if a := r.ask(context.Background(), t, q); !a.timedOut {
+			return a
+		}
+	}
+	a := i.custom(r, t, q)
+	if a.revised != nil {
+		a.revised = runtime.DeepCopyJSON(a.revised)
+	}
+	return a
+}
+
+// Revision implements engine.Interpreter.
+func (i interpreter) Revision(kind schema.GroupVersionKind) uint64 { return i.rules().revision(kind) }
+
+// HookEnabled implements engine.Interpreter.
+func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+	return i.rules().enabled(kind, op)
+}
+
+// Replicas implements engine.Interpreter.
+func (i interpreter) Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+	a := i.answer(t, question{op: opReplicas})
+	return a.replicas, a.requirements.DeepCopy(), a.err
+}
+
+// Components implements engine.Interpreter.
+func (i interpreter) Components(t *state.Template) ([]workv1alpha2.Component, error) {
+	a := i.answer(t, question{op: opComponents})
+	return append([]workv1alpha2.Component(nil), a.components...), a.err
+}
+
+// Dependencies implements engine.Interpreter.
+func (i interpreter) Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error) {
+	a := i.answer(t, question{op: opDependencies})
+	return append([]configv1alpha1.DependentObjectReference(nil), a.dependencies...), a.err
+}
+
+// ReviseReplica implements engine.Interpreter.
+func (i interpreter) ReviseReplica(t *state.Template, replicas int64) (map[string]any, error) {
+	a := i.answer(t, question{op: opRevise, replicas: replicas})
+	return a.revised, a.err
+}

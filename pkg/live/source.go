@@ -1,0 +1,167 @@
+// Package live keeps a state.Store in step with a Karmada API server: Karmada's
+// own objects, and the templates of every kind that discovery offers.
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const (
+	probeInterval  = time.Second
+	requestTimeout = 10 * time.Second
+)
+
+// Source feeds a store from a Karmada API server.
+type Source struct {
+	client      rest.Interface
+	discovery   discovery.ServerResourcesInterface
+	update      func(func(*state.Store))
+	interpreter *interpret.Live
+	// inputs are the feeds without which no answer is right.
+	inputs []*feed
+	// patience is how long a kind may stay unreadable before it counts as unknown.
+	patience time.Duration
+
+	// kinds and undiscovered belong to the goroutine that discovers.
+	kinds        map[schema.GroupKind]*servedKind
+	undiscovered []string
+	nudges       chan struct{}
+
+	running           sync.WaitGroup
+	synced, reachable atomic.Bool
+	// lastOutage is when a probe last failed, in Unix nanoseconds.
+	lastOutage atomic.Int64
+}
+
+// New returns a Source that hands its changes to update, which must apply them
+// in the order of the calls and must not block.
+func New(config *rest.Config, update func(func(*state.Store))) (*Source, error) {
+	config = rest.CopyConfig(config)
+	config.DisableCompression = true
+	config.QPS, config.RateLimiter, config.Timeout = -1, nil, 0
+	config.WarningHandler, config.WarningHandlerWithContext = rest.NoWarnings{}, nil
+	streaming, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+	}
+	// A discovery client's REST client has no group, so it reaches any path.
+	raw, err := discovery.NewDiscoveryClientForConfigAndClient(config, streaming)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+	}
+	config.Timeout = requestTimeout
+	bounded, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+	}
+	s := &Source{
+		client: raw.RESTClient(), discovery: bounded, update: update, patience: 15 * time.Second,
+		kinds: map[schema.GroupKind]*servedKind{}, nudges: make(chan struct{}, 1),
+	}
+	s.interpreter = interpret.NewLive(update, s.service)
+	s.inputs = s.inputFeeds()
+	return s, nil
+}
+
+// Run follows the API server until ctx ends.
+func (s *Source) Run(ctx context.Context) {
+	defer s.interpreter.Stop()
+	for _, f := range s.inputs {
+		s.running.Go(func() { f.run(ctx) })
+	}
+	s.running.Go(func() { wait.UntilWithContext(ctx, s.probe, probeInterval) })
+	s.followDiscovery(ctx)
+	s.running.Wait()
+}
+
+// Synced reports whether update has been given Karmada's own objects, and the
+// interpreter its configuration. By then every other kind is complete too, or
+// marked as not synced. It never turns false again.
+func (s *Source) Synced() bool { return s.synced.Load() }
+
+// Fresh reports whether the store is following the API server now.
+func (s *Source) Fresh() bool {
+	return s.Synced() && s.reachable.Load() && !slices.ContainsFunc(s.inputs, (*feed).failing)
+}
+
+// Interpreter returns the interpreter that follows the control plane's
+// customizations and webhooks.
+func (s *Source) Interpreter() *interpret.Live { return s.interpreter }
+
+// awaitSync gives the template kinds a while, and Karmada's own for ever.
+func (s *Source) awaitSync(ctx context.Context, templates []*feed) {
+	deadline := time.Now().Add(2 * s.patience)
+	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
+		loading := slices.ContainsFunc(s.inputs, func(f *feed) bool { return !f.listed.Load() }) ||
+			time.Now().Before(deadline) && slices.ContainsFunc(templates, func(f *feed) bool { return !f.listed.Load() && !f.failing() })
+		s.synced.Store(!loading)
+		return !loading, nil
+	})
+}
+
+// probe notices a server that has stopped answering, which a quiet watch does not.
+func (s *Source) probe(ctx context.Context) {
+	_, err := s.get(ctx, "/version")
+	if err != nil {
+		s.lastOutage.Store(time.Now().UnixNano())
+	}
+	if ctx.Err() != nil || s.reachable.Swap(err == nil) == (err == nil) {
+		return
+	}
+	if err != nil {
+		klog.ErrorS(err, "The Karmada API server is unreachable; answers may be out of date")
+	} else if s.Synced() {
+		klog.InfoS("The Karmada API server is reachable again")
+		s.nudge()
+	}
+}
+
+func (s *Source) get(ctx context.Context, segments ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return s.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json").Do(ctx).Raw()
+}
+
+func (s *Source) service(namespace, name string) (*corev1.Service, error) {
+	raw, err := s.client.Get().AbsPath("/api/v1").Namespace(namespace).Resource("services").Name(name).
+		SetHeader("Accept", "application/json").Timeout(requestTimeout).Do(context.Background()).Raw()
+	if err != nil {
+		return nil, err
+	}
+	service := &corev1.Service{}
+	return service, json.Unmarshal(raw, service)
+}
+
+func (s *Source) newFeed(kind state.Kind, deliver func(change)) *feed {
+	return &feed{collection: collection{s.client, kind}, deliver: deliver, known: map[state.Key]string{}}
+}
+
+// apply makes the change in the store.
+func (c change) apply(store *state.Store) {
+	if policy, ok := c.final.(*state.Policy); ok {
+		store.Retire(policy)
+		return
+	}
+	for _, key := range c.gone {
+		store.Delete(key)
+	}
+	for _, object := range c.put {
+		store.Put(object)
+	}
+}

@@ -1,0 +1,100 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/karmada-io/karmada/pkg/util"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// neverPropagated has Events, Leases and Karmada's own groups.
+var neverPropagated = util.NewSkippedResourceConfig()
+
+// servedKind is a kind that discovery has offered.
+type servedKind struct {
+	kind state.Kind
+	// feed is nil for a kind that is never propagated.
+	feed *feed
+	// stop returns once the feed delivers no more.
+	stop func()
+}
+
+// follow starts on a new kind, or moves a known one to another version. The
+// objects of the old version stay until one update replaces them all.
+func (s *Source) follow(ctx context.Context, kind state.Kind) {
+	old := s.kinds[kind.GroupKind]
+	k := &servedKind{kind: kind, stop: func() {}}
+	s.kinds[kind.GroupKind] = k
+	skipped := neverPropagated.GroupDisabled(kind.Group) || neverPropagated.GroupVersionKindDisabled(kind.WithVersion(kind.Version))
+	if old == nil || skipped {
+		s.update(func(store *state.Store) { store.SetKind(kind) })
+	}
+	if skipped {
+		return
+	}
+	k.feed = s.templateFeed(kind)
+	if old != nil && old.feed != nil {
+		old.stop()
+		for key := range old.feed.known {
+			k.feed.known[key] = ""
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	k.stop = func() {
+		cancel()
+		<-done
+	}
+	s.running.Go(func() {
+		defer close(done)
+		k.feed.run(ctx)
+	})
+}
+
+func (s *Source) drop(k *servedKind) {
+	k.stop()
+	delete(s.kinds, k.kind.GroupKind)
+	s.update(func(store *state.Store) { store.RemoveKind(k.kind.GroupKind) })
+	if k.feed != nil {
+		for key := range k.feed.known {
+			s.interpreter.Forget(key)
+		}
+	}
+}
+
+func (s *Source) templateFeed(kind state.Kind) *feed {
+	shapesDiscovery := kind.Group == "apiextensions.k8s.io" || kind.Group == "apiregistration.k8s.io"
+	synced := kind
+	synced.Synced = true
+	// Both callbacks run on the feed's goroutine.
+	var unknown, missed bool
+	f := s.newFeed(kind, func(c change) {
+		unknown, missed = false, false
+		s.update(func(store *state.Store) {
+			if c.apply(store); c.listed {
+				store.SetKind(synced)
+			}
+		})
+		for _, key := range c.gone {
+			s.interpreter.Forget(key)
+		}
+		if shapesDiscovery && len(c.put)+len(c.gone) > 0 {
+			s.nudge()
+		}
+	})
+	f.onFailure = func(err error, lasting time.Duration) {
+		if apierrors.IsNotFound(err) && !missed {
+			missed = true
+			s.nudge()
+		}
+		// When the whole server is away, Fresh says so and the last answers stand.
+		if !unknown && lasting >= s.patience && time.Since(time.Unix(0, s.lastOutage.Load())) >= s.patience {
+			unknown = true
+			s.update(func(store *state.Store) { store.SetKind(kind) })
+		}
+	}
+	return f
+}
