@@ -1,0 +1,32 @@
+// The dashboard keeps its bearer token under this key, on the origin that we share.
+const dashboardTokenKey = "token";
+const sessionKey = "prism-session";
+const namespaceKey = "prism-namespace";
+
+/** Whether the page runs beside the dashboard, or else under `kubectl prism ui`. */
+export let besideDashboard = false;
+
+export function token(): string {
+  return localStorage.getItem(besideDashboard ? dashboardTokenKey : sessionKey) ?? "";
+}
+
+/** The namespace to fall back on for a user who may not list them all. */
+export const homeNamespace = {
+  get: () => localStorage.getItem(namespaceKey) ?? "",
+  set: (namespace: string) => localStorage.setItem(namespaceKey, namespace),
+};
+
+/** Learns who serves the page, and trades a one-time token in the address for a session. */
+export async function logIn(): Promise<void> {
+  const config: { dashboard: boolean } = await (await fetch("config.json")).json();
+  besideDashboard = config.dashboard;
+  const ticket = /^#token=(\w+)$/.exec(location.hash)?.[1];
+  if (!ticket) return;
+  history.replaceState(null, "", "#/");
+  const response = await fetch("session", { method: "POST", headers: { Authorization: `Bearer ${ticket}` } });
+  // A spent token is no error in the browser that spent it. Any other gets a 401 from the API.
+  if (!response.ok) return;
+  const session: { token: string; namespace: string } = await response.json();
+  localStorage.setItem(sessionKey, session.token);
+  homeNamespace.set(session.namespace);
+}

@@ -1,0 +1,152 @@
+import { useEffect } from "preact/hooks";
+import { collection, where } from "../api/client";
+import { useLive, useRequest } from "../api/hooks";
+import type { ClusterManifest, EffectiveBinding } from "../api/types";
+import { Card, Conditions, Empty, Findings, Heading, Note, Tag } from "../components/basics";
+import { FieldDiff, Yaml } from "../components/code";
+import { Graph } from "../components/graph";
+import { Liveness, Unavailable } from "../components/status";
+import { words } from "../model";
+import { type Route, refine } from "../route";
+
+const settings = ["conflictResolution", "propagateDeps", "preserveResourcesOnDeletion", "onUnmatch"] as const;
+
+export function ObjectView({ query: { namespace = "", name = "", cluster } }: Route) {
+  const path = collection("effectivebindings", namespace);
+  const { items, error } = useLive<EffectiveBinding>([where(path, "metadata.name", name)]);
+  if (!items) return <Unavailable error={error} />;
+  const [object] = items;
+  if (!object)
+    return (
+      <div class="card">
+        <Empty title="No such object">
+          <p>
+            {name} does not exist{namespace && ` in ${namespace}`}. It will appear here if it is created.
+          </p>
+        </Empty>
+      </div>
+    );
+  const {
+    spec: { resource },
+    status,
+  } = object;
+  const clusters = status.clusters?.map((target) => target.name) ?? [];
+  const drifted = status.clusters?.find(({ driftedPaths }) => driftedPaths)?.name;
+  const selected = clusters.find((candidate) => candidate === cluster) ?? drifted ?? clusters[0];
+  return (
+    <>
+      <Heading
+        title={resource.name}
+        above={`${resource.kind} · ${resource.apiVersion}${namespace && ` · ${namespace}`}`}
+      >
+        <Tag text={status.state} />
+        <Conditions conditions={status.conditions} />
+        <Liveness error={error} />
+      </Heading>
+      <Findings findings={status.findings} />
+      <Card title="Where it goes, and why">
+        <Graph object={object} />
+      </Card>
+      <div class="split">
+        {selected && (
+          <Manifests
+            path={`${path}/${encodeURIComponent(name)}/manifests`}
+            version={object.metadata.resourceVersion}
+            clusters={clusters}
+            selected={selected}
+          />
+        )}
+        <div class="stack">
+          {status.actions && (
+            <Card title="Writes that are due">
+              <ul class="notes">
+                {status.actions.map(({ type, mode, cluster, message }) => (
+                  <Note
+                    key={type + cluster + message}
+                    tone="plain"
+                    label={`${words(type)}${cluster ? ` for ${cluster}` : ""}`}
+                  >
+                    {message}{" "}
+                    <small>({mode === "full" ? "Karmada, or Prism in full mode" : `Prism in ${mode} mode`})</small>
+                  </Note>
+                ))}
+              </ul>
+            </Card>
+          )}
+          <Card title="Settings">
+            <dl>
+              <div>
+                <dt>binding</dt>
+                <dd>{status.binding?.name ?? "none"}</dd>
+              </div>
+              {settings.map((key) => {
+                const setting = status[key];
+                return (
+                  setting && (
+                    <div key={key}>
+                      <dt>{key}</dt>
+                      <dd>
+                        {setting.value} <small>{setting.from ?? setting.source.toLowerCase()}</small>
+                      </dd>
+                    </div>
+                  )
+                );
+              })}
+            </dl>
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Manifests({
+  path,
+  version,
+  clusters,
+  selected,
+}: {
+  path: string;
+  version: string;
+  clusters: string[];
+  selected: string;
+}) {
+  const [{ value, error }, ask] = useRequest<{ items: ClusterManifest[] | null }>();
+  const url = `${path}?${new URLSearchParams({ cluster: selected })}`;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: manifests have no watch, so a change of the view reloads them.
+  useEffect(() => ask(url), [ask, url, version]);
+  const item = value?.items?.find(({ cluster }) => cluster === selected);
+  return (
+    <Card
+      title="Manifest"
+      extra={
+        <button type="button" onClick={() => ask(url)}>
+          Reload
+        </button>
+      }
+    >
+      <div class="tabs">
+        {clusters.map((cluster) => (
+          <button type="button" key={cluster} aria-pressed={cluster === selected} onClick={() => refine({ cluster })}>
+            {cluster}
+          </button>
+        ))}
+      </div>
+      {!item && <Unavailable error={error} />}
+      {item?.error && (
+        <ul class="notes">
+          <Note tone="bad" label="No manifest">
+            {item.error}
+          </Note>
+        </ul>
+      )}
+      {item?.differences && (
+        <>
+          <h3>Drift: from the Work (−) to what it should hold (+)</h3>
+          <FieldDiff differences={item.differences} />
+        </>
+      )}
+      {item?.manifest && <Yaml manifest={item.manifest} />}
+    </Card>
+  );
+}

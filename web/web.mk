@@ -1,0 +1,21 @@
+# The page's targets. Only these need Node.js, and web-test needs chromium on PATH or in CHROMIUM.
+.PHONY: web web-verify web-lint web-test
+
+WEB_ASSETS := pkg/gateway/assets
+WEB_MODULES := web/node_modules/.package-lock.json
+
+$(WEB_MODULES): web/package.json web/package-lock.json
+	cd web && npm ci
+
+web: $(WEB_MODULES) ## Rebuild the page's embedded assets
+	cd web && node build.mjs ../$(WEB_ASSETS)
+
+web-verify: $(WEB_MODULES) ## Check that the embedded assets match web/
+	@built=$$(mktemp -d) && trap 'rm -rf "$$built"' EXIT && (cd web && node build.mjs "$$built") && \
+		{ diff -rq "$$built" $(WEB_ASSETS) || { echo "$(WEB_ASSETS) is out of date: run make web"; exit 1; }; }
+
+web-lint: $(WEB_MODULES) ## Lint and type-check the page
+	cd web && npx --no -- biome ci --error-on-warnings . && npx --no -- tsc
+
+web-test: tools build $(WEB_MODULES) ## Drive the page in Chromium against a local control plane
+	go run ./test/browser web/node_modules/.bin/playwright test --config web $(ARGS)
