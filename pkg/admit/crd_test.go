@@ -1,0 +1,57 @@
+package admit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+)
+
+func TestSchemasEqualKarmadasCRDs(t *testing.T) {
+	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/karmada-io/karmada").Output()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	propagation, override := reflect.TypeFor[policyv1alpha1.PropagationSpec](), reflect.TypeFor[policyv1alpha1.OverrideSpec]()
+	for plural, spec := range map[string]reflect.Type{
+		"propagationpolicies": propagation, "clusterpropagationpolicies": propagation,
+		"overridepolicies": override, "clusteroverridepolicies": override,
+	} {
+		t.Run(plural, func(t *testing.T) {
+			g := NewWithT(t)
+			data, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(module)), "charts/karmada/_crds/bases/policy", "policy.karmada.io_"+plural+".yaml"))
+			g.Expect(err).NotTo(HaveOccurred())
+			var definition apiextensionsv1.CustomResourceDefinition
+			g.Expect(yaml.Unmarshal(data, &definition)).To(Succeed())
+			g.Expect(definition.Spec.Versions).To(HaveLen(1))
+			g.Expect(definition.Spec.Scope == apiextensionsv1.NamespaceScoped).To(Equal(policyKinds[definition.Spec.Names.Kind].namespaced))
+			var want props
+			g.Expect(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &want, nil)).To(Succeed())
+			g.Expect(cmp.Diff(constraints(want), rootSchema(spec))).To(BeEmpty())
+		})
+	}
+}
+
+// constraints drops what neither defaults nor refuses anything.
+func constraints(s props) props {
+	s.Description = ""
+	if s.XListType != nil && *s.XListType == "atomic" {
+		s.XListType = nil
+	}
+	s.XMapType = nil
+	slices.Sort(s.Required)
+	for name, property := range s.Properties {
+		s.Properties[name] = constraints(property)
+	}
+	if s.Items != nil {
+		*s.Items.Schema = constraints(*s.Items.Schema)
+	}
+	return s
+}
