@@ -1,0 +1,161 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const (
+	requestTimeout = time.Minute
+	acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
+	acceptList     = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+)
+
+// api is the live control plane. It answers with metadata only.
+type api interface {
+	send(ctx context.Context, req *request) (*metav1.ObjectMeta, error)
+	// get returns nil if there is no such object.
+	get(ctx context.Context, at location) (*metav1.ObjectMeta, error)
+	list(ctx context.Context, at location) ([]metav1.PartialObjectMetadata, error)
+	serves(ctx context.Context, kind schema.GroupKind) (bool, error)
+}
+
+// location is an object's place in the API, or a collection's if it has no name.
+type location struct {
+	resource        schema.GroupVersionResource
+	namespace, name string
+}
+
+var karmadaResources = map[schema.GroupKind]schema.GroupVersionResource{
+	{Group: policyv1alpha1.GroupName, Kind: state.KindPropagationPolicy}:        policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralPropagationPolicy),
+	{Group: policyv1alpha1.GroupName, Kind: state.KindClusterPropagationPolicy}: policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralClusterPropagationPolicy),
+	{Group: policyv1alpha1.GroupName, Kind: state.KindOverridePolicy}:           policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralOverridePolicy),
+	{Group: policyv1alpha1.GroupName, Kind: state.KindClusterOverridePolicy}:    policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralClusterOverridePolicy),
+	{Group: workv1alpha2.GroupName, Kind: state.KindResourceBinding}:            workv1alpha2.SchemeGroupVersion.WithResource(workv1alpha2.ResourcePluralResourceBinding),
+	{Group: workv1alpha2.GroupName, Kind: state.KindClusterResourceBinding}:     workv1alpha2.SchemeGroupVersion.WithResource(workv1alpha2.ResourcePluralClusterResourceBinding),
+	{Group: workv1alpha1.GroupName, Kind: state.KindWork}:                       workv1alpha1.SchemeGroupVersion.WithResource(workv1alpha1.ResourcePluralWork),
+	{Group: clusterv1alpha1.GroupName, Kind: state.KindCluster}:                 clusterv1alpha1.SchemeGroupVersion.WithResource(clusterv1alpha1.ResourcePluralCluster),
+}
+
+// locate finds an object's place, unless the store does not know its kind.
+func locate(reader *state.Reader, key state.Key) (location, bool) {
+	resource, known := karmadaResources[key.GroupKind()]
+	if !known {
+		var kind state.Kind
+		kind, known = reader.Kind(key.GroupKind())
+		resource = schema.GroupVersionResource{Group: key.Group, Version: kind.Version, Resource: kind.Resource}
+	}
+	return location{resource, key.Namespace, key.Name}, known
+}
+
+type client struct{ rest *rest.RESTClient }
+
+func newClient(config *rest.Config) (*client, error) {
+	config = metadata.ConfigFor(config)
+	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
+	config.GroupVersion = &schema.GroupVersion{}
+	raw, err := rest.RESTClientFor(config)
+	return &client{raw}, err
+}
+
+func (c *client) request(method string, at location) *rest.Request {
+	r := c.rest.Verb(method).AbsPath(groupPath(at.resource.Group), at.resource.Version).
+		NamespaceIfScoped(at.namespace, at.namespace != "").Resource(at.resource.Resource).
+		SetHeader("Accept", acceptMetadata)
+	if at.name != "" && method != http.MethodPost {
+		r = r.Name(at.name)
+	}
+	return r
+}
+
+func groupPath(group string) string {
+	if group == "" {
+		return "/api"
+	}
+	return "/apis/" + group
+}
+
+func (c *client) send(ctx context.Context, req *request) (*metav1.ObjectMeta, error) {
+	contentType := "application/json"
+	if req.patchType != "" {
+		contentType = string(req.patchType)
+	}
+	r := c.request(req.method, req.location).SetHeader("Content-Type", contentType).Body(req.body)
+	if req.method != http.MethodDelete {
+		r = r.Param("fieldManager", component)
+	}
+	answer, err := do[metav1.PartialObjectMetadata](ctx, r)
+	return &answer.ObjectMeta, err
+}
+
+func (c *client) get(ctx context.Context, at location) (*metav1.ObjectMeta, error) {
+	answer, err := do[metav1.PartialObjectMetadata](ctx, c.request(http.MethodGet, at))
+	// Only a 404 that names the object says that it is gone. Any other is about
+	// the path, as while an API server starts.
+	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && namesObject(err, at.name) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &answer.ObjectMeta, nil
+}
+
+func namesObject(err error, name string) bool {
+	status, ok := err.(apierrors.APIStatus)
+	return ok && status.Status().Details != nil && status.Status().Details.Name == name
+}
+
+func (c *client) list(ctx context.Context, at location) ([]metav1.PartialObjectMetadata, error) {
+	answer, err := do[metav1.PartialObjectMetadataList](ctx, c.request(http.MethodGet, at).SetHeader("Accept", acceptList))
+	return answer.Items, err
+}
+
+func (c *client) serves(ctx context.Context, kind schema.GroupKind) (bool, error) {
+	versions := []metav1.GroupVersionForDiscovery{{Version: "v1"}}
+	if kind.Group != "" {
+		group, err := do[metav1.APIGroup](ctx, c.rest.Get().AbsPath(groupPath(kind.Group)))
+		if err != nil && !apierrors.IsNotFound(err) {
+			return false, err
+		}
+		versions = group.Versions
+	}
+	for _, version := range versions {
+		list, err := do[metav1.APIResourceList](ctx, c.rest.Get().AbsPath(groupPath(kind.Group), version.Version))
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind }) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func do[T any](ctx context.Context, r *rest.Request) (answer T, err error) {
+	result := r.Do(ctx)
+	if err := result.Error(); err != nil {
+		return answer, err
+	}
+	body, _ := result.Raw()
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return answer, fmt.Errorf("reading the API server's answer: %w", err)
+	}
+	return answer, nil
+}

@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// errOutdated is no failure: the store is behind, and the write is planned anew.
+var errOutdated = errors.New("the plan is out of date")
+
+// confirm checks a destructive write's evidence against the live API.
+func (r *round) confirm(ctx context.Context, w *engine.Write) error {
+	if len(w.Evidence) == 0 {
+		return nil
+	}
+	for _, key := range w.Evidence {
+		if err := r.confirmObject(ctx, key); err != nil {
+			return fmt.Errorf("confirming %s: %w", key, err)
+		}
+	}
+	if w.Job == prism.JobCleanup {
+		if err := r.confirmPolicies(ctx); err != nil {
+			return fmt.Errorf("confirming that no policy selects it: %w", err)
+		}
+	}
+	// The store agrees with the API, but it may have moved on since the plan.
+	current := r.options.allowed(r.views.Result(r.key))
+	if !slices.ContainsFunc(current, func(due *engine.Write) bool {
+		return timerOf(due) == timerOf(w) && due.Action == w.Action && slices.Equal(due.Evidence, w.Evidence)
+	}) {
+		return errOutdated
+	}
+	return nil
+}
+
+func (r *round) confirmObject(ctx context.Context, key state.Key) error {
+	var at location
+	var served bool
+	var known *state.Meta
+	r.views.Read(func(reader *state.Reader) {
+		at, served = locate(reader, key)
+		known = stored(reader, key)
+	})
+	if !served {
+		served, err := r.api.serves(ctx, key.GroupKind())
+		if served {
+			return errOutdated
+		}
+		return err
+	}
+	live, err := r.api.get(ctx, at)
+	if err == nil && !agrees(known, live) {
+		return errOutdated
+	}
+	return err
+}
+
+// confirmPolicies makes sure that the store has every policy that could take the
+// subject. Evidence cannot name one that the store has not seen.
+func (r *round) confirmPolicies(ctx context.Context) error {
+	scopes := []state.Key{{Group: policyv1alpha1.GroupName, Kind: state.KindClusterPropagationPolicy}}
+	if r.key.Namespace != "" {
+		scopes = append(scopes, state.Key{Group: policyv1alpha1.GroupName, Kind: state.KindPropagationPolicy, Namespace: r.key.Namespace})
+	}
+	for _, key := range scopes {
+		policies, err := r.api.list(ctx, location{karmadaResources[key.GroupKind()], key.Namespace, ""})
+		if err != nil {
+			return err
+		}
+		current := true
+		r.views.Read(func(reader *state.Reader) {
+			for i := range policies {
+				key.Name = policies[i].Name
+				known := stored(reader, key)
+				current = current && known != nil && known.UID == policies[i].UID && known.Generation == policies[i].Generation
+			}
+		})
+		if !current {
+			return errOutdated
+		}
+	}
+	return nil
+}
+
+// agrees reports whether the store has the live object. A newer status does not
+// count, or a busy workload could never be confirmed.
+func agrees(known *state.Meta, live *metav1.ObjectMeta) bool {
+	if known == nil || live == nil {
+		return known == nil && live == nil
+	}
+	if known.UID != live.UID {
+		return false
+	}
+	return known.ResourceVersion == live.ResourceVersion ||
+		live.Generation > 0 && known.Generation == live.Generation && known.Terminating == (live.DeletionTimestamp != nil) &&
+			maps.Equal(known.Labels, live.Labels) && maps.Equal(known.Annotations, live.Annotations)
+}
+
+// outdated reports whether a write failed because its object has changed.
+func (r *round) outdated(ctx context.Context, w *engine.Write, req *request, err error) bool {
+	switch {
+	case w.Old == nil:
+		return apierrors.IsAlreadyExists(err)
+	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		return true
+	case req.patchType == types.JSONPatchType && apierrors.IsInvalid(err):
+		// The server does not say whether it was a test in the patch that failed.
+		live, err := r.api.get(ctx, req.location)
+		return err == nil && (live == nil || live.ResourceVersion != w.Target().ResourceVersion)
+	}
+	return false
+}

@@ -1,0 +1,187 @@
+package reconcile
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Priorities in the queue.
+const (
+	backlog = iota
+	fresh
+)
+
+// loop is one term as leader: a queue of subjects, and what is remembered of them.
+type loop struct {
+	options *Options
+	views   planner
+	api     api
+	brake   *brake
+	report  reporter
+	queue   priorityqueue.PriorityQueue[state.Key]
+	seeded  atomic.Bool
+
+	mu       sync.Mutex
+	subjects map[state.Key]*subject
+}
+
+// subject is the loop's memory of one object.
+type subject struct {
+	// These are guarded by the loop's lock.
+	timers timers
+	// While a worker has the subject, changes are noted in latest and not queued:
+	// the worker's own planning is reported as one.
+	busy, changed bool
+	latest        *engine.Result
+
+	// These belong to the worker that has the subject.
+	unseen  []expectation
+	history history
+}
+
+func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
+	return &loop{
+		options: &r.options, views: r.views, api: r.api, brake: r.brake,
+		report:   reporter{options: &r.options, recorder: recorder},
+		subjects: map[state.Key]*subject{},
+		queue: priorityqueue.New("", func(o *priorityqueue.Opts[state.Key]) {
+			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[state.Key](50*time.Millisecond, time.Minute)
+		}),
+	}
+}
+
+func (l *loop) run(ctx context.Context) {
+	for _, result := range l.views.Results() {
+		if len(l.options.allowed(result)) > 0 {
+			l.enqueue(backlog, 0, result.Key)
+		}
+	}
+	l.seeded.Store(true)
+
+	var workers sync.WaitGroup
+	for range l.options.Workers {
+		workers.Go(func() {
+			for l.next(ctx) {
+			}
+		})
+	}
+	gauge, sweep := time.NewTicker(time.Second), time.NewTicker(fightMemory)
+	defer gauge.Stop()
+	defer sweep.Stop()
+	for {
+		select {
+		case <-gauge.C:
+			queueDepth.Set(float64(l.queue.Len()))
+		case now := <-sweep.C:
+			l.sweep(now)
+		case <-ctx.Done():
+			l.queue.ShutDown()
+			workers.Wait()
+			queueDepth.Set(0)
+			l.brake.reset()
+			return
+		}
+	}
+}
+
+func (l *loop) enqueue(priority int, after time.Duration, keys ...state.Key) {
+	if len(keys) > 0 {
+		l.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, keys...)
+	}
+}
+
+// observe takes note of a new result, of which writes are the allowed ones.
+func (l *loop) observe(key state.Key, result *engine.Result, writes []*engine.Write) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s := l.subjects[key]; s != nil {
+		// Here and not in the worker, which could miss a brief new match.
+		s.timers.keepOnly(writes)
+		if s.busy {
+			s.changed, s.latest = true, result
+			return
+		}
+	}
+	if len(writes) == 0 {
+		return
+	}
+	if l.seeded.Load() {
+		l.enqueue(fresh, 0, key)
+	} else {
+		l.enqueue(backlog, 0, key)
+	}
+}
+
+func (l *loop) next(ctx context.Context) bool {
+	key, priority, shutdown := l.queue.GetWithPriority()
+	if shutdown {
+		return false
+	}
+	defer l.queue.Done(key)
+	queueDepth.Set(float64(l.queue.Len()))
+
+	r := &round{loop: l, key: key, subject: l.acquire(key)}
+	r.run(ctx)
+	l.release(r)
+
+	if r.failed {
+		// A failing object must not hold up fresh changes to others.
+		l.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: new(int)}, key)
+	} else if r.planned {
+		l.queue.Forget(key)
+	}
+	if r.again > 0 {
+		l.enqueue(priority, r.again, key)
+	}
+	return ctx.Err() == nil
+}
+
+func (l *loop) acquire(key state.Key) *subject {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.subjects[key]
+	if s == nil {
+		s = &subject{timers: timers{}, history: history{}}
+		l.subjects[key] = s
+	}
+	s.busy = true
+	return s
+}
+
+func (l *loop) release(r *round) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := r.subject
+	if s.changed && s.latest != r.result && len(l.options.allowed(s.latest)) > 0 {
+		l.enqueue(fresh, 0, r.key)
+	}
+	s.busy, s.changed, s.latest = false, false, nil
+	if s.idle() {
+		delete(l.subjects, r.key)
+	}
+}
+
+// sweep forgets old writes, and subjects of which nothing else is remembered.
+func (l *loop) sweep(now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, s := range l.subjects {
+		if s.busy {
+			continue
+		}
+		if s.history.expire(now); s.idle() {
+			delete(l.subjects, key)
+		}
+	}
+}
+
+func (s *subject) idle() bool { return len(s.timers)+len(s.unseen)+len(s.history) == 0 }

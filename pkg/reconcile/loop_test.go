@@ -1,0 +1,197 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+)
+
+func TestWaitsRestartAndBlockNothing(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		r.due("a", cleanup("a"), rewrite("a", "m1", 1, `{"a":1}`))
+		r.Expect(r.written()).To(Equal([]string{"m1/a"}))
+		r.store.Put(rewrite("a", "m1", 101, `{}`).Old)
+		r.due("a", cleanup("a"))
+
+		r.pass(20 * time.Second)
+		r.due("a")
+		r.due("a", cleanup("a"))
+		plans := r.plans
+		r.pass(29 * time.Second)
+		r.Expect(r.written()).NotTo(ContainElement("ns/a-configmap"), "a new match restarts the grace period")
+		r.Expect(r.plans-plans).To(BeNumerically("<", 3), "a waiting write is not polled")
+		r.pass(2 * time.Second)
+		r.Expect(r.written()).To(ContainElement("ns/a-configmap"))
+	})
+}
+
+func TestSettleTimeRestartsOnNewContentOnly(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		for version, manifest := range []string{`{"a":1}`, `{"a":2}`, `{"a":2}`} {
+			w := rewrite("a", "m1", version+1, manifest)
+			w.Wait = engine.Settle
+			r.Expect(r.written()).To(BeEmpty())
+			r.due("a", w)
+			r.pass(3 * time.Second)
+		}
+		r.Expect(r.written()).To(HaveLen(1))
+	})
+}
+
+func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		r.due("a", rewrite("a", "m1", 1, `{"a":1}`))
+		r.due("a", rewrite("a", "m1", 50, `{"a":2}`))
+		r.pass(patience / 2)
+		r.Expect(r.written()).To(HaveLen(1))
+		r.due("a", rewrite("a", "m1", 101, `{"a":2}`))
+		r.Expect(r.written()).To(HaveLen(2))
+	})
+}
+
+func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		r.refuse = func(req *request) error { return map[string]error{"m1": errors.New("denied")}[req.namespace] }
+		last := cleanup("a")
+		last.Wait = engine.Now
+		r.due("a", rewrite("a", "m1", 1, `{"a":1}`), rewrite("a", "m2", 1, `{"a":1}`), last)
+		r.due("b", rewrite("b", "m2", 1, `{"a":1}`))
+		r.Expect(r.written()).To(Equal([]string{"m2/a", "m2/b"}))
+		r.Expect(r.events).To(ContainElement(And(HaveField("Reason", reasonActionFailed), HaveField("Message", ContainSubstring("denied")))))
+	})
+}
+
+func TestBindingGetsTheTemplatesNewVersion(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		claimed := template("a")
+		claimed.Labels = map[string]string{"claim": "id"}
+		r.due("a",
+			engine.Write{Action: action(engine.ActionClaim, prism.JobClaims), Old: template("a"), New: claimed},
+			engine.Write{Action: action(engine.ActionCreateBinding, prism.JobWildcards), New: binding("a")})
+		r.Expect(r.sent).To(HaveLen(2))
+		r.Expect(string(r.sent[1].body)).To(ContainSubstring(`"name":"a","resourceVersion":"101"`))
+	})
+}
+
+func TestDeleteWaitsForTheLiveAPIToAgree(t *testing.T) {
+	agreeing := metav1.ObjectMeta{UID: "uid", ResourceVersion: "1"}
+	for name, test := range map[string]struct {
+		live     *metav1.ObjectMeta
+		policies []metav1.PartialObjectMetadata
+		deletes  int
+	}{
+		"agrees":        {live: &agreeing, deletes: 1},
+		"gone":          {},
+		"recreated":     {live: &metav1.ObjectMeta{UID: "other", ResourceVersion: "1"}},
+		"edited":        {live: &metav1.ObjectMeta{UID: "uid", ResourceVersion: "7"}},
+		"unseen policy": {live: &agreeing, policies: []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "new"}}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, nil, func(r *rig) {
+				r.store.Put(template("a"))
+				r.live["configmaps/a"], r.listed = test.live, test.policies
+				w := cleanup("a")
+				w.Evidence = append(w.Evidence, template("a").Key)
+				r.due("a", w)
+				r.pass(35 * time.Second)
+				r.Expect(r.written()).To(HaveLen(test.deletes))
+			})
+		})
+	}
+}
+
+func TestBrakeHoldsOnlyRepairsAndReleases(t *testing.T) {
+	withRig(t, []string{"--max-pending-repairs=2"}, func(r *rig) {
+		for _, name := range []string{"a", "b", "c"} {
+			r.due(name, cleanup(name))
+		}
+		r.pass(time.Hour)
+		r.due("d", rewrite("d", "m1", 1, `{"a":1}`))
+		r.Expect(r.written()).To(Equal([]string{"m1/d"}))
+		r.Expect(r.events).To(ConsistOf(HaveField("Reason", reasonRepairsHeld), HaveField("Reason", engine.ActionUpdateWork)))
+		r.due("c")
+		r.Expect(r.written()).To(ConsistOf("m1/d", "ns/a-configmap", "ns/b-configmap"))
+	})
+}
+
+func TestBacksOffOnlyWhenTheSameWriteIsUndone(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		for i := range 6 {
+			r.due("edited", rewrite("edited", "m1", 1000+i, fmt.Sprintf(`{"a":%d}`, i%2)))
+		}
+		r.Expect(r.written()).To(HaveLen(6))
+		r.due("edited")
+
+		r.live["works/fought"] = &metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "rival", Time: &metav1.Time{Time: time.Now()}}}}
+		for i := range 6 {
+			r.due("fought", rewrite("fought", "m1", 1000+i, `{"a":1}`))
+		}
+		r.Expect(r.written()).To(HaveLen(6 + 1 + freeRepeats))
+		r.Expect(r.events).To(ContainElement(And(HaveField("Reason", reasonWriteUndone), HaveField("Message", ContainSubstring("rival")))))
+		r.pass(firstPause)
+		r.Expect(r.written()).To(HaveLen(6 + 2 + freeRepeats))
+	})
+}
+
+func TestFreshChangesGoAheadOfTheBacklog(t *testing.T) {
+	withRig(t, []string{"--reconcile-workers=1"}, func(r *rig) {
+		r.stop()
+		for i := range 50 {
+			r.due(fmt.Sprint(i), rewrite(fmt.Sprint(i), "m1", 1, `{"a":1}`))
+		}
+		r.Expect(r.written()).To(BeEmpty(), "a standby writes nothing")
+		r.refuse = func(*request) error { time.Sleep(time.Millisecond); return nil }
+		r.start()
+		r.due("fresh", rewrite("fresh", "m1", 1, `{"a":1}`))
+		r.pass(time.Second / 2)
+		r.Expect(r.written()).To(HaveLen(51))
+		r.Expect(r.written()[:3]).To(ContainElement("m1/fresh"))
+	})
+}
+
+func warned(name string, reasons ...string) *engine.Result {
+	result := &engine.Result{Key: template(name).Key, Template: template(name), View: &prism.EffectiveBinding{}}
+	result.View.Status.Findings = []prism.Finding{{Reason: "Mild", Severity: prism.SeverityInfo}}
+	for _, reason := range reasons {
+		result.View.Status.Findings = append(result.View.Status.Findings, prism.Finding{Reason: reason, Severity: prism.SeverityWarning})
+	}
+	return result
+}
+
+func TestFindingsAreAnnouncedOnceTheyLast(t *testing.T) {
+	withRig(t, []string{"--reconcile=observe", "--events=findings"}, func(r *rig) {
+		r.show(warned("a", "Brief", "Lasting"))
+		r.pass(4 * time.Second)
+		r.show(warned("a", "Lasting"))
+		r.pass(time.Minute)
+		r.stop()
+		r.start()
+		r.pass(time.Minute)
+		r.Expect(r.events).To(HaveExactElements(HaveField("Reason", "Lasting")))
+
+		r.stop()
+		r.show(warned("a"))
+		r.start()
+		r.pass(time.Minute)
+		r.Expect(r.events).To(HaveExactElements(HaveField("Reason", "Lasting"), HaveField("Reason", reasonFindingCleared)))
+	})
+}
+
+func TestFindingsDoNotFlood(t *testing.T) {
+	withRig(t, []string{"--events=findings"}, func(r *rig) {
+		for i := range 500 {
+			r.show(warned(fmt.Sprint(i), "Many"))
+		}
+		r.pass(15 * time.Second)
+		r.Expect(len(r.events)).To(BeNumerically("~", findingsBurst+10*findingsPerSecond, 1))
+		r.pass(time.Hour)
+		r.Expect(r.events).To(HaveLen(500))
+	})
+}

@@ -1,0 +1,154 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/karmada-io/karmada/pkg/features"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Values of --events.
+const (
+	EventsActions  = "actions"
+	EventsFindings = "findings"
+	EventsKarmada  = "karmada"
+)
+
+var (
+	allEvents = []string{EventsActions, EventsFindings, EventsKarmada}
+	allJobs   = []string{
+		string(prism.JobWildcards), string(prism.JobCleanup), string(prism.JobClaims),
+		string(prism.JobSettings), string(prism.JobWorks), string(prism.JobOrphans),
+	}
+)
+
+// Options say which of the planned writes are made, and when.
+type Options struct {
+	Mode prism.Mode
+	// Jobs limits assist to these jobs. Nil means all.
+	Jobs []string
+	// Namespaces limits assist to objects in them. Empty means all objects.
+	Namespaces        []string
+	DeleteOrphanWorks bool
+	SettleTime        time.Duration
+	GracePeriod       time.Duration
+	MaxPendingRepairs int
+	Events            []string
+	QPS               float32
+	Burst             int
+	Workers           int
+}
+
+// AddFlags registers the flags and sets o to their defaults.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar((*string)(&o.Mode), "reconcile", string(prism.ModeObserve),
+		"What Prism writes: observe (nothing), assist (what Karmada leaves undone) or full (all bindings and Works, in place of Karmada's binding controllers).")
+	flags.StringSliceVar(&o.Jobs, "reconcile-jobs", slices.Clone(allJobs), "The jobs that assist does.")
+	flags.StringSliceVar(&o.Namespaces, "reconcile-namespaces", nil,
+		"Limit assist to objects in these namespaces, which leaves out cluster-scoped objects. The default is all objects.")
+	flags.BoolVar(&o.DeleteOrphanWorks, "delete-orphan-works", false,
+		"Delete Works whose binding is gone, and with them their objects in member clusters.")
+	flags.DurationVar(&o.SettleTime, "settle-time", 5*time.Second,
+		"How long Karmada gets to make a write itself before Prism repairs the object, and how long a finding must last to become an Event.")
+	flags.DurationVar(&o.GracePeriod, "cleanup-grace-period", 30*time.Second,
+		"How long an object must stay unmatched before it is cleaned up.")
+	flags.IntVar(&o.MaxPendingRepairs, "max-pending-repairs", 200,
+		"Make no cleanups or assist rewrites while more than this many objects are due for one.")
+	flags.StringSliceVar(&o.Events, "events", []string{EventsActions},
+		"The Events to emit: actions (writes that Karmada would not have made, and failures), findings (warnings, on the template) and karmada (in full, the routine Events of the controllers that Prism replaces).")
+	flags.Float32Var(&o.QPS, "reconcile-qps", 100, "Requests per second that the reconcile loop may send.")
+	flags.IntVar(&o.Burst, "reconcile-burst", 200, "Requests that the reconcile loop may send at once, above --reconcile-qps.")
+	flags.IntVar(&o.Workers, "reconcile-workers", 8, "Objects that are reconciled at the same time.")
+}
+
+// Validate reports every bad value. Call it after Karmada's feature gates are set.
+func (o *Options) Validate() error {
+	var errs []error
+	refuse := func(bad bool, format string, args ...any) {
+		if bad {
+			errs = append(errs, fmt.Errorf(format, args...))
+		}
+	}
+	modes := []prism.Mode{prism.ModeObserve, prism.ModeAssist, prism.ModeFull}
+	refuse(!slices.Contains(modes, o.Mode), "--reconcile: %q is not one of observe, assist, full", o.Mode)
+	for _, job := range o.Jobs {
+		refuse(!slices.Contains(allJobs, job), "--reconcile-jobs: %q is not one of %s", job, strings.Join(allJobs, ", "))
+	}
+	for _, kind := range o.Events {
+		refuse(!slices.Contains(allEvents, kind), "--events: %q is not one of %s", kind, strings.Join(allEvents, ", "))
+	}
+	for _, name := range o.Namespaces {
+		refuse(len(validation.IsDNS1123Label(name)) > 0, "--reconcile-namespaces: %q is not a namespace name", name)
+	}
+	refuse(o.DeleteOrphanWorks && !o.does(prism.JobOrphans), "--delete-orphan-works needs orphans in --reconcile-jobs")
+	refuse(o.SettleTime < 0, "--settle-time must not be negative")
+	refuse(o.GracePeriod < 0, "--cleanup-grace-period must not be negative")
+	refuse(o.MaxPendingRepairs < 0, "--max-pending-repairs must not be negative")
+	refuse(!(o.QPS > 0), "--reconcile-qps must be above 0")
+	refuse(o.Burst < 1, "--reconcile-burst must be at least 1")
+	refuse(o.Workers < 1, "--reconcile-workers must be at least 1")
+	if o.Mode == prism.ModeFull {
+		someJobs := slices.ContainsFunc(allJobs, func(job string) bool { return !o.does(prism.Job(job)) })
+		refuse(someJobs || len(o.Namespaces) > 0,
+			"--reconcile-jobs and --reconcile-namespaces limit assist only: in full, no other controller would write what they leave out")
+		refuse(!features.FeatureGate.Enabled(features.PropagateDeps),
+			"--reconcile=full with PropagateDeps=false would leave dependencies to nobody: turn that gate off in Karmada's controller manager, and leave it on in Prism's --feature-gates")
+	}
+	return errors.Join(errs...)
+}
+
+// Allows reports whether Prism makes a write that is planned for subject.
+func (o Options) Allows(w *engine.Write, subject state.Key) bool {
+	if w.Job == prism.JobOrphans && !o.DeleteOrphanWorks {
+		return false
+	}
+	switch o.Mode {
+	case prism.ModeFull:
+		return w.Mode == prism.ModeAssist || w.Mode == prism.ModeFull
+	case prism.ModeAssist:
+		return w.Mode == prism.ModeAssist && o.does(w.Job) &&
+			(len(o.Namespaces) == 0 || slices.Contains(o.Namespaces, subject.Namespace))
+	default:
+		return false
+	}
+}
+
+func (o *Options) does(job prism.Job) bool {
+	return o.Jobs == nil || slices.Contains(o.Jobs, string(job))
+}
+
+func (o *Options) emits(kind string) bool { return slices.Contains(o.Events, kind) }
+
+func (o *Options) delay(wait engine.Wait) time.Duration {
+	switch wait {
+	case engine.Settle:
+		return o.SettleTime
+	case engine.Grace:
+		return o.GracePeriod
+	default:
+		return 0
+	}
+}
+
+// allowed returns those of a result's writes that Prism makes.
+func (o *Options) allowed(result *engine.Result) []*engine.Write {
+	if result == nil {
+		return nil
+	}
+	var writes []*engine.Write
+	for i := range result.Writes {
+		if w := &result.Writes[i]; o.Allows(w, result.Key) {
+			writes = append(writes, w)
+		}
+	}
+	return writes
+}

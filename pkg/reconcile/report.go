@@ -1,0 +1,117 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/klog/v2"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Reasons of Prism's own Events. A write that is made has its action's type.
+const (
+	reasonActionFailed   = "ActionFailed"
+	reasonWriteUndone    = "WriteUndone"
+	reasonRepairsHeld    = "RepairsHeld"
+	reasonFindingCleared = "FindingCleared"
+)
+
+// reporter tells what became of a write, by log, metric and Event.
+type reporter struct {
+	options  *Options
+	recorder record.EventRecorder
+}
+
+func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.ObjectMeta) {
+	countAction(w, "done")
+	target := w.Target()
+	if w.Stock {
+		klog.V(2).InfoS("Wrote", "action", w.Type, "object", result.Key, "target", target.Key)
+	} else {
+		klog.InfoS("Wrote", "action", w.Type, "object", result.Key, "target", target.Key, "why", w.Message)
+		r.event(result, w, corev1.EventTypeNormal, w.Type, describe(result, w))
+	}
+	if r.options.Mode != prism.ModeFull || !r.options.emits(EventsKarmada) {
+		return
+	}
+	for _, event := range w.Events {
+		on := event.On
+		if on.UID == "" && state.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name) == target.Key {
+			on.UID = answer.UID
+		}
+		r.recorder.Event(&on, event.Type, event.Reason, event.Message)
+	}
+}
+
+func (r reporter) failed(result *engine.Result, w *engine.Write, err error) {
+	// Nothing can be created in a namespace that is on its way out, and soon nothing is due.
+	if errors.Is(err, errOutdated) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		countAction(w, "outdated")
+		klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", err)
+		return
+	}
+	countAction(w, "failed")
+	klog.ErrorS(err, "Write failed", "action", w.Type, "object", result.Key, "target", w.Target().Key)
+	r.event(result, w, corev1.EventTypeWarning, reasonActionFailed,
+		fmt.Sprintf("%s failed and will be retried: %v. %s", w.Type, err, describe(result, w)))
+}
+
+func (r reporter) undone(result *engine.Result, w *engine.Write, writer string, pause time.Duration) {
+	countAction(w, "undone")
+	message := fmt.Sprintf("%s of %s keeps being undone, last by %s. Prism tries again in %s.", w.Type, w.Target().Key, writer, pause)
+	if r.options.Mode == prism.ModeFull {
+		message += " With --reconcile=full, Karmada's controller manager must run with --controllers=*,-binding and --feature-gates=PropagateDeps=false."
+	} else {
+		message += " Check that Prism's --feature-gates and skip flags match those of Karmada's controller manager."
+	}
+	klog.InfoS("Backing off", "object", result.Key, "why", message)
+	r.event(result, w, corev1.EventTypeWarning, reasonWriteUndone, message)
+}
+
+func (r reporter) held(result *engine.Result, w *engine.Write, pending int) {
+	message := fmt.Sprintf("%d objects are due for a cleanup or repair, more than --max-pending-repairs=%d, so Prism makes none. "+
+		"Review their actions with `kubectl get eb,ceb -A -o yaml`, then undo the cause or raise the limit.", pending, r.options.MaxPendingRepairs)
+	klog.ErrorS(nil, "Repairs are held", "why", message)
+	r.event(result, w, corev1.EventTypeWarning, reasonRepairsHeld, message)
+}
+
+// event goes on the template or, if that is gone, on what is written.
+func (r reporter) event(result *engine.Result, w *engine.Write, eventType, reason, message string) {
+	if !r.options.emits(EventsActions) {
+		return
+	}
+	on := w.Target()
+	if result.Template != nil {
+		on = result.Template.Metadata()
+	}
+	r.recorder.Event(reference(on), eventType, reason, message)
+}
+
+// describe says what is written, why, and by which policy.
+func describe(result *engine.Result, w *engine.Write) string {
+	text := fmt.Sprintf("%s: %s", w.Target().Key, w.Message)
+	if result.View == nil {
+		return text
+	}
+	policy := result.View.Status.LastPolicy
+	if holder := result.View.Status.Policy; holder != nil {
+		policy = &prism.PolicyReference{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}
+	}
+	if policy == nil || strings.Contains(w.Message, policy.String()) {
+		return text
+	}
+	return fmt.Sprintf("%s (%s)", text, policy)
+}
+
+func reference(m *state.Meta) *corev1.ObjectReference {
+	return &corev1.ObjectReference{APIVersion: m.APIVersion, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name, UID: m.UID}
+}

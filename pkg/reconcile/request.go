@@ -1,0 +1,195 @@
+package reconcile
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+type digest [sha256.Size]byte
+
+// request is a write as the API takes it.
+type request struct {
+	location
+	method    string
+	patchType types.PatchType
+	body      []byte
+	// content identifies the change, whatever version it is made to. intent also
+	// leaves out the template's version, which moves with its status.
+	content, intent digest
+}
+
+func newRequest(at location, w *engine.Write) (*request, error) {
+	req := &request{location: at}
+	target := w.Target()
+	var err error
+	switch old, isWork := w.Old.(*state.Work); {
+	case w.Old == nil:
+		err = req.create(w.New)
+	case w.New == nil:
+		req.method = http.MethodDelete
+		req.identify(target.UID, nil)
+		req.body, err = json.Marshal(metav1.DeleteOptions{
+			Preconditions: &metav1.Preconditions{UID: &target.UID, ResourceVersion: &target.ResourceVersion},
+		})
+	case isWork:
+		updated, ok := w.New.(*state.Work)
+		if !ok {
+			return nil, errors.New("a Work can only be changed into a Work")
+		}
+		err = req.patchWork(old, updated)
+	default:
+		err = req.mergePatch(w.Old, w.New)
+	}
+	return req, err
+}
+
+func (r *request) identify(uid types.UID, change []byte) {
+	r.content = sha256.Sum256(append([]byte(uid), change...))
+	r.intent = r.content
+}
+
+func (r *request) create(object state.Object) (err error) {
+	r.method = http.MethodPost
+	r.body, err = state.Encode(object)
+	r.identify("", r.body)
+	if binding, ok := object.(*state.Binding); ok && err == nil {
+		timeless := *binding
+		timeless.Spec.Resource.ResourceVersion = ""
+		var intent []byte
+		intent, err = state.Encode(&timeless)
+		r.intent = sha256.Sum256(intent)
+	}
+	return err
+}
+
+// mergePatch names only what changes, so that fields unknown to Prism survive.
+func (r *request) mergePatch(old, updated state.Object) error {
+	r.method, r.patchType = http.MethodPatch, types.MergePatchType
+	before, errBefore := writable(old)
+	after, errAfter := writable(updated)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return err
+	}
+	change, err := jsonpatch.CreateMergePatch(before, after)
+	if err != nil {
+		return err
+	}
+	target := old.Metadata()
+	r.identify(target.UID, change)
+
+	patch := &unstructured.Unstructured{}
+	if err := kjson.Unmarshal(change, &patch.Object); err != nil {
+		return err
+	}
+	timeless := patch.DeepCopy()
+	unstructured.RemoveNestedField(timeless.Object, "spec", "resource", "resourceVersion")
+	intent, err := json.Marshal(timeless.Object)
+	if err != nil {
+		return err
+	}
+	r.intent = sha256.Sum256(append([]byte(target.UID), intent...))
+
+	patch.SetUID(target.UID)
+	patch.SetResourceVersion(target.ResourceVersion)
+	r.body, err = json.Marshal(patch.Object)
+	return err
+}
+
+// writable encodes the parts of a template or binding that a write may change.
+func writable(object state.Object) ([]byte, error) {
+	m := object.Metadata()
+	meta := metav1.ObjectMeta{Labels: m.Labels, Annotations: m.Annotations}
+	binding, ok := object.(*state.Binding)
+	if !ok {
+		return json.Marshal(map[string]any{"metadata": meta})
+	}
+	meta.Finalizers, meta.OwnerReferences = m.Finalizers, m.Owners
+	return json.Marshal(map[string]any{"metadata": meta, "spec": &binding.Spec})
+}
+
+type operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// patchWork builds a JSON patch, as a merge patch would drop the nulls in a
+// manifest. It tests the generation, so that a new status is no conflict.
+func (r *request) patchWork(old, updated *state.Work) error {
+	r.method, r.patchType = http.MethodPatch, types.JSONPatchType
+	var ops []operation
+	// What is replaced whole outside the spec is not covered by the generation.
+	pinned := false
+	set := func(changed bool, path string, value any) {
+		if changed {
+			ops = append(ops, operation{"add", path, value})
+			pinned = pinned || strings.HasPrefix(path, "/metadata/")
+		}
+	}
+	setEntries := func(path string, before, after map[string]string) {
+		if len(before) == 0 {
+			set(len(after) > 0, path, after)
+		} else {
+			ops = append(ops, entryOperations(path, before, after)...)
+		}
+	}
+	setEntries("/metadata/labels", old.Labels, updated.Labels)
+	setEntries("/metadata/annotations", old.Annotations, updated.Annotations)
+	set(!slices.Equal(old.Finalizers, updated.Finalizers), "/metadata/finalizers", append([]string{}, updated.Finalizers...))
+	set(len(old.Owners)+len(updated.Owners) > 0 && !reflect.DeepEqual(old.Owners, updated.Owners),
+		"/metadata/ownerReferences", append([]metav1.OwnerReference{}, updated.Owners...))
+	manifests := []json.RawMessage{updated.Manifest}
+	if len(old.Manifest) == 0 {
+		set(len(updated.Manifest) > 0, "/spec/workload", map[string]any{"manifests": manifests})
+	} else {
+		set(old.Extra != updated.Extra || !bytes.Equal(old.Manifest, updated.Manifest), "/spec/workload/manifests", manifests)
+	}
+	set(old.Suspended != updated.Suspended, "/spec/suspendDispatching", updated.Suspended)
+	set(old.Preserve != updated.Preserve, "/spec/preserveResourcesOnDeletion", updated.Preserve)
+
+	change, err := json.Marshal(ops)
+	if err != nil {
+		return err
+	}
+	r.identify(old.UID, change)
+
+	tests := []operation{{"test", "/metadata/uid", old.UID}, {"test", "/metadata/generation", old.Generation}}
+	if pinned {
+		tests = append(tests, operation{"test", "/metadata/resourceVersion", old.ResourceVersion})
+	}
+	r.body, err = json.Marshal(append(tests, ops...))
+	return err
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+func entryOperations(path string, before, after map[string]string) []operation {
+	var ops []operation
+	for _, key := range slices.Sorted(maps.Keys(before)) {
+		if _, kept := after[key]; !kept {
+			ops = append(ops, operation{Op: "remove", Path: path + "/" + pointerEscaper.Replace(key)})
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if value, had := before[key]; !had || value != after[key] {
+			ops = append(ops, operation{"add", path + "/" + pointerEscaper.Replace(key), after[key]})
+		}
+	}
+	return ops
+}

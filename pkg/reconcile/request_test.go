@@ -1,0 +1,66 @@
+package reconcile
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
+	g := NewWithT(t)
+	old, updated := binding("a"), binding("a")
+	old.Labels, old.Spec.Replicas = map[string]string{"theirs": "1", "ours": "1"}, 1
+	updated.Labels, updated.Spec.Replicas = map[string]string{"theirs": "1"}, 2
+	req, err := newRequest(location{}, &engine.Write{Old: old, New: updated})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(req.body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
+
+	req, err = newRequest(location{}, &engine.Write{Old: old})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(req.body).To(MatchJSON(`{"preconditions":{"uid":"uid","resourceVersion":"2"}}`))
+}
+
+func TestWorkPatchKeepsNullsAndOthersFields(t *testing.T) {
+	g := NewWithT(t)
+	w := rewrite("a", "m1", 1, `{"empty":null}`)
+	old, updated := w.Old.(*state.Work), w.New.(*state.Work)
+	old.Labels, updated.Labels = map[string]string{"a/b": "1"}, map[string]string{"c~d": ""}
+	old.Suspended = true
+	req, err := newRequest(location{}, &w)
+	g.Expect(err).NotTo(HaveOccurred())
+	patch, err := jsonpatch.DecodePatch(req.body)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	g.Expect(patch.Apply([]byte(`{"metadata":{"uid":"uid","generation":1,"labels":{"a/b":"1","late":"1"}},"spec":{"newer":1,"workload":{"manifests":[{}]}}}`))).
+		To(MatchJSON(`{"metadata":{"uid":"uid","generation":1,"labels":{"c~d":"","late":"1"}},
+			"spec":{"newer":1,"suspendDispatching":false,"workload":{"manifests":[{"empty":null}]}}}`))
+	for _, identity := range []string{`"uid":"other","generation":1`, `"uid":"uid","generation":2`} {
+		g.Expect(patch.Apply([]byte(`{"metadata":{` + identity + `,"labels":{"a/b":"1"}},"spec":{"workload":{}}}`))).Error().To(MatchError(jsonpatch.ErrTestFailed))
+	}
+}
+
+func TestOnlyA404ForTheObjectProvesItGone(t *testing.T) {
+	g := NewWithT(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/v1/namespaces/ns/configmaps/gone" {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusNotFound)
+		_, _ = w.Write([]byte(`{"apiVersion":"v1","kind":"Status","status":"Failure","reason":"NotFound","code":404,"details":{"name":"gone"}}`))
+	}))
+	defer server.Close()
+	c, err := newClient(&rest.Config{Host: server.URL})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.get(t.Context(), location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "gone"})).To(BeNil())
+	g.Expect(c.get(t.Context(), location{schema.GroupVersionResource{Version: "v1", Resource: "unserved"}, "ns", "gone"})).Error().To(HaveOccurred())
+}

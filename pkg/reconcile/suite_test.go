@@ -1,0 +1,228 @@
+package reconcile
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/spf13/pflag"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// rig runs the loop in virtual time, between views and an API that the test scripts.
+type rig struct {
+	*WithT
+	reconciler *Reconciler
+	stop       func()
+
+	mu      sync.Mutex
+	store   *state.Store
+	results map[state.Key]*engine.Result
+	plans   int
+
+	apiMu  sync.Mutex
+	sent   []*request
+	refuse func(*request) error
+	live   map[string]*metav1.ObjectMeta
+	listed []metav1.PartialObjectMetadata
+	events []corev1.Event
+}
+
+func parse(flags ...string) (Options, error) {
+	var o Options
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	o.AddFlags(set)
+	if err := set.Parse(flags); err != nil {
+		return Options{}, err
+	}
+	if err := o.Validate(); err != nil {
+		return Options{}, err
+	}
+	return o, nil
+}
+
+func withRig(t *testing.T, flags []string, test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{WithT: NewWithT(t), store: state.NewStore(), results: map[state.Key]*engine.Result{}, live: map[string]*metav1.ObjectMeta{}}
+		options, err := parse(append([]string{"--reconcile=assist"}, flags...)...)
+		r.Expect(err).NotTo(HaveOccurred())
+		r.store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true})
+		r.reconciler = newReconciler(options, r, r, r)
+		r.start()
+		defer func() {
+			r.stop()
+			time.Sleep(time.Minute) // lets the libraries' goroutines end
+		}()
+		test(r)
+	})
+}
+
+func (r *rig) start() {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { r.reconciler.Run(ctx) })
+	r.stop = func() { cancel(); running.Wait() }
+	synctest.Wait()
+}
+
+func (r *rig) pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func (r *rig) publish(key state.Key, result *engine.Result) {
+	before := r.results[key]
+	r.results[key] = result
+	r.reconciler.observe(key, before, result)
+}
+
+// due replaces a ConfigMap's writes, and puts what they start from in the store.
+func (r *rig) due(name string, writes ...engine.Write) {
+	r.show(&engine.Result{Key: template(name).Key, Template: template(name), Writes: writes})
+}
+
+func (r *rig) show(result *engine.Result) {
+	r.mu.Lock()
+	for _, w := range result.Writes {
+		if w.Old != nil {
+			r.store.Put(w.Old)
+		}
+	}
+	r.publish(result.Key, result)
+	r.mu.Unlock()
+	synctest.Wait()
+}
+
+func (r *rig) Plan(key state.Key) *engine.Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.plans++
+	again := *r.results[key]
+	r.publish(key, &again)
+	return &again
+}
+
+func (r *rig) Result(key state.Key) *engine.Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.results[key]
+}
+
+func (r *rig) Results() []*engine.Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.results))
+}
+
+func (r *rig) Read(read func(*state.Reader)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	read(r.store.Reader())
+}
+
+func (r *rig) Flush() {}
+
+func (r *rig) send(_ context.Context, req *request) (*metav1.ObjectMeta, error) {
+	if r.refuse != nil {
+		if err := r.refuse(req); err != nil {
+			return nil, err
+		}
+	}
+	r.apiMu.Lock()
+	defer r.apiMu.Unlock()
+	r.sent = append(r.sent, req)
+	if req.method == http.MethodDelete {
+		return &metav1.ObjectMeta{}, nil
+	}
+	return &metav1.ObjectMeta{UID: "uid", Generation: 2, ResourceVersion: strconv.Itoa(100 + len(r.sent))}, nil
+}
+
+func (r *rig) get(_ context.Context, at location) (*metav1.ObjectMeta, error) {
+	return r.live[at.resource.Resource+"/"+at.name], nil
+}
+
+func (r *rig) list(context.Context, location) ([]metav1.PartialObjectMetadata, error) {
+	return r.listed, nil
+}
+
+func (r *rig) serves(context.Context, schema.GroupKind) (bool, error) { return true, nil }
+
+// written returns the namespace and name of each object written so far.
+func (r *rig) written() []string {
+	r.apiMu.Lock()
+	defer r.apiMu.Unlock()
+	var names []string
+	for _, req := range r.sent {
+		names = append(names, req.namespace+"/"+req.name)
+	}
+	return names
+}
+
+func (r *rig) Events(string) corev1client.EventInterface { return eventLog{rig: r} }
+
+type eventLog struct {
+	corev1client.EventInterface
+	rig *rig
+}
+
+func (l eventLog) Create(_ context.Context, event *corev1.Event, _ metav1.CreateOptions) (*corev1.Event, error) {
+	l.rig.apiMu.Lock()
+	defer l.rig.apiMu.Unlock()
+	l.rig.events = append(l.rig.events, *event)
+	return event, nil
+}
+
+func (l eventLog) CreateWithEventNamespace(event *corev1.Event) (*corev1.Event, error) {
+	return l.Create(context.Background(), event, metav1.CreateOptions{})
+}
+
+func (l eventLog) PatchWithEventNamespace(event *corev1.Event, _ []byte) (*corev1.Event, error) {
+	return event, nil
+}
+
+func (l eventLog) List(context.Context, metav1.ListOptions) (*corev1.EventList, error) {
+	return &corev1.EventList{Items: slices.Clone(l.rig.events)}, nil
+}
+
+func template(name string) *state.Template {
+	return &state.Template{Meta: state.Meta{Key: state.KeyOf("v1", "ConfigMap", "ns", name), APIVersion: "v1", UID: "uid", ResourceVersion: "1"}}
+}
+
+func binding(name string) *state.Binding {
+	b := &state.Binding{Meta: state.Meta{Key: state.BindingKey("ns", name+"-configmap"), UID: "uid", ResourceVersion: "2"}}
+	b.Spec.Resource.APIVersion, b.Spec.Resource.Kind, b.Spec.Resource.Namespace, b.Spec.Resource.Name = "v1", "ConfigMap", "ns", name
+	return b
+}
+
+func action(kind string, job prism.Job) prism.Action {
+	return prism.Action{Type: kind, Mode: prism.ModeAssist, Job: job, Message: "because"}
+}
+
+// rewrite changes a Work, which is at a version, to have a manifest.
+func rewrite(name, cluster string, version int, manifest string) engine.Write {
+	old := state.Work{
+		Meta:    state.Meta{Key: state.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
+		Cluster: cluster, Manifest: []byte(`{}`),
+	}
+	updated := old
+	updated.Manifest = []byte(manifest)
+	return engine.Write{Action: action(engine.ActionUpdateWork, prism.JobWorks), Old: &old, New: &updated}
+}
+
+func cleanup(name string) engine.Write {
+	return engine.Write{Action: action(engine.ActionDeleteBinding, prism.JobCleanup), Old: binding(name), Wait: engine.Grace, Repair: true}
+}

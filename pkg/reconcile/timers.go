@@ -1,0 +1,42 @@
+package reconcile
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// timers say since when each of a subject's waiting writes has been due.
+type timers map[timerKey]timer
+
+type timerKey struct {
+	action string
+	target state.Key
+}
+
+type timer struct {
+	intent digest
+	since  time.Time
+}
+
+func timerOf(w *engine.Write) timerKey { return timerKey{w.Type, w.Target().Key} }
+
+// age returns how long w has been due with this intent.
+func (t timers) age(w *engine.Write, intent digest) time.Duration {
+	key := timerOf(w)
+	if running, ok := t[key]; ok && running.intent == intent {
+		return time.Since(running.since)
+	}
+	t[key] = timer{intent, time.Now()}
+	return 0
+}
+
+// keepOnly stops the timers of writes that are no longer due.
+func (t timers) keepOnly(due []*engine.Write) {
+	maps.DeleteFunc(t, func(key timerKey, _ timer) bool {
+		return !slices.ContainsFunc(due, func(w *engine.Write) bool { return timerOf(w) == key })
+	})
+}
