@@ -1,0 +1,113 @@
+package files
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yaml "go.yaml.in/yaml/v3"
+	kubeyaml "sigs.k8s.io/yaml"
+)
+
+var (
+	tooDeep       = fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
+	tooLarge      = fmt.Sprintf("larger than the limit of %d MiB for one file", MaxBytes>>20)
+	lineInMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
+	templateTag   = regexp.MustCompile(`(^|:|-)\s*\{\{`)
+)
+
+// yamlToJSON converts a document as kubectl does, so that `on` is true and 010
+// is 8. It takes the document's expanded size from budget.
+func yamlToJSON(s *source, budget *int) ([]byte, error) {
+	var tree yaml.Node
+	if err := yaml.Unmarshal(s.text, &tree); err != nil {
+		return nil, s.syntaxError(err)
+	}
+	if len(tree.Content) == 0 {
+		return []byte("null"), nil
+	}
+	root := tree.Content[0]
+	// Charts often repeat a label and kubectl lets them, but in a policy a
+	// repeated key silently drops a rule.
+	_, version := child(root, "apiVersion")
+	check := treeCheck{s, budget, version != nil && strings.Contains(version.Value, "karmada.io/")}
+	if err := check.visit(root, 1); err != nil {
+		return nil, err
+	}
+	converted, err := kubeyaml.YAMLToJSON(s.text)
+	if err != nil {
+		return nil, s.syntaxError(err)
+	}
+	return converted, nil
+}
+
+type treeCheck struct {
+	source     *source
+	budget     *int
+	uniqueKeys bool
+}
+
+func (c treeCheck) visit(node *yaml.Node, depth int) error {
+	if depth > MaxDepth {
+		return c.source.errorAt(node.Line, tooDeep)
+	}
+	if *c.budget -= len(node.Value) + 1; *c.budget < 0 {
+		return c.source.errorAt(node.Line, "once its aliases are expanded, this is "+tooLarge)
+	}
+	if node.Kind == yaml.AliasNode {
+		return c.visit(node.Alias, depth+1)
+	}
+	if node.Kind == yaml.MappingNode && (depth == 1 || c.uniqueKeys) {
+		seen := map[string]bool{"<<": false}
+		for i := 0; i < len(node.Content); i += 2 {
+			key := node.Content[i]
+			if seen[key.Value] {
+				cause := fmt.Sprintf("the key %q is given twice", key.Value)
+				if depth == 1 {
+					cause += "; is a line with --- missing between two objects?"
+				}
+				return c.source.errorAt(key.Line, cause)
+			}
+			seen[key.Value] = key.Kind == yaml.ScalarNode && key.Value != "<<"
+		}
+	}
+	for _, next := range node.Content {
+		if err := c.visit(next, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *source) errorAt(line int, cause string) error {
+	return &Error{s.file, s.firstLine + line - 1, cause}
+}
+
+// syntaxError names the usual causes, where the parser names only its own state.
+func (s *source) syntaxError(err error) error {
+	cause, line := err.Error(), 1
+	if found := lineInMessage.FindStringSubmatch(cause); found != nil {
+		cause = cause[len(found[0]):]
+		if number, err := strconv.Atoi(found[1]); err == nil {
+			line = number
+		}
+	}
+	if strings.Contains(cause, "max depth") {
+		return s.errorAt(line, tooDeep)
+	}
+	number := 0
+	for text := range bytes.Lines(s.text) {
+		number++
+		// The parser may name the line on which the enclosing value began.
+		switch {
+		case number >= line && tabIndent.Match(text) && (number <= line+1 || strings.Contains(cause, "tab")):
+			return s.errorAt(number, "a tab is used to indent; YAML needs spaces")
+		case templateTag.Match(text) && (number >= line-1 && number <= line+1 || strings.Contains(cause, "map key")):
+			return s.errorAt(number, "this looks like a Helm template; pass the output of `helm template` instead")
+		}
+	}
+	return s.errorAt(line, "invalid YAML: "+cause)
+}
