@@ -5,7 +5,7 @@ metadata:
 rules:
   - apiGroups: [work.karmada.io]
     resources: [resourcebindings, clusterresourcebindings, works]
-    verbs: [create, update, patch, delete]
+    verbs: [create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
