@@ -63,16 +63,16 @@ $(GENERATORS): bin/%: hack/tools/go.mod
 	@echo "Building $*"
 	@$(call go_build,hack/tools,$*,k8s.io/$(if $(filter openapi-gen,$*),kube-openapi,code-generator)/cmd/$*)
 
-conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e ## Run Karmada's own e2e specs; MODE=stock|assist|full
+conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e.test ## Run Karmada's own e2e specs; MODE=stock|assist|full
 	go run ./test/conformance --mode=$(MODE) $(ARGS)
 
 bin/ginkgo: hack/conformance/go.mod
 	@echo "Building ginkgo"
 	@$(call go_build,hack/conformance,ginkgo,github.com/onsi/ginkgo/v2/ginkgo)
 
-bin/karmada-e2e: hack/conformance/go.mod
+bin/karmada-e2e.test: hack/conformance/go.mod
 	@echo "Building Karmada's e2e suite (the first time takes minutes)"
-	@go -C hack/conformance test -c -vet=off -o "$(BIN)/karmada-e2e" github.com/karmada-io/karmada/test/e2e/suites/base
+	@go -C hack/conformance test -c -vet=off -o "$(BIN)/karmada-e2e.test" github.com/karmada-io/karmada/test/e2e/suites/base
 
 bench: tools karmada-prism ## Measure stock Karmada and Prism in turn; ARGS=--help lists the sizes
 	go run ./test/bench $(ARGS)

@@ -40,7 +40,10 @@ func (c *ControlPlane) startMember(ctx context.Context, name string) (*APIServer
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 		},
 	}, metav1.CreateOptions{})
-	return member, err
+	if err != nil || len(c.options.MemberControllers) == 0 {
+		return member, err
+	}
+	return member, c.startKubeControllers(ctx, name+"-controllers", member.Kubeconfig, c.options.MemberControllers...)
 }
 
 func (c *ControlPlane) registerClusters(ctx context.Context) error {

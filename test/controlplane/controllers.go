@@ -12,10 +12,14 @@ import (
 )
 
 func (c *ControlPlane) startKubeControllerManager(ctx context.Context) error {
-	return c.newProcess(KubeControllerManager, c.Program(KubeControllerManager), func(int) []string {
-		return append(delegationFlags(c.kubeconfigOf(KubeControllerManager)), "--secure-port=0", "--leader-elect=false",
-			"--controllers=namespace,garbagecollector,clusterrole-aggregation", "--kube-api-qps=500", "--kube-api-burst=1000")
-	}).Start(ctx)
+	return c.startKubeControllers(ctx, KubeControllerManager, c.kubeconfigOf(KubeControllerManager),
+		"namespace", "garbagecollector", "clusterrole-aggregation")
+}
+
+func (c *ControlPlane) startKubeControllers(ctx context.Context, name, kubeconfig string, controllers ...string) error {
+	_, err := c.Run(ctx, name, c.Program(KubeControllerManager), "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
+		"--controllers="+strings.Join(controllers, ","), "--kube-api-qps=500", "--kube-api-burst=1000")
+	return err
 }
 
 func (c *ControlPlane) startScheduler(ctx context.Context) error {

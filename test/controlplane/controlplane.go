@@ -36,6 +36,8 @@ const (
 type Options struct {
 	// Members is the number of Push clusters, member1 and up. Each has an API server and one Node, and runs no pods.
 	Members int
+	// MemberControllers names the controllers of kube-controller-manager to run in each member. By default none run.
+	MemberControllers []string
 	// PullClusters is the number of ready Pull clusters, pull1 and up. They have no agent, so Works go no further.
 	PullClusters int
 	// NoFsync lets etcd skip fsync, which is faster and only unsafe if the machine crashes.

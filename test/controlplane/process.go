@@ -233,10 +233,14 @@ func freePort() (int, error) {
 	return 0, fmt.Errorf("find a free port: %w", err)
 }
 
-// poll repeats the check until it passes. On timeout, it reports the check's last complaint.
+// poll repeats the check until it passes, for waitTimeout unless the context has a deadline of its own. On
+// timeout, it reports the check's last complaint.
 func poll(ctx context.Context, what string, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
-	defer cancel()
+	if _, limited := ctx.Deadline(); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, waitTimeout)
+		defer cancel()
+	}
 	for delay := pollInterval; ; delay = min(delay+delay/10, 5*pollInterval) {
 		attempt, cancel := context.WithTimeout(ctx, 30*time.Second)
 		err := check(attempt)

@@ -1,0 +1,125 @@
+package engine_test
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// BenchmarkViews measures a restart on a converged control plane, then single events.
+func BenchmarkViews(b *testing.B) {
+	for _, l := range loads {
+		b.Run(l.String(), func(b *testing.B) {
+			empty := heapSize()
+			objects := l.converged(b)
+			var v *views.Views
+			b.Run("restart", func(b *testing.B) {
+				for b.Loop() {
+					v = restart(b, objects)
+				}
+				b.ReportMetric(float64(heapSize()-empty)/(1<<20), "heap-MiB")
+			})
+			for _, e := range events {
+				b.Run(e.name, func(b *testing.B) {
+					if v == nil {
+						v = restart(b, objects)
+					}
+					play := e.player(b, v)
+					evaluations := 0
+					for b.Loop() {
+						evaluations += play()
+					}
+					b.ReportMetric(float64(evaluations)/float64(b.N), "evaluations/op")
+				})
+			}
+		})
+	}
+}
+
+func TestAnEventEvaluatesOnlyWhatItAffects(t *testing.T) {
+	for _, l := range []load{{"v1.17", 200, 2, 0}, {"wide", 20, 20, 10}} {
+		v := restart(t, l.converged(t))
+		for _, e := range events {
+			play := e.player(t, v)
+			for range 2 {
+				if got := play(); got < e.least || got > e.most {
+					t.Errorf("%s: %s caused %d evaluations, want %d to %d", l, e.name, got, e.least, e.most)
+				}
+			}
+		}
+	}
+}
+
+func restart(tb testing.TB, objects []state.Object) *views.Views {
+	store := newStore()
+	for _, object := range objects {
+		store.Put(object)
+	}
+	v := newViews(store)
+	for _, result := range v.Results() {
+		if len(result.Writes) > 0 {
+			tb.Fatalf("%s is not converged: %s", result.Key, result.Writes[0].Message)
+		}
+	}
+	return v
+}
+
+func heapSize() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// event replaces some text in one object. It may evaluate the workload and its ConfigMap.
+type event struct {
+	name        string
+	target      func(r *state.Reader, workload state.Key) state.Object
+	from, to    string
+	least, most int
+}
+
+var events = []event{
+	{"template-edit", template, `web:1`, `web:2`, 1, 2},
+	{"policy-edit", policy, `"Abort"`, `"Overwrite"`, 1, 2},
+	{"template-status", template, `"readyReplicas":0`, `"readyReplicas":2`, 0, 0},
+	{"work-status", work, `"spec":`, `"status":{"manifestStatuses":[{"health":"Healthy","status":{"readyReplicas":2}}]},"spec":`, 0, 0},
+}
+
+func template(r *state.Reader, workload state.Key) state.Object { return r.Template(workload) }
+func work(r *state.Reader, workload state.Key) state.Object     { return r.WorksOf(workload)[0] }
+
+func policy(r *state.Reader, workload state.Key) state.Object {
+	return r.Policy(state.KeyOf("policy.karmada.io/v1alpha1", state.KindPropagationPolicy, workload.Namespace, workload.Name))
+}
+
+// player returns a function that decodes and delivers the event, or in turn its
+// reverse, and counts the evaluations that follow.
+func (e event) player(tb testing.TB, v *views.Views) func() int {
+	var object state.Object
+	v.Read(func(r *state.Reader) { object = e.target(r, workloadKey(7)) })
+	original, err := state.Encode(object)
+	if err != nil || !bytes.Contains(original, []byte(e.from)) {
+		tb.Fatalf("no %s in %s: %v", e.from, original, err)
+	}
+	versions := [2][]byte{original, bytes.Replace(original, []byte(e.from), []byte(e.to), 1)}
+	tb.Cleanup(func() {
+		v.Update(func(s *state.Store) { s.Put(object) })
+		v.Flush()
+	})
+	turn, evaluations := 0, 0
+	v.OnEvaluate = func(time.Duration) { evaluations++ }
+	return func() int {
+		turn, evaluations = turn+1, 0
+		next := decode(tb, versions[turn%2])
+		next.Metadata().ResourceVersion = fmt.Sprint(state.Version(object.Metadata().ResourceVersion) + uint64(turn))
+		v.Update(func(s *state.Store) { s.Put(next) })
+		v.Flush()
+		return evaluations
+	}
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/karmada-prism/prism/test/controlplane"
+)
+
+// quietPeriod is how long nobody must write for a row's writes and CPU to count as complete.
+const quietPeriod = 2 * time.Second
+
+// run is the measuring of one side.
+type run struct {
+	plane      *controlplane.ControlPlane
+	load       load
+	side       *side
+	works      *workWatcher
+	results    column
+	profileDir string
+	peakMemory float64
+}
+
+func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	stopProfile, err := r.profileCPU(ctx, row.name)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(row.measure(r, ctx), stopProfile()); err != nil {
+		return err
+	}
+	used, err := usageOf(r.side.process)
+	r.peakMemory = max(r.peakMemory, used.peakMiB)
+	return err
+}
+
+func (r *run) finish(ctx context.Context) error {
+	r.results.add("Peak memory", mebibytes, r.peakMemory)
+	if r.side.prism == nil {
+		return nil
+	}
+	starved, err := usageOf(r.plane.Component(controlplane.ControllerManager))
+	if err != nil {
+		return err
+	}
+	r.results.add("The starved controller manager, all rows: peak memory", mebibytes, starved.peakMiB)
+	r.results.add("The starved controller manager, all rows: CPU", seconds, starved.cpuSeconds)
+	return r.profileHeap(ctx)
+}
+
+// phase times work, which returns when it was done. CPU and writes count on until the control plane is quiet.
+func (r *run) phase(ctx context.Context, title string, work func() (time.Time, error)) error {
+	var before usage
+	mark, err := r.plane.Mark()
+	if err == nil && r.side.process.Running() {
+		before, err = usageOf(r.side.process)
+	}
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	ended, err := work()
+	if err != nil {
+		return err
+	}
+	if err := r.settle(ctx); err != nil {
+		return err
+	}
+	after, err := usageOf(r.side.process)
+	if err != nil {
+		return err
+	}
+	writes, err := r.writesSince(mark)
+	if err != nil {
+		return err
+	}
+	r.results.add(title, seconds, ended.Sub(began).Seconds())
+	r.results.add(title+": CPU", seconds, after.cpuSeconds-before.cpuSeconds)
+	r.countWrites(title, writes)
+	return nil
+}
+
+func (r *run) countWrites(title string, writes []controlplane.Write) {
+	own := func(w controlplane.Write) bool { return w.User == r.side.user }
+	for _, class := range []struct {
+		name string
+		has  func(controlplane.Write) bool
+	}{
+		{"all writes", func(controlplane.Write) bool { return true }},
+		{"own writes", own},
+		{"own writes of Works", func(w controlplane.Write) bool { return own(w) && w.Resource == "works" }},
+		{"own writes of Events", func(w controlplane.Write) bool { return own(w) && w.Resource == "events" }},
+		{"own writes that conflicted", func(w controlplane.Write) bool { return own(w) && w.Code == http.StatusConflict }},
+		{"the scheduler's writes", func(w controlplane.Write) bool { return w.User == controlplane.Scheduler }},
+		{"others' writes", func(w controlplane.Write) bool { return !own(w) && w.User != controlplane.Scheduler }},
+	} {
+		n := 0
+		for _, write := range writes {
+			if class.has(write) {
+				n++
+			}
+		}
+		r.results.add(title+": "+class.name, count, float64(n))
+	}
+}
+
+// writesSince leaves out Lease renewals, which go on for ever, and the benchmark's own writes.
+func (r *run) writesSince(mark controlplane.Mark) ([]controlplane.Write, error) {
+	writes, err := r.plane.WritesSince(mark)
+	return slices.DeleteFunc(writes, func(w controlplane.Write) bool {
+		return w.Resource == "leases" || w.User == controlplane.AdminUser
+	}), err
+}
+
+// settle waits until the side has nothing to do, nobody writes, and users can reach it.
+func (r *run) settle(ctx context.Context) error {
+	for {
+		if _, err := r.side.checked(ctx); err != nil {
+			return err
+		}
+		mark, err := r.plane.Mark()
+		if err != nil {
+			return err
+		}
+		time.Sleep(quietPeriod)
+		writes, err := r.writesSince(mark)
+		if err != nil {
+			return err
+		}
+		if len(writes) == 0 {
+			return r.side.serving(ctx)
+		}
+	}
+}
+
+type usage struct{ cpuSeconds, peakMiB float64 }
+
+func usageOf(process *controlplane.Process) (usage, error) {
+	proc, err := procfs.NewProc(process.PID())
+	if err != nil {
+		return usage{}, fmt.Errorf("read %s's usage from /proc: %w", process.Name, err)
+	}
+	stat, statErr := proc.Stat()
+	status, statusErr := proc.NewStatus()
+	return usage{stat.CPUTime(), float64(status.VmHWM) / (1 << 20)}, errors.Join(statErr, statusErr)
+}
+
+// until repeats the check until it passes, as long as the process lives.
+func until(ctx context.Context, process *controlplane.Process, interval time.Duration, check func() error) error {
+	for {
+		err := check()
+		if err == nil {
+			return nil
+		}
+		if !process.Running() {
+			return fmt.Errorf("%s ended: %w", process.Name, err)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%w: %w", ctx.Err(), err)
+		case <-time.After(interval):
+		}
+	}
+}
+
+func atLeast(want, got int, what string) error {
+	if got < want {
+		return fmt.Errorf("got %d of %d %s", got, want, what)
+	}
+	return nil
+}
