@@ -46,6 +46,7 @@ func (c collection) request(options metav1.ListOptions) *rest.Request {
 	}
 	return c.client.Get().AbsPath(path.Join(root, c.kind.Group, c.kind.Version, c.kind.Resource)).
 		SetHeader("Accept", runtime.ContentTypeJSON).
+		MaxRetries(0). // A feed retries sooner than a starting server's Retry-After asks.
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 

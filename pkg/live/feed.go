@@ -23,6 +23,9 @@ const (
 	lastRetry  = 3 * time.Second
 )
 
+// routineFailures go unlogged: a server that starts, or a CRD that goes, causes a few.
+const routineFailures = 3
+
 // change is what one list or watch event did to a kind.
 type change struct {
 	put  []state.Object
@@ -41,6 +44,7 @@ type feed struct {
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
 	known     map[state.Key]string
+	failures  int
 
 	listed atomic.Bool
 	// failingSince is nil unless the last request failed.
@@ -82,9 +86,11 @@ func (f *feed) watch(ctx context.Context, options metav1.ListOptions) (watch.Int
 	for {
 		w, err := f.collection.watch(ctx, options)
 		if err == nil {
-			if f.failingSince.Swap(nil) != nil {
-				klog.InfoS("Watching again", "kind", f.kind.String())
+			if f.failures > routineFailures {
+				klog.InfoS("Watching a kind again", "kind", f.kind.String())
 			}
+			f.failures = 0
+			f.failingSince.Store(nil)
 			return w, nil
 		}
 		if !utilnet.IsConnectionRefused(err) && !apierrors.IsTooManyRequests(err) {
@@ -97,12 +103,15 @@ func (f *feed) watch(ctx context.Context, options metav1.ListOptions) (watch.Int
 	}
 }
 
-// fail logs the first of a run of failures, and returns how long it has lasted.
+// fail returns how long the kind has been unreadable.
 func (f *feed) fail(err error) time.Duration {
 	now := time.Now()
-	// A kind that is gone is routine, and the probe reports a server that is.
-	if f.failingSince.CompareAndSwap(nil, &now) && !utilnet.IsConnectionRefused(err) && (f.onFailure == nil || !apierrors.IsNotFound(err)) {
-		klog.ErrorS(err, "Cannot list and watch a kind; retrying", "kind", f.kind.String(), "version", f.kind.Version)
+	f.failingSince.CompareAndSwap(nil, &now)
+	// The probe reports a server that is down.
+	if !utilnet.IsConnectionRefused(err) {
+		if f.failures++; f.failures == routineFailures+1 {
+			klog.ErrorS(err, "Cannot list and watch a kind; retrying", "kind", f.kind.String(), "version", f.kind.Version)
+		}
 	}
 	return now.Sub(*f.failingSince.Load())
 }

@@ -60,6 +60,8 @@ func start(t *testing.T, prepare func(*server)) *fixture {
 		}
 		f.serve(configMaps, "ConfigMap")
 		f.serve("/api/v1/events", "Event")
+		f.serve("/apis/coordination.k8s.io/v1/leases", "Lease")
+		f.put("/apis/coordination.k8s.io/v1/leases", "noise", "", "")
 		f.serve(crds, "CustomResourceDefinition")
 		f.serve(widgets, "Widget")
 		f.put(configMaps, "settings", "", "")
@@ -148,9 +150,10 @@ func TestFirstSyncWaitsForTheInterpreterButNotForABrokenKind(t *testing.T) {
 	f.Expect(f.source.Interpreter().HookEnabled(schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, configv1alpha1.InterpreterOperationInterpretDependency)).To(BeTrue())
 	f.Expect(f.known(settings)()).To(BeTrue())
 	f.Expect(f.known(gear)()).To(BeFalse())
-	noise := state.Key{Kind: "Event", Name: "noise"}
-	f.Expect(f.known(noise)()).To(BeFalse())
-	f.Expect(f.versionOf(noise)()).To(BeEmpty())
+	for _, noise := range []state.Key{{Kind: "Event", Name: "noise"}, {Group: "coordination.k8s.io", Kind: "Lease", Name: "noise"}} {
+		f.Expect(f.known(noise)()).To(BeFalse())
+		f.Expect(f.versionOf(noise)()).To(BeEmpty())
+	}
 
 	f.edit(func() { f.resources[widgets].status = 0 })
 	f.Eventually(f.known(gear)).Should(BeTrue())

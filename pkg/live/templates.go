@@ -4,14 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/karmada-io/karmada/pkg/util"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/state"
 )
-
-// neverPropagated has Events, Leases and Karmada's own groups.
-var neverPropagated = util.NewSkippedResourceConfig()
 
 // servedKind is a kind that discovery has offered.
 type servedKind struct {
@@ -28,7 +25,8 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	old := s.kinds[kind.GroupKind]
 	k := &servedKind{kind: kind, stop: func() {}}
 	s.kinds[kind.GroupKind] = k
-	skipped := neverPropagated.GroupDisabled(kind.Group) || neverPropagated.GroupVersionKindDisabled(kind.WithVersion(kind.Version))
+	// Kinds that only a flag skips are still watched: they may be dependencies.
+	skipped := match.Scope{}.SkipsAPI(kind.WithVersion(kind.Version)) != ""
 	if old == nil || skipped {
 		s.update(func(store *state.Store) { store.SetKind(kind) })
 	}
