@@ -2216,7 +2216,7 @@ func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback
 					},
 					"work": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Work is Applied, Rendered (no word from the member yet), ApplyFailed, RenderFailed, Missing, Drifted, Held (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or Unknown.",
+							Description: "Work is Applied, Rendered (no word from the member yet), ApplyFailed, RenderFailed, Missing, Outdated (a change is on its way), Drifted, Held (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or Unknown.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

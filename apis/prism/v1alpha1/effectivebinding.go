@@ -217,8 +217,9 @@ type TargetCluster struct {
 	// +listType=atomic
 	Overrides []AppliedOverride `json:"overrides,omitempty"`
 	// Work is Applied, Rendered (no word from the member yet), ApplyFailed,
-	// RenderFailed, Missing, Drifted, Held (Karmada leaves it as it is on
-	// purpose), Suspended, Evicting, Removing or Unknown.
+	// RenderFailed, Missing, Outdated (a change is on its way), Drifted, Held
+	// (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or
+	// Unknown.
 	Work WorkState `json:"work"`
 	// Message gives the cause of a failure.
 	// +optional
@@ -239,6 +240,7 @@ const (
 	WorkApplyFailed  WorkState = "ApplyFailed"
 	WorkRenderFailed WorkState = "RenderFailed"
 	WorkMissing      WorkState = "Missing"
+	WorkOutdated     WorkState = "Outdated"
 	WorkDrifted      WorkState = "Drifted"
 	WorkHeld         WorkState = "Held"
 	WorkSuspended    WorkState = "Suspended"

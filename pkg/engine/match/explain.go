@@ -1,0 +1,125 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/features"
+	"github.com/karmada-io/karmada/pkg/util"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+)
+
+const maxNearMisses = 5
+
+var specificities = map[util.ImplicitPriority]string{
+	util.PriorityMatchName: "name", util.PriorityMatchLabelSelector: "label", util.PriorityMatchAll: "kind alone",
+}
+
+// Candidates explains how each policy fared, the winner first.
+func (c *Choice) Candidates() []prism.Candidate {
+	var candidates []prism.Candidate
+	for i := range c.Fits {
+		fit := &c.Fits[i]
+		candidate := prism.Candidate{Policy: fit.Policy.Ref(), Outcome: prism.OutcomeLost}
+		if fit == c.Winner && !c.StaleClaim {
+			candidate.Outcome = prism.OutcomeWon
+			candidate.Rule, candidate.Message = c.whyWon()
+			candidates = slices.Insert(candidates, 0, candidate)
+			continue
+		}
+		candidate.Rule, candidate.Message = c.whyLost(fit)
+		candidates = append(candidates, candidate)
+	}
+	for _, miss := range c.Misses[:min(len(c.Misses), maxNearMisses)] {
+		candidates = append(candidates, prism.Candidate{Policy: miss.Policy.Ref(), Outcome: prism.OutcomeNearMiss, Rule: miss.Field, Message: fmt.Sprintf("resourceSelectors[%d] %s", miss.Selector, miss.Message)})
+	}
+	return candidates
+}
+
+func (c *Choice) whyWon() (rule, message string) {
+	switch {
+	case c.Preempts:
+		return "Preemption", fmt.Sprintf("preempts %s", c.Claimant.Key)
+	case c.Winner != c.Fresh:
+		return "Claim", "claimed the object first, and claims stick"
+	case len(c.Fits) == 1:
+		return "OnlyCandidate", "is the only policy that selects the object"
+	}
+	return outranks(c.Fits[0], c.Fits[1])
+}
+
+func (c *Choice) whyLost(fit *Fit) (rule, message string) {
+	switch {
+	case c.Skipped != "":
+		return "Skipped", "Karmada skips the object"
+	case fit.Policy.Terminating:
+		return RuleTerminating, "is being deleted"
+	case c.StaleClaim:
+		return "Claim", fmt.Sprintf("the object still carries the claim of %s", c.Claim.Policy)
+	}
+	if order, _ := rank(*c.Winner, *fit); order > 0 {
+		return "Claim", fmt.Sprintf("ranks higher, but %s claimed the object first", c.Winner.Policy.Key)
+	}
+	return outranks(*c.Winner, *fit)
+}
+
+func outranks(winner, loser Fit) (rule, message string) {
+	_, rule = rank(winner, loser)
+	w, l := winner.Policy, loser.Policy
+	switch rule {
+	case RuleTerminating:
+		return rule, fmt.Sprintf("%s is being deleted", l.Name)
+	case RuleConcrete:
+		return rule, fmt.Sprintf("%s names the kind, which beats the wildcard of %s", w.Name, l.Name)
+	case RuleNamespaced:
+		return rule, fmt.Sprintf("%s is namespaced, which beats the cluster-wide %s", w.Name, l.Name)
+	case RulePriority:
+		return rule, fmt.Sprintf("priority %d of %s beats priority %d of %s", w.Priority(), w.Name, l.Priority(), l.Name)
+	case RuleSpecificity:
+		return rule, fmt.Sprintf("%s selects by %s, which beats %s selecting by %s", w.Name, specificities[winner.specificity()], l.Name, specificities[loser.specificity()])
+	}
+	return rule, fmt.Sprintf("all else is equal, and %s sorts before %s", w.Name, l.Name)
+}
+
+// Report adds the findings about a choice that has a holder.
+func (c *Choice) Report(findings *finding.List) {
+	holder := c.Winner.Policy
+	if c.Winner != c.Fresh {
+		_, why := outranks(*c.Fresh, *c.Winner)
+		findings.Add(finding.BetterPolicyExists, "%s holds the object because it claimed it first. %s would win afresh: %s. %s",
+			holder.Key, c.Fresh.Policy.Key, why, c.howToHandOver())
+	}
+	for _, fit := range c.Fits {
+		if order, _ := rankAsStock(fit, *c.Winner); fit.ByWildcard() && !c.Winner.ByWildcard() && !fit.Policy.Terminating &&
+			fit.Policy.Namespace == "" && (holder.Namespace != "" || order < 0) {
+			findings.Add(finding.WildcardOutranked, "%s takes the object from the wildcard of %s, as a concrete selector wins whatever the priorities. "+
+				"If it belongs with the bundle, narrow %s.", holder.Key, fit.Policy.Key, holder.Name)
+		}
+	}
+}
+
+func (c *Choice) howToHandOver() string {
+	taker, holder := c.Fresh.Policy, c.Winner.Policy
+	narrow := fmt.Sprintf("To hand over, narrow or delete %s", holder.Name)
+	if c.Fresh.ByWildcard() {
+		return narrow + "."
+	}
+	var needs []string
+	if !features.FeatureGate.Enabled(features.PolicyPreemption) {
+		needs = append(needs, "the feature gate "+string(features.PolicyPreemption))
+	}
+	if taker.Propagation.Preemption != policyv1alpha1.PreemptAlways {
+		needs = append(needs, "preemption: Always and a name in every selector of "+taker.Name)
+	}
+	if taker.Kind == holder.Kind && taker.Priority() <= holder.Priority() {
+		needs = append(needs, fmt.Sprintf("a priority above %d", holder.Priority()))
+	}
+	if len(needs) == 0 {
+		needs = append(needs, "any edit of the spec of "+taker.Name)
+	}
+	return fmt.Sprintf("%s, or use preemption, which needs %s.", narrow, strings.Join(needs, "; "))
+}

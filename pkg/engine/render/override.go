@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/controllers/binding"
+	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/overridemanager"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Step is one rule of an override policy.
+type Step struct {
+	Policy *state.Policy
+	Rule   int
+}
+
+func rulesOf(p *state.Policy) []policyv1alpha1.RuleWithCluster {
+	if len(p.Override.OverrideRules) > 0 {
+		return p.Override.OverrideRules
+	}
+	//nolint:staticcheck // Karmada still honours the deprecated single rule.
+	return []policyv1alpha1.RuleWithCluster{{TargetCluster: p.Override.TargetCluster, Overriders: p.Override.Overriders}}
+}
+
+func (s Step) overriders() policyv1alpha1.Overriders { return rulesOf(s.Policy)[s.Rule].Overriders }
+
+// steps returns the rules of one kind of override that apply in a cluster, in order.
+func (x *Renderer) steps(object *state.Meta, kind string, cluster *state.Cluster) []Step {
+	var steps []Step
+	for _, fit := range x.overridesOf(object) {
+		if fit.Policy.Kind != kind {
+			continue
+		}
+		for i, rule := range rulesOf(fit.Policy) {
+			if rule.TargetCluster == nil || util.ClusterMatches(cluster.Object, *rule.TargetCluster) {
+				steps = append(steps, Step{fit.Policy, i})
+			}
+		}
+	}
+	return steps
+}
+
+// overridesOf returns the overrides that select an object, least specific first,
+// so that the most specific has the last word.
+func (x *Renderer) overridesOf(object *state.Meta) []match.Fit {
+	var identity string
+	if !sameIdentity(object, &x.Template.Meta) {
+		identity = fmt.Sprint(object.APIVersion, object.Key, labels.Set(object.Labels))
+	}
+	if fits, ok := x.fits[identity]; ok {
+		return fits
+	}
+	var fits []match.Fit
+	for _, p := range x.Reader.PoliciesNear(object.Key, object.Labels) {
+		if p.Override == nil || x.Include != nil && !x.Include(p) {
+			continue
+		}
+		fit := match.FitOf(p, object)
+		if !x.Wildcards {
+			fit.Wildcard = 0
+		}
+		if fit.Matches() {
+			fits = append(fits, fit)
+		}
+	}
+	slices.SortFunc(fits, func(a, b match.Fit) int {
+		return cmp.Or(cmp.Compare(max(a.Concrete, a.Wildcard), max(b.Concrete, b.Wildcard)), cmp.Compare(a.Policy.Name, b.Policy.Name))
+	})
+	if x.fits == nil {
+		x.fits = map[string][]match.Fit{}
+	}
+	x.fits[identity] = fits
+	return fits
+}
+
+func sameIdentity(a, b *state.Meta) bool {
+	return a == b || a.Key == b.Key && a.APIVersion == b.APIVersion && maps.Equal(a.Labels, b.Labels)
+}
+
+func (x *Renderer) identity(object *unstructured.Unstructured, overridden bool) *state.Meta {
+	if !overridden {
+		return &x.Template.Meta
+	}
+	m := x.Template.Meta
+	m.APIVersion, m.Labels = object.GetAPIVersion(), object.GetLabels()
+	m.Key = state.KeyOf(m.APIVersion, object.GetKind(), object.GetNamespace(), object.GetName())
+	return &m
+}
+
+func (v *Variant) applyOverrides(object *unstructured.Unstructured, steps []Step) error {
+	for _, step := range steps {
+		overriders := step.overriders()
+		pinned := 0
+		if rewritesImageName(overriders) {
+			pinned = countDigests(object.Object)
+		}
+		if cause, at := applyOverriders(object, overriders); cause != "" {
+			return &OverrideError{Step: step, Overrider: at, Cause: cause}
+		}
+		if pinned > 0 && countDigests(object.Object) < pinned {
+			v.DigestDroppedBy = step.Policy
+		}
+	}
+	return nil
+}
+
+// OverrideError is a rule that cannot be applied. It names places, never values.
+type OverrideError struct {
+	Step
+	Overrider, Cause string
+}
+
+func (e *OverrideError) Error() string {
+	return fmt.Sprintf("%s, rule %d, %s: %s", e.Policy.Key, e.Rule, e.Overrider, e.Cause)
+}
+
+func recordOverrides(steps []Step, annotations map[string]string) (map[string]string, error) {
+	var clusterWide, namespaced overridemanager.AppliedOverrides
+	for _, step := range steps {
+		applied := &namespaced
+		if step.Policy.Namespace == "" {
+			applied = &clusterWide
+		}
+		applied.Add(step.Policy.Name, step.overriders())
+	}
+	return binding.RecordAppliedOverrides(&clusterWide, &namespaced, annotations)
+}

@@ -1,0 +1,280 @@
+// Package render builds each cluster's manifest as Karmada's binding controller
+// and Work webhook do.
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/features"
+	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/native/prune"
+	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/karmada-io/karmada/pkg/util/names"
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Slots stand in a variant for what differs between its Works, so that clusters
+// with equal overrides share one rendering.
+const (
+	bindingIDSlot = "f3a1c6de-prism-binding-id-slot"
+	workIDSlot    = "f3a1c6de-prism-work-id-slot"
+	namespaceSlot = "f3a1c6de-prism-namespace-slot"
+)
+
+// unset marks a count that is left as the template has it.
+const unset = -1
+
+// Renderer renders one template for its clusters.
+type Renderer struct {
+	Reader   *state.Reader
+	Template *state.Template
+	// Claim is a policy whose claim is due on the template, or nil.
+	Claim   *state.Policy
+	Binding *state.Binding
+	Targets []workv1alpha2.TargetCluster
+	// Revise sets the replicas of a workload. It is nil if there is no hook.
+	Revise func(replicas int64) (map[string]any, error)
+	// Revision is that of the interpreter behind Revise.
+	Revision uint64
+	// Wildcards lets overrides apply through wildcard selectors.
+	Wildcards bool
+	// Include, if set, limits the overrides that apply.
+	Include func(*state.Policy) bool
+	// Previous are variants that may be used again, and Variants those in use.
+	Previous, Variants []*Variant
+
+	fits map[string][]match.Fit
+}
+
+// inputs is all that a variant depends on, overrides aside.
+type inputs struct {
+	content               [16]byte
+	claimID               string
+	revision              uint64
+	binding               state.Key
+	conflictResolution    policyv1alpha1.ConflictResolution
+	replicas, completions int32
+	injectedLabels        string
+}
+
+// Variant is one rendering of a template.
+type Variant struct {
+	// Steps are the override rules in the order applied.
+	Steps []Step
+	// WorkName and Annotations are those of the Work.
+	WorkName    string
+	Annotations map[string]string
+	// ConflictAnnotated is set when the manifest chose its own conflict resolution.
+	ConflictAnnotated bool
+	// DigestDroppedBy is an override that cost an image its digest.
+	DigestDroppedBy *state.Policy
+	// Err is an *OverrideError, an *InterpreterError or another failure.
+	Err error
+
+	inputs inputs
+	// overridden is the object's identity after the cluster-wide overrides, by
+	// which the namespaced ones are matched.
+	overridden *state.Meta
+	manifest   []byte
+}
+
+// InterpreterError is a failure to set the replicas.
+type InterpreterError struct{ error }
+
+// Manifest returns the manifest of one Work, nil if rendering failed.
+func (v *Variant) Manifest(cluster, bindingID, workID string) []byte {
+	if v.Err != nil {
+		return nil
+	}
+	manifest := bytes.Replace(v.manifest, []byte(namespaceSlot), []byte(names.GenerateExecutionSpaceName(cluster)), 1)
+	manifest = bytes.Replace(manifest, []byte(bindingIDSlot), []byte(bindingID), 1)
+	return bytes.Replace(manifest, []byte(workIDSlot), []byte(workID), 1)
+}
+
+// Targets returns a binding's own clusters, then the further ones of its parents.
+func Targets(own []workv1alpha2.TargetCluster, parents []workv1alpha2.BindingSnapshot) []workv1alpha2.TargetCluster {
+	targets := slices.Clip(own)
+	for _, parent := range parents {
+		for _, cluster := range parent.Clusters {
+			if !slices.ContainsFunc(targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == cluster.Name }) {
+				targets = append(targets, cluster)
+			}
+		}
+	}
+	return targets
+}
+
+// For returns the variant that a target gets.
+func (x *Renderer) For(target workv1alpha2.TargetCluster) *Variant {
+	cluster := x.Reader.Cluster(target.Name)
+	if cluster == nil {
+		return &Variant{Err: fmt.Errorf("cluster %s does not exist", target.Name)}
+	}
+	injected := x.injectedLabels(target)
+	in := inputs{
+		content: x.Template.Content, revision: x.Revision, binding: x.Binding.Key, conflictResolution: x.Binding.Spec.ConflictResolution,
+		replicas: unset, completions: x.completions(target), injectedLabels: labels.Set(injected).String(),
+	}
+	if x.Claim != nil {
+		in.claimID = x.Claim.ID()
+	}
+	if x.Revise != nil && x.Binding.Spec.IsWorkload() {
+		in.replicas = target.Replicas
+	}
+	first := x.steps(&x.Template.Meta, state.KindClusterOverridePolicy, cluster)
+	reusable := func(v *Variant) bool {
+		return v.inputs == in && v.overridden != nil && len(v.Steps) >= len(first) && slices.Equal(v.Steps[:len(first)], first) &&
+			slices.Equal(v.Steps[len(first):], x.steps(v.overridden, state.KindOverridePolicy, cluster))
+	}
+	if i := slices.IndexFunc(x.Variants, reusable); i >= 0 {
+		return x.Variants[i]
+	}
+	var v *Variant
+	if i := slices.IndexFunc(x.Previous, reusable); i >= 0 {
+		v = x.Previous[i]
+	} else {
+		v = &Variant{inputs: in, Steps: first}
+		v.Err = x.build(v, cluster, injected)
+	}
+	x.Variants = append(x.Variants, v)
+	return v
+}
+
+func (x *Renderer) build(v *Variant, cluster *state.Cluster, injected map[string]string) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("the manifest has a shape on which Karmada's pruning panics")
+		}
+	}()
+	object, err := x.sized(v.inputs)
+	if err != nil {
+		return err
+	}
+	if x.Claim != nil {
+		objectLabels, annotations := labels.Merge(object.GetLabels(), nil), labels.Merge(object.GetAnnotations(), nil)
+		match.SetClaim(objectLabels, annotations, x.Claim)
+		object.SetLabels(objectLabels)
+		object.SetAnnotations(annotations)
+	}
+	if err := v.applyOverrides(object, v.Steps); err != nil {
+		return err
+	}
+	v.overridden = x.identity(object, len(v.Steps) > 0)
+	second := x.steps(v.overridden, state.KindOverridePolicy, cluster)
+	v.Steps = slices.Concat(v.Steps, second)
+	if err := v.applyOverrides(object, second); err != nil {
+		return err
+	}
+	for key, value := range injected {
+		util.MergeLabel(object, key, value)
+	}
+	return x.stamp(v, object)
+}
+
+func (x *Renderer) sized(in inputs) (*unstructured.Unstructured, error) {
+	var object *unstructured.Unstructured
+	if in.replicas == unset {
+		object = x.Template.Object()
+	} else {
+		revised, err := x.Revise(int64(in.replicas))
+		if err != nil {
+			return nil, &InterpreterError{err}
+		}
+		object = &unstructured.Unstructured{Object: revised}
+	}
+	if in.completions == unset {
+		return object, nil
+	}
+	return object, helper.ApplyReplica(object, int64(in.completions), util.CompletionsField)
+}
+
+// completions returns the target's share of a divided Job's completions.
+func (x *Renderer) completions(target workv1alpha2.TargetCluster) int32 {
+	spec := &x.Binding.Spec
+	if x.Template.Kind != util.JobKind || spec.Replicas <= 0 || spec.Placement == nil ||
+		spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
+		return unset
+	}
+	total := gjson.GetBytes(x.Template.JSON, "spec.completions")
+	if total.Type != gjson.Number {
+		return unset
+	}
+	for _, share := range helper.SpreadReplicasByTargetClusters(int32(total.Int()), x.Targets, nil, x.Template.UID) {
+		if share.Name == target.Name {
+			return share.Replicas
+		}
+	}
+	return unset
+}
+
+// injectedLabels returns the state that a failover carries to its new cluster.
+func (x *Renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]string {
+	tasks := x.Binding.Spec.GracefulEvictionTasks
+	if len(tasks) == 0 || len(x.Targets) > 1 || !features.FeatureGate.Enabled(features.StatefulFailoverInjection) {
+		return nil
+	}
+	last := tasks[len(tasks)-1]
+	purged := helper.ObtainClustersWithPurgeModeDirectly(workv1alpha2.ResourceBindingSpec{GracefulEvictionTasks: tasks[len(tasks)-1:]})
+	if purged.Len() == 0 || slices.Contains(last.ClustersBeforeFailover, target.Name) {
+		return nil
+	}
+	return last.PreservedLabelState
+}
+
+// stamp adds Karmada's labels and annotations, and prunes.
+func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err error) {
+	v.WorkName = names.GenerateWorkName(object.GetKind(), object.GetName(), object.GetNamespace())
+	annotations := labels.Merge(object.GetAnnotations(), nil)
+	conflict := annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
+	v.ConflictAnnotated = conflict == workv1alpha2.ResourceConflictResolutionOverwrite || conflict == workv1alpha2.ResourceConflictResolutionAbort
+	if !v.ConflictAnnotated {
+		if conflict = workv1alpha2.ResourceConflictResolutionAbort; v.inputs.conflictResolution == policyv1alpha1.ConflictOverwrite {
+			conflict = workv1alpha2.ResourceConflictResolutionOverwrite
+		}
+	}
+	shared := map[string]string{workv1alpha2.ResourceConflictResolutionAnnotation: conflict}
+	if x.Binding.Namespace == "" {
+		shared[workv1alpha2.ClusterResourceBindingAnnotationKey] = x.Binding.Name
+	} else {
+		shared[workv1alpha2.ResourceBindingNamespaceAnnotationKey] = x.Binding.Namespace
+		shared[workv1alpha2.ResourceBindingNameAnnotationKey] = x.Binding.Name
+	}
+	annotations = labels.Merge(annotations, shared)
+	if generation := object.GetGeneration(); generation > 0 {
+		annotations[workv1alpha2.ResourceTemplateGenerationAnnotationKey] = strconv.FormatInt(generation, 10)
+	}
+	annotations[workv1alpha2.ResourceTemplateUIDAnnotation] = string(object.GetUID())
+	annotations[workv1alpha2.WorkNameAnnotation] = v.WorkName
+	annotations[workv1alpha2.WorkNamespaceAnnotation] = namespaceSlot
+	object.SetAnnotations(annotations)
+	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{
+		state.BindingIDLabel(x.Binding.Namespace): bindingIDSlot, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
+	}))
+	if v.Annotations, err = recordOverrides(v.Steps, shared); err != nil {
+		return err
+	}
+	// The controller prunes, then the webhook does, and one pass can leave a
+	// ServiceAccount's token behind.
+	for range 2 {
+		if prune.RemoveIrrelevantFields(object, prune.RemoveJobTTLSeconds) != nil {
+			return fmt.Errorf("the manifest is not a valid %s", x.Template.Kind)
+		}
+	}
+	work := &workv1alpha1.Work{}
+	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: workIDSlot}
+	util.SetLabelsAndAnnotationsForWorkload(object, work)
+	v.manifest, err = json.Marshal(object.Object)
+	return err
+}

@@ -1,0 +1,176 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Reader is the read-only face of a store. It records the topics of its reads,
+// so that a result can be kept until one of them changes. Lists are sorted, and
+// an absent object is nil.
+type Reader struct {
+	store  *Store
+	topics []Topic
+}
+
+// Reader returns a reader that has recorded nothing.
+func (s *Store) Reader() *Reader { return &Reader{store: s} }
+
+// Note records a topic that the result depends on.
+func (r *Reader) Note(t Topic) { r.topics = append(r.topics, t) }
+
+// Topics returns the recorded topics, sorted.
+func (r *Reader) Topics() []Topic {
+	slices.Sort(r.topics)
+	return slices.Clone(slices.Compact(r.topics))
+}
+
+// Get returns an object of any type.
+func (r *Reader) Get(key Key) Object {
+	r.Note(objectTopic(key))
+	return r.store.get(key)
+}
+
+func get[T Object](r *Reader, key Key) T {
+	object, _ := r.Get(key).(T)
+	return object
+}
+
+// Compare orders keys by namespace, group, kind and name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Group, other.Group), cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Name, other.Name))
+}
+
+func filed[T Object](s *Store, topics ...Topic) []T {
+	var found []T
+	for _, t := range topics {
+		for id := range s.index.Get(t) {
+			if object, ok := s.objects[id].(T); ok {
+				found = append(found, object)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b T) int { return a.Metadata().Compare(b.Metadata().Key) })
+	return slices.CompactFunc(found, func(a, b T) bool { return a.Metadata() == b.Metadata() })
+}
+
+func list[T Object](r *Reader, topics ...Topic) []T {
+	r.topics = append(r.topics, topics...)
+	return filed[T](r.store, topics...)
+}
+
+// Template returns a template.
+func (r *Reader) Template(key Key) *Template { return get[*Template](r, key) }
+
+// Policy returns a policy.
+func (r *Reader) Policy(key Key) *Policy { return get[*Policy](r, key) }
+
+// Binding returns a binding.
+func (r *Reader) Binding(key Key) *Binding { return get[*Binding](r, key) }
+
+// Work returns a Work.
+func (r *Reader) Work(key Key) *Work { return get[*Work](r, key) }
+
+// Clusters returns all clusters. The caller must not change the slice.
+func (r *Reader) Clusters() []*Cluster {
+	r.Note(clustersTopic)
+	return r.store.clusters
+}
+
+// Cluster returns a cluster.
+func (r *Reader) Cluster(name string) *Cluster {
+	clusters := r.Clusters()
+	if i, ok := slices.BinarySearchFunc(clusters, name, func(c *Cluster, name string) int { return cmp.Compare(c.Name, name) }); ok {
+		return clusters[i]
+	}
+	return nil
+}
+
+// Capacity records that the result depends on the clusters' resource summaries.
+func (r *Reader) Capacity() { r.Note(capacityTopic) }
+
+// Kind returns a kind, if it is served.
+func (r *Reader) Kind(kind schema.GroupKind) (Kind, bool) {
+	r.Note(kindTopic(kind))
+	found, ok := r.store.kinds[kind]
+	return found, ok
+}
+
+// Kinds returns the served kinds.
+func (r *Reader) Kinds() []Kind {
+	r.Note(discoveryTopic)
+	return r.store.Kinds()
+}
+
+// Known reports whether the absence of an object of the kind proves anything.
+func (r *Reader) Known(kind schema.GroupKind) bool {
+	if found, ok := r.Kind(kind); ok {
+		return found.Synced
+	}
+	r.Note(discoveryTopic)
+	return !slices.Contains(r.store.undiscovered, kind.Group)
+}
+
+// Templates returns the templates of a kind in a namespace. The caller may rely
+// on their names and labels only.
+func (r *Reader) Templates(kind schema.GroupKind, namespace string) []*Template {
+	return list[*Template](r, templatesTopic(kind, namespace))
+}
+
+// PoliciesNear returns the policies that may select an object, or nearly select
+// it. The cost does not grow with unrelated policies.
+func (r *Reader) PoliciesNear(key Key, objectLabels map[string]string) []*Policy {
+	from := len(r.topics)
+	objectTerms(key, objectLabels, r.Note)
+	return filed[*Policy](r.store, r.topics[from:]...)
+}
+
+// Retired returns the last annotations on cleanup of a policy that was seen to
+// be deleted. Read the policy by its key first, which records the dependency.
+func (r *Reader) Retired(id string) (map[string]string, bool) {
+	annotations, ok := r.store.retired[id]
+	return annotations, ok
+}
+
+// BindingsOf returns the bindings of a template.
+func (r *Reader) BindingsOf(subject Key) []*Binding { return list[*Binding](r, bindingsTopic(subject)) }
+
+// BindingsRequiredBy returns the bindings that list a parent in requiredBy.
+func (r *Reader) BindingsRequiredBy(parent Key) []*Binding {
+	return list[*Binding](r, childrenTopic(parent))
+}
+
+// HasBindingID reports whether any binding has the permanent ID.
+func (r *Reader) HasBindingID(id string) bool { return len(list[*Binding](r, idTopic(id))) > 0 }
+
+// GroupedBindings returns the bindings that have workload affinity groups.
+func (r *Reader) GroupedBindings() []*Binding { return list[*Binding](r, groupedTopic) }
+
+// WorksOf returns the Works whose manifest is the template, with or without a binding.
+func (r *Reader) WorksOf(subject Key) []*Work { return list[*Work](r, worksTopic(subject)) }
+
+// BindingsNaming returns the bindings whose dependencies include the template.
+func (r *Reader) BindingsNaming(t *Meta) []*Binding {
+	anyName := t.Key
+	anyName.Name = ""
+	return slices.DeleteFunc(list[*Binding](r, parentsTopic(t.Key), parentsTopic(anyName)), func(b *Binding) bool {
+		return !slices.ContainsFunc(b.Dependencies, func(d configv1alpha1.DependentObjectReference) bool { return Names(d, t) })
+	})
+}
+
+// Names reports whether a dependency reference stands for the object.
+func Names(d configv1alpha1.DependentObjectReference, t *Meta) bool {
+	if KeyOf(d.APIVersion, d.Kind, d.Namespace, t.Name) != t.Key {
+		return false
+	}
+	if d.Name != "" {
+		return d.Name == t.Name
+	}
+	selector, err := metav1.LabelSelectorAsSelector(d.LabelSelector)
+	return err == nil && selector.Matches(labels.Set(t.Labels))
+}

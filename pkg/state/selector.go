@@ -1,0 +1,125 @@
+package state
+
+import (
+	"slices"
+	"strings"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+)
+
+// Selector is a compiled resource selector.
+type Selector struct {
+	*policyv1alpha1.ResourceSelector
+	// Requirements are those of the label selector, which a name disables.
+	Requirements labels.Requirements
+	// Anchor is the requirement by which the selector is indexed, if one names values.
+	Anchor *labels.Requirement
+	// Err is set when the label selector is malformed; it then matches nothing.
+	Err      error
+	Wildcard bool
+	// TooBroad marks a wildcard in a cluster-wide policy that nothing narrows.
+	TooBroad bool
+}
+
+// CompileSelectors compiles the selectors of a policy in namespace.
+func CompileSelectors(namespace string, sources []policyv1alpha1.ResourceSelector) []Selector {
+	compiled := make([]Selector, len(sources))
+	for i := range sources {
+		s := Selector{ResourceSelector: &sources[i]}
+		s.Wildcard = IsAny(s.Kind) || IsAny(s.APIVersion) || strings.HasSuffix(s.APIVersion, "/*")
+		if s.Name == "" && s.LabelSelector != nil {
+			var parsed labels.Selector
+			if parsed, s.Err = metav1.LabelSelectorAsSelector(s.LabelSelector); s.Err == nil {
+				s.Requirements, _ = parsed.Requirements()
+			}
+		}
+		for j := range s.Requirements {
+			if r := &s.Requirements[j]; namesValues(*r) && (s.Anchor == nil || breadth(r.Key()) < breadth(s.Anchor.Key())) {
+				s.Anchor = r
+			}
+		}
+		narrowed := slices.ContainsFunc(s.Requirements, func(r labels.Requirement) bool {
+			return namesValues(r) || r.Operator() == selection.Exists
+		})
+		s.TooBroad = s.Wildcard && s.Err == nil && namespace == "" && s.Name == "" && s.Namespace == "" && !narrowed
+		compiled[i] = s
+	}
+	return compiled
+}
+
+// IsAny reports whether a selector's apiVersion or kind stands for all.
+func IsAny(field string) bool { return field == "" || field == "*" }
+
+func namesValues(r labels.Requirement) bool {
+	return r.Operator() == selection.Equals || r.Operator() == selection.In
+}
+
+// breadth guesses how many objects share a value of a label. Indexing by the
+// narrowest keeps thousands of policies for env=prod out of each other's way.
+func breadth(key string) int {
+	switch key[strings.LastIndex(key, "/")+1:] {
+	case "app", "name", "instance", "k8s-app":
+		return 0
+	case "env", "environment", "stage", "tier", "region", "team", "component", "version", "part-of", "managed-by":
+		return 2
+	}
+	return 1
+}
+
+// everyNamespace is the scope in which a cluster-scoped object finds the
+// namespaced policies that name it in vain.
+const everyNamespace = "*"
+
+// Terms are folded to lower case, so that a slip of case shows as a near miss.
+func term(scope, field, value string) Topic {
+	return topic("term", scope, field, strings.ToLower(value))
+}
+
+// policyTerms returns the terms under which a policy is indexed. Whatever it
+// selects, or nearly selects, has one of them among its objectTerms.
+func policyTerms(p *Policy) []Topic {
+	if len(p.Selectors) == 0 {
+		return []Topic{term(p.Namespace, "kind", "*")}
+	}
+	var terms []Topic
+	for _, s := range p.Selectors {
+		if s.Name != "" {
+			terms = append(terms, term(p.Namespace, "name", s.Name))
+			if p.Namespace != "" {
+				terms = append(terms, term(everyNamespace, s.Kind, s.Name))
+			}
+			continue
+		}
+		switch {
+		case s.Anchor != nil:
+			for _, value := range s.Anchor.ValuesUnsorted() {
+				terms = append(terms, term(p.Namespace, "label", s.Anchor.Key()+"="+value))
+			}
+		case IsAny(s.Kind):
+			terms = append(terms, term(p.Namespace, "kind", "*"))
+		default:
+			terms = append(terms, term(p.Namespace, "kind", s.Kind))
+		}
+	}
+	return terms
+}
+
+func objectTerms(key Key, objectLabels map[string]string, visit func(Topic)) {
+	inScope := func(scope string) {
+		visit(term(scope, "name", key.Name))
+		visit(term(scope, "kind", key.Kind))
+		visit(term(scope, "kind", "*"))
+		for k, v := range objectLabels {
+			visit(term(scope, "label", k+"="+v))
+		}
+	}
+	inScope("")
+	if key.Namespace == "" {
+		visit(term(everyNamespace, key.Kind, key.Name))
+	} else {
+		inScope(key.Namespace)
+	}
+}

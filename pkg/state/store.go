@@ -1,0 +1,276 @@
+package state
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// retiredLimit bounds the memory of deleted policies. Forgetting one is safe:
+// it only withholds a cleanup.
+const retiredLimit = 50_000
+
+// Store is the state of a control plane, from informers, files or a preview.
+// It does no locking.
+type Store struct {
+	ids     map[Key]int32
+	objects []Object
+	free    []int32
+	index   Index
+
+	clusters     []*Cluster
+	kinds        map[schema.GroupKind]Kind
+	undiscovered []string
+	// retired holds the last annotations of the policies seen to go, by ID.
+	retired map[string]map[string]string
+
+	changes Changes
+}
+
+// Changes is what happened to a store since it was last asked.
+type Changes struct {
+	Topics []Topic
+	// Subjects are the templates that changed objects are about.
+	Subjects []Key
+	Policies []Key
+}
+
+// NewStore returns an empty store.
+func NewStore() *Store {
+	return &Store{ids: map[Key]int32{}, index: NewIndex(), kinds: map[schema.GroupKind]Kind{}, retired: map[string]map[string]string{}}
+}
+
+// Clone returns an independent copy with no pending changes.
+func (s *Store) Clone() *Store {
+	return &Store{
+		ids: maps.Clone(s.ids), objects: slices.Clone(s.objects), free: slices.Clone(s.free), index: s.index.Clone(),
+		clusters: s.clusters, kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, retired: maps.Clone(s.retired),
+	}
+}
+
+// TakeChanges returns and forgets the pending changes.
+func (s *Store) TakeChanges() Changes {
+	changes := s.changes
+	s.changes = Changes{}
+	return changes
+}
+
+// Invalidate announces that the answer to a topic changed.
+func (s *Store) Invalidate(t Topic) { s.changes.Topics = append(s.changes.Topics, t) }
+
+func (s *Store) get(key Key) Object {
+	if id, ok := s.ids[key]; ok {
+		return s.objects[id]
+	}
+	return nil
+}
+
+// Put adds or replaces an object.
+func (s *Store) Put(object Object) {
+	key := object.Metadata().Key
+	id, exists := s.ids[key]
+	if !exists {
+		if last := len(s.free) - 1; last >= 0 {
+			id, s.free = s.free[last], s.free[:last]
+		} else {
+			id, s.objects = int32(len(s.objects)), append(s.objects, nil)
+		}
+		s.ids[key] = id
+	}
+	s.replace(id, withHistory(s.objects[id], object))
+}
+
+// Delete removes an object, if it is there.
+func (s *Store) Delete(key Key) {
+	if id, ok := s.ids[key]; ok {
+		s.replace(id, nil)
+		delete(s.ids, key)
+		s.free = append(s.free, id)
+	}
+}
+
+// Retire removes a policy whose deletion was seen, and keeps its last word on
+// cleanup. A policy that merely turns out to be gone is removed with Delete.
+func (s *Store) Retire(last *Policy) {
+	if last.Propagation != nil {
+		if len(s.retired) >= retiredLimit {
+			clear(s.retired)
+		}
+		choice := maps.Clone(last.Annotations)
+		maps.DeleteFunc(choice, func(key, _ string) bool { return key != prism.OnUnmatchAnnotation })
+		s.retired[last.ID()] = choice
+	}
+	s.Delete(last.Key)
+}
+
+func (s *Store) replace(id int32, object Object) {
+	old := s.objects[id]
+	s.objects[id] = object
+	from, to := filedUnder(old), filedUnder(object)
+	s.index.Move(id, from, to)
+	either := cmp.Or(object, old)
+	if _, ok := either.(*Cluster); ok {
+		s.clusters = filed[*Cluster](s, clustersTopic)
+		s.announceCapacity(old, object)
+	}
+	if old != nil && object != nil && equivalent(old, object) {
+		return
+	}
+	s.Invalidate(objectTopic(either.Metadata().Key))
+	// Lists of templates are read for their names and labels only.
+	if _, ok := either.(*Template); !ok || old == nil || object == nil || !maps.Equal(old.Metadata().Labels, object.Metadata().Labels) {
+		s.changes.Topics = append(append(s.changes.Topics, from...), to...)
+	}
+	if subject, ok := SubjectOf(object); ok {
+		s.changes.Subjects = append(s.changes.Subjects, subject)
+	} else if p, ok := either.(*Policy); ok {
+		s.changes.Policies = append(s.changes.Policies, p.Key)
+	}
+}
+
+func (s *Store) announceCapacity(old, object Object) {
+	before, _ := old.(*Cluster)
+	after, _ := object.(*Cluster)
+	if before == nil || after == nil || !equality.Semantic.DeepEqual(before.Object.Status.ResourceSummary, after.Object.Status.ResourceSummary) {
+		s.Invalidate(capacityTopic)
+	}
+}
+
+// SubjectOf returns the template that a template, binding or Work is about.
+func SubjectOf(object Object) (Key, bool) {
+	switch o := object.(type) {
+	case *Template:
+		return o.Key, true
+	case *Binding:
+		return o.Subject(), true
+	case *Work:
+		return o.Subject, o.BindingID() != "" && o.Subject.Name != ""
+	}
+	return Key{}, false
+}
+
+// equivalent reports whether two versions of an object give the same answers.
+func equivalent(old, object Object) bool {
+	switch before := old.(type) {
+	case *Template:
+		after := object.(*Template)
+		return before.Content == after.Content && before.EditedAt == after.EditedAt
+	case *Binding:
+		return equalButVersion(before, object.(*Binding))
+	case *Work:
+		return equalButVersion(before, object.(*Work))
+	case *Policy:
+		return equalButVersion(before, object.(*Policy))
+	case *Cluster:
+		return equality.Semantic.DeepEqual(schedulingView(before), schedulingView(object.(*Cluster)))
+	}
+	return false
+}
+
+func equalButVersion[T any, P interface {
+	*T
+	Object
+}](before, after P) bool {
+	aligned := *after
+	P(&aligned).Metadata().ResourceVersion = before.Metadata().ResourceVersion
+	return reflect.DeepEqual(before, P(&aligned))
+}
+
+func schedulingView(c *Cluster) clusterv1alpha1.Cluster {
+	view := *c.Object
+	view.ResourceVersion, view.Status.ResourceSummary, view.Status.NodeSummary = "", nil, nil
+	return view
+}
+
+// Version returns a resource version as a number, 0 if it is not one.
+func Version(resourceVersion string) uint64 {
+	n, _ := strconv.ParseUint(resourceVersion, 10, 64)
+	return n
+}
+
+// withHistory notes on a copy of object what only a change can tell: Karmada's
+// detector acts on events, so their order decides Lazy activation and preemption.
+func withHistory(old, object Object) Object {
+	version := Version(object.Metadata().ResourceVersion)
+	switch o := object.(type) {
+	case *Template:
+		t := *o
+		before, _ := old.(*Template)
+		claimed := t.Labels[policyv1alpha1.PropagationPolicyPermanentIDLabel] != "" || t.Labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel] != ""
+		switch {
+		case before == nil && claimed:
+			t.EditedAt, t.Edited = 0, false
+		case before == nil, before.userContent != t.userContent, before.Content != t.Content && !claimed:
+			t.EditedAt, t.Edited = version, before != nil
+		default:
+			t.EditedAt, t.Edited = before.EditedAt, before.Edited
+		}
+		return &t
+	case *Policy:
+		p := *o
+		p.ChangedAt, p.FormerPriority = version, p.Priority()
+		if before, _ := old.(*Policy); before != nil && before.UID == p.UID {
+			p.FormerPriority = before.Priority()
+			if before.Generation == p.Generation {
+				p.ChangedAt, p.FormerPriority = before.ChangedAt, before.FormerPriority
+			}
+		}
+		return &p
+	}
+	return object
+}
+
+// SetKind records a kind that the control plane serves.
+func (s *Store) SetKind(kind Kind) {
+	if s.kinds[kind.GroupKind] != kind {
+		s.kinds[kind.GroupKind] = kind
+		s.changes.Topics = append(s.changes.Topics, kindTopic(kind.GroupKind), discoveryTopic)
+	}
+}
+
+// RemoveKind forgets a kind that is no longer served, and its objects.
+func (s *Store) RemoveKind(kind schema.GroupKind) {
+	delete(s.kinds, kind)
+	s.changes.Topics = append(s.changes.Topics, kindTopic(kind), discoveryTopic)
+	for key := range s.ids {
+		if key.GroupKind() == kind {
+			s.Delete(key)
+		}
+	}
+}
+
+// SetUndiscovered records the groups whose discovery fails.
+func (s *Store) SetUndiscovered(groups []string) {
+	if sorted := slices.Sorted(slices.Values(groups)); !slices.Equal(sorted, s.undiscovered) {
+		s.undiscovered = sorted
+		s.Invalidate(discoveryTopic)
+	}
+}
+
+// All yields every object, in no particular order.
+func (s *Store) All() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for _, object := range s.objects {
+			if object != nil && !yield(object) {
+				return
+			}
+		}
+	}
+}
+
+// Kinds returns the served kinds, sorted.
+func (s *Store) Kinds() []Kind {
+	return slices.SortedFunc(maps.Values(s.kinds), func(a, b Kind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+	})
+}

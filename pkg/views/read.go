@@ -1,0 +1,127 @@
+package views
+
+import (
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// flushThen calls read under the lock, with nothing stale.
+func (v *Views) flushThen(read func()) {
+	v.acquire()
+	// A long backlog is worked off in turns, so that other readers get theirs.
+	for budget := v.objects.staleCount; budget > 0; budget-- {
+		id, found := v.objects.newest()
+		if !found {
+			break
+		}
+		v.evaluate(id)
+		v.lock.Unlock()
+		v.acquire()
+	}
+	defer v.lock.Unlock()
+	v.evaluateAll()
+	v.summarizeAll()
+	read()
+}
+
+func (v *Views) evaluateAll() {
+	for id, found := v.objects.newest(); found; id, found = v.objects.newest() {
+		v.evaluate(id)
+	}
+}
+
+// Flush evaluates all that is stale.
+func (v *Views) Flush() { v.flushThen(func() {}) }
+
+// Sync brings the views of one namespace up to date. Cluster-wide policies sum
+// up every namespace, so the empty one is as much as Flush.
+func (v *Views) Sync(namespace string) {
+	if namespace == "" {
+		v.Flush()
+		return
+	}
+	v.acquire()
+	defer v.lock.Unlock()
+	// Cluster-scoped objects can be near misses of a namespaced policy.
+	for _, id := range append(v.objects.staleIn(namespace), v.objects.staleIn("")...) {
+		v.evaluate(id)
+	}
+	for _, id := range v.matches.staleIn(namespace) {
+		v.summarize(id)
+	}
+}
+
+// SyncName brings one EffectiveBinding or PolicyMatch up to date.
+func (v *Views) SyncName(namespace, name string) {
+	if kind, _, _ := strings.Cut(name, ":"); strings.HasSuffix(kind, "propagationpolicy") || strings.HasSuffix(kind, "overridepolicy") {
+		v.Sync(namespace)
+		return
+	}
+	v.Lookup(namespace, name)
+}
+
+// Lookup returns the up-to-date result behind a view's name, nil if there is none.
+func (v *Views) Lookup(namespace, name string) *engine.Result {
+	v.acquire()
+	defer v.lock.Unlock()
+	id, ok := v.objects.ids[viewName{namespace, name}]
+	if !ok {
+		return nil
+	}
+	if v.objects.isStale(id) {
+		v.evaluate(id)
+	}
+	return v.objects.rows[id].value
+}
+
+// Result returns an object's up-to-date result, nil if there is none.
+func (v *Views) Result(key state.Key) *engine.Result { return v.Lookup(key.Namespace, key.ViewName()) }
+
+// Plan evaluates an object anew, so that its writes carry the newest resource
+// versions even if only a status changed. Subscribers hear of it only if it was stale.
+func (v *Views) Plan(key state.Key) *engine.Result {
+	v.acquire()
+	defer v.lock.Unlock()
+	id, ok := v.objects.ids[nameOf(key)]
+	if !ok {
+		return nil
+	}
+	if v.objects.isStale(id) {
+		v.evaluate(id)
+		return v.objects.rows[id].value
+	}
+	result := v.objects.rows[id].value
+	if current := v.store.Reader(); len(result.Writes) == 0 || result.Current(current) {
+		return result
+	}
+	return v.engine.Evaluate(v.store.Reader(), key, result)
+}
+
+// Results returns all results, up to date and sorted by namespace and view name.
+func (v *Views) Results() (results []*engine.Result) {
+	v.flushThen(func() { results = v.objects.sorted() })
+	return results
+}
+
+// Matches returns all PolicyMatches, up to date and sorted by namespace and name.
+func (v *Views) Matches() (matches []*prism.PolicyMatch) {
+	v.flushThen(func() { matches = v.matches.sorted() })
+	return matches
+}
+
+// Read gives access to the current state. read must not call back.
+func (v *Views) Read(read func(*state.Reader)) {
+	v.acquire()
+	defer v.lock.Unlock()
+	read(v.store.Reader())
+}
+
+// Stale counts the views that await evaluation.
+func (v *Views) Stale() int {
+	v.acquire()
+	defer v.lock.Unlock()
+	return v.objects.staleCount + v.matches.staleCount
+}

@@ -1,0 +1,132 @@
+package views
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// viewName is how a view is asked for.
+type viewName struct{ namespace, name string }
+
+type row[T any] struct {
+	key    state.Key
+	value  *T
+	topics []state.Topic
+}
+
+// table memoizes values by key, and knows which of them a topic makes stale.
+type table[T any] struct {
+	ids     map[viewName]int32
+	rows    []row[T]
+	free    []int32
+	readers state.Index
+	// stale holds the rows that await evaluation, by namespace.
+	stale      map[string]map[int32]struct{}
+	staleCount int
+	// queue has every stale row at least once, the most recently invalidated last.
+	queue []int32
+}
+
+func newTable[T any]() table[T] {
+	return table[T]{ids: map[viewName]int32{}, readers: state.NewIndex(), stale: map[string]map[int32]struct{}{}}
+}
+
+// clone copies a table in which nothing is stale.
+func (t *table[T]) clone() table[T] {
+	return table[T]{ids: maps.Clone(t.ids), rows: slices.Clone(t.rows), free: slices.Clone(t.free), readers: t.readers.Clone(), stale: map[string]map[int32]struct{}{}}
+}
+
+func nameOf(key state.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
+
+// touch marks a key stale, and adds its row if it has none.
+func (t *table[T]) touch(key state.Key) int32 {
+	name := nameOf(key)
+	id, ok := t.ids[name]
+	if !ok {
+		if last := len(t.free) - 1; last >= 0 {
+			id, t.free = t.free[last], t.free[:last]
+		} else {
+			id, t.rows = int32(len(t.rows)), append(t.rows, row[T]{})
+		}
+		t.ids[name] = id
+	}
+	t.rows[id].key = key
+	t.markStale(id)
+	return id
+}
+
+func (t *table[T]) invalidate(topic state.Topic) {
+	for id := range t.readers.Get(topic) {
+		t.markStale(id)
+	}
+}
+
+func (t *table[T]) isStale(id int32) bool {
+	_, stale := t.stale[t.rows[id].key.Namespace][id]
+	return stale
+}
+
+func (t *table[T]) markStale(id int32) {
+	if !t.isStale(id) {
+		namespace := t.rows[id].key.Namespace
+		if t.stale[namespace] == nil {
+			t.stale[namespace] = map[int32]struct{}{}
+		}
+		t.stale[namespace][id] = struct{}{}
+		t.staleCount++
+	} else if len(t.queue) > 4*len(t.rows) {
+		return
+	}
+	t.queue = append(t.queue, id)
+}
+
+// newest returns the row that went stale last, so that a fresh edit overtakes a backlog.
+func (t *table[T]) newest() (int32, bool) {
+	for last := len(t.queue) - 1; last >= 0; last-- {
+		if id := t.queue[last]; t.isStale(id) {
+			return id, true
+		}
+		t.queue = t.queue[:last]
+	}
+	return 0, false
+}
+
+func (t *table[T]) staleIn(namespace string) []int32 {
+	return slices.Collect(maps.Keys(t.stale[namespace]))
+}
+
+// set stores a stale row's new value and what it depends on. A nil value removes the row.
+func (t *table[T]) set(id int32, value *T, topics []state.Topic) {
+	r := &t.rows[id]
+	t.staleCount--
+	if delete(t.stale[r.key.Namespace], id); len(t.stale[r.key.Namespace]) == 0 {
+		delete(t.stale, r.key.Namespace)
+	}
+	if t.staleCount == 0 {
+		t.queue = t.queue[:0]
+	}
+	if value == nil {
+		t.readers.Move(id, r.topics, nil)
+		delete(t.ids, nameOf(r.key))
+		*r, t.free = row[T]{}, append(t.free, id)
+		return
+	}
+	t.readers.Move(id, r.topics, topics)
+	r.value, r.topics = value, topics
+}
+
+// sorted returns the values by namespace and view name.
+func (t *table[T]) sorted() []*T {
+	names := slices.SortedFunc(maps.Keys(t.ids), func(a, b viewName) int {
+		return slices.Compare([]string{a.namespace, a.name}, []string{b.namespace, b.name})
+	})
+	values := make([]*T, 0, len(names))
+	for _, name := range names {
+		if value := t.rows[t.ids[name]].value; value != nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}

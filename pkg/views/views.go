@@ -1,0 +1,238 @@
+// Package views memoizes the engine's results. A change to the state makes
+// stale just what had read it, and a read first evaluates what is stale in its
+// scope, so it is never older than the changes handed in.
+package views
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"time"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// matchInterval bounds how long PolicyMatches wait while objects keep changing.
+// One may sum up thousands of objects, so it is not redone for each.
+const matchInterval = 200 * time.Millisecond
+
+// Change is the re-evaluation of an object, or the change of a PolicyMatch.
+// Old.View and New.View are the same pointer if the view did not change.
+type Change struct {
+	Key                state.Key
+	Old, New           *engine.Result
+	OldMatch, NewMatch *prism.PolicyMatch
+}
+
+// Views holds a store and the results computed from it. It is safe for
+// concurrent use. What it hands out must not be changed.
+type Views struct {
+	// OnEvaluate, if set before use, is told how long each evaluation took.
+	OnEvaluate func(time.Duration)
+
+	engine      *engine.Engine
+	subscribers []func(Change)
+
+	// Updates have a lock of their own, so that informers never wait for the engine.
+	queueLock sync.Mutex
+	queued    []func(*state.Store)
+	wake      chan struct{}
+
+	lock    sync.Mutex
+	store   *state.Store
+	objects table[engine.Result]
+	matches table[prism.PolicyMatch]
+	// related files each object's row under the policies that it bears on.
+	related state.Index
+}
+
+// New returns the views of a store, which they own from then on.
+func New(e *engine.Engine, store *state.Store) *Views {
+	v := &Views{engine: e, store: store, wake: make(chan struct{}, 1), objects: newTable[engine.Result](), matches: newTable[prism.PolicyMatch](), related: state.NewIndex()}
+	store.TakeChanges()
+	v.touchAll()
+	return v
+}
+
+func (v *Views) touchAll() {
+	for object := range v.store.All() {
+		if subject, ok := state.SubjectOf(object); ok {
+			v.objects.touch(subject)
+		} else if p, ok := object.(*state.Policy); ok {
+			v.matches.touch(p.Key)
+		}
+	}
+}
+
+// Fork returns an independent, up-to-date copy without subscribers. The engine
+// may differ from this one's in its Interpreter, or in its settings, which
+// makes everything stale.
+func (v *Views) Fork(e *engine.Engine) *Views {
+	var fork *Views
+	v.flushThen(func() {
+		fork = &Views{engine: e, store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(), related: v.related.Clone()}
+	})
+	if e.Mode != v.engine.Mode || !reflect.DeepEqual(e.Scope, v.engine.Scope) {
+		fork.touchAll()
+	}
+	return fork
+}
+
+// Engine returns the engine in use.
+func (v *Views) Engine() *engine.Engine { return v.engine }
+
+// Subscribe adds a receiver of changes. It is called in order and under the
+// views' lock, so it must be quick and must not call back.
+func (v *Views) Subscribe(receive func(Change)) {
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	v.subscribers = append(v.subscribers, receive)
+}
+
+// Update queues a change to the store. It never waits for an evaluation.
+func (v *Views) Update(change func(*state.Store)) {
+	v.queueLock.Lock()
+	v.queued = append(v.queued, change)
+	v.queueLock.Unlock()
+	v.signal()
+}
+
+func (v *Views) signal() {
+	select {
+	case v.wake <- struct{}{}:
+	default:
+	}
+}
+
+// acquire takes the lock and applies the queued changes.
+func (v *Views) acquire() {
+	v.lock.Lock()
+	v.queueLock.Lock()
+	queued := v.queued
+	v.queued = nil
+	v.queueLock.Unlock()
+	if len(queued) == 0 {
+		return
+	}
+	for _, change := range queued {
+		change(v.store)
+	}
+	changes := v.store.TakeChanges()
+	seen := make(map[state.Topic]bool, len(changes.Topics))
+	for _, topic := range changes.Topics {
+		if !seen[topic] {
+			seen[topic] = true
+			v.objects.invalidate(topic)
+			v.matches.invalidate(topic)
+		}
+	}
+	for _, key := range changes.Subjects {
+		v.objects.touch(key)
+	}
+	for _, key := range changes.Policies {
+		v.matches.touch(key)
+	}
+}
+
+// Run evaluates stale views until the context ends.
+func (v *Views) Run(ctx context.Context) {
+	lastMatches := time.Now()
+	for ctx.Err() == nil {
+		v.acquire()
+		id, found := v.objects.newest()
+		if found {
+			v.evaluate(id)
+		}
+		idle := v.objects.staleCount == 0
+		if idle && v.matches.staleCount > 0 && (!found || time.Since(lastMatches) > matchInterval) {
+			v.summarizeAll()
+			lastMatches = time.Now()
+		}
+		waiting := v.matches.staleCount > 0
+		v.lock.Unlock()
+		if idle {
+			v.sleep(ctx, waiting)
+		}
+	}
+}
+
+// sleep waits for a change, or briefly if PolicyMatches are waiting for a lull.
+func (v *Views) sleep(ctx context.Context, briefly bool) {
+	var lull <-chan time.Time
+	if briefly {
+		lull = time.After(matchInterval / 10)
+	}
+	select {
+	case <-v.wake:
+	case <-lull:
+	case <-ctx.Done():
+	}
+}
+
+func (v *Views) evaluate(id int32) {
+	key, old := v.objects.rows[id].key, v.objects.rows[id].value
+	reader, start := v.store.Reader(), time.Now()
+	result := v.engine.Evaluate(reader, key, old)
+	if v.OnEvaluate != nil {
+		v.OnEvaluate(time.Since(start))
+	}
+	sameView := old != nil && result != nil && reflect.DeepEqual(old.View, result.View)
+	if sameView {
+		result.View = old.View
+	}
+	v.objects.set(id, result, reader.Topics())
+	if !sameView || !reflect.DeepEqual(old.Relations, result.Relations) {
+		v.refile(id, old, v.related.Remove)
+		v.refile(id, result, v.related.Add)
+	}
+	if old != nil || result != nil {
+		v.publish(Change{Key: key, Old: old, New: result})
+	}
+}
+
+func (v *Views) refile(id int32, result *engine.Result, file func(state.Topic, int32)) {
+	if result == nil {
+		return
+	}
+	for _, relation := range result.Relations {
+		topic := state.RelationTopic(relation.Policy)
+		file(topic, id)
+		v.matches.invalidate(topic)
+	}
+	v.signal()
+}
+
+// summarize redoes a PolicyMatch. No object in its scope may be stale, or it
+// would report a generation that the objects have not been judged by.
+func (v *Views) summarize(id int32) {
+	key, old := v.matches.rows[id].key, v.matches.rows[id].value
+	reader, topic := v.store.Reader(), state.RelationTopic(key)
+	reader.Note(topic)
+	var related []*engine.Result
+	for object := range v.related.Get(topic) {
+		related = append(related, v.objects.rows[object].value)
+	}
+	match := v.engine.Summarize(reader, key, related)
+	changed := !reflect.DeepEqual(old, match)
+	if !changed {
+		match = old
+	}
+	v.matches.set(id, match, reader.Topics())
+	if changed {
+		v.publish(Change{Key: key, OldMatch: old, NewMatch: match})
+	}
+}
+
+func (v *Views) summarizeAll() {
+	for id, found := v.matches.newest(); found; id, found = v.matches.newest() {
+		v.summarize(id)
+	}
+}
+
+func (v *Views) publish(change Change) {
+	for _, receive := range v.subscribers {
+		receive(change)
+	}
+}
