@@ -38,10 +38,7 @@ type loop struct {
 type subject struct {
 	// These are guarded by the loop's lock.
 	timers timers
-	// While a worker has the subject, changes are noted in latest and not queued:
-	// the worker's own planning is reported as one.
-	busy, changed bool
-	latest        *engine.Result
+	busy   bool
 
 	// These belong to the worker that has the subject.
 	unseen  []expectation
@@ -99,17 +96,13 @@ func (l *loop) enqueue(priority int, after time.Duration, keys ...state.Key) {
 	}
 }
 
-// observe takes note of a new result, of which writes are the allowed ones.
-func (l *loop) observe(key state.Key, result *engine.Result, writes []*engine.Write) {
+// observe takes note of the allowed writes that are now due for a subject.
+func (l *loop) observe(key state.Key, writes []*engine.Write) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if s := l.subjects[key]; s != nil {
 		// Here and not in the worker, which could miss a brief new match.
 		s.timers.keepOnly(writes)
-		if s.busy {
-			s.changed, s.latest = true, result
-			return
-		}
 	}
 	if len(writes) == 0 {
 		return
@@ -160,12 +153,7 @@ func (l *loop) acquire(key state.Key) *subject {
 func (l *loop) release(r *round) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := r.subject
-	if s.changed && s.latest != r.result && len(l.options.allowed(s.latest)) > 0 {
-		l.enqueue(fresh, 0, r.key)
-	}
-	s.busy, s.changed, s.latest = false, false, nil
-	if s.idle() {
+	if r.subject.busy = false; r.subject.idle() {
 		delete(l.subjects, r.key)
 	}
 }

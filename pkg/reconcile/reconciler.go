@@ -81,7 +81,7 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 	writes := r.options.allowed(after)
 	released := r.brake.count(key, slices.ContainsFunc(writes, func(w *engine.Write) bool { return w.Repair }))
 	if l := r.loop.Load(); l != nil {
-		l.observe(key, after, writes)
+		l.observe(key, writes)
 		l.enqueue(backlog, 0, released...)
 	}
 	if a := r.announcer.Load(); a != nil {

@@ -37,10 +37,6 @@ func (r *round) run(ctx context.Context) {
 		r.comeBackIn(recheck)
 		return
 	}
-	if len(r.options.allowed(r.views.Result(r.key))) == 0 {
-		r.planned = true
-		return
-	}
 	r.result, r.planned = r.views.Plan(r.key), true
 	r.written = map[state.Key]*metav1.ObjectMeta{}
 

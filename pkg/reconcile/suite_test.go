@@ -111,9 +111,7 @@ func (r *rig) Plan(key state.Key) *engine.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.plans++
-	again := *r.results[key]
-	r.publish(key, &again)
-	return &again
+	return r.results[key]
 }
 
 func (r *rig) Result(key state.Key) *engine.Result {

@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
+
+	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/test/controlplane"
+)
+
+// arrivals are objects in a member, with the UIDs that they had on arrival.
+type arrivals struct {
+	member *controlplane.APIServer
+	uids   map[thing]types.UID
+}
+
+func expectIn(member *controlplane.APIServer, things ...thing) arrivals {
+	GinkgoHelper()
+	a := arrivals{member, map[thing]types.UID{}}
+	for _, t := range things {
+		Eventually(func() error {
+			object, err := t.in(member)()
+			if err == nil {
+				a.uids[t] = object.GetUID()
+			}
+			return err
+		}).Should(Succeed(), "%s in %s", t, member.Name)
+	}
+	return a
+}
+
+// expectKept asserts that the objects were neither deleted nor recreated, and are not for longer than Prism's waits.
+func expectKept(all ...arrivals) {
+	GinkgoHelper()
+	Consistently(func(g Gomega) {
+		for _, a := range all {
+			for t, uid := range a.uids {
+				object, err := t.in(a.member)()
+				g.Expect(err).NotTo(HaveOccurred(), "%s in %s", t, a.member.Name)
+				g.Expect(object.GetUID()).To(Equal(uid), "%s in %s was recreated", t, a.member.Name)
+				g.Expect(object.GetDeletionTimestamp()).To(BeNil(), "%s in %s is being deleted", t, a.member.Name)
+			}
+		}
+	}, 2*shortWait, shortWait/2).Should(Succeed())
+}
+
+func expectGone(server *controlplane.APIServer, things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		Eventually(errorOf(t.in(server))).Should(beNotFound(), "%s in %s", t, server.Name)
+	}
+}
+
+// expectUnbound waits until the objects have no binding, and no Work for member1.
+func expectUnbound(things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		expectGone(plane.Karmada, t.binding(), t.work(member1))
+	}
+}
+
+// expectSettled waits until the objects have a state, and nothing is left to do for them.
+func expectSettled(state prismv1alpha1.State, things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		Eventually(t.view).Should(And(HaveField("State", state), HaveField("Actions", BeEmpty())), "%s", t)
+	}
+}
+
+func expectPropagated(things ...thing) {
+	GinkgoHelper()
+	expectSettled(prismv1alpha1.StatePropagated, things...)
+}
+
+func expectHeldBy(policy thing, things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		Eventually(t.view).Should(And(
+			HaveField("Policy", And(Not(BeNil()), HaveField("Name", policy.name))),
+			HaveField("State", prismv1alpha1.StatePropagated), HaveField("Actions", BeEmpty())), "%s", t)
+	}
+}
+
+// expectRecorded waits until the bindings hold the choice for cleanup, without which there is none.
+func expectRecorded(choice string, things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		Eventually(t.binding().field(plane.Karmada, "metadata", "annotations", prismv1alpha1.OnUnmatchAnnotation)).Should(Equal(choice), "%s", t)
+	}
+}
+
+func showFinding(reason string) OmegaMatcher {
+	return HaveField("Findings", ContainElement(HaveField("Reason", reason)))
+}
+
+func showAction(job prismv1alpha1.Job) OmegaMatcher {
+	return HaveField("Actions", ContainElement(HaveField("Job", job)))
+}
+
+// reconcileMetric returns a getter of the sum of one of the loop's metrics.
+func reconcileMetric(replica *controlplane.Prism, name string, labels ...string) func() (float64, error) {
+	return func() (float64, error) {
+		metrics, err := replica.Metrics(ctx)
+		if err != nil {
+			return 0, err
+		}
+		sum, _ := metrics.Sum("karmada_prism_reconcile_"+name, labels...)
+		return sum, nil
+	}
+}

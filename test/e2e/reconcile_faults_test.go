@@ -1,0 +1,311 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/test/controlplane"
+)
+
+// upheaval is a Delete, a Preserve with a dependency, a handover to a wildcard and a bystander, ready to be set off.
+type upheaval struct {
+	doomed, spared, dependency, handed, bystander thing
+	wildcard                                      thing
+	copies                                        arrivals
+}
+
+func (s scene) upheaval() upheaval {
+	GinkgoHelper()
+	u := upheaval{doomed: s.clusterRole("doomed"), dependency: s.configMap("dependency")}
+	u.spared = s.deployment("spared", u.dependency)
+	u.handed = s.create(thing{"v1", "ServiceAccount", s.ns, "handed"}, nil)
+	u.bystander = s.create(thing{"v1", "Secret", s.ns, "bystander"}, nil)
+	s.policy(placing{name: "deletes", clusterWide: true, selects: s.byLabel(u.doomed.apiVersion, u.doomed.kind), onUnmatch: "Delete"})
+	s.policy(placing{name: "preserves", selects: s.byLabel("apps/v1", "Deployment"), onUnmatch: "Preserve", spec: tree{"propagateDeps": true}})
+	first := s.policy(placing{name: "first", selects: s.byLabel("v1", "ServiceAccount"), onUnmatch: "Delete"})
+	u.wildcard = s.policy(placing{name: "wildcard", onUnmatch: "Delete", selects: []tree{
+		{"apiVersion": "*", "kind": "*", "name": u.handed.name}, {"apiVersion": "*", "kind": "*", "name": u.bystander.name},
+	}})
+	expectIn(member1, u.doomed)
+	u.copies = expectIn(member1, u.spared, u.dependency, u.handed, u.bystander)
+	expectHeldBy(first, u.handed)
+	expectPropagated(u.doomed, u.spared, u.dependency, u.bystander)
+	return u
+}
+
+// begin relabels the objects, in an order that follows the suite's seed.
+func (u upheaval) begin() {
+	GinkgoHelper()
+	things := []thing{u.doomed, u.spared, u.handed}
+	for _, i := range seededRandom().Perm(len(things)) {
+		things[i].leaveScene()
+	}
+}
+
+func (u upheaval) expectOver() {
+	GinkgoHelper()
+	expectUnbound(u.doomed, u.spared)
+	expectGone(member1, u.doomed)
+	expectGone(plane.Karmada, u.dependency.work(member1))
+	expectHeldBy(u.wildcard, u.handed, u.bystander)
+	expectKept(u.copies)
+}
+
+// writesDone reports whether Prism has made its last write for each of the three changes.
+func (u upheaval) writesDone() bool {
+	holder, _ := u.handed.binding().field(plane.Karmada, "metadata", "labels", "binding.karmada.io/managed-by")()
+	return holder == prismv1alpha1.ManagedBy && !slices.ContainsFunc(
+		[]thing{u.doomed.binding(), u.spared.binding(), u.dependency.work(member1)},
+		func(t thing) bool { return !apierrors.IsNotFound(errorOf(t.in(plane.Karmada))()) })
+}
+
+func seededRandom() *rand.Rand { return rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0)) }
+
+func faultSpecs(mode string, s *scene) {
+	It("the Karmada API server and its webhook restart in mid-change", func() {
+		u := s.upheaval()
+		plane.Component(controlplane.Webhook).Kill()
+		DeferCleanup(plane.Component(controlplane.Webhook).Start, ctx)
+		u.begin()
+		Eventually(reconcileMetric(prism, "actions_total", "result", "failed")).Should(BeNumerically(">", 0))
+		Expect(plane.Component(controlplane.KarmadaAPIServer).Restart(ctx)).To(Succeed())
+		Expect(plane.Component(controlplane.Webhook).Start(ctx)).To(Succeed())
+		Expect(prism.Route(ctx)).To(Succeed())
+		u.expectOver()
+	})
+
+	It("a member is unreachable, and discovery partly fails", func() {
+		u := s.upheaval()
+		s.brokenAPIService(s.ns)
+		member := plane.Component(member1.Name)
+		member.Kill()
+		DeferCleanup(member.Start, ctx)
+		u.begin()
+		Eventually(u.doomed.work(member1).field(plane.Karmada, "metadata", "deletionTimestamp")).ShouldNot(BeNil())
+		Expect(member.Start(ctx)).To(Succeed())
+		Expect(plane.WaitForClusters(ctx)).To(Succeed())
+		u.expectOver()
+	})
+
+	It("writes meet conflicts and throttling", func() {
+		u := s.upheaval()
+		writes := recordPrismWrites()
+		release := s.throttlePrism()
+		churning, stop := context.WithCancel(ctx)
+		var churn sync.WaitGroup
+		DeferCleanup(func() { stop(); churn.Wait() })
+		churn.Go(func() {
+			random := seededRandom()
+			contested := []thing{u.doomed.binding(), u.spared.binding(), u.handed.binding(), u.handed, u.dependency.work(member1)}
+			for i := 0; churning.Err() == nil; i++ {
+				_ = contested[i%len(contested)].tryPatch(churning, fmt.Sprintf(`{"metadata":{"annotations":{"churn":"%d"}}}`, i)) // some get deleted
+				time.Sleep(time.Duration(random.IntN(50)) * time.Millisecond)
+			}
+		})
+		u.begin()
+		Eventually(writes).Should(ContainElement(HaveField("Code", http.StatusTooManyRequests)))
+		release()
+		Eventually(writes).Should(ContainElement(HaveField("Code", http.StatusConflict)))
+		stop()
+		u.expectOver()
+	})
+
+	It("one object's writes are refused, and it backs off alone", func() {
+		refused, other := s.configMap("refused"), s.configMap("other")
+		allow := s.refuseWrites(refused.binding())
+		s.policy(placing{name: "all", selects: s.everything()})
+		Eventually(refused.events("ActionFailed")).Should(ContainElement(HaveField("Message", ContainSubstring("not this one"))))
+		expectIn(member1, other)
+		allow()
+		expectIn(member1, refused)
+	})
+
+	It("a CRD is deleted", func() {
+		crd := s.widgetKind(on(plane.Karmada, member1), "v1")
+		widget, settings := s.widget("v1", "gadget"), s.configMap("settings")
+		s.policy(placing{name: "all", selects: s.everything(), onUnmatch: "Delete"})
+		expectIn(member1, widget)
+		copies := expectIn(member1, settings)
+
+		crd.remove()
+		expectGone(plane.Karmada, crd)
+		// The garbage collector may not know so new a kind, and then the binding outlives its template.
+		Eventually(func() bool {
+			status, err := widget.view()
+			return apierrors.IsNotFound(err) || err == nil && (status.State == prismv1alpha1.StateOrphaned || status.State == prismv1alpha1.StateUnknown)
+		}).Should(BeTrue())
+		widget.binding().remove()
+		expectUnbound(widget)
+		expectPropagated(settings)
+		expectKept(copies)
+	})
+
+	It("a template is recreated under its name, or deleted together with its policy", func() {
+		reborn := s.configMap("reborn")
+		s.policy(placing{name: "wildcard", selects: []tree{{"apiVersion": "*", "kind": "*", "name": reborn.name}}, onUnmatch: "Delete"})
+		bystander := s.configMap("bystander")
+		s.policy(placing{name: "bystander", selects: byName(bystander), onUnmatch: "Delete"})
+		var doomed []thing
+		var pairs [][2]thing
+		for i := range 4 {
+			t := s.configMap(fmt.Sprint("doomed", i))
+			selects := byName(t)
+			if i%2 == 0 {
+				selects[0]["kind"] = "*"
+			}
+			doomed = append(doomed, t)
+			pairs = append(pairs, [2]thing{t, s.policy(placing{name: t.name, selects: selects, onUnmatch: "Delete"})})
+		}
+		expectIn(member1, append(doomed, reborn)...)
+		copies := expectIn(member1, bystander)
+
+		random := seededRandom()
+		for _, pair := range pairs {
+			first := random.IntN(2)
+			pair[first].remove()
+			pair[1-first].remove()
+		}
+		reborn.remove()
+		s.create(reborn, tree{"data": tree{"from": "rebirth"}})
+		Eventually(reborn.field(member1, "data", "from")).Should(Equal("rebirth"))
+		expectUnbound(doomed...)
+		expectGone(member1, doomed...)
+		expectPropagated(reborn)
+		expectKept(copies, expectIn(member1, reborn))
+	})
+
+	It("16: a dependency from a customization outlasts a restart, and an error in the script", func() {
+		customization := thing{"config.karmada.io/v1alpha1", "ResourceInterpreterCustomization", "", s.ns}
+		customize := func(body string) {
+			s.create(customization, tree{"spec": tree{
+				"target":         tree{"apiVersion": "apps/v1", "kind": "Deployment"},
+				"customizations": tree{"dependencyInterpretation": tree{"luaScript": "function GetDependencies(o) " + body + " end"}},
+			}})
+		}
+		customize(`return {{apiVersion="v1", kind="Service", namespace=o.metadata.namespace, name=o.metadata.name}}`)
+		service := s.create(thing{"v1", "Service", s.ns, "web"}, tree{"spec": tree{"clusterIP": "None"}})
+		web := s.deployment("web")
+		s.policy(placing{name: "web", selects: byName(web), spec: tree{"propagateDeps": true}})
+		copies := expectIn(member1, web, service)
+		expectPropagated(web, service)
+
+		Expect(prism.Restart(ctx)).To(Succeed())
+		expectPropagated(web, service)
+		customize(`error("broken")`)
+		Eventually(web.view).Should(showFinding(finding.InterpreterFailed.Code))
+		expectKept(copies)
+	})
+
+	It("nothing is written once converged, also after Karmada or Prism restarts", func() {
+		dependency, stale := s.configMap("quiet-dependency"), s.configMap("quiet-stale")
+		things := []thing{s.deployment("quiet-web", dependency, stale), s.clusterRole("quiet-concrete"), s.clusterRole("quiet-wildcard"), s.deployment("quiet-wildcard")}
+		dependency.leaveScene()
+		stale.leaveScene()
+		target, setLabel := s.labelCluster(member1)
+		s.override("blue", nil, target)
+		gone := s.policy(placing{name: "gone", selects: byName(stale), to: on(member2)})
+		s.policy(placing{name: "concrete", clusterWide: true, selects: byName(things[:2]...), onUnmatch: "Delete", spec: tree{"propagateDeps": true, "conflictResolution": "Overwrite"}})
+		s.policy(placing{name: "wildcard", clusterWide: true, selects: s.everything(), onUnmatch: "Preserve"})
+		things = append(things, dependency)
+		copies := expectIn(member1, append(things, stale)...)
+		expectIn(member2, stale)
+		gone.remove()
+		setLabel(true)
+		Eventually(dependency.tint(member1)).Should(Equal("blue"))
+		Eventually(stale.binding().field(plane.Karmada, "spec", "conflictResolution")).Should(Equal("Overwrite"))
+		expectStockIdle()
+		expectPropagated(things...)
+		expectSettled(prismv1alpha1.StateStale, stale)
+
+		writes := recordPrismWrites()
+		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+		expectStockIdle()
+		expectKept(copies)
+		Expect(prism.Restart(ctx)).To(Succeed())
+		expectPropagated(things...)
+		expectKept(copies)
+		Expect(writes()).NotTo(ContainElement(And(HaveField("Name", ContainSubstring("quiet-")), Not(HaveField("Resource", "events")))))
+	})
+
+	It("Prism is killed after every step of a cleanup and a handover", func() {
+		u := s.upheaval()
+		// At this rate the kill comes before the next write.
+		slow := controlplane.PrismOptions{Mode: mode, NoWait: true, Flags: briskFlags(
+			"--reconcile-qps=10", "--reconcile-burst=1", "--events=", "--settle-time=0", "--cleanup-grace-period=0")}
+		prism.Kill()
+		u.begin()
+		lives := 0
+		for ; !u.writesDone(); lives++ {
+			Expect(lives).To(BeNumerically("<", 100), "Prism makes no progress")
+			writes := recordPrismWrites()
+			Expect(prism.RestartWith(ctx, slow)).To(Succeed())
+			Eventually(func() (bool, error) {
+				made, err := writes()
+				return slices.ContainsFunc(made, func(w controlplane.Write) bool {
+					return w.Resource != "apiservices" && w.Namespace != "karmada-system"
+				}) || u.writesDone(), err
+			}).WithPolling(20 * time.Millisecond).Should(BeTrue())
+			prism.Kill()
+		}
+		AddReportEntry("lives", lives)
+		usePrism(mode, briskFlags()...)
+		u.expectOver()
+	})
+}
+
+func expectStockIdle() {
+	GinkgoHelper()
+	Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
+}
+
+// throttlePrism has the API server answer Prism's writes with 429, until release is called.
+func (s scene) throttlePrism() (release func()) {
+	GinkgoHelper()
+	const flowControl = "flowcontrol.apiserver.k8s.io/v1"
+	level := s.create(thing{flowControl, "PriorityLevelConfiguration", "", s.ns}, tree{"spec": tree{"type": "Limited", "limited": tree{
+		"nominalConcurrencyShares": 0, "borrowingLimitPercent": 0, "limitResponse": tree{"type": "Reject"},
+	}}})
+	all := []string{"*"}
+	flow := s.create(thing{flowControl, "FlowSchema", "", s.ns}, tree{"spec": tree{
+		"priorityLevelConfiguration": tree{"name": level.name}, "matchingPrecedence": 10,
+		"rules": []tree{{
+			"subjects":      []tree{{"kind": "User", "user": tree{"name": controlplane.PrismUser}}},
+			"resourceRules": []tree{{"verbs": []string{"patch", "delete"}, "apiGroups": all, "resources": all, "namespaces": all, "clusterScope": true}},
+		}},
+	}})
+	Eventually(flow.field(plane.Karmada, "status", "conditions")).Should(ContainElement(HaveKeyWithValue("status", "False")))
+	return flow.remove
+}
+
+// refuseWrites has admission deny the creation of a binding, until allow is called.
+func (s scene) refuseWrites(binding thing) (allow func()) {
+	GinkgoHelper()
+	const admission = "admissionregistration.k8s.io/v1"
+	s.create(thing{admission, "ValidatingAdmissionPolicy", "", s.ns}, tree{"spec": tree{
+		"matchConstraints": tree{"resourceRules": []tree{{
+			"apiGroups": []string{"work.karmada.io"}, "apiVersions": []string{"*"}, "resources": []string{"resourcebindings"},
+			"operations": []string{"CREATE"}, "resourceNames": []string{binding.name},
+		}}},
+		"validations": []tree{{"expression": "false", "message": "not this one"}},
+	}})
+	enforcement := s.create(thing{admission, "ValidatingAdmissionPolicyBinding", "", s.ns}, tree{"spec": tree{
+		"policyName": s.ns, "validationActions": []string{"Deny"},
+	}})
+	probe := binding.manifest(tree{}, tree{"spec": tree{"resource": tree{"apiVersion": "v1", "kind": "ConfigMap", "name": "probe"}}})
+	Eventually(func() error {
+		return karmadaClient.WorkV1alpha2().RESTClient().Post().Namespace(s.ns).Resource("resourcebindings").
+			Param("dryRun", "All").Body([]byte(probe)).Do(ctx).Error()
+	}).Should(MatchError(ContainSubstring("not this one")))
+	return enforcement.remove
+}
