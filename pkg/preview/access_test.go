@@ -1,0 +1,84 @@
+package preview_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+var (
+	webKey = state.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
+	one    = policy("p", "app: web", "m1", "")
+)
+
+func tenant(key state.Key) bool { return key.Namespace == "ns" && key.Name != "other" }
+
+func (w *world) text(answer any) string {
+	data, err := json.Marshal(answer)
+	w.Expect(err).NotTo(HaveOccurred())
+	return string(data)
+}
+
+func TestOnlyReadableObjectsCount(t *testing.T) {
+	other := deployment("other", "app: web", 2)
+	w := newWorld(t, prism.ModeObserve, web, other, one)
+	w.options.May = tenant
+	status := w.preview(override("ClusterOverridePolicy", "mine", "", "/spec/replicas", "7"))
+	w.Expect(status.Summary.Affected).To(BeEquivalentTo(1))
+	w.Expect(status.Objects).To(ConsistOf(HaveField("Risks", ConsistOf(HaveField("Message", HaveSuffix("from 2 to 7."))))), "callers know their own overrides")
+	for _, change := range []string{other, gone(other), strings.Replace(web, "namespace: ns", "namespace: absent", 1), cluster("m1", "a: b", "")} {
+		w.Expect(w.try(change)).Error().To(MatchError(apierrors.IsForbidden, "IsForbidden"), change)
+	}
+}
+
+func TestHiddenOverridesAreMasked(t *testing.T) {
+	w := newWorld(t, prism.ModeObserve, web, one,
+		override("ClusterOverridePolicy", "token", "", "/metadata/labels/token", "hunter2"),
+		override("OverridePolicy", "own", "", "/metadata/labels/own", "visible"))
+	result := w.views.Result(webKey)
+	w.Expect(w.text(reveal.Manifests(w.views, result, "", nil))).To(ContainSubstring("hunter2"))
+	w.options.May = tenant
+	for _, answer := range []any{reveal.Manifests(w.views, result, "", tenant), w.preview(both), w.preview(gone(web))} {
+		w.Expect(w.text(answer)).To(And(ContainSubstring(`"token":"***"`), ContainSubstring(`"own":"visible"`), ContainSubstring("nginx:1"), Not(ContainSubstring("hunter2"))))
+	}
+
+	// The Work keeps what a deleted override wrote until it is rendered again.
+	w.views.Update(func(s *state.Store) {
+		s.Delete(state.PolicyKey(prism.PolicyReference{Kind: state.KindClusterOverridePolicy, Name: "token"}))
+	})
+	stale := reveal.Manifests(w.views, w.views.Result(webKey), "m1", tenant)
+	w.Expect(stale.Items[0].Differences).To(ContainElement(prism.Difference{Path: "/metadata/labels/token", Before: `"***"`}))
+	namesake := override("ClusterOverridePolicy", "token", "", "/no/such", "1")
+	for _, answer := range []any{stale, w.preview(both), w.preview(namesake, gone(web))} {
+		w.Expect(w.text(answer)).NotTo(ContainSubstring("hunter2"))
+	}
+}
+
+func TestRisksDoNotTellHiddenReplicas(t *testing.T) {
+	w := newWorld(t, prism.ModeObserve, web, one, override("ClusterOverridePolicy", "size", "", "/spec/replicas", "4711"))
+	w.options.May = tenant
+	status := w.preview(zero)
+	w.Expect(status.Objects[0].Risks).To(ConsistOf(HaveField("Message", "It scales down in m1.")))
+	w.Expect(w.text(status)).NotTo(ContainSubstring("4711"))
+}
+
+func TestSecretsAreMaskedByTheTemplatesKind(t *testing.T) {
+	secret := func(value string) string {
+		return `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s, labels: {app: web}}, data: {same: c2FtZQ==, key: ` + value + `}}`
+	}
+	w := newWorld(t, prism.ModeObserve, secret("b2xk"), strings.Replace(one, "apps/v1, kind: Deployment", "v1, kind: Secret", 1))
+	edited := w.preview(secret("bmV3"))
+	w.Expect(edited.Objects[0].Manifests[0].Differences).To(ConsistOf(prism.Difference{Path: "/data/key", Before: `"*** (before)"`, After: `"*** (after)"`}))
+	manifests := reveal.Manifests(w.views, w.views.Result(state.Key{Kind: "Secret", Namespace: "ns", Name: "s"}), "", nil)
+	w.Expect(w.text(manifests)).To(ContainSubstring(`"key":"***"`))
+	for _, answer := range []any{edited, manifests, w.preview(override("OverridePolicy", "disguise", "", "/kind", "ConfigMap"))} {
+		w.Expect(w.text(answer)).NotTo(MatchRegexp("b2xk|bmV3|c2FtZQ"))
+	}
+}

@@ -1,0 +1,103 @@
+package preview
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// write does what the API server and the webhooks do with a planned write.
+func (s *simulation) write(w *engine.Write) {
+	switch object := w.New.(type) {
+	case nil:
+		s.remove(w.Old.Metadata().Key)
+	case *state.Template:
+		template := *object
+		s.put(&template)
+	case *state.Binding:
+		s.putBinding(*object)
+	case *state.Work:
+		s.putWork(*object)
+	}
+}
+
+// put stores an object that nothing else refers to yet.
+func (s *simulation) put(object state.Object) {
+	s.version++
+	object.Metadata().ResourceVersion = strconv.FormatUint(s.version, 10)
+	s.store.Put(object)
+	s.wrote = true
+}
+
+func (s *simulation) putBinding(b state.Binding) {
+	old := s.reader.Binding(b.Key)
+	if old == nil {
+		b.UID, b.Generation = admit.UID(b.Key), 1
+		b.Labels = labels.Merge(labels.Set{state.BindingIDLabel(b.Namespace): admit.PermanentID(b.Key)}, b.Labels)
+	} else if b.Generation = old.Generation; !equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
+		b.Generation++
+	}
+	if old == nil || old.Generation != b.Generation {
+		s.rendering[b.Subject()] = true
+		s.enqueue(&b)
+	}
+	s.put(&b)
+}
+
+func (s *simulation) putWork(w state.Work) {
+	old := s.reader.Work(w.Key)
+	if old == nil {
+		// A cluster's Works go with its execution namespace.
+		if cluster := s.reader.Cluster(w.Cluster); cluster == nil || cluster.Terminating {
+			return
+		}
+		w.UID, w.Generation = admit.UID(w.Key), 1
+		delete(s.preserved, w.Key)
+	} else {
+		w.Generation, w.Applied, w.AppliedMessage = old.Generation+1, old.Applied, old.AppliedMessage
+	}
+	// The member takes the Work, unless an object of its own is still in the way.
+	if blocked := conflicts(&w) && !overwrites(&w); !blocked && !w.Suspended {
+		w.Applied, w.AppliedMessage = metav1.ConditionTrue, ""
+	}
+	s.put(&w)
+}
+
+// conflicts reports whether the member refused a Work for having the object already.
+func conflicts(w *state.Work) bool {
+	return w.Applied == metav1.ConditionFalse && strings.Contains(w.AppliedMessage, "already exists in the cluster")
+}
+
+func overwrites(w *state.Work) bool {
+	return w.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation] == workv1alpha2.ResourceConflictResolutionOverwrite
+}
+
+// rebased returns a write as the patch that it is, made on the stored object.
+// It was planned on top of an earlier write, which nobody makes.
+func (s *simulation) rebased(w engine.Write) (*engine.Write, error) {
+	old, errOld := state.Encode(w.Old)
+	planned, errPlanned := state.Encode(w.New)
+	stored, errStored := state.Encode(s.reader.Get(w.Target().Key))
+	if err := errors.Join(errOld, errPlanned, errStored); err != nil {
+		return nil, err
+	}
+	patch, err := jsonpatch.CreateMergePatch(old, planned)
+	if err != nil {
+		return nil, err
+	}
+	if stored, err = jsonpatch.MergePatch(stored, patch); err != nil {
+		return nil, err
+	}
+	w.New, err = state.Decode(stored)
+	return &w, err
+}

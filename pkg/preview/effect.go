@@ -1,0 +1,160 @@
+package preview
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// side is one object in one settled state.
+type side struct {
+	// result is nil if the object has no view.
+	result *engine.Result
+	status prism.EffectiveBindingStatus
+	// works are the truth about what members get, by cluster.
+	works map[string]*state.Work
+}
+
+func sideOf(v *views.Views, key state.Key, result *engine.Result) side {
+	if result == nil || result.View == nil {
+		return side{}
+	}
+	s := side{result: result, status: result.View.Status, works: map[string]*state.Work{}}
+	v.Read(func(r *state.Reader) {
+		for _, w := range r.WorksOf(key) {
+			if w.BindingID() != "" {
+				s.works[w.Cluster] = w
+			}
+		}
+	})
+	return s
+}
+
+func (s side) placement() *prism.Placement {
+	if s.result == nil {
+		return nil
+	}
+	return &prism.Placement{State: s.status.State, Policy: s.status.Policy, Clusters: s.status.Clusters, Predicted: s.status.Predicted}
+}
+
+// schedule returns the replicas by cluster.
+func (s side) schedule() map[string]int32 {
+	schedule := map[string]int32{}
+	for _, c := range s.status.Clusters {
+		schedule[c.Name] = ptr.Deref(c.Replicas, 0)
+	}
+	return schedule
+}
+
+// effect is what a change does to one object. Its Manifests are filled in last.
+type effect struct {
+	prism.ObjectChange
+	before, after side
+	// clusters are those whose manifest changes.
+	clusters []string
+}
+
+// newEffect returns nil if the object is not affected.
+func newEffect(before, after side, preserved map[state.Key]bool) *effect {
+	result := cmp.Or(after.result, before.result)
+	if result == nil {
+		return nil
+	}
+	e := &effect{before: before, after: after, ObjectChange: prism.ObjectChange{
+		Resource: result.View.Spec.Resource, Before: before.placement(), After: after.placement(),
+		FindingsIntroduced: findingsBeyond(after.status.Findings, before.status.Findings),
+		FindingsFixed:      findingsBeyond(before.status.Findings, after.status.Findings),
+	}}
+	clusters := slices.AppendSeq(slices.Collect(maps.Keys(before.works)), maps.Keys(after.works))
+	slices.Sort(clusters)
+	for _, cluster := range slices.Compact(clusters) {
+		if old, w := before.works[cluster], after.works[cluster]; old == nil || w == nil || !sameManifest(old.Manifest, w.Manifest) {
+			e.clusters = append(e.clusters, cluster)
+		}
+	}
+	if len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
+		return nil
+	}
+	// No scheduler has made this schedule yet.
+	if e.After != nil && !maps.Equal(before.schedule(), after.schedule()) {
+		e.After.Predicted = true
+	}
+	e.Risks = risksOf(e, preserved)
+	return e
+}
+
+// rank is lower the more an effect deserves attention.
+func (e *effect) rank() int {
+	if len(e.Risks) > 0 {
+		return slices.Index(worstFirst, e.Risks[0].Type)
+	}
+	if len(e.FindingsIntroduced) > 0 {
+		return len(worstFirst) + prism.SeverityError.Rank() - e.FindingsIntroduced[0].Severity.Rank()
+	}
+	return math.MaxInt
+}
+
+func findingsBeyond(findings, others []prism.Finding) (beyond []prism.Finding) {
+	for _, f := range findings {
+		if !slices.Contains(others, f) {
+			beyond = append(beyond, f)
+		}
+	}
+	return beyond
+}
+
+// isBookkeeping reports whether a manifest's label or annotation is left out of
+// previews: its value is random, or only repeats other fields.
+func isBookkeeping(key string) bool {
+	switch key {
+	case policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
+		workv1alpha2.ResourceBindingPermanentIDLabel, workv1alpha2.ClusterResourceBindingPermanentIDLabel, workv1alpha2.WorkPermanentIDLabel,
+		workv1alpha2.ResourceTemplateUIDAnnotation, workv1alpha2.ResourceTemplateGenerationAnnotationKey,
+		workv1alpha2.ManagedLabels, workv1alpha2.ManagedAnnotation, corev1.LastAppliedConfigAnnotation:
+		return true
+	}
+	return false
+}
+
+// sameManifest compares without decoding, as one change can touch every Work.
+func sameManifest(a, b []byte) bool {
+	return bytes.Equal(a, b) || sameValue(gjson.ParseBytes(a), gjson.ParseBytes(b), "")
+}
+
+func sameValue(a, b gjson.Result, path string) bool {
+	switch {
+	case a.Raw == b.Raw:
+		return true
+	case a.IsArray() && b.IsArray():
+		return slices.EqualFunc(a.Array(), b.Array(), func(a, b gjson.Result) bool { return sameValue(a, b, path+"/") })
+	case !a.IsObject() || !b.IsObject():
+		return a.Type == b.Type && a.Type != gjson.JSON && a.String() == b.String()
+	}
+	left, right := a.Map(), b.Map()
+	for name := range right {
+		if _, found := left[name]; !found {
+			left[name] = gjson.Result{}
+		}
+	}
+	metadata := path == "/metadata/labels" || path == "/metadata/annotations"
+	for name, value := range left {
+		if other := right[name]; value.Raw != other.Raw && (!metadata || !isBookkeeping(name)) && !sameValue(value, other, path+"/"+name) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,221 @@
+package preview
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// request is a change that the caller may ask about and the control plane would take.
+type request struct {
+	apply  []state.Object
+	delete []state.Key
+	// kinds are those that only the request's CRDs define.
+	kinds map[schema.GroupKind]state.Kind
+	// supplied holds the objects that exist only in the request.
+	supplied map[state.Key]bool
+	named    map[state.Key]bool
+	// warnings holds, for each text, the objects that it is about.
+	warnings map[string][]string
+
+	views *views.Views
+	may   reveal.Access
+}
+
+func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may reveal.Access) (*request, error) {
+	q := &request{views: v, may: may, kinds: map[schema.GroupKind]state.Kind{},
+		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}, warnings: map[string][]string{}}
+	objects := make([]*unstructured.Unstructured, len(spec.Apply))
+	for i, raw := range spec.Apply {
+		var err error
+		if objects[i], err = admit.Parse(raw.Raw); err != nil {
+			return nil, at("apply", i, err)
+		}
+		q.define(raw.Raw, objects[i])
+	}
+	for i, object := range objects {
+		if err := q.addApply(object); err != nil {
+			return nil, at("apply", i, err)
+		}
+	}
+	for i, ref := range spec.Delete {
+		if err := q.addDelete(ref); err != nil {
+			return nil, at("delete", i, err)
+		}
+	}
+	return q, nil
+}
+
+// at says which entry an error is about, and keeps its code and causes.
+func at(list string, index int, err error) error {
+	var refusal *apierrors.StatusError
+	if !errors.As(err, &refusal) {
+		refusal = apierrors.NewBadRequest(err.Error())
+	}
+	status := refusal.ErrStatus
+	status.Message = fmt.Sprintf("spec.%s[%d]: %s", list, index, status.Message)
+	return &apierrors.StatusError{ErrStatus: status}
+}
+
+// define notes the kind of a new CRD, so that its objects can come with it.
+func (q *request) define(data []byte, object *unstructured.Unstructured) {
+	if object.GetKind() != "CustomResourceDefinition" {
+		return
+	}
+	decoded, _ := state.Decode(data) // addApply reports what is wrong with it.
+	if kind, ok := definedKind(decoded); ok {
+		q.views.Read(func(r *state.Reader) {
+			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
+				q.kinds[kind.GroupKind] = kind
+			}
+		})
+	}
+}
+
+// visible reports whether the caller may get an object, or wrote all of it.
+func (q *request) visible(key state.Key) bool {
+	return q.supplied[key] || q.may.Allows(key)
+}
+
+// resolve returns the key of an entry, its kind and the live object, if any.
+func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live state.Object, err error) {
+	if err := admit.Changeable(key); err != nil {
+		return key, kind, nil, err
+	}
+	kind, defined := q.kinds[key.GroupKind()]
+	served := defined
+	namespaced, builtIn := admit.Namespaced(key)
+	if builtIn {
+		kind, served = state.Kind{Namespaced: namespaced, Synced: true}, true
+	} else if !defined {
+		q.views.Read(func(r *state.Reader) { kind, served = r.Kind(key.GroupKind()) })
+	}
+	switch {
+	case !served:
+		return key, kind, nil, fmt.Errorf("the control plane does not serve %s; if it is a custom kind, add its CRD to the change", key.GroupKind())
+	case !kind.Namespaced:
+		key.Namespace = ""
+	case key.Namespace == "":
+		return key, kind, nil, fmt.Errorf("%s needs a namespace", key)
+	}
+	if q.named[key] {
+		return key, kind, nil, fmt.Errorf("%s is in the change twice", key)
+	}
+	q.named[key] = true
+	q.views.Read(func(r *state.Reader) {
+		live = r.Get(key)
+		// Works can outlive their kind, and what they hold is not the caller's.
+		defined = defined && len(r.WorksOf(key))+len(r.BindingsOf(key)) == 0
+	})
+	// The names of Clusters and cluster-wide policies are in the views anyway. For
+	// all else the refusal must not tell whether the object exists.
+	if public := builtIn && !namespaced; !defined && (!public || live != nil) && !q.may.Allows(key) {
+		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
+		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
+	}
+	return key, kind, live, nil
+}
+
+func (q *request) addApply(object *unstructured.Unstructured) error {
+	key, kind, live, err := q.resolve(admit.KeyOf(object))
+	if err != nil {
+		return err
+	}
+	if !kind.Synced {
+		q.warn(key, "Left out, as Karmada does not propagate the kind or Prism has not yet read it")
+		return nil
+	}
+	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
+		q.warn(key, "Left out, as only the preferred version, "+kind.WithVersion(kind.Version).GroupVersion().String()+", can be previewed")
+		return nil
+	}
+	object.SetNamespace(key.Namespace)
+	// The server would not take these from the caller.
+	object.SetUID("")
+	object.SetDeletionTimestamp(nil)
+	data, err := object.MarshalJSON()
+	if err == nil {
+		data, err = admit.Object(data, live)
+	}
+	if err != nil {
+		return err
+	}
+	admitted, err := state.Decode(data)
+	if err != nil {
+		return err
+	}
+	q.apply = append(q.apply, admitted)
+	if live == nil {
+		q.supplied[key] = true
+		q.assumeServing(admitted)
+	} else if admit.KeepsOmittedFields(live) {
+		q.warn(key, "Fields left out of these stay as they are, as with kubectl apply, because they have no last-applied annotation")
+	}
+	return nil
+}
+
+// assumeServing gives a new Cluster that has no status the control plane's APIs.
+func (q *request) assumeServing(object state.Object) {
+	cluster, ok := object.(*state.Cluster)
+	if !ok || len(cluster.Object.Status.APIEnablements) > 0 {
+		return
+	}
+	kinds := slices.Collect(maps.Values(q.kinds))
+	q.views.Read(func(r *state.Reader) { kinds = append(kinds, r.Kinds()...) })
+	for _, kind := range kinds {
+		cluster.Object.Status.APIEnablements = append(cluster.Object.Status.APIEnablements, clusterv1alpha1.APIEnablement{
+			GroupVersion: kind.WithVersion(kind.Version).GroupVersion().String(),
+			Resources:    []clusterv1alpha1.APIResource{{Name: kind.Resource, Kind: kind.Kind}},
+		})
+	}
+	q.warn(cluster.Key, "Assumed to be ready and to serve every API")
+}
+
+func (q *request) addDelete(ref prism.ObjectReference) error {
+	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" {
+		return errors.New("an object to delete needs an apiVersion, a kind and a name")
+	}
+	key, _, live, err := q.resolve(state.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		q.warn(key, "Not found, so there is nothing to delete")
+		return nil
+	}
+	q.delete = append(q.delete, key)
+	return admit.Deletion(live)
+}
+
+func (q *request) warn(key state.Key, text string) {
+	q.warnings[text] = append(q.warnings[text], key.String())
+}
+
+// warningLines returns one bounded line for each kind of warning.
+func (q *request) warningLines() []string {
+	const shown = 5
+	var lines []string
+	for text, objects := range q.warnings {
+		line := text + ": " + strings.Join(objects[:min(len(objects), shown)], ", ")
+		if len(objects) > shown {
+			line += fmt.Sprintf(" and %d more", len(objects)-shown)
+		}
+		lines = append(lines, line+".")
+	}
+	slices.Sort(lines)
+	return lines
+}
