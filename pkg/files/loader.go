@@ -21,7 +21,9 @@ const Stdin = "-"
 // Loader reads objects from files, folders and Kustomize builds.
 type Loader struct {
 	Stdin io.Reader
-	// Warn is told of each YAML or JSON document that a folder's walk passes over.
+	// Shallow leaves subfolders unread.
+	Shallow bool
+	// Warn is told of each document and subfolder that a folder's walk passes over.
 	Warn func(message string)
 }
 
@@ -94,6 +96,8 @@ func (l *loading) folder(folder string) {
 			if isManifest {
 				l.failOn(path, err)
 			}
+		case info.IsDir() && l.Shallow:
+			l.Warn(fmt.Sprintf("skipped the subfolder %s; to read it, pass -R", path))
 		case info.IsDir():
 			l.path(path)
 		case isManifest && info.Mode().IsRegular() && l.firstVisit(path):

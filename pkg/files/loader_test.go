@@ -62,3 +62,11 @@ func TestEndlessInputIsRefused(t *testing.T) {
 	_, err := files.Loader{Stdin: endless{}}.Load([]string{"-"}, nil)
 	NewWithT(t).Expect(err).To(MatchError("<stdin>: larger than the limit of 64 MiB for one file"))
 }
+
+func TestShallowSaysWhatItLeavesOut(t *testing.T) {
+	g := NewWithT(t)
+	inFolder(t, map[string]string{"app/a.yaml": first, "app/sub/b.yaml": second})
+	var warning string
+	g.Expect(files.Loader{Shallow: true, Warn: func(w string) { warning = w }}.Load([]string{"app"}, nil)).To(HaveLen(1))
+	g.Expect(warning).To(Equal("skipped the subfolder app/sub; to read it, pass -R"))
+}

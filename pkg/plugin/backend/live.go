@@ -1,0 +1,192 @@
+package backend
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"sync"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/rest"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/generated/clientset/versioned"
+	prismclient "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Live asks a Prism server.
+type Live struct {
+	prism prismclient.PrismV1alpha1Interface
+	kinds func() (*kinds.Catalog, error)
+}
+
+var _ Backend = (*Live)(nil)
+
+// NewLive connects to a control plane, and fails clearly if it has no Prism.
+func NewLive(config *rest.Config) (*Live, error) {
+	clients, err := versioned.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	_, err = clients.Discovery().ServerResourcesForGroupVersion(prism.SchemeGroupVersion.String())
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("%s does not serve %s: point --kubeconfig or --context at a Karmada API server that has Prism, or use --offline", config.Host, prism.GroupName)
+	case apierrors.IsServiceUnavailable(err):
+		return nil, fmt.Errorf("%s cannot reach its Prism server; see `kubectl describe apiservice v1alpha1.%s`: %w", config.Host, prism.GroupName, err)
+	case errors.As(err, new(*url.Error)):
+		return nil, fmt.Errorf("cannot reach the Karmada API server (to work on files, use --offline): %w", err)
+	case err != nil:
+		return nil, err
+	}
+	return &Live{clients.PrismV1alpha1(), sync.OnceValues(func() (*kinds.Catalog, error) {
+		return kinds.Discover(clients.Discovery())
+	})}, nil
+}
+
+// Kinds implements Backend.
+func (l *Live) Kinds() (*kinds.Catalog, error) { return l.kinds() }
+
+// Binding implements Backend.
+func (l *Live) Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error) {
+	if namespace == "" {
+		view, err := l.prism.ClusterEffectiveBindings().Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return setBindingKind((*prism.EffectiveBinding)(view)), nil
+	}
+	view, err := l.prism.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return setBindingKind(view), nil
+}
+
+// Match implements Backend.
+func (l *Live) Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error) {
+	if namespace == "" {
+		view, err := l.prism.ClusterPolicyMatches().Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return setMatchKind((*prism.PolicyMatch)(view)), nil
+	}
+	view, err := l.prism.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return setMatchKind(view), nil
+}
+
+func (f Filter) listOptions() metav1.ListOptions {
+	options := metav1.ListOptions{LabelSelector: f.Labels}
+	if f.Name != "" {
+		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", f.Name).String()
+	}
+	return options
+}
+
+// Bindings implements Backend.
+func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBinding, error) {
+	var views []prism.EffectiveBinding
+	if filter.Namespace == "" {
+		list, err := l.prism.ClusterEffectiveBindings().List(ctx, filter.listOptions())
+		if err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			views = append(views, *setBindingKind((*prism.EffectiveBinding)(&list.Items[i])))
+		}
+	}
+	list, err := l.prism.EffectiveBindings(filter.Namespace).List(ctx, filter.listOptions())
+	if err != nil {
+		return nil, err
+	}
+	for i := range list.Items {
+		views = append(views, *setBindingKind(&list.Items[i]))
+	}
+	return views, nil
+}
+
+// Matches implements Backend.
+func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch, error) {
+	var views []prism.PolicyMatch
+	if filter.Namespace == "" {
+		list, err := l.prism.ClusterPolicyMatches().List(ctx, filter.listOptions())
+		if err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			views = append(views, *setMatchKind((*prism.PolicyMatch)(&list.Items[i])))
+		}
+	}
+	list, err := l.prism.PolicyMatches(filter.Namespace).List(ctx, filter.listOptions())
+	if err != nil {
+		return nil, err
+	}
+	for i := range list.Items {
+		views = append(views, *setMatchKind(&list.Items[i]))
+	}
+	return views, nil
+}
+
+// Manifests implements Backend.
+func (l *Live) Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error) {
+	var client prismclient.EffectiveBindingExpansion = l.prism.EffectiveBindings(view.Namespace)
+	if view.Namespace == "" {
+		client = l.prism.ClusterEffectiveBindings()
+	}
+	manifests, err := client.GetManifests(ctx, view.Name, prism.ManifestsOptions{Cluster: cluster})
+	if err != nil {
+		return nil, err
+	}
+	return manifests.Items, nil
+}
+
+// Preview implements Backend.
+func (l *Live) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	answer, err := l.ask(ctx, spec)
+	if err != nil {
+		return prism.PropagationPreviewStatus{}, err
+	}
+	return answer.Status, nil
+}
+
+func (l *Live) ask(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
+	question := &prism.PropagationPreview{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
+	return l.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
+}
+
+// Settings returns the values of the server's flags that change outcomes.
+func (l *Live) Settings(ctx context.Context) (map[string]string, error) {
+	answer, err := l.ask(ctx, prism.PropagationPreviewSpec{})
+	if err != nil {
+		return nil, err
+	}
+	recorded, ok := answer.Annotations["karmada-prism.io/settings"]
+	if !ok {
+		return nil, errors.New("the server shows its settings only to those who may get every namespace, and a snapshot needs them")
+	}
+	var settings map[string]string
+	if err := json.Unmarshal([]byte(recorded), &settings); err != nil {
+		return nil, fmt.Errorf("the server's settings: %w", err)
+	}
+	return settings, nil
+}
+
+// HasCluster implements Backend.
+func (l *Live) HasCluster(ctx context.Context, name string) bool {
+	request := l.prism.RESTClient().Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String()).Resource("clusters").Name(name)
+	return !apierrors.IsNotFound(request.Do(ctx).Error())
+}
+
+// Source implements Backend.
+func (*Live) Source(state.Key) string { return "" }

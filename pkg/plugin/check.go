@@ -1,0 +1,98 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"github.com/spf13/cobra"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
+)
+
+var failOnRanks = map[string]int{
+	"error":   prism.SeverityError.Rank(),
+	"warning": prism.SeverityWarning.Rank(),
+	"info":    prism.SeverityInfo.Rank(),
+	"never":   prism.SeverityError.Rank() + 1,
+}
+
+func newCheck(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "List all findings, worst first",
+		Long: `List what is wrong or surprising about objects and policies, worst first.
+
+Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
+		Example: `  kubectl prism check -A
+  kubectl prism check --offline -f manifests/ --fail-on warning`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	from, output := addQuerySource(s, command), addFormat(command)
+	labels := addSelector(command)
+	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
+	completeFlag(command, "fail-on", cobra.FixedCompletions([]string{"error", "warning", "info", "never"}, cobra.ShellCompDirectiveNoFileComp))
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		threshold, ok := failOnRanks[strings.ToLower(*failOn)]
+		if !ok {
+			return fmt.Errorf("--fail-on: %q is not one of error, warning, info, never", *failOn)
+		}
+		answers, namespace, err := from.open(command.Context())
+		if err != nil {
+			return err
+		}
+		report, err := check(command.Context(), answers, backend.Filter{Namespace: namespace, Labels: *labels})
+		if err != nil {
+			return err
+		}
+		if report.Objects+report.Policies == 0 && namespace != "" {
+			s.errOut.Warn("there is nothing to check in the namespace " + namespace + "; -A checks all")
+		}
+		if !output.printData(s.out, report) {
+			s.out.Report(report)
+		}
+		if len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= threshold {
+			return errFlagged
+		}
+		return nil
+	}
+	return command
+}
+
+func addSelector(command *cobra.Command) *string {
+	return command.Flags().StringP("selector", "l", "", "Cover only objects with these labels, such as app=web.")
+}
+
+func check(ctx context.Context, answers backend.Backend, filter backend.Filter) (*display.Report, error) {
+	bindings, err := answers.Bindings(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := answers.Matches(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	report := &display.Report{Objects: len(bindings), Policies: len(matches), Findings: []display.ReportedFinding{}}
+	add := func(subject prism.ObjectReference, findings []prism.Finding) {
+		for _, f := range findings {
+			report.Findings = append(report.Findings, display.ReportedFinding{Finding: f, Resource: subject, Source: answers.Source(keyOf(subject))})
+		}
+	}
+	for i := range bindings {
+		add(bindings[i].Spec.Resource, bindings[i].Status.Findings)
+	}
+	for i := range matches {
+		policy := matches[i].Spec.Policy
+		add(prism.ObjectReference{APIVersion: policyv1alpha1.GroupVersion.String(), Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name}, matches[i].Status.Findings)
+	}
+	slices.SortStableFunc(report.Findings, func(a, b display.ReportedFinding) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
+	return report, nil
+}

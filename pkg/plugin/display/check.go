@@ -1,0 +1,49 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// Report is the outcome of a check.
+type Report struct {
+	// Objects and Policies count what was checked.
+	Objects  int `json:"objects"`
+	Policies int `json:"policies"`
+	// Findings are sorted worst first.
+	Findings []ReportedFinding `json:"findings"`
+}
+
+// ReportedFinding is a finding and the object or policy that it is about.
+type ReportedFinding struct {
+	prism.Finding
+	Resource prism.ObjectReference `json:"resource"`
+	// Source is the file and line of the object, if it came from one.
+	Source string `json:"source,omitempty"`
+}
+
+// Report writes each finding, and then the totals.
+func (p *Printer) Report(report *Report) {
+	counts := map[prism.Severity]int{}
+	for _, f := range report.Findings {
+		counts[f.Severity]++
+		label := append(findingLabel(f.Finding), bold.of("  "+ObjectName(f.Resource)))
+		if f.Source != "" {
+			label = append(label, dim.of("  "+f.Source))
+		}
+		p.line(label...)
+		p.wrapped("  ", "  ", plain.of(f.Message))
+		p.line()
+	}
+	verdict := green.of("No findings")
+	if len(report.Findings) > 0 {
+		verdict = bold.of(strings.Join([]string{
+			Count(counts[prism.SeverityError], "error"),
+			Count(counts[prism.SeverityWarning], "warning"),
+			fmt.Sprintf("%d info", counts[prism.SeverityInfo]),
+		}, ", "))
+	}
+	p.line(verdict, plain.of(" in "+Count(report.Objects, "object")+" and "+Count(report.Policies, "policy")+"."))
+}

@@ -1,0 +1,102 @@
+package display
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// commentBudget keeps the text within GitHub's 65,536 characters for a comment.
+const commentBudget = 60000
+
+// Markdown writes a preview as a comment for a pull request.
+func (p *Printer) Markdown(status *prism.PropagationPreviewStatus, withDiffs bool) {
+	var out strings.Builder
+	out.WriteString("### Karmada propagation preview\n\n")
+	if HasChanges(status) {
+		out.WriteString("**" + prose(headline(&status.Summary)) + "**\n\n")
+	} else {
+		out.WriteString(noChange + "\n\n")
+	}
+	for _, risk := range status.Summary.Risks {
+		out.WriteString("- ⚠️ **" + prose(riskTotal(risk)) + "**\n")
+	}
+	for _, warning := range status.Warnings {
+		out.WriteString("- Note: " + prose(warning) + "\n")
+	}
+	shown := *status
+	for i := range status.Objects {
+		section := markdownFacts(changeTree(&status.Objects[i]))
+		if out.Len()+len(section) > commentBudget {
+			shown.Objects, shown.Truncated = status.Objects[:i], true
+			break
+		}
+		out.WriteString(section)
+		if !withDiffs {
+			continue
+		}
+		if diffs := markdownDiffs(p.manifestDiffs(&status.Objects[i])); out.Len()+len(diffs) <= commentBudget {
+			out.WriteString(diffs)
+		} else {
+			out.WriteString("\nIts diff is too long for this comment.\n")
+		}
+	}
+	if shown.Truncated {
+		out.WriteString("\n" + truncation(&shown) + "\n")
+	}
+	p.write(out.String())
+}
+
+func markdownFacts(root *node) string {
+	text := func(label []span) string {
+		var joined strings.Builder
+		for _, s := range label {
+			if s == red.of("! ") {
+				s.text = "⚠️ "
+			} else if word, ok := strings.CutPrefix(s.text, "  "); ok {
+				s.text = " (" + word + ")"
+			}
+			joined.WriteString(prose(s.text))
+		}
+		return joined.String()
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n#### %s\n\n", text(root.label))
+	for _, fact := range root.children {
+		out.WriteString("- " + text(fact.label))
+		if fact.detail != "" {
+			out.WriteString(": " + prose(fact.detail))
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+func markdownDiffs(lines []span) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	var body strings.Builder
+	for _, line := range lines {
+		body.WriteString(neutralize(line.text) + "\n")
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(body.String(), -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return "\n<details><summary>Manifests</summary>\n\n" + fence + "diff\n" + body.String() + fence + "\n\n</details>\n"
+}
+
+var (
+	backticks = regexp.MustCompile("`+")
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#$]")
+)
+
+// prose keeps text from acting as Markdown or HTML, or mentioning anyone.
+func prose(text string) string {
+	return strings.ReplaceAll(markup.ReplaceAllString(neutralize(text), `\$0`), "@", "@&#8203;")
+}

@@ -1,0 +1,206 @@
+package plugin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+type render struct {
+	*source
+	output  *format
+	labels  *string
+	cluster string
+	folder  string
+}
+
+// rendering is one object as one cluster gets it.
+type rendering struct {
+	state.Key
+	cluster  string
+	manifest *runtime.RawExtension
+}
+
+func newRender(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "render [TYPE/NAME...]",
+		Short: "Print the final manifests that clusters get",
+		Long: `Print the final manifests that clusters get, with replicas divided and overrides
+applied. Secret values are masked, so Secrets are commented out.`,
+		Example: `  kubectl prism render deploy/nginx --cluster member1
+  kubectl prism render --offline -f manifests/ --output-dir rendered/`,
+	}
+	r := &render{source: addQuerySource(s, command), output: addFormat(command), labels: addSelector(command)}
+	// This hides kubectl's flag of the same name, which picks a kubeconfig entry.
+	command.Flags().StringVar(&r.cluster, "cluster", "", "The member cluster. The default is all.")
+	command.Flags().StringVar(&r.folder, "output-dir", "", "Write a folder per cluster into this new or empty folder.")
+	command.MarkFlagsMutuallyExclusive("output", "output-dir")
+	completeFlag(command, "cluster", r.completeClusters)
+	command.ValidArgsFunction = r.completeTargets
+	command.RunE = func(command *cobra.Command, args []string) error { return r.run(command.Context(), args) }
+	return command
+}
+
+func (r *render) run(ctx context.Context, args []string) error {
+	if len(args) > 0 && *r.labels != "" {
+		return errors.New("give either names or --selector")
+	}
+	answers, namespace, err := r.open(ctx)
+	if err != nil {
+		return err
+	}
+	if r.cluster != "" && !answers.HasCluster(ctx, r.cluster) {
+		return fmt.Errorf("there is no cluster named %q", r.cluster)
+	}
+	views, err := r.views(ctx, answers, namespace, args)
+	if err != nil {
+		return err
+	}
+	// What does render is still written; the failures then decide the exit code.
+	renderings, failures := r.fetch(ctx, answers, views)
+	if len(renderings) == 0 && failures == nil {
+		r.errOut.Warn("nothing in view goes to " + cmp.Or(r.cluster, "any cluster"))
+	}
+	r.warnOfMasks(renderings)
+	if r.folder != "" {
+		return errors.Join(r.writeFolder(renderings), failures)
+	}
+	r.print(renderings)
+	return failures
+}
+
+// views returns those of the objects in question that go to the cluster.
+func (r *render) views(ctx context.Context, answers backend.Backend, namespace string, args []string) ([]prism.EffectiveBinding, error) {
+	elsewhere := func(view prism.EffectiveBinding) bool {
+		return !slices.ContainsFunc(view.Status.Clusters, func(c prism.TargetCluster) bool { return r.cluster == "" || c.Name == r.cluster })
+	}
+	if len(args) == 0 {
+		views, err := answers.Bindings(ctx, backend.Filter{Namespace: namespace, Labels: *r.labels})
+		return slices.DeleteFunc(views, elsewhere), err
+	}
+	targets, err := parseTargets(answers, namespace, args)
+	if err != nil {
+		return nil, err
+	}
+	var views []prism.EffectiveBinding
+	for _, t := range targets {
+		if t.isPolicy() {
+			return nil, fmt.Errorf("%s is a policy, and only the objects that it selects have manifests", t.Key)
+		}
+		found, err := t.bindings(ctx, answers)
+		if err != nil {
+			return nil, err
+		}
+		if found = slices.DeleteFunc(found, elsewhere); len(found) == 0 {
+			return nil, fmt.Errorf("%s does not go to %s; `kubectl prism explain` says why", t.Key, cmp.Or(r.cluster, "any cluster"))
+		}
+		views = append(views, found...)
+	}
+	return views, nil
+}
+
+func (r *render) fetch(ctx context.Context, answers backend.Backend, views []prism.EffectiveBinding) ([]rendering, error) {
+	const inFlight = 8
+	manifests, errs := make([][]prism.ClusterManifest, len(views)), make([]error, len(views))
+	var group errgroup.Group
+	group.SetLimit(inFlight)
+	for i := range views {
+		group.Go(func() error {
+			manifests[i], errs[i] = answers.Manifests(ctx, &views[i], r.cluster)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var renderings []rendering
+	var failures []error
+	for i := range views {
+		key := keyOf(views[i].Spec.Resource)
+		// An object that was deleted since it was listed has nothing to render.
+		if errs[i] != nil && !apierrors.IsNotFound(errs[i]) {
+			failures = append(failures, fmt.Errorf("%s: %w", key, errs[i]))
+		}
+		for _, m := range manifests[i] {
+			if m.Manifest != nil {
+				renderings = append(renderings, rendering{key, m.Cluster, m.Manifest})
+			} else if m.Error != "" && m.Work != prism.WorkRemoving {
+				failures = append(failures, fmt.Errorf("%s for %s: %s", key, m.Cluster, m.Error))
+			}
+		}
+	}
+	slices.SortStableFunc(renderings, func(a, b rendering) int { return cmp.Compare(a.cluster, b.cluster) })
+	return renderings, files.Join(failures)
+}
+
+func (r rendering) isSecret() bool { return r.Group == "" && r.Kind == "Secret" }
+
+func (r *render) warnOfMasks(renderings []rendering) {
+	secrets, others := 0, 0
+	for _, item := range renderings {
+		if item.isSecret() {
+			secrets++
+		} else if !r.offline && bytes.Contains(item.manifest.Raw, []byte(`"`+reveal.Masked+`"`)) {
+			others++
+		}
+	}
+	if secrets > 0 {
+		r.errOut.Warn("Secret values are masked, so " + display.Count(secrets, "manifest") + " cannot be applied")
+	}
+	if others > 0 {
+		r.errOut.Warn(reveal.Masked + " appears in " + display.Count(others, "manifest") + "; it stands for what an override that you may not read wrote")
+	}
+}
+
+func (r *render) print(renderings []rendering) {
+	if r.output.value == formatJSON {
+		manifests := make([]*runtime.RawExtension, len(renderings))
+		for i, item := range renderings {
+			manifests[i] = item.manifest
+		}
+		r.out.JSON(list(manifests))
+		return
+	}
+	for _, item := range renderings {
+		if heading := "Cluster: " + item.cluster; item.isSecret() {
+			r.out.CommentedDocument(heading+" (masked)", item.manifest)
+		} else {
+			r.out.Document(heading, item.manifest)
+		}
+	}
+}
+
+func (r *render) writeFolder(renderings []rendering) error {
+	out, err := newFolder(r.folder)
+	if err != nil {
+		return err
+	}
+	for _, item := range renderings {
+		name, extension := fileName(item.Namespace, item.GroupKind().String(), item.Name), ".yaml"
+		if item.isSecret() {
+			// kubectl passes over files with other extensions.
+			extension += ".masked"
+		}
+		if err := out.write(path.Join(fileName(item.cluster), name), extension, func(p *display.Printer) { p.YAML(item.manifest) }); err != nil {
+			return err
+		}
+	}
+	r.errOut.Say("Wrote " + display.Count(len(renderings), "manifest") + " to " + r.folder)
+	return nil
+}

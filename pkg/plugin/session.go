@@ -1,0 +1,148 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
+)
+
+// session is what all commands share.
+type session struct {
+	config      *genericclioptions.ConfigFlags
+	stdin       io.Reader
+	out, errOut *display.Printer
+}
+
+func (s *session) restConfig() (*rest.Config, error) {
+	// With no kubeconfig, client-go would try localhost:8080.
+	raw, err := s.config.ToRawKubeConfigLoader().RawConfig()
+	if err == nil && len(raw.Clusters) == 0 && *s.config.APIServer == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		return nil, errors.New("there is no kubeconfig: pass --kubeconfig for a Karmada API server, or use --offline -f PATH")
+	}
+	config, err := s.config.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	// Commands keep few requests in flight, and leave the pace to the server.
+	config.QPS = -1
+	config.WarningHandler = rest.NoWarnings{}
+	return config, nil
+}
+
+func (s *session) live() (*backend.Live, error) {
+	config, err := s.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	return backend.NewLive(config)
+}
+
+// source holds the flags that say where answers come from.
+type source struct {
+	*session
+	offline        bool
+	paths          []string
+	kustomizations []string
+	recursive      bool
+	allNamespaces  bool
+	settings       *backend.Settings
+}
+
+func addSource(s *session, command *cobra.Command, filesAre string) *source {
+	from := &source{session: s, settings: backend.NewSettings()}
+	flags := command.Flags()
+	flags.BoolVar(&from.offline, "offline", false, "Work on files alone, with no server.")
+	flags.StringArrayVarP(&from.paths, "filename", "f", nil, filesAre+": a file, a folder, or - for standard input.")
+	flags.StringArrayVarP(&from.kustomizations, "kustomize", "k", nil, "Like -f, for a folder to build with Kustomize.")
+	flags.BoolVarP(&from.recursive, "recursive", "R", false, "Read subfolders too. Offline, they always are.")
+	from.settings.Flags.VisitAll(func(flag *pflag.Flag) {
+		flag.Usage = "Offline: " + strings.ToLower(flag.Usage[:1]) + flag.Usage[1:]
+		flags.AddFlag(flag)
+	})
+	completeFlag(command, "reconcile", cobra.FixedCompletions([]string{"observe", "assist", "full"}, cobra.ShellCompDirectiveNoFileComp))
+	return from
+}
+
+// addQuerySource is addSource for the commands that read the current state.
+func addQuerySource(s *session, command *cobra.Command) *source {
+	from := addSource(s, command, "With --offline, the objects")
+	command.Flags().BoolVarP(&from.allNamespaces, "all-namespaces", "A", false, "Cover every namespace, and cluster-scoped objects. Offline, this is the default unless -n is given.")
+	return from
+}
+
+// open returns the backend and the namespace in view, which is empty for all.
+func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
+	hasFiles := len(from.paths)+len(from.kustomizations) > 0
+	if from.offline != hasFiles {
+		return nil, "", errors.New("--offline and -f or -k go together; to see what files would change on a live control plane, use diff")
+	}
+	var answers backend.Backend
+	var err error
+	namespace := *from.config.Namespace
+	if from.offline {
+		var documents []*files.Document
+		if documents, err = from.read(from.paths, from.kustomizations); err == nil {
+			answers, err = from.load(ctx, documents, nil)
+		}
+	} else {
+		answers, namespace, err = from.connect()
+	}
+	if from.allNamespaces {
+		namespace = metav1.NamespaceAll
+	}
+	return answers, namespace, err
+}
+
+// read loads files, and refuses to find nothing in them: that is how a wrong
+// path or a failed command in a pipe would pass a check.
+func (from *source) read(paths, kustomizations []string) ([]*files.Document, error) {
+	documents, err := files.Loader{Stdin: from.stdin, Shallow: !from.offline && !from.recursive, Warn: from.errOut.Warn}.Load(paths, kustomizations)
+	if given := slices.Concat(paths, kustomizations); err == nil && len(documents) == 0 && len(given) > 0 {
+		err = fmt.Errorf("there are no objects in %s", strings.Join(given, ", "))
+	}
+	return documents, err
+}
+
+// fileNamespace is that of objects in files that name none. Offline ignores the
+// kubeconfig, so that the same files give everyone the same answer.
+func (from *source) fileNamespace() string {
+	return cmp.Or(*from.config.Namespace, metav1.NamespaceDefault)
+}
+
+func (from *source) load(ctx context.Context, documents, change []*files.Document) (*backend.Offline, error) {
+	return backend.Load(ctx, backend.Input{
+		Documents: documents, Change: change, Namespace: from.fileNamespace(), Settings: from.settings, Warn: from.errOut.Warn,
+	})
+}
+
+func (from *source) connect() (live *backend.Live, namespace string, err error) {
+	from.settings.Flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			err = fmt.Errorf("--%s needs --offline: a live answer follows the server's own flags", flag.Name)
+		}
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	if live, err = from.live(); err != nil {
+		return nil, "", err
+	}
+	namespace, _, err = from.config.ToRawKubeConfigLoader().Namespace()
+	return live, namespace, err
+}
