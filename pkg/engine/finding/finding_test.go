@@ -1,0 +1,30 @@
+package finding_test
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+)
+
+func TestTheManualListsEveryStateAndFinding(t *testing.T) {
+	g := NewWithT(t)
+	page, err := os.ReadFile("../../../docs/findings.md")
+	g.Expect(err).NotTo(HaveOccurred())
+
+	var documented, defined []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|( (?:Error|Warning|Info))?").FindAllSubmatch(page, -1) {
+		documented = append(documented, string(row[1])+string(row[2]))
+	}
+	for _, state := range engine.States {
+		defined = append(defined, string(state))
+	}
+	for _, reason := range finding.All {
+		defined = append(defined, reason.Code+" "+string(reason.Severity))
+	}
+	g.Expect(documented).To(Equal(defined))
+}

@@ -1,0 +1,162 @@
+package engine_test
+
+import (
+	"fmt"
+	"strconv"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// plane is a simulated control plane with the clusters m1 and m2.
+type plane struct {
+	*WithT
+	t     *testing.T
+	views *views.Views
+}
+
+var (
+	web    = state.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
+	config = state.Key{Kind: "ConfigMap", Namespace: "ns", Name: "config"}
+	data   = state.Key{Kind: "PersistentVolumeClaim", Namespace: "ns", Name: "data"}
+)
+
+const (
+	webYAML = `{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: ns, name: web, labels: {app: web, tier: front}}, spec: {replicas: 2, template: {spec: {
+  containers: [{name: c, image: "nginx:1"}], volumes: [{name: a, configMap: {name: config}}, {name: b, persistentVolumeClaim: {claimName: data}}]}}}}`
+	configYAML = `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ns, name: config}, data: {a: b}}`
+	dataYAML   = `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: ns, name: data}, spec: {}}`
+
+	byKind     = `{apiVersion: apps/v1, kind: Deployment}`
+	byName     = `{apiVersion: apps/v1, kind: Deployment, name: web}`
+	byLabel    = `{apiVersion: apps/v1, kind: Deployment, labelSelector: {matchLabels: {app: web}}}`
+	byWildcard = `{apiVersion: "*", kind: "*", labelSelector: {matchLabels: {app: web}}}`
+)
+
+// policy places in m1. more holds further fields of its spec.
+func policy(kind, name, onUnmatch, selector, more string) string {
+	namespace, annotations := "ns", ""
+	if kind == state.KindClusterPropagationPolicy {
+		namespace = `""`
+	}
+	if onUnmatch != "" {
+		annotations = prism.OnUnmatchAnnotation + ": " + onUnmatch
+	}
+	return fmt.Sprintf(`{apiVersion: policy.karmada.io/v1alpha1, kind: %s, metadata: {namespace: %s, name: %s, annotations: {%s}},
+  spec: {resourceSelectors: [%s], placement: {clusterAffinity: {clusterNames: [m1]}}, %s}}`, kind, namespace, name, annotations, selector, more)
+}
+
+func pp(name, selector, more string) string {
+	return policy(state.KindPropagationPolicy, name, "", selector, more)
+}
+
+func cpp(name, selector, more string) string {
+	return policy(state.KindClusterPropagationPolicy, name, "", selector, more)
+}
+
+func ppKey(name string) state.Key {
+	return state.PolicyKey(prism.PolicyReference{Kind: state.KindPropagationPolicy, Namespace: "ns", Name: name})
+}
+
+func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
+	p := &plane{WithT: NewWithT(t), t: t}
+	store := state.NewStore()
+	for _, key := range []state.Key{web, config, data} {
+		store.SetKind(state.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
+	}
+	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
+	scope, err := match.NewScope([]string{"kube-.*"}, "", nil)
+	p.Expect(err).NotTo(HaveOccurred())
+	p.views = views.New(&engine.Engine{Scope: scope, Mode: mode, Interpreter: interpret.Offline(nil)}, store)
+	for _, name := range []string{"m1", "m2"} {
+		p.apply(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, spec: {}, status: {apiEnablements: [
+  {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}]}]}}`)
+	}
+	p.apply(documents...)
+	return p
+}
+
+func (p *plane) change(change func(*state.Store)) {
+	p.views.Update(change)
+	p.views.Flush()
+}
+
+// apply stores objects as the API server would, and lets no controller react.
+func (p *plane) apply(documents ...string) {
+	p.change(func(store *state.Store) {
+		var version uint64
+		for object := range store.All() {
+			version = max(version, state.Version(object.Metadata().ResourceVersion))
+		}
+		for _, document := range documents {
+			raw, err := yaml.YAMLToJSON([]byte(document))
+			p.Expect(err).NotTo(HaveOccurred())
+			object, err := state.Decode(raw)
+			p.Expect(err).NotTo(HaveOccurred())
+			raw, err = admit.Object(raw, store.Reader().Get(object.Metadata().Key))
+			p.Expect(err).NotTo(HaveOccurred())
+			object, err = state.Decode(raw)
+			p.Expect(err).NotTo(HaveOccurred())
+			version++
+			object.Metadata().ResourceVersion = strconv.FormatUint(version, 10)
+			store.Put(object)
+		}
+	})
+}
+
+// settle runs Karmada and Prism. It leaves out the writes of the given types.
+func (p *plane) settle(except ...string) {
+	p.t.Helper()
+	mode := p.views.Engine().Mode
+	p.Expect(preview.Settle(p.t.Context(), p.views, func(w *engine.Write, _ state.Key) bool {
+		for _, excluded := range except {
+			if w.Type == excluded {
+				return false
+			}
+		}
+		return w.Mode != "" && (mode == prism.ModeFull || mode == w.Mode)
+	})).To(Succeed())
+}
+
+// retire deletes a policy while Prism watches.
+func (p *plane) retire(key state.Key) {
+	p.change(func(store *state.Store) { store.Retire(store.Reader().Policy(key)) })
+}
+
+func (p *plane) status(key state.Key) prism.EffectiveBindingStatus {
+	return p.views.Result(key).View.Status
+}
+
+func (p *plane) match(name string) prism.PolicyMatchStatus {
+	for _, m := range p.views.Matches() {
+		if m.Spec.Policy.Name == name {
+			return m.Status
+		}
+	}
+	p.t.Fatalf("no PolicyMatch for %s", name)
+	return prism.PolicyMatchStatus{}
+}
+
+func (p *plane) works(key state.Key) (works []*state.Work) {
+	p.views.Read(func(r *state.Reader) { works = r.WorksOf(key) })
+	return works
+}
+
+func haveFinding(reason string, words ...string) OmegaMatcher {
+	matchers := []OmegaMatcher{HaveField("Reason", reason)}
+	for _, word := range words {
+		matchers = append(matchers, HaveField("Message", ContainSubstring(word)))
+	}
+	return HaveField("Findings", ContainElement(And(matchers...)))
+}
