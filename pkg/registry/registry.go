@@ -1,0 +1,118 @@
+// Package registry is the REST storage of the karmada-prism.io API.
+package registry
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/warning"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/watchcache"
+)
+
+// Backend computes the answers.
+type Backend interface {
+	// Ready is false until the first sync. Fresh is false while the Karmada API
+	// server is unreachable.
+	Ready() bool
+	Fresh() bool
+	// Flush, Sync and SyncName deliver the changes that are due in all views, in
+	// one namespace's, or in one EffectiveBinding.
+	Flush()
+	Sync(namespace string)
+	SyncName(namespace, name string)
+	// Manifests and Preview answer for the caller in ctx. Manifests returns nil
+	// if there is no such view.
+	Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error)
+	Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error)
+}
+
+// Limits bound what requests can cost.
+type Limits struct {
+	// History is how many changes each resource remembers for watches and paging.
+	History            int
+	ConcurrentPreviews int
+	PreviewTimeout     time.Duration
+}
+
+// Registry holds the served views.
+type Registry struct {
+	bindings, clusterBindings *resource[binding]
+	matches, clusterMatches   *resource[*prism.PolicyMatch]
+	previews                  *previews
+}
+
+// New returns an empty registry. Feed it with SetResult and SetMatch.
+func New(backend Backend, limits Limits) *Registry {
+	return &Registry{
+		bindings:        newResource(backend, limits, effectiveBindings),
+		clusterBindings: newResource(backend, limits, clusterEffectiveBindings),
+		matches:         newResource(backend, limits, policyMatches),
+		clusterMatches:  newResource(backend, limits, clusterPolicyMatches),
+		previews:        &previews{backend, limits.PreviewTimeout, make(chan struct{}, limits.ConcurrentPreviews)},
+	}
+}
+
+// Storage returns the REST storage by path.
+func (r *Registry) Storage() map[string]rest.Storage {
+	return map[string]rest.Storage{
+		r.bindings.plural:                       r.bindings,
+		r.bindings.plural + "/manifests":        &manifests{r.bindings},
+		r.clusterBindings.plural:                r.clusterBindings,
+		r.clusterBindings.plural + "/manifests": &manifests{r.clusterBindings},
+		r.matches.plural:                        r.matches,
+		r.clusterMatches.plural:                 r.clusterMatches,
+		previewResource:                         r.previews,
+	}
+}
+
+// SetResult serves an object's new result. Nil, or one with no view, removes it.
+func (r *Registry) SetResult(key state.Key, result *engine.Result) {
+	store, name := byScope(key, r.bindings, r.clusterBindings)
+	if result == nil || result.View == nil {
+		store.Delete(name)
+		return
+	}
+	if old := store.Get(name); old == nil || old.Value.view != result.View || !slices.Equal(old.Value.matched, result.Matched) {
+		store.Put(name, binding{result.View, result.Matched})
+	}
+}
+
+// SetMatch serves a policy's new PolicyMatch. Nil removes it.
+func (r *Registry) SetMatch(key state.Key, match *prism.PolicyMatch) {
+	store, name := byScope(key, r.matches, r.clusterMatches)
+	if match == nil {
+		store.Delete(name)
+		return
+	}
+	store.Put(name, match)
+}
+
+func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*watchcache.Store[T], watchcache.Key) {
+	name := watchcache.Key{Namespace: key.Namespace, Name: key.ViewName()}
+	if key.Namespace == "" {
+		return clusterScoped.store, name
+	}
+	return namespaced.store, name
+}
+
+// admit refuses a request before the first sync, when an answer would pass for
+// an empty control plane, and warns when the answer may be old.
+func admit(ctx context.Context, backend Backend) error {
+	if !backend.Ready() {
+		err := apierrors.NewServiceUnavailable("Prism is still reading the control plane: try again shortly")
+		err.ErrStatus.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+		return err
+	}
+	if !backend.Fresh() {
+		warning.AddWarning(ctx, "", "Prism cannot reach the Karmada API server, so this answer may be old")
+	}
+	return nil
+}

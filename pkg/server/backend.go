@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/live"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// settingsAnnotation, on a preview's answer, holds the server's outcomeFlags.
+const settingsAnnotation = "karmada-prism.io/settings"
+
+// backend is the views of the live control plane.
+type backend struct {
+	*views.Views
+	source     *live.Source
+	options    *options
+	authorizer authorizer.Authorizer
+	// ready is closed once every view has been evaluated from synced state.
+	ready chan struct{}
+}
+
+var _ registry.Backend = (*backend)(nil)
+
+func newBackend(karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
+	b := &backend{options: o, authorizer: a, ready: make(chan struct{})}
+	var err error
+	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
+		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+	}
+	b.Views = views.New(&engine.Engine{Scope: o.scope, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter()}, state.NewStore())
+	return b, nil
+}
+
+// run evaluates nothing before the first sync, as it would all be redone.
+func (b *backend) run(ctx context.Context) {
+	started := time.Now()
+	go b.source.Run(ctx)
+	synced := func(context.Context) (bool, error) {
+		b.Read(func(*state.Reader) {}) // Moves the queued changes into the store.
+		return b.source.Synced(), nil
+	}
+	if wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, synced) != nil {
+		return
+	}
+	b.Flush()
+	close(b.ready)
+	klog.InfoS("Finished the first sync", "took", time.Since(started))
+	b.Run(ctx)
+}
+
+func (b *backend) Ready() bool {
+	select {
+	case <-b.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+func (b *backend) Fresh() bool { return b.source.Fresh() }
+
+func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
+	result := b.Lookup(namespace, name)
+	if result == nil || result.View == nil {
+		return nil, nil
+	}
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	if key := result.Key; !caller.may(key) {
+		refusal := fmt.Errorf("its manifests show the content of %s, which you may not get", key)
+		return nil, caller.failureOr(apierrors.NewForbidden(caller.resourceOf(key.GroupKind()), key.Name, refusal))
+	}
+	return reveal.Manifests(b.Views, result, cluster, caller.may), caller.failureOr(nil)
+}
+
+func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	status, err := preview.Run(ctx, b.Views, spec, preview.Options{
+		Interpreter: b.source.Interpreter().ForPreview(ctx),
+		Allows:      b.options.reconcile.Allows,
+		May:         caller.may,
+	})
+	if err != nil {
+		return nil, caller.failureOr(err)
+	}
+	answer := &prism.PropagationPreview{Status: status}
+	if caller.may(state.Key{Kind: "Namespace"}) { // The flags can name any namespace.
+		metav1.SetMetaDataAnnotation(&answer.ObjectMeta, settingsAnnotation, b.options.settings)
+	}
+	return answer, caller.failureOr(nil)
+}
+
+func (b *backend) kind(groupKind schema.GroupKind) (kind state.Kind, served bool) {
+	b.Read(func(r *state.Reader) { kind, served = r.Kind(groupKind) })
+	return kind, served
+}

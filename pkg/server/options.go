@@ -1,0 +1,168 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/karmada-io/karmada/pkg/features"
+	"github.com/spf13/pflag"
+	genericoptions "k8s.io/apiserver/pkg/server/options"
+	cliflag "k8s.io/component-base/cli/flag"
+	logsapi "k8s.io/component-base/logs/api/v1"
+
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/registry"
+)
+
+// maxPreviewTimeout stays under the 34 seconds that the API server gives a create.
+const maxPreviewTimeout = 30 * time.Second
+
+// outcomeFlags change what the engine answers. A snapshot records them.
+var outcomeFlags = []string{
+	"reconcile", "reconcile-jobs", "reconcile-namespaces", "feature-gates",
+	"skipped-propagating-namespaces", "skipped-propagating-apis", "wildcard-namespaces",
+}
+
+type options struct {
+	kubeconfig      string
+	systemNamespace string
+	qps             float32
+	burst           int
+
+	skippedNamespaces  []string
+	skippedAPIs        string
+	wildcardNamespaces []string
+
+	reconcile reconcile.Options
+	election  election
+	limits    registry.Limits
+
+	certificateLifetime time.Duration
+	shutdownDelay       time.Duration
+	profiling           bool
+
+	serving        *genericoptions.SecureServingOptionsWithLoopback
+	authentication *genericoptions.DelegatingAuthenticationOptions
+	authorization  *genericoptions.DelegatingAuthorizationOptions
+	logs           *logsapi.LoggingConfiguration
+
+	// complete sets these. settings holds the outcomeFlags that were given, as JSON.
+	scope    match.Scope
+	settings string
+}
+
+func newOptions() *options {
+	serving := genericoptions.NewSecureServingOptions()
+	serving.BindPort = 8443
+	serving.Required = true
+	// The aggregator carries every client's watches over one connection.
+	serving.HTTP2MaxStreamsPerConnection = 1000
+	return &options{
+		serving:        serving.WithLoopback(),
+		authentication: genericoptions.NewDelegatingAuthenticationOptions(),
+		authorization:  genericoptions.NewDelegatingAuthorizationOptions(),
+		logs:           logsapi.NewLoggingConfiguration(),
+	}
+}
+
+func (o *options) flags() cliflag.NamedFlagSets {
+	var sections cliflag.NamedFlagSets
+
+	flags := sections.FlagSet("karmada")
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "",
+		"The kubeconfig of the Karmada API server. Required. It is also the default of --authentication-kubeconfig and --authorization-kubeconfig.")
+	flags.StringVar(&o.systemNamespace, "system-namespace", "karmada-system",
+		"The namespace, in the Karmada API server, of Prism's Service, Lease and certificates.")
+	flags.Float32Var(&o.qps, "kube-api-qps", 100, "Requests per second that reading the control plane may send.")
+	flags.IntVar(&o.burst, "kube-api-burst", 300, "Requests that reading the control plane may send at once, above --kube-api-qps.")
+
+	flags = sections.FlagSet("mirrored controller manager")
+	flags.StringSliceVar(&o.skippedNamespaces, "skipped-propagating-namespaces", []string{"kube-.*"},
+		"Regular expressions for the namespaces that Karmada does not propagate.")
+	flags.StringVar(&o.skippedAPIs, "skipped-propagating-apis", "",
+		"The APIs that Karmada does not propagate, separated by semicolons: group, group/version or group/version/Kind,Kind.")
+	features.FeatureGate.AddFlag(flags)
+
+	flags = sections.FlagSet("reconcile")
+	o.reconcile.AddFlags(flags)
+	flags.StringSliceVar(&o.wildcardNamespaces, "wildcard-namespaces", nil,
+		"Skipped namespaces, such as kube-system, that wildcard selectors reach all the same.")
+	o.election.addFlags(flags)
+
+	flags = sections.FlagSet("serving")
+	flags.IntVar(&o.limits.History, "watch-history", 20000,
+		"Changes that each resource remembers. A watch or a paged list that falls further behind must start again.")
+	flags.IntVar(&o.limits.ConcurrentPreviews, "max-concurrent-previews", 2, "Previews that run at the same time. Others wait, then get 429.")
+	flags.DurationVar(&o.limits.PreviewTimeout, "preview-timeout", maxPreviewTimeout, "How long a preview may take, at most 30s.")
+	flags.DurationVar(&o.certificateLifetime, "certificate-lifetime", 365*24*time.Hour,
+		"How long the serving certificates last that Prism issues itself when there is no --tls-cert-file. Their authority lasts ten times as long.")
+	flags.DurationVar(&o.shutdownDelay, "shutdown-delay-duration", 0, "How long to go on serving after SIGTERM, with /readyz failing.")
+	flags.BoolVar(&o.profiling, "profiling", true, "Serve /debug/pprof/ to callers who are authorized for it.")
+	// Prism never writes certificates to disk, so --cert-dir would mislead.
+	standard := pflag.NewFlagSet("", pflag.ContinueOnError)
+	o.serving.AddFlags(standard)
+	standard.Lookup("tls-cert-file").Usage = "The serving certificate, with any intermediates after it. It is read again when it changes. " +
+		"Without it, Prism issues its own and keeps the APIService's caBundle current."
+	standard.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "cert-dir" {
+			flags.AddFlag(flag)
+		}
+	})
+
+	o.authentication.AddFlags(sections.FlagSet("authentication"))
+	o.authorization.AddFlags(sections.FlagSet("authorization"))
+	logsapi.AddFlags(o.logs, sections.FlagSet("logging"))
+	return sections
+}
+
+// complete checks the parsed flags and works out what follows from them.
+func (o *options) complete(flags *pflag.FlagSet) error {
+	// The standard default, the in-cluster config, would be the host cluster.
+	o.authentication.RemoteKubeConfigFile = cmp.Or(o.authentication.RemoteKubeConfigFile, o.kubeconfig)
+	o.authorization.RemoteKubeConfigFile = cmp.Or(o.authorization.RemoteKubeConfigFile, o.kubeconfig)
+
+	var scopeErr error
+	o.scope, scopeErr = match.NewScope(o.skippedNamespaces, o.skippedAPIs, o.wildcardNamespaces)
+	errs := []error{scopeErr, o.reconcile.Validate(), o.election.validate()}
+	errs = append(errs, o.serving.Validate()...)
+	errs = append(errs, o.authentication.Validate()...)
+	errs = append(errs, o.authorization.Validate()...)
+	refuse := func(bad bool, message string) {
+		if bad {
+			errs = append(errs, errors.New(message))
+		}
+	}
+	files := o.serving.ServerCert.CertKey
+	refuse(o.kubeconfig == "", "--kubeconfig is required: it names the Karmada API server")
+	refuse((files.CertFile == "") != (files.KeyFile == ""), "--tls-cert-file and --tls-private-key-file go together")
+	refuse(!(o.qps > 0) || o.burst < 1, "--kube-api-qps and --kube-api-burst must be above 0")
+	refuse(o.limits.History < 1, "--watch-history must be at least 1")
+	refuse(o.limits.ConcurrentPreviews < 1, "--max-concurrent-previews must be at least 1")
+	refuse(o.limits.PreviewTimeout <= 0 || o.limits.PreviewTimeout > maxPreviewTimeout, "--preview-timeout must be above 0 and at most 30s")
+	refuse(o.certificateLifetime < 30*time.Second || o.certificateLifetime > 87600*time.Hour, "--certificate-lifetime must be between 30s and 87600h")
+	refuse(o.shutdownDelay < 0, "--shutdown-delay-duration must not be negative")
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+
+	given := map[string]string{}
+	for _, name := range outcomeFlags {
+		if flag := flags.Lookup(name); flag.Changed {
+			given[name] = flag.Value.String()
+			if list, ok := flag.Value.(pflag.SliceValue); ok {
+				given[name] = strings.Join(list.GetSlice(), ",")
+			}
+		}
+	}
+	settings, err := json.Marshal(given)
+	if err != nil {
+		return fmt.Errorf("recording the flags: %w", err)
+	}
+	o.settings = string(settings)
+	return nil
+}
