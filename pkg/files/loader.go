@@ -18,6 +18,8 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+const stdinName = "<stdin>"
+
 // Loader reads objects from files, folders and Kustomize builds.
 type Loader struct {
 	Stdin io.Reader
@@ -52,7 +54,7 @@ type loading struct {
 
 func (l *loading) path(path string) {
 	if path == Stdin {
-		l.read("<stdin>", l.Stdin)
+		l.read(stdinName, l.Stdin)
 		return
 	}
 	info, err := os.Stat(path)
@@ -130,8 +132,14 @@ func (l *loading) file(path string, info fs.FileInfo) {
 
 func (l *loading) read(name string, reader io.Reader) {
 	data, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
-	if !l.failOn(name, err) {
+	switch {
+	case l.failOn(name, err):
+	case len(data) > 0:
 		l.parse(name, data)
+	case name == stdinName:
+		l.fail(&Error{name, 0, "it is empty; did the command before the pipe fail?"})
+	default:
+		l.Warn(name + " is empty")
 	}
 }
 

@@ -89,12 +89,14 @@ func (p *parser) add(d *Document, value any) {
 	d.Unstructured = &unstructured.Unstructured{Object: fields}
 	items, hasItems := fields["items"]
 	switch {
-	case fields["kind"] == nil && fields["metadata"] == nil:
+	case fields["kind"] == nil && fields["metadata"] == nil && (fields["apiVersion"] == nil || !hasItems):
 		p.foreign = append(p.foreign, d.Errorf("", "not a Kubernetes object: it has no kind"))
 	case d.GroupVersionKind().Group == kustomizeGroup, d.GetKind() == "Kustomization" && d.GetAPIVersion() == "":
 		p.foreign = append(p.foreign, d.Errorf("", "this is a kustomization; to build it, pass its folder with -k"))
 	case d.GetKind() == "List", hasItems && strings.HasSuffix(d.GetKind(), "List"):
 		p.addList(d, items)
+	case hasItems && d.GetName() == "":
+		p.fail(d.Errorf("kind", "this has items, so its kind should be List, not %q", d.GetKind()))
 	default:
 		if !p.fail(checkIdentity(d)) && !p.fail(checkFields(d)) {
 			p.documents = append(p.documents, d)

@@ -107,6 +107,12 @@ func (s *source) syntaxError(err error) error {
 			return s.errorAt(number, "a tab is used to indent; YAML needs spaces")
 		case templateTag.Match(text) && (number >= line-1 && number <= line+1 || strings.Contains(cause, "map key")):
 			return s.errorAt(number, "this looks like a Helm template; pass the output of `helm template` instead")
+		case bytes.HasPrefix(text, []byte("```")):
+			return s.errorAt(number, "this is a Markdown code fence; remove it")
+		case bytes.HasPrefix(text, []byte("//")):
+			return s.errorAt(number, "neither JSON nor YAML has // comments")
+		case number >= line-1 && number <= line+1 && bytes.ContainsRune(text, '\u00a0'):
+			return s.errorAt(number, "this line has a no-break space (U+00A0), as text copied from a web page may; use a plain one")
 		}
 	}
 	return s.errorAt(line, "invalid YAML: "+cause)

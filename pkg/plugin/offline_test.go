@@ -118,7 +118,7 @@ func TestRenderWritesAFolderPerCluster(t *testing.T) {
 	t.Chdir(t.TempDir())
 	roles := "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: 'a:b'}\n---\napiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: 'a:c'}\n"
 	input := roles + secret + policy("db", selecting("v1", "Secret")) + policy("roles", selecting("rbac.authorization.k8s.io/v1", "Role"))
-	g.Expect(run(t, input, "render --offline -f EXAMPLES -f - --output-dir out")).To(exits(0))
+	g.Expect(run(t, input, "render --offline -f EXAMPLES -f - --output-dir out")).To(And(exits(0), HaveField("Err", holds("left out 3 objects", "--reconcile=assist"))))
 	for _, member := range []string{"member1", "member2"} {
 		g.Expect(os.ReadDir(filepath.Join("out", member))).To(ConsistOf(
 			HaveField("Name()", "default_role.rbac.authorization.k8s.io_a-b.yaml"), HaveField("Name()", "default_role.rbac.authorization.k8s.io_a-c.yaml"),

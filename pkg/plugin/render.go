@@ -92,7 +92,12 @@ func (r *render) views(ctx context.Context, answers backend.Backend, namespace s
 	}
 	if len(args) == 0 {
 		views, err := answers.Bindings(ctx, backend.Filter{Namespace: namespace, Labels: *r.labels})
-		return slices.DeleteFunc(views, elsewhere), err
+		views = slices.DeleteFunc(views, elsewhere)
+		placed := len(views)
+		if views = slices.DeleteFunc(views, awaitsAssist); len(views) < placed {
+			r.errOut.Warn("left out " + display.Count(placed-len(views), "object") + " that only a wildcard selects: no cluster gets those until Prism binds them, with --reconcile=assist")
+		}
+		return views, err
 	}
 	targets, err := parseTargets(answers, namespace, args)
 	if err != nil {
@@ -113,6 +118,10 @@ func (r *render) views(ctx context.Context, answers backend.Backend, namespace s
 		views = append(views, found...)
 	}
 	return views, nil
+}
+
+func awaitsAssist(view prism.EffectiveBinding) bool {
+	return view.Status.Binding == nil && view.Status.Policy != nil && view.Status.Policy.By == prism.HeldByWildcard
 }
 
 func (r *render) fetch(ctx context.Context, answers backend.Backend, views []prism.EffectiveBinding) ([]rendering, error) {

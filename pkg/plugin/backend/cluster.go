@@ -45,11 +45,12 @@ func assumeStatus(cluster, before *files.Document, catalog *kinds.Catalog, room 
 	return err
 }
 
-// roomFor returns plenty of every resource that the documents ask for. The
-// count of pods is small enough for the scheduler to add up in 32 bits.
+// roomFor returns plenty of every resource that the documents ask for. CPUs
+// and pods are fewer, as the scheduler counts thousandths of one and adds up the
+// other in 32 bits.
 func roomFor(documents []*files.Document) corev1.ResourceList {
-	plenty := resource.MustParse("1P")
-	room := corev1.ResourceList{corev1.ResourceCPU: plenty, corev1.ResourceMemory: plenty}
+	plenty := resource.MustParse("1E")
+	room := corev1.ResourceList{corev1.ResourceMemory: plenty}
 	var visit func(field string, value any)
 	visit = func(field string, value any) {
 		switch value := value.(type) {
@@ -69,6 +70,7 @@ func roomFor(documents []*files.Document) corev1.ResourceList {
 	for _, d := range documents {
 		visit("", d.Object["spec"])
 	}
+	room[corev1.ResourceCPU] = resource.MustParse("1G")
 	room[corev1.ResourcePods] = resource.MustParse("100k")
 	return room
 }
