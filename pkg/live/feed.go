@@ -20,7 +20,7 @@ import (
 // after an API server restart.
 const (
 	firstRetry = 200 * time.Millisecond
-	lastRetry  = 3 * time.Second
+	lastRetry  = 2 * time.Second
 )
 
 // routineFailures go unlogged: a server that starts, or a CRD that goes, causes a few.
