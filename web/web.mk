@@ -15,7 +15,7 @@ web-verify: $(WEB_MODULES) ## Check that the embedded assets match web/
 		{ diff -rq "$$built" $(WEB_ASSETS) || { echo "$(WEB_ASSETS) is out of date: run make web"; exit 1; }; }
 
 web-lint: $(WEB_MODULES) ## Lint and type-check the page
-	cd web && npx --no -- biome ci --error-on-warnings . && npx --no -- tsc
+	cd web && npx --no -- biome ci --colors=off --error-on-warnings . && npx --no -- tsc
 
 web-test: tools build $(WEB_MODULES) ## Drive the page in Chromium against a local control plane
 	go run ./test/browser web/node_modules/.bin/playwright test --config web $(ARGS)

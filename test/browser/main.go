@@ -45,7 +45,7 @@ func run(command []string) (err error) {
 			err = fmt.Errorf("%w; the control plane's logs are in %s", err, plane.Dir)
 		}
 	}()
-	prism, err := plane.Switch(ctx, controlplane.Setup{})
+	prism, err := plane.Switch(ctx, controlplane.Setup{Prism: controlplane.PrismOptions{Flags: []string{"--events=actions,findings"}}})
 	if err != nil {
 		return err
 	}

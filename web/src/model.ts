@@ -20,7 +20,7 @@ const states = [
 const tones: Record<Exclude<Tone, "plain">, string[]> = {
   bad: ["Error", "Failed", "Blocked", "ApplyFailed", "RenderFailed"],
   warn: ["Warning", "Unknown", "Orphaned", "Stale", "Drifted", "Missing", "Held", "Evicting", "Removing"],
-  info: ["Info", "Pending", "Suspended", "Rendered"],
+  info: ["Info", "Pending", "Suspended", "Outdated", "Rendered"],
   good: ["Propagated", "Applied", "Won"],
 };
 

@@ -15,8 +15,11 @@ export function toYaml(manifest?: Manifest): string {
 const isMapping = (value: unknown): value is Manifest =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Reads documents and Lists. It throws an error that says where the fault is. */
-export function parseManifests(text: string): { manifest: Manifest; reference: ObjectReference }[] {
+/**
+ * Reads documents and Lists, or throws an error that says where the fault is. Objects without a namespace get the
+ * given one, which the server ignores for cluster-scoped kinds.
+ */
+export function parseManifests(text: string, namespace: string): { manifest: Manifest; reference: ObjectReference }[] {
   const found = parseAllDocuments(text, dialect).flatMap((document, index) => {
     if (document.errors[0]) throw document.errors[0];
     const value: unknown = document.toJS();
@@ -35,11 +38,24 @@ export function parseManifests(text: string): { manifest: Manifest; reference: O
         apiVersion: required("apiVersion", manifest.apiVersion),
         kind: required("kind", manifest.kind),
         name: required("metadata.name", metadata.name),
-        namespace: metadata.namespace ? required("metadata.namespace", metadata.namespace) : undefined,
+        namespace: metadata.namespace ? required("metadata.namespace", metadata.namespace) : namespace,
       };
-      return { manifest, reference };
+      return { manifest: { ...manifest, metadata: { ...metadata, namespace: reference.namespace } }, reference };
     });
   });
   if (found.length === 0) throw new Error("There is no object to preview.");
   return found;
+}
+
+const bookkeeping = /^([^/]*\.)?karmada\.io\/|^kubectl\.kubernetes\.io\/last-applied-configuration$/;
+
+/** Leaves out the labels and annotations that Karmada and kubectl put on every object. */
+export function withoutBookkeeping(manifest: Manifest): Manifest {
+  if (!isMapping(manifest.metadata)) return manifest;
+  const own = (entries: unknown) => {
+    const kept = Object.entries(entries ?? {}).filter(([key]) => !bookkeeping.test(key));
+    return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  };
+  const { annotations, labels } = manifest.metadata;
+  return { ...manifest, metadata: { ...manifest.metadata, annotations: own(annotations), labels: own(labels) } };
 }

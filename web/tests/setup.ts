@@ -13,7 +13,7 @@ function account(name: string, namespace: string, role: string): string {
           apiVersion: "rbac.authorization.k8s.io/v1",
           kind: namespace ? "RoleBinding" : "ClusterRoleBinding",
           metadata: { name, namespace },
-          roleRef: { kind: "ClusterRole", name: role },
+          roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role },
           subjects,
         },
       ],

@@ -33,7 +33,8 @@ test("the keyboard alone finds and opens an object", async ({ page, open }) => {
   for (let stop = 0; stop < 5; stop++) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await expect(page).toHaveTitle("payment-keys · Prism");
-  await expect(card(page, "Manifest")).toContainText("kind: Secret");
+  await page.getByLabel("Show bookkeeping").check();
+  await expect(card(page, "Manifest")).toContainText("karmada.io/managed");
   await expect(card(page, "Manifest")).not.toContainText(new RegExp(`not-for-the-page|${btoa("not-for-the-pag")}`));
 });
 
@@ -48,6 +49,7 @@ test("an object shows winners, losers, dependencies, overrides and manifests", a
   await expect(graph.locator(".cluster", { hasText: "member1" })).toContainText("4 replicas");
   await expect(graph.locator("path")).toHaveCount(5);
   await expect(card(page, "Manifest")).toContainText("image: mirror.example/storefront:2.4");
+  await expect(card(page, "Manifest")).not.toContainText("karmada.io/managed");
   await page.getByRole("button", { name: "member2" }).click();
   await page.reload();
   await expect(card(page, "Manifest")).toContainText("image: mirror.example/storefront:2.5-rc1");
@@ -101,7 +103,7 @@ test("a policy shows what it holds, lost and fails at", async ({ page, open }) =
 });
 
 test("a preview shows risks and diffs, and says what is wrong with bad input", async ({ page, open }) => {
-  await open("preview");
+  await open("preview?namespace=shop");
   const preview = async (yaml: string) => {
     await page.getByLabel("YAML").fill(yaml);
     await page.keyboard.press("Control+Enter");
@@ -129,9 +131,7 @@ spec:
     "replicas: 6",
   ]);
 
-  await preview(
-    "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: shop}\ndata: {day: 2026-01-02, time: 12:30}",
-  );
+  await preview("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {day: 2026-01-02, time: 12:30}");
   await expect(card(page, "ConfigMap shop/settings").locator("ins")).toContainText([
     'day: "2026-01-02"',
     'time: "12:30"',
@@ -143,6 +143,15 @@ spec:
     "apiVersion: policy.karmada.io/v1alpha1\nkind: OverridePolicy\nmetadata: {name: canary, namespace: shop}",
   );
   await expect(change.locator("ins")).toContainText("storefront:2.4");
+  await preview("apiVersion: policy.karmada.io/v1alpha1\nkind: ClusterOverridePolicy\nmetadata: {name: mirror}");
+  await expect(change.locator("ins").first()).toContainText("registry.example/storefront");
+
+  await page.getByRole("button", { name: "Apply" }).click();
+  await preview(
+    "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: shop-auditor, labels: {tier: gold}}",
+  );
+  await expect(card(page, "ClusterRole shop-auditor").locator("ins", { hasText: "tier: gold" })).toHaveCount(2);
+  await expect(page.locator("ins", { hasText: "namespace: shop" })).toHaveCount(0);
 });
 
 test("empty and missing things say so", async ({ page, open }) => {

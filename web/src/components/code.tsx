@@ -8,7 +8,6 @@ function Lines({ lines }: { lines: string[] }) {
     <pre class="diff">
       {lines.map((line, index) => {
         const Line = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span";
-        // biome-ignore lint/suspicious/noArrayIndexKey: a line has no other identity.
         return (
           <Line key={index} class={line.startsWith("@") ? "muted" : undefined}>
             {line}
@@ -47,6 +46,5 @@ export function FieldDiff({ differences }: { differences: Difference[] }) {
 export function Yaml({ manifest }: { manifest: Manifest }) {
   // Splitting on a group puts the keys at the odd places.
   const parts = useMemo(() => toYaml(manifest).split(/(?<=^[ -]*)([\w./][\w./-]*)(?=:(?: |$))/m), [manifest]);
-  // biome-ignore lint/suspicious/noArrayIndexKey: a key has no other identity.
   return <pre>{parts.map((part, index) => (index % 2 ? <b key={index}>{part}</b> : part))}</pre>;
 }

@@ -30,7 +30,15 @@ export function Choice({ label, value = "", options }: { label: string; value?: 
 }
 
 /** A text field, since a tenant cannot list namespaces. It is uncontrolled, so that live updates do not undo typing. */
-export function NamespaceField({ value, known }: { value: string; known: (string | undefined)[] }) {
+export function NamespaceField({
+  value,
+  known,
+  placeholder = "All",
+}: {
+  value: string;
+  placeholder?: string;
+  known: (string | undefined)[];
+}) {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (input.current) input.current.value = value;
@@ -41,7 +49,7 @@ export function NamespaceField({ value, known }: { value: string; known: (string
       <input
         ref={input}
         list="namespaces"
-        placeholder="All"
+        placeholder={placeholder}
         spellcheck={false}
         onChange={(event) => refine({ namespace: event.currentTarget.value.trim() })}
       />

@@ -21,8 +21,13 @@ export function Graph({ object: { spec, status } }: { object: EffectiveBinding }
           </PolicyNode>
         )}
         {candidates.map(({ policy, outcome, rule, message }) => (
-          <PolicyNode key={referenceId(policy)} policy={policy} tag={words(outcome)} active={outcome === "Won"}>
-            <b>{outcome === "NearMiss" ? rule : words(rule)}.</b> {message}
+          <PolicyNode
+            key={referenceId(policy)}
+            policy={policy}
+            tag={`${words(outcome)} · ${outcome === "NearMiss" ? rule : words(rule)}`}
+            active={outcome === "Won"}
+          >
+            {message}
           </PolicyNode>
         ))}
         {!former && candidates.length === 0 && (
@@ -57,8 +62,8 @@ export function Graph({ object: { spec, status } }: { object: EffectiveBinding }
       </div>
       <div class="column">
         <div class="lane">
-          <h3>Overrides, in order</h3>
-          <h3>{status.predicted ? "Clusters (predicted)" : "Clusters"}</h3>
+          {clusters.some(({ overrides }) => overrides) && <h3>Overrides, in order</h3>}
+          <h3 class="last">{status.predicted ? "Clusters (predicted)" : "Clusters"}</h3>
         </div>
         {clusters.map((cluster) => (
           <Lane key={cluster.name} cluster={cluster} />
@@ -101,7 +106,7 @@ function PolicyNode({
     <div class={`node ${active ? "winner" : "dim"}`} data-edge="in">
       <small>{policy.kind}</small>
       <a href={policyHref(policy)}>{policy.name}</a>
-      <Tag text={tag} />
+      <Tag text={tag} tone={active ? "good" : "plain"} />
       <p>{children}</p>
     </div>
   );

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { collection, where } from "../api/client";
 import { useLive, useRequest } from "../api/hooks";
 import type { ClusterManifest, EffectiveBinding } from "../api/types";
@@ -8,6 +8,7 @@ import { Graph } from "../components/graph";
 import { Liveness, Unavailable } from "../components/status";
 import { words } from "../model";
 import { type Route, refine } from "../route";
+import { withoutBookkeeping } from "../yaml";
 
 const settings = ["conflictResolution", "propagateDeps", "preserveResourcesOnDeletion", "onUnmatch"] as const;
 
@@ -115,14 +116,20 @@ function Manifests({
   const url = `${path}?${new URLSearchParams({ cluster: selected })}`;
   // biome-ignore lint/correctness/useExhaustiveDependencies: manifests have no watch, so a change of the view reloads them.
   useEffect(() => ask(url), [ask, url, version]);
+  const [complete, setComplete] = useState(false);
   const item = value?.items?.find(({ cluster }) => cluster === selected);
   return (
     <Card
       title="Manifest"
       extra={
-        <button type="button" onClick={() => ask(url)}>
-          Reload
-        </button>
+        <div class="pager">
+          <label class="check">
+            <input type="checkbox" checked={complete} onChange={() => setComplete(!complete)} /> Show bookkeeping
+          </label>
+          <button type="button" onClick={() => ask(url)}>
+            Reload
+          </button>
+        </div>
       }
     >
       <div class="tabs">
@@ -146,7 +153,7 @@ function Manifests({
           <FieldDiff differences={item.differences} />
         </>
       )}
-      {item?.manifest && <Yaml manifest={item.manifest} />}
+      {item?.manifest && <Yaml manifest={complete ? item.manifest : withoutBookkeeping(item.manifest)} />}
     </Card>
   );
 }

@@ -119,9 +119,8 @@ function FindingGroups({ objects, namespace }: { objects: EffectiveBinding[]; na
           <span class={`mark ${toneOf(severity)}`} title={severity}>
             {reason}
           </span>
-          <span>
-            <a href={objectHref(resource)}>{qualifiedName(resource)}</a> {message}
-          </span>
+          <a href={objectHref(resource)}>{qualifiedName(resource)}</a>
+          <span>{message}</span>
           <a href={href("", { namespace, finding: reason })}>{count(objects, "object")}</a>
         </li>
       ))}

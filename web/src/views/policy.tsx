@@ -49,12 +49,12 @@ export function PolicyView({ query }: Route) {
         {filter("Failed", status.failed, "failed", "bad")}
         <Stat label="Applied" value={status.applied} tone="good" />
       </div>
-      <Findings findings={status.findings} />
+      <Findings findings={status.findings?.filter(({ reason }) => reason !== "SelectorMatchesNothing")} />
       {status.unmatchedSelectors && (
         <Card title="Selectors that match nothing">
           <ul class="notes">
             {status.unmatchedSelectors.map(({ index, reason, message }) => (
-              <Note key={index} tone="plain" label={`resourceSelectors[${index}]: ${words(reason)}`}>
+              <Note key={index} tone="warn" label={`resourceSelectors[${index}]: ${words(reason)}`}>
                 {message}
               </Note>
             ))}

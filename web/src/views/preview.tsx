@@ -3,6 +3,7 @@ import { useRequest } from "../api/hooks";
 import type { ObjectChange, Placement, PreviewSpec, PreviewStatus } from "../api/types";
 import { Card, ClusterTags, Empty, Findings, Heading, Note, PolicyLink, Stat, Tag } from "../components/basics";
 import { ManifestDiff } from "../components/code";
+import { NamespaceField } from "../components/filters";
 import { Unavailable } from "../components/status";
 import { count, qualifiedName, referenceId, words } from "../model";
 import { objectHref, type Route, refine } from "../route";
@@ -12,7 +13,6 @@ const placeholder = `apiVersion: policy.karmada.io/v1alpha1
 kind: PropagationPolicy
 metadata:
   name: web
-  namespace: default
 spec:
   resourceSelectors:
   - apiVersion: apps/v1
@@ -30,10 +30,11 @@ export function Preview({ query }: Route) {
   const [asked, setAsked] = useState("");
   const [{ value, error, busy }, ask] = useRequest<{ status?: PreviewStatus }>();
   const deleting = query.action === "delete";
-  const question = `${deleting} ${text}`;
+  const namespace = query.namespace ?? "default";
+  const question = `${deleting} ${namespace} ${text}`;
   const run = () => {
     try {
-      const objects = parseManifests(text);
+      const objects = parseManifests(text, namespace);
       const spec: PreviewSpec = deleting
         ? { delete: objects.map(({ reference }) => reference) }
         : { apply: objects.map(({ manifest }) => manifest) };
@@ -65,7 +66,9 @@ export function Preview({ query }: Route) {
   };
   return (
     <>
-      <Heading title="Preview" />
+      <Heading title="Preview">
+        <NamespaceField value={namespace} known={[]} placeholder="default" />
+      </Heading>
       <div class="split editor">
         <Card title="Change">
           <div class="tabs">
