@@ -19,6 +19,9 @@ const (
 	MaxBytes = 64 << 20
 	// MaxDepth bounds the nesting of its maps and lists.
 	MaxDepth = 200
+	// MaxEntries bounds the lines, commas and brackets in one of its documents.
+	// Parsing takes memory by the entry, however short.
+	MaxEntries = 2_000_000
 )
 
 // Document is one object, and where it was written.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,6 +48,9 @@ func (p *parser) parse(file string, data []byte) {
 	}
 	budget := MaxBytes
 	for _, s := range sources {
+		if p.fail(s.checkEntries()) {
+			continue
+		}
 		encoded := s.text
 		if !isJSON {
 			if encoded, err = yamlToJSON(s, &budget); p.fail(err) {
@@ -65,6 +69,17 @@ func (p *parser) parse(file string, data []byte) {
 			p.add(&Document{source: s}, value)
 		}
 	}
+}
+
+func (s *source) checkEntries() error {
+	entries := 0
+	for _, mark := range []byte("\n,[{") {
+		entries += bytes.Count(s.text, []byte{mark})
+	}
+	if entries > MaxEntries {
+		return s.errorAt(1, fmt.Sprintf("this document is over the limit of %d lines and entries; split it into several", MaxEntries))
+	}
+	return nil
 }
 
 func (p *parser) fail(err error) bool {

@@ -107,6 +107,7 @@ var mistakes = map[string]struct{ file, text, want string }{
 	"very deep YAML":    {"f.yaml", second + "x: " + strings.Repeat("[", 1e6), "nested deeper than the limit of 200"},
 	"deep JSON":         {"f.json", strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.json:1: nested deeper than the limit of 200"},
 	"very deep JSON":    {"f.json", strings.Repeat("[", 1e6), "f.json:1: nested deeper than the limit of 200"},
+	"a huge list":       {"f.yaml", "x: [" + strings.Repeat("1,", files.MaxEntries) + "]", "f.yaml:1: this document is over the limit of 2000000"},
 	"alias in itself":   {"f.yaml", second + "x: &x [*x]\n", "f.yaml:5: nested deeper"},
 	"alias bomb":        {"f.yaml", aliasBomb(), "once its aliases are expanded, this is larger than the limit of 64 MiB"},
 }

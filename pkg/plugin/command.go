@@ -16,6 +16,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/gateway"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 )
@@ -67,7 +68,19 @@ func newCommand(s *session) *cobra.Command {
 
 Commands ask the Prism server on the Karmada control plane that your kubeconfig
 names. With --offline they need only files.`,
-		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl prism"},
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl prism"},
+		// Cobra's own suggestions span several lines.
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			var names []string
+			for _, child := range command.Commands() {
+				names = append(names, child.Name())
+			}
+			return fmt.Errorf("unknown command %q%s", args[0], files.Suggest(args[0], slices.Values(names)))
+		},
+		RunE:          func(command *cobra.Command, _ []string) error { return command.Help() },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

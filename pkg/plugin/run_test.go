@@ -74,6 +74,7 @@ func selecting(apiVersion, kind string) string {
 
 func TestBadCommandLinesSayWhatToDo(t *testing.T) {
 	for line, want := range map[string]string{
+		"explian":                                            "did you mean explain?",
 		"explain":                                            "name an object",
 		"explain deploy/x":                                   "there is no kubeconfig",
 		"explain deploy/x --offline":                         "--offline and -f or -k go together",

@@ -49,7 +49,9 @@ func (p *Printer) Warn(message string) { p.line(yellow.of("Warning: "), plain.of
 // Fail writes an error, one cause to a line.
 func (p *Printer) Fail(err error) {
 	for cause := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
-		p.line(red.of("error: "), plain.of(cause))
+		if cause = strings.TrimSpace(cause); cause != "" {
+			p.line(red.of("error: "), plain.of(cause))
+		}
 	}
 }
 
