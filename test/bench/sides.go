@@ -58,7 +58,7 @@ func prepareStock(ctx context.Context, plane *controlplane.ControlPlane, l load,
 			}
 			return plane.WaitForIdleControllers(ctx)
 		},
-		resource:           workv1alpha2.SchemeGroupVersion.WithResource("resourcebindings"),
+		resource:           schema.GroupVersion(workv1alpha2.GroupVersion).WithResource("resourcebindings"),
 		nameFor:            func(deployment string) string { return names.GenerateBindingName("Deployment", deployment) },
 		conflictResolution: []string{"spec", "conflictResolution"},
 	}, l.create(ctx, plane)
@@ -68,6 +68,9 @@ func preparePrism(ctx context.Context, plane *controlplane.ControlPlane, l load,
 	// A first run installs Prism and makes its certificates, which is no part of any measure.
 	prism, err := plane.StartPrism(ctx, controlplane.PrismOptions{Mode: controlplane.Full, Flags: flags, NoWait: true})
 	if err != nil {
+		return nil, err
+	}
+	if err := prism.Route(ctx); err != nil {
 		return nil, err
 	}
 	if err := prism.Stop(ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/rest"
@@ -26,7 +27,8 @@ func watchWorks(ctx context.Context, config *rest.Config) (*workWatcher, error) 
 	if err != nil {
 		return nil, err
 	}
-	informer := metadatainformer.NewFilteredMetadataInformer(client, workv1alpha1.SchemeGroupVersion.WithResource("works"), "", 0, nil,
+	works := schema.GroupVersion(workv1alpha1.GroupVersion).WithResource("works")
+	informer := metadatainformer.NewFilteredMetadataInformer(client, works, "", 0, nil,
 		func(options *metav1.ListOptions) {
 			options.LabelSelector = workv1alpha2.ResourceBindingPermanentIDLabel
 		}).Informer()
