@@ -17,8 +17,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// errOutdated is no failure: the store is behind, and the write is planned anew.
-var errOutdated = errors.New("the plan is out of date")
+// errOutdated means that the store is behind, so the write is planned anew.
+var errOutdated = errors.New("the API server has changes that Prism has not seen")
 
 // confirm checks a destructive write's evidence against the live API.
 func (r *round) confirm(ctx context.Context, w *engine.Write) error {
@@ -26,9 +26,13 @@ func (r *round) confirm(ctx context.Context, w *engine.Write) error {
 		return nil
 	}
 	for _, key := range w.Evidence {
+		if r.confirmed.Has(key) {
+			continue
+		}
 		if err := r.confirmObject(ctx, key); err != nil {
 			return fmt.Errorf("confirming %s: %w", key, err)
 		}
+		r.confirmed.Insert(key)
 	}
 	if w.Job == prism.JobCleanup {
 		if err := r.confirmPolicies(ctx); err != nil {

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -22,6 +23,8 @@ type expectation struct {
 	// met is given the store's object, nil if it has none.
 	met     func(stored *state.Meta) bool
 	expires time.Time
+	// created is where the write made an object, if it did.
+	created *location
 }
 
 // expectChange waits for the store to move on from what w was planned against.
@@ -37,11 +40,15 @@ func expectChange(w *engine.Write) expectation {
 }
 
 // expectAnswer waits for the store to show a write that succeeded.
-func expectAnswer(w *engine.Write, answer *metav1.ObjectMeta) expectation {
+func expectAnswer(w *engine.Write, at location, answer *metav1.ObjectMeta) expectation {
 	e := expectChange(w)
 	old, version := w.Target(), answer.ResourceVersion
+	if w.Old == nil {
+		e.created = &at
+		return e
+	}
 	// A delete, or the removal of a last finalizer, leaves no new version to wait for.
-	if w.Old == nil || w.New == nil || old.Terminating && version == old.ResourceVersion {
+	if w.New == nil || old.Terminating && version == old.ResourceVersion {
 		return e
 	}
 	e.met = func(stored *state.Meta) bool {
@@ -59,19 +66,29 @@ func (r *round) expect(e expectation) {
 	r.comeBackIn(recheck)
 }
 
-func (r *round) storeCaughtUp() bool {
+func (r *round) storeCaughtUp(ctx context.Context) bool {
 	s := r.subject
 	if len(s.unseen) == 0 {
 		return true
 	}
-	now := time.Now()
 	r.views.Read(func(reader *state.Reader) {
-		s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool {
-			return e.met(stored(reader, e.key)) || now.After(e.expires)
-		})
+		s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.met(stored(reader, e.key)) })
 	})
+	for i := range s.unseen {
+		// A binding released while the store lacks its new Work would orphan that Work.
+		if e := &s.unseen[i]; e.created != nil && e.expired() {
+			if live, err := r.api.get(ctx, *e.created); live != nil || err != nil {
+				e.expires = time.Now().Add(patience)
+			} else {
+				e.created = nil
+			}
+		}
+	}
+	s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.created == nil && e.expired() })
 	return len(s.unseen) == 0
 }
+
+func (e expectation) expired() bool { return time.Now().After(e.expires) }
 
 func stored(reader *state.Reader, key state.Key) *state.Meta {
 	if object := reader.Get(key); object != nil {

@@ -128,7 +128,10 @@ func (l *loop) next(ctx context.Context) bool {
 
 	if r.failed {
 		// A failing object must not hold up fresh changes to others.
-		l.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: new(int)}, key)
+		priority = backlog
+	}
+	if r.retry {
+		l.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: &priority}, key)
 	} else if r.planned {
 		l.queue.Forget(key)
 	}

@@ -56,6 +56,18 @@ func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
 	})
 }
 
+func TestCreateIsAwaitedForAsLongAsTheObjectExists(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		r.live["resourcebindings/a-configmap"] = &metav1.ObjectMeta{}
+		r.due("a", engine.Write{Action: action(engine.ActionCreateBinding, prism.JobWildcards), New: binding("a")})
+		r.pass(10 * patience)
+		r.Expect(r.written()).To(HaveLen(1))
+		clear(r.live)
+		r.pass(patience + recheck)
+		r.Expect(r.written()).To(HaveLen(2))
+	})
+}
+
 func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		r.refuse = func(req *request) error { return map[string]error{"m1": errors.New("denied")}[req.namespace] }
@@ -102,6 +114,10 @@ func TestDeleteWaitsForTheLiveAPIToAgree(t *testing.T) {
 				r.due("a", w)
 				r.pass(35 * time.Second)
 				r.Expect(r.written()).To(HaveLen(test.deletes))
+				r.Expect(r.events).NotTo(ContainElement(HaveField("Reason", reasonActionFailed)))
+				if r.pass(5 * time.Minute); test.deletes == 0 {
+					r.Expect(r.events).To(ContainElement(HaveField("Reason", reasonActionFailed)), "a lasting disagreement is reported")
+				}
 			})
 		})
 	}

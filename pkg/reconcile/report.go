@@ -1,13 +1,11 @@
 package reconcile
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/klog/v2"
@@ -52,13 +50,12 @@ func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.Ob
 	}
 }
 
+func (r reporter) outdated(result *engine.Result, w *engine.Write, err error) {
+	countAction(w, "outdated")
+	klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", err)
+}
+
 func (r reporter) failed(result *engine.Result, w *engine.Write, err error) {
-	// Nothing can be created in a namespace that is on its way out, and soon nothing is due.
-	if errors.Is(err, errOutdated) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
-		countAction(w, "outdated")
-		klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", err)
-		return
-	}
 	countAction(w, "failed")
 	klog.ErrorS(err, "Write failed", "action", w.Type, "object", result.Key, "target", w.Target().Key)
 	r.event(result, w, corev1.EventTypeWarning, reasonActionFailed,

@@ -3,10 +3,14 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -16,6 +20,9 @@ import (
 // recheck is when a subject is looked at again after a write, in case the write
 // changes nothing that the views report.
 const recheck = time.Second
+
+// quietRetries is how often in a row a plan may be out of date before that is a failure.
+const quietRetries = 10
 
 // round is one pass over the writes that are due for a subject.
 type round struct {
@@ -27,18 +34,21 @@ type round struct {
 	result  *engine.Result
 	// written holds the server's answer for each object written so far.
 	written map[state.Key]*metav1.ObjectMeta
-	failed  bool
+	// confirmed holds the evidence that the live API has shown in this round.
+	confirmed sets.Set[state.Key]
+	// retry is set if a write was not made, and failed if more than a lagging store is to blame.
+	retry, failed bool
 	// again is how soon to come back, 0 if only on a change.
 	again time.Duration
 }
 
 func (r *round) run(ctx context.Context) {
-	if !r.storeCaughtUp() {
+	if !r.storeCaughtUp(ctx) {
 		r.comeBackIn(recheck)
 		return
 	}
 	r.result, r.planned = r.views.Plan(r.key), true
-	r.written = map[state.Key]*metav1.ObjectMeta{}
+	r.written, r.confirmed = map[state.Key]*metav1.ObjectMeta{}, sets.New[state.Key]()
 
 	// After a write is not made, only the Works of other clusters go on.
 	var stopped []string
@@ -81,13 +91,13 @@ func (r *round) attempt(ctx context.Context, w *engine.Write) bool {
 	if err != nil {
 		if r.outdated(ctx, w, req, err) {
 			r.expect(expectChange(w))
-			err = errors.Join(errOutdated, err)
+			err = fmt.Errorf("%w: %w", errOutdated, err)
 		}
 		r.fail(ctx, w, err)
 		return false
 	}
 	r.written[w.Target().Key] = answer
-	r.expect(expectAnswer(w, answer))
+	r.expect(expectAnswer(w, req.location, answer))
 	r.subject.history.record(w, req, answer, r.options.Mode == prism.ModeFull)
 	r.mu.Lock()
 	delete(r.subject.timers, timerOf(w))
@@ -158,8 +168,15 @@ func (r *round) backingOff(ctx context.Context, w *engine.Write, req *request) b
 }
 
 func (r *round) fail(ctx context.Context, w *engine.Write, err error) {
-	r.failed = true
-	if ctx.Err() == nil {
+	r.retry = true
+	switch {
+	case ctx.Err() != nil:
+	case errors.Is(err, errOutdated) && r.queue.NumRequeues(r.key) < quietRetries,
+		// Nothing can be created in a namespace that is on its way out, and soon nothing is due.
+		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		r.report.outdated(r.result, w, err)
+	default:
+		r.failed = true
 		r.report.failed(r.result, w, err)
 	}
 }

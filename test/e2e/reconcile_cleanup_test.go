@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"slices"
+	"strings"
+
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -12,28 +15,29 @@ import (
 func cleanupSpecs(_ string, s *scene) {
 	withDeps := tree{"propagateDeps": true}
 
-	It("treats dependencies as their parent, in any letter case", func() {
+	claimFields := tree{"spec": tree{"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}}}}
+
+	It("treats dependencies as their parent, in any letter case, but never deletes a volume claim", func() {
+		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"}, claimFields)
 		doomedSettings, sparedSettings := s.configMap("doomed"), s.configMap("spared")
-		doomed, spared := s.deployment("doomed", doomedSettings), s.deployment("spared", sparedSettings)
+		doomed, spared := s.deployment("doomed", doomedSettings, claim), s.deployment("spared", sparedSettings)
 		deletes := s.policy(placing{name: "deletes", selects: byName(doomed), onUnmatch: "dELETE", spec: withDeps})
 		preserves := s.policy(placing{name: "preserves", selects: byName(spared), onUnmatch: "preserve", spec: withDeps})
 		expectIn(member1, doomed, doomedSettings)
-		copies := expectIn(member1, spared, sparedSettings)
+		copies := expectIn(member1, spared, sparedSettings, claim)
 		expectPropagated(doomed, spared, doomedSettings, sparedSettings)
 
 		deletes.remove()
 		preserves.remove()
 		expectUnbound(doomed, spared)
 		expectGone(member1, doomed, doomedSettings)
-		expectGone(plane.Karmada, sparedSettings.work(member1))
+		expectGone(plane.Karmada, sparedSettings.work(member1), claim.work(member1))
 		expectKept(copies)
 	})
 
 	It("deletes nothing on a swap, under preserveResourcesOnDeletion, on a misspelt choice, or of a volume claim", func() {
 		swapped, preserved, misspelt := s.configMap("swapped"), s.configMap("preserved"), s.configMap("misspelt")
-		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"}, tree{"spec": tree{
-			"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}},
-		}})
+		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"}, claimFields)
 		policies := []thing{
 			s.policy(placing{name: "old", selects: byName(swapped, claim), onUnmatch: "Delete"}),
 			s.policy(placing{name: "preserves", selects: byName(preserved), onUnmatch: "Delete", spec: tree{"preserveResourcesOnDeletion": true}}),
@@ -110,7 +114,6 @@ func trapSpecs(_ string, s *scene) {
 
 	It("19: consent that may have been withdrawn while Prism was down deletes nothing", func() {
 		settings, role := s.configMap("settings"), s.clusterRole("reader")
-		role.patch(`{"metadata":{"labels":{"tint":"red"}}}`)
 		policies := []thing{
 			s.policy(placing{name: "concrete", selects: byName(settings), onUnmatch: "Delete"}),
 			s.policy(placing{name: "wildcard", clusterWide: true, selects: s.everything(), onUnmatch: "Delete"}),
@@ -130,6 +133,16 @@ func trapSpecs(_ string, s *scene) {
 			Eventually(t.view).Should(showFinding(finding.CleanupUnconfirmed.Code))
 		}
 		expectKept(copies)
+
+		By("running the command that the finding gives")
+		for _, t := range []thing{settings, role} {
+			status, err := t.view()
+			Expect(err).NotTo(HaveOccurred())
+			i := slices.IndexFunc(status.Findings, func(f prismv1alpha1.Finding) bool { return f.Reason == finding.CleanupUnconfirmed.Code })
+			_, command, _ := strings.Cut(status.Findings[i].Message, "kubectl ")
+			kubectl(strings.Fields(command)...)
+		}
+		expectGone(member1, settings, role)
 	})
 
 	It("20: Preserve also keeps a dependency that has a policy of its own for other clusters", func() {

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"sync"
@@ -18,62 +17,11 @@ import (
 	"github.com/karmada-prism/prism/test/controlplane"
 )
 
-// upheaval is a Delete, a Preserve with a dependency, a handover to a wildcard and a bystander, ready to be set off.
-type upheaval struct {
-	doomed, spared, dependency, handed, bystander thing
-	wildcard                                      thing
-	copies                                        arrivals
-}
-
-func (s scene) upheaval() upheaval {
-	GinkgoHelper()
-	u := upheaval{doomed: s.clusterRole("doomed"), dependency: s.configMap("dependency")}
-	u.spared = s.deployment("spared", u.dependency)
-	u.handed = s.create(thing{"v1", "ServiceAccount", s.ns, "handed"}, nil)
-	u.bystander = s.create(thing{"v1", "Secret", s.ns, "bystander"}, nil)
-	s.policy(placing{name: "deletes", clusterWide: true, selects: s.byLabel(u.doomed.apiVersion, u.doomed.kind), onUnmatch: "Delete"})
-	s.policy(placing{name: "preserves", selects: s.byLabel("apps/v1", "Deployment"), onUnmatch: "Preserve", spec: tree{"propagateDeps": true}})
-	first := s.policy(placing{name: "first", selects: s.byLabel("v1", "ServiceAccount"), onUnmatch: "Delete"})
-	u.wildcard = s.policy(placing{name: "wildcard", onUnmatch: "Delete", selects: []tree{
-		{"apiVersion": "*", "kind": "*", "name": u.handed.name}, {"apiVersion": "*", "kind": "*", "name": u.bystander.name},
-	}})
-	expectIn(member1, u.doomed)
-	u.copies = expectIn(member1, u.spared, u.dependency, u.handed, u.bystander)
-	expectHeldBy(first, u.handed)
-	expectPropagated(u.doomed, u.spared, u.dependency, u.bystander)
-	return u
-}
-
-// begin relabels the objects, in an order that follows the suite's seed.
-func (u upheaval) begin() {
-	GinkgoHelper()
-	things := []thing{u.doomed, u.spared, u.handed}
-	for _, i := range seededRandom().Perm(len(things)) {
-		things[i].leaveScene()
-	}
-}
-
-func (u upheaval) expectOver() {
-	GinkgoHelper()
-	expectUnbound(u.doomed, u.spared)
-	expectGone(member1, u.doomed)
-	expectGone(plane.Karmada, u.dependency.work(member1))
-	expectHeldBy(u.wildcard, u.handed, u.bystander)
-	expectKept(u.copies)
-}
-
-// writesDone reports whether Prism has made its last write for each of the three changes.
-func (u upheaval) writesDone() bool {
-	holder, _ := u.handed.binding().field(plane.Karmada, "metadata", "labels", "binding.karmada.io/managed-by")()
-	return holder == prismv1alpha1.ManagedBy && !slices.ContainsFunc(
-		[]thing{u.doomed.binding(), u.spared.binding(), u.dependency.work(member1)},
-		func(t thing) bool { return !apierrors.IsNotFound(errorOf(t.in(plane.Karmada))()) })
-}
-
-func seededRandom() *rand.Rand { return rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0)) }
-
 func faultSpecs(mode string, s *scene) {
-	It("the Karmada API server and its webhook restart in mid-change", func() {
+	// --label-filter='!slow' runs each of these faults in one mode only.
+	slowIn := func(slowMode string) Labels { return map[string]Labels{slowMode: {"slow"}}[mode] }
+
+	It("the Karmada API server and its webhook restart in mid-change", slowIn(assist), func() {
 		u := s.upheaval()
 		plane.Component(controlplane.Webhook).Kill()
 		DeferCleanup(plane.Component(controlplane.Webhook).Start, ctx)
@@ -85,7 +33,7 @@ func faultSpecs(mode string, s *scene) {
 		u.expectOver()
 	})
 
-	It("a member is unreachable, and discovery partly fails", func() {
+	It("a member is unreachable, and discovery partly fails", slowIn(assist), func() {
 		u := s.upheaval()
 		s.brokenAPIService(s.ns)
 		member := plane.Component(member1.Name)
@@ -98,7 +46,7 @@ func faultSpecs(mode string, s *scene) {
 		u.expectOver()
 	})
 
-	It("writes meet conflicts and throttling", func() {
+	It("writes meet conflicts and throttling", slowIn(assist), func() {
 		u := s.upheaval()
 		writes := recordPrismWrites()
 		release := s.throttlePrism()
@@ -121,7 +69,7 @@ func faultSpecs(mode string, s *scene) {
 		u.expectOver()
 	})
 
-	It("one object's writes are refused, and it backs off alone", func() {
+	It("one object's writes are refused, and it backs off alone", slowIn(assist), func() {
 		refused, other := s.configMap("refused"), s.configMap("other")
 		allow := s.refuseWrites(refused.binding())
 		s.policy(placing{name: "all", selects: s.everything()})
@@ -131,7 +79,7 @@ func faultSpecs(mode string, s *scene) {
 		expectIn(member1, refused)
 	})
 
-	It("a CRD is deleted", func() {
+	It("a CRD is deleted", slowIn(assist), func() {
 		crd := s.widgetKind(on(plane.Karmada, member1), "v1")
 		widget, settings := s.widget("v1", "gadget"), s.configMap("settings")
 		s.policy(placing{name: "all", selects: s.everything(), onUnmatch: "Delete"})
@@ -151,7 +99,7 @@ func faultSpecs(mode string, s *scene) {
 		expectKept(copies)
 	})
 
-	It("a template is recreated under its name, or deleted together with its policy", func() {
+	It("a template is recreated under its name, or deleted together with its policy", slowIn(assist), func() {
 		reborn := s.configMap("reborn")
 		s.policy(placing{name: "wildcard", selects: []tree{{"apiVersion": "*", "kind": "*", "name": reborn.name}}, onUnmatch: "Delete"})
 		bystander := s.configMap("bystander")
@@ -185,7 +133,7 @@ func faultSpecs(mode string, s *scene) {
 		expectKept(copies, expectIn(member1, reborn))
 	})
 
-	It("16: a dependency from a customization outlasts a restart, and an error in the script", func() {
+	It("16: a dependency from a customization outlasts a restart, and an error in the script", slowIn(assist), func() {
 		customization := thing{"config.karmada.io/v1alpha1", "ResourceInterpreterCustomization", "", s.ns}
 		customize := func(body string) {
 			s.create(customization, tree{"spec": tree{
@@ -238,7 +186,7 @@ func faultSpecs(mode string, s *scene) {
 		Expect(writes()).NotTo(ContainElement(And(HaveField("Name", ContainSubstring("quiet-")), Not(HaveField("Resource", "events")))))
 	})
 
-	It("Prism is killed after every step of a cleanup and a handover", func() {
+	It("Prism is killed after every step of a cleanup and a handover", slowIn(full), func() {
 		u := s.upheaval()
 		// At this rate the kill comes before the next write.
 		slow := controlplane.PrismOptions{Mode: mode, NoWait: true, Flags: briskFlags(
@@ -262,50 +210,4 @@ func faultSpecs(mode string, s *scene) {
 		usePrism(mode, briskFlags()...)
 		u.expectOver()
 	})
-}
-
-func expectStockIdle() {
-	GinkgoHelper()
-	Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
-}
-
-// throttlePrism has the API server answer Prism's writes with 429, until release is called.
-func (s scene) throttlePrism() (release func()) {
-	GinkgoHelper()
-	const flowControl = "flowcontrol.apiserver.k8s.io/v1"
-	level := s.create(thing{flowControl, "PriorityLevelConfiguration", "", s.ns}, tree{"spec": tree{"type": "Limited", "limited": tree{
-		"nominalConcurrencyShares": 0, "borrowingLimitPercent": 0, "limitResponse": tree{"type": "Reject"},
-	}}})
-	all := []string{"*"}
-	flow := s.create(thing{flowControl, "FlowSchema", "", s.ns}, tree{"spec": tree{
-		"priorityLevelConfiguration": tree{"name": level.name}, "matchingPrecedence": 10,
-		"rules": []tree{{
-			"subjects":      []tree{{"kind": "User", "user": tree{"name": controlplane.PrismUser}}},
-			"resourceRules": []tree{{"verbs": []string{"patch", "delete"}, "apiGroups": all, "resources": all, "namespaces": all, "clusterScope": true}},
-		}},
-	}})
-	Eventually(flow.field(plane.Karmada, "status", "conditions")).Should(ContainElement(HaveKeyWithValue("status", "False")))
-	return flow.remove
-}
-
-// refuseWrites has admission deny the creation of a binding, until allow is called.
-func (s scene) refuseWrites(binding thing) (allow func()) {
-	GinkgoHelper()
-	const admission = "admissionregistration.k8s.io/v1"
-	s.create(thing{admission, "ValidatingAdmissionPolicy", "", s.ns}, tree{"spec": tree{
-		"matchConstraints": tree{"resourceRules": []tree{{
-			"apiGroups": []string{"work.karmada.io"}, "apiVersions": []string{"*"}, "resources": []string{"resourcebindings"},
-			"operations": []string{"CREATE"}, "resourceNames": []string{binding.name},
-		}}},
-		"validations": []tree{{"expression": "false", "message": "not this one"}},
-	}})
-	enforcement := s.create(thing{admission, "ValidatingAdmissionPolicyBinding", "", s.ns}, tree{"spec": tree{
-		"policyName": s.ns, "validationActions": []string{"Deny"},
-	}})
-	probe := binding.manifest(tree{}, tree{"spec": tree{"resource": tree{"apiVersion": "v1", "kind": "ConfigMap", "name": "probe"}}})
-	Eventually(func() error {
-		return karmadaClient.WorkV1alpha2().RESTClient().Post().Namespace(s.ns).Resource("resourcebindings").
-			Param("dryRun", "All").Body([]byte(probe)).Do(ctx).Error()
-	}).Should(MatchError(ContainSubstring("not this one")))
-	return enforcement.remove
 }

@@ -133,7 +133,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectHeldBy(next, moved)
 		expectGone(member1, dropped)
 		expectSettled(prismv1alpha1.StateStale, kept)
-		Expect(kept.field(plane.Karmada, "metadata", "labels")()).NotTo(HaveKey(policyv1alpha1.PropagationPolicyPermanentIDLabel))
+		Expect(kept.field(plane.Karmada, "metadata", "labels", policyv1alpha1.PropagationPolicyPermanentIDLabel)()).To(BeNil())
 		expectKept(copies)
 	})
 

@@ -12,10 +12,12 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/test/controlplane"
@@ -52,10 +54,10 @@ func (t thing) manifest(metadata, fields tree) string {
 	return string(data)
 }
 
-// create applies a template that has the scene's label, and the label app with its name.
+// create applies a template that has the scene's label.
 func (s scene) create(t thing, fields tree) thing {
 	GinkgoHelper()
-	applyYAML(s.ns, t.manifest(tree{"labels": tree{"scene": s.ns, "app": t.name}}, fields))
+	applyYAML(s.ns, t.manifest(tree{"labels": tree{"scene": s.ns}}, fields))
 	return t
 }
 
@@ -77,7 +79,11 @@ func (s scene) deployment(name string, mounts ...thing) thing {
 func deploymentFields(name string, mounts ...thing) tree {
 	volumes := []tree{}
 	for _, mount := range mounts {
-		volumes = append(volumes, tree{"name": mount.name, "configMap": tree{"name": mount.name}})
+		if mount.kind == "PersistentVolumeClaim" {
+			volumes = append(volumes, tree{"name": mount.name, "persistentVolumeClaim": tree{"claimName": mount.name}})
+		} else {
+			volumes = append(volumes, tree{"name": mount.name, "configMap": tree{"name": mount.name}})
+		}
 	}
 	return tree{"spec": tree{
 		"replicas": 1, "selector": tree{"matchLabels": tree{"app": name}},
@@ -192,7 +198,15 @@ func (s scene) everything() []tree { return s.byLabel("*", "*") }
 func (s scene) nothing() []tree { return byName(thing{"v1", "ConfigMap", s.ns, "nothing"}) }
 
 func (t thing) in(server *controlplane.APIServer) func() (*unstructured.Unstructured, error) {
-	return objectIn(server, t.apiVersion, t.kind, t.namespace, t.name)
+	return func() (*unstructured.Unstructured, error) {
+		return t.client(server).Get(ctx, t.name, metav1.GetOptions{})
+	}
+}
+
+// client does without discovery, which would double the requests of every poll.
+func (t thing) client(server *controlplane.APIServer) dynamic.ResourceInterface {
+	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(t.apiVersion, t.kind))
+	return server.Dynamic.Resource(resource).Namespace(t.namespace)
 }
 
 // field returns a getter of one field, nil if it is not set.
@@ -212,10 +226,7 @@ func (t thing) tint(member *controlplane.APIServer) func() (any, error) {
 }
 
 func (t thing) tryPatch(ctx context.Context, patch string) error {
-	client, err := plane.Karmada.Resource(schema.FromAPIVersionAndKind(t.apiVersion, t.kind), t.namespace)
-	if err == nil {
-		_, err = client.Patch(ctx, t.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: "another-tool"})
-	}
+	_, err := t.client(plane.Karmada).Patch(ctx, t.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: "another-tool"})
 	return err
 }
 
