@@ -203,3 +203,26 @@ func BenchmarkListTenThousandAsATable(b *testing.B) {
 		}
 	}
 }
+
+func TestASlowWatchEndsWithAnErrorAfterAnUnbrokenRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		r := New(&fakeBackend{}, limits)
+		watcher, err := r.bindings.Watch(inShop, &internalversion.ListOptions{})
+		g.Expect(err).NotTo(HaveOccurred())
+		defer watcher.Stop()
+		for i := range 100 {
+			put(r, fmt.Sprint(i), prism.EffectiveBindingStatus{})
+			synctest.Wait()
+		}
+		var received []runtime.Object
+		for event := range watcher.ResultChan() {
+			received = append(received, event.Object)
+		}
+		last := len(received) - 1
+		g.Expect(received[last]).To(HaveField("Reason", metav1.StatusReasonExpired))
+		for i, object := range received[:last] {
+			g.Expect(object).To(HaveField("Spec.Resource.Name", fmt.Sprint(i)))
+		}
+	})
+}

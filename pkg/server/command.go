@@ -26,10 +26,10 @@ func NewCommand() *cobra.Command {
 		Long: `karmada-prism is an aggregated API server for Karmada. It serves the group
 karmada-prism.io from the control plane's current state, and stores nothing.
 With --reconcile it also makes the writes that its answers call for.`,
-		Version: buildVersion(),
-		Args:    cobra.NoArgs,
+		Version:      buildVersion(),
+		Args:         cobra.NoArgs,
+		SilenceUsage: true,
 		RunE: func(command *cobra.Command, _ []string) error {
-			command.SilenceUsage = true
 			if err := o.complete(command.Flags()); err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ var (
 	leader = metrics.NewGauge(&metrics.GaugeOpts{
 		Name: "karmada_prism_leader", Help: "1 on the replica that reconciles.",
 	})
-	staleViews = metrics.NewDesc("karmada_prism_stale_views", "Views and changes that wait to be evaluated.", nil, nil, metrics.ALPHA, "")
+	staleViews = metrics.NewDesc("karmada_prism_stale_views", "Views that wait to be evaluated.", nil, nil, metrics.ALPHA, "")
 	fresh      = metrics.NewDesc("karmada_prism_fresh", "1 while the Karmada API server is reachable.", nil, nil, metrics.ALPHA, "")
 )
 

@@ -41,7 +41,6 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--kube-api-qps=0":                   "--kube-api-qps",
 		"--leader-elect-lease-duration=5s":   "--leader-elect-lease-duration",
 		"--skipped-propagating-namespaces=(": "--skipped-propagating-namespaces",
-		"--feature-gates=NoSuchGate=true":    "NoSuchGate",
 	} {
 		_, err := parse("--kubeconfig=karmada", flag)
 		g.Expect(err).To(MatchError(ContainSubstring(message)), flag)

@@ -127,10 +127,7 @@ var _ = Describe("The API protocol", Label("server"), func() {
 				complete.Add(1)
 			})
 		}
-		metrics, err := prism.Metrics(ctx)
-		Expect(err).NotTo(HaveOccurred())
-		open, _ := metrics.Sum("karmada_prism_watchers", "resource", "effectivebindings")
-		Expect(open).To(BeNumerically(">=", watchers))
+		Eventually(apiMetric(prism, "karmada_prism_watchers", "resource", "effectivebindings")).Should(BeNumerically(">", watchers))
 
 		// Waiting for each change keeps Prism from merging it with the next.
 		pace := apiWatch(ns, options)
