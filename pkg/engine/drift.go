@@ -38,9 +38,10 @@ func (e *evaluation) differences(c *Copy) []string {
 	var paths []string
 	work := c.Work
 	if manifest := c.manifest(c.variant, e.Desired); !bytes.Equal(manifest, work.Manifest) {
+		// Under a Lazy policy, changes of Karmada's own keys wait too.
+		waiting := e.lazy() && !e.missesHandover(work)
 		for _, d := range compare.Diff(work.Manifest, manifest) {
-			// Under a Lazy policy, changes of Karmada's own keys wait too.
-			if !e.lazy() || !isKarmadasKey(d.Path) {
+			if !waiting || !isKarmadasKey(d.Path) {
 				paths = append(paths, d.Path)
 			}
 		}
@@ -60,6 +61,12 @@ func (e *evaluation) differences(c *Copy) []string {
 		}
 	}
 	return paths
+}
+
+// missesHandover reports whether the binding has gone to the holder, and the Work has not.
+func (e *evaluation) missesHandover(work *state.Work) bool {
+	p := e.holder.Policy
+	return match.ClaimOn(e.Desired.Labels, e.Desired.Annotations).Of(p) && !bytes.Contains(work.Manifest, []byte(p.ID()))
 }
 
 func isKarmadasKey(path string) bool {
