@@ -1,0 +1,97 @@
+package parity_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/test/parity/stock"
+	"github.com/karmada-prism/prism/test/parity/world"
+)
+
+// Views are read after random events of a history, so also half-way through
+// what the controllers do.
+func TestMemoizedViewsEqualScratch(t *testing.T) {
+	check(t, 200, func(t *rapid.T, w world.World) {
+		p := newPlane(t, w)
+		compare := func() {
+			p.views.Flush()
+			var scratch *state.Store
+			p.views.Update(func(s *state.Store) { scratch = s.Clone() })
+			p.views.Flush()
+			assertSameViews(t, "scratch", views.New(observer(), scratch), "memoized", p.views)
+		}
+		p.server.Watch(func(_, _ *stock.Stored) {
+			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
+				compare()
+			}
+		})
+		controllers := stock.Start(p.server)
+		p.settle(controllers.Round)
+		for _, step := range w.History {
+			p.views.Flush()
+			p.play(step)
+			compare()
+			p.settle(controllers.Round)
+		}
+		compare()
+	})
+}
+
+func TestViewsIgnoreInputOrder(t *testing.T) {
+	check(t, 200, func(t *rapid.T, w world.World) {
+		p := newPlane(t, w)
+		controllers := stock.Start(p.server)
+		// The last step is left undigested, so that there are writes to plan.
+		for _, step := range w.History {
+			p.settle(controllers.Round)
+			p.play(step)
+		}
+		sorted, shuffled := newStore(), views.New(observer(), newStore())
+		for _, stored := range p.server.List() {
+			sorted.Put(p.decode(stored))
+		}
+		for _, stored := range rapid.Permutation(p.server.List()).Draw(t, "order") {
+			shuffled.Update(func(s *state.Store) { s.Put(p.decode(stored)) })
+			if rapid.Bool().Draw(t, "read") {
+				shuffled.Flush()
+			}
+		}
+		assertSameViews(t, "sorted", views.New(observer(), sorted), "shuffled", shuffled)
+	})
+}
+
+func assertSameViews(t *rapid.T, wantName string, want *views.Views, gotName string, got *views.Views) {
+	if diff := diffJSON(stock.Encode(shown(want)), stock.Encode(shown(got))); diff != "" {
+		t.Logf("-%s +%s:\n%s", wantName, gotName, diff)
+		t.Fatal("the views differ")
+	}
+}
+
+// shown is all that a client can read.
+func shown(v *views.Views) map[string]any {
+	all := map[string]any{}
+	for _, result := range v.Results() {
+		if result.View != nil {
+			all[result.Key.String()] = result.View
+		}
+		for _, c := range result.Copies {
+			all[describe(result.Key, "manifest for %s", c.Cluster)] = string(result.Manifest(c.Cluster))
+		}
+	}
+	for _, match := range v.Matches() {
+		all[match.Namespace+"/"+match.Name] = match
+	}
+	return all
+}
+
+func diffJSON(want, got []byte) string {
+	if bytes.Equal(want, got) {
+		return ""
+	}
+	return cmp.Diff(parse(want), parse(got))
+}

@@ -1,0 +1,44 @@
+package parity_test
+
+import (
+	"flag"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	"pgregory.net/rapid"
+
+	"github.com/karmada-prism/prism/test/parity/world"
+)
+
+var worlds = world.Generator(world.Options{
+	Namespaces: []string{"one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "two", "two", "kube-system"},
+	Clusters:   []string{"m1", "m2", "m3"},
+	MaxEdits:   5,
+})
+
+var given = map[string]bool{}
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	klog.SetLogger(logr.Discard())
+	// Worlds are tiny, so the default pace would spend most of the time collecting.
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
+
+// check tries a property on count seeded worlds, unless rapid's flags say otherwise.
+func check(t *testing.T, count int, property func(*rapid.T, world.World)) {
+	for name, value := range map[string]string{"rapid.checks": strconv.Itoa(count), "rapid.seed": "1", "rapid.nofailfile": "true"} {
+		if !given[name] {
+			if err := flag.Set(name, value); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) { property(t, worlds.Draw(t, "world")) })
+}
