@@ -67,6 +67,22 @@ func Object(data []byte, old state.Object) (admitted []byte, err error) {
 	return json.Marshal(object.Object)
 }
 
+// Relabelled returns a copy of t, which is old with other labels and annotations,
+// with the generation that the API server would give it.
+func Relabelled(t, old *state.Template) (state.Object, error) {
+	if !countsAnnotations(t.Key) || maps.Equal(t.Annotations, old.Annotations) {
+		same := *t
+		return &same, nil
+	}
+	object := t.Object()
+	object.SetGeneration(old.Generation + 1)
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return state.Decode(data)
+}
+
 // Deletion returns the error with which the control plane would refuse to delete old.
 func Deletion(old state.Object) error {
 	live, err := unstructure(old)
@@ -183,8 +199,10 @@ func generated(object *unstructured.Unstructured) map[string]any {
 	parts := maps.Clone(object.Object)
 	delete(parts, "metadata")
 	delete(parts, "status")
-	if key := KeyOf(object); key.Group == "apps" && key.Kind == "Deployment" {
+	if countsAnnotations(KeyOf(object)) {
 		parts["metadata"] = object.GetAnnotations()
 	}
 	return parts
 }
+
+func countsAnnotations(key state.Key) bool { return key.Group == "apps" && key.Kind == "Deployment" }

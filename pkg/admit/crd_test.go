@@ -31,7 +31,8 @@ func TestSchemasEqualKarmadasCRDs(t *testing.T) {
 			var definition apiextensionsv1.CustomResourceDefinition
 			g.Expect(yaml.Unmarshal(data, &definition)).To(Succeed())
 			g.Expect(definition.Spec.Versions).To(HaveLen(1))
-			g.Expect(definition.Spec.Scope == apiextensionsv1.NamespaceScoped).To(Equal(policyKinds[definition.Spec.Names.Kind].namespaced))
+			namespaced := definition.Spec.Scope == apiextensionsv1.NamespaceScoped
+			g.Expect(policyKinds[definition.Spec.Names.Kind].namespaced).To(Equal(namespaced))
 			var want props
 			g.Expect(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &want, nil)).To(Succeed())
 			g.Expect(cmp.Diff(constraints(want), rootSchema(spec))).To(BeEmpty())

@@ -17,18 +17,22 @@ import (
 )
 
 // write does what the API server and the webhooks do with a planned write.
-func (s *simulation) write(w *engine.Write) {
+func (s *simulation) write(w *engine.Write) error {
 	switch object := w.New.(type) {
 	case nil:
 		s.remove(w.Old.Metadata().Key)
 	case *state.Template:
-		template := *object
-		s.put(&template)
+		template, err := admit.Relabelled(object, s.reader.Template(object.Key))
+		if err != nil {
+			return err
+		}
+		s.put(template)
 	case *state.Binding:
 		s.putBinding(*object)
 	case *state.Work:
 		s.putWork(*object)
 	}
+	return nil
 }
 
 // put stores an object that nothing else refers to yet.

@@ -48,7 +48,12 @@ func (s side) placement() *prism.Placement {
 	if s.result == nil {
 		return nil
 	}
-	return &prism.Placement{State: s.status.State, Policy: s.status.Policy, Clusters: s.status.Clusters, Predicted: s.status.Predicted}
+	// Drifted paths are mostly bookkeeping, and say nothing of what members get.
+	clusters := slices.Clone(s.status.Clusters)
+	for i := range clusters {
+		clusters[i].DriftedPaths = nil
+	}
+	return &prism.Placement{State: s.status.State, Policy: s.status.Policy, Clusters: clusters, Predicted: s.status.Predicted}
 }
 
 // schedule returns the replicas by cluster.
@@ -124,6 +129,8 @@ func isBookkeeping(key string) bool {
 	case policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
 		workv1alpha2.ResourceBindingPermanentIDLabel, workv1alpha2.ClusterResourceBindingPermanentIDLabel, workv1alpha2.WorkPermanentIDLabel,
 		workv1alpha2.ResourceTemplateUIDAnnotation, workv1alpha2.ResourceTemplateGenerationAnnotationKey,
+		workv1alpha2.WorkNamespaceAnnotation, workv1alpha2.WorkNameAnnotation, workv1alpha2.ClusterResourceBindingAnnotationKey,
+		workv1alpha2.ResourceBindingNamespaceAnnotationKey, workv1alpha2.ResourceBindingNameAnnotationKey,
 		workv1alpha2.ManagedLabels, workv1alpha2.ManagedAnnotation, corev1.LastAppliedConfigAnnotation:
 		return true
 	}

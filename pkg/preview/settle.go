@@ -165,7 +165,9 @@ func (s *simulation) carryOut(result *engine.Result, writers map[state.Key]state
 			}
 		}
 		writers[target] = result.Key
-		s.write(w)
+		if err := s.write(w); err != nil {
+			return err
+		}
 	}
 	return nil
 }
