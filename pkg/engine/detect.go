@@ -120,6 +120,10 @@ func (e *evaluation) follow() bool {
 		e.waitForEdit(next)
 		return true
 	}
+	// On a policy's change, Karmada finds its objects by the claim on their bindings.
+	if b := e.Binding; !e.writesBinding() && e.choice.Claim.Of(p) && (b == nil || !match.ClaimOn(b.Labels, b.Annotations).Of(p)) {
+		e.findings.Add(finding.BindingAwaitsEdit, "%s has claimed %s, but no binding follows that policy yet. If this lasts, edit the object: Karmada waits for that.", p.Key, e.Key)
+	}
 	w.Events = []Event{normal(&e.Template.Meta, events.EventReasonApplyPolicySucceed, "Applied "+p.Key.String())}
 	if next.Spec.IsWorkload() {
 		w.Events = append(w.Events, normal(&e.Template.Meta, events.EventReasonGetReplicasSucceed, "Read the replicas of the template"))

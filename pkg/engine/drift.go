@@ -37,10 +37,10 @@ func (e *evaluation) preserves(cluster string) bool {
 func (e *evaluation) differences(c *Copy) []string {
 	var paths []string
 	work := c.Work
-	if manifest := c.manifest(c.variant, e.Desired); !bytes.Equal(manifest, work.Manifest) {
+	if id := c.identity(e.Desired); !c.variant.Equals(id, work.Manifest) {
 		// Under a Lazy policy, changes of Karmada's own keys wait too.
 		waiting := e.lazy() && !e.missesHandover(work)
-		for _, d := range compare.Diff(work.Manifest, manifest) {
+		for _, d := range compare.Diff(work.Manifest, c.variant.Manifest(id)) {
 			if !waiting || !isKarmadasKey(d.Path) {
 				paths = append(paths, d.Path)
 			}
@@ -169,8 +169,8 @@ func (e *evaluation) desiredWork(c *Copy) *state.Work {
 	if c.Work != nil {
 		work = *c.Work
 	}
-	id := e.Desired.ID()
-	work.Labels = labels.Merge(work.Labels, labels.Set{state.BindingIDLabel(e.Desired.Namespace): id, workv1alpha2.WorkPermanentIDLabel: c.workID(id)})
+	id := c.identity(e.Desired)
+	work.Labels = labels.Merge(work.Labels, labels.Set{state.BindingIDLabel(e.Desired.Namespace): id.BindingID, workv1alpha2.WorkPermanentIDLabel: id.WorkID})
 	work.Annotations = labels.Merge(work.Annotations, c.variant.Annotations)
 	for _, key := range overrideAnnotations {
 		// Karmada leaves these behind. Alone, Prism keeps them true.
@@ -180,7 +180,7 @@ func (e *evaluation) desiredWork(c *Copy) *state.Work {
 	}
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
 	work.Subject, work.SubjectVersion = e.Key, e.Template.APIVersion
-	work.Manifest, work.Extra = c.manifest(c.variant, e.Desired), 0
+	work.Manifest, work.Extra = c.variant.Manifest(id), 0
 	work.Suspended, work.Preserve = bind.Suspends(e.Desired, c.Cluster), e.preserves(c.Cluster)
 	return &work
 }

@@ -258,6 +258,9 @@ func (e *evaluation) unheld() {
 		if match.IsNamespace(e.Key) {
 			e.findings.Add(finding.NamespaceSynced, "No policy selects %s. Karmada's namespace controller creates namespaces in every member by itself.", e.Key)
 		}
+	case !managed && len(e.parents) > 0 && !slices.ContainsFunc(e.parents, func(b *state.Binding) bool { return len(b.Spec.Clusters) > 0 }):
+		// It goes nowhere, whether or not an event made Karmada attach it.
+		e.reach(prism.StateUnmatched)
 	}
 }
 

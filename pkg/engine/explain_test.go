@@ -109,3 +109,15 @@ func TestAnUnsyncedKindIsUnknownAndNotGone(t *testing.T) {
 	p.change(func(s *state.Store) { s.SetUndiscovered(nil) })
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateOrphaned), haveFinding("TemplateGone")))
 }
+
+func TestADeletedBindingIsSaidToWaitForAnEdit(t *testing.T) {
+	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
+	p.Expect(p.status(web)).NotTo(haveFinding("BindingAwaitsEdit"))
+	p.settle()
+	works := p.works(web)
+	p.change(func(s *state.Store) {
+		s.Delete(works[0].Key)
+		s.Delete(works[0].BindingKey())
+	})
+	p.Expect(p.status(web)).To(And(HaveField("State", prism.StatePending), haveFinding("BindingAwaitsEdit", "ns/p")))
+}

@@ -110,10 +110,12 @@ func (t *tally) count(result *Result, relation Relation) {
 		}
 	}
 	entry := listing{result, relation.Held, lost}
-	if i, _ := slices.BinarySearchFunc(t.listed, entry, compareListings); i < maxListedObjects {
-		t.listed = slices.Insert(t.listed, i, entry)
-		t.listed = t.listed[:min(len(t.listed), maxListedObjects)]
+	if len(t.listed) == maxListedObjects && compareListings(entry, t.listed[maxListedObjects-1]) > 0 {
+		return
 	}
+	i, _ := slices.BinarySearchFunc(t.listed, entry, compareListings)
+	t.listed = slices.Insert(t.listed, i, entry)
+	t.listed = t.listed[:min(len(t.listed), maxListedObjects)]
 }
 
 // compareListings puts failures first, then other troubles, then losses.

@@ -67,18 +67,17 @@ type Copy struct {
 // unassigned stands for the ID of a binding that does not exist yet.
 const unassigned = "unassigned"
 
-func (c *Copy) manifest(v *render.Variant, binding *state.Binding) []byte {
-	bindingID := cmp.Or(binding.ID(), unassigned)
-	return v.Manifest(c.Cluster, bindingID, c.workID(bindingID))
-}
-
-// workID returns the Work's permanent ID. Karmada's webhook keeps one that a new
+// identity gives a new Work its permanent ID. Karmada's webhook keeps one that a
 // Work brings along, so the manifest is known before the Work exists.
-func (c *Copy) workID(bindingID string) string {
-	if c.Work != nil && c.Work.Labels[workv1alpha2.WorkPermanentIDLabel] != "" {
-		return c.Work.Labels[workv1alpha2.WorkPermanentIDLabel]
+func (c *Copy) identity(binding *state.Binding) render.Identity {
+	id := render.Identity{Cluster: c.Cluster, BindingID: cmp.Or(binding.ID(), unassigned)}
+	if c.Work != nil {
+		id.WorkID = c.Work.Labels[workv1alpha2.WorkPermanentIDLabel]
 	}
-	return derivedID(bindingID, c.Cluster)
+	if id.WorkID == "" {
+		id.WorkID = derivedID(id.BindingID, c.Cluster)
+	}
+	return id
 }
 
 func derivedID(a, b string) string {
@@ -95,7 +94,7 @@ func (r *Result) rendered(cluster string) *Copy {
 // Manifest returns a cluster's final manifest, unmasked, or nil if it has none.
 func (r *Result) Manifest(cluster string) []byte {
 	if c := r.rendered(cluster); c != nil {
-		return c.manifest(c.variant, r.Desired)
+		return c.variant.Manifest(c.identity(r.Desired))
 	}
 	return nil
 }
@@ -109,7 +108,7 @@ func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, i
 	}
 	renderer := e.renderer(r, result)
 	renderer.Include, renderer.Previous = include, result.memo.variants
-	return c.manifest(renderer.For(c.target), result.Desired)
+	return renderer.For(c.target).Manifest(c.identity(result.Desired))
 }
 
 // Current reports whether the result was computed from the very versions of its

@@ -124,6 +124,7 @@ func (s *Store) replace(id int32, object Object) {
 		s.announceCapacity(old, object)
 	}
 	if old != nil && object != nil && equivalent(old, object) {
+		s.objects[id] = sharing(old, object)
 		return
 	}
 	s.Invalidate(objectTopic(either.Metadata().Key))
@@ -177,13 +178,33 @@ func equivalent(old, object Object) bool {
 	return false
 }
 
-func equalButVersion[T any, P interface {
+// sharing returns an equivalent new version that shares its memory with the old
+// one, which results go on holding.
+func sharing(old, object Object) Object {
+	switch before := old.(type) {
+	case *Work:
+		return atVersion(before, object.Metadata().ResourceVersion)
+	case *Binding:
+		return atVersion(before, object.Metadata().ResourceVersion)
+	case *Policy:
+		return atVersion(before, object.Metadata().ResourceVersion)
+	}
+	return object
+}
+
+type pointerTo[T any] interface {
 	*T
 	Object
-}](before, after P) bool {
-	aligned := *after
-	P(&aligned).Metadata().ResourceVersion = before.Metadata().ResourceVersion
-	return reflect.DeepEqual(before, P(&aligned))
+}
+
+func atVersion[T any, P pointerTo[T]](object P, resourceVersion string) P {
+	copied := *object
+	P(&copied).Metadata().ResourceVersion = resourceVersion
+	return &copied
+}
+
+func equalButVersion[T any, P pointerTo[T]](before, after P) bool {
+	return reflect.DeepEqual(before, atVersion(after, before.Metadata().ResourceVersion))
 }
 
 func schedulingView(c *Cluster) clusterv1alpha1.Cluster {

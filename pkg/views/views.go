@@ -14,9 +14,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// matchInterval bounds how long PolicyMatches wait while objects keep changing.
-// One may sum up thousands of objects, so it is not redone for each.
-const matchInterval = 200 * time.Millisecond
+// A PolicyMatch may sum up thousands of objects, so it is not redone for each
+// that changes. Between passes, the background loop pauses for matchPauseFactor
+// times the cost of the last, within these bounds. Reads do not wait for it.
+const (
+	minMatchPause    = 100 * time.Millisecond
+	maxMatchPause    = 2 * time.Second
+	matchPauseFactor = 100
+)
 
 // Change is the re-evaluation of an object, or the change of a PolicyMatch.
 // Old.View and New.View are the same pointer if the view did not change.
@@ -138,36 +143,30 @@ func (v *Views) acquire() {
 
 // Run evaluates stale views until the context ends.
 func (v *Views) Run(ctx context.Context) {
-	lastMatches := time.Now()
+	var nextMatches time.Time
 	for ctx.Err() == nil {
 		v.acquire()
-		id, found := v.objects.newest()
-		if found {
+		if id, found := v.objects.newest(); found {
 			v.evaluate(id)
 		}
 		idle := v.objects.staleCount == 0
-		if idle && v.matches.staleCount > 0 && (!found || time.Since(lastMatches) > matchInterval) {
-			v.summarizeAll()
-			lastMatches = time.Now()
+		var paused <-chan time.Time
+		if idle && v.matches.staleCount > 0 {
+			if start := time.Now(); start.Before(nextMatches) {
+				paused = time.After(nextMatches.Sub(start))
+			} else {
+				v.summarizeAll()
+				nextMatches = time.Now().Add(min(max(matchPauseFactor*time.Since(start), minMatchPause), maxMatchPause))
+			}
 		}
-		waiting := v.matches.staleCount > 0
 		v.lock.Unlock()
 		if idle {
-			v.sleep(ctx, waiting)
+			select {
+			case <-v.wake:
+			case <-paused:
+			case <-ctx.Done():
+			}
 		}
-	}
-}
-
-// sleep waits for a change, or briefly if PolicyMatches are waiting for a lull.
-func (v *Views) sleep(ctx context.Context, briefly bool) {
-	var lull <-chan time.Time
-	if briefly {
-		lull = time.After(matchInterval / 10)
-	}
-	select {
-	case <-v.wake:
-	case <-lull:
-	case <-ctx.Done():
 	}
 }
 

@@ -61,6 +61,7 @@ var (
 	CleanupUnconfirmed      = define("CleanupUnconfirmed", prism.SeverityWarning)
 
 	LazyChangeWaiting   = define("LazyChangeWaiting", prism.SeverityInfo)
+	BindingAwaitsEdit   = define("BindingAwaitsEdit", prism.SeverityInfo)
 	WildcardNeedsAssist = define("WildcardNeedsAssist", prism.SeverityInfo)
 	SchedulingWaits     = define("SchedulingWaits", prism.SeverityInfo)
 	DispatchSuspended   = define("DispatchSuspended", prism.SeverityInfo)

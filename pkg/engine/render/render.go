@@ -3,7 +3,6 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -23,14 +22,6 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/state"
-)
-
-// Slots stand in a variant for what differs between its Works, so that clusters
-// with equal overrides share one rendering.
-const (
-	bindingIDSlot = "f3a1c6de-prism-binding-id-slot"
-	workIDSlot    = "f3a1c6de-prism-work-id-slot"
-	namespaceSlot = "f3a1c6de-prism-namespace-slot"
 )
 
 // unset marks a count that is left as the template has it.
@@ -87,21 +78,11 @@ type Variant struct {
 	// overridden is the object's identity after the cluster-wide overrides, by
 	// which the namespaced ones are matched.
 	overridden *state.Meta
-	manifest   []byte
+	manifest   []segment
 }
 
 // InterpreterError is a failure to set the replicas.
 type InterpreterError struct{ error }
-
-// Manifest returns the manifest of one Work, nil if rendering failed.
-func (v *Variant) Manifest(cluster, bindingID, workID string) []byte {
-	if v.Err != nil {
-		return nil
-	}
-	manifest := bytes.Replace(v.manifest, []byte(namespaceSlot), []byte(names.GenerateExecutionSpaceName(cluster)), 1)
-	manifest = bytes.Replace(manifest, []byte(bindingIDSlot), []byte(bindingID), 1)
-	return bytes.Replace(manifest, []byte(workIDSlot), []byte(workID), 1)
-}
 
 // Targets returns a binding's own clusters, then the further ones of its parents.
 func Targets(own []workv1alpha2.TargetCluster, parents []workv1alpha2.BindingSnapshot) []workv1alpha2.TargetCluster {
@@ -275,6 +256,7 @@ func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 	work := &workv1alpha1.Work{}
 	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: workIDSlot}
 	util.SetLabelsAndAnnotationsForWorkload(object, work)
-	v.manifest, err = json.Marshal(object.Object)
+	manifest, err := json.Marshal(object.Object)
+	v.manifest = cutAtSlots(manifest)
 	return err
 }
