@@ -60,6 +60,8 @@ func TestEffects(t *testing.T) {
 			want: []string{"settings Propagated m1 Overwrites@m1", "web Propagated by:p m1 Overwrites@m1"}},
 		"a deleted template takes its dependency": {base: []string{web, settings, follows}, change: []string{gone(web)},
 			want: []string{"settings Unmatched RemovedFromCluster@m1", "web RemovedFromCluster@m1"}},
+		"a parent that fits nowhere": {base: []string{web, settings, follows}, change: []string{policy("p", "app: web", "m9", "propagateDeps: true")},
+			want: []string{"settings Unmatched RemovedFromCluster@m1", "web Failed by:p RemovedFromCluster@m1"}},
 		"a deleted namespace": {base: []string{namespace, web, both}, change: []string{gone(namespace)},
 			want: []string{"web RemovedFromCluster@m1 RemovedFromCluster@m2", "ns"}},
 		"a removed cluster": {base: []string{web, both}, change: []string{gone(cluster("m2", "", ""))},
