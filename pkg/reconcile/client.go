@@ -13,6 +13,7 @@ import (
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
@@ -42,16 +43,24 @@ type location struct {
 	namespace, name string
 }
 
-var karmadaResources = map[schema.GroupKind]schema.GroupVersionResource{
-	{Group: policyv1alpha1.GroupName, Kind: state.KindPropagationPolicy}:        policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralPropagationPolicy),
-	{Group: policyv1alpha1.GroupName, Kind: state.KindClusterPropagationPolicy}: policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralClusterPropagationPolicy),
-	{Group: policyv1alpha1.GroupName, Kind: state.KindOverridePolicy}:           policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralOverridePolicy),
-	{Group: policyv1alpha1.GroupName, Kind: state.KindClusterOverridePolicy}:    policyv1alpha1.SchemeGroupVersion.WithResource(policyv1alpha1.ResourcePluralClusterOverridePolicy),
-	{Group: workv1alpha2.GroupName, Kind: state.KindResourceBinding}:            workv1alpha2.SchemeGroupVersion.WithResource(workv1alpha2.ResourcePluralResourceBinding),
-	{Group: workv1alpha2.GroupName, Kind: state.KindClusterResourceBinding}:     workv1alpha2.SchemeGroupVersion.WithResource(workv1alpha2.ResourcePluralClusterResourceBinding),
-	{Group: workv1alpha1.GroupName, Kind: state.KindWork}:                       workv1alpha1.SchemeGroupVersion.WithResource(workv1alpha1.ResourcePluralWork),
-	{Group: clusterv1alpha1.GroupName, Kind: state.KindCluster}:                 clusterv1alpha1.SchemeGroupVersion.WithResource(clusterv1alpha1.ResourcePluralCluster),
-}
+// karmadaResources are Karmada's own kinds, at the versions that the store holds.
+var karmadaResources = func() map[schema.GroupKind]schema.GroupVersionResource {
+	resources := map[schema.GroupKind]schema.GroupVersionResource{}
+	for version, kinds := range map[metav1.GroupVersion][]string{
+		policyv1alpha1.GroupVersion: {
+			state.KindPropagationPolicy, state.KindClusterPropagationPolicy, state.KindOverridePolicy, state.KindClusterOverridePolicy,
+		},
+		workv1alpha2.GroupVersion:    {state.KindResourceBinding, state.KindClusterResourceBinding},
+		workv1alpha1.GroupVersion:    {state.KindWork},
+		clusterv1alpha1.GroupVersion: {state.KindCluster},
+	} {
+		for _, name := range kinds {
+			kind := schema.GroupVersion(version).WithKind(name)
+			resources[kind.GroupKind()], _ = meta.UnsafeGuessKindToResource(kind)
+		}
+	}
+	return resources
+}()
 
 // locate finds an object's place, unless the store does not know its kind.
 func locate(reader *state.Reader, key state.Key) (location, bool) {
