@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -14,8 +15,8 @@ import (
 // with Karmada's controllers, and once with the writes that Prism plans.
 func TestPrismAgreesWithKarmada(t *testing.T) {
 	seen := map[string]int{}
-	check(t, 2000, func(t *rapid.T, w world.World) {
-		karmada := newPlane(t, w)
+	check(t, 2000, stockWorlds, func(t *rapid.T, w world.World) {
+		karmada := newPlane(t, w, prism.ModeObserve)
 		controllers := stock.Start(karmada.server)
 		race := func(c comparison) {
 			c.t, c.seen, c.karmada = t, seen, karmada
@@ -23,7 +24,7 @@ func TestPrismAgreesWithKarmada(t *testing.T) {
 			karmada.settle(controllers.Round)
 			c.rendered = stock.Render(karmada.server)
 			c.checkViews()
-			c.twin.settle(func() { c.twin.prismRound(c.likeKarmada) })
+			c.twin.settle(func() { c.twin.fullRound(c.likeKarmada) })
 			c.checkWrites()
 		}
 		race(comparison{step: "the start"})

@@ -48,6 +48,12 @@ type plane struct {
 	views  *views.Views
 }
 
+func engineIn(mode prism.Mode) *engine.Engine {
+	e := *observer()
+	e.Mode = mode
+	return &e
+}
+
 func newStore() *state.Store {
 	store := state.NewStore()
 	for _, kind := range world.Kinds {
@@ -57,12 +63,12 @@ func newStore() *state.Store {
 }
 
 // newPlane sets the world's gates and creates its initial objects.
-func newPlane(t *rapid.T, w world.World) *plane {
+func newPlane(t *rapid.T, w world.World, mode prism.Mode) *plane {
 	gates := map[string]bool{}
 	for _, gate := range world.Gates {
 		gates[gate] = w.Gates[gate]
 	}
-	p := watch(t, stock.NewServer(), views.New(observer(), newStore()))
+	p := watch(t, stock.NewServer(), views.New(engineIn(mode), newStore()))
 	p.must(features.FeatureGate.SetFromMap(gates))
 	for _, step := range w.Initial {
 		p.play(step)
@@ -87,9 +93,7 @@ func watch(t *rapid.T, server *stock.Server, v *views.Views) *plane {
 
 // inFullMode returns a copy of the plane for Prism to run.
 func (p *plane) inFullMode() *plane {
-	full := *observer()
-	full.Mode = prism.ModeFull
-	return watch(p.t, p.server.Fork(), p.views.Fork(&full))
+	return watch(p.t, p.server.Fork(), p.views.Fork(engineIn(prism.ModeFull)))
 }
 
 func (p *plane) must(err error) {
@@ -193,7 +197,6 @@ func (p *plane) update(old, current state.Object) {
 
 // prismRound makes the wanted writes among those that Prism plans.
 func (p *plane) prismRound(wanted func(state.Key, engine.Write) bool) {
-	before := p.server.Version()
 	for _, result := range p.views.Results() {
 		if !slices.ContainsFunc(result.Writes, func(w engine.Write) bool { return wanted(result.Key, w) }) {
 			continue
@@ -213,8 +216,22 @@ func (p *plane) prismRound(wanted func(state.Key, engine.Write) bool) {
 			}
 		}
 	}
-	if p.server.Version() == before {
+}
+
+// fullRound is prismRound with no detector, so it also lets deleted policies go.
+func (p *plane) fullRound(wanted func(state.Key, engine.Write) bool) {
+	before := p.server.Version()
+	if p.prismRound(wanted); p.server.Version() == before {
 		p.finalize(state.KindPropagationPolicy, state.KindClusterPropagationPolicy)
+	}
+}
+
+// assisted starts Karmada's controllers, and returns a round of theirs and of assist mode.
+func (p *plane) assisted() func() {
+	controllers := stock.Start(p.server)
+	return func() {
+		controllers.Round()
+		p.prismRound(func(_ state.Key, w engine.Write) bool { return w.Mode == prism.ModeAssist })
 	}
 }
 

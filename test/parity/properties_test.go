@@ -2,11 +2,14 @@ package parity_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 	"github.com/karmada-prism/prism/test/parity/stock"
@@ -16,42 +19,42 @@ import (
 // Views are read after random events of a history, so also half-way through
 // what the controllers do.
 func TestMemoizedViewsEqualScratch(t *testing.T) {
-	check(t, 200, func(t *rapid.T, w world.World) {
-		p := newPlane(t, w)
+	check(t, 200, extendedWorlds, func(t *rapid.T, w world.World) {
+		p := newPlane(t, w, prism.ModeAssist)
 		compare := func() {
 			p.views.Flush()
 			var scratch *state.Store
 			p.views.Update(func(s *state.Store) { scratch = s.Clone() })
 			p.views.Flush()
-			assertSameViews(t, "scratch", views.New(observer(), scratch), "memoized", p.views)
+			assertSameViews(t, "scratch", views.New(p.views.Engine(), scratch), "memoized", p.views)
 		}
 		p.server.Watch(func(_, _ *stock.Stored) {
 			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
 				compare()
 			}
 		})
-		controllers := stock.Start(p.server)
-		p.settle(controllers.Round)
+		round := p.assisted()
+		p.settle(round)
 		for _, step := range w.History {
 			p.views.Flush()
 			p.play(step)
 			compare()
-			p.settle(controllers.Round)
+			p.settle(round)
 		}
 		compare()
 	})
 }
 
 func TestViewsIgnoreInputOrder(t *testing.T) {
-	check(t, 200, func(t *rapid.T, w world.World) {
-		p := newPlane(t, w)
-		controllers := stock.Start(p.server)
+	check(t, 200, extendedWorlds, func(t *rapid.T, w world.World) {
+		p := newPlane(t, w, prism.ModeAssist)
+		round := p.assisted()
 		// The last step is left undigested, so that there are writes to plan.
 		for _, step := range w.History {
-			p.settle(controllers.Round)
+			p.settle(round)
 			p.play(step)
 		}
-		sorted, shuffled := newStore(), views.New(observer(), newStore())
+		sorted, shuffled := newStore(), views.New(p.views.Engine(), newStore())
 		for _, stored := range p.server.List() {
 			sorted.Put(p.decode(stored))
 		}
@@ -61,8 +64,39 @@ func TestViewsIgnoreInputOrder(t *testing.T) {
 				shuffled.Flush()
 			}
 		}
-		assertSameViews(t, "sorted", views.New(observer(), sorted), "shuffled", shuffled)
+		assertSameViews(t, "sorted", views.New(p.views.Engine(), sorted), "shuffled", shuffled)
 	})
+}
+
+// Neither side may undo the other's writes, and a restart of Prism, which
+// forgets the order of events, must find nothing to do.
+func TestAssistSettlesBesideKarmada(t *testing.T) {
+	check(t, 300, extendedWorlds, func(t *rapid.T, w world.World) {
+		p := newPlane(t, w, prism.ModeAssist)
+		round := p.assisted()
+		p.settle(round)
+		for _, step := range w.History {
+			p.play(step)
+			p.settle(round)
+		}
+		for _, result := range p.restarted().Results() {
+			if i := slices.IndexFunc(result.Writes, func(w engine.Write) bool { return w.Mode == prism.ModeAssist }); i >= 0 {
+				t.Fatalf("after a restart, %s has %+v", result.Key, result.Writes[i].Action)
+			}
+		}
+	})
+}
+
+// restarted returns the views of a Prism that has just listed the objects.
+func (p *plane) restarted() *views.Views {
+	store := state.NewStore()
+	for _, stored := range p.server.List() {
+		store.Put(p.decode(stored))
+	}
+	for _, kind := range world.Kinds {
+		store.SetKind(kind)
+	}
+	return views.New(p.views.Engine(), store)
 }
 
 func assertSameViews(t *rapid.T, wantName string, want *views.Views, gotName string, got *views.Views) {

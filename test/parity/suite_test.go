@@ -14,11 +14,16 @@ import (
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
-var worlds = world.Generator(world.Options{
+var options = world.Options{
 	Namespaces: []string{"one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "one", "two", "two", "kube-system"},
 	Clusters:   []string{"m1", "m2", "m3"},
 	MaxEdits:   5,
-})
+}
+
+var (
+	stockWorlds    = world.Generator(options)
+	extendedWorlds = world.Generator(world.Options{Namespaces: options.Namespaces, Clusters: options.Clusters, MinEdits: 3, MaxEdits: 8, Extensions: true})
+)
 
 var given = map[string]bool{}
 
@@ -32,7 +37,7 @@ func TestMain(m *testing.M) {
 }
 
 // check tries a property on count seeded worlds, unless rapid's flags say otherwise.
-func check(t *testing.T, count int, property func(*rapid.T, world.World)) {
+func check(t *testing.T, count int, worlds *rapid.Generator[world.World], property func(*rapid.T, world.World)) {
 	for name, value := range map[string]string{"rapid.checks": strconv.Itoa(count), "rapid.seed": "1", "rapid.nofailfile": "true"} {
 		if !given[name] {
 			if err := flag.Set(name, value); err != nil {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
 const policyVersion = "policy.karmada.io/v1alpha1"
@@ -24,7 +26,14 @@ func (d *drawer) policy(kind string, spec func(namespace string) object) *unstru
 	if d.oneIn(3) {
 		kind, namespace = "Cluster"+kind, ""
 	}
-	return newObject(policyVersion, kind, namespace, d.policyName(), object{"spec": spec(namespace)})
+	return d.withCleanup(newObject(policyVersion, kind, namespace, d.policyName(), object{"spec": spec(namespace)}))
+}
+
+func (d *drawer) withCleanup(policy *unstructured.Unstructured) *unstructured.Unstructured {
+	if d.Extensions && isPropagation(policy.GetKind()) && !d.oneIn(3) {
+		policy.SetAnnotations(map[string]string{prism.OnUnmatchAnnotation: pick(d, prism.OnUnmatchDelete, prism.OnUnmatchPreserve)})
+	}
+	return policy
 }
 
 func (d *drawer) policyName() string {
@@ -51,7 +60,8 @@ func (d *drawer) propagationSpec(namespace string) object {
 		spec["preemption"] = "Always"
 	}
 	if d.oneIn(3) {
-		spec["preserveResourcesOnDeletion"] = d.oneIn(2)
+		// Karmada never finishes deleting a preserving Work whose object did not reach the member.
+		spec["preserveResourcesOnDeletion"] = d.oneIn(2) && !d.Shared
 	}
 	if d.oneIn(3) {
 		spec["activationPreference"] = "Lazy"
@@ -89,6 +99,9 @@ func (d *drawer) selectors(namespace string, named bool) list {
 		s := object{"apiVersion": apiVersionOf(kind), "kind": kind}
 		if d.oneIn(30) && !named {
 			s["apiVersion"] = apiVersionOf(kind) + "beta1"
+		}
+		if d.Extensions && !named && d.oneIn(3) {
+			s["apiVersion"], s["kind"] = "*", pick(d, "*", kind)
 		}
 		if namespace == "" && kind != "ClusterRole" && (d.Shared || named || d.oneIn(3)) {
 			s["namespace"] = pick(d, d.Namespaces...)

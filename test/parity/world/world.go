@@ -23,6 +23,8 @@ type Options struct {
 	// Shared confines the world to what a real control plane accepts, and to
 	// objects in Namespaces, so that other tests can run beside it.
 	Shared bool
+	// Extensions adds wildcard selectors and on-unmatch annotations.
+	Extensions bool
 	// MinEdits and MaxEdits bound the steps of a history.
 	MinEdits, MaxEdits int
 }
@@ -178,7 +180,7 @@ func (d *drawer) editedPolicy(policy *unstructured.Unstructured) *unstructured.U
 			delete(fresh, field)
 		}
 	}
-	return newObject(policyVersion, policy.GetKind(), policy.GetNamespace(), policy.GetName(), object{"spec": fresh})
+	return d.withCleanup(newObject(policyVersion, policy.GetKind(), policy.GetNamespace(), policy.GetName(), object{"spec": fresh}))
 }
 
 // put creates the object, or patches it as kubectl apply would.
