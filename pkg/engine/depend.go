@@ -59,10 +59,10 @@ func (e *evaluation) attach() {
 		bind.Inherit(next, e.parents)
 	}
 	if e.holder == nil {
-		if conflict := e.reportDisagreement(); conflict != "" {
-			event := normal(&next.Meta, events.EventReasonDependencyPolicyConflict, "Dependency policy conflict detected: "+conflict+".")
+		if conflict := e.reportDisagreement(); conflict != "" && e.Binding != nil {
+			event := normal(&e.Binding.Meta, events.EventReasonDependencyPolicyConflict, "Dependency policy conflict detected: "+conflict+".")
 			event.Type = corev1.EventTypeWarning
-			w.Events = append(w.Events, event)
+			e.Notices = append(e.Notices, event)
 		}
 	}
 	if len(e.parents) > 0 && e.edited() {

@@ -121,3 +121,17 @@ func TestADeletedBindingIsSaidToWaitForAnEdit(t *testing.T) {
 	})
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StatePending), haveFinding("BindingAwaitsEdit", "ns/p")))
 }
+
+func TestParentsThatComeToDisagreeAreNoticedWithoutAWrite(t *testing.T) {
+	other := `{apiVersion: apps/v1, kind: Deployment, name: other}`
+	preserving := "propagateDeps: true, preserveResourcesOnDeletion: true"
+	p := newPlane(t, prism.ModeFull, webYAML, strings.Replace(webYAML, "name: web", "name: other", 1), configYAML, pp("a", byName, preserving), pp("b", other, preserving))
+	p.settle()
+	before := p.views.Result(config)
+	p.Expect(before.Notices).To(BeEmpty())
+	p.apply(pp("b", other, "propagateDeps: true, preserveResourcesOnDeletion: false"))
+	p.settle()
+	after := p.views.Result(config)
+	p.Expect(after.Binding.Generation).To(Equal(before.Binding.Generation))
+	p.Expect(after.Notices).To(ConsistOf(HaveField("Reason", "DependencyPolicyConflict")))
+}

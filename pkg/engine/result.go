@@ -23,6 +23,9 @@ type Result struct {
 	Template         *state.Template
 	Binding, Desired *state.Binding
 	Writes           []Write
+	// Notices are Karmada's Events about a standing condition, which may arise
+	// without a write.
+	Notices []Event
 	// Copies are sorted by cluster.
 	Copies []Copy
 	// Matched are the policies of all kinds that select the object.

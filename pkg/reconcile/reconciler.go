@@ -82,6 +82,7 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 	released := r.brake.count(key, slices.ContainsFunc(writes, func(w *engine.Write) bool { return w.Repair }))
 	if l := r.loop.Load(); l != nil {
 		l.observe(key, writes)
+		l.report.notices(before, after)
 		l.enqueue(backlog, 0, released...)
 	}
 	if a := r.announcer.Load(); a != nil {

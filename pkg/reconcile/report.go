@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,7 +39,7 @@ func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.Ob
 		klog.InfoS("Wrote", "action", w.Type, "object", result.Key, "target", target.Key, "why", w.Message)
 		r.event(result, w, corev1.EventTypeNormal, w.Type, describe(result, w))
 	}
-	if r.options.Mode != prism.ModeFull || !r.options.emits(EventsKarmada) {
+	if !r.speaksForKarmada() {
 		return
 	}
 	for _, event := range w.Events {
@@ -47,6 +48,22 @@ func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.Ob
 			on.UID = answer.UID
 		}
 		r.recorder.Event(&on, event.Type, event.Reason, event.Message)
+	}
+}
+
+func (r reporter) speaksForKarmada() bool {
+	return r.options.Mode == prism.ModeFull && r.options.emits(EventsKarmada)
+}
+
+// notices emits those that are new. The recorder never blocks.
+func (r reporter) notices(before, after *engine.Result) {
+	if after == nil || !r.speaksForKarmada() {
+		return
+	}
+	for _, event := range after.Notices {
+		if before == nil || !slices.Contains(before.Notices, event) {
+			r.recorder.Event(&event.On, event.Type, event.Reason, event.Message)
+		}
 	}
 }
 

@@ -21,6 +21,9 @@ import (
 
 const stock = "stock"
 
+// preemption is the one gate beyond the defaults that these specs need.
+const preemption = "--feature-gates=PropagationPolicyPreemption=true"
+
 type options struct {
 	mode           string
 	files          []string
@@ -63,7 +66,7 @@ func (o options) run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("Starting Karmada and three member clusters (%s)\n", o.mode)
 	plane, err := controlplane.Start(ctx, controlplane.Options{
-		Members: 3, NoFsync: true,
+		Members: 3, NoFsync: true, Flags: map[string][]string{controlplane.ControllerManager: {preemption}},
 		// Some specs wait for a member to report a workload's status.
 		MemberControllers: []string{"deployment", "job"},
 	})
@@ -81,7 +84,7 @@ func (o options) run(ctx context.Context) (err error) {
 		return o.runSpecs(ctx, plane)
 	}
 
-	flags := o.prismFlags
+	flags := append([]string{preemption}, o.prismFlags...)
 	if o.mode == controlplane.Full {
 		flags = append([]string{"--events=actions,karmada"}, flags...) // many specs wait for stock's Events
 	}
