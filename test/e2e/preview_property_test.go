@@ -43,9 +43,11 @@ var _ = DescribeTable("A preview comes true", Label("preview"), func(mode, seedT
 		changes = append(changes, previewChanges(ns, mode).Example(seed*1000+step))
 	}
 	forecast, changed := map[string]any{}, 0
-	comesTrue := func(g Gomega) {
-		difference := gocmp.Diff(forecast, previewReality(ns))
-		g.Expect(difference == "").To(BeTrue(), "-forecast +reality:\n%s", difference)
+	comesTrue := func() error {
+		if difference := gocmp.Diff(forecast, previewReality(ns)); difference != "" {
+			return fmt.Errorf("-forecast +reality:\n%s", difference)
+		}
+		return nil
 	}
 	for _, change := range changes {
 		By(strings.Join(strings.Fields(fmt.Sprintf("%+v", change)), " "))
