@@ -211,6 +211,10 @@ func (e *evaluation) finishCleanup(w Write, plan string) {
 				return
 			}
 			w.Evidence = append(w.Evidence, work.Key)
+			// Only the Work has the flag, and a rendering that Karmada has queued would lower it.
+			if !bind.Preserves(b) {
+				w.Wait = e.settle()
+			}
 		}
 	}
 	if w.Type = ActionDeleteBinding; len(e.Binding.Spec.RequiredBy) > 0 || len(e.parents) > 0 {

@@ -134,7 +134,8 @@ func (e *evaluation) distribute() {
 		return
 	}
 	dependencies := e.Desired.Dependencies
-	if !e.held {
+	// A held parent's list follows its Works, once something has made them current.
+	if !e.held || e.full() && len(e.Copies) > 0 && !slices.ContainsFunc(e.Copies, func(c Copy) bool { return c.Work == nil || len(c.paths) > 0 }) {
 		if current, known := e.dependencies(); known {
 			dependencies = current
 			e.listDependencies(current)
@@ -168,10 +169,17 @@ func (e *evaluation) reportDependency(d configv1alpha1.DependentObjectReference)
 	key := state.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)
 	entry := prism.Dependency{Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}}
 	what, found := key.String(), false
+	if d.Name == "" {
+		entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
+	}
+	// A view must not tell what exists outside its namespace.
+	if d.Namespace != e.Key.Namespace {
+		e.status.Dependencies = append(e.status.Dependencies, entry)
+		return
+	}
 	if d.Name != "" {
 		found = e.r.Template(key) != nil
 	} else {
-		entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
 		what = fmt.Sprintf("a %s with labels %s", d.Kind, entry.Selector)
 		for _, t := range e.r.Templates(key.GroupKind(), d.Namespace) {
 			if state.Names(d, &t.Meta) {

@@ -128,6 +128,10 @@ func (e *evaluation) follow() bool {
 	if next.Spec.IsWorkload() {
 		w.Events = append(w.Events, normal(&e.Template.Meta, events.EventReasonGetReplicasSucceed, "Read the replicas of the template"))
 	}
+	// Karmada's detector may be ahead of the store, and must not be undone.
+	if e.Binding != nil && e.claim == nil {
+		w.Evidence = []state.Key{e.Key, p.Key}
+	}
 	e.noteEdit(next)
 	e.changeBinding(w, next)
 	return true

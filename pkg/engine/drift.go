@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/events"
@@ -82,13 +83,18 @@ func overridesChanged(c *Copy) bool {
 	return slices.ContainsFunc(overrideAnnotations, func(key string) bool { return c.Work.Annotations[key] != c.variant.Annotations[key] })
 }
 
+// isScheduled reports whether the schedule, and not the template, sets a path.
+func isScheduled(path string) bool {
+	return path == "/spec/replicas" || path == "/spec/parallelism" || path == "/spec/completions"
+}
+
 // promptsRendering reports whether a held copy shows something that makes
 // Karmada render the binding after all: a new schedule or a changed override.
 func (e *evaluation) promptsRendering(c Copy) bool {
 	if c.State != "" || c.Work == nil {
 		return c.State == ""
 	}
-	rescaled := e.Desired.Spec.IsWorkload() && slices.ContainsFunc(c.paths, func(path string) bool { return path == "/spec/replicas" || path == "/spec/parallelism" })
+	rescaled := e.Desired.Spec.IsWorkload() && slices.ContainsFunc(c.paths, isScheduled)
 	return rescaled || len(c.paths) > 0 && overridesChanged(&c)
 }
 
@@ -98,9 +104,10 @@ func (e *evaluation) betraysEdit(c *Copy) bool {
 	if e.holder == nil || !e.writesBinding() || e.Binding.Spec.Resource.ResourceVersion == e.Template.ResourceVersion {
 		return false
 	}
-	inManifest := slices.ContainsFunc(c.paths, func(path string) bool { return !strings.HasPrefix(path, workPath) })
+	inManifest := slices.ContainsFunc(c.paths, func(path string) bool { return !strings.HasPrefix(path, workPath) && !isScheduled(path) })
 	if e.lazy() {
-		return inManifest && !e.Template.Edited && !overridesChanged(c)
+		sameGeneration := bytes.Contains(c.Work.Manifest, fmt.Appendf(nil, `%q:"%d"`, workv1alpha2.ResourceTemplateGenerationAnnotationKey, e.Template.Generation))
+		return inManifest && !e.Template.Edited && !sameGeneration && !overridesChanged(c)
 	}
 	return inManifest && !e.full()
 }
@@ -111,6 +118,9 @@ func (e *evaluation) writeWork(c *Copy, prompted bool) {
 	w.Cluster, w.New, w.Wait, w.Repair = c.Cluster, next, e.settle(), !e.full()
 	if c.Work != nil {
 		w.Type, w.Old, w.Message = ActionUpdateWork, c.Work, "the Work differs at "+someOf(c.paths)
+	}
+	if !e.full() {
+		w.Evidence = e.renderedFrom(c)
 	}
 	lowersPreserve := c.Work != nil && c.Work.Preserve && !next.Preserve
 	switch {
@@ -136,6 +146,20 @@ func (e *evaluation) writeWork(c *Copy, prompted bool) {
 	if c.Work == nil || w.Mode == "" || !e.writes(c.Work) {
 		e.Writes = append(e.Writes, w)
 	}
+}
+
+// renderedFrom lists the inputs of a Work. If the store lags on one, it is the
+// Work that is right.
+func (e *evaluation) renderedFrom(c *Copy) []state.Key {
+	inputs := []state.Key{e.Key, e.bindingKey, {Group: clusterv1alpha1.GroupName, Kind: state.KindCluster, Name: c.Cluster}}
+	for _, step := range c.variant.Steps {
+		inputs = append(inputs, step.Policy.Key)
+	}
+	if c.Work != nil {
+		inputs = append(inputs, e.overridesOn(c.Work)...)
+	}
+	slices.SortFunc(inputs, state.Key.Compare)
+	return slices.Compact(inputs)
 }
 
 func (e *evaluation) writes(work *state.Work) bool {
@@ -179,7 +203,7 @@ func (e *evaluation) desiredWork(c *Copy) *state.Work {
 		}
 	}
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
-	work.Subject, work.SubjectVersion = e.Key, e.Template.APIVersion
+	work.Subject, work.SubjectVersion = c.variant.Subject, e.Template.APIVersion
 	work.Manifest, work.Extra = c.variant.Manifest(id), 0
 	work.Suspended, work.Preserve = bind.Suspends(e.Desired, c.Cluster), e.preserves(c.Cluster)
 	return &work

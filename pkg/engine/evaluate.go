@@ -103,8 +103,10 @@ func (e *evaluation) run(previous *Result) {
 		active = e.bind()
 	}
 	if active {
-		e.distribute()
 		e.planWorks()
+		e.distribute()
+		// A Work that cannot be written must not hold up the binding's own writes.
+		slices.SortStableFunc(e.Writes, func(a, b Write) int { return cmp.Compare(min(len(a.Cluster), 1), min(len(b.Cluster), 1)) })
 		e.cleanUp()
 	} else {
 		e.listWorks()
@@ -220,6 +222,11 @@ func (e *evaluation) bindingUnusable() bool {
 				occupant.Key, occupant.Subject(), occupant.Spec.Resource.APIVersion)
 		}
 		return wanted
+	case e.holder != nil && e.holder.ByWildcard() && managedByOther(occupant):
+		e.reach(prism.StateBlocked)
+		e.findings.Add(finding.BindingNameCollision, "%s is managed by %s, so the wildcard of %s leaves it alone. Take the object out of one of the two.",
+			occupant.Key, occupant.Labels[workv1alpha2.BindingManagedByLabel], e.holder.Policy.Key)
+		return true
 	case occupant.Terminating, occupant.Spec.Resource.UID != "" && occupant.Spec.Resource.UID != e.Template.UID:
 		if e.reach(prism.StatePending); !wanted {
 			e.reach(prism.StateUnmatched)
@@ -233,15 +240,17 @@ func (e *evaluation) bindingUnusable() bool {
 // leftOver reports whether the binding keeps the placement of a policy that let go.
 func (e *evaluation) leftOver() bool {
 	b := e.Binding
-	return e.holder == nil && e.choice.Skipped == "" && b != nil && b.Spec.Placement != nil &&
-		(b.Labels[workv1alpha2.BindingManagedByLabel] == "" || match.ManagedByPrism(b))
+	return e.holder == nil && e.choice.Skipped == "" && b != nil && b.Spec.Placement != nil && !managedByOther(b)
+}
+
+func managedByOther(b *state.Binding) bool {
+	return b != nil && b.Labels[workv1alpha2.BindingManagedByLabel] != "" && !match.ManagedByPrism(b)
 }
 
 // unheld finds the state of an object that no policy holds.
 func (e *evaluation) unheld() {
 	followsParents := len(e.parents) > 0 || e.Binding != nil && len(e.Binding.Spec.RequiredBy) > 0
-	managed := e.Binding != nil && e.Binding.Labels[workv1alpha2.BindingManagedByLabel] != "" && !match.ManagedByPrism(e.Binding)
-	e.held = !followsParents && !managed
+	e.held = !followsParents && !managedByOther(e.Binding)
 	switch {
 	case e.choice.Skipped != "":
 		if !followsParents {
@@ -258,7 +267,7 @@ func (e *evaluation) unheld() {
 		if match.IsNamespace(e.Key) {
 			e.findings.Add(finding.NamespaceSynced, "No policy selects %s. Karmada's namespace controller creates namespaces in every member by itself.", e.Key)
 		}
-	case !managed && len(e.parents) > 0 && !slices.ContainsFunc(e.parents, func(b *state.Binding) bool { return len(b.Spec.Clusters) > 0 }):
+	case !managedByOther(e.Binding) && len(e.parents) > 0 && !slices.ContainsFunc(e.parents, func(b *state.Binding) bool { return len(b.Spec.Clusters) > 0 }):
 		// It goes nowhere, whether or not an event made Karmada attach it.
 		e.reach(prism.StateUnmatched)
 	}

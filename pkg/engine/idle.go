@@ -8,6 +8,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -19,7 +20,10 @@ func (e *evaluation) tendIdle(b *state.Binding) {
 		e.dismantle(b, next)
 	} else {
 		w = stock(ActionUpdateBinding, "a parent no longer takes it along")
-		e.removeSurplusWorks(b)
+		// Nothing writes its Works, so after a move the old ones are all it has.
+		if e.hasEveryWork(b) {
+			e.removeSurplusWorks(b)
+		}
 		for _, entry := range b.Spec.RequiredBy {
 			if parent := e.r.Binding(bind.ParentKey(entry)); parent != nil && !bind.Distributes(parent) {
 				bind.Detach(next, parent.Key)
@@ -31,6 +35,16 @@ func (e *evaluation) tendIdle(b *state.Binding) {
 		w.Old, w.New = b, next
 		e.Writes = append(e.Writes, w)
 	}
+}
+
+func (e *evaluation) hasEveryWork(b *state.Binding) bool {
+	missing := util.ConvertToClusterNames(render.Targets(b.Spec.Clusters, b.Spec.RequiredBy))
+	for _, work := range e.works {
+		if work.BindingID() == b.ID() {
+			missing.Delete(work.Cluster)
+		}
+	}
+	return missing.Len() == 0
 }
 
 func (e *evaluation) dismantle(b, next *state.Binding) {
@@ -83,7 +97,8 @@ func (e *evaluation) reportOrphans() {
 		}
 		e.reach(prism.StateOrphaned)
 		if work.Terminating {
-			e.findings.Add(finding.OrphanWork, "%s is being deleted. If this lasts, check that cluster %s is reachable.", work.Key, work.Cluster)
+			e.findings.Add(finding.OrphanWork, "%s is being deleted. If this lasts, check that cluster %s is reachable. "+
+				"Karmada never finishes with a preserving Work whose object is not there; set its spec.preserveResourcesOnDeletion to false.", work.Key, work.Cluster)
 			continue
 		}
 		e.findings.Add(finding.OrphanWork, "%s names %s, which is gone, so nothing updates or removes the object in %s. Delete the Work, or run Prism with --delete-orphan-works.",

@@ -11,6 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -58,7 +59,7 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, related []*Result) *p
 	if p.Propagation != nil {
 		reportOnUnmatch(&findings, p)
 	}
-	t.status.ObservedGeneration, t.status.Findings, t.status.Conditions = p.Generation, findings.Sorted(), t.conditions(r)
+	t.status.ObservedGeneration, t.status.Findings, t.status.Conditions = p.Generation, findings.Sorted(), t.conditions(e.awaitsKind(r, p))
 	return &prism.PolicyMatch{ObjectMeta: viewMeta(&p.Meta), Spec: prism.PolicyMatchSpec{Policy: p.Ref()}, Status: t.status}
 }
 
@@ -167,13 +168,13 @@ func (e *Engine) reportSelectors(r *state.Reader, t *tally, findings *finding.Li
 		if t.used[i] {
 			continue
 		}
-		reason, code, message := e.whyUnmatched(r, s, t.nearest[i])
+		reason, code, message := e.whyUnmatched(r, p, s, t.nearest[i])
 		t.status.UnmatchedSelectors = append(t.status.UnmatchedSelectors, prism.UnmatchedSelector{Index: int32(i), Reason: code, Message: message})
 		findings.Add(reason, "resourceSelectors[%d] of %s selects nothing: %s.", i, p.Key, message)
 	}
 }
 
-func (e *Engine) whyUnmatched(r *state.Reader, s *state.Selector, nearMiss string) (reason finding.Reason, code, message string) {
+func (e *Engine) whyUnmatched(r *state.Reader, p *state.Policy, s *state.Selector, nearMiss string) (reason finding.Reason, code, message string) {
 	switch {
 	case s.Err != nil:
 		return finding.SelectorInvalid, "Invalid", fmt.Sprintf("its labelSelector is malformed (%v); correct it", s.Err)
@@ -189,6 +190,8 @@ func (e *Engine) whyUnmatched(r *state.Reader, s *state.Selector, nearMiss strin
 			return reason, "Skipped", skipped
 		case !r.Known(wanted.GroupKind()):
 			return finding.KindUnknown, "Unknown", fmt.Sprintf("Prism has no complete list of %s; check that its API is available", wanted.GroupKind())
+		case served && !kind.Namespaced && p.Namespace != "":
+			return reason, "NearMiss", fmt.Sprintf("%s is cluster-scoped, so only a Cluster%s can select it", s.Kind, p.Kind)
 		case served && kind.Version != wanted.Version:
 			return finding.SelectorVersionOutdated, "VersionNotPreferred",
 				fmt.Sprintf("it names %s, but Karmada watches only the preferred version %s; change its apiVersion", s.APIVersion, wanted.GroupKind().WithVersion(kind.Version).GroupVersion())
@@ -218,11 +221,20 @@ func describeSelector(s *state.Selector) string {
 	return text
 }
 
-func (t *tally) conditions(r *state.Reader) []metav1.Condition {
-	// An object of a kind that is still loading may yet turn out to be held.
-	unknown := slices.ContainsFunc(t.policy.Selectors, func(s state.Selector) bool {
-		return !s.Wildcard && !r.Known(schema.FromAPIVersionAndKind(s.APIVersion, s.Kind).GroupKind())
+// awaitsKind reports whether a kind that the policy may select is still loading.
+func (e *Engine) awaitsKind(r *state.Reader, p *state.Policy) bool {
+	return slices.ContainsFunc(p.Selectors, func(s state.Selector) bool {
+		if !s.Wildcard {
+			kind := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+			return e.Scope.SkipsAPI(kind) == "" && !r.Known(kind.GroupKind())
+		}
+		return slices.ContainsFunc(r.Kinds(), func(kind state.Kind) bool {
+			return !kind.Synced && match.Covers(&s, kind) && e.Scope.SkipsAPI(kind.WithVersion(kind.Version)) == ""
+		})
 	})
+}
+
+func (t *tally) conditions(unknown bool) []metav1.Condition {
 	idle := t.status.Matched == 0 || t.policy.Propagation != nil && t.status.Held == 0
 	build := func(conditionType, reason string, lagging int) metav1.Condition {
 		c := condition(&t.policy.Meta, conditionType, metav1.ConditionFalse, "ObjectsBehind")

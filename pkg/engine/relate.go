@@ -36,7 +36,14 @@ func (e *evaluation) relate() {
 	}
 	reported := false
 	for _, miss := range e.choice.Misses {
-		e.Relations = append(e.Relations, Relation{Policy: miss.Policy.Key, Selectors: []int{miss.Selector}, NearMiss: e.Key.String() + " nearly matches: the selector " + miss.Message})
+		// A namespace's PolicyMatch must not tell which cluster-scoped objects exist.
+		if miss.Field != "scope" {
+			e.Relations = append(e.Relations, Relation{Policy: miss.Policy.Key, Selectors: []int{miss.Selector}, NearMiss: e.Key.String() + " nearly matches: the selector " + miss.Message})
+		}
+		// These rest on what is absent elsewhere, which a preview's findings must not betray.
+		if miss.Policy.Namespace == "" && (miss.Field == "namespace" || miss.Field == "kind") {
+			continue
+		}
 		// Only a miss that would have mattered is worth a finding.
 		matters := e.holder == nil && len(e.parents) == 0
 		if miss.Policy.Override != nil {
@@ -72,11 +79,20 @@ func (e *evaluation) relateOverrides() {
 			continue
 		}
 		// An override that lets go is not done until the Work has lost its changes.
-		for _, name := range gjson.Get(c.Work.Annotations[util.AppliedClusterOverrides], "#.policyName").Array() {
-			e.relation(state.Key{Group: policyv1alpha1.GroupName, Kind: state.KindClusterOverridePolicy, Name: name.Str}).Lingers = true
-		}
-		for _, name := range gjson.Get(c.Work.Annotations[util.AppliedOverrides], "#.policyName").Array() {
-			e.relation(state.Key{Group: policyv1alpha1.GroupName, Kind: state.KindOverridePolicy, Namespace: e.Key.Namespace, Name: name.Str}).Lingers = true
+		for _, key := range e.overridesOn(c.Work) {
+			e.relation(key).Lingers = true
 		}
 	}
+}
+
+// overridesOn returns the overrides that a Work says it was rendered with.
+func (e *evaluation) overridesOn(work *state.Work) (keys []state.Key) {
+	add := func(annotation, kind, namespace string) {
+		for _, name := range gjson.Get(work.Annotations[annotation], "#.policyName").Array() {
+			keys = append(keys, state.Key{Group: policyv1alpha1.GroupName, Kind: kind, Namespace: namespace, Name: name.Str})
+		}
+	}
+	add(util.AppliedClusterOverrides, state.KindClusterOverridePolicy, "")
+	add(util.AppliedOverrides, state.KindOverridePolicy, e.Key.Namespace)
+	return keys
 }

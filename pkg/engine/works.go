@@ -92,6 +92,11 @@ func (e *evaluation) renderCopy(renderer *render.Renderer, target workv1alpha2.T
 		name = names.GenerateWorkName(e.Key.Kind, e.Key.Name, e.Key.Namespace)
 	}
 	c.Work = e.r.Work(state.WorkKey(names.GenerateExecutionSpaceName(target.Name), name))
+	// An override can rename the manifest, and so aim at another object's Work.
+	foreign := c.Work != nil && c.Work.Subject != e.Key && (c.Work.BindingID() == "" || c.Work.BindingID() != e.Desired.ID())
+	if foreign {
+		c.Work = nil
+	}
 	var interpreterError *render.InterpreterError
 	switch {
 	case errors.As(v.Err, &interpreterError):
@@ -99,6 +104,9 @@ func (e *evaluation) renderCopy(renderer *render.Renderer, target workv1alpha2.T
 		e.interpreterFailed("replicas per cluster", v.Err)
 	case v.Err != nil:
 		c.State, c.Err = prism.WorkRenderFailed, v.Err.Error()
+		e.fail()
+	case foreign:
+		c.State, c.Err = prism.WorkRenderFailed, "the Work's name belongs to another object"
 		e.fail()
 	case c.Work != nil && c.Work.Terminating:
 		c.State = prism.WorkRemoving
@@ -179,8 +187,7 @@ func (e *evaluation) delivery(c *Copy) prism.WorkState {
 		return prism.WorkApplied
 	case c.Work.Applied == metav1.ConditionFalse:
 		e.reach(prism.StateFailed)
-		// A member's refusal may quote the values that it refused.
-		if c.Err = c.Work.AppliedMessage; e.Key.Group == "" && e.Key.Kind == util.SecretKind {
+		if c.Err = withoutValues(c.Work.AppliedMessage); e.Key.Group == "" && e.Key.Kind == util.SecretKind {
 			c.Err = "the member refused it; the Work's Applied condition has the cause"
 		}
 		return prism.WorkApplyFailed

@@ -116,14 +116,10 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 		return key, kind, nil, fmt.Errorf("%s is in the change twice", key)
 	}
 	q.named[key] = true
-	q.views.Read(func(r *state.Reader) {
-		live = r.Get(key)
-		// Works can outlive their kind, and what they hold is not the caller's.
-		defined = defined && len(r.WorksOf(key))+len(r.BindingsOf(key)) == 0
-	})
+	q.views.Read(func(r *state.Reader) { live = r.Get(key) })
 	// The names of Clusters and cluster-wide policies are in the views anyway. For
 	// all else the refusal must not tell whether the object exists.
-	if public := builtIn && !namespaced; !defined && (!public || live != nil) && !q.may.Allows(key) {
+	if public := builtIn && !namespaced; (!public || live != nil) && !q.may.Allows(key) {
 		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
 		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
 	}

@@ -77,7 +77,7 @@ func (s side) replicas(cluster string) int64 {
 // quantify adds the counts to a cluster's scaling risk, unless one is masked.
 func (e *effect) quantify(change prism.ManifestChange) {
 	masked := slices.ContainsFunc(change.Differences, func(d prism.Difference) bool {
-		return slices.Contains(replicaFields, strings.TrimPrefix(d.Path, "/spec/")) && strings.Contains(d.Before+d.After, reveal.Masked)
+		return (d.Path == "/spec" || slices.Contains(replicaFields, strings.TrimPrefix(d.Path, "/spec/"))) && strings.Contains(d.Before+d.After, reveal.Masked)
 	})
 	for i := range e.Risks {
 		if r := &e.Risks[i]; !masked && r.Cluster == change.Cluster && (r.Type == prism.RiskScaledUp || r.Type == prism.RiskScaledDown) {

@@ -70,10 +70,15 @@ func MaskSecret(data []byte) []byte {
 	return d.JSON()
 }
 
+// copyAnnotations are those in which deployment tools keep the whole object.
+var copyAnnotations = []string{corev1.LastAppliedConfigAnnotation, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied"}
+
 func (d *Document) maskSecret() {
 	maskField(d.root, "data")
 	maskField(d.root, "stringData")
-	maskField(child(child(d.root, "metadata"), "annotations"), corev1.LastAppliedConfigAnnotation)
+	for _, key := range copyAnnotations {
+		maskField(child(child(d.root, "metadata"), "annotations"), key)
+	}
 }
 
 func maskField(fields map[string]any, name string) {

@@ -12,6 +12,8 @@ import (
 	logsapi "k8s.io/component-base/logs/api/v1"
 	"k8s.io/component-base/term"
 	"k8s.io/klog/v2"
+
+	"github.com/karmada-prism/prism/pkg/engine/render"
 )
 
 // version is set by the linker where the build has no version control data.
@@ -36,6 +38,7 @@ With --reconcile it also makes the writes that its answers call for.`,
 			if err := logsapi.ValidateAndApply(o.logs, features.FeatureGate); err != nil {
 				return err
 			}
+			klog.SetLogFilter(render.LogFilter{})
 			klog.InfoS("Starting Prism", "version", command.Version, "mode", o.reconcile.Mode)
 			return run(genericapiserver.SetupSignalContext(), o)
 		},

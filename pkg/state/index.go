@@ -39,6 +39,7 @@ func bindingsTopic(key Key) Topic { return keyed("bindings", key) }
 func worksTopic(key Key) Topic    { return keyed("works", key) }
 func parentsTopic(key Key) Topic  { return keyed("parents", key) }
 func childrenTopic(key Key) Topic { return keyed("children", key) }
+func ownedTopic(id string) Topic  { return topic("owned", id, "", "") }
 func idTopic(id string) Topic     { return topic("id", id, "", "") }
 
 func kindTopic(kind schema.GroupKind) Topic { return topic("kind", kind.Group, kind.Kind, "") }
@@ -148,6 +149,9 @@ func filedUnder(object Object) []Topic {
 		}
 	case *Work:
 		topics = append(topics, worksTopic(o.Subject))
+		if id := o.BindingID(); id != "" {
+			topics = append(topics, ownedTopic(id))
+		}
 	}
 	slices.Sort(topics)
 	return topics

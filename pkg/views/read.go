@@ -45,8 +45,7 @@ func (v *Views) Sync(namespace string) {
 	}
 	v.acquire()
 	defer v.lock.Unlock()
-	// Cluster-scoped objects can be near misses of a namespaced policy.
-	for _, id := range append(v.objects.staleIn(namespace), v.objects.staleIn("")...) {
+	for _, id := range v.objects.staleIn(namespace) {
 		v.evaluate(id)
 	}
 	for _, id := range v.matches.staleIn(namespace) {

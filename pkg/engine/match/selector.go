@@ -59,6 +59,12 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 	return fit
 }
 
+// Covers reports whether a selector's apiVersion and kind admit a kind.
+func Covers(s *state.Selector, kind state.Kind) bool {
+	t := &state.Meta{Key: state.Key{Group: kind.Group, Kind: kind.Kind}, APIVersion: kind.WithVersion(kind.Version).GroupVersion().String()}
+	return apiVersionMatches(s, t) && kindMatches(s, t)
+}
+
 func specificity(s *state.Selector) util.ImplicitPriority {
 	switch {
 	case s.Name != "":

@@ -64,6 +64,8 @@ type inputs struct {
 type Variant struct {
 	// Steps are the override rules in the order applied.
 	Steps []Step
+	// Subject identifies the manifest, which an override may have renamed.
+	Subject state.Key
 	// WorkName and Annotations are those of the Work.
 	WorkName    string
 	Annotations map[string]string
@@ -115,9 +117,17 @@ func (x *Renderer) For(target workv1alpha2.TargetCluster) *Variant {
 		in.replicas = target.Replicas
 	}
 	first := x.steps(&x.Template.Meta, state.KindClusterOverridePolicy, cluster)
+	// Matching rules to a cluster is costly, and variants nearly always share an identity.
+	var matched *state.Meta
+	var second []Step
 	reusable := func(v *Variant) bool {
-		return v.inputs == in && v.overridden != nil && len(v.Steps) >= len(first) && slices.Equal(v.Steps[:len(first)], first) &&
-			slices.Equal(v.Steps[len(first):], x.steps(v.overridden, state.KindOverridePolicy, cluster))
+		if v.inputs != in || v.overridden == nil || len(v.Steps) < len(first) || !slices.Equal(v.Steps[:len(first)], first) {
+			return false
+		}
+		if matched == nil || !sameIdentity(matched, v.overridden) {
+			matched, second = v.overridden, x.steps(v.overridden, state.KindOverridePolicy, cluster)
+		}
+		return slices.Equal(v.Steps[len(first):], second)
 	}
 	if i := slices.IndexFunc(x.Variants, reusable); i >= 0 {
 		return x.Variants[i]
@@ -216,7 +226,8 @@ func (x *Renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 
 // stamp adds Karmada's labels and annotations, and prunes.
 func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err error) {
-	v.WorkName = names.GenerateWorkName(object.GetKind(), object.GetName(), object.GetNamespace())
+	v.Subject = state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+	v.WorkName = names.GenerateWorkName(v.Subject.Kind, v.Subject.Name, v.Subject.Namespace)
 	annotations := labels.Merge(object.GetAnnotations(), nil)
 	conflict := annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
 	v.ConflictAnnotated = conflict == workv1alpha2.ResourceConflictResolutionOverwrite || conflict == workv1alpha2.ResourceConflictResolutionAbort

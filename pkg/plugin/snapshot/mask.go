@@ -37,6 +37,9 @@ func mask(objects []*unstructured.Unstructured) error {
 			object.Object, err = maskSecret(object.Object)
 		case kind.Group == workv1alpha1.GroupName && kind.Kind == state.KindWork:
 			err = maskWork(object)
+		case kind.Group == workv1alpha1.GroupName:
+			// A binding repeats its members' errors, which may quote values. Prism reads the Works'.
+			unstructured.RemoveNestedField(object.Object, "status", "aggregatedStatus")
 		case kind.Group == policyv1alpha1.GroupName && strings.HasSuffix(kind.Kind, state.KindOverridePolicy):
 			err = maskPolicy(object, secrets)
 		}
@@ -74,6 +77,13 @@ func maskWork(work *unstructured.Unstructured) (err error) {
 	}
 	if !holdsSecret {
 		return nil
+	}
+	value, _, _ = unstructured.NestedFieldNoCopy(work.Object, "status", "conditions")
+	conditions, _ := value.([]any)
+	for _, item := range conditions {
+		if condition, ok := item.(map[string]any); ok && condition["status"] != "True" {
+			condition["message"] = reveal.Masked
+		}
 	}
 	annotations := work.GetAnnotations()
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
