@@ -24,8 +24,9 @@ import (
 
 // subject is a template as Karmada left it. Any pointer may be nil.
 type subject struct {
-	server   *stock.Server
-	template *unstructured.Unstructured
+	server     *stock.Server
+	bindingKey state.Key
+	template   *unstructured.Unstructured
 	// policy is the one that claims the template.
 	policy  *policyv1alpha1.PropagationSpec
 	binding *workv1alpha2.ResourceBindingSpec
@@ -34,14 +35,14 @@ type subject struct {
 }
 
 func subjectIn(server *stock.Server, key state.Key) subject {
-	s := subject{server: server}
+	s := subject{server: server, bindingKey: state.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name))}
 	if stored := server.Get(key); stored != nil {
 		s.template, s.claimant = stored.Object.(*unstructured.Unstructured), world.Claimant(stored.Object)
 	}
 	if stored := server.Get(state.PolicyKey(s.claimant)); stored != nil {
 		s.policy = stock.PropagationSpec(stored.Object)
 	}
-	if stored := server.Get(state.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name))); stored != nil {
+	if stored := server.Get(s.bindingKey); stored != nil {
 		s.binding, s.bindingClaimant = stock.BindingSpec(stored.Object), world.Claimant(stored.Object)
 	}
 	return s
@@ -102,6 +103,11 @@ func (s subject) leftOverPlacement() bool {
 	return s.binding != nil && s.binding.Placement != nil && s.policy == nil && len(s.binding.RequiredBy) > 0
 }
 
+func (s subject) outdatedDependencies() bool {
+	return s.binding != nil && s.binding.PropagateDeps && s.bindingKey.Namespace != "" &&
+		diffJSON(essence(s.server.Get(s.bindingKey), nil), essence(stock.Distribute(s.server, s.bindingKey), nil)) != ""
+}
+
 func (s subject) lazy() bool {
 	return s.policy != nil && util.IsLazyActivationEnabled(s.policy.ActivationPreference)
 }
@@ -116,6 +122,8 @@ func (c *comparison) ownWay(key state.Key) string {
 		return "left-over placement"
 	case s.lazy() && (c.retrying[key] || before.bindingClaimant != before.claimant && c.edited == formerHolder):
 		return "Lazy activated without an edit"
+	case s.frozen() && s.outdatedDependencies():
+		return "frozen parent"
 	case s.missedEvent() != "":
 		return s.missedEvent()
 	}

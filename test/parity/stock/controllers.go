@@ -102,6 +102,14 @@ func Render(server *Server) *Server {
 	return c.server
 }
 
+// Distribute returns a parent's binding as one more run of the dependencies distributor would leave it.
+func Distribute(server *Server, parent state.Key) *Stored {
+	c := newControllers(server.Fork())
+	c.parents.Enqueue(server.Get(parent).Object)
+	c.Round()
+	return c.server.Get(parent)
+}
+
 // setField sets a field that the detector's Start would, along with goroutines.
 func setField(target any, name string, value any) {
 	field := reflect.ValueOf(target).Elem().FieldByName(name)
