@@ -3,6 +3,7 @@
 package server
 
 import (
+	"os"
 	"runtime/debug"
 
 	"github.com/karmada-io/karmada/pkg/features"
@@ -15,6 +16,10 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/render"
 )
+
+// gcPercent is half of Go's default. The heap is mostly a long-lived cache, so
+// letting it double between collections would waste much memory.
+const gcPercent = 50
 
 // version is set by the linker where the build has no version control data.
 var version string
@@ -37,6 +42,9 @@ With --reconcile it also makes the writes that its answers call for.`,
 			}
 			if err := logsapi.ValidateAndApply(o.logs, features.FeatureGate); err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			klog.SetLogFilter(render.LogFilter{})
 			klog.InfoS("Starting Prism", "version", command.Version, "mode", o.reconcile.Mode)

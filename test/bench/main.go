@@ -84,7 +84,7 @@ func (o options) run(ctx context.Context) error {
 			}
 		}
 		fmt.Printf("\n%s, on %d cores (%s/%s).\n", o.load, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-		fmt.Println("Stock runs --controllers=binding with its rate limits lifted. Prism runs --reconcile=full with its default --events,")
+		fmt.Println("Rate limits are lifted. Stock runs --controllers=binding. Prism runs --reconcile=full with its default --events,")
 		fmt.Println("beside a starved controller manager. CPU and memory are the controller manager's or Prism's alone.")
 		fmt.Printf("Extra flags: stock %q, Prism %q.\n\n%s", o.stockFlags, o.prismFlags, results)
 	}

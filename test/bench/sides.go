@@ -65,6 +65,7 @@ func prepareStock(ctx context.Context, plane *controlplane.ControlPlane, l load,
 }
 
 func preparePrism(ctx context.Context, plane *controlplane.ControlPlane, l load, flags []string) (*side, error) {
+	flags = append([]string{"--reconcile-qps=5000", "--reconcile-burst=10000"}, flags...) // as on stock's side
 	// A first run installs Prism and makes its certificates, which is no part of any measure.
 	prism, err := plane.StartPrism(ctx, controlplane.PrismOptions{Mode: controlplane.Full, Flags: flags, NoWait: true})
 	if err != nil {
