@@ -91,7 +91,7 @@ func (e *evaluation) lastClaim() *match.Claim {
 		var manifest struct {
 			Metadata struct{ Labels, Annotations map[string]string }
 		}
-		if work.BindingID() == e.Binding.ID() && json.Unmarshal(work.Manifest, &manifest) == nil {
+		if work.BindingID() == e.Binding.ID() && json.Unmarshal(work.Manifest.JSON(), &manifest) == nil {
 			return match.ClaimOn(manifest.Metadata.Labels, manifest.Metadata.Annotations)
 		}
 	}

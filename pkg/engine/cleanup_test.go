@@ -103,6 +103,6 @@ func TestEditsDoNotReachTheWorksOfAStaleBinding(t *testing.T) {
 		p.apply(strings.NewReplacer("nginx:1", "nginx:2", "replicas: 2", "replicas: 5").Replace(webYAML))
 		p.settle()
 		p.Expect(p.status(web)).To(And(HaveField("State", prism.StateStale), HaveField("Clusters", ConsistOf(HaveField("Work", prism.WorkHeld)))))
-		p.Expect(string(p.works(web)[0].Manifest)).To(ContainSubstring("nginx:1"))
+		p.Expect(string(p.works(web)[0].Manifest.JSON())).To(ContainSubstring("nginx:1"))
 	})
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,12 +39,12 @@ func (e *evaluation) preserves(cluster string) bool {
 func (e *evaluation) differences(c *Copy) []string {
 	var paths []string
 	work := c.Work
-	if id := c.identity(e.Desired); !c.variant.Equals(id, work.Manifest) {
+	if due := c.variant.Manifest(c.identity(e.Desired)); due != work.Manifest {
 		// Under a Lazy policy, changes of Karmada's own keys wait too.
 		waiting := e.lazy() && !e.missesHandover(work)
-		for _, d := range compare.Diff(work.Manifest, c.variant.Manifest(id)) {
-			if !waiting || !isKarmadasKey(d.Path) {
-				paths = append(paths, d.Path)
+		for _, path := range e.diff(work.Manifest, due) {
+			if !waiting || !isKarmadasKey(path) {
+				paths = append(paths, path)
 			}
 		}
 	}
@@ -64,10 +65,30 @@ func (e *evaluation) differences(c *Copy) []string {
 	return paths
 }
 
+// diff returns the paths at which two manifests differ. Most clusters differ in
+// the same way, which is worked out once.
+func (e *evaluation) diff(actual, due state.Manifest) []string {
+	if actual.StampedLike(due) {
+		actual, due = actual.Unstamped(), due.Unstamped()
+	}
+	pair := [2]state.Manifest{actual, due}
+	paths, known := e.diffs[pair]
+	if !known {
+		for _, d := range compare.Diff(actual.JSON(), due.JSON()) {
+			paths = append(paths, d.Path)
+		}
+		if e.diffs == nil {
+			e.diffs = map[[2]state.Manifest][]string{}
+		}
+		e.diffs[pair] = paths
+	}
+	return paths
+}
+
 // missesHandover reports whether the binding has gone to the holder, and the Work has not.
 func (e *evaluation) missesHandover(work *state.Work) bool {
 	p := e.holder.Policy
-	return match.ClaimOn(e.Desired.Labels, e.Desired.Annotations).Of(p) && !bytes.Contains(work.Manifest, []byte(p.ID()))
+	return match.ClaimOn(e.Desired.Labels, e.Desired.Annotations).Of(p) && !bytes.Contains(work.Manifest.JSON(), []byte(p.ID()))
 }
 
 func isKarmadasKey(path string) bool {
@@ -106,7 +127,7 @@ func (e *evaluation) betraysEdit(c *Copy) bool {
 	}
 	inManifest := slices.ContainsFunc(c.paths, func(path string) bool { return !strings.HasPrefix(path, workPath) && !isScheduled(path) })
 	if e.lazy() {
-		sameGeneration := bytes.Contains(c.Work.Manifest, fmt.Appendf(nil, `%q:"%d"`, workv1alpha2.ResourceTemplateGenerationAnnotationKey, e.Template.Generation))
+		sameGeneration := bytes.Contains(c.Work.Manifest.JSON(), fmt.Appendf(nil, `%q:"%d"`, workv1alpha2.ResourceTemplateGenerationAnnotationKey, e.Template.Generation))
 		return inManifest && !e.Template.Edited && !sameGeneration && !overridesChanged(c)
 	}
 	return inManifest && !e.full()
@@ -201,6 +222,13 @@ func (e *evaluation) desiredWork(c *Copy) *state.Work {
 		if e.full() && c.variant.Annotations[key] == "" {
 			delete(work.Annotations, key)
 		}
+	}
+	// A fleet-wide change plans every Work at once, so equal maps are shared.
+	if maps.Equal(work.Annotations, c.variant.Annotations) {
+		work.Annotations = c.variant.Annotations
+	}
+	if c.Work != nil && maps.Equal(work.Labels, c.Work.Labels) {
+		work.Labels = c.Work.Labels
 	}
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
 	work.Subject, work.SubjectVersion = c.variant.Subject, e.Template.APIVersion

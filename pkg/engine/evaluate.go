@@ -35,6 +35,7 @@ type evaluation struct {
 	// holder is the policy that holds the object, and parents the bindings it follows.
 	holder  *match.Fit
 	parents []*state.Binding
+	diffs   map[[2]state.Manifest][]string
 
 	// held is set when Karmada does not carry template edits to the Works.
 	held bool

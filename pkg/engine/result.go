@@ -97,7 +97,7 @@ func (r *Result) rendered(cluster string) *Copy {
 // Manifest returns a cluster's final manifest, unmasked, or nil if it has none.
 func (r *Result) Manifest(cluster string) []byte {
 	if c := r.rendered(cluster); c != nil {
-		return c.variant.Manifest(c.identity(r.Desired))
+		return c.variant.Manifest(c.identity(r.Desired)).JSON()
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, i
 	}
 	renderer := e.renderer(r, result)
 	renderer.Include, renderer.Previous = include, result.memo.variants
-	return renderer.For(c.target).Manifest(c.identity(result.Desired))
+	return renderer.For(c.target).Manifest(c.identity(result.Desired)).JSON()
 }
 
 // Current reports whether the result was computed from the very versions of its

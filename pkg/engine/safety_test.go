@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -69,7 +68,7 @@ func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 		statusChanged.ResourceVersion = "9000"
 		s.Put(&statusChanged)
 		work := *s.Reader().WorksOf(web)[0]
-		work.Manifest = json.RawMessage(strings.NewReplacer(`"replicas":2`, `"replicas":1`, "nginx:1", "nginx:0").Replace(string(work.Manifest)))
+		work.Manifest = state.NewManifest(strings.NewReplacer(`"replicas":2`, `"replicas":1`, "nginx:1", "nginx:0").Replace(string(work.Manifest.JSON())))
 		s.Put(&work)
 	})
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Type", engine.ActionUpdateWork)))

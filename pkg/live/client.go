@@ -1,12 +1,16 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"path"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -23,6 +27,8 @@ import (
 // listTimeout is twice the API server's own limit on a request.
 const listTimeout = 2 * time.Minute
 
+var pageBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
 // item carries a decoded object through a reflector.
 type item struct {
 	metav1.PartialObjectMetadata
@@ -33,7 +39,7 @@ type item struct {
 }
 
 // collection lists and watches one kind, as JSON that goes straight to
-// state.Decode.
+// state.DecodeText.
 type collection struct {
 	client rest.Interface
 	kind   state.Kind
@@ -60,35 +66,46 @@ func (c collection) list(ctx context.Context, options metav1.ListOptions) (runti
 		return nil, err
 	}
 	defer func() { _ = body.Close() }()
-	var page struct {
-		Metadata *metav1.ListMeta  `json:"metadata"`
-		Items    []json.RawMessage `json:"items"`
-	}
-	if err := json.NewDecoder(body).Decode(&page); err != nil {
+	buffer := pageBuffers.Get().(*bytes.Buffer)
+	defer pageBuffers.Put(buffer)
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(body); err != nil {
 		return nil, fmt.Errorf("reading the list: %w", err)
 	}
-	if page.Metadata == nil {
+	return c.decodePage(buffer.Bytes())
+}
+
+// decodePage is strict, as whatever a list lacks counts as deleted.
+func (c collection) decodePage(data []byte) (runtime.Object, error) {
+	if !gjson.ValidBytes(data) {
+		return nil, errors.New("reading the list: it is not valid JSON")
+	}
+	page, list := gjson.ParseBytes(data), &metainternalversion.List{}
+	metadata, items := page.Get("metadata"), page.Get("items")
+	if hasItems := items.IsArray() || items.Raw == "null"; !hasItems || !metadata.IsObject() {
 		return nil, fmt.Errorf("the response is not a list of %s", c.kind.Resource)
 	}
-	list := &metainternalversion.List{ListMeta: *page.Metadata}
-	for _, raw := range page.Items {
-		list.Items = append(list.Items, c.decode(c.withType(raw)))
+	if err := json.Unmarshal([]byte(metadata.Raw), &list.ListMeta); err != nil {
+		return nil, fmt.Errorf("reading the list: %w", err)
+	}
+	for _, item := range items.Array() {
+		list.Items = append(list.Items, c.decode(c.withType(item.Raw)))
 	}
 	return list, nil
 }
 
 // withType adds the kind and apiVersion that lists of built-in kinds leave out,
 // in the order in which their watches give them.
-func (c collection) withType(raw []byte) []byte {
-	if len(raw) <= len("{}") || gjson.GetBytes(raw, "kind").Exists() {
+func (c collection) withType(raw string) string {
+	if len(raw) <= len("{}") || gjson.Get(raw, "kind").Exists() {
 		return raw
 	}
 	apiVersion := c.kind.WithVersion(c.kind.Version).GroupVersion().String()
-	return append(fmt.Appendf(nil, `{"kind":%q,"apiVersion":%q,`, c.kind.Kind, apiVersion), raw[1:]...)
+	return fmt.Sprintf(`{"kind":%q,"apiVersion":%q,%s`, c.kind.Kind, apiVersion, raw[1:])
 }
 
-func (c collection) decode(raw []byte) *item {
-	object, err := state.Decode(raw)
+func (c collection) decode(raw string) *item {
+	object, err := state.DecodeText(raw)
 	if err != nil {
 		i := c.identify(raw)
 		i.err = err
@@ -99,8 +116,8 @@ func (c collection) decode(raw []byte) *item {
 	return i
 }
 
-func (c collection) identify(raw []byte) *item {
-	metadata := gjson.GetBytes(raw, "metadata")
+func (c collection) identify(raw string) *item {
+	metadata := gjson.Parse(strings.Clone(gjson.Get(raw, "metadata").Raw))
 	i := &item{key: state.Key{Group: c.kind.Group, Kind: c.kind.Kind, Namespace: metadata.Get("namespace").String(), Name: metadata.Get("name").String()}}
 	i.ResourceVersion = metadata.Get("resourceVersion").String()
 	return i
@@ -113,13 +130,15 @@ func (c collection) watch(ctx context.Context, options metav1.ListOptions) (watc
 		return nil, err
 	}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(&eventDecoder{c, body, json.NewDecoder(body)}, reporter), nil
+	return watch.NewStreamWatcher(&eventDecoder{collection: c, body: body, stream: json.NewDecoder(body)}, reporter), nil
 }
 
 type eventDecoder struct {
 	collection
 	body   io.Closer
 	stream *json.Decoder
+	// buffer is used again for each event's object.
+	buffer json.RawMessage
 }
 
 func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
@@ -127,17 +146,19 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		Type   watch.EventType `json:"type"`
 		Object json.RawMessage `json:"object"`
 	}
+	event.Object = d.buffer[:0]
 	if err := d.stream.Decode(&event); err != nil {
 		return "", nil, err
 	}
+	d.buffer = event.Object
 	switch event.Type {
 	case watch.Error:
 		status := &metav1.Status{}
 		return event.Type, status, json.Unmarshal(event.Object, status)
 	case watch.Bookmark:
-		return event.Type, d.identify(event.Object), nil
+		return event.Type, d.identify(string(event.Object)), nil
 	default:
-		return event.Type, d.decode(event.Object), nil
+		return event.Type, d.decode(string(event.Object)), nil
 	}
 }
 

@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"math"
@@ -86,8 +85,9 @@ func newEffect(before, after side, preserved map[state.Key]bool) *effect {
 	}}
 	clusters := slices.AppendSeq(slices.Collect(maps.Keys(before.works)), maps.Keys(after.works))
 	slices.Sort(clusters)
+	compared := comparedManifests{}
 	for _, cluster := range slices.Compact(clusters) {
-		if old, w := before.works[cluster], after.works[cluster]; old == nil || w == nil || !sameManifest(old.Manifest, w.Manifest) {
+		if old, w := before.works[cluster], after.works[cluster]; old == nil || w == nil || !compared.same(old.Manifest, w.Manifest) {
 			e.clusters = append(e.clusters, cluster)
 		}
 	}
@@ -137,9 +137,19 @@ func isBookkeeping(key string) bool {
 	return false
 }
 
-// sameManifest compares without decoding, as one change can touch every Work.
-func sameManifest(a, b []byte) bool {
-	return bytes.Equal(a, b) || sameValue(gjson.ParseBytes(a), gjson.ParseBytes(b), "")
+// comparedManifests remembers verdicts, as most clusters change in the same way.
+type comparedManifests map[[2]state.Manifest]bool
+
+// same compares without decoding, as one change can touch every Work.
+func (c comparedManifests) same(a, b state.Manifest) bool {
+	a, b = a.Unstamped(), b.Unstamped() // Stamps are bookkeeping.
+	pair := [2]state.Manifest{a, b}
+	same, known := c[pair]
+	if !known {
+		same = a == b || sameValue(gjson.ParseBytes(a.JSON()), gjson.ParseBytes(b.JSON()), "")
+		c[pair] = same
+	}
+	return same
 }
 
 func sameValue(a, b gjson.Result, path string) bool {

@@ -67,7 +67,7 @@ var replicaFields = []string{"replicas", "parallelism"}
 // replicas returns how many a cluster runs: the manifest's word, or else the schedule's.
 func (s side) replicas(cluster string) int64 {
 	for _, name := range replicaFields {
-		if value := gjson.GetBytes(s.works[cluster].Manifest, "spec."+name); value.Type == gjson.Number {
+		if value := gjson.GetBytes(s.works[cluster].Manifest.JSON(), "spec."+name); value.Type == gjson.Number {
 			return value.Int()
 		}
 	}

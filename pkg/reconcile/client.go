@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -30,6 +31,7 @@ const (
 
 // api is the live control plane. It answers with metadata only.
 type api interface {
+	// send returns the UID, resource version and generation that result.
 	send(ctx context.Context, req *request) (*metav1.ObjectMeta, error)
 	// get returns nil if there is no such object.
 	get(ctx context.Context, at location) (*metav1.ObjectMeta, error)
@@ -109,8 +111,16 @@ func (c *client) send(ctx context.Context, req *request) (*metav1.ObjectMeta, er
 	if req.method != http.MethodDelete {
 		r = r.Param("fieldManager", component)
 	}
-	answer, err := do[metav1.PartialObjectMetadata](ctx, r)
-	return &answer.ObjectMeta, err
+	// The rest is mostly managedFields, which are not worth keeping for each write.
+	answer, err := do[struct {
+		Metadata struct {
+			UID             types.UID `json:"uid"`
+			ResourceVersion string    `json:"resourceVersion"`
+			Generation      int64     `json:"generation"`
+		} `json:"metadata"`
+	}](ctx, r)
+	written := answer.Metadata
+	return &metav1.ObjectMeta{UID: written.UID, ResourceVersion: written.ResourceVersion, Generation: written.Generation}, err
 }
 
 func (c *client) get(ctx context.Context, at location) (*metav1.ObjectMeta, error) {

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -154,11 +153,11 @@ func (r *request) patchWork(old, updated *state.Work) error {
 	set(!slices.Equal(old.Finalizers, updated.Finalizers), "/metadata/finalizers", append([]string{}, updated.Finalizers...))
 	set(len(old.Owners)+len(updated.Owners) > 0 && !reflect.DeepEqual(old.Owners, updated.Owners),
 		"/metadata/ownerReferences", append([]metav1.OwnerReference{}, updated.Owners...))
-	manifests := []json.RawMessage{updated.Manifest}
-	if len(old.Manifest) == 0 {
-		set(len(updated.Manifest) > 0, "/spec/workload", map[string]any{"manifests": manifests})
+	manifests := []json.RawMessage{updated.Manifest.JSON()}
+	if old.Manifest.IsZero() {
+		set(!updated.Manifest.IsZero(), "/spec/workload", map[string]any{"manifests": manifests})
 	} else {
-		set(old.Extra != updated.Extra || !bytes.Equal(old.Manifest, updated.Manifest), "/spec/workload/manifests", manifests)
+		set(old.Extra != updated.Extra || old.Manifest != updated.Manifest, "/spec/workload/manifests", manifests)
 	}
 	set(old.Suspended != updated.Suspended, "/spec/suspendDispatching", updated.Suspended)
 	set(old.Preserve != updated.Preserve, "/spec/preserveResourcesOnDeletion", updated.Preserve)

@@ -214,10 +214,10 @@ func action(kind string, job prism.Job) prism.Action {
 func rewrite(name, cluster string, version int, manifest string) engine.Write {
 	old := state.Work{
 		Meta:    state.Meta{Key: state.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
-		Cluster: cluster, Manifest: []byte(`{}`),
+		Cluster: cluster, Manifest: state.NewManifest(`{}`),
 	}
 	updated := old
-	updated.Manifest = []byte(manifest)
+	updated.Manifest = state.NewManifest(manifest)
 	return engine.Write{Action: action(engine.ActionUpdateWork, prism.JobWorks), Old: &old, New: &updated}
 }
 

@@ -64,7 +64,7 @@ func (v Viewer) Work(result *engine.Result, work *state.Work) *Document {
 	if work == nil {
 		return nil
 	}
-	return v.show(result, work.Cluster, work.Manifest, recordedOverrides(result.Key, work))
+	return v.show(result, work.Cluster, work.Manifest.JSON(), recordedOverrides(result.Key, work))
 }
 
 func (v Viewer) show(result *engine.Result, cluster string, manifest []byte, applied []state.Key) *Document {

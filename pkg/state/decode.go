@@ -60,36 +60,47 @@ func (d document) into(field string, target any) error {
 	return nil
 }
 
-func (d document) text(field string) string { return strings.Clone(gjson.Parse(d[field]).Str) }
+func (d document) text(field string) string { return shared(gjson.Parse(d[field]).Str) }
 
-func (d document) without(field string) string {
-	parts := make([]string, 0, len(d))
-	for key, value := range d {
-		if key != field {
-			parts = append(parts, string(gjson.AppendJSONString(nil, key))+":"+value)
+// without returns a JSON object less one field. It is worth a copy where that
+// field is large, as decoding scans it twice.
+func without(object, field string) string {
+	parts := append(make([]string, 0, 64), "{")
+	separator := ""
+	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
+		if key.Type == gjson.String && key.Str != field {
+			parts, separator = append(parts, separator, key.Raw, ":", value.Raw), ","
 		}
-	}
-	return "{" + strings.Join(parts, ",") + "}"
+		return true
+	})
+	return strings.Join(append(parts, "}"), "")
 }
 
 // Decode reads one object from JSON. Whatever is not one of Karmada's inputs is
 // a template.
-func Decode(data []byte) (Object, error) {
-	if !gjson.ValidBytes(data) {
+func Decode(data []byte) (Object, error) { return DecodeText(string(data)) }
+
+// DecodeText is Decode for a string. The object keeps no part of it alive, so it
+// may be a slice of a long list.
+func DecodeText(text string) (Object, error) {
+	if !gjson.Valid(text) {
 		return nil, errors.New("not valid JSON")
 	}
-	doc := split(string(data))
-	doc["metadata"] = split(doc["metadata"]).without("managedFields")
+	doc := split(text)
+	doc["metadata"] = without(doc["metadata"], "managedFields")
 	var wire wireMeta
 	if err := doc.into("metadata", &wire); err != nil {
 		return nil, err
 	}
+	for i, finalizer := range wire.Finalizers {
+		wire.Finalizers[i] = shared(finalizer)
+	}
 	apiVersion := doc.text("apiVersion")
 	m := Meta{
-		Key: KeyOf(apiVersion, doc.text("kind"), wire.Namespace, wire.Name), APIVersion: apiVersion,
+		Key: KeyOf(apiVersion, doc.text("kind"), shared(wire.Namespace), wire.Name), APIVersion: apiVersion,
 		UID: wire.UID, ResourceVersion: wire.ResourceVersion, Generation: wire.Generation,
 		Created: wire.Created, Terminating: wire.Deleted != nil,
-		Labels: wire.Labels, Annotations: wire.Annotations, Finalizers: wire.Finalizers, Owners: wire.Owners,
+		Labels: withSharedKeys(wire.Labels), Annotations: withSharedKeys(wire.Annotations), Finalizers: wire.Finalizers, Owners: wire.Owners,
 	}
 	if m.APIVersion == "" || m.Kind == "" || m.Name == "" {
 		return nil, errors.New("an object needs an apiVersion, a kind and a metadata.name")
@@ -139,7 +150,7 @@ func decodeCluster(m Meta, doc document) (Object, error) {
 
 func decodeBinding(m Meta, doc document) (Object, error) {
 	b := &Binding{Meta: m}
-	doc["status"] = split(doc["status"]).without("aggregatedStatus")
+	doc["status"] = without(doc["status"], "aggregatedStatus")
 	err := errors.Join(doc.into("spec", &b.Spec), doc.into("status", &b.Status))
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	b.Status.Conditions = nil
@@ -158,7 +169,7 @@ func decodeWork(m Meta, doc document) (Object, error) {
 	spec := split(doc["spec"])
 	w.Suspended, w.Preserve = spec["suspendDispatching"] == "true", spec["preserveResourcesOnDeletion"] == "true"
 	if manifests := gjson.Get(spec["workload"], "manifests").Array(); len(manifests) > 0 {
-		w.Manifest, w.Extra = json.RawMessage(manifests[0].Raw), len(manifests)-1
+		w.Manifest, w.Extra = NewManifest(manifests[0].Raw), len(manifests)-1
 		manifest := split(manifests[0].Raw)
 		identity := split(manifest["metadata"])
 		w.SubjectVersion = manifest.text("apiVersion")
@@ -174,9 +185,13 @@ func decodeWork(m Meta, doc document) (Object, error) {
 }
 
 func decodeTemplate(m Meta, doc document) (Object, error) {
-	var object map[string]any
-	if err := kjson.Unmarshal([]byte(doc.without("")), &object); err != nil {
-		return nil, err
+	object := make(map[string]any, len(doc))
+	for field := range doc {
+		var value any
+		if err := doc.into(field, &value); err != nil {
+			return nil, err
+		}
+		object[field] = value
 	}
 	return newTemplate(m, object)
 }

@@ -42,8 +42,8 @@ func Encode(object Object) ([]byte, error) {
 		wire.Spec, wire.Status = &o.Spec, &o.Status
 	case *Work:
 		spec := workv1alpha1.WorkSpec{SuspendDispatching: &o.Suspended, PreserveResourcesOnDeletion: &o.Preserve}
-		if o.Manifest != nil {
-			spec.Workload.Manifests = []workv1alpha1.Manifest{{RawExtension: runtime.RawExtension{Raw: o.Manifest}}}
+		if !o.Manifest.IsZero() {
+			spec.Workload.Manifests = []workv1alpha1.Manifest{{RawExtension: runtime.RawExtension{Raw: o.Manifest.JSON()}}}
 		}
 		wire.Spec = spec
 		if o.Applied != "" {

@@ -4,8 +4,6 @@
 package state
 
 import (
-	"encoding/json"
-
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -95,7 +93,7 @@ type Work struct {
 	Subject        Key
 	SubjectVersion string
 	// Manifest is the first manifest, and Extra counts any others.
-	Manifest  json.RawMessage
+	Manifest  Manifest
 	Extra     int
 	Suspended bool
 	Preserve  bool

@@ -87,7 +87,7 @@ func (s *Store) Put(object Object) {
 		}
 		s.ids[key] = id
 	}
-	s.replace(id, withHistory(s.objects[id], object))
+	s.replace(id, s.sharingWithSiblings(withHistory(s.objects[id], object)))
 }
 
 // Delete removes an object, if it is there.
@@ -176,20 +176,6 @@ func equivalent(old, object Object) bool {
 		return equality.Semantic.DeepEqual(schedulingView(before), schedulingView(object.(*Cluster)))
 	}
 	return false
-}
-
-// sharing returns an equivalent new version that shares its memory with the old
-// one, which results go on holding.
-func sharing(old, object Object) Object {
-	switch before := old.(type) {
-	case *Work:
-		return atVersion(before, object.Metadata().ResourceVersion)
-	case *Binding:
-		return atVersion(before, object.Metadata().ResourceVersion)
-	case *Policy:
-		return atVersion(before, object.Metadata().ResourceVersion)
-	}
-	return object
 }
 
 type pointerTo[T any] interface {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"time"
 
@@ -30,6 +31,9 @@ type run struct {
 func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	if err := resetPeakMemory(r.side.process); err != nil {
+		return err
+	}
 	stopProfile, err := r.profileCPU(ctx, row.name)
 	if err != nil {
 		return err
@@ -39,6 +43,7 @@ func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
 	}
 	used, err := usageOf(r.side.process)
 	r.peakMemory = max(r.peakMemory, used.peakMiB)
+	r.results.add("Peak memory in the row "+row.name, mebibytes, used.peakMiB)
 	return err
 }
 
@@ -151,6 +156,14 @@ func usageOf(process *controlplane.Process) (usage, error) {
 	stat, statErr := proc.Stat()
 	status, statusErr := proc.NewStatus()
 	return usage{stat.CPUTime(), float64(status.VmHWM) / (1 << 20)}, errors.Join(statErr, statusErr)
+}
+
+// resetPeakMemory makes the kernel count a running process's peak from now.
+func resetPeakMemory(process *controlplane.Process) error {
+	if !process.Running() {
+		return nil
+	}
+	return os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", process.PID()), []byte("5"), 0)
 }
 
 // until repeats the check until it passes, as long as the process lives.

@@ -128,7 +128,7 @@ func (c *comparison) checkManifests(result *engine.Result) {
 		case c.karmada.server.Get(work.Key) == nil:
 		default:
 			c.seen["manifests"]++
-			if diff := diffJSON(work.Manifest, result.Manifest(work.Cluster)); diff != "" {
+			if diff := diffJSON(work.Manifest.JSON(), result.Manifest(work.Cluster)); diff != "" {
 				c.differ("a manifest differs", result.Key, "-Karmada +Prism\n"+diff)
 			} else if !c.outdated(work.Key) && workState != prism.WorkRendered && workState != prism.WorkSuspended {
 				c.differ("a Work that is up to date is not shown so", result.Key, workState)

@@ -80,7 +80,7 @@ type Variant struct {
 	// overridden is the object's identity after the cluster-wide overrides, by
 	// which the namespaced ones are matched.
 	overridden *state.Meta
-	manifest   []segment
+	manifest   state.Manifest
 }
 
 // InterpreterError is a failure to set the replicas.
@@ -249,10 +249,10 @@ func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 	}
 	annotations[workv1alpha2.ResourceTemplateUIDAnnotation] = string(object.GetUID())
 	annotations[workv1alpha2.WorkNameAnnotation] = v.WorkName
-	annotations[workv1alpha2.WorkNamespaceAnnotation] = namespaceSlot
+	annotations[workv1alpha2.WorkNamespaceAnnotation] = unstamped
 	object.SetAnnotations(annotations)
 	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{
-		state.BindingIDLabel(x.Binding.Namespace): bindingIDSlot, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
+		state.BindingIDLabel(x.Binding.Namespace): unstamped, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
 	}))
 	if v.Annotations, err = recordOverrides(v.Steps, shared); err != nil {
 		return err
@@ -265,9 +265,9 @@ func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 		}
 	}
 	work := &workv1alpha1.Work{}
-	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: workIDSlot}
+	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: unstamped}
 	util.SetLabelsAndAnnotationsForWorkload(object, work)
 	manifest, err := json.Marshal(object.Object)
-	v.manifest = cutAtSlots(manifest)
+	v.manifest = state.NewManifest(string(manifest))
 	return err
 }

@@ -1,0 +1,26 @@
+package render
+
+import (
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util/names"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// unstamped stands in a variant for what differs between its Works, so that
+// clusters with equal overrides share one rendering.
+const unstamped = "unstamped"
+
+// Identity is what sets one Work of a variant apart.
+type Identity struct{ Cluster, BindingID, WorkID string }
+
+// Manifest returns the manifest of one Work, none if rendering failed.
+func (v *Variant) Manifest(id Identity) state.Manifest {
+	if v.Err != nil {
+		return state.Manifest{}
+	}
+	return v.manifest.
+		Stamped(workv1alpha2.WorkNamespaceAnnotation, names.GenerateExecutionSpaceName(id.Cluster)).
+		Stamped(state.BindingIDLabel(v.inputs.binding.Namespace), id.BindingID).
+		Stamped(workv1alpha2.WorkPermanentIDLabel, id.WorkID)
+}
