@@ -124,7 +124,7 @@ func (e *evaluation) follow() bool {
 	if b := e.Binding; !e.writesBinding() && e.choice.Claim.Of(p) && (b == nil || !match.ClaimOn(b.Labels, b.Annotations).Of(p)) {
 		e.findings.Add(finding.BindingAwaitsEdit, "%s has claimed %s, but no binding follows that policy yet. If this lasts, edit the object: Karmada waits for that.", p.Key, e.Key)
 	}
-	w.Events = []Event{normal(&e.Template.Meta, events.EventReasonApplyPolicySucceed, "Applied "+p.Key.String())}
+	w.Events = []Event{normal(&e.Template.Meta, events.EventReasonApplyPolicySucceed, "Applied "+p.String())}
 	if next.Spec.IsWorkload() {
 		w.Events = append(w.Events, normal(&e.Template.Meta, events.EventReasonGetReplicasSucceed, "Read the replicas of the template"))
 	}

@@ -160,7 +160,7 @@ func (e *evaluation) writeWork(c *Copy, prompted bool) {
 		synced := "Wrote the Work for " + c.Cluster
 		w.Events = []Event{normal(&e.Template.Meta, events.EventReasonSyncWorkSucceed, synced), normal(&e.Binding.Meta, events.EventReasonSyncWorkSucceed, synced)}
 		for _, step := range c.variant.Steps {
-			w.Events = append(w.Events, normal(&e.Template.Meta, events.EventReasonApplyOverridePolicySucceed, "Applied "+step.Policy.Key.String()+" for "+c.Cluster))
+			w.Events = append(w.Events, normal(&e.Template.Meta, events.EventReasonApplyOverridePolicySucceed, "Applied "+step.Policy.String()+" for "+c.Cluster))
 		}
 	}
 	// One write to a Work at a time: a cleanup's comes first.

@@ -246,7 +246,7 @@ func (e *evaluation) reportCopies() {
 			note(finding.WorkDrifted, "The Work for %s differs at %s. Unless Karmada catches up in a moment, Prism's assist mode or any edit of the object rewrites it.", someOf(c.paths))
 		}
 		if p := c.variant.DigestDroppedBy; p != nil {
-			note(finding.ImageDigestDropped, "In %s, %s drops the digest of an image that has both tag and digest. Pin by digest alone to keep it.", p.Key.String())
+			note(finding.ImageDigestDropped, "In %s, %s drops the digest of an image that has both tag and digest. Pin by digest alone to keep it.", p.String())
 		}
 		if bind.Suspends(e.Desired, c.Cluster) {
 			e.reach(prism.StateSuspended)
