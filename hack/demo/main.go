@@ -98,8 +98,11 @@ func showExamples(ctx context.Context, plane *controlplane.ControlPlane, mode st
 		awaited = append(awaited, "eb/serviceaccount:metrics-agent")
 	}
 	for _, view := range awaited {
-		if _, err := plane.Karmada.Kubectl(ctx, "wait", "--namespace=shop", "--timeout=2m", "--for=create", "--for=condition=Applied", view); err != nil {
-			return err
+		// kubectl heeds only the last --for, and a condition fails on a view that is not there yet.
+		for _, event := range []string{"create", "condition=Applied"} {
+			if _, err := plane.Karmada.Kubectl(ctx, "wait", "--namespace=shop", "--timeout=2m", "--for="+event, view); err != nil {
+				return err
+			}
 		}
 	}
 	args := []string{"get", "effectivebindings,policymatches", "-A"}
