@@ -23,10 +23,11 @@ type Engine struct {
 	Interpreter Interpreter
 }
 
-// Interpreter is Karmada's resource interpreter. Its methods never panic or
-// block for long. One that has no answer yet returns an error, and later has
-// state.InterpretationTopic of that template invalidated. When the rules for a
-// kind change, state.InterpreterTopic of the kind is invalidated.
+// Interpreter is Karmada's resource interpreter. Its methods are safe for
+// concurrent use, and never panic or block for long. One that has no answer yet
+// returns an error, and later has state.InterpretationTopic of that template
+// invalidated. When the rules for a kind change, state.InterpreterTopic of the
+// kind is invalidated.
 type Interpreter interface {
 	// Revision changes whenever the answers for the kind may have changed.
 	Revision(kind schema.GroupVersionKind) uint64

@@ -12,25 +12,17 @@ import (
 func (v *Views) flushThen(read func()) {
 	v.acquire()
 	// A long backlog is worked off in turns, so that other readers get theirs.
-	for budget := v.objects.staleCount; budget > 0; budget-- {
-		id, found := v.objects.newest()
-		if !found {
-			break
-		}
-		v.evaluate(id)
+	for budget := v.objects.staleCount; budget > 0 && v.objects.staleCount > 0; {
+		budget -= v.evaluateBatch()
 		v.lock.Unlock()
 		v.acquire()
 	}
 	defer v.lock.Unlock()
-	v.evaluateAll()
+	for v.objects.staleCount > 0 {
+		v.evaluateBatch()
+	}
 	v.summarizeAll()
 	read()
-}
-
-func (v *Views) evaluateAll() {
-	for id, found := v.objects.newest(); found; id, found = v.objects.newest() {
-		v.evaluate(id)
-	}
 }
 
 // Flush evaluates all that is stale.

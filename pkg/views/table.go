@@ -93,6 +93,17 @@ func (t *table[T]) newest() (int32, bool) {
 	return 0, false
 }
 
+// newestFew returns the newest stale row and those close behind it, at most limit.
+func (t *table[T]) newestFew(limit int) (ids []int32) {
+	t.newest() // Trims the queue.
+	for _, id := range slices.Backward(t.queue[max(0, len(t.queue)-limit):]) {
+		if t.isStale(id) && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 func (t *table[T]) staleIn(namespace string) []int32 {
 	return slices.Collect(maps.Keys(t.stale[namespace]))
 }

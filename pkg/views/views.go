@@ -170,39 +170,6 @@ func (v *Views) Run(ctx context.Context) {
 	}
 }
 
-func (v *Views) evaluate(id int32) {
-	key, old := v.objects.rows[id].key, v.objects.rows[id].value
-	reader, start := v.store.Reader(), time.Now()
-	result := v.engine.Evaluate(reader, key, old)
-	if v.OnEvaluate != nil {
-		v.OnEvaluate(time.Since(start))
-	}
-	sameView := old != nil && result != nil && reflect.DeepEqual(old.View, result.View)
-	if sameView {
-		result.View = old.View
-	}
-	v.objects.set(id, result, reader.Topics())
-	if !sameView || !reflect.DeepEqual(old.Relations, result.Relations) {
-		v.refile(id, old, v.related.Remove)
-		v.refile(id, result, v.related.Add)
-	}
-	if old != nil || result != nil {
-		v.publish(Change{Key: key, Old: old, New: result})
-	}
-}
-
-func (v *Views) refile(id int32, result *engine.Result, file func(state.Topic, int32)) {
-	if result == nil {
-		return
-	}
-	for _, relation := range result.Relations {
-		topic := state.RelationTopic(relation.Policy)
-		file(topic, id)
-		v.matches.invalidate(topic)
-	}
-	v.signal()
-}
-
 // summarize redoes a PolicyMatch. No object in its scope may be stale, or it
 // would report a generation that the objects have not been judged by.
 func (v *Views) summarize(id int32) {

@@ -2,9 +2,15 @@ package views_test
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/interpret"
@@ -70,4 +76,55 @@ func TestRunPublishesWithoutARead(t *testing.T) {
 	g.Eventually(matched, "1m").Should(Receive(BeEquivalentTo(0)))
 	put(g, v, service, "a", 1)
 	g.Eventually(matched, "1m").Should(Receive(BeEquivalentTo(1)))
+}
+
+func TestABacklogEvaluatesEachObjectOnceAndNewestFirst(t *testing.T) {
+	g := NewWithT(t)
+	v := views.New(&engine.Engine{Interpreter: interpret.Offline(nil)}, state.NewStore())
+	var evaluated, want []string
+	v.Subscribe(func(c views.Change) {
+		if c.New != nil {
+			evaluated = append(evaluated, c.Key.Name)
+		}
+	})
+	for i := range 200 {
+		name := fmt.Sprint("s", i)
+		put(g, v, service, name, 1)
+		put(g, v, policy, name, 1)
+		want = append(want, name)
+	}
+	put(g, v, strings.ReplaceAll(service, "prod", "test"), "s199", 3) // It is now in the queue twice.
+	slices.Reverse(want)
+
+	g.Expect(v.Matches()).To(HaveLen(200))
+	g.Expect(evaluated).To(Equal(want))
+	g.Expect(v.Stale()).To(BeZero())
+	for _, name := range want[1:] {
+		g.Expect(v.Lookup("ns", "service:"+name).View.Status.Policy).To(HaveField("Name", name))
+	}
+}
+
+type slowInterpreter struct {
+	engine.Interpreter
+	calls atomic.Int32
+}
+
+func (i *slowInterpreter) Revision(schema.GroupVersionKind) uint64 {
+	i.calls.Add(1)
+	time.Sleep(10 * time.Millisecond)
+	return 0
+}
+
+func TestASlowInterpreterCutsABatchShort(t *testing.T) {
+	g := NewWithT(t)
+	slow, cores := &slowInterpreter{Interpreter: interpret.Offline(nil)}, runtime.GOMAXPROCS(0)
+	v := views.New(&engine.Engine{Interpreter: slow}, state.NewStore())
+	var begun []int32
+	v.Subscribe(func(views.Change) { begun = append(begun, slow.calls.Load()) })
+	for i := range 3 * cores {
+		put(g, v, service, fmt.Sprint("s", i), 1)
+	}
+
+	g.Expect(v.Results()).To(HaveLen(3 * cores))
+	g.Expect(begun[0]).To(BeNumerically("<=", cores), "evaluations before the first was published")
 }
