@@ -63,7 +63,7 @@ $(GENERATORS): bin/%: hack/tools/go.mod
 	@echo "Building $*"
 	@$(call go_build,hack/tools,$*,k8s.io/$(if $(filter openapi-gen,$*),kube-openapi,code-generator)/cmd/$*)
 
-conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e.test ## Run Karmada's own e2e specs; MODE=stock|assist|full
+conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e.test ## Run Karmada's own e2e specs; MODE=stock|observe|assist|full
 	go run ./test/conformance --mode=$(MODE) $(ARGS)
 
 bin/ginkgo: hack/conformance/go.mod

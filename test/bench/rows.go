@@ -86,17 +86,26 @@ func (r *run) listInputs(ctx context.Context) error {
 
 func errorOf[T any](_ T, err error) error { return err }
 
+// list also measures one page, as kubectl asks for at most five pages a second.
 func (r *run) list(ctx context.Context) error {
+	return errors.Join(
+		r.timeList(ctx, "kubectl get rb -A or eb -A, median of 3"),
+		r.timeList(ctx, "The same with --chunk-size=0", "--chunk-size=0"),
+	)
+}
+
+func (r *run) timeList(ctx context.Context, title string, flags ...string) error {
+	arguments := append([]string{"get", r.side.resource.Resource, "-A", "--no-headers"}, flags...)
 	var took []time.Duration
 	for range 3 {
 		began := time.Now()
-		out, err := r.plane.Karmada.Kubectl(ctx, "get", r.side.resource.Resource, "-A", "--no-headers")
+		out, err := r.plane.Karmada.Kubectl(ctx, arguments...)
 		took = append(took, time.Since(began))
 		if err := errors.Join(err, atLeast(r.load.bindings(), strings.Count(out, "\n"), "lines")); err != nil {
 			return err
 		}
 	}
-	r.results.add("kubectl get rb -A or eb -A, median of 3", seconds, percentile(took, 50).Seconds())
+	r.results.add(title, seconds, percentile(took, 50).Seconds())
 	return nil
 }
 
