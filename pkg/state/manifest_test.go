@@ -37,13 +37,13 @@ func TestStampingChangesOnlyTheMetadata(t *testing.T) {
 	want := strings.NewReplacer("w1", "a-longer-id", "member1", "m2").Replace(stampedManifest)
 
 	g.Expect(string(second.JSON())).To(Equal(want))
-	g.Expect(second == NewManifest(want)).To(BeTrue(), "equal JSON")
-	g.Expect(second.Unstamped() == first.Unstamped()).To(BeTrue(), "one shared body")
+	g.Expect(second).To(BeIdenticalTo(NewManifest(want)), "equal JSON")
+	g.Expect(second.Unstamped()).To(BeIdenticalTo(first.Unstamped()), "one shared body")
 	g.Expect(second.StampedLike(first)).To(BeFalse())
 
 	edited := NewManifest(strings.Replace(stampedManifest, "decoy", "other", 1))
 	g.Expect(edited.StampedLike(first)).To(BeTrue())
-	g.Expect(edited.Unstamped() == first.Unstamped()).To(BeFalse())
+	g.Expect(edited.Unstamped()).NotTo(BeIdenticalTo(first.Unstamped()))
 }
 
 func TestWorksKeepTheirOwnAnnotations(t *testing.T) {
