@@ -100,6 +100,7 @@ var _ = Describe("Karmada's samples", func() {
 	It("render as stock does: guestbook", func() {
 		applySample("guestbook", "guestbooks-crd.yaml", "guestbooks-clusterpropagationpolicy.yaml")
 		expectManifestsToEqualWorks("", "apiextensions.k8s.io", "CustomResourceDefinition", "guestbooks.webapp.my.domain", "member1")
+		expectAPIEnabled(member1, "webapp.my.domain/v1")
 
 		applySample("guestbook", "guestbooks-overridepolicy.yaml", "guestbooks-propagationpolicy.yaml", "guestbook.yaml")
 		By("restarting stock, which would otherwise take up to 30 s to find the new kind")

@@ -81,6 +81,14 @@ func objectIn(server *controlplane.APIServer, apiVersion, kind, namespace, name 
 	}
 }
 
+// expectAPIEnabled waits until a Cluster's status lists an API. The scheduler passes over a cluster that lacks it, and
+// does not try again when it appears.
+func expectAPIEnabled(member *controlplane.APIServer, groupVersion string) {
+	GinkgoHelper()
+	Eventually(karmadaClient.ClusterV1alpha1().Clusters().Get).WithArguments(ctx, member.Name, metav1.GetOptions{}).
+		Should(HaveField("Status.APIEnablements", ContainElement(HaveField("GroupVersion", groupVersion))))
+}
+
 // bindingStatus returns a getter, for Eventually, of an EffectiveBinding's status, or without a namespace, of a
 // ClusterEffectiveBinding's.
 func bindingStatus(namespace, name string) func() (prismv1alpha1.EffectiveBindingStatus, error) {

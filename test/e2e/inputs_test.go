@@ -178,4 +178,26 @@ var _ = Describe("Live inputs", Label("live"), func() {
 				And(HaveField("Reason", "Affinity"), HaveField("Clusters", ConsistOf("member2"))),
 				And(HaveField("Reason", "SpreadConstraint"), HaveField("Clusters", ConsistOf("member1"))))))
 	})
+
+	It("says what makes the scheduler try again once a cluster has gained a missing API", func() {
+		group := ns + ".example.io"
+		apiVersion, view, crd := group+"/v1", "widget."+group+":gear", explainCRD(group, "Widget", "widgets", "v1")
+		refused := func(why ...OmegaMatcher) OmegaMatcher {
+			return And(explainState(prismv1alpha1.StateFailed), HaveField("RejectedClusters", ContainElement(And(append(why, HaveField("Clusters", ConsistOf("member1")))...))))
+		}
+		applyYAML(ns, crd)
+		applyYAML(ns, explainPolicy("PropagationPolicy", "widgets", explainToMember1+", resourceSelectors: [{apiVersion: "+apiVersion+", kind: Widget}]")+
+			explainObject(apiVersion, "Widget", "gear", ""))
+		By("restarting the controller manager, which otherwise finds a new kind within 30 s")
+		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+		explainAwait(ns, view, refused(HaveField("Reason", "MissingAPI")), explainFinding(finding.Unschedulable, "did not have the API resource"))
+
+		Expect(member1.Apply(ctx, "", crd)).To(Succeed())
+		DeferCleanup(member1.Delete, ctx, "", crd)
+		explainAwait(ns, view, refused(HaveField("Reason", "NotRescheduled"), explainMentions("WorkloadRebalancer")))
+
+		applyYAML("", explainObject("apps.karmada.io/v1alpha1", "WorkloadRebalancer", ns,
+			"spec: {workloads: [{apiVersion: "+apiVersion+", kind: Widget, namespace: "+ns+", name: gear}]}"))
+		explainAwait(ns, view, propagated, explainCluster("member1", prismv1alpha1.WorkApplied))
+	})
 })

@@ -111,11 +111,7 @@ func (s scene) widgetKind(servers []*controlplane.APIServer, versions ...string)
 		Expect(server.Apply(ctx, "", text)).To(Succeed())
 		DeferCleanup(func() { Expect(server.Delete(ctx, "", text)).To(Succeed()) })
 	}
-	// The scheduler passes over a cluster until its status lists the kind.
-	Eventually(func() (string, error) {
-		cluster, err := karmadaClient.ClusterV1alpha1().Clusters().Get(ctx, member1.Name, metav1.GetOptions{})
-		return fmt.Sprint(cluster.Status.APIEnablements), err
-	}).Should(ContainSubstring(s.group() + "/" + versions[0]))
+	expectAPIEnabled(member1, s.group()+"/"+versions[0])
 	return crd
 }
 
