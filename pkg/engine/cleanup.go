@@ -210,11 +210,8 @@ func (e *evaluation) finishCleanup(w Write, plan string) {
 			if !work.Preserve {
 				return
 			}
-			w.Evidence = append(w.Evidence, work.Key)
-			// Only the Work has the flag, and a rendering that Karmada has queued would lower it.
-			if !bind.Preserves(b) {
-				w.Wait = e.settle()
-			}
+			// A rendering that Karmada has queued may lower the flag, or cause the conflict on which the Work would linger.
+			w.Evidence, w.Wait = append(w.Evidence, work.Key), e.settle()
 		}
 	}
 	if w.Type = ActionDeleteBinding; len(e.Binding.Spec.RequiredBy) > 0 || len(e.parents) > 0 {

@@ -43,6 +43,27 @@ func TestWhatMustSurviveIsPreservedBeforeTheBindingGoes(t *testing.T) {
 	})
 }
 
+func TestAssistLetsKarmadaSettleBeforeItDeletesAPreservingBinding(t *testing.T) {
+	p := newPlane(t, prism.ModeAssist, optingIn("Preserve", byName, ""), webYAML)
+	p.settle()
+	p.retire(ppKey("p"))
+	p.settle(engine.ActionDeleteBinding)
+	p.Expect(p.views.Result(web).Writes).To(ContainElement(And(HaveField("Type", engine.ActionDeleteBinding), HaveField("Wait", engine.Settle))))
+}
+
+func TestOnlyAPreservingWorkIsSaidToLinger(t *testing.T) {
+	lingers := haveFinding("PreservingWorkLingers", `-n karmada-es-m1 --type=merge -p '{"metadata":{"finalizers":["example.com/audit"],"uid":"first"}}'`)
+	for more, want := range map[string]OmegaMatcher{"preserveResourcesOnDeletion: true": lingers, "": Not(haveFinding("PreservingWorkLingers"))} {
+		p := newPlane(t, prism.ModeObserve, pp("p", byName, more), webYAML)
+		p.settle()
+		p.Expect(p.status(web)).NotTo(haveFinding("PreservingWorkLingers"))
+		work := *p.works(web)[0]
+		work.Terminating, work.UID, work.Finalizers = true, "first", []string{"karmada.io/execution-controller", "example.com/audit"}
+		p.change(func(s *state.Store) { s.Put(&work) })
+		p.Expect(p.status(web)).To(want, more)
+	}
+}
+
 func TestNothingIsDeletedWithoutConsent(t *testing.T) {
 	narrowed := `{apiVersion: apps/v1, kind: Deployment, name: other}`
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {

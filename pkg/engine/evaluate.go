@@ -120,6 +120,7 @@ func (e *evaluation) run(previous *Result) {
 	if known {
 		e.reportOrphans()
 	}
+	e.reportLingeringWorks()
 }
 
 // locateBinding picks the binding that the result is about. A dependency's

@@ -97,8 +97,7 @@ func (e *evaluation) reportOrphans() {
 		}
 		e.reach(prism.StateOrphaned)
 		if work.Terminating {
-			e.findings.Add(finding.OrphanWork, "%s is being deleted. If this lasts, check that cluster %s is reachable. "+
-				"Karmada never finishes with a preserving Work whose object is not there; set its spec.preserveResourcesOnDeletion to false.", work.Key, work.Cluster)
+			e.findings.Add(finding.OrphanWork, "%s is being deleted. If this lasts, check that cluster %s is reachable.", work.Key, work.Cluster)
 			continue
 		}
 		e.findings.Add(finding.OrphanWork, "%s names %s, which is gone, so nothing updates or removes the object in %s. Delete the Work, or run Prism with --delete-orphan-works.",

@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"slices"
-	"strings"
-
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -31,7 +28,7 @@ func cleanupSpecs(_ string, s *scene) {
 		preserves.remove()
 		expectUnbound(doomed, spared)
 		expectGone(member1, doomed, doomedSettings)
-		expectGone(plane.Karmada, sparedSettings.work(member1), claim.work(member1))
+		expectNoWork(sparedSettings, claim)
 		expectKept(copies)
 	})
 
@@ -54,6 +51,22 @@ func cleanupSpecs(_ string, s *scene) {
 		expectHeldBy(next, swapped)
 		expectUnbound(preserved, claim)
 		expectSettled(prismv1alpha1.StateStale, misspelt)
+		expectKept(copies)
+	})
+
+	It("says how to let go of a preserving Work on which Karmada is stuck", func() {
+		settings := s.configMap("settings")
+		policy := s.policy(placing{name: "preserves", selects: byName(settings), onUnmatch: "Preserve"})
+		copies := expectIn(member1, settings)
+		expectPropagated(settings)
+		By("releasing the member's copy, as an attempt of Karmada's does before it meets a conflict")
+		Expect(member1.Kubectl(ctx, "label", "configmap", "-n", s.ns, settings.name, "karmada.io/managed-")).Error().NotTo(HaveOccurred())
+
+		policy.remove()
+		Eventually(settings.view).Should(showFinding(finding.PreservingWorkLingers.Code))
+		Consistently(errorOf(settings.work(member1).in(plane.Karmada))).Should(Succeed())
+		Expect(settings.followAdvice(finding.PreservingWorkLingers)).To(Succeed())
+		expectGone(plane.Karmada, settings.work(member1))
 		expectKept(copies)
 	})
 
@@ -136,11 +149,7 @@ func trapSpecs(_ string, s *scene) {
 
 		By("running the command that the finding gives")
 		for _, t := range []thing{settings, role} {
-			status, err := t.view()
-			Expect(err).NotTo(HaveOccurred())
-			i := slices.IndexFunc(status.Findings, func(f prismv1alpha1.Finding) bool { return f.Reason == finding.CleanupUnconfirmed.Code })
-			_, command, _ := strings.Cut(status.Findings[i].Message, "kubectl ")
-			kubectl(strings.Fields(command)...)
+			Expect(t.followAdvice(finding.CleanupUnconfirmed)).To(Succeed())
 		}
 		expectGone(member1, settings, role)
 	})
@@ -155,7 +164,7 @@ func trapSpecs(_ string, s *scene) {
 
 		parent.remove()
 		expectUnbound(web)
-		expectGone(plane.Karmada, settings.work(member1))
+		expectNoWork(settings)
 		expectHeldBy(own, settings)
 		expectKept(first, second)
 	})

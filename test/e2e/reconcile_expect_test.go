@@ -1,11 +1,18 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karmada-io/karmada/pkg/util"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/test/controlplane"
 )
 
@@ -56,8 +63,36 @@ func expectGone(server *controlplane.APIServer, things ...thing) {
 func expectUnbound(things ...thing) {
 	GinkgoHelper()
 	for _, t := range things {
-		expectGone(plane.Karmada, t.binding(), t.work(member1))
+		expectGone(plane.Karmada, t.binding())
+		expectNoWork(t)
 	}
+}
+
+// expectNoWork waits until the objects have no Work for member1. Any conflict can leave Karmada stuck on a preserving
+// Work, so once it has released the member's copy, this follows Prism's advice as an operator would.
+func expectNoWork(things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		Eventually(func() error {
+			err := errorOf(t.work(member1).in(plane.Karmada))()
+			if managed, unread := t.field(member1, "metadata", "labels", util.ManagedByKarmadaLabel)(); err == nil && unread == nil && managed == nil {
+				_ = t.followAdvice(finding.PreservingWorkLingers) // Karmada is usually quicker.
+			}
+			return err
+		}).Should(beNotFound(), "%s", t.work(member1))
+	}
+}
+
+// followAdvice runs the kubectl command with which a finding on the object ends.
+func (t thing) followAdvice(reason finding.Reason) error {
+	status, err := t.view()
+	i := slices.IndexFunc(status.Findings, func(f prismv1alpha1.Finding) bool { return f.Reason == reason.Code })
+	if i < 0 {
+		return errors.Join(fmt.Errorf("%s has no finding %s", t, reason.Code), err)
+	}
+	_, command, _ := strings.Cut(status.Findings[i].Message, "kubectl ")
+	_, err = tryKubectl(strings.Fields(strings.ReplaceAll(command, "'", ""))...)
+	return err
 }
 
 // expectSettled waits until the objects have a state, and nothing is left to do for them.

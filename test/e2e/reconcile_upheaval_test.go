@@ -51,7 +51,7 @@ func (u upheaval) expectOver() {
 	GinkgoHelper()
 	expectUnbound(u.doomed, u.spared)
 	expectGone(member1, u.doomed)
-	expectGone(plane.Karmada, u.dependency.work(member1))
+	expectNoWork(u.dependency)
 	expectHeldBy(u.wildcard, u.handed, u.bystander)
 	expectKept(u.copies)
 }
@@ -59,8 +59,9 @@ func (u upheaval) expectOver() {
 // writesDone reports whether Prism has made its last write for each of the three changes.
 func (u upheaval) writesDone() bool {
 	holder, _ := u.handed.binding().field(plane.Karmada, "metadata", "labels", "binding.karmada.io/managed-by")()
-	return holder == prismv1alpha1.ManagedBy && !slices.ContainsFunc(
-		[]thing{u.doomed.binding(), u.spared.binding(), u.dependency.work(member1)},
+	deleted, err := u.dependency.work(member1).field(plane.Karmada, "metadata", "deletionTimestamp")()
+	return holder == prismv1alpha1.ManagedBy && (deleted != nil || apierrors.IsNotFound(err)) && !slices.ContainsFunc(
+		[]thing{u.doomed.binding(), u.spared.binding()},
 		func(t thing) bool { return !apierrors.IsNotFound(errorOf(t.in(plane.Karmada))()) })
 }
 

@@ -59,6 +59,7 @@ var (
 	OnUnmatchInvalid        = define("OnUnmatchInvalid", prism.SeverityWarning)
 	CleanupPending          = define("CleanupPending", prism.SeverityWarning)
 	CleanupUnconfirmed      = define("CleanupUnconfirmed", prism.SeverityWarning)
+	PreservingWorkLingers   = define("PreservingWorkLingers", prism.SeverityWarning)
 
 	LazyChangeWaiting   = define("LazyChangeWaiting", prism.SeverityInfo)
 	BindingAwaitsEdit   = define("BindingAwaitsEdit", prism.SeverityInfo)
