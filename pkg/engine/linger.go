@@ -23,8 +23,8 @@ func (e *evaluation) reportLingeringWorks() {
 		patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{ // Strings always encode.
 			"uid": work.UID, "finalizers": slices.Delete(slices.Clone(work.Finalizers), i, i+1),
 		}})
-		e.findings.Add(finding.PreservingWorkLingers, "%s is being deleted, which Karmada cannot finish if the object in %s is absent or no longer has the label %s. "+
-			"If this lasts, let the Work go, which deletes nothing in the cluster: kubectl patch work %s -n %s --type=merge -p '%s'",
+		e.findings.Add(finding.PreservingWorkLingers, "%s is being deleted. If this lasts, look at the object in %s. While it has the label %s, Karmada has yet to release it: "+
+			"check that the cluster is reachable. If it is absent or lacks the label, Karmada is stuck, and this lets the Work go and deletes nothing there: kubectl patch work %s -n %s --type=merge -p '%s'",
 			work.Key, work.Cluster, util.ManagedByKarmadaLabel, work.Name, work.Namespace, patch)
 	}
 }

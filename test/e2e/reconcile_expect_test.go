@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/karmada-io/karmada/pkg/util"
 	. "github.com/onsi/ginkgo/v2"
@@ -59,28 +60,34 @@ func expectGone(server *controlplane.APIServer, things ...thing) {
 	}
 }
 
-// expectUnbound waits until the objects have no binding, and no Work for member1.
-func expectUnbound(things ...thing) {
+// expectUnbound waits until the objects have no binding, and then is expectNoWork.
+func expectUnbound(things ...thing) (stuck int) {
 	GinkgoHelper()
 	for _, t := range things {
 		expectGone(plane.Karmada, t.binding())
-		expectNoWork(t)
 	}
+	return expectNoWork(things...)
 }
 
 // expectNoWork waits until the objects have no Work for member1. Any conflict can leave Karmada stuck on a preserving
-// Work, so once it has released the member's copy, this follows Prism's advice as an operator would.
-func expectNoWork(things ...thing) {
+// Work. If one long outlasts the release of the member's copy, this follows Prism's advice as an operator would, and counts it.
+func expectNoWork(things ...thing) (stuck int) {
 	GinkgoHelper()
+	const patience = 10 * time.Second
 	for _, t := range things {
+		lastManaged := time.Now()
 		Eventually(func() error {
 			err := errorOf(t.work(member1).in(plane.Karmada))()
-			if managed, unread := t.field(member1, "metadata", "labels", util.ManagedByKarmadaLabel)(); err == nil && unread == nil && managed == nil {
-				_ = t.followAdvice(finding.PreservingWorkLingers) // Karmada is usually quicker.
+			if managed, unread := t.field(member1, "metadata", "labels", util.ManagedByKarmadaLabel)(); unread != nil || managed != nil {
+				lastManaged = time.Now()
+			} else if err == nil && time.Since(lastManaged) > patience && t.followAdvice(finding.PreservingWorkLingers) == nil {
+				AddReportEntry("Karmada was stuck", t.work(member1).String())
+				stuck++
 			}
 			return err
 		}).Should(beNotFound(), "%s", t.work(member1))
 	}
+	return stuck
 }
 
 // followAdvice runs the kubectl command with which a finding on the object ends.
