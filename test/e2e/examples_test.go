@@ -103,8 +103,7 @@ var _ = Describe("Karmada's samples", func() {
 		expectAPIEnabled(member1, "webapp.my.domain/v1")
 
 		applySample("guestbook", "guestbooks-overridepolicy.yaml", "guestbooks-propagationpolicy.yaml", "guestbook.yaml")
-		By("restarting stock, which would otherwise take up to 30 s to find the new kind")
-		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+		letKarmadaFindNewKinds()
 		expectOverridden("guestbook.webapp.my.domain:guestbook-sample")
 		expectManifestsToEqualWorks(namespace, "webapp.my.domain", "Guestbook", "guestbook-sample", "member1")
 	})

@@ -11,7 +11,6 @@ import (
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/test/controlplane"
 )
 
 // Prism only observes here, so each spec also checks what stock Karmada did.
@@ -106,8 +105,7 @@ var _ = Describe("Explanations", Label("live"), func() {
 			"resourceSelectors: [{apiVersion: apps/v1, kind: StatefulSet}, {apiVersion: "+group+"/v1, kind: StatefulSet}]"))
 		explainAwait(ns, "statefulset.apps:db", propagated)
 		applyYAML(ns, explainObject(group+"/v1", "StatefulSet", "db", ""))
-		By("restarting the controller manager, which otherwise finds a new kind within 30 s")
-		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+		letKarmadaFindNewKinds()
 		Eventually(objectIn(plane.Karmada, group+"/v1", "StatefulSet", ns, "db")).Should(HaveField("GetLabels()", Not(BeEmpty())))
 		explainAwait(ns, "statefulset."+group+":db", explainState(prismv1alpha1.StateBlocked), explainFinding(finding.BindingNameCollision, "db-statefulset"))
 		explainAwait(ns, "statefulset.apps:db", propagated)

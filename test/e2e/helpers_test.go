@@ -81,6 +81,12 @@ func objectIn(server *controlplane.APIServer, apiVersion, kind, namespace, name 
 	}
 }
 
+func letKarmadaFindNewKinds() {
+	GinkgoHelper()
+	By("restarting the controller manager, which otherwise finds a new kind within 30 s")
+	Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+}
+
 // expectAPIEnabled waits until a Cluster's status lists an API. The scheduler passes over a cluster that lacks it, and
 // does not try again when it appears.
 func expectAPIEnabled(member *controlplane.APIServer, groupVersion string) {

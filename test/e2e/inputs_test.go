@@ -188,8 +188,7 @@ var _ = Describe("Live inputs", Label("live"), func() {
 		applyYAML(ns, crd)
 		applyYAML(ns, explainPolicy("PropagationPolicy", "widgets", explainToMember1+", resourceSelectors: [{apiVersion: "+apiVersion+", kind: Widget}]")+
 			explainObject(apiVersion, "Widget", "gear", ""))
-		By("restarting the controller manager, which otherwise finds a new kind within 30 s")
-		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+		letKarmadaFindNewKinds()
 		explainAwait(ns, view, refused(HaveField("Reason", "MissingAPI")), explainFinding(finding.Unschedulable, "did not have the API resource"))
 
 		Expect(member1.Apply(ctx, "", crd)).To(Succeed())
