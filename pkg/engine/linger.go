@@ -7,7 +7,17 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/state"
 )
+
+// reportSurplusWork warns of a deletion that Karmada may never start. It looks for such
+// Works once per change of the binding, in a cache that can lack one it has just created.
+func (e *evaluation) reportSurplusWork(b *state.Binding, work *state.Work) {
+	if !e.full() {
+		e.findings.Add(finding.SurplusWork, "%s no longer targets %s, but %s is still there. If this lasts, Karmada has missed it: "+
+			"edit the object to make Karmada look again, or delete the Work.", b.Key, work.Cluster, work.Key)
+	}
+}
 
 // reportLingeringWorks warns of deletions that Karmada may never finish. It takes
 // its labels off a preserved object and then its finalizer off the Work, and every

@@ -85,6 +85,18 @@ func TestABindingThatCannotBeRenderedKeepsItsLastWork(t *testing.T) {
 	p.Expect(p.views.Result(web).Writes).To(BeEmpty())
 }
 
+func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
+	reported := haveFinding("SurplusWork", "no longer targets m1", "karmada-es-m1")
+	for mode, want := range map[prism.Mode]OmegaMatcher{prism.ModeObserve: reported, prism.ModeAssist: reported, prism.ModeFull: Not(haveFinding("SurplusWork"))} {
+		p := newPlane(t, mode, webYAML, pp("p", byName, ""))
+		p.settle()
+		p.Expect(p.status(web)).NotTo(haveFinding("SurplusWork"))
+		p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
+		p.Expect(p.status(web)).To(want, string(mode))
+		p.Expect(p.status(web).Actions).To(ContainElement(And(HaveField("Type", engine.ActionDeleteWork), HaveField("Mode", prism.ModeFull))))
+	}
+}
+
 func TestAStaleParentThatIsRenderedAgainBringsItsNewDependencies(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, "propagateDeps: true"))
 	p.settle()

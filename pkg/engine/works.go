@@ -147,6 +147,7 @@ func (e *evaluation) removeSurplusWorks(b *state.Binding) (surplus, purging bool
 		if !wanted.Has(work.Cluster) && !work.Terminating {
 			surplus = true
 			e.removeWork(stock(ActionDeleteWork, "%s no longer targets the cluster", b.Key), work, b.Key)
+			e.reportSurplusWork(b, work)
 		} else if wanted.Has(work.Cluster) && !work.Preserve && !work.Terminating && e.cleanupPreserves(b, work.Cluster) {
 			e.preserveWork(assist(ActionPreserveWork, prism.JobCleanup, "a cleanup must leave the object in the cluster"), work)
 		}

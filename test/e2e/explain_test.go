@@ -126,6 +126,27 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 		Consistently(bindingStatus("", "namespace:"+ns)).ShouldNot(explainState(prismv1alpha1.StateOrphaned))
 	})
 
+	It("reports a dependency's Work that Karmada missed in a cluster, until an edit makes it look again", func() {
+		s := scene{ns}
+		settings := s.configMap("settings")
+		applyYAML(ns, policy("web", explainSelectWeb, explainToMember1, "propagateDeps: true"))
+		expectPropagated(s.deployment("web", settings), settings)
+		explainLetKarmadaSettle()
+
+		By("leaving what Karmada leaves when the binding changes just after it made a Work")
+		work, err := explainWork("member1", "ConfigMap", ns, "settings")()
+		Expect(err).NotTo(HaveOccurred())
+		work.ObjectMeta = metav1.ObjectMeta{Name: work.Name, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers}
+		Expect(karmadaClient.WorkV1alpha1().Works("karmada-es-member2").Create(ctx, work, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+		Eventually(errorOf(settings.in(member2))).Should(Succeed())
+		explainLetKarmadaSettle()
+		explainAwait(ns, "configmap:settings", explainFinding(finding.SurplusWork, "karmada-es-member2", work.Name), explainCluster("member2", prismv1alpha1.WorkRemoving))
+
+		kubectl("annotate", "configmap", "-n", ns, "settings", "edited=yes")
+		expectGone(member2, settings)
+		explainAwait(ns, "configmap:settings", propagated, Not(explainFinding(finding.SurplusWork)))
+	})
+
 	It("gives the paths at which a Work was edited by hand", func() {
 		applyYAML(ns, policy("web", explainSelectWeb, explainToBoth)+explainDeployment("nginx:1"))
 		explainAwait(ns, explainWeb, propagated)

@@ -56,6 +56,7 @@ var (
 	SeveralBindings         = define("SeveralBindings", prism.SeverityWarning)
 	ImageDigestDropped      = define("ImageDigestDropped", prism.SeverityWarning)
 	WorkDrifted             = define("WorkDrifted", prism.SeverityWarning)
+	SurplusWork             = define("SurplusWork", prism.SeverityWarning)
 	OnUnmatchInvalid        = define("OnUnmatchInvalid", prism.SeverityWarning)
 	CleanupPending          = define("CleanupPending", prism.SeverityWarning)
 	CleanupUnconfirmed      = define("CleanupUnconfirmed", prism.SeverityWarning)
