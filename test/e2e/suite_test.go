@@ -4,6 +4,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,6 +38,15 @@ var (
 	prism *controlplane.Prism
 )
 
+// failures are printed again at the very end, for readers who see only the tail of the output.
+var failures []string
+
+var _ = ReportAfterEach(func(report SpecReport) {
+	if report.Failed() {
+		failures = append(failures, fmt.Sprintf("%s\n%s\n%.2000s", report.FullText(), report.FailureLocation(), report.FailureMessage()))
+	}
+})
+
 func TestE2E(t *testing.T) {
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(2 * time.Minute)
@@ -49,6 +59,7 @@ func TestE2E(t *testing.T) {
 		}
 		plane.Stop(t.Failed())
 		if t.Failed() {
+			fmt.Println(strings.Join(failures, "\n\n"))
 			fmt.Println("The control plane's logs are in", plane.Dir)
 		}
 	})
