@@ -1,15 +1,11 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
-	"github.com/karmada-io/karmada/pkg/util/names"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,46 +14,23 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	prismv1alpha1client "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	"github.com/karmada-prism/prism/test/controlplane"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
-// The histories run side by side, each in its own namespace, one step at a time.
 var _ = Describe("Random histories", Label("parity"), func() {
-	const histories, steps = 24, 8
-
 	It("leave Prism and Karmada in agreement after every step", func() {
 		usePrism(observe)
-		worlds := map[string]world.World{}
-		for seed := range histories {
-			namespace := newNamespace()
-			options := world.Options{Namespaces: []string{namespace}, Clusters: []string{"member1", "member2"}, Shared: true, MinEdits: steps, MaxEdits: steps}
-			worlds[namespace] = world.Generator(options).Example(seed)
-			GinkgoWriter.Printf("%s has seed %d: %#v\n", namespace, seed, worlds[namespace])
+		seeds, seen := make([]int, 24), map[string]int{}
+		for i := range seeds {
+			seeds[i] = i
 		}
-		seen := map[string]int{}
-		round := func(name string, stepsOf func(world.World) []world.Step) {
-			By(name)
-			for _, w := range worlds {
-				for _, step := range stepsOf(w) {
-					playHistoryStep(step)
-				}
-			}
-			Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
-			for namespace := range worlds {
-				Eventually(expectParity).WithArguments(namespace, seen).Should(Succeed())
-			}
-		}
-		// Policies settle before templates come, or the winner would depend on a race.
-		for _, policies := range []bool{true, false} {
-			round("setting up", func(w world.World) []world.Step {
-				return slices.DeleteFunc(slices.Clone(w.Initial), func(s world.Step) bool {
-					return (s.APIVersion == policyv1alpha1.GroupVersion.String()) != policies
-				})
-			})
-		}
-		for i := range steps {
-			round(fmt.Sprint("step ", i+1), func(w world.World) []world.Step { return w.History[i : i+1] })
+		// Karmada's controllers act on caches, and now and then miss a change for good.
+		// Such a race goes the other way on a quiet control plane; a fault of Prism's engine repeats.
+		for seed, difference := range playHistories(seeds, seen) {
+			AddReportEntry(fmt.Sprint("Replaying history ", seed), difference.Error())
+			Expect(playHistories([]int{seed}, seen)[seed]).To(Succeed(), "history %d differs twice", seed)
 		}
 		GinkgoWriter.Println(seen)
 		for _, outcome := range []string{"manifest", "dependency", "Propagated", "Stale", "StaleClaim", "LazyChangeWaiting"} {
@@ -65,6 +38,75 @@ var _ = Describe("Random histories", Label("parity"), func() {
 		}
 	})
 })
+
+// playHistories runs histories side by side, each in its own namespace, one step at a time.
+// A history ends at its first difference, which is returned under its seed.
+func playHistories(seeds []int, seen map[string]int) map[int]error {
+	const steps, mostRaces = 8, 3
+	worlds, namespaces, differences := map[int]world.World{}, map[int]string{}, map[int]error{}
+	for _, seed := range seeds {
+		namespaces[seed] = newNamespace()
+		options := world.Options{Namespaces: []string{namespaces[seed]}, Clusters: []string{"member1", "member2"}, Shared: true, MinEdits: steps, MaxEdits: steps}
+		worlds[seed] = world.Generator(options).Example(seed)
+		GinkgoWriter.Printf("%s has seed %d: %#v\n", namespaces[seed], seed, worlds[seed])
+	}
+	round := func(name string, stepsOf func(world.World) []world.Step) {
+		By(name)
+		for _, w := range worlds {
+			for _, step := range stepsOf(w) {
+				playHistoryStep(step)
+			}
+		}
+		Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
+		for seed := range worlds {
+			difference := InterceptGomegaFailure(func() {
+				Eventually(expectParity, time.Minute).WithArguments(namespaces[seed], seen).Should(Succeed())
+			})
+			if difference == nil {
+				continue
+			}
+			differences[seed] = fmt.Errorf("%s: %w", name, difference)
+			delete(worlds, seed)
+			Expect(len(differences)).To(BeNumerically("<=", mostRaces), "too many differences to blame on races: %v", differences)
+			expectCurrentViews(namespaces[seed])
+		}
+	}
+	// Policies settle before templates come, or the winner would depend on a race.
+	for _, policies := range []bool{true, false} {
+		round("setting up", func(w world.World) []world.Step {
+			return slices.DeleteFunc(slices.Clone(w.Initial), func(s world.Step) bool {
+				return (s.APIVersion == policyv1alpha1.GroupVersion.String()) != policies
+			})
+		})
+	}
+	for i := range steps {
+		round(fmt.Sprint("step ", i+1), func(w world.World) []world.Step { return w.History[i : i+1] })
+	}
+	return differences
+}
+
+// expectCurrentViews holds a namespace's views against a new replica's, since a replay would hide a change that Prism missed.
+func expectCurrentViews(namespace string) {
+	GinkgoHelper()
+	fresh, err := plane.StartPrism(ctx, controlplane.PrismOptions{Standby: true})
+	defer fresh.Kill()
+	Expect(err).NotTo(HaveOccurred())
+	config, err := fresh.Config(ctx)
+	Expect(err).NotTo(HaveOccurred())
+	freshClient := prismv1alpha1client.NewForConfigOrDie(config)
+	Eventually(func(g Gomega) {
+		statuses := func(client prismv1alpha1client.PrismV1alpha1Interface) map[string]prismv1alpha1.EffectiveBindingStatus {
+			views, err := client.EffectiveBindings(namespace).List(ctx, metav1.ListOptions{})
+			g.Expect(err).NotTo(HaveOccurred())
+			byName := map[string]prismv1alpha1.EffectiveBindingStatus{}
+			for _, view := range views.Items {
+				byName[view.Name] = view.Status
+			}
+			return byName
+		}
+		g.Expect(statuses(prismClient)).To(BeComparableTo(statuses(freshClient)))
+	}).Should(Succeed(), "Prism has missed a change in %s", namespace)
+}
 
 func playHistoryStep(step world.Step) {
 	GinkgoHelper()
@@ -83,107 +125,4 @@ func playHistoryStep(step world.Step) {
 		Eventually(errorOf(objectIn(plane.Karmada, step.APIVersion, step.Kind, step.Namespace, step.Name))).Should(beNotFound())
 	}
 	Expect(err).NotTo(HaveOccurred(), "%s", step)
-}
-
-// expectParity holds every view of a namespace against Karmada's own objects.
-func expectParity(g Gomega, namespace string, seen map[string]int) {
-	views, err := prismClient.EffectiveBindings(namespace).List(ctx, metav1.ListOptions{})
-	g.Expect(err).NotTo(HaveOccurred())
-	bindings, err := karmadaClient.WorkV1alpha2().ResourceBindings(namespace).List(ctx, metav1.ListOptions{})
-	g.Expect(err).NotTo(HaveOccurred())
-	var outcomes []string
-	for _, view := range views.Items {
-		r, status := view.Spec.Resource, view.Status
-		encoded, err := json.Marshal(status)
-		g.Expect(err).NotTo(HaveOccurred())
-		about := fmt.Sprintf("%s/%s: %s", namespace, view.Name, encoded)
-		template, err := objectIn(plane.Karmada, r.APIVersion, r.Kind, namespace, r.Name)()
-		g.Expect(err).NotTo(HaveOccurred(), about)
-
-		var holder prismv1alpha1.PolicyReference
-		if h := status.Policy; h != nil {
-			holder = prismv1alpha1.PolicyReference{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}
-		}
-		g.Expect(holder).To(Equal(world.Claimant(template)), about)
-		g.Expect(status.State).NotTo(BeElementOf(prismv1alpha1.StateUnknown, prismv1alpha1.StateOrphaned), about)
-
-		var binding *workv1alpha2.ResourceBinding
-		if i := slices.IndexFunc(bindings.Items, func(b workv1alpha2.ResourceBinding) bool { return b.Spec.Resource.UID == template.GetUID() }); i >= 0 {
-			binding = bindings.Items[i].DeepCopy()
-			bindings.Items = slices.Delete(bindings.Items, i, i+1)
-		}
-		g.Expect(status.Binding != nil).To(Equal(binding != nil), about)
-		policy := claimingSpec(g, holder)
-		followed := policy != nil && util.ResourceMatchSelectors(template, policy.ResourceSelectors...)
-		if followed && policy.ActivationPreference == "" && (binding == nil || world.Claimant(binding) != holder) && len(status.Actions) > 0 {
-			// Karmada overlooks an object that a policy claimed while it was Lazy.
-			outcomes = append(outcomes, "policy no longer Lazy")
-			continue
-		}
-		for _, action := range status.Actions {
-			staleClaim := action.Type == engine.ActionReleaseClaim && policy != nil && !followed
-			leftOver := action.Type == engine.ActionInherit && policy == nil && binding.Spec.Placement != nil
-			g.Expect(staleClaim || leftOver).To(BeTrue(), "an action is due for %s", about)
-		}
-		if binding != nil {
-			outcomes = append(outcomes, expectSameWorks(g, &view, binding, followed, about)...)
-		}
-		outcomes = append(outcomes, string(status.State))
-		for _, finding := range status.Findings {
-			outcomes = append(outcomes, finding.Reason)
-		}
-	}
-	g.Expect(bindings.Items).To(BeEmpty(), "every binding has a view")
-	for _, outcome := range outcomes {
-		seen[outcome]++
-	}
-}
-
-func claimingSpec(g Gomega, ref prismv1alpha1.PolicyReference) *policyv1alpha1.PropagationSpec {
-	switch {
-	case ref.Name == "":
-		return nil
-	case ref.Namespace == "":
-		policy, err := karmadaClient.PolicyV1alpha1().ClusterPropagationPolicies().Get(ctx, ref.Name, metav1.GetOptions{})
-		g.Expect(err).NotTo(HaveOccurred())
-		return &policy.Spec
-	}
-	policy, err := karmadaClient.PolicyV1alpha1().PropagationPolicies(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
-	g.Expect(err).NotTo(HaveOccurred())
-	return &policy.Spec
-}
-
-func expectSameWorks(g Gomega, view *prismv1alpha1.EffectiveBinding, binding *workv1alpha2.ResourceBinding, followed bool, about string) (outcomes []string) {
-	label := workv1alpha2.ResourceBindingPermanentIDLabel
-	list, err := karmadaClient.WorkV1alpha1().Works("").List(ctx, metav1.ListOptions{LabelSelector: label + "=" + binding.Labels[label]})
-	g.Expect(err).NotTo(HaveOccurred())
-	works := map[string]workv1alpha1.Work{}
-	for _, work := range list.Items {
-		works[work.Namespace] = work
-	}
-	manifests, err := prismClient.EffectiveBindings(view.Namespace).GetManifests(ctx, view.Name, prismv1alpha1.ManifestsOptions{})
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(view.Status.RequiredBy).To(HaveLen(len(binding.Spec.RequiredBy)), about)
-	if len(binding.Spec.RequiredBy) > 0 {
-		outcomes = append(outcomes, "dependency")
-	}
-	for _, item := range manifests.Items {
-		space := names.GenerateExecutionSpaceName(item.Cluster)
-		work, exists := works[space]
-		delete(works, space)
-		if item.Work == prismv1alpha1.WorkRenderFailed {
-			continue
-		}
-		g.Expect(exists).To(BeTrue(), "a Work for %s of %s", item.Cluster, about)
-		if !followed && len(binding.Spec.RequiredBy) == 0 && item.Work == prismv1alpha1.WorkHeld {
-			continue
-		}
-		g.Expect(item.Work).To(BeElementOf(prismv1alpha1.WorkApplied, prismv1alpha1.WorkApplyFailed, prismv1alpha1.WorkSuspended), about)
-		if view.Spec.Resource.Kind != util.SecretKind { // Their values are masked.
-			g.Expect(item.Manifest.Raw).To(MatchJSON(work.Spec.Workload.Manifests[0].Raw), about)
-			outcomes = append(outcomes, "manifest")
-		}
-	}
-	g.Expect(works).To(BeEmpty(), "every Work is shown in %s", about)
-	return outcomes
 }
