@@ -22,7 +22,7 @@ func (e *evaluation) tendIdle(b *state.Binding) {
 		w = stock(ActionUpdateBinding, "a parent no longer takes it along")
 		// Nothing writes its Works, so after a move the old ones are all it has.
 		if e.hasEveryWork(b) {
-			e.removeSurplusWorks(b)
+			e.removeSurplusWorks(b, false)
 		}
 		for _, entry := range b.Spec.RequiredBy {
 			if parent := e.r.Binding(bind.ParentKey(entry)); parent != nil && !bind.Distributes(parent) {

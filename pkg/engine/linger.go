@@ -12,11 +12,15 @@ import (
 
 // reportSurplusWork warns of a deletion that Karmada may never start. It looks for such
 // Works once per change of the binding, in a cache that can lack one it has just created.
-func (e *evaluation) reportSurplusWork(b *state.Binding, work *state.Work) {
-	if !e.full() {
-		e.findings.Add(finding.SurplusWork, "%s no longer targets %s, but %s is still there. If this lasts, Karmada has missed it: "+
-			"edit the object to make Karmada look again, or delete the Work.", b.Key, work.Cluster, work.Key)
+func (e *evaluation) reportSurplusWork(b *state.Binding, work *state.Work, followsEdits bool) {
+	if e.full() {
+		return
 	}
+	remedy := "delete the Work, which also deletes the member's object unless the Work preserves it"
+	if followsEdits {
+		remedy = "edit the object to make Karmada look again"
+	}
+	e.findings.Add(finding.SurplusWork, "%s no longer targets %s, but %s is still there. If this lasts, Karmada has missed it: %s.", b.Key, work.Cluster, work.Key, remedy)
 }
 
 // reportLingeringWorks warns of deletions that Karmada may never finish. It takes

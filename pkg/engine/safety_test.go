@@ -86,7 +86,7 @@ func TestABindingThatCannotBeRenderedKeepsItsLastWork(t *testing.T) {
 }
 
 func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
-	reported := haveFinding("SurplusWork", "no longer targets m1", "karmada-es-m1")
+	reported := haveFinding("SurplusWork", "no longer targets m1", "karmada-es-m1", "edit the object")
 	for mode, want := range map[prism.Mode]OmegaMatcher{prism.ModeObserve: reported, prism.ModeAssist: reported, prism.ModeFull: Not(haveFinding("SurplusWork"))} {
 		p := newPlane(t, mode, webYAML, pp("p", byName, ""))
 		p.settle()
@@ -95,6 +95,15 @@ func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
 		p.Expect(p.status(web)).To(want, string(mode))
 		p.Expect(p.status(web).Actions).To(ContainElement(And(HaveField("Type", engine.ActionDeleteWork), HaveField("Mode", prism.ModeFull))))
 	}
+}
+
+func TestAnEditIsNoRemedyForAStaleBindingsSurplusWork(t *testing.T) {
+	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
+	p.settle()
+	p.retire(ppKey("p"))
+	p.settle()
+	p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = nil })
+	p.Expect(p.status(web)).To(haveFinding("SurplusWork", "delete the Work"))
 }
 
 func TestAStaleParentThatIsRenderedAgainBringsItsNewDependencies(t *testing.T) {

@@ -31,7 +31,7 @@ func (e *evaluation) planWorks() {
 
 	var rescheduled, purging bool
 	if e.Binding != nil {
-		rescheduled, purging = e.removeSurplusWorks(e.Binding)
+		rescheduled, purging = e.removeSurplusWorks(e.Binding, !e.held)
 	}
 	prompted := e.held && (rescheduled || slices.ContainsFunc(e.Copies, e.promptsRendering))
 	writable := e.writableTargets(purging)
@@ -137,7 +137,7 @@ func (e *evaluation) writableTargets(purging bool) map[workv1alpha2.TargetCluste
 
 // removeSurplusWorks deletes the Works in clusters that a binding has left. It
 // reports whether there are any, and whether rendering must wait for them to go.
-func (e *evaluation) removeSurplusWorks(b *state.Binding) (surplus, purging bool) {
+func (e *evaluation) removeSurplusWorks(b *state.Binding, followsEdits bool) (surplus, purging bool) {
 	wanted, purged := helper.ObtainBindingSpecExistingClusters(b.Spec), helper.ObtainClustersWithPurgeModeDirectly(b.Spec)
 	for _, work := range e.works {
 		if work.BindingID() != b.ID() {
@@ -147,7 +147,7 @@ func (e *evaluation) removeSurplusWorks(b *state.Binding) (surplus, purging bool
 		if !wanted.Has(work.Cluster) && !work.Terminating {
 			surplus = true
 			e.removeWork(stock(ActionDeleteWork, "%s no longer targets the cluster", b.Key), work, b.Key)
-			e.reportSurplusWork(b, work)
+			e.reportSurplusWork(b, work, followsEdits)
 		} else if wanted.Has(work.Cluster) && !work.Preserve && !work.Terminating && e.cleanupPreserves(b, work.Cluster) {
 			e.preserveWork(assist(ActionPreserveWork, prism.JobCleanup, "a cleanup must leave the object in the cluster"), work)
 		}
