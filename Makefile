@@ -41,9 +41,10 @@ test: test-unit ## Run all Go tests: test-unit, then test-e2e
 test-unit: ## Run the tests that need no control plane
 	go test $$(go list ./... | grep -v "^$$(go list -m)/test/")
 
-# Go's test cache cannot see the programs in bin/, hence -count=1.
+# Go's test cache cannot see the programs in bin/, hence -count=1. Without -v, a passing suite's reports are lost.
 test-e2e: tools build ## Run the suites under test/, one control plane at a time
-	go test -p 1 -count=1 -timeout 60m ./test/...
+	go test -p 1 -count=1 -timeout 60m $$(go list ./test/... | grep -v /e2e$$)
+	go test -v -count=1 -timeout 60m ./test/e2e
 
 lint: bin/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...

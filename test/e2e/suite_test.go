@@ -10,6 +10,7 @@ import (
 
 	karmada "github.com/karmada-io/karmada/pkg/generated/clientset/versioned"
 	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/kubernetes"
 
@@ -41,9 +42,14 @@ var (
 // failures are printed again at the very end, for readers who see only the tail of the output.
 var failures []string
 
-var _ = ReportAfterEach(func(report SpecReport) {
-	if report.Failed() {
-		failures = append(failures, fmt.Sprintf("%s\n%s\n%.2000s", report.FullText(), report.FailureLocation(), report.FailureMessage()))
+var _ = ReportAfterSuite("failures", func(report Report) {
+	const kept = 800
+	for _, spec := range report.SpecReports.WithState(types.SpecStateFailureStates) {
+		message := spec.FailureMessage()
+		if len(message) > 2*kept {
+			message = message[:kept] + "\n...\n" + message[len(message)-kept:]
+		}
+		failures = append(failures, fmt.Sprintf("%s\n%s\n%s", spec.FullText(), spec.FailureLocation(), message))
 	}
 })
 
