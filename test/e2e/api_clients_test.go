@@ -104,6 +104,8 @@ spec:
 		apiCreate(ns, "web")
 		bindings := func() string { return kubectl("get", "resourcebindings", "-n", ns, "-o", "name") }
 		Eventually(bindings).Should(MatchRegexp(`^[^\n]*/web-configmap\s*$`))
+		// Karmada orphans a Work that its cache still lacks when the binding goes.
+		explainAwait(ns, "configmap:web", explainCluster("member1", prismv1alpha1.WorkApplied))
 		apiDelete(ns, "web")
 		Eventually(bindings).Should(BeEmpty())
 		kubectl("delete", "namespace", ns, "--timeout=2m")

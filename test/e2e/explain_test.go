@@ -202,6 +202,8 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 		explainAwait(ns, explainWeb, explainState(prismv1alpha1.StateUnmatched))
 		roll("propagationpolicy", policy("web", explainSelectWeb, explainToMember2))
 		Expect(webWork("member2")()).To(Succeed())
+		// Karmada would not delete a Work that its cache still lacks.
+		explainAwait(ns, explainWeb, explainCluster("member2", prismv1alpha1.WorkApplied))
 		roll("propagationpolicy", policy("web", explainSelectWeb, explainToMember1))
 		Expect(webWork("member1")()).To(Succeed())
 		for _, tag := range []string{"two", "three"} {

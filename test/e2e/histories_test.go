@@ -15,6 +15,7 @@ import (
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	prismv1alpha1client "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/test/controlplane"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -104,7 +105,14 @@ func expectCurrentViews(namespace string) {
 			}
 			return byName
 		}
-		g.Expect(statuses(prismClient)).To(BeComparableTo(statuses(freshClient)))
+		running, started := statuses(prismClient), statuses(freshClient)
+		for name, status := range started {
+			// A new replica cannot know whether the edit that a Lazy policy waits for has come.
+			if slices.ContainsFunc(status.Findings, func(f prismv1alpha1.Finding) bool { return f.Reason == finding.LazyChangeWaiting.Code }) {
+				started[name] = running[name]
+			}
+		}
+		g.Expect(running).To(BeComparableTo(started))
 	}).Should(Succeed(), "Prism has missed a change in %s", namespace)
 }
 

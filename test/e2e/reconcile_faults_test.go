@@ -62,7 +62,8 @@ func faultSpecs(mode string, s *scene) {
 			}
 		})
 		u.begin()
-		Eventually(writes).Should(ContainElement(HaveField("Code", http.StatusTooManyRequests)))
+		// The write is sent again a second later, by when the churn has outdated it.
+		Eventually(writes).Should(ContainElement(And(HaveField("Code", http.StatusTooManyRequests), HaveField("Name", HavePrefix(u.handed.name)))))
 		release()
 		Eventually(writes).Should(ContainElement(HaveField("Code", http.StatusConflict)))
 		stop()

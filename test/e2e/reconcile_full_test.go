@@ -46,6 +46,7 @@ func fullSpecs() {
 		settings := s.configMap("settings")
 		policy := placing{name: "settings", selects: byName(settings), to: on(member1, member2)}
 		s.policy(policy)
+		expectIn(member2, settings)
 		expectPropagated(settings)
 		policy.spec = tree{"suspension": tree{"dispatchingOnClusters": tree{"clusterNames": []string{member2.Name}}}}
 		s.policy(policy)

@@ -1,12 +1,18 @@
 package e2e
 
 import (
+	"context"
+	"io"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/test/controlplane"
@@ -88,7 +94,33 @@ func (s scene) throttlePrism() (release func()) {
 		}},
 	}})
 	Eventually(flow.field(plane.Karmada, "status", "conditions")).Should(ContainElement(HaveKeyWithValue("status", "False")))
-	return flow.remove
+	vacate := s.occupyPrismsSeat()
+	return func() {
+		flow.remove()
+		vacate()
+	}
+}
+
+// occupyPrismsSeat keeps a patch of Prism's open, since even a priority level without seats runs one request at a time.
+func (s scene) occupyPrismsSeat() (vacate func()) {
+	GinkgoHelper()
+	config := rest.CopyConfig(plane.Karmada.Config)
+	config.Impersonate.UserName = controlplane.PrismUser
+	client := kubernetes.NewForConfigOrDie(config).CoreV1().RESTClient()
+	patch := func(ctx context.Context, body io.Reader) error {
+		return client.Patch(types.MergePatchType).Namespace(s.ns).Resource("configmaps").Name("absent").
+			Param("dryRun", "All").MaxRetries(0).Body(body).Do(ctx).Error()
+	}
+	occupying, vacate := context.WithCancel(ctx)
+	DeferCleanup(vacate)
+	// A patch that began before the flow schema took effect holds no seat, so each try opens another.
+	Eventually(func() error {
+		endless, writer := io.Pipe()
+		context.AfterFunc(occupying, func() { _ = writer.Close() })
+		go func() { _ = patch(occupying, endless) }() // It ends only by being refused or cancelled.
+		return patch(ctx, strings.NewReader("{}"))
+	}).Should(MatchError(apierrors.IsTooManyRequests, "IsTooManyRequests"))
+	return vacate
 }
 
 // refuseWrites has admission deny the creation of a binding, until allow is called.

@@ -39,7 +39,7 @@ func wildcardSpecs(mode string, s *scene) {
 		copies := expectIn(member1, things[0], things[1], dependency)
 
 		concrete := s.policy(placing{name: "concrete", clusterWide: true, selects: byName(things...), to: on(member1, member2), onUnmatch: "Delete", spec: withDeps})
-		expectIn(member2, things...)
+		expectIn(member2, things[0], things[1], dependency)
 		expectHeldBy(concrete, things...)
 		for _, t := range things {
 			Expect(t.binding().field(plane.Karmada, "metadata", "labels")()).NotTo(HaveKey(workv1alpha2.BindingManagedByLabel))
