@@ -68,7 +68,7 @@ func (c *ControlPlane) RestartControllerManager(ctx context.Context, flags ...st
 }
 
 // WaitForIdleControllers waits until the controller manager's queues are empty and its workers
-// have done nothing for a second. It returns when they were first seen so.
+// have got nothing done for a second. It returns when they were first seen so.
 func (c *ControlPlane) WaitForIdleControllers(ctx context.Context) (time.Time, error) {
 	var idleSince time.Time
 	lastDone := -1.0
@@ -86,12 +86,16 @@ func (c *ControlPlane) WaitForIdleControllers(ctx context.Context) (time.Time, e
 		}
 		return nil
 	})
-	return idleSince, err
+	if err != nil {
+		return time.Time{}, err
+	}
+	return idleSince, nil
 }
 
 // propagationWork counts the items that the controller manager has finished, and says whether more are due.
-// Cluster controllers are left out, since they work on a timer.
+// Left out are cluster controllers, which work on a timer, and failed attempts, which can recur without end.
 func (m Metrics) propagationWork() (done float64, busy bool) {
+	started := false
 	for _, series := range m["workqueue_adds_total"].GetMetric() {
 		for _, label := range series.GetLabel() {
 			queue := label.GetValue()
@@ -101,11 +105,13 @@ func (m Metrics) propagationWork() (done float64, busy bool) {
 			finished, _ := m.Sum("workqueue_work_duration_seconds", "name", queue)
 			waiting, _ := m.Sum("workqueue_depth", "name", queue)
 			running, _ := m.Sum("workqueue_unfinished_work_seconds", "name", queue)
-			done += finished
+			retried, _ := m.Sum("workqueue_retries_total", "name", queue)
+			done += finished - retried
+			started = started || finished > 0
 			busy = busy || waiting > 0 || running > 0
 		}
 	}
-	return done, busy || done == 0
+	return done, busy || !started
 }
 
 // fullModeFlags turns off the controllers that Prism replaces. Stock's detector has no switch, but it can be

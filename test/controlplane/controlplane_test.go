@@ -37,6 +37,13 @@ spec:
       weightPreference: {dynamicWeight: AvailableReplicas}
 `
 
+const failingOverride = `
+apiVersion: policy.karmada.io/v1alpha1
+kind: OverridePolicy
+metadata: {name: failing}
+spec: {overrideRules: [{overriders: {plaintext: [{path: /absent/field, operator: replace, value: 1}]}}]}
+`
+
 func TestControlPlane(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	began := time.Now()
@@ -48,7 +55,7 @@ func TestControlPlane(t *testing.T) {
 	for _, name := range []string{Webhook, KarmadaAPIServer, AggregatedAPIServer, "member1"} {
 		g.Expect(plane.Component(name).Restart(ctx)).To(Succeed())
 	}
-	g.Expect(plane.RestartControllerManager(ctx)).To(Succeed())
+	g.Expect(plane.RestartControllerManager(ctx, "--rate-limiter-max-delay=500ms")).To(Succeed())
 
 	mark, err := plane.Mark()
 	g.Expect(err).NotTo(HaveOccurred())
@@ -61,6 +68,12 @@ func TestControlPlane(t *testing.T) {
 	g.Expect(plane.WritesSince(mark)).To(And(
 		ContainElement(And(HaveField("User", ControllerManager), HaveField("Resource", "works"), HaveField("Namespace", "karmada-es-pull1"))),
 		Not(ContainElement(HaveField("Resource", "customresourcedefinitions")))))
+
+	g.Expect(plane.Karmada.Apply(ctx, "default", failingOverride)).To(Succeed())
+	g.Eventually(func() (string, error) {
+		return plane.Karmada.Kubectl(ctx, "get", "events", "--field-selector=reason=ApplyOverridePolicyFailed", "--output=name")
+	}, waitTimeout, time.Second).ShouldNot(BeEmpty())
+	g.Expect(plane.WaitForIdleControllers(ctx)).NotTo(BeZero(), "endless retries are no work")
 
 	config, err := plane.Karmada.ConfigFor("reader")
 	g.Expect(err).NotTo(HaveOccurred())

@@ -98,9 +98,3 @@ func explainWork(cluster, kind, namespace, name string) func() (*workv1alpha1.Wo
 func explainManifest(matcher OmegaMatcher) OmegaMatcher {
 	return WithTransform(func(w *workv1alpha1.Work) string { return string(w.Spec.Workload.Manifests[0].Raw) }, matcher)
 }
-
-func explainLetKarmadaSettle() {
-	GinkgoHelper()
-	_, err := plane.WaitForIdleControllers(ctx)
-	Expect(err).NotTo(HaveOccurred())
-}

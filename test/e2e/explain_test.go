@@ -131,7 +131,7 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 		settings := s.configMap("settings")
 		applyYAML(ns, policy("web", explainSelectWeb, explainToMember1, "propagateDeps: true"))
 		expectPropagated(s.deployment("web", settings), settings)
-		explainLetKarmadaSettle()
+		expectStockIdle()
 
 		By("leaving what Karmada leaves when the binding changes just after it made a Work")
 		work, err := explainWork("member1", "ConfigMap", ns, "settings")()
@@ -139,7 +139,7 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 		work.ObjectMeta = metav1.ObjectMeta{Name: work.Name, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers}
 		Expect(karmadaClient.WorkV1alpha1().Works("karmada-es-member2").Create(ctx, work, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
 		Eventually(errorOf(settings.in(member2))).Should(Succeed())
-		explainLetKarmadaSettle()
+		expectStockIdle()
 		explainAwait(ns, "configmap:settings", explainFinding(finding.SurplusWork, "karmada-es-member2", work.Name), explainCluster("member2", prismv1alpha1.WorkRemoving))
 
 		kubectl("annotate", "configmap", "-n", ns, "settings", "edited=yes")
@@ -161,10 +161,10 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 
 	It("shows what an edited Lazy policy is waiting to do, without calling it drift", func() {
 		applyYAML(ns, policy("lazy", explainSelectWeb, explainToMember1, "activationPreference: Lazy"))
-		explainLetKarmadaSettle()
+		expectStockIdle()
 		applyYAML(ns, explainDeployment("nginx:1"))
 		explainAwait(ns, explainWeb, propagated)
-		explainLetKarmadaSettle()
+		expectStockIdle()
 		applyYAML(ns, policy("lazy", explainSelectWeb, explainToMember2, "activationPreference: Lazy"))
 		waiting := And(explainState(prismv1alpha1.StatePending), explainFinding(finding.LazyChangeWaiting, "lazy", "placement"), explainCluster("member1", prismv1alpha1.WorkApplied),
 			HaveField("Clusters", ConsistOf(HaveField("Name", "member1"))), HaveField("Actions", BeEmpty()))

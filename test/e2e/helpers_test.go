@@ -81,6 +81,11 @@ func objectIn(server *controlplane.APIServer, apiVersion, kind, namespace, name 
 	}
 }
 
+func expectStockIdle() {
+	GinkgoHelper()
+	Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
+}
+
 func letKarmadaFindNewKinds() {
 	GinkgoHelper()
 	By("restarting the controller manager, which otherwise finds a new kind within 30 s")

@@ -58,7 +58,7 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 				playHistoryStep(step)
 			}
 		}
-		Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
+		expectStockIdle()
 		for seed := range worlds {
 			difference := InterceptGomegaFailure(func() {
 				Eventually(expectParity, time.Minute).WithArguments(namespaces[seed], seen).Should(Succeed())

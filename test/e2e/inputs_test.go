@@ -72,7 +72,7 @@ var _ = Describe("Live inputs", Label("live"), func() {
 				"spec: {target: {apiVersion: v1, kind: PodTemplate}, customizations: {replicaResource: {luaScript: %q}}}", "function GetReplicas(o) "+body+" end"))
 		}
 		applyYAML(ns, script("if o.metadata.name == 'bad' then error('no size given') end return 3, nil"))
-		explainLetKarmadaSettle()
+		expectStockIdle()
 		applyYAML(ns, policy+podTemplate("good")+podTemplate("bad"))
 		explainAwait(ns, "podtemplate:good", propagated, replicas(3))
 		explainAwait(ns, "podtemplate:bad", unknown, explainFinding(finding.InterpreterFailed, "Lua", "no size given"))
@@ -104,7 +104,7 @@ var _ = Describe("Live inputs", Label("live"), func() {
   clientConfig: {url: %q, caBundle: %s}, interpreterContextVersions: [v1alpha1], timeoutSeconds: 30,
   rules: [{operations: [InterpretReplica], apiGroups: [""], apiVersions: [v1], kinds: [PodTemplate]}]}]`,
 			server.URL, base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))))
-		explainLetKarmadaSettle()
+		expectStockIdle()
 
 		By("holding every answer back")
 		applyYAML(ns, policy+podTemplate("slow")+explainObject("v1", "ConfigMap", "settings", ""))
@@ -114,7 +114,7 @@ var _ = Describe("Live inputs", Label("live"), func() {
 		explainAwait(ns, "podtemplate:slow", propagated, replicas(7))
 
 		By("reading without asking again")
-		explainLetKarmadaSettle()
+		expectStockIdle()
 		before := asked.Load()
 		Consistently(bindingStatus(ns, "podtemplate:slow")).Should(propagated)
 		Expect(asked.Load()).To(Equal(before))

@@ -58,7 +58,7 @@ var _ = DescribeTable("A preview comes true", Label("preview"), func(mode, seedT
 		Eventually(comesTrue, time.Minute).Should(Succeed())
 		if len(status.Objects) == 0 {
 			// Nothing shows that Karmada has seen this change, and the next must not overtake it.
-			Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
+			expectStockIdle()
 		}
 		Eventually(prism.Idle).WithArguments(ctx).Should(Succeed())
 	}

@@ -73,11 +73,6 @@ func (u upheaval) writesDone() bool {
 
 func seededRandom() *rand.Rand { return rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0)) }
 
-func expectStockIdle() {
-	GinkgoHelper()
-	Expect(plane.WaitForIdleControllers(ctx)).Error().NotTo(HaveOccurred())
-}
-
 // throttlePrism has the API server answer Prism's writes with 429, until release is called.
 func (s scene) throttlePrism() (release func()) {
 	GinkgoHelper()
