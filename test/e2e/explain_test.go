@@ -138,7 +138,7 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {names
 		Expect(err).NotTo(HaveOccurred())
 		work.ObjectMeta = metav1.ObjectMeta{Name: work.Name, Labels: work.Labels, Annotations: work.Annotations, Finalizers: work.Finalizers}
 		Expect(karmadaClient.WorkV1alpha1().Works("karmada-es-member2").Create(ctx, work, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
-		Eventually(errorOf(settings.in(member2))).Should(Succeed())
+		expectIn(member2, settings)
 		expectStockIdle()
 		explainAwait(ns, "configmap:settings", explainFinding(finding.SurplusWork, "karmada-es-member2", work.Name), explainCluster("member2", prismv1alpha1.WorkRemoving))
 

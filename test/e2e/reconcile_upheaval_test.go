@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/test/controlplane"
@@ -99,8 +98,8 @@ func (s scene) throttlePrism() (release func()) {
 // occupyPrismsSeat keeps a patch of Prism's open, since even a priority level without seats runs one request at a time.
 func (s scene) occupyPrismsSeat() (vacate func()) {
 	GinkgoHelper()
-	config := rest.CopyConfig(plane.Karmada.Config)
-	config.Impersonate.UserName = controlplane.PrismUser
+	config, err := plane.Karmada.ConfigFor(controlplane.PrismUser)
+	Expect(err).NotTo(HaveOccurred())
 	client := kubernetes.NewForConfigOrDie(config).CoreV1().RESTClient()
 	patch := func(ctx context.Context, body io.Reader) error {
 		return client.Patch(types.MergePatchType).Namespace(s.ns).Resource("configmaps").Name("absent").
