@@ -4,6 +4,8 @@ go 1.25.10
 
 require (
 	github.com/NYTimes/gziphandler v1.1.1
+	github.com/agnivade/levenshtein v1.2.1
+	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/evanphx/json-patch/v5 v5.9.11
 	github.com/go-logr/logr v1.4.3
 	github.com/google/btree v1.1.3

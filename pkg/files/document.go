@@ -1,11 +1,11 @@
-// Package files reads Kubernetes objects from files as people save them, and
-// reports each mistake with its file, line and cause.
+// Package files reads Kubernetes objects from files and repositories as people
+// save them, and reports each mistake with its file, line and cause.
 package files
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +27,9 @@ const (
 // Document is one object, and where it was written.
 type Document struct {
 	*unstructured.Unstructured
+	// InFolder is true if the user named only a folder that holds the object's file.
+	InFolder bool
+
 	source *source
 	// path leads from the top of the source to the object, through any Lists.
 	path []string
@@ -41,34 +44,55 @@ type source struct {
 	tree *yaml.Node
 }
 
-// Error is a mistake in a file.
-type Error struct {
+// Position is a place in a file.
+type Position struct {
 	File string
-	// Line counts from 1. It is 0 when the whole file is at fault.
-	Line  int
-	Cause string
+	// Line counts from 1. It is 0 for the whole file.
+	Line int
 }
 
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.File + ": " + e.Cause
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
 	}
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause)
+	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
-// Join reports the first few of many mistakes, or nil if there are none.
-func Join(mistakes []error) error {
-	const shown = 20
-	if len(mistakes) > shown {
-		mistakes = append(mistakes[:shown:shown], fmt.Errorf("and %d more mistakes", len(mistakes)-shown))
+// Position returns the object's file and line.
+func (d *Document) Position() string { return d.PositionOf("").String() }
+
+// PositionOf returns the place of a field, or of the nearest field above it that
+// the file has. The field is written as spec.rules[0].name or as /spec/rules/0/name.
+func (d *Document) PositionOf(field string) Position {
+	s := d.source
+	if s.tree == nil {
+		s.tree = &yaml.Node{}
+		// JSON that is not YAML leaves the tree empty, and the line the first.
+		_ = yaml.Unmarshal(s.text, s.tree)
 	}
-	return errors.Join(mistakes...)
+	if len(s.tree.Content) == 0 {
+		return Position{s.file, s.firstLine}
+	}
+	node := s.tree.Content[0]
+	line := node.Line
+	for steps := slices.Concat(d.path, stepsOf(field)); len(steps) > 0; {
+		start, value, taken := descend(node, steps)
+		if value == nil {
+			break
+		}
+		node, line, steps = value, start.Line, steps[taken:]
+	}
+	return Position{s.file, s.firstLine + line - 1}
 }
 
-// Errorf returns a mistake at a field such as spec.rules[0].name, or at the
-// nearest field above it that the file has.
+// Errorf returns a mistake at a field.
 func (d *Document) Errorf(field, format string, args ...any) error {
-	return &Error{d.source.file, d.line(field), fmt.Sprintf(format, args...)}
+	return d.errorAt(field, format, args...)
+}
+
+func (d *Document) errorAt(field, format string, args ...any) *Error {
+	at := d.PositionOf(field)
+	return &Error{File: at.File, Line: at.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
 var fieldInMessage = regexp.MustCompile(`\b(spec|metadata)(\.\w+|\[\d+\])+`)
@@ -78,30 +102,27 @@ func (d *Document) Blame(err error) error {
 	return d.Errorf(fieldInMessage.FindString(err.Error()), "%v", err)
 }
 
-// Position returns the object's file and line.
-func (d *Document) Position() string { return fmt.Sprintf("%s:%d", d.source.file, d.line("")) }
+var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
 
-func (d *Document) line(field string) int {
-	s := d.source
-	if s.tree == nil {
-		s.tree = &yaml.Node{}
-		// JSON that is not YAML leaves the tree empty, and the line the first.
-		_ = yaml.Unmarshal(s.text, s.tree)
+func stepsOf(field string) []string {
+	pointer, isPointer := strings.CutPrefix(field, "/")
+	if !isPointer {
+		return strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune(`.[]"`, r) })
 	}
-	if len(s.tree.Content) == 0 {
-		return s.firstLine
+	steps := strings.Split(pointer, "/")
+	for i := range steps {
+		steps[i] = pointerUnescaper.Replace(steps[i])
 	}
-	node := s.tree.Content[0]
-	line := node.Line
-	steps := strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune(".[]", r) })
-	for _, step := range append(d.path[:len(d.path):len(d.path)], steps...) {
-		start, value := child(node, step)
-		if value == nil {
-			break
-		}
-		node, line = value, start.Line
+	return steps
+}
+
+// descend takes one step, or several if a key has dots in it, as a label's may.
+func descend(node *yaml.Node, steps []string) (start, value *yaml.Node, taken int) {
+	for value == nil && taken < len(steps) {
+		taken++
+		start, value = child(node, strings.Join(steps[:taken], "."))
 	}
-	return s.firstLine + line - 1
+	return start, value, taken
 }
 
 // child returns the node at which an entry starts, and the entry's value.

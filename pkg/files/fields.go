@@ -23,42 +23,117 @@ import (
 // changes the answer.
 var strictTypes = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(policyv1alpha1.Install(scheme), clusterv1alpha1.Install(scheme), configv1alpha1.Install(scheme)))
+	utilruntime.Must(policyv1alpha1.Install(scheme))
+	utilruntime.Must(clusterv1alpha1.Install(scheme))
+	utilruntime.Must(configv1alpha1.Install(scheme))
 	return scheme
 }()
 
-// checkFields refuses unknown fields and wrong types in Karmada's own kinds.
-func checkFields(d *Document) error {
-	if !strictTypes.Recognizes(d.GroupVersionKind()) {
-		return nil
-	}
-	typed, err := strictTypes.New(d.GroupVersionKind())
+// CheckFields reports each unknown field and the first wrong type, if types has
+// the object's kind.
+func (d *Document) CheckFields(types *runtime.Scheme) error {
+	typed, err := types.New(d.GroupVersionKind())
 	if err != nil {
-		return d.Blame(err)
+		return nil // Nothing is known of its fields.
 	}
-	encoded, err := json.Marshal(d.Object)
-	if err != nil {
-		return d.Blame(err)
-	}
-	unknown, err := strictjson.UnmarshalStrict(encoded, typed, strictjson.DisallowUnknownFields)
+	subject := d.GetKind() + " " + d.GetName()
+	unknown, err := decodeStrictly(d.Object, typed)
 	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
-		return d.Errorf(wrong.Field, "%s %s: %s must be %s, not %s", d.GetKind(), d.GetName(), wrong.Field, describe(wrong.Type), wrong.Value)
-	} else if err != nil {
-		return d.Blame(err)
+		field := d.wrongField(wrong)
+		return d.Errorf(field, "%s: %s must be %s, not %s", subject, field, describe(wrong.Type), wrong.Value)
+	}
+	if err != nil {
+		return d.Blame(fmt.Errorf("%s: %w", subject, err))
 	}
 	var mistakes []error
 	for _, err := range unknown {
 		if field := strictjson.FieldError(nil); errors.As(err, &field) {
 			path := field.FieldPath()
-			mistakes = append(mistakes, d.Errorf(path, "%s %s: unknown field %s%s", d.GetKind(), d.GetName(), path, suggestField(reflect.TypeOf(typed), path)))
+			suggestion := suggestField(reflect.TypeOf(typed), path)
+			mistakes = append(mistakes, d.Errorf(path, "%s: unknown field %s%s", subject, path, suggestion))
 		}
 	}
 	return Join(mistakes)
 }
 
+func decodeStrictly(object map[string]any, into runtime.Object) (unknown []error, err error) {
+	encoded, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	return strictjson.UnmarshalStrict(encoded, into, strictjson.DisallowUnknownFields)
+}
+
+// goTypeInPath is an embedded struct, which the decoder names although JSON does not.
+var goTypeInPath = regexp.MustCompile(`\.[A-Z]\w*`)
+
+// wrongField puts back the list indexes that the decoder leaves out of a path.
+func (d *Document) wrongField(wrong *json.UnmarshalTypeError) string {
+	path := goTypeInPath.ReplaceAllString(wrong.Field, "")
+	found, _, _ := strings.Cut(wrong.Value, " ")
+	for field := range fieldsOf(d.Object) {
+		if listIndex.ReplaceAllString(field.path, "") == path && jsonType(field.value) == found {
+			return field.path
+		}
+	}
+	return path
+}
+
+func jsonType(value any) string {
+	switch value.(type) {
+	case map[string]any:
+		return "object"
+	case []any:
+		return "array"
+	case string:
+		return "string"
+	case bool:
+		return "bool"
+	case nil:
+		return "null"
+	}
+	return "number"
+}
+
+// field is one value within an object.
+type field struct {
+	path  string
+	value any
+	set   func(any)
+}
+
+// fieldsOf yields every value within an object, in the order of its JSON.
+func fieldsOf(object map[string]any) iter.Seq[field] {
+	return func(yield func(field) bool) { yieldWithin("", object, yield) }
+}
+
+func yieldWithin(path string, value any, yield func(field) bool) bool {
+	var children []field
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			set := func(to any) { value[name] = to }
+			children = append(children, field{strings.TrimPrefix(path+"."+name, "."), value[name], set})
+		}
+	case []any:
+		for i, item := range value {
+			children = append(children, field{fmt.Sprintf("%s[%d]", path, i), item, func(to any) { value[i] = to }})
+		}
+	}
+	for _, child := range children {
+		if !yield(child) || !yieldWithin(child.path, child.value, yield) {
+			return false
+		}
+	}
+	return true
+}
+
 func describe(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return "a string in base64"
+		}
 		return "a list"
 	case reflect.Map, reflect.Struct:
 		return "a map"
@@ -97,39 +172,4 @@ func jsonFields(t reflect.Type) map[string]reflect.Type {
 		}
 	}
 	return fields
-}
-
-// Suggest returns "; did you mean X?" for the known word nearest to a misspelt
-// one, or nothing if none is near.
-func Suggest(word string, known iter.Seq[string]) string {
-	const longestWord, furthest = 100, 3
-	suggestion, nearest := "", min(furthest, len(word)/3)+1
-	for _, candidate := range slices.Sorted(known) {
-		if len(word) > longestWord {
-			break
-		}
-		if d := distance(strings.ToLower(word), strings.ToLower(candidate)); d < nearest {
-			suggestion, nearest = fmt.Sprintf("; did you mean %s?", candidate), d
-		}
-	}
-	return suggestion
-}
-
-// distance is Levenshtein's.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -1,18 +1,14 @@
 package files
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"github.com/karmada-prism/prism/pkg/notes"
 )
 
 // Stdin is the path that stands for standard input.
@@ -25,145 +21,229 @@ type Loader struct {
 	Stdin io.Reader
 	// Shallow leaves subfolders unread.
 	Shallow bool
-	// Warn is told of each document and subfolder that a folder's walk passes over.
+	// Exclude holds globs of files and folders to leave out.
+	Exclude []string
+	// Note, if set, is told once of each kind of thing that was passed over or assumed.
+	Note func(message string)
+	// Warn, if set, is told of each Karmada policy among those, and of unread subfolders.
 	Warn func(message string)
 }
 
-// Load reads paths, each a file, a folder or Stdin, and then builds each
-// kustomization. It reports the mistakes of all of them together.
-func (l Loader) Load(paths, kustomizations []string) ([]*Document, error) {
-	run := loading{Loader: l, seen: map[string]bool{}}
-	for _, path := range paths {
-		run.path(path)
-	}
-	for _, folder := range kustomizations {
-		run.kustomize(folder)
-	}
-	if err := Join(append(run.mistakes, run.foreign...)); err != nil {
+// Load reads paths, each a file, a folder or Stdin, and builds each kustomization.
+// It reports the mistakes of all of them together. With those it still returns
+// the objects that it could read, so that the caller can look for more.
+//
+// A path that gives no object is a mistake: that is how a wrong folder, or a
+// failed command in a pipe, would pass a check.
+func (l Loader) Load(paths, folders []string) ([]*Document, error) {
+	exclude, err := newExclusion(l.Exclude)
+	if err != nil {
 		return nil, err
 	}
-	return run.documents, nil
+	w := &walk{shallow: l.Shallow, exclude: exclude, seen: map[string]bool{}, kustomizations: map[string]bool{}}
+	// Builds go first, so that the walk leaves out the files that they used.
+	built := &loading{}
+	for _, folder := range folders {
+		built.kustomization(folder, w.seen)
+	}
+	inputs := make([]input, len(paths))
+	for i, path := range paths {
+		inputs[i].path = path
+		if path == Stdin {
+			continue
+		}
+		inputs[i].entries, inputs[i].mayBeEmpty, err = w.list(path)
+		if err != nil {
+			return nil, err
+		}
+	}
+	run := &loading{stdin: l.Stdin, kustomizations: readKustomizations(w.kustomizations), size: built.size}
+	for _, in := range inputs {
+		if err := run.input(in); err != nil {
+			return nil, err
+		}
+	}
+	documents := append(run.documents, built.documents...)
+	for _, d := range generateNames(documents) {
+		run.notes.Add("assumed names for objects that have only generateName", d.GetName()+" at "+d.Position())
+	}
+	l.report(run, w)
+	mistakes := slices.Concat(w.mistakes, run.mistakes, built.mistakes)
+	if given := slices.Concat(paths, folders); len(documents)+len(mistakes) == 0 && len(given) > 0 {
+		return nil, noObjects(strings.Join(given, ", "))
+	}
+	return documents, Join(mistakes)
 }
 
-type loading struct {
-	Loader
-	parser
-	// seen holds real paths, so that a file is read once and links cannot loop.
-	seen map[string]bool
+func (l Loader) report(run *loading, w *walk) {
+	for _, folder := range run.kustomizations.roots() {
+		run.notes.Add("did not build kustomizations, so what they change is left out; to build one, add", "-k "+folder)
+	}
+	for _, glob := range w.exclude.unused() {
+		run.notes.Add("--exclude matches nothing", glob)
+	}
+	if len(w.subfolders) > 0 {
+		run.warnings = append(run.warnings, "skipped subfolders; to read them, pass -R: "+notes.Few(w.subfolders))
+	}
+	tell(l.Note, run.notes.Lines())
+	tell(l.Warn, run.warnings)
 }
 
-func (l *loading) path(path string) {
-	if path == Stdin {
-		l.read(stdinName, l.Stdin)
-		return
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		l.failOn(path, err)
-	case !l.firstVisit(path):
-	case info.IsDir():
-		l.folder(path)
-	default:
-		l.file(path, info)
-	}
-}
-
-func (l *loading) firstVisit(path string) bool {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	seen := l.seen[path]
-	l.seen[path] = true
-	return !seen
-}
-
-func (l *loading) folder(folder string) {
-	entries, err := os.ReadDir(folder)
-	if l.failOn(folder, err) {
-		return
-	}
-	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
-		info, err := os.Stat(path)
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()):
-			l.Warn(fmt.Sprintf("%s is not applied; to build it, pass -k %s", path, folder))
-		case err != nil:
-			if isManifest {
-				l.failOn(path, err)
-			}
-		case info.IsDir() && l.Shallow:
-			l.Warn(fmt.Sprintf("skipped the subfolder %s; to read it, pass -R", path))
-		case info.IsDir():
-			l.path(path)
-		case isManifest && info.Mode().IsRegular() && l.firstVisit(path):
-			l.fileInFolder(path, info)
+func tell(listener func(string), messages []string) {
+	for _, message := range messages {
+		if listener != nil {
+			listener(message)
 		}
 	}
 }
 
-func (l *loading) fileInFolder(path string, info fs.FileInfo) {
-	before := len(l.foreign)
-	l.file(path, info)
-	if len(l.foreign) > before {
-		l.Warn("skipped " + l.foreign[before].Error())
-		l.foreign = l.foreign[:before]
-	}
+func noObjects(path string) error { return fmt.Errorf("there are no objects in %s", path) }
+
+// input is a path that the user named, and the files under it.
+type input struct {
+	path    string
+	entries []entry
+	// mayBeEmpty is true if its files are accounted for in another way.
+	mayBeEmpty bool
 }
 
-func (l *loading) file(path string, info fs.FileInfo) {
-	if info.Size() > MaxBytes {
-		l.fail(&Error{path, 0, tooLarge})
-		return
-	}
-	file, err := os.Open(path) //nolint:gosec // Reading the user's files is the point.
-	if l.failOn(path, err) {
-		return
-	}
-	l.read(path, file)
-	l.failOn(path, file.Close())
+// loading gathers what the files of one Load hold.
+type loading struct {
+	stdin          io.Reader
+	kustomizations kustomizations
+
+	documents []*Document
+	mistakes  []error
+	notes     notes.List
+	warnings  []string
+	size      int
 }
 
-func (l *loading) read(name string, reader io.Reader) {
-	data, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+// input reads one input. It fails only if no more should be read.
+func (l *loading) input(in input) error {
+	before := len(l.documents) + len(l.mistakes)
+	if in.path == Stdin {
+		l.standardInput()
+	}
+	for _, e := range in.entries {
+		l.file(e)
+		if l.size > MaxTotalBytes {
+			return tooMuch(e.path)
+		}
+	}
+	if len(l.documents)+len(l.mistakes) == before && !in.mayBeEmpty {
+		l.mistakes = append(l.mistakes, noObjects(in.path))
+	}
+	return nil
+}
+
+func (l *loading) standardInput() {
+	data, err := readLimited(l.stdin)
+	if err != nil {
+		l.mistakes = append(l.mistakes, pathError(stdinName, err))
+		return
+	}
+	c := parse(stdinName, data)
+	if len(c.documents)+len(c.refusals) == 0 {
+		const cause = "it is empty; did the command before the pipe fail?"
+		l.mistakes = append(l.mistakes, &Error{File: stdinName, Cause: cause})
+	}
+	l.take(c, false)
+}
+
+func (l *loading) kustomization(folder string, read map[string]bool) {
+	c, err := build(folder, read)
 	switch {
-	case l.failOn(name, err):
-	case len(data) > 0:
-		l.parse(name, data)
-	case name == stdinName:
-		l.fail(&Error{name, 0, "it is empty; did the command before the pipe fail?"})
+	case err != nil:
+		l.mistakes = append(l.mistakes, err)
+	case len(c.documents)+len(c.refusals) == 0:
+		l.mistakes = append(l.mistakes, noObjects(folder))
 	default:
-		l.Warn(name + " is empty")
+		l.take(c, false)
 	}
 }
 
-func (l *loading) kustomize(folder string) {
-	// Kustomize would take any other argument for a repository to clone.
-	if _, err := os.Stat(folder); l.failOn(folder, err) {
+func (l *loading) file(e entry) {
+	data, err := readFile(e.path)
+	if err != nil {
+		l.mistakes = append(l.mistakes, pathError(e.path, err))
 		return
 	}
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), folder)
-	if l.failOn(folder, err) {
+	if e.inFolder && e.excuse == "" && l.kustomizations.usesAsInput(e.path) {
+		e.excuse = patch
+	}
+	if e.excuse != "" {
+		l.passOverFile(e, data)
 		return
 	}
-	built, err := resources.AsYaml()
-	if !l.failOn(folder, err) {
-		l.parse("<kustomize "+folder+">", built)
+	c := parse(e.path, data)
+	if e.inFolder && len(c.documents)+len(c.refusals) == 0 {
+		l.notes.Add("passed over files that are empty, or all comments", e.path)
+	}
+	l.take(c, e.inFolder)
+}
+
+func (l *loading) take(c *content, inFolder bool) {
+	l.size += c.size
+	for _, d := range c.documents {
+		d.InFolder = inFolder
+	}
+	l.documents = append(l.documents, c.documents...)
+	var last *source
+	for _, r := range c.refusals {
+		why := r.excuse()
+		switch {
+		case !inFolder || why == "":
+			l.mistakes = append(l.mistakes, r.err)
+		case r.source == last:
+			// The items of one list need one note.
+		case policyKey.Match(r.source.text):
+			l.warnings = append(l.warnings, UnreadPolicy(positionOf(r.err), located(r.err).Cause))
+		case why == notManifest && len(c.documents) == 0:
+			l.notes.Add(string(why), r.source.file)
+		default:
+			l.notes.Add(string(why), positionOf(r.err).String())
+		}
+		last = r.source
 	}
 }
 
-func (l *loading) failOn(path string, err error) bool {
-	if err == nil {
-		return false
+// passOverFile notes a file that is not parsed, and each policy that it seems to hold.
+func (l *loading) passOverFile(e entry, data []byte) {
+	// A file that is not text holds no policy.
+	text, _ := decodeText(e.path, data)
+	if e.excuse == template && !manifestKey.Match(text) {
+		return
 	}
-	if bare, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one is about another path.
-		err = errors.Unwrap(bare)
+	l.notes.Add(string(e.excuse), e.shownAs)
+	cause := map[excuse]string{
+		chart:    "it is part of a Helm chart; pass the output of `helm template` instead",
+		template: "it is in a template; fill it in first",
+		patch:    "it is a Kustomize patch; to apply it, build its kustomization with -k",
+	}[e.excuse]
+	for _, s := range splitYAML(e.path, text) {
+		if found := policyKey.FindIndex(s.text); found != nil {
+			line := s.firstLine + bytes.Count(s.text[:found[0]], newline)
+			l.warnings = append(l.warnings, UnreadPolicy(Position{e.path, line}, cause))
+		}
 	}
-	return l.fail(&Error{path, 0, err.Error()})
+}
+
+// UnreadPolicy words the warning for a Karmada policy that is passed over.
+func UnreadPolicy(at Position, cause string) string {
+	return fmt.Sprintf("%s: the answer leaves out this Karmada policy: %s", at, cause)
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // Reading the user's files is the point.
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readLimited(file)
+}
+
+// readLimited reads one byte more than a file may have, for parse to refuse.
+func readLimited(reader io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(reader, MaxBytes+1))
 }

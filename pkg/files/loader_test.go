@@ -28,11 +28,11 @@ func TestFolderSkipsWhatIsNotAnObject(t *testing.T) {
 		"app/kustomization.yaml": "resources: [a.YML]", "app/values.yaml": "replicas: 2", "app/patch.yaml": "- {op: remove, path: /a}",
 	})
 	g.Expect(os.Symlink("..", "app/sub/loop")).To(Succeed())
-	var warnings []string
-	documents, err := files.Loader{Warn: func(w string) { warnings = append(warnings, w) }}.Load([]string{"app", "app/a.YML"}, nil)
+	var notes []string
+	documents, err := files.Loader{Note: func(n string) { notes = append(notes, n) }}.Load([]string{"app", "app/a.YML"}, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(documents).To(HaveExactElements(HaveField("Position()", "app/a.YML:1"), HaveField("Position()", "app/sub/b.json:1")))
-	g.Expect(warnings).To(ConsistOf(ContainSubstring("pass -k app"), HavePrefix("skipped app/patch.yaml:1"), HavePrefix("skipped app/values.yaml:1")))
+	g.Expect(notes).To(ConsistOf(HaveSuffix("add: -k app"), HaveSuffix(": app/patch.yaml"), HaveSuffix("not a manifest: app/values.yaml")))
 }
 
 func TestKustomizeAndStandardInput(t *testing.T) {
@@ -68,5 +68,5 @@ func TestShallowSaysWhatItLeavesOut(t *testing.T) {
 	inFolder(t, map[string]string{"app/a.yaml": first, "app/sub/b.yaml": second})
 	var warning string
 	g.Expect(files.Loader{Shallow: true, Warn: func(w string) { warning = w }}.Load([]string{"app"}, nil)).To(HaveLen(1))
-	g.Expect(warning).To(Equal("skipped the subfolder app/sub; to read it, pass -R"))
+	g.Expect(warning).To(Equal("skipped subfolders; to read them, pass -R: app/sub"))
 }

@@ -2,98 +2,118 @@ package files
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
-const kustomizeGroup = "kustomize.config.k8s.io"
-
 // Parse returns the objects in one file's content.
 func Parse(file string, data []byte) ([]*Document, error) {
-	var p parser
-	p.parse(file, data)
-	if err := Join(append(p.mistakes, p.foreign...)); err != nil {
+	c := parse(file, data)
+	var mistakes []error
+	for _, r := range c.refusals {
+		mistakes = append(mistakes, r.err)
+	}
+	if err := Join(mistakes); err != nil {
 		return nil, err
 	}
-	return p.documents, nil
+	generateNames(c.documents)
+	return c.documents, nil
 }
 
-type parser struct {
+// content is what one file holds.
+type content struct {
 	documents []*Document
-	mistakes  []error
-	// foreign are well-formed documents that do not try to be objects, such as
-	// a chart's values. They are mistakes only in a file that was named.
-	foreign []error
+	refusals  []refusal
+	// size is that of the text, or of its values once aliases are expanded.
+	size int
 }
 
-func (p *parser) parse(file string, data []byte) {
-	if len(data) > MaxBytes {
-		p.fail(&Error{file, 0, tooLarge})
-		return
+// refusal is text that gave no object.
+type refusal struct {
+	err    error
+	source *source
+}
+
+// excuse returns why a folder's walk may pass over the text, or nothing.
+func (r refusal) excuse() excuse {
+	if why := located(r.err).excuse; why != "" {
+		return why
 	}
-	text, err := normalize(file, data)
-	if p.fail(err) {
-		return
+	if r.source != nil && !manifestKey.Match(r.source.text) {
+		return notManifest
+	}
+	return ""
+}
+
+func parse(file string, data []byte) *content {
+	c := &content{size: len(data)}
+	if len(data) > MaxBytes {
+		c.refuse(nil, &Error{File: file, Cause: tooLarge})
+		return c
+	}
+	text, err := decodeText(file, data)
+	if err != nil {
+		c.refuse(nil, err)
+		return c
 	}
 	sources, isJSON, err := split(file, text)
-	if p.fail(err) {
-		return
+	if err != nil {
+		c.refuse(&source{file: file, firstLine: 1, text: text}, err)
+		return c
 	}
 	budget := MaxBytes
 	for _, s := range sources {
-		if p.fail(s.checkEntries()) {
-			continue
-		}
-		encoded := s.text
-		if !isJSON {
-			if encoded, err = yamlToJSON(s, &budget); p.fail(err) {
-				if budget < 0 {
-					return
-				}
-				continue
-			}
-		}
-		var value any
-		if err := json.Unmarshal(encoded, &value); err != nil {
-			p.fail(s.errorAt(1, err.Error()))
-		} else if deeperThan(value, MaxDepth) {
-			p.fail(s.errorAt(1, tooDeep))
+		if value, err := s.decode(isJSON, &budget); err != nil {
+			c.refuse(s, err)
 		} else {
-			p.add(&Document{source: s}, value)
+			c.add(&Document{source: s}, value)
+		}
+		if budget < 0 {
+			break
 		}
 	}
+	c.size = max(c.size, MaxBytes-budget)
+	return c
 }
 
-func (s *source) checkEntries() error {
+func (c *content) refuse(s *source, err error) { c.refusals = append(c.refusals, refusal{err, s}) }
+
+// decode returns the document's value, and takes its expanded size from budget.
+func (s *source) decode(isJSON bool, budget *int) (value any, err error) {
 	entries := 0
 	for _, mark := range []byte("\n,[{") {
 		entries += bytes.Count(s.text, []byte{mark})
 	}
 	if entries > MaxEntries {
-		return s.errorAt(1, fmt.Sprintf("this document is over the limit of %d lines and entries; split it into several", MaxEntries))
+		const format = "this document is over the limit of %d lines and entries; split it into several"
+		return nil, s.errorAt(1, fmt.Sprintf(format, MaxEntries))
 	}
-	return nil
-}
-
-func (p *parser) fail(err error) bool {
-	if err != nil {
-		p.mistakes = append(p.mistakes, err)
+	encoded := s.text
+	if !isJSON {
+		encoded, err = yamlToJSON(s, budget)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return err != nil
+	if err := json.Unmarshal(encoded, &value); err != nil {
+		return nil, s.errorAt(1, err.Error())
+	}
+	if deeperThan(value, MaxDepth) {
+		return nil, s.errorAt(1, tooDeep)
+	}
+	return value, nil
 }
 
 // add takes the object or objects in value, which is found at d.
-func (p *parser) add(d *Document, value any) {
+func (c *content) add(d *Document, value any) {
 	if items, ok := value.([]any); ok {
 		for i, item := range items {
-			p.add(d.at(strconv.Itoa(i)), item)
+			c.add(d.at(strconv.Itoa(i)), item)
 		}
 		return
 	}
@@ -104,25 +124,39 @@ func (p *parser) add(d *Document, value any) {
 	d.Unstructured = &unstructured.Unstructured{Object: fields}
 	items, hasItems := fields["items"]
 	switch {
-	case fields["kind"] == nil && fields["metadata"] == nil && (fields["apiVersion"] == nil || !hasItems):
-		p.foreign = append(p.foreign, d.Errorf("", "not a Kubernetes object: it has no kind"))
-	case d.GroupVersionKind().Group == kustomizeGroup, d.GetKind() == "Kustomization" && d.GetAPIVersion() == "":
-		p.foreign = append(p.foreign, d.Errorf("", "this is a kustomization; to build it, pass its folder with -k"))
 	case d.GetKind() == "List", hasItems && strings.HasSuffix(d.GetKind(), "List"):
-		p.addList(d, items)
-	case hasItems && d.GetName() == "":
-		p.fail(d.Errorf("kind", "this has items, so its kind should be List, not %q", d.GetKind()))
+		c.addList(d, items)
+	case hasItems && d.GetName() == "" && d.GetAPIVersion() != "":
+		c.refuse(d.source, d.Errorf("kind", "this has items, so its kind should be List, not %q", d.GetKind()))
 	default:
-		if !p.fail(checkIdentity(d)) && !p.fail(checkFields(d)) {
-			p.documents = append(p.documents, d)
+		if err := check(d); err != nil {
+			c.refuse(d.source, err)
+		} else {
+			c.documents = append(c.documents, d)
 		}
 	}
 }
 
-func (p *parser) addList(d *Document, value any) {
+func check(d *Document) error {
+	if err := checkIsObject(d); err != nil {
+		return err
+	}
+	// What came from a server is no template, whatever it holds.
+	if d.GetUID() == "" {
+		if err := checkFilled(d); err != nil {
+			return err
+		}
+	}
+	if err := checkIdentity(d); err != nil {
+		return err
+	}
+	return d.CheckFields(strictTypes)
+}
+
+func (c *content) addList(d *Document, value any) {
 	items, ok := value.([]any)
 	if !ok && value != nil {
-		p.fail(d.Errorf("items", "items must be a list"))
+		c.refuse(d.source, d.Errorf("items", "items must be a list"))
 	}
 	for _, item := range items {
 		// The API server leaves the kind out of a typed list's items.
@@ -130,60 +164,11 @@ func (p *parser) addList(d *Document, value any) {
 			fields["apiVersion"], fields["kind"] = d.GetAPIVersion(), strings.TrimSuffix(d.GetKind(), "List")
 		}
 	}
-	p.add(d.at("items"), items)
+	c.add(d.at("items"), items)
 }
 
 func (d *Document) at(step string) *Document {
 	return &Document{source: d.source, path: append(slices.Clip(d.path), step)}
-}
-
-func checkIdentity(d *Document) error {
-	for _, field := range []string{"apiVersion", "kind", "metadata.name"} {
-		value, _, _ := unstructured.NestedFieldNoCopy(d.Object, strings.Split(field, ".")...)
-		if value == nil || value == "" {
-			return d.Errorf(field, "%s is missing", field)
-		}
-		if _, ok := value.(string); !ok {
-			return d.Errorf(field, "%s %s", field, notText(value))
-		}
-	}
-	if version, err := schema.ParseGroupVersion(d.GetAPIVersion()); err != nil || version.Version == "" {
-		return d.Errorf("apiVersion", "apiVersion %q is neither VERSION nor GROUP/VERSION", d.GetAPIVersion())
-	}
-	metadata, _ := d.Object["metadata"].(map[string]any)
-	if namespace := metadata["namespace"]; namespace != nil && namespace != d.GetNamespace() {
-		return d.Errorf("metadata.namespace", "metadata.namespace %s", notText(namespace))
-	}
-	return errors.Join(checkTextMap(d, "labels", metadata["labels"]), checkTextMap(d, "annotations", metadata["annotations"]))
-}
-
-func checkTextMap(d *Document, name string, value any) error {
-	field := "metadata." + name
-	entries, ok := value.(map[string]any)
-	if !ok && value != nil {
-		return d.Errorf(field, "%s must be a map", field)
-	}
-	var wrong []string
-	for key, entry := range entries {
-		if entry == nil {
-			entries[key] = ""
-		} else if _, ok := entry.(string); !ok {
-			wrong = append(wrong, key)
-		}
-	}
-	if len(wrong) == 0 {
-		return nil
-	}
-	key := slices.Min(wrong)
-	return d.Errorf(field+"."+key, "%s[%q] %s", field, key, notText(entries[key]))
-}
-
-func notText(value any) string {
-	switch value.(type) {
-	case map[string]any, []any:
-		return "must be a string"
-	}
-	return fmt.Sprintf("must be a string, but reads as %v; put it in quotes", value)
 }
 
 func deeperThan(value any, limit int) bool {

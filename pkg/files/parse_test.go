@@ -40,7 +40,6 @@ var savedForms = map[string]string{
 	"byte-order marks":   "\uFEFF" + first + "\uFEFF---\n" + second,
 	"PowerShell":         utf16(unicode.LittleEndian, unicode.UseBOM, strings.ReplaceAll(both, "\n", "\r\n")),
 	"UTF-16 big-endian":  utf16(unicode.BigEndian, unicode.UseBOM, both),
-	"UTF-16 unmarked":    utf16(unicode.LittleEndian, unicode.IgnoreBOM, both),
 	"JSON stream":        firstJSON + "\n\t" + secondJSON,
 	"JSON array":         "[" + firstJSON + ",\n\t" + secondJSON + "]",
 	"JSON with markers":  firstJSON + "\n---\n" + secondJSON,
@@ -90,7 +89,7 @@ var mistakes = map[string]struct{ file, text, want string }{
 	"unquoted label":    {"f.yaml", second + "  labels:\n    canary: yes\n", `f.yaml:6: metadata.labels["canary"] must be a string, but reads as true; put it in quotes`},
 	"numeric namespace": {"f.yaml", second + "  namespace: 2024\n", "f.yaml:5: metadata.namespace must be a string"},
 	"map as namespace":  {"f.yaml", second + "  namespace: {a: b}\n", "f.yaml:5: metadata.namespace must be a string"},
-	"no name":           {"f.yaml", "\napiVersion: v1\nkind: Pod\nmetadata:\n  generateName: x\n", "f.yaml:4: metadata.name is missing"},
+	"no name":           {"f.yaml", "\napiVersion: v1\nkind: Pod\nmetadata:\n  namespace: x\n", "f.yaml:4: metadata.name is missing"},
 	"no kind":           {"f.yaml", "apiVersion: v1\nmetadata: {name: x}\n", "f.yaml:1: kind is missing"},
 	"bad apiVersion":    {"f.yaml", "kind: A\napiVersion: a/b/c\nmetadata: {name: x}\n", `f.yaml:2: apiVersion "a/b/c"`},
 	"item of a List":    {"f.yaml", "kind: List\nitems:\n- " + secondJSON + "\n- {apiVersion: v1, kind: Pod}\n", "f.yaml:4: metadata.name is missing"},
@@ -103,6 +102,11 @@ var mistakes = map[string]struct{ file, text, want string }{
 	"misspelt List":     {"f.yaml", "apiVersion: v1\nkind: list\nitems: []\n", `f.yaml:2: this has items, so its kind should be List, not "list"`},
 	"broken JSON":       {"f.json", secondJSON + "\n\n{\n\"a\": 1,\n}\n", "f.json:5: invalid JSON"},
 	"Latin-1":           {"f.yaml", second + "# caf\xe9\n", "f.yaml:5: this is not UTF-8"},
+	"UTF-16 unmarked":   {"f.yaml", utf16(unicode.LittleEndian, unicode.IgnoreBOM, both), "f.yaml:1: this is not UTF-8, nor UTF-16 with a byte-order mark"},
+	"type in a list":    {"f.yaml", policy + "  resourceSelectors:\n  - name: a\n  - name: 7\n", "f.yaml:8: PropagationPolicy web: spec.resourceSelectors[1].name must be a string"},
+	"dotted label":      {"f.yaml", second + "  labels:\n    a: b\n    example.com/v: 1\n", "f.yaml:7: "},
+	"variable":          {"f.yaml", policy + "  priority: ${RANK}\n", "f.yaml:6: spec.priority holds ${RANK}, which nothing has filled in"},
+	"kind's cluster":    {"f.yaml", "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n", "f.yaml:1: this Cluster of kind.x-k8s.io/v1alpha4 configures a tool"},
 	"deep YAML":         {"f.yaml", second + "x: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.yaml:5: nested deeper than the limit of 200"},
 	"very deep YAML":    {"f.yaml", second + "x: " + strings.Repeat("[", 1e6), "nested deeper than the limit of 200"},
 	"deep JSON":         {"f.json", strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.json:1: nested deeper than the limit of 200"},
@@ -122,8 +126,9 @@ func TestMistakesNameFileLineAndCause(t *testing.T) {
 }
 
 func TestManyMistakesAreCounted(t *testing.T) {
-	_, err := files.Parse("f.yaml", []byte(strings.Repeat("kind: A\n---\n", 25)))
-	NewWithT(t).Expect(err).To(MatchError(HaveSuffix("f.yaml:39: apiVersion is missing\nand 5 more mistakes")))
+	_, err := files.Parse("f.yaml", []byte(strings.Repeat("kind: A\n---\n", 1005)))
+	NewWithT(t).Expect(files.Mistakes(err)).To(HaveLen(1005))
+	NewWithT(t).Expect(err).To(MatchError(HaveSuffix("f.yaml:1999: apiVersion is missing\nand 5 more mistakes")))
 }
 
 func TestBlameFindsTheFieldInAMessage(t *testing.T) {
@@ -132,4 +137,16 @@ func TestBlameFindsTheFieldInAMessage(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(documents[0].Position()).To(Equal("f.yaml:3"))
 	g.Expect(documents[0].Blame(errors.New("spec.resourceSelectors[1].name: Required"))).To(MatchError(HavePrefix("f.yaml:10: ")))
+}
+
+func TestFieldsAreFoundByPathOrPointer(t *testing.T) {
+	g := NewWithT(t)
+	documents, err := files.Parse("f.yaml", []byte(second+"  labels:\n    a: b\n    example.com/v: c\nlist:\n- 1\n- 2\n"))
+	g.Expect(err).NotTo(HaveOccurred())
+	for field, line := range map[string]int{
+		`metadata.labels["example.com/v"]`: 7, "/metadata/labels/example.com~1v": 7, "list[1]": 10, "/list/1": 10,
+		"metadata.labels.absent": 5, "/list/9": 8, "": 1,
+	} {
+		g.Expect(documents[0].PositionOf(field)).To(Equal(files.Position{File: "f.yaml", Line: line}), field)
+	}
 }

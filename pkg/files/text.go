@@ -2,139 +2,25 @@ package files
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
-	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var (
-	newline       = []byte("\n")
-	byteOrderMark = []byte("\uFEFF")
-)
-
-// normalize returns UTF-8 with LF line ends and no byte-order marks.
-func normalize(file string, data []byte) ([]byte, error) {
-	if wide := utf16Encoding(data); wide != nil {
-		var err error
-		if data, err = wide.NewDecoder().Bytes(data); err != nil {
-			return nil, &Error{file, 0, "broken UTF-16: " + err.Error()}
-		}
+// decodeText reads UTF-8, or the UTF-16 that a byte-order mark announces.
+func decodeText(file string, data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, &Error{File: file, Cause: err.Error()}
 	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), newline)
-	data = bytes.ReplaceAll(data, []byte("\r"), newline)
-	clean := make([]byte, 0, len(data))
 	number := 0
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, &Error{file, number, "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}
-		}
-		// Files that were concatenated have a mark wherever one of them began.
-		clean = append(clean, bytes.TrimPrefix(line, byteOrderMark)...)
-	}
-	return clean, nil
-}
-
-func utf16Encoding(data []byte) encoding.Encoding {
-	switch {
-	case len(data) < 2:
-		return nil
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
-
-// split cuts a file into its documents, which it reports to be JSON or not.
-func split(file string, text []byte) (sources []*source, isJSON bool, err error) {
-	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
-		sources, err = splitJSON(file, text)
-		// YAML's flow style starts the same way.
-		if err == nil || strings.EqualFold(filepath.Ext(file), ".json") {
-			return sources, true, err
+			const cause = "this is not UTF-8, nor UTF-16 with a byte-order mark; save the file as UTF-8"
+			return nil, &Error{File: file, Line: number, Cause: cause}
 		}
 	}
-	return splitYAML(file, text), false, nil
-}
-
-func splitJSON(file string, text []byte) ([]*source, error) {
-	var sources []*source
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	line, counted := 1, 0
-	lineAt := func(offset int) int {
-		offset = min(max(offset, counted), len(text))
-		line += bytes.Count(text[counted:offset], newline)
-		counted = offset
-		return line
-	}
-	for {
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		if errors.Is(err, io.EOF) {
-			return sources, nil
-		}
-		if err != nil {
-			if strings.Contains(err.Error(), "max depth") {
-				return nil, &Error{file, lineAt(int(decoder.InputOffset())), tooDeep}
-			}
-			// A decoder's offsets leave out the space between values.
-			start, offset := int(decoder.InputOffset()), len(text)
-			if syntax := (*json.SyntaxError)(nil); errors.As(json.Unmarshal(text[start:], &value), &syntax) {
-				offset = start + int(syntax.Offset) - 1
-			}
-			return nil, &Error{file, lineAt(offset), "invalid JSON: " + err.Error()}
-		}
-		sources = append(sources, &source{file: file, firstLine: lineAt(int(decoder.InputOffset()) - len(value)), text: value})
-	}
-}
-
-func splitYAML(file string, text []byte) []*source {
-	var sources []*source
-	start, firstLine, offset, number := 0, 1, 0, 0
-	cut := func(end, next int) {
-		if !isBlank(text[start:end]) {
-			sources = append(sources, &source{file: file, firstLine: firstLine, text: text[start:end]})
-		}
-		start, firstLine = next, number
-	}
-	for line := range bytes.Lines(text) {
-		number++
-		switch {
-		case isMarker(line, "---"), isMarker(line, "..."):
-			cut(offset, offset+len("---"))
-		case bytes.HasPrefix(line, []byte("%YAML ")):
-			cut(offset, offset+len(bytes.TrimSuffix(line, newline)))
-		}
-		offset += len(line)
-	}
-	cut(offset, offset)
-	for _, s := range sources {
-		// What follows a marker may be a tab, which YAML refuses at a document's start.
-		if first, _, _ := bytes.Cut(s.text, newline); isBlank(first) {
-			s.text = s.text[len(first):]
-		}
-	}
-	return sources
-}
-
-func isMarker(line []byte, marker string) bool {
-	rest, ok := bytes.CutPrefix(line, []byte(marker))
-	return ok && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\n' || rest[0] == '#')
-}
-
-func isBlank(text []byte) bool {
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
-			return false
-		}
-	}
-	return true
+	return text, nil
 }

@@ -16,7 +16,6 @@ var (
 	tooLarge      = fmt.Sprintf("larger than the limit of %d MiB for one file", MaxBytes>>20)
 	lineInMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
-	templateTag   = regexp.MustCompile(`(^|:|-)\s*\{\{`)
 )
 
 // yamlToJSON converts a document as kubectl does, so that `on` is true and 010
@@ -54,7 +53,8 @@ func (c treeCheck) visit(node *yaml.Node, depth int) error {
 	if depth > MaxDepth {
 		return c.source.errorAt(node.Line, tooDeep)
 	}
-	if *c.budget -= len(node.Value) + 1; *c.budget < 0 {
+	*c.budget -= len(node.Value) + 1
+	if *c.budget < 0 {
 		return c.source.errorAt(node.Line, "once its aliases are expanded, this is "+tooLarge)
 	}
 	if node.Kind == yaml.AliasNode {
@@ -82,8 +82,8 @@ func (c treeCheck) visit(node *yaml.Node, depth int) error {
 	return nil
 }
 
-func (s *source) errorAt(line int, cause string) error {
-	return &Error{s.file, s.firstLine + line - 1, cause}
+func (s *source) errorAt(line int, cause string) *Error {
+	return &Error{File: s.file, Line: s.firstLine + line - 1, Cause: cause}
 }
 
 // syntaxError names the usual causes, where the parser names only its own state.
@@ -98,6 +98,9 @@ func (s *source) syntaxError(err error) error {
 	if strings.Contains(cause, "max depth") {
 		return s.errorAt(line, tooDeep)
 	}
+	if err := s.templateError(line); err != nil {
+		return err
+	}
 	number := 0
 	for text := range bytes.Lines(s.text) {
 		number++
@@ -105,14 +108,13 @@ func (s *source) syntaxError(err error) error {
 		switch {
 		case number >= line && tabIndent.Match(text) && (number <= line+1 || strings.Contains(cause, "tab")):
 			return s.errorAt(number, "a tab is used to indent; YAML needs spaces")
-		case templateTag.Match(text) && (number >= line-1 && number <= line+1 || strings.Contains(cause, "map key")):
-			return s.errorAt(number, "this looks like a Helm template; pass the output of `helm template` instead")
 		case bytes.HasPrefix(text, []byte("```")):
 			return s.errorAt(number, "this is a Markdown code fence; remove it")
 		case bytes.HasPrefix(text, []byte("//")):
 			return s.errorAt(number, "neither JSON nor YAML has // comments")
 		case number >= line-1 && number <= line+1 && bytes.ContainsRune(text, '\u00a0'):
-			return s.errorAt(number, "this line has a no-break space (U+00A0), as text copied from a web page may; use a plain one")
+			return s.errorAt(number,
+				"this line has a no-break space (U+00A0), as text copied from a web page may; use a plain one")
 		}
 	}
 	return s.errorAt(line, "invalid YAML: "+cause)

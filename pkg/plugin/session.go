@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,6 +58,7 @@ type source struct {
 	offline        bool
 	paths          []string
 	kustomizations []string
+	exclude        []string
 	recursive      bool
 	allNamespaces  bool
 	settings       *backend.Settings
@@ -70,6 +70,7 @@ func addSource(s *session, command *cobra.Command, filesAre string) *source {
 	flags.BoolVar(&from.offline, "offline", false, "Work on files alone, with no server.")
 	flags.StringArrayVarP(&from.paths, "filename", "f", nil, filesAre+": a file, a folder, or - for standard input.")
 	flags.StringArrayVarP(&from.kustomizations, "kustomize", "k", nil, "Like -f, for a folder to build with Kustomize.")
+	flags.StringArrayVar(&from.exclude, "exclude", nil, "Leave out the files and folders that match this glob.")
 	flags.BoolVarP(&from.recursive, "recursive", "R", false, "Read subfolders too. Offline, they always are.")
 	from.settings.Flags.VisitAll(func(flag *pflag.Flag) {
 		flag.Usage = "Offline: " + strings.ToLower(flag.Usage[:1]) + flag.Usage[1:]
@@ -92,6 +93,9 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	if from.offline != hasFiles {
 		return nil, "", errors.New("--offline and -f or -k go together; to see what files would change on a live control plane, use diff")
 	}
+	if len(from.exclude) > 0 && len(from.paths) == 0 {
+		return nil, "", errors.New("--exclude needs -f: it leaves out files and folders")
+	}
 	var answers backend.Backend
 	var err error
 	namespace := *from.config.Namespace
@@ -109,15 +113,20 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	return answers, namespace, err
 }
 
-// read loads files, and refuses to find nothing in them: that is how a wrong
-// path or a failed command in a pipe would pass a check.
+// read loads files. With an error, it still returns the objects that it could read.
 func (from *source) read(paths, kustomizations []string) ([]*files.Document, error) {
-	documents, err := files.Loader{Stdin: from.stdin, Shallow: !from.offline && !from.recursive, Warn: from.errOut.Warn}.Load(paths, kustomizations)
-	if given := slices.Concat(paths, kustomizations); err == nil && len(documents) == 0 && len(given) > 0 {
-		err = fmt.Errorf("there are no objects in %s", strings.Join(given, ", "))
+	if len(paths)+len(kustomizations) == 0 {
+		return nil, nil
 	}
-	return documents, err
+	loader := files.Loader{
+		Stdin: from.stdin, Shallow: !from.offline && !from.recursive, Exclude: from.exclude,
+		Note: from.note, Warn: from.errOut.Warn,
+	}
+	return loader.Load(paths, kustomizations)
 }
+
+// note tells of something that was assumed or passed over, and is no fault.
+func (s *session) note(message string) { s.errOut.Say("Note: " + message) }
 
 // fileNamespace is that of objects in files that name none. Offline ignores the
 // kubeconfig, so that the same files give everyone the same answer.

@@ -1,0 +1,60 @@
+package files
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// exclusion holds the globs of --exclude.
+type exclusion struct {
+	globs []string
+	used  map[string]bool
+}
+
+func newExclusion(globs []string) (*exclusion, error) {
+	for _, glob := range globs {
+		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
+			return nil, fmt.Errorf("--exclude: %q is not a valid glob", glob)
+		}
+	}
+	return &exclusion{globs, map[string]bool{}}, nil
+}
+
+// matches reports whether a file or folder under root is left out. A glob may
+// match its path as messages show it, or its path below root, so that one glob
+// serves both sides of a diff. A glob with no slash may match its name.
+func (e *exclusion) matches(root, file string) bool {
+	forms := []string{filepath.Clean(file)}
+	if below, err := filepath.Rel(root, file); err == nil && below != "." {
+		forms = append(forms, below)
+	}
+	matched := false
+	for _, glob := range e.globs {
+		pattern := strings.TrimSuffix(filepath.ToSlash(glob), "/")
+		byName := !strings.Contains(pattern, "/")
+		for _, form := range forms {
+			form = filepath.ToSlash(form)
+			if byName {
+				form = path.Base(form)
+			}
+			if form != "." && doublestar.MatchUnvalidated(path.Clean(pattern), form) {
+				e.used[glob], matched = true, true
+			}
+		}
+	}
+	return matched
+}
+
+// unused returns the globs that have matched nothing.
+func (e *exclusion) unused() (globs []string) {
+	for _, glob := range e.globs {
+		if !e.used[glob] {
+			globs = append(globs, glob)
+		}
+	}
+	return globs
+}

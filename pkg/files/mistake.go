@@ -1,0 +1,92 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Error is a mistake in a file.
+type Error struct {
+	File string
+	// Line counts from 1. It is 0 when the whole file is at fault.
+	Line  int
+	Cause string
+
+	// excuse is set if the text was never meant to be applied as it stands.
+	excuse excuse
+}
+
+// An excuse is why a folder's walk passes over text, in the words of its note.
+// In a file that the user named, the same text is a mistake.
+type excuse string
+
+const (
+	notManifest excuse = "passed over what is not a manifest"
+	template    excuse = "passed over templates; to include them, fill them in and pass the output with -f -"
+	chart       excuse = "passed over Helm charts; to include one, pass the output of `helm template` with -f -"
+	patch       excuse = "passed over Kustomize patches and generator inputs"
+)
+
+func (e *Error) Error() string { return Position{e.File, e.Line}.String() + ": " + e.Cause }
+
+func (e *Error) excused(by excuse) *Error {
+	e.excuse = by
+	return e
+}
+
+// maxMistakes keeps the report on a generated file from being larger than the file.
+const maxMistakes = 1000
+
+// mistakeList is the error that Join returns.
+type mistakeList []error
+
+func (l mistakeList) Unwrap() []error { return l }
+
+func (l mistakeList) Error() string {
+	if len(l) <= maxMistakes {
+		return errors.Join(l...).Error()
+	}
+	return fmt.Sprintf("%v\nand %d more mistakes", errors.Join(l[:maxMistakes]...), len(l)-maxMistakes)
+}
+
+// Join makes one error of many, ordered by file and line. It is nil if all are.
+func Join(mistakes []error) error {
+	var all mistakeList
+	for _, err := range mistakes {
+		all = append(all, Mistakes(err)...)
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(all, func(a, b error) int {
+		left, right := positionOf(a), positionOf(b)
+		return cmp.Or(cmp.Compare(left.File, right.File), cmp.Compare(left.Line, right.Line))
+	})
+	return all
+}
+
+// Mistakes returns the errors that Join made err from. Those with a place are *Error.
+func Mistakes(err error) []error {
+	if list := mistakeList(nil); errors.As(err, &list) {
+		return list
+	}
+	if err == nil {
+		return nil
+	}
+	return []error{err}
+}
+
+// located returns the first *Error in err, or one that has no place.
+func located(err error) *Error {
+	if found := (*Error)(nil); errors.As(err, &found) {
+		return found
+	}
+	return &Error{Cause: err.Error()}
+}
+
+func positionOf(err error) Position {
+	found := located(err)
+	return Position{found.File, found.Line}
+}
