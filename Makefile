@@ -14,7 +14,7 @@ go_build = go -C $1 build -o "$(BIN)/.$2.$$$$" $3 && mv -f "bin/.$2.$$$$" bin/$2
 
 MODE ?= stock
 
-.PHONY: help build tools demo test test-unit test-e2e lint generate verify conformance bench $(PROGRAMS)
+.PHONY: help build tools demo test test-unit test-e2e test-soak lint generate verify conformance bench $(PROGRAMS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -44,7 +44,10 @@ test-unit: ## Run the tests that need no control plane
 # Go's test cache cannot see the programs in bin/, hence -count=1. Without -v, a passing suite's reports are lost.
 test-e2e: tools build ## Run the suites under test/, one control plane at a time
 	go test -p 1 -count=1 -timeout 60m $$(go list ./test/... | grep -v /e2e$$)
-	go test -v -count=1 -timeout 60m ./test/e2e
+	go test -v -count=1 -timeout 60m ./test/e2e -ginkgo.label-filter='!soak'
+
+test-soak: tools build ## Run the e2e specs that take too long for every change
+	go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)
 
 lint: bin/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...

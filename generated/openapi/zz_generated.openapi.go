@@ -32,6 +32,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.EffectiveBindingSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingSpec(ref),
 		v1alpha1.EffectiveBindingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref),
 		v1alpha1.Finding{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Finding(ref),
+		v1alpha1.FindingDetails{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
 		v1alpha1.Holder{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Holder(ref),
 		v1alpha1.ManifestChange{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ManifestChange(ref),
 		v1alpha1.Manifests{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Manifests(ref),
@@ -145,6 +146,13 @@ func schema_prism_apis_prism_v1alpha1_Action(ref common.ReferenceCallback) commo
 						SchemaProps: spec.SchemaProps{
 							Description: "Cluster is the cluster whose Work is written.",
 							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"guarded": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Guarded is true if the write can take an object out of a cluster that Karmada would leave it in. Such a write waits for the grace period and the brake.",
+							Type:        []string{"boolean"},
 							Format:      "",
 						},
 					},
@@ -1014,10 +1022,87 @@ func schema_prism_apis_prism_v1alpha1_Finding(ref common.ReferenceCallback) comm
 							Format:      "",
 						},
 					},
+					"details": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Details are the facts that the message is made from.",
+							Ref:         ref(v1alpha1.FindingDetails{}.OpenAPIModelName()),
+						},
+					},
 				},
 				Required: []string{"reason", "severity", "message"},
 			},
 		},
+		Dependencies: []string{
+			v1alpha1.FindingDetails{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_FindingDetails(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "FindingDetails say what a finding is about, so that it can be compared, grouped and linked without reading its message.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"object": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Object is the object at fault, which need not be the one that the view is about.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"field": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Field is the path of the field at fault in it, such as spec.resourceSelectors[0].",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"related": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Related are the other objects concerned.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"clusters": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Clusters are the clusters concerned, by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"object"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -149,7 +150,7 @@ func isPolicy(key state.Key) bool {
 }
 
 func isCluster(key state.Key) bool {
-	return key.Group == clusterv1alpha1.GroupName && key.Kind == state.KindCluster
+	return key.Group == clusterv1alpha1.GroupName && key.Kind == karmada.KindCluster
 }
 
 func unstructure(object state.Object) (*unstructured.Unstructured, error) {

@@ -25,7 +25,7 @@ import (
 	webhookerrors "k8s.io/apiserver/pkg/admission/plugin/webhook/errors"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // policyKind is what stands between a policy and etcd.
@@ -46,22 +46,22 @@ var (
 	overrideCRD    = sync.OnceValue(newCRD[policyv1alpha1.OverrideSpec])
 
 	policyKinds = map[string]policyKind{
-		state.KindPropagationPolicy: {
+		karmada.KindPropagationPolicy: {
 			namespaced: true, crd: propagationCRD, idLabel: policyv1alpha1.PropagationPolicyPermanentIDLabel,
 			mutate:   propagationpolicy.NewMutatingHandler(decoder),
 			validate: &propagationpolicy.ValidatingAdmission{Decoder: decoder},
 		},
-		state.KindClusterPropagationPolicy: {
+		karmada.KindClusterPropagationPolicy: {
 			crd: propagationCRD, idLabel: policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
 			mutate:   clusterpropagationpolicy.NewMutatingHandler(decoder),
 			validate: &clusterpropagationpolicy.ValidatingAdmission{Decoder: decoder},
 		},
-		state.KindOverridePolicy: {
+		karmada.KindOverridePolicy: {
 			namespaced: true, crd: overrideCRD,
 			mutate:   &overridepolicy.MutatingAdmission{Decoder: decoder},
 			validate: &overridepolicy.ValidatingAdmission{Decoder: decoder},
 		},
-		state.KindClusterOverridePolicy: {
+		karmada.KindClusterOverridePolicy: {
 			crd:      overrideCRD,
 			validate: &clusteroverridepolicy.ValidatingAdmission{Decoder: decoder},
 		},

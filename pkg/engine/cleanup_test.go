@@ -7,12 +7,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 func optingIn(choice, selector, more string) string {
-	return policy(state.KindPropagationPolicy, "p", choice, selector, "propagateDeps: true, "+more)
+	return policy(karmada.KindPropagationPolicy, "p", choice, selector, "propagateDeps: true, "+more)
 }
 
 func inBothModes(t *testing.T, test func(*testing.T, prism.Mode)) {
@@ -32,7 +33,7 @@ func TestWhatMustSurviveIsPreservedBeforeTheBindingGoes(t *testing.T) {
 			p := newPlane(t, mode, document, webYAML, configYAML, dataYAML)
 			p.settle()
 			p.retire(ppKey("p"))
-			p.settle(engine.ActionDeleteBinding)
+			p.settle(plan.DeleteBinding)
 			for i, key := range []state.Key{web, config, data} {
 				p.Expect(p.works(key)).To(ConsistOf(HaveField("Preserve", preserved[i])), "%s under %s", key, document)
 			}
@@ -47,8 +48,8 @@ func TestAssistLetsKarmadaSettleBeforeItDeletesAPreservingBinding(t *testing.T) 
 	p := newPlane(t, prism.ModeAssist, optingIn("Preserve", byName, ""), webYAML)
 	p.settle()
 	p.retire(ppKey("p"))
-	p.settle(engine.ActionDeleteBinding)
-	p.Expect(p.views.Result(web).Writes).To(ContainElement(And(HaveField("Type", engine.ActionDeleteBinding), HaveField("Wait", engine.Settle))))
+	p.settle(plan.DeleteBinding)
+	p.Expect(p.views.Result(web).Writes).To(ContainElement(And(HaveField("Type", plan.DeleteBinding), HaveField("Wait", plan.Settle))))
 }
 
 func TestOnlyAPreservingWorkIsSaidToLinger(t *testing.T) {
@@ -105,7 +106,7 @@ func TestANewMatchCallsOffACleanupUnderWay(t *testing.T) {
 		p := newPlane(t, mode, optingIn("Preserve", byName, ""), webYAML)
 		p.settle()
 		p.retire(ppKey("p"))
-		p.settle(engine.ActionDeleteBinding)
+		p.settle(plan.DeleteBinding)
 		p.Expect(p.status(web)).To(And(HaveField("LastPolicy.Name", "p"), haveFinding("CleanupPending")))
 		p.apply(pp("next", byName, ""))
 		p.settle()

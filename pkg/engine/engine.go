@@ -1,40 +1,45 @@
 // Package engine is the pure function at Prism's heart: from the control
 // plane's state to what happens to one object, why, and which writes are due.
-// It has no client, clock or lock.
+// It has no client, clock or lock. Each stage is a package below this one.
 package engine
 
 import (
-	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/advice"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// Engine evaluates objects. Feature gates are read from Karmada's process-wide
-// features.FeatureGate, because its libraries read them there.
+// Engine evaluates objects.
 type Engine struct {
-	// Scope mirrors the controller manager's skip flags.
-	Scope match.Scope
-	// Mode decides whether wildcard overrides apply.
-	Mode        prism.Mode
+	Settings    karmada.Settings
+	Mode        plan.Mode
 	Interpreter Interpreter
+	// Records are where the reconcile loop says which writes it holds back.
+	Records plan.Records
 }
 
-// Interpreter is Karmada's resource interpreter. Its methods are safe for
-// concurrent use, and never panic or block for long. One that has no answer yet
-// returns an error, and later has state.InterpretationTopic of that template
-// invalidated. When the rules for a kind change, state.InterpreterTopic of the
-// kind is invalidated.
-type Interpreter interface {
-	// Revision changes whenever the answers for the kind may have changed.
-	Revision(kind schema.GroupVersionKind) uint64
-	HookEnabled(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
-	Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error)
-	Components(t *state.Template) ([]workv1alpha2.Component, error)
-	Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error)
-	// ReviseReplica returns a copy that the caller may change.
-	ReviseReplica(t *state.Template, replicas int64) (map[string]any, error)
+// Interpreter is Karmada's resource interpreter, as the engine needs it.
+type Interpreter = interpret.Interpreter
+
+// Summarize builds the PolicyMatch of a policy from the results that have a
+// Relation to it, in any order. It returns nil if there is no such policy.
+func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result) *prism.PolicyMatch {
+	policy := r.Policy(key)
+	if policy == nil {
+		return nil
+	}
+	var related []report.Related
+	for _, result := range results {
+		for i := range result.Relations {
+			if relation := &result.Relations[i]; relation.Policy == key {
+				related = append(related, report.Related{Key: result.Key, View: result.View, Relation: relation})
+			}
+		}
+	}
+	findings := advice.OnPolicy(e.Mode, policy)
+	return report.PolicyMatch(r, e.Settings.Skips, policy, related, findings)
 }

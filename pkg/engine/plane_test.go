@@ -12,8 +12,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -47,7 +48,7 @@ const (
 // policy places in m1. more holds further fields of its spec.
 func policy(kind, name, onUnmatch, selector, more string) string {
 	namespace, annotations := "ns", ""
-	if kind == state.KindClusterPropagationPolicy {
+	if kind == karmada.KindClusterPropagationPolicy {
 		namespace = `""`
 	}
 	if onUnmatch != "" {
@@ -58,15 +59,15 @@ func policy(kind, name, onUnmatch, selector, more string) string {
 }
 
 func pp(name, selector, more string) string {
-	return policy(state.KindPropagationPolicy, name, "", selector, more)
+	return policy(karmada.KindPropagationPolicy, name, "", selector, more)
 }
 
 func cpp(name, selector, more string) string {
-	return policy(state.KindClusterPropagationPolicy, name, "", selector, more)
+	return policy(karmada.KindClusterPropagationPolicy, name, "", selector, more)
 }
 
 func ppKey(name string) state.Key {
-	return state.PolicyKey(prism.PolicyReference{Kind: state.KindPropagationPolicy, Namespace: "ns", Name: name})
+	return state.PolicyKey(prism.PolicyReference{Kind: karmada.KindPropagationPolicy, Namespace: "ns", Name: name})
 }
 
 func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
@@ -76,9 +77,9 @@ func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
 		store.SetKind(state.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
 	}
 	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
-	scope, err := match.NewScope([]string{"kube-.*"}, "", nil)
+	settings, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
-	p.views = views.New(&engine.Engine{Scope: scope, Mode: mode, Interpreter: interpret.Offline(nil)}, store)
+	p.views = views.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpret.Offline(nil)}, store)
 	for _, name := range []string{"m1", "m2"} {
 		p.apply(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, spec: {}, status: {apiEnablements: [
   {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}]}]}}`)
@@ -118,15 +119,7 @@ func (p *plane) apply(documents ...string) {
 // settle runs Karmada and Prism. It leaves out the writes of the given types.
 func (p *plane) settle(except ...string) {
 	p.t.Helper()
-	mode := p.views.Engine().Mode
-	p.Expect(preview.Settle(p.t.Context(), p.views, func(w *engine.Write, _ state.Key) bool {
-		for _, excluded := range except {
-			if w.Type == excluded {
-				return false
-			}
-		}
-		return w.Mode != "" && (mode == prism.ModeFull || mode == w.Mode)
-	})).To(Succeed())
+	p.Expect(preview.Settle(p.t.Context(), p.views, except...)).To(Succeed())
 }
 
 // retire deletes a policy while Prism watches.

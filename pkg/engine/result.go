@@ -1,14 +1,14 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/google/uuid"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -22,74 +22,39 @@ type Result struct {
 	// due writes are made. Each may be nil.
 	Template         *state.Template
 	Binding, Desired *state.Binding
-	Writes           []Write
+	// Policy holds the object, or else has a stale claim on it. It may be nil.
+	Policy *state.Policy
+	Writes []plan.Write
 	// Notices are Karmada's Events about a standing condition, which may arise
 	// without a write.
-	Notices []Event
+	Notices []plan.Event
 	// Copies are sorted by cluster.
-	Copies []Copy
+	Copies []works.Copy
 	// Matched are the policies of all kinds that select the object.
 	Matched []state.Key
 	// Relations are what the object contributes to PolicyMatches.
-	Relations []Relation
+	Relations []report.Relation
+	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
+	Unlisted bool
 
-	memo    memo
-	claim   *state.Policy
-	targets []workv1alpha2.TargetCluster
+	memo memo
 }
 
-// Relation is how an object bears on one policy's PolicyMatch.
-type Relation struct {
-	Policy state.Key
-	// Selected is set if the policy selects the object, by Selectors.
-	Selected  bool
-	Selectors []int
-	// Held is set if the policy holds or changes it.
-	Held bool
-	// Lingers is set if a claim or a Work still shows the policy's hand.
-	Lingers bool
-	// NearMiss, if not empty, says how Selectors just fail to select it.
-	NearMiss string
+// memo carries the costly parts of a result to the next evaluation, which uses
+// them only if their inputs are unchanged.
+type memo struct {
+	answers  interpret.Answers
+	variants []*render.Variant
+	// claim and clusters are what it takes to render the object again.
+	claim    *state.Policy
+	clusters []workv1alpha2.TargetCluster
 }
 
-// Copy is an object's presence in one cluster.
-type Copy struct {
-	Cluster   string
-	State     prism.WorkState
-	Err       string
-	Overrides []prism.AppliedOverride
-	// Work is the real one, or nil.
-	Work *state.Work
-
-	target  workv1alpha2.TargetCluster
-	variant *render.Variant
-	// paths are those at which the Work differs from the variant.
-	paths []string
-}
-
-// unassigned stands for the ID of a binding that does not exist yet.
-const unassigned = "unassigned"
-
-// identity gives a new Work its permanent ID. Karmada's webhook keeps one that a
-// Work brings along, so the manifest is known before the Work exists.
-func (c *Copy) identity(binding *state.Binding) render.Identity {
-	id := render.Identity{Cluster: c.Cluster, BindingID: cmp.Or(binding.ID(), unassigned)}
-	if c.Work != nil {
-		id.WorkID = c.Work.Labels[workv1alpha2.WorkPermanentIDLabel]
-	}
-	if id.WorkID == "" {
-		id.WorkID = derivedID(id.BindingID, c.Cluster)
-	}
-	return id
-}
-
-func derivedID(a, b string) string {
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(prism.GroupName+"/"+a+"/"+b)).String()
-}
-
-func (r *Result) rendered(cluster string) *Copy {
-	if i := slices.IndexFunc(r.Copies, func(c Copy) bool { return c.Cluster == cluster && c.variant != nil }); i >= 0 {
-		return &r.Copies[i]
+func (r *Result) rendered(cluster string) *works.Copy {
+	for i := range r.Copies {
+		if c := &r.Copies[i]; c.Cluster == cluster && c.Variant != nil {
+			return c
+		}
 	}
 	return nil
 }
@@ -97,7 +62,7 @@ func (r *Result) rendered(cluster string) *Copy {
 // Manifest returns a cluster's final manifest, unmasked, or nil if it has none.
 func (r *Result) Manifest(cluster string) []byte {
 	if c := r.rendered(cluster); c != nil {
-		return c.variant.Manifest(c.identity(r.Desired)).JSON()
+		return c.Variant.Manifest(c.Identity(r.Desired)).JSON()
 	}
 	return nil
 }
@@ -109,9 +74,11 @@ func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, i
 	if c == nil {
 		return nil
 	}
-	renderer := e.renderer(r, result)
-	renderer.Include, renderer.Previous = include, result.memo.variants
-	return renderer.For(c.target).Manifest(c.identity(result.Desired)).JSON()
+	in := e.renderInput(result.Template, result.Desired, result.memo.claim, result.memo.answers.Revision)
+	in.Include = include
+	target := workv1alpha2.TargetCluster{Name: c.Cluster, Replicas: c.Replicas}
+	variant := render.One(r, in, result.memo.clusters, target, result.memo.variants)
+	return variant.Manifest(c.Identity(result.Desired)).JSON()
 }
 
 // Current reports whether the result was computed from the very versions of its
@@ -121,10 +88,13 @@ func (r *Result) Current(reader *state.Reader) bool {
 		return false
 	}
 	for i := range r.Writes {
-		if old := r.Writes[i].Old; old != nil {
-			if now := reader.Get(old.Metadata().Key); now == nil || now.Metadata().ResourceVersion != old.Metadata().ResourceVersion {
-				return false
-			}
+		old := r.Writes[i].Old
+		if old == nil {
+			continue
+		}
+		now := reader.Get(old.Metadata().Key)
+		if now == nil || now.Metadata().ResourceVersion != old.Metadata().ResourceVersion {
+			return false
 		}
 	}
 	return true

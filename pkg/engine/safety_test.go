@@ -10,8 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -41,7 +42,7 @@ func TestARenamedManifestsWorkStillBelongsToItsBinding(t *testing.T) {
 	p.settle()
 	p.apply(strings.Replace(pp("p", byName, ""), "[m1]", "[m2]", 1))
 	p.settle()
-	p.Expect(p.works(web)).To(ConsistOf(And(HaveField("Cluster", "m2"), HaveField("Subject.Namespace", "moved"))))
+	p.Expect(p.works(web)).To(ConsistOf(And(HaveField("Cluster", "m2"), HaveField("Identity.Namespace", "moved"))))
 	p.Expect(p.status(web).State).To(Equal(prism.StatePropagated))
 }
 
@@ -53,7 +54,7 @@ func TestUpdatesRestOnWhatKarmadaMayHaveSeenFirst(t *testing.T) {
 
 	p = newPlane(t, prism.ModeAssist, webYAML, pp("p", byName, ""), patching("ns", `{operator: add, path: /spec/paused, value: true}`))
 	p.settle()
-	override := state.PolicyKey(prism.PolicyReference{Kind: state.KindOverridePolicy, Namespace: "ns", Name: "o"})
+	override := state.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
 	p.change(func(s *state.Store) { s.Delete(override) })
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Evidence", ContainElements(web, override))))
 }
@@ -71,7 +72,7 @@ func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 		work.Manifest = state.NewManifest(strings.NewReplacer(`"replicas":2`, `"replicas":1`, "nginx:1", "nginx:0").Replace(string(work.Manifest.JSON())))
 		s.Put(&work)
 	})
-	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Type", engine.ActionUpdateWork)))
+	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Type", plan.UpdateWork)))
 	p.Expect(p.status(web)).To(haveFinding("LazyChangeWaiting", "placement"))
 }
 
@@ -93,7 +94,7 @@ func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
 		p.Expect(p.status(web)).NotTo(haveFinding("SurplusWork"))
 		p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
 		p.Expect(p.status(web)).To(want, string(mode))
-		p.Expect(p.status(web).Actions).To(ContainElement(And(HaveField("Type", engine.ActionDeleteWork), HaveField("Mode", prism.ModeFull))))
+		p.Expect(p.status(web).Actions).To(ContainElement(And(HaveField("Type", plan.DeleteWork), HaveField("Mode", prism.ModeFull))))
 	}
 }
 

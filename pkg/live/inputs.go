@@ -5,40 +5,34 @@ import (
 	"maps"
 	"slices"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // inputFeeds follows Karmada's own kinds, at the versions that Prism was built for.
 func (s *Source) inputFeeds() []*feed {
-	input := func(group, version, kind, resource string, deliver func(change)) *feed {
-		return s.newFeed(state.Kind{GroupKind: schema.GroupKind{Group: group, Kind: kind}, Version: version, Resource: resource}, deliver)
-	}
 	store := func(c change) { s.update(c.apply) }
 	webhooks := func(all []*configv1alpha1.ResourceInterpreterWebhookConfiguration) {
 		if err := s.interpreter.SetWebhooks(all); err != nil {
 			klog.ErrorS(err, "Keeping the earlier interpreter webhooks")
 		}
 	}
-	return []*feed{
-		input(policyv1alpha1.GroupName, "v1alpha1", state.KindPropagationPolicy, "propagationpolicies", store),
-		input(policyv1alpha1.GroupName, "v1alpha1", state.KindClusterPropagationPolicy, "clusterpropagationpolicies", store),
-		input(policyv1alpha1.GroupName, "v1alpha1", state.KindOverridePolicy, "overridepolicies", store),
-		input(policyv1alpha1.GroupName, "v1alpha1", state.KindClusterOverridePolicy, "clusteroverridepolicies", store),
-		input(workv1alpha2.GroupName, "v1alpha2", state.KindResourceBinding, "resourcebindings", store),
-		input(workv1alpha2.GroupName, "v1alpha2", state.KindClusterResourceBinding, "clusterresourcebindings", store),
-		input(workv1alpha1.GroupName, "v1alpha1", state.KindWork, "works", store),
-		input(clusterv1alpha1.GroupName, "v1alpha1", state.KindCluster, "clusters", store),
-		input(configv1alpha1.GroupName, "v1alpha1", "ResourceInterpreterCustomization", "resourceinterpretercustomizations", configuration(s.interpreter.SetCustomizations)),
-		input(configv1alpha1.GroupName, "v1alpha1", "ResourceInterpreterWebhookConfiguration", "resourceinterpreterwebhookconfigurations", configuration(webhooks)),
+	var feeds []*feed
+	for _, input := range karmada.InputKinds {
+		deliver := store
+		switch input.Kind {
+		case karmada.KindCustomization:
+			deliver = configuration(s.interpreter.SetCustomizations)
+		case karmada.KindWebhookConfiguration:
+			deliver = configuration(webhooks)
+		}
+		kind := state.Kind{GroupKind: input.GroupKind(), Version: input.Version, Resource: input.Resource}
+		feeds = append(feeds, s.newFeed(kind, deliver))
 	}
+	return feeds
 }
 
 // configuration calls set with all objects of a kind whenever one changes.

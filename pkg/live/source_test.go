@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -31,7 +32,7 @@ var (
 )
 
 func policy(name string) state.Key {
-	return state.Key{Group: "policy.karmada.io", Kind: state.KindClusterPropagationPolicy, Name: name}
+	return state.Key{Group: "policy.karmada.io", Kind: karmada.KindClusterPropagationPolicy, Name: name}
 }
 
 type fixture struct {

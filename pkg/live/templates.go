@@ -6,7 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -26,7 +26,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	k := &servedKind{kind: kind, stop: func() {}}
 	s.kinds[kind.GroupKind] = k
 	// Kinds that only a flag skips are still watched: they may be dependencies.
-	skipped := match.Scope{}.SkipsAPI(kind.WithVersion(kind.Version)) != ""
+	skipped := karmada.NeverPropagated(kind.WithVersion(kind.Version))
 	if old == nil || skipped {
 		s.update(func(store *state.Store) { store.SetKind(kind) })
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -45,7 +44,6 @@ func TestOfflineTakesTheServersFlags(t *testing.T) {
 	g.Expect(stateOf(t, bundle, "secret/db -f - -n kube-system --reconcile=assist")).To(Equal(prism.StateSkipped))
 	g.Expect(stateOf(t, bundle, "secret/db -f - -n kube-system --reconcile=assist --wildcard-namespaces=kube-system")).To(Equal(prism.StatePropagated))
 
-	t.Cleanup(func() { g.Expect(features.FeatureGate.Set("PropagateDeps=true")).To(Succeed()) })
 	g.Expect(stateOf(t, "", "cm/storefront-settings -f EXAMPLES")).To(Equal(prism.StatePropagated))
 	g.Expect(stateOf(t, "", "cm/storefront-settings -f EXAMPLES --feature-gates=PropagateDeps=false")).To(Equal(prism.StateUnmatched))
 }

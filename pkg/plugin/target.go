@@ -11,6 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -61,7 +62,7 @@ func parseTarget(catalog *kinds.Catalog, namespace, arg string) (target, error) 
 }
 
 func (t target) isPolicy() bool {
-	return t.Group == policyv1alpha1.GroupName && (strings.HasSuffix(t.Kind, state.KindPropagationPolicy) || strings.HasSuffix(t.Kind, state.KindOverridePolicy))
+	return t.Group == policyv1alpha1.GroupName && (strings.HasSuffix(t.Kind, karmada.KindPropagationPolicy) || strings.HasSuffix(t.Kind, karmada.KindOverridePolicy))
 }
 
 func (t target) bindings(ctx context.Context, answers backend.Backend) ([]prism.EffectiveBinding, error) {

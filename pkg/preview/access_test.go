@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reveal"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -51,7 +52,7 @@ func TestHiddenOverridesAreMasked(t *testing.T) {
 
 	// The Work keeps what a deleted override wrote until it is rendered again.
 	w.views.Update(func(s *state.Store) {
-		s.Delete(state.PolicyKey(prism.PolicyReference{Kind: state.KindClusterOverridePolicy, Name: "token"}))
+		s.Delete(state.PolicyKey(prism.PolicyReference{Kind: karmada.KindClusterOverridePolicy, Name: "token"}))
 	})
 	stale := reveal.Manifests(w.views, w.views.Result(webKey), "m1", tenant)
 	w.Expect(stale.Items[0].Differences).To(ContainElement(prism.Difference{Path: "/metadata/labels/token", Before: `"***"`}))

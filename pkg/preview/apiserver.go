@@ -12,12 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/admit"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // write does what the API server and the webhooks do with a planned write.
-func (s *simulation) write(w *engine.Write) error {
+func (s *simulation) write(w *plan.Write) error {
 	switch object := w.New.(type) {
 	case nil:
 		s.remove(w.Old.Metadata().Key)
@@ -47,7 +48,7 @@ func (s *simulation) putBinding(b state.Binding) {
 	old := s.reader.Binding(b.Key)
 	if old == nil {
 		b.UID, b.Generation = admit.UID(b.Key), 1
-		b.Labels = labels.Merge(labels.Set{state.BindingIDLabel(b.Namespace): admit.PermanentID(b.Key)}, b.Labels)
+		b.Labels = labels.Merge(labels.Set{karmada.BindingIDLabel(b.Namespace): admit.PermanentID(b.Key)}, b.Labels)
 	} else if b.Generation = old.Generation; !equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
 		b.Generation++
 	}
@@ -88,7 +89,7 @@ func overwrites(w *state.Work) bool {
 
 // rebased returns a write as the patch that it is, made on the stored object.
 // It was planned on top of an earlier write, which nobody makes.
-func (s *simulation) rebased(w engine.Write) (*engine.Write, error) {
+func (s *simulation) rebased(w plan.Write) (*plan.Write, error) {
 	old, errOld := state.Encode(w.Old)
 	planned, errPlanned := state.Encode(w.New)
 	stored, errStored := state.Encode(s.reader.Get(w.Target().Key))

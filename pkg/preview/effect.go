@@ -15,6 +15,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -115,7 +116,8 @@ func (e *effect) rank() int {
 
 func findingsBeyond(findings, others []prism.Finding) (beyond []prism.Finding) {
 	for _, f := range findings {
-		if !slices.Contains(others, f) {
+		same := func(other prism.Finding) bool { return finding.ID(other) == finding.ID(f) }
+		if !slices.ContainsFunc(others, same) {
 			beyond = append(beyond, f)
 		}
 	}

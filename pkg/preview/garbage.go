@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -88,7 +87,7 @@ func (s *simulation) withGarbage(objects []state.Object) []state.Object {
 		for _, object := range objects[done:] {
 			m := object.Metadata()
 			keys[m.Key], owners[m.UID] = true, true
-			if match.IsNamespace(m.Key) {
+			if m.IsNamespace() {
 				namespaces[m.Name] = true
 			} else if kind, ok := definedKind(object); ok {
 				kinds[kind.GroupKind] = true

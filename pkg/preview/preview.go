@@ -21,7 +21,6 @@ import (
 type Options struct {
 	// Interpreter replaces that of the views' engine, if set.
 	Interpreter engine.Interpreter
-	Allows      Allows
 	May         reveal.Access
 	// Limits left at zero are those of DefaultLimits.
 	Limits Limits
@@ -84,7 +83,7 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 		e.Interpreter = o.Interpreter
 	}
 	after := v.Fork(&e)
-	s := newSimulation(after, o.Allows)
+	s := newSimulation(after)
 	if err := s.settle(ctx); err != nil {
 		return status, err
 	}
@@ -106,7 +105,7 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	if status, err = c.answer(ctx, s.evaluated, q.visible, o.Limits); err != nil {
 		return status, err
 	}
-	status.Summary.Mode = cmp.Or(e.Mode, prism.ModeObserve)
+	status.Summary.Mode = cmp.Or(e.Mode.Name, prism.ModeObserve)
 	status.Warnings = append(q.warningLines(), status.Warnings...)
 	return status, nil
 }

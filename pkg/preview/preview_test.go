@@ -6,12 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	featuregatetesting "k8s.io/component-base/featuregate/testing"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/preview"
 )
 
@@ -112,7 +111,7 @@ func TestNoExecuteEvictsOnlyUnderFailover(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, both)
 	tainted := cluster("m1", "", "{key: down, effect: NoExecute}")
 	w.Expect(w.preview(tainted).Summary.Risks).To(BeEmpty())
-	featuregatetesting.SetFeatureGateDuringTest(t, features.FeatureGate, features.Failover, true)
+	w.views.Engine().Settings.Gates = karmada.Gates{karmada.Failover: true}
 	w.Expect(outline(w.preview(tainted))).To(ConsistOf("web Propagated by:p m2 RemovedFromCluster@m1"))
 }
 

@@ -6,13 +6,13 @@ import (
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -61,7 +61,7 @@ func (s *simulation) schedule(ctx context.Context) {
 		if ctx.Err() != nil || b == nil || b.Terminating || b.Spec.Placement == nil {
 			continue
 		}
-		if scheduled := place.Reschedule(s.store.Reader(), b); scheduled != b {
+		if scheduled := place.Reschedule(s.store.Reader(), s.gates, b); scheduled != b {
 			s.putSchedule(b, *scheduled)
 		}
 	}
@@ -84,7 +84,7 @@ func (s *simulation) putSchedule(old *state.Binding, b state.Binding) {
 // reports whether there was any.
 func (s *simulation) evict(cluster *state.Cluster) (evicted bool) {
 	taints := helper.GetNoExecuteTaints(cluster.Object.Spec.Taints)
-	if len(taints) == 0 || !features.FeatureGate.Enabled(features.Failover) {
+	if len(taints) == 0 || !s.gates.Enabled(karmada.Failover) {
 		return false
 	}
 	for object := range s.store.All() {
@@ -95,7 +95,7 @@ func (s *simulation) evict(cluster *state.Cluster) (evicted bool) {
 		b := *old
 		b.Spec = *old.Spec.DeepCopy()
 		b.Spec.GracefulEvictCluster(cluster.Name, workv1alpha2.NewTaskOptions())
-		moved := *place.Reschedule(s.store.Reader(), &b)
+		moved := *place.Reschedule(s.store.Reader(), s.gates, &b)
 		moved.Spec.GracefulEvictionTasks = old.Spec.GracefulEvictionTasks
 		s.putSchedule(old, moved)
 		delete(s.unscheduled, b.Key)

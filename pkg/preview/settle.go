@@ -8,7 +8,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -20,13 +21,11 @@ const maxRounds = 100
 // errRestless is returned when writes keep undoing each other.
 var errRestless = errors.New("the control plane does not settle")
 
-// Allows reports whether Prism makes a write for subject. Nil allows none.
-type Allows = func(w *engine.Write, subject state.Key) bool
-
-// Settle runs Karmada, and Prism as far as allows lets it, until v's own store
-// no longer changes. v must not be running.
-func Settle(ctx context.Context, v *views.Views, allows Allows) error {
-	s := newSimulation(v, allows)
+// Settle runs Karmada, and Prism as far as its mode allows, until v's own store
+// no longer changes. v must not be running. Prism leaves out the skipped types of write.
+func Settle(ctx context.Context, v *views.Views, skipped ...string) error {
+	s := newSimulation(v)
+	s.skipped = skipped
 	defer s.stop()
 	return s.settle(ctx)
 }
@@ -34,9 +33,10 @@ func Settle(ctx context.Context, v *views.Views, allows Allows) error {
 // simulation plays every controller on one store. The engine plans the writes;
 // the simulation adds the events that make Karmada carry them out.
 type simulation struct {
-	views  *views.Views
-	allows Allows
-	full   bool
+	views   *views.Views
+	mode    plan.Mode
+	gates   karmada.Gates
+	skipped []string
 	// store and reader are set only during an update.
 	store  *state.Store
 	reader *state.Reader
@@ -59,8 +59,8 @@ type simulation struct {
 	wrote bool
 }
 
-func newSimulation(v *views.Views, allows Allows) *simulation {
-	s := &simulation{views: v, allows: allows, full: v.Engine().Mode == prism.ModeFull, due: map[state.Key]*engine.Result{},
+func newSimulation(v *views.Views) *simulation {
+	s := &simulation{views: v, mode: v.Engine().Mode, gates: v.Engine().Settings.Gates, due: map[state.Key]*engine.Result{},
 		unscheduled: map[state.Key]bool{}, terminating: map[state.Key]bool{}}
 	s.forgetEvents()
 	for _, result := range v.Results() {
@@ -173,20 +173,19 @@ func (s *simulation) carryOut(result *engine.Result, writers map[state.Key]state
 }
 
 // makes reports whether Karmada or Prism makes a write.
-func (s *simulation) makes(w *engine.Write, subject state.Key) bool {
-	if w.Mode != "" && s.allows != nil && s.allows(w, subject) {
+func (s *simulation) makes(w *plan.Write, subject state.Key) bool {
+	if s.mode.Allows(w, subject) && !slices.Contains(s.skipped, w.Type) {
 		return true
 	}
 	switch w.Type {
-	case engine.ActionCreateWork, engine.ActionUpdateWork, engine.ActionDeleteWork:
-		return !s.full && s.rendering[subject] && w.Job != prism.JobOrphans
-	case engine.ActionReleaseClaim:
-		old := w.Old.Metadata()
-		if claim := match.ClaimOn(old.Labels, old.Annotations); claim != nil && s.edited[state.PolicyKey(claim.Policy)] {
+	case plan.CreateWork, plan.UpdateWork, plan.DeleteWork:
+		return !s.mode.Full() && s.rendering[subject] && w.Job != prism.JobOrphans
+	case plan.ReleaseClaim:
+		if claim := w.Target().Claim(); claim != nil && s.edited[state.PolicyKey(claim.Policy)] {
 			return true
 		}
 	}
-	return w.Stock
+	return w.Stock()
 }
 
 func sorted[V any](set map[state.Key]V) []state.Key {

@@ -14,8 +14,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -46,13 +47,10 @@ func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 		object.Metadata().ResourceVersion = strconv.Itoa(i + 1)
 		store.Put(object)
 	}
-	scope, err := match.NewScope([]string{"kube-.*"}, "", nil)
+	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
-	w.views = views.New(&engine.Engine{Scope: scope, Mode: mode, Interpreter: interpret.Offline(nil)}, store)
-	w.options.Allows = func(write *engine.Write, _ state.Key) bool {
-		return mode == prism.ModeFull || mode == write.Mode
-	}
-	w.Expect(preview.Settle(t.Context(), w.views, w.options.Allows)).To(Succeed())
+	w.views = views.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpret.Offline(nil)}, store)
+	w.Expect(preview.Settle(t.Context(), w.views)).To(Succeed())
 	return w
 }
 

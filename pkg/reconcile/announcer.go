@@ -22,11 +22,16 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// findingLabel, on an Event, holds the reason of the finding that it is about.
-const findingLabel = "karmada-prism.io/finding"
+// On an Event, these hold the reason and the ID of the finding that it is about.
+const (
+	findingLabel      = "karmada-prism.io/finding"
+	findingAnnotation = "karmada-prism.io/finding-id"
+)
 
 // One bad policy can give thousands of objects a warning. Their Events trickle
 // out at this rate, and those that are moot by their turn are never sent.
@@ -39,17 +44,17 @@ type announcer struct {
 	settle  time.Duration
 	queue   workqueue.TypedRateLimitingInterface[state.Key]
 	limiter flowcontrol.RateLimiter
-	// announced holds the reasons whose last Event says that they apply.
+	// announced holds the findings whose last Event says that they apply.
 	announced map[state.Key]announcement
 
 	mu sync.Mutex
-	// changed says when a reason last appeared or cleared, until it is dealt with.
+	// changed says when a finding last appeared or cleared, until it is dealt with.
 	changed map[state.Key]map[string]time.Time
 }
 
 type announcement struct {
-	uid     types.UID
-	reasons sets.Set[string]
+	uid types.UID
+	ids sets.Set[string]
 }
 
 func newAnnouncer(v planner, events corev1client.EventsGetter, settle time.Duration) *announcer {
@@ -62,15 +67,15 @@ func newAnnouncer(v planner, events corev1client.EventsGetter, settle time.Durat
 	}
 }
 
-// warnings returns a template's warnings and errors: the first message of each reason.
-func warnings(result *engine.Result) map[string]string {
+// warnings returns a template's warnings and errors: the first of each ID.
+func warnings(result *engine.Result) map[string]prism.Finding {
 	if result == nil || result.View == nil || result.Template == nil {
 		return nil
 	}
-	found := map[string]string{}
-	for _, finding := range result.View.Status.Findings {
-		if _, seen := found[finding.Reason]; !seen && finding.Severity.Rank() >= prism.SeverityWarning.Rank() {
-			found[finding.Reason] = finding.Message
+	found := map[string]prism.Finding{}
+	for _, f := range slices.Backward(result.View.Status.Findings) {
+		if f.Severity.Rank() >= prism.SeverityWarning.Rank() {
+			found[finding.ID(f)] = f
 		}
 	}
 	return found
@@ -82,9 +87,9 @@ func (a *announcer) observe(key state.Key, before, after *engine.Result) {
 	}
 }
 
-// touch restarts the settle time of the reasons.
-func (a *announcer) touch(key state.Key, reasons sets.Set[string]) {
-	if len(reasons) == 0 {
+// touch restarts the settle time of the findings.
+func (a *announcer) touch(key state.Key, ids sets.Set[string]) {
+	if len(ids) == 0 {
 		return
 	}
 	a.mu.Lock()
@@ -92,8 +97,8 @@ func (a *announcer) touch(key state.Key, reasons sets.Set[string]) {
 	if a.changed[key] == nil {
 		a.changed[key] = map[string]time.Time{}
 	}
-	for reason := range reasons {
-		a.changed[key][reason] = time.Now()
+	for id := range ids {
+		a.changed[key][id] = time.Now()
 	}
 	a.queue.AddAfter(key, a.settle)
 }
@@ -104,7 +109,7 @@ func (a *announcer) run(ctx context.Context) {
 		return
 	}
 	for key, told := range a.announced {
-		a.touch(key, told.reasons)
+		a.touch(key, told.ids)
 	}
 	for _, result := range a.views.Results() {
 		a.observe(result.Key, nil, result)
@@ -145,15 +150,16 @@ func (a *announcer) remember(event *corev1.Event) {
 	on := event.InvolvedObject
 	key := state.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name)
 	told := a.announced[key]
-	if told.reasons == nil || told.uid != on.UID {
+	if told.ids == nil || told.uid != on.UID {
 		told = announcement{on.UID, sets.New[string]()}
 	}
-	if reason := event.Labels[findingLabel]; event.Reason == reasonFindingCleared {
-		told.reasons.Delete(reason)
-	} else {
-		told.reasons.Insert(reason)
+	if id := event.Annotations[findingAnnotation]; event.Reason == reasonFindingCleared {
+		told.ids.Delete(id)
+	} else if id != "" {
+		told.ids.Insert(id)
 	}
-	if a.announced[key] = told; len(told.reasons) == 0 {
+	a.announced[key] = told
+	if len(told.ids) == 0 {
 		delete(a.announced, key)
 	}
 }
@@ -167,13 +173,13 @@ func (a *announcer) announce(ctx context.Context, key state.Key) error {
 	}
 	current, told := warnings(result), sets.New[string]()
 	if a.announced[key].uid == result.Template.UID {
-		told = a.announced[key].reasons
+		told = a.announced[key].ids
 	}
-	for _, reason := range sets.List(told.SymmetricDifference(sets.KeySet(current)).Difference(unsettled)) {
+	for _, id := range sets.List(told.SymmetricDifference(sets.KeySet(current)).Difference(unsettled)) {
 		if err := a.limiter.Wait(ctx); err != nil {
 			return err
 		}
-		event := findingEvent(result.Template, reason, current)
+		event := findingEvent(result.Template, id, current)
 		_, err := a.events.Events(event.Namespace).Create(ctx, event, metav1.CreateOptions{})
 		if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 			return err
@@ -183,7 +189,7 @@ func (a *announcer) announce(ctx context.Context, key state.Key) error {
 	return nil
 }
 
-// unsettled returns the reasons that changed too recently, and comes back for them.
+// unsettled returns the findings that changed too recently, and comes back for them.
 func (a *announcer) unsettled(key state.Key) sets.Set[string] {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -198,21 +204,23 @@ func (a *announcer) unsettled(key state.Key) sets.Set[string] {
 	return sets.KeySet(changed)
 }
 
-func findingEvent(template *state.Template, reason string, current map[string]string) *corev1.Event {
+func findingEvent(template *state.Template, id string, current map[string]prism.Finding) *corev1.Event {
+	reason := finding.ReasonOf(id)
 	now := metav1.Now()
 	event := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
 			GenerateName: component + "-",
 			Namespace:    cmp.Or(template.Namespace, metav1.NamespaceDefault),
 			Labels:       map[string]string{findingLabel: reason},
+			Annotations:  map[string]string{findingAnnotation: id},
 		},
-		InvolvedObject: *reference(template.Metadata()),
+		InvolvedObject: plan.EventTarget(template.Metadata()),
 		Source:         corev1.EventSource{Component: component},
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 		Type: corev1.EventTypeNormal, Reason: reasonFindingCleared, Message: reason + " no longer applies.",
 	}
-	if message, applies := current[reason]; applies {
-		event.Type, event.Reason, event.Message = corev1.EventTypeWarning, reason, message
+	if f, applies := current[id]; applies {
+		event.Type, event.Reason, event.Message = corev1.EventTypeWarning, reason, f.Message
 	}
 	return event
 }

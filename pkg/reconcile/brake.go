@@ -1,65 +1,206 @@
 package reconcile
 
 import (
+	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// brake stops all repairs while too many objects are due for one, which is what
-// a version skew or a mistake looks like.
+// The two causes of a brake, as its ConfigMap names them.
+var brakeCauses = map[plan.Brake]string{plan.Removal: "removals", plan.Rewrite: "rewrites"}
+
+// brake stops removals and rewrites once too many objects are due for one, which
+// is what a mistake or a version skew looks like. It then stays on, because a
+// mistake is undone piece by piece, and the last pieces are as wrong as the first.
 type brake struct {
 	limit int
 
-	mu      sync.Mutex
-	pending sets.Set[state.Key]
-	engaged bool
+	mu sync.Mutex
+	// due holds each subject's weightiest write. Every replica keeps it.
+	due map[state.Key]plan.Brake
+	// counts are the subjects in due that have not been let through, by that write.
+	counts map[plan.Brake]int
+	// unlisted are the subjects of which Prism cannot tell whether a write is due.
+	unlisted sets.Set[state.Key]
+	// The rest is the leader's, and causes is nil on a standby. It holds what keeps
+	// the brake on, each with the time since which nothing of it has been due.
+	causes map[plan.Brake]time.Time
+	// lifted holds the subjects that an operator let through, and when each was last due.
+	lifted    map[state.Key]time.Time
+	announced bool
+	// tripped wakes whoever records the brake.
+	tripped chan struct{}
 }
 
-func newBrake(limit int) *brake { return &brake{limit: limit, pending: sets.New[state.Key]()} }
+func newBrake(limit int) *brake {
+	return &brake{
+		limit: limit, due: map[state.Key]plan.Brake{}, counts: map[plan.Brake]int{},
+		unlisted: sets.New[state.Key](), tripped: make(chan struct{}, 1),
+	}
+}
 
-// count notes whether a subject is due for a repair. If that releases the brake,
-// it returns the subjects that were held.
-func (b *brake) count(key state.Key, due bool) []state.Key {
+// count notes what is due for a subject.
+func (b *brake) count(key state.Key, writes []*plan.Write, unlisted bool) {
+	weightiest := plan.Unbraked
+	for _, w := range writes {
+		weightiest = max(weightiest, w.Brake)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if due == b.pending.Has(key) {
-		return nil
-	}
-	if due {
-		b.pending.Insert(key)
+	if unlisted {
+		b.unlisted.Insert(key)
 	} else {
-		b.pending.Delete(key)
+		b.unlisted.Delete(key)
 	}
-	pendingRepairs.Set(float64(len(b.pending)))
-	if !b.engaged || len(b.pending) > b.limit {
+	before := b.due[key]
+	if before == weightiest {
+		return
+	}
+	b.due[key] = weightiest
+	if weightiest == plan.Unbraked {
+		delete(b.due, key)
+	}
+	pendingRepairs.Set(float64(len(b.due)))
+	if _, lifted := b.lifted[key]; lifted {
+		b.lifted[key] = time.Now()
+		return
+	}
+	b.counts[before]--
+	b.counts[weightiest]++
+	b.tripOnRemovals()
+}
+
+// tripOnRemovals does not wait for the grace period to end: by then, half of a
+// mistake may have been undone, and the other half be within the limit.
+func (b *brake) tripOnRemovals() {
+	if b.counts[plan.Removal] > b.limit {
+		b.trip(plan.Removal)
+	}
+}
+
+func (b *brake) trip(cause plan.Brake) {
+	if _, on := b.causes[cause]; on || b.causes == nil {
+		return
+	}
+	b.causes[cause] = time.Time{}
+	repairsHeld.Set(1)
+	select {
+	case b.tripped <- struct{}{}:
+	default:
+	}
+}
+
+func (b *brake) waiting() int { return b.counts[plan.Removal] + b.counts[plan.Rewrite] }
+
+// hold reports whether a subject's write must wait although its time has come, and
+// whether it is the first that does. Rewrites trip the brake only here, as any
+// large rollout has many that are due until Karmada has made them.
+func (b *brake) hold(key state.Key) (held, first bool, waiting int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, lifted := b.lifted[key]; lifted {
+		return false, false, 0
+	}
+	if len(b.causes) == 0 && b.waiting() > b.limit {
+		b.trip(plan.Rewrite)
+	}
+	held = len(b.causes) > 0
+	first, b.announced = held && !b.announced, held
+	return held, first, b.waiting()
+}
+
+// begin starts a term as leader, with the causes that the last one recorded.
+func (b *brake) begin(recorded func(cause string) bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.causes = map[plan.Brake]time.Time{}
+	for cause, name := range brakeCauses {
+		if recorded(name) {
+			b.trip(cause)
+		}
+	}
+	b.tripOnRemovals()
+}
+
+// end ends the term. What was let through counts again in the next.
+func (b *brake) end() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for key := range b.lifted {
+		b.counts[b.due[key]]++
+	}
+	b.causes, b.lifted, b.announced = nil, nil, false
+	repairsHeld.Set(0)
+}
+
+// lift lets the waiting subjects through and returns them, unless they are more
+// than the operator has agreed to.
+func (b *brake) lift(agreed int) (released []state.Key, lifted bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.waiting() > agreed {
+		return nil, false
+	}
+	if b.lifted == nil {
+		b.lifted = map[state.Key]time.Time{}
+	}
+	for key := range b.due {
+		b.lifted[key] = time.Now()
+	}
+	clear(b.counts)
+	clear(b.causes)
+	return b.release(), true
+}
+
+// review ends the causes of which nothing has been due for the quiet time, and
+// returns the subjects that may then go on. A subject stays lifted for as long after
+// its last write, as a cleanup takes several with pauses between them.
+func (b *brake) review(quiet, pause time.Duration) (released []state.Key) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.DeleteFunc(b.lifted, func(key state.Key, lastDue time.Time) bool {
+		return b.due[key] == plan.Unbraked && time.Since(lastDue) > pause
+	})
+	if len(b.causes) == 0 {
 		return nil
 	}
-	b.engaged = false
-	repairsHeld.Set(0)
-	klog.InfoS("Repairs resume", "pending", len(b.pending), "limit", b.limit)
-	return b.pending.UnsortedList()
-}
-
-// hold reports whether a repair must wait, and whether it is the first that does.
-func (b *brake) hold() (held, first bool, pending int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.pending) <= b.limit {
-		return false, false, len(b.pending)
+	for cause, since := range b.causes {
+		switch {
+		case b.counts[cause] > 0 || len(b.unlisted) > 0:
+			b.causes[cause] = time.Time{}
+		case since.IsZero():
+			b.causes[cause] = time.Now()
+		case time.Since(since) >= quiet:
+			delete(b.causes, cause)
+		}
 	}
-	first, b.engaged = !b.engaged, true
-	repairsHeld.Set(1)
-	return true, first, len(b.pending)
+	if len(b.causes) > 0 {
+		return nil
+	}
+	return b.release()
 }
 
-// reset ends a term: a standby holds nothing back.
-func (b *brake) reset() {
+func (b *brake) release() []state.Key {
+	b.announced = false
+	repairsHeld.Set(0)
+	klog.InfoS("The brake is off", "due", len(b.due))
+	return slices.Collect(maps.Keys(b.due))
+}
+
+// record returns the data of the brake's ConfigMap, which is empty while it is off.
+func (b *brake) record() map[string]string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.engaged = false
-	repairsHeld.Set(0)
+	data := map[string]string{}
+	for cause := range b.causes {
+		data[brakeCauses[cause]] = "too many were due at once; see kubectl prism actions"
+	}
+	return data
 }

@@ -8,18 +8,14 @@ import (
 	"slices"
 	"time"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -45,33 +41,13 @@ type location struct {
 	namespace, name string
 }
 
-// karmadaResources are Karmada's own kinds, at the versions that the store holds.
-var karmadaResources = func() map[schema.GroupKind]schema.GroupVersionResource {
-	resources := map[schema.GroupKind]schema.GroupVersionResource{}
-	for version, kinds := range map[metav1.GroupVersion][]string{
-		policyv1alpha1.GroupVersion: {
-			state.KindPropagationPolicy, state.KindClusterPropagationPolicy, state.KindOverridePolicy, state.KindClusterOverridePolicy,
-		},
-		workv1alpha2.GroupVersion:    {state.KindResourceBinding, state.KindClusterResourceBinding},
-		workv1alpha1.GroupVersion:    {state.KindWork},
-		clusterv1alpha1.GroupVersion: {state.KindCluster},
-	} {
-		for _, name := range kinds {
-			kind := schema.GroupVersion(version).WithKind(name)
-			resources[kind.GroupKind()], _ = meta.UnsafeGuessKindToResource(kind)
-		}
-	}
-	return resources
-}()
-
 // locate finds an object's place, unless the store does not know its kind.
 func locate(reader *state.Reader, key state.Key) (location, bool) {
-	resource, known := karmadaResources[key.GroupKind()]
-	if !known {
-		var kind state.Kind
-		kind, known = reader.Kind(key.GroupKind())
-		resource = schema.GroupVersionResource{Group: key.Group, Version: kind.Version, Resource: kind.Resource}
+	if input, ok := karmada.InputKindOf(key.GroupKind()); ok {
+		return location{input.GroupVersionResource(), key.Namespace, key.Name}, true
 	}
+	kind, known := reader.Kind(key.GroupKind())
+	resource := schema.GroupVersionResource{Group: key.Group, Version: kind.Version, Resource: kind.Resource}
 	return location{resource, key.Namespace, key.Name}, known
 }
 

@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -21,7 +22,7 @@ import (
 var errOutdated = errors.New("the API server has changes that Prism has not seen")
 
 // confirm checks a destructive write's evidence against the live API.
-func (r *round) confirm(ctx context.Context, w *engine.Write) error {
+func (r *round) confirm(ctx context.Context, w *plan.Write) error {
 	if len(w.Evidence) == 0 {
 		return nil
 	}
@@ -34,15 +35,15 @@ func (r *round) confirm(ctx context.Context, w *engine.Write) error {
 		}
 		r.confirmed.Insert(key)
 	}
-	if w.Job == prism.JobCleanup {
+	if w.Job == prism.JobCleanup || w.Job == prism.JobClaims && w.By == plan.Assist {
 		if err := r.confirmPolicies(ctx); err != nil {
-			return fmt.Errorf("confirming that no policy selects it: %w", err)
+			return fmt.Errorf("confirming which policies select it: %w", err)
 		}
 	}
 	// The store agrees with the API, but it may have moved on since the plan.
 	current := r.options.allowed(r.views.Result(r.key))
-	if !slices.ContainsFunc(current, func(due *engine.Write) bool {
-		return timerOf(due) == timerOf(w) && due.Action == w.Action && slices.Equal(due.Evidence, w.Evidence)
+	if !slices.ContainsFunc(current, func(due *plan.Write) bool {
+		return timerOf(due) == timerOf(w) && due.Action() == w.Action() && slices.Equal(due.Evidence, w.Evidence)
 	}) {
 		return errOutdated
 	}
@@ -74,12 +75,13 @@ func (r *round) confirmObject(ctx context.Context, key state.Key) error {
 // confirmPolicies makes sure that the store has every policy that could take the
 // subject. Evidence cannot name one that the store has not seen.
 func (r *round) confirmPolicies(ctx context.Context) error {
-	scopes := []state.Key{{Group: policyv1alpha1.GroupName, Kind: state.KindClusterPropagationPolicy}}
+	scopes := []state.Key{{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterPropagationPolicy}}
 	if r.key.Namespace != "" {
-		scopes = append(scopes, state.Key{Group: policyv1alpha1.GroupName, Kind: state.KindPropagationPolicy, Namespace: r.key.Namespace})
+		scopes = append(scopes, state.Key{Group: policyv1alpha1.GroupName, Kind: karmada.KindPropagationPolicy, Namespace: r.key.Namespace})
 	}
 	for _, key := range scopes {
-		policies, err := r.api.list(ctx, location{karmadaResources[key.GroupKind()], key.Namespace, ""})
+		kind, _ := karmada.InputKindOf(key.GroupKind())
+		policies, err := r.api.list(ctx, location{kind.GroupVersionResource(), key.Namespace, ""})
 		if err != nil {
 			return err
 		}
@@ -113,7 +115,7 @@ func agrees(known *state.Meta, live *metav1.ObjectMeta) bool {
 }
 
 // outdated reports whether a write failed because its object has changed.
-func (r *round) outdated(ctx context.Context, w *engine.Write, req *request, err error) bool {
+func (r *round) outdated(ctx context.Context, w *plan.Write, req *request, err error) bool {
 	switch {
 	case w.Old == nil:
 		return apierrors.IsAlreadyExists(err)

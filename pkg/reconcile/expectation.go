@@ -8,14 +8,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// patience bounds the wait for the store, which never sees an object that is
+// storeLagLimit bounds the wait for the store, which never sees an object that is
 // created and deleted between two of its lists. Preconditions keep a write from
 // a stale store harmless.
-const patience = 10 * time.Second
+const storeLagLimit = 10 * time.Second
 
 // expectation is a change that the store must show before the subject is planned again.
 type expectation struct {
@@ -28,8 +28,8 @@ type expectation struct {
 }
 
 // expectChange waits for the store to move on from what w was planned against.
-func expectChange(w *engine.Write) expectation {
-	e := expectation{key: w.Target().Key, expires: time.Now().Add(patience)}
+func expectChange(w *plan.Write) expectation {
+	e := expectation{key: w.Target().Key, expires: time.Now().Add(storeLagLimit)}
 	if w.Old == nil {
 		e.met = func(stored *state.Meta) bool { return stored != nil }
 		return e
@@ -40,7 +40,7 @@ func expectChange(w *engine.Write) expectation {
 }
 
 // expectAnswer waits for the store to show a write that succeeded.
-func expectAnswer(w *engine.Write, at location, answer *metav1.ObjectMeta) expectation {
+func expectAnswer(w *plan.Write, at location, answer *metav1.ObjectMeta) expectation {
 	e := expectChange(w)
 	old, version := w.Target(), answer.ResourceVersion
 	if w.Old == nil {
@@ -78,7 +78,7 @@ func (r *round) storeCaughtUp(ctx context.Context) bool {
 		// A binding released while the store lacks its new Work would orphan that Work.
 		if e := &s.unseen[i]; e.created != nil && e.expired() {
 			if live, err := r.api.get(ctx, *e.created); live != nil || err != nil {
-				e.expires = time.Now().Add(patience)
+				e.expires = time.Now().Add(storeLagLimit)
 			} else {
 				e.created = nil
 			}

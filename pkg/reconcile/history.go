@@ -1,19 +1,25 @@
 package reconcile
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 const (
-	// freeRepeats is how often an undone write is made again without a pause.
+	// freeRepeats is how often an undone write is made again without a pause, and
+	// maxRepeats how often at all.
 	freeRepeats = 2
+	maxRepeats  = 4
 	firstPause  = 5 * time.Second
 	maxPause    = 5 * time.Minute
 	// fightMemory is how long a write is remembered. It outlasts the longest pause.
@@ -25,7 +31,7 @@ const (
 type history map[state.Key]*pastWrite
 
 type pastWrite struct {
-	content    digest
+	change     digest
 	uid        types.UID
 	generation int64
 	at         time.Time
@@ -34,30 +40,50 @@ type pastWrite struct {
 	resume  time.Time
 }
 
-// undoneBefore reports whether w is due because this write was undone. Where
-// Prism is the sole writer of Works, any other change to their spec counts.
-func (p *pastWrite) undoneBefore(w *engine.Write, req *request, soleWriter bool) bool {
-	if p == nil || time.Since(p.at) > fightMemory {
-		return false
+// changeOf identifies a request together with what users asked for. After a new
+// edit of the template or its policy, the same request is no repetition.
+func changeOf(result *engine.Result, req *request) digest {
+	inputs := slices.Clone(req.content[:])
+	if result.Template != nil {
+		inputs = fmt.Append(inputs, result.Template.ChangedAt, " ")
 	}
-	work, ok := w.Old.(*state.Work)
-	return p.content == req.content ||
-		soleWriter && ok && w.New != nil && !work.Terminating && work.UID == p.uid && work.Generation > p.generation
+	if result.Policy != nil {
+		inputs = fmt.Append(inputs, result.Policy.ChangedAt)
+	}
+	return sha256.Sum256(inputs)
 }
 
-func (h history) record(w *engine.Write, req *request, answer *metav1.ObjectMeta, soleWriter bool) {
+// undoneBefore reports whether w is due because this write was undone. Where
+// Prism is the sole writer of Works, any other change to their spec counts.
+func (p *pastWrite) undoneBefore(w *plan.Write, change digest, soleWriter bool) bool {
+	// A tool that replaces a template drops its claim each time, and Karmada too claims it again each time.
+	if p == nil || time.Since(p.at) > fightMemory || w.Type == plan.Claim {
+		return false
+	}
+	work, isWork := w.Old.(*state.Work)
+	rewritten := isWork && w.New != nil && !work.Terminating && work.UID == p.uid && work.Generation > p.generation
+	return p.change == change || soleWriter && rewritten
+}
+
+func (h history) record(w *plan.Write, change digest, answer *metav1.ObjectMeta, soleWriter bool) {
 	key := w.Target().Key
-	write := &pastWrite{content: req.content, uid: answer.UID, generation: answer.Generation, at: time.Now()}
-	if last := h[key]; last.undoneBefore(w, req, soleWriter) {
+	write := &pastWrite{change: change, uid: answer.UID, generation: answer.Generation, at: time.Now()}
+	if last := h[key]; last.undoneBefore(w, change, soleWriter) {
 		write.repeats = last.repeats + 1
 	}
 	h[key] = write
 }
 
-// pause returns how much longer w must wait, and whether that pause starts now.
-func (h history) pause(w *engine.Write, req *request, soleWriter bool) (left time.Duration, first bool) {
+// lost reports whether this very write has been undone too often to try again.
+func (h history) lost(w *plan.Write, change digest) bool {
 	last := h[w.Target().Key]
-	if !last.undoneBefore(w, req, soleWriter) || last.repeats < freeRepeats {
+	return last.undoneBefore(w, change, false) && last.repeats >= maxRepeats
+}
+
+// pause returns how much longer w must wait, and whether that pause starts now.
+func (h history) pause(w *plan.Write, change digest, soleWriter bool) (left time.Duration, first bool) {
+	last := h[w.Target().Key]
+	if !last.undoneBefore(w, change, soleWriter) || last.repeats < freeRepeats {
 		return 0, false
 	}
 	if !last.resume.IsZero() {

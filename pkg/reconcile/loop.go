@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,7 +11,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -26,6 +27,8 @@ type loop struct {
 	views   planner
 	api     api
 	brake   *brake
+	fights  fights
+	records plan.Records
 	report  reporter
 	queue   priorityqueue.PriorityQueue[state.Key]
 	seeded  atomic.Bool
@@ -47,7 +50,7 @@ type subject struct {
 
 func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
 	return &loop{
-		options: &r.options, views: r.views, api: r.api, brake: r.brake,
+		options: &r.options, views: r.views, api: r.api, brake: r.brake, records: r.records,
 		report:   reporter{options: &r.options, recorder: recorder},
 		subjects: map[state.Key]*subject{},
 		queue: priorityqueue.New("", func(o *priorityqueue.Opts[state.Key]) {
@@ -63,8 +66,10 @@ func (l *loop) run(ctx context.Context) {
 		}
 	}
 	l.seeded.Store(true)
+	l.resumeBrake()
 
 	var workers sync.WaitGroup
+	workers.Go(func() { (&recordKeeper{loop: l}).run(ctx) })
 	for range l.options.Workers {
 		workers.Go(func() {
 			for l.next(ctx) {
@@ -84,7 +89,7 @@ func (l *loop) run(ctx context.Context) {
 			l.queue.ShutDown()
 			workers.Wait()
 			queueDepth.Set(0)
-			l.brake.reset()
+			l.brake.end()
 			return
 		}
 	}
@@ -97,7 +102,10 @@ func (l *loop) enqueue(priority int, after time.Duration, keys ...state.Key) {
 }
 
 // observe takes note of the allowed writes that are now due for a subject.
-func (l *loop) observe(key state.Key, writes []*engine.Write) {
+func (l *loop) observe(key state.Key, writes []*plan.Write) {
+	l.fights.forget(key, func(target state.Key) bool {
+		return !slices.ContainsFunc(writes, func(w *plan.Write) bool { return w.Target().Key == target })
+	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if s := l.subjects[key]; s != nil {
@@ -156,7 +164,8 @@ func (l *loop) acquire(key state.Key) *subject {
 func (l *loop) release(r *round) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if r.subject.busy = false; r.subject.idle() {
+	r.subject.busy = false
+	if r.subject.idle() {
 		delete(l.subjects, r.key)
 	}
 }
@@ -169,7 +178,8 @@ func (l *loop) sweep(now time.Time) {
 		if s.busy {
 			continue
 		}
-		if s.history.expire(now); s.idle() {
+		s.history.expire(now)
+		if s.idle() {
 			delete(l.subjects, key)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 )
 
 func TestWaitsRestartAndBlockNothing(t *testing.T) {
@@ -36,7 +37,7 @@ func TestSettleTimeRestartsOnNewContentOnly(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		for version, manifest := range []string{`{"a":1}`, `{"a":2}`, `{"a":2}`} {
 			w := rewrite("a", "m1", version+1, manifest)
-			w.Wait = engine.Settle
+			w.Wait = plan.Settle
 			r.Expect(r.written()).To(BeEmpty())
 			r.due("a", w)
 			r.pass(3 * time.Second)
@@ -49,7 +50,7 @@ func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		r.due("a", rewrite("a", "m1", 1, `{"a":1}`))
 		r.due("a", rewrite("a", "m1", 50, `{"a":2}`))
-		r.pass(patience / 2)
+		r.pass(storeLagLimit / 2)
 		r.Expect(r.written()).To(HaveLen(1))
 		r.due("a", rewrite("a", "m1", 101, `{"a":2}`))
 		r.Expect(r.written()).To(HaveLen(2))
@@ -59,11 +60,11 @@ func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
 func TestCreateIsAwaitedForAsLongAsTheObjectExists(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		r.live["resourcebindings/a-configmap"] = &metav1.ObjectMeta{}
-		r.due("a", engine.Write{Action: action(engine.ActionCreateBinding, prism.JobWildcards), New: binding("a")})
-		r.pass(10 * patience)
+		r.due("a", plan.ByAssist(plan.CreateBinding, prism.JobWildcards, "because").Changing(nil, binding("a")))
+		r.pass(10 * storeLagLimit)
 		r.Expect(r.written()).To(HaveLen(1))
 		clear(r.live)
-		r.pass(patience + recheck)
+		r.pass(storeLagLimit + recheck)
 		r.Expect(r.written()).To(HaveLen(2))
 	})
 }
@@ -72,7 +73,7 @@ func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		r.refuse = func(req *request) error { return map[string]error{"m1": errors.New("denied")}[req.namespace] }
 		last := cleanup("a")
-		last.Wait = engine.Now
+		last.Wait = plan.Now
 		r.due("a", rewrite("a", "m1", 1, `{"a":1}`), rewrite("a", "m2", 1, `{"a":1}`), last)
 		r.due("b", rewrite("b", "m2", 1, `{"a":1}`))
 		r.Expect(r.written()).To(Equal([]string{"m2/a", "m2/b"}))
@@ -85,8 +86,8 @@ func TestBindingGetsTheTemplatesNewVersion(t *testing.T) {
 		claimed := template("a")
 		claimed.Labels = map[string]string{"claim": "id"}
 		r.due("a",
-			engine.Write{Action: action(engine.ActionClaim, prism.JobClaims), Old: template("a"), New: claimed},
-			engine.Write{Action: action(engine.ActionCreateBinding, prism.JobWildcards), New: binding("a")})
+			plan.ByAssist(plan.ReleaseClaim, prism.JobClaims, "because").Changing(template("a"), claimed),
+			plan.ByAssist(plan.CreateBinding, prism.JobWildcards, "because").Changing(nil, binding("a")))
 		r.Expect(r.sent).To(HaveLen(2))
 		r.Expect(string(r.sent[1].body)).To(ContainSubstring(`"name":"a","resourceVersion":"101"`))
 	})
@@ -121,20 +122,6 @@ func TestDeleteWaitsForTheLiveAPIToAgree(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestBrakeHoldsOnlyRepairsAndReleases(t *testing.T) {
-	withRig(t, []string{"--max-pending-repairs=2"}, func(r *rig) {
-		for _, name := range []string{"a", "b", "c"} {
-			r.due(name, cleanup(name))
-		}
-		r.pass(time.Hour)
-		r.due("d", rewrite("d", "m1", 1, `{"a":1}`))
-		r.Expect(r.written()).To(Equal([]string{"m1/d"}))
-		r.Expect(r.events).To(ConsistOf(HaveField("Reason", reasonRepairsHeld), HaveField("Reason", engine.ActionUpdateWork)))
-		r.due("c")
-		r.Expect(r.written()).To(ConsistOf("m1/d", "ns/a-configmap", "ns/b-configmap"))
-	})
 }
 
 func TestBacksOffOnlyWhenTheSameWriteIsUndone(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"k8s.io/component-base/metrics"
 	"k8s.io/component-base/metrics/legacyregistry"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 )
 
 var (
@@ -24,7 +24,7 @@ var (
 	})
 	repairsHeld = metrics.NewGauge(&metrics.GaugeOpts{
 		Name: "karmada_prism_reconcile_repairs_held",
-		Help: "1 while --max-pending-repairs stops all cleanups and repairs.",
+		Help: "1 while the brake is on, and stops all removals and repairs.",
 	})
 
 	registerMetrics = sync.OnceFunc(func() {
@@ -32,4 +32,4 @@ var (
 	})
 )
 
-func countAction(w *engine.Write, result string) { actions.WithLabelValues(w.Type, result).Inc() }
+func countAction(w *plan.Write, result string) { actions.WithLabelValues(w.Type, result).Inc() }

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 )
 
 // Values of --events.
@@ -33,12 +32,7 @@ var (
 
 // Options say which of the planned writes are made, and when.
 type Options struct {
-	Mode prism.Mode
-	// Jobs limits assist to these jobs. Nil means all.
-	Jobs []string
-	// Namespaces limits assist to objects in them. Empty means all objects.
-	Namespaces        []string
-	DeleteOrphanWorks bool
+	Mode              plan.Mode
 	SettleTime        time.Duration
 	GracePeriod       time.Duration
 	MaxPendingRepairs int
@@ -50,19 +44,19 @@ type Options struct {
 
 // AddFlags registers the flags and sets o to their defaults.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar((*string)(&o.Mode), "reconcile", string(prism.ModeObserve),
+	flags.StringVar((*string)(&o.Mode.Name), "reconcile", string(prism.ModeObserve),
 		"What Prism writes: observe (nothing), assist (what Karmada leaves undone) or full (all bindings and Works, in place of Karmada's binding controllers).")
-	flags.StringSliceVar(&o.Jobs, "reconcile-jobs", slices.Clone(allJobs), "The jobs that assist does.")
-	flags.StringSliceVar(&o.Namespaces, "reconcile-namespaces", nil,
+	flags.StringSliceVar(&o.Mode.Jobs, "reconcile-jobs", slices.Clone(allJobs), "The jobs that assist does.")
+	flags.StringSliceVar(&o.Mode.Namespaces, "reconcile-namespaces", nil,
 		"Limit assist to objects in these namespaces, which leaves out cluster-scoped objects. The default is all objects.")
-	flags.BoolVar(&o.DeleteOrphanWorks, "delete-orphan-works", false,
+	flags.BoolVar(&o.Mode.DeleteOrphanWorks, "delete-orphan-works", false,
 		"Delete Works whose binding is gone, and with them their objects in member clusters.")
 	flags.DurationVar(&o.SettleTime, "settle-time", 5*time.Second,
 		"How long Karmada gets to make a write itself before Prism repairs the object, and how long a finding must last to become an Event.")
 	flags.DurationVar(&o.GracePeriod, "cleanup-grace-period", 30*time.Second,
-		"How long an object must stay unmatched before it is cleaned up.")
+		"How long a cleanup, or another write that can take an object out of a cluster, must have been due before it is made.")
 	flags.IntVar(&o.MaxPendingRepairs, "max-pending-repairs", 200,
-		"Make no cleanups or assist rewrites while more than this many objects are due for one.")
+		"Put on the brake when more than this many objects are due for a removal or an assist rewrite. It stays on until none is due or it is lifted.")
 	flags.StringSliceVar(&o.Events, "events", []string{EventsActions},
 		"The Events to emit: actions (writes that Karmada would not have made, and failures), findings (warnings, on the template) and karmada (in full, the routine Events of the controllers that Prism replaces).")
 	flags.Float32Var(&o.QPS, "reconcile-qps", 100, "Requests per second that the reconcile loop may send.")
@@ -70,7 +64,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Workers, "reconcile-workers", 8, "Objects that are reconciled at the same time.")
 }
 
-// Validate reports every bad value. Call it after Karmada's feature gates are set.
+// Validate reports every bad value.
 func (o *Options) Validate() error {
 	var errs []error
 	refuse := func(bad bool, format string, args ...any) {
@@ -79,60 +73,38 @@ func (o *Options) Validate() error {
 		}
 	}
 	modes := []prism.Mode{prism.ModeObserve, prism.ModeAssist, prism.ModeFull}
-	refuse(!slices.Contains(modes, o.Mode), "--reconcile: %q is not one of observe, assist, full", o.Mode)
-	for _, job := range o.Jobs {
+	refuse(!slices.Contains(modes, o.Mode.Name), "--reconcile: %q is not one of observe, assist, full", o.Mode.Name)
+	for _, job := range o.Mode.Jobs {
 		refuse(!slices.Contains(allJobs, job), "--reconcile-jobs: %q is not one of %s", job, strings.Join(allJobs, ", "))
 	}
 	for _, kind := range o.Events {
 		refuse(!slices.Contains(allEvents, kind), "--events: %q is not one of %s", kind, strings.Join(allEvents, ", "))
 	}
-	for _, name := range o.Namespaces {
+	for _, name := range o.Mode.Namespaces {
 		refuse(len(validation.IsDNS1123Label(name)) > 0, "--reconcile-namespaces: %q is not a namespace name", name)
 	}
-	refuse(o.DeleteOrphanWorks && !o.does(prism.JobOrphans), "--delete-orphan-works needs orphans in --reconcile-jobs")
+	refuse(o.Mode.DeleteOrphanWorks && !o.Mode.Does(prism.JobOrphans), "--delete-orphan-works needs orphans in --reconcile-jobs")
 	refuse(o.SettleTime < 0, "--settle-time must not be negative")
 	refuse(o.GracePeriod < 0, "--cleanup-grace-period must not be negative")
 	refuse(o.MaxPendingRepairs < 0, "--max-pending-repairs must not be negative")
 	refuse(!(o.QPS > 0), "--reconcile-qps must be above 0")
 	refuse(o.Burst < 1, "--reconcile-burst must be at least 1")
 	refuse(o.Workers < 1, "--reconcile-workers must be at least 1")
-	if o.Mode == prism.ModeFull {
-		someJobs := slices.ContainsFunc(allJobs, func(job string) bool { return !o.does(prism.Job(job)) })
-		refuse(someJobs || len(o.Namespaces) > 0,
+	if o.Mode.Full() {
+		someJobs := slices.ContainsFunc(allJobs, func(job string) bool { return !o.Mode.Does(prism.Job(job)) })
+		refuse(someJobs || len(o.Mode.Namespaces) > 0,
 			"--reconcile-jobs and --reconcile-namespaces limit assist only: in full, no other controller would write what they leave out")
-		refuse(!features.FeatureGate.Enabled(features.PropagateDeps),
-			"--reconcile=full with PropagateDeps=false would leave dependencies to nobody: turn that gate off in Karmada's controller manager, and leave it on in Prism's --feature-gates")
 	}
 	return errors.Join(errs...)
 }
 
-// Allows reports whether Prism makes a write that is planned for subject.
-func (o Options) Allows(w *engine.Write, subject state.Key) bool {
-	if w.Job == prism.JobOrphans && !o.DeleteOrphanWorks {
-		return false
-	}
-	switch o.Mode {
-	case prism.ModeFull:
-		return w.Mode == prism.ModeAssist || w.Mode == prism.ModeFull
-	case prism.ModeAssist:
-		return w.Mode == prism.ModeAssist && o.does(w.Job) &&
-			(len(o.Namespaces) == 0 || slices.Contains(o.Namespaces, subject.Namespace))
-	default:
-		return false
-	}
-}
-
-func (o *Options) does(job prism.Job) bool {
-	return o.Jobs == nil || slices.Contains(o.Jobs, string(job))
-}
-
 func (o *Options) emits(kind string) bool { return slices.Contains(o.Events, kind) }
 
-func (o *Options) delay(wait engine.Wait) time.Duration {
+func (o *Options) delay(wait plan.Wait) time.Duration {
 	switch wait {
-	case engine.Settle:
+	case plan.Settle:
 		return o.SettleTime
-	case engine.Grace:
+	case plan.Grace:
 		return o.GracePeriod
 	default:
 		return 0
@@ -140,13 +112,13 @@ func (o *Options) delay(wait engine.Wait) time.Duration {
 }
 
 // allowed returns those of a result's writes that Prism makes.
-func (o *Options) allowed(result *engine.Result) []*engine.Write {
+func (o *Options) allowed(result *engine.Result) []*plan.Write {
 	if result == nil {
 		return nil
 	}
-	var writes []*engine.Write
+	var writes []*plan.Write
 	for i := range result.Writes {
-		if w := &result.Writes[i]; o.Allows(w, result.Key) {
+		if w := &result.Writes[i]; o.Mode.Allows(w, result.Key) {
 			writes = append(writes, w)
 		}
 	}

@@ -3,11 +3,10 @@ package reconcile
 import (
 	"testing"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -28,21 +27,13 @@ func TestBadFlagsAreNamed(t *testing.T) {
 	}
 }
 
-func TestFullNeedsPropagateDeps(t *testing.T) {
-	g := NewWithT(t)
-	g.Expect(features.FeatureGate.Set("PropagateDeps=false")).To(Succeed())
-	defer func() { g.Expect(features.FeatureGate.Set("PropagateDeps=true")).To(Succeed()) }()
-	g.Expect(parse("--reconcile=assist")).Error().NotTo(HaveOccurred())
-	g.Expect(parse("--reconcile=full")).Error().To(MatchError(ContainSubstring("PropagateDeps=false")))
-}
-
 func TestAllows(t *testing.T) {
 	g := NewWithT(t)
-	writes := map[string]prism.Action{
-		"held": {Job: prism.JobWorks}, "stock": {Mode: prism.ModeFull},
-		"works":   {Mode: prism.ModeAssist, Job: prism.JobWorks},
-		"claims":  {Mode: prism.ModeAssist, Job: prism.JobClaims},
-		"orphans": {Mode: prism.ModeAssist, Job: prism.JobOrphans},
+	writes := map[string]plan.Write{
+		"held": {By: plan.Nobody}, "stock": {By: plan.Karmada},
+		"works":   {By: plan.Assist, Job: prism.JobWorks},
+		"claims":  {By: plan.KarmadaOrAssist, Job: prism.JobClaims},
+		"orphans": {By: plan.Assist, Job: prism.JobOrphans},
 	}
 	for _, test := range []struct{ flags, want []string }{
 		{flags: []string{"--delete-orphan-works"}},
@@ -56,8 +47,8 @@ func TestAllows(t *testing.T) {
 		options, err := parse(test.flags...)
 		g.Expect(err).NotTo(HaveOccurred())
 		var allowed []string
-		for name, action := range writes {
-			if options.Allows(&engine.Write{Action: action}, state.Key{Namespace: "ns"}) {
+		for name, w := range writes {
+			if options.Mode.Allows(&w, state.Key{Namespace: "ns"}) {
 				allowed = append(allowed, name)
 			}
 		}

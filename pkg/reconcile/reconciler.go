@@ -5,7 +5,6 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +15,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -39,6 +39,7 @@ type Reconciler struct {
 	api     api
 	events  corev1client.EventsGetter
 	brake   *brake
+	records plan.Records
 
 	// Both are nil unless Run is running, so a standby keeps no queue.
 	loop      atomic.Pointer[loop]
@@ -62,7 +63,7 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the Event client: %w", err)
 	}
-	r := newReconciler(o, v, client, events)
+	r := newReconciler(o, v, v.Engine().Records, client, events)
 	v.Subscribe(func(c views.Change) {
 		if c.Old != nil || c.New != nil {
 			r.observe(c.Key, c.Old, c.New)
@@ -71,19 +72,18 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	return r, nil
 }
 
-func newReconciler(o Options, v planner, client api, events corev1client.EventsGetter) *Reconciler {
+func newReconciler(o Options, v planner, records plan.Records, client api, events corev1client.EventsGetter) *Reconciler {
 	registerMetrics()
-	return &Reconciler{options: o, views: v, api: client, events: events, brake: newBrake(o.MaxPendingRepairs)}
+	return &Reconciler{options: o, views: v, records: records, api: client, events: events, brake: newBrake(o.MaxPendingRepairs)}
 }
 
 // observe runs under the views' lock.
 func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 	writes := r.options.allowed(after)
-	released := r.brake.count(key, slices.ContainsFunc(writes, func(w *engine.Write) bool { return w.Repair }))
+	r.brake.count(key, writes, after != nil && after.Unlisted)
 	if l := r.loop.Load(); l != nil {
 		l.observe(key, writes)
 		l.report.notices(before, after)
-		l.enqueue(backlog, 0, released...)
 	}
 	if a := r.announcer.Load(); a != nil {
 		a.observe(key, before, after)
@@ -102,7 +102,7 @@ func (r *Reconciler) Run(ctx context.Context) {
 			a.run(ctx)
 		})
 	}
-	if r.options.Mode != prism.ModeObserve {
+	if r.options.Mode.Name != prism.ModeObserve {
 		group.Go(func() {
 			broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 			defer broadcaster.Shutdown()

@@ -10,9 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -30,10 +32,10 @@ type reporter struct {
 	recorder record.EventRecorder
 }
 
-func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.ObjectMeta) {
+func (r reporter) done(result *engine.Result, w *plan.Write, answer *metav1.ObjectMeta) {
 	countAction(w, "done")
 	target := w.Target()
-	if w.Stock {
+	if w.Stock() {
 		klog.V(2).InfoS("Wrote", "action", w.Type, "object", result.Key, "target", target.Key)
 	} else {
 		klog.InfoS("Wrote", "action", w.Type, "object", result.Key, "target", target.Key, "why", w.Message)
@@ -52,7 +54,7 @@ func (r reporter) done(result *engine.Result, w *engine.Write, answer *metav1.Ob
 }
 
 func (r reporter) speaksForKarmada() bool {
-	return r.options.Mode == prism.ModeFull && r.options.emits(EventsKarmada)
+	return r.options.Mode.Full() && r.options.emits(EventsKarmada)
 }
 
 // notices emits those that are new. The recorder never blocks.
@@ -67,39 +69,53 @@ func (r reporter) notices(before, after *engine.Result) {
 	}
 }
 
-func (r reporter) outdated(result *engine.Result, w *engine.Write, err error) {
+func (r reporter) outdated(result *engine.Result, w *plan.Write, err error) {
 	countAction(w, "outdated")
 	klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", err)
 }
 
-func (r reporter) failed(result *engine.Result, w *engine.Write, err error) {
+func (r reporter) failed(result *engine.Result, w *plan.Write, err error) {
 	countAction(w, "failed")
 	klog.ErrorS(err, "Write failed", "action", w.Type, "object", result.Key, "target", w.Target().Key)
 	r.event(result, w, corev1.EventTypeWarning, reasonActionFailed,
 		fmt.Sprintf("%s failed and will be retried: %v. %s", w.Type, err, describe(result, w)))
 }
 
-func (r reporter) undone(result *engine.Result, w *engine.Write, writer string, pause time.Duration) {
+func (r reporter) undone(result *engine.Result, w *plan.Write, writer string, pause time.Duration) {
 	countAction(w, "undone")
-	message := fmt.Sprintf("%s of %s keeps being undone, last by %s. Prism tries again in %s.", w.Type, w.Target().Key, writer, pause)
-	if r.options.Mode == prism.ModeFull {
-		message += " With --reconcile=full, Karmada's controller manager must run with --controllers=*,-binding and --feature-gates=PropagateDeps=false."
-	} else {
-		message += " Check that Prism's --feature-gates and skip flags match those of Karmada's controller manager."
-	}
+	message := fmt.Sprintf("%s Prism tries again in %s.", r.describeFight(w, writer), pause)
 	klog.InfoS("Backing off", "object", result.Key, "why", message)
 	r.event(result, w, corev1.EventTypeWarning, reasonWriteUndone, message)
 }
 
-func (r reporter) held(result *engine.Result, w *engine.Write, pending int) {
-	message := fmt.Sprintf("%d objects are due for a cleanup or repair, more than --max-pending-repairs=%d, so Prism makes none. "+
-		"Review their actions with `kubectl get eb,ceb -A -o yaml`, then undo the cause or raise the limit.", pending, r.options.MaxPendingRepairs)
+// stopped returns what it said of the fight, for the finding.
+func (r reporter) stopped(result *engine.Result, w *plan.Write, writer string) string {
+	countAction(w, "undone")
+	fight := r.describeFight(w, writer)
+	klog.ErrorS(nil, "Stopped a write", "object", result.Key, "why", fight)
+	r.event(result, w, corev1.EventTypeWarning, reasonWriteUndone, fight+" Prism has stopped making this write.")
+	return fight
+}
+
+func (r reporter) describeFight(w *plan.Write, writer string) string {
+	advice := "Check that Prism's --feature-gates and skip flags match those of Karmada's controller manager."
+	if r.options.Mode.Full() {
+		advice = "With --reconcile=full, Karmada's controller manager must run with " +
+			"--controllers=*,-binding and --feature-gates=PropagateDeps=false."
+	}
+	return fmt.Sprintf("%s of %s keeps being undone, last by %s. %s", w.Type, w.Target().Key, writer, advice)
+}
+
+func (r reporter) held(result *engine.Result, w *plan.Write, waiting int) {
+	message := fmt.Sprintf("The brake is on, as more than --max-pending-repairs=%d objects were due for a removal or repair, "+
+		"and %d wait. Review them with `kubectl prism actions`. Then undo the cause, or add --lift-brake.",
+		r.options.MaxPendingRepairs, waiting)
 	klog.ErrorS(nil, "Repairs are held", "why", message)
 	r.event(result, w, corev1.EventTypeWarning, reasonRepairsHeld, message)
 }
 
 // event goes on the template or, if that is gone, on what is written.
-func (r reporter) event(result *engine.Result, w *engine.Write, eventType, reason, message string) {
+func (r reporter) event(result *engine.Result, w *plan.Write, eventType, reason, message string) {
 	if !r.options.emits(EventsActions) {
 		return
 	}
@@ -107,11 +123,11 @@ func (r reporter) event(result *engine.Result, w *engine.Write, eventType, reaso
 	if result.Template != nil {
 		on = result.Template.Metadata()
 	}
-	r.recorder.Event(reference(on), eventType, reason, message)
+	r.recorder.Event(ptr.To(plan.EventTarget(on)), eventType, reason, message)
 }
 
 // describe says what is written, why, and by which policy.
-func describe(result *engine.Result, w *engine.Write) string {
+func describe(result *engine.Result, w *plan.Write) string {
 	text := fmt.Sprintf("%s: %s", w.Target().Key, w.Message)
 	if result.View == nil {
 		return text
@@ -124,8 +140,4 @@ func describe(result *engine.Result, w *engine.Write) string {
 		return text
 	}
 	return fmt.Sprintf("%s (%s)", text, policy)
-}
-
-func reference(m *state.Meta) *corev1.ObjectReference {
-	return &corev1.ObjectReference{APIVersion: m.APIVersion, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name, UID: m.UID}
 }

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -33,7 +33,7 @@ type request struct {
 	content, intent digest
 }
 
-func newRequest(at location, w *engine.Write) (*request, error) {
+func newRequest(at location, w *plan.Write) (*request, error) {
 	req := &request{location: at}
 	target := w.Target()
 	var err error

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -19,11 +19,11 @@ func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
 	old, updated := binding("a"), binding("a")
 	old.Labels, old.Spec.Replicas = map[string]string{"theirs": "1", "ours": "1"}, 1
 	updated.Labels, updated.Spec.Replicas = map[string]string{"theirs": "1"}, 2
-	req, err := newRequest(location{}, &engine.Write{Old: old, New: updated})
+	req, err := newRequest(location{}, &plan.Write{Old: old, New: updated})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(req.body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
 
-	req, err = newRequest(location{}, &engine.Write{Old: old})
+	req, err = newRequest(location{}, &plan.Write{Old: old})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(req.body).To(MatchJSON(`{"preconditions":{"uid":"uid","resourceVersion":"2"}}`))
 }

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -53,7 +53,7 @@ func (r *round) run(ctx context.Context) {
 	// After a write is not made, only the Works of other clusters go on.
 	var stopped []string
 	for _, w := range r.options.allowed(r.result) {
-		cluster := clusterOf(w)
+		cluster := w.Cluster
 		if len(stopped) > 0 && (cluster == "" || slices.Contains(stopped, cluster)) {
 			continue
 		}
@@ -67,7 +67,7 @@ func (r *round) run(ctx context.Context) {
 }
 
 // attempt makes w if its time has come, and reports whether later writes may follow.
-func (r *round) attempt(ctx context.Context, w *engine.Write) bool {
+func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	if r.written[w.Target().Key] != nil {
 		return true // It was planned against the old object; the next round plans it anew.
 	}
@@ -76,10 +76,17 @@ func (r *round) attempt(ctx context.Context, w *engine.Write) bool {
 		r.fail(ctx, w, err)
 		return false
 	}
-	if r.waiting(w, req) || w.Repair && r.braked(w) {
+	target, change := w.Target().Key, changeOf(r.result, req)
+	if r.fights.stopped(r.key, target, change) {
 		return true
 	}
-	if r.backingOff(ctx, w, req) {
+	if due := r.awaitTime(w, req); !due {
+		return true
+	}
+	if released := r.awaitBrake(w); !released {
+		return true
+	}
+	if resumed := r.awaitPause(ctx, w, req, change); !resumed {
 		return false
 	}
 	if err := r.confirm(ctx, w); err != nil {
@@ -96,9 +103,10 @@ func (r *round) attempt(ctx context.Context, w *engine.Write) bool {
 		r.fail(ctx, w, err)
 		return false
 	}
-	r.written[w.Target().Key] = answer
+	r.written[target] = answer
 	r.expect(expectAnswer(w, req.location, answer))
-	r.subject.history.record(w, req, answer, r.options.Mode == prism.ModeFull)
+	r.subject.history.record(w, change, answer, r.options.Mode.Full())
+	r.fights.forget(r.key, func(over state.Key) bool { return over == target })
 	r.mu.Lock()
 	delete(r.subject.timers, timerOf(w))
 	r.mu.Unlock()
@@ -106,7 +114,7 @@ func (r *round) attempt(ctx context.Context, w *engine.Write) bool {
 	return true
 }
 
-func (r *round) request(w *engine.Write) (*request, error) {
+func (r *round) request(w *plan.Write) (*request, error) {
 	var at location
 	var served bool
 	r.views.Read(func(reader *state.Reader) { at, served = locate(reader, w.Target().Key) })
@@ -118,7 +126,7 @@ func (r *round) request(w *engine.Write) (*request, error) {
 
 // withTemplateVersion points a binding at the template as this round left it.
 // Otherwise Karmada's detector would write the binding once more.
-func (r *round) withTemplateVersion(w *engine.Write) *engine.Write {
+func (r *round) withTemplateVersion(w *plan.Write) *plan.Write {
 	binding, ok := w.New.(*state.Binding)
 	if !ok || r.written[binding.Subject()] == nil {
 		return w
@@ -129,45 +137,7 @@ func (r *round) withTemplateVersion(w *engine.Write) *engine.Write {
 	return &write
 }
 
-func (r *round) waiting(w *engine.Write, req *request) bool {
-	delay := r.options.delay(w.Wait)
-	if delay == 0 {
-		return false
-	}
-	r.mu.Lock()
-	left := delay - r.subject.timers.age(w, req.intent)
-	r.mu.Unlock()
-	if left > 0 {
-		r.comeBackIn(left)
-	}
-	return left > 0
-}
-
-func (r *round) braked(w *engine.Write) bool {
-	// The first of a thousand repairs must not slip through before the rest are counted.
-	r.views.Flush()
-	held, first, pending := r.brake.hold()
-	if first {
-		r.report.held(r.result, w, pending)
-	}
-	return held
-}
-
-func (r *round) backingOff(ctx context.Context, w *engine.Write, req *request) bool {
-	left, first := r.subject.history.pause(w, req, r.options.Mode == prism.ModeFull)
-	if left <= 0 {
-		return false
-	}
-	if first {
-		// Without an answer the report just lacks the other writer's name.
-		live, _ := r.api.get(ctx, req.location)
-		r.report.undone(r.result, w, lastWriter(live), left)
-	}
-	r.comeBackIn(left)
-	return true
-}
-
-func (r *round) fail(ctx context.Context, w *engine.Write, err error) {
+func (r *round) fail(ctx context.Context, w *plan.Write, err error) {
 	r.retry = true
 	switch {
 	case ctx.Err() != nil:
@@ -185,14 +155,4 @@ func (r *round) comeBackIn(d time.Duration) {
 	if r.again == 0 || d < r.again {
 		r.again = d
 	}
-}
-
-// clusterOf returns the cluster of a Work's write, and "" for any other.
-func clusterOf(w *engine.Write) string {
-	for _, object := range []state.Object{w.Old, w.New} {
-		if work, ok := object.(*state.Work); ok {
-			return work.Cluster
-		}
-	}
-	return ""
 }

@@ -20,6 +20,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -60,8 +61,8 @@ func withRig(t *testing.T, flags []string, test func(*rig)) {
 		r := &rig{WithT: NewWithT(t), store: state.NewStore(), results: map[state.Key]*engine.Result{}, live: map[string]*metav1.ObjectMeta{}}
 		options, err := parse(append([]string{"--reconcile=assist"}, flags...)...)
 		r.Expect(err).NotTo(HaveOccurred())
-		r.store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true})
-		r.reconciler = newReconciler(options, r, r, r)
+		r.store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
+		r.reconciler = newReconciler(options, r, records, r, r)
 		r.start()
 		defer func() {
 			r.stop()
@@ -91,7 +92,7 @@ func (r *rig) publish(key state.Key, result *engine.Result) {
 }
 
 // due replaces a ConfigMap's writes, and puts what they start from in the store.
-func (r *rig) due(name string, writes ...engine.Write) {
+func (r *rig) due(name string, writes ...plan.Write) {
 	r.show(&engine.Result{Key: template(name).Key, Template: template(name), Writes: writes})
 }
 
@@ -135,6 +136,9 @@ func (r *rig) Read(read func(*state.Reader)) {
 func (r *rig) Flush() {}
 
 func (r *rig) send(_ context.Context, req *request) (*metav1.ObjectMeta, error) {
+	if req.namespace == records.Namespace {
+		return &metav1.ObjectMeta{}, r.writeRecord(req)
+	}
 	if r.refuse != nil {
 		if err := r.refuse(req); err != nil {
 			return nil, err
@@ -206,21 +210,17 @@ func binding(name string) *state.Binding {
 	return b
 }
 
-func action(kind string, job prism.Job) prism.Action {
-	return prism.Action{Type: kind, Mode: prism.ModeAssist, Job: job, Message: "because"}
-}
-
 // rewrite changes a Work, which is at a version, to have a manifest.
-func rewrite(name, cluster string, version int, manifest string) engine.Write {
+func rewrite(name, cluster string, version int, manifest string) plan.Write {
 	old := state.Work{
 		Meta:    state.Meta{Key: state.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
 		Cluster: cluster, Manifest: state.NewManifest(`{}`),
 	}
 	updated := old
 	updated.Manifest = state.NewManifest(manifest)
-	return engine.Write{Action: action(engine.ActionUpdateWork, prism.JobWorks), Old: &old, New: &updated}
+	return plan.ByAssist(plan.UpdateWork, prism.JobWorks, "because").Changing(&old, &updated)
 }
 
-func cleanup(name string) engine.Write {
-	return engine.Write{Action: action(engine.ActionDeleteBinding, prism.JobCleanup), Old: binding(name), Wait: engine.Grace, Repair: true}
+func cleanup(name string) plan.Write {
+	return plan.ByAssist(plan.DeleteBinding, prism.JobCleanup, "because").Changing(binding(name), nil).Guarded()
 }

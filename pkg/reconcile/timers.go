@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -22,10 +22,10 @@ type timer struct {
 	since  time.Time
 }
 
-func timerOf(w *engine.Write) timerKey { return timerKey{w.Type, w.Target().Key} }
+func timerOf(w *plan.Write) timerKey { return timerKey{w.Type, w.Target().Key} }
 
 // age returns how long w has been due with this intent.
-func (t timers) age(w *engine.Write, intent digest) time.Duration {
+func (t timers) age(w *plan.Write, intent digest) time.Duration {
 	key := timerOf(w)
 	if running, ok := t[key]; ok && running.intent == intent {
 		return time.Since(running.since)
@@ -35,8 +35,8 @@ func (t timers) age(w *engine.Write, intent digest) time.Duration {
 }
 
 // keepOnly stops the timers of writes that are no longer due.
-func (t timers) keepOnly(due []*engine.Write) {
+func (t timers) keepOnly(due []*plan.Write) {
 	maps.DeleteFunc(t, func(key timerKey, _ timer) bool {
-		return !slices.ContainsFunc(due, func(w *engine.Write) bool { return timerOf(w) == key })
+		return !slices.ContainsFunc(due, func(w *plan.Write) bool { return timerOf(w) == key })
 	})
 }

@@ -19,6 +19,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/watchcache"
 )
@@ -116,9 +117,9 @@ func TestListVersions(t *testing.T) {
 func TestFieldSelectors(t *testing.T) {
 	r := New(&fakeBackend{}, limits)
 	put(r, "a", prism.EffectiveBindingStatus{State: prism.StatePropagated, Clusters: []prism.TargetCluster{{Name: "m1"}, {Name: "m2"}}},
-		state.Key{Kind: state.KindPropagationPolicy, Name: "web"}, state.Key{Kind: state.KindOverridePolicy, Name: "images"})
+		state.Key{Kind: karmada.KindPropagationPolicy, Name: "web"}, state.Key{Kind: karmada.KindOverridePolicy, Name: "images"})
 	put(r, "b", prism.EffectiveBindingStatus{State: prism.StatePending, Clusters: []prism.TargetCluster{{Name: "m2"}}},
-		state.Key{Kind: state.KindClusterPropagationPolicy, Name: "web"})
+		state.Key{Kind: karmada.KindClusterPropagationPolicy, Name: "web"})
 	for selector, want := range map[string][]string{
 		"status.state=Pending":                       {"b"},
 		"status.state!=Pending":                      {"a"},

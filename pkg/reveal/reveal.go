@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -38,7 +39,7 @@ func Manifests(v *views.Views, result *engine.Result, cluster string, may Access
 		}
 		item := prism.ClusterManifest{Cluster: target.Cluster, Work: target.State, Error: target.Err}
 		var applied []state.Key
-		for _, override := range target.Overrides {
+		for _, override := range target.Overrides() {
 			applied = append(applied, state.PolicyKey(override.Policy))
 		}
 		if final := viewer.show(result, target.Cluster, result.Manifest(target.Cluster), applied); final != nil {
@@ -112,8 +113,8 @@ func (v Viewer) known(result *engine.Result, cluster string) map[string]any {
 func recordedOverrides(subject state.Key, work *state.Work) []state.Key {
 	var keys []state.Key
 	for annotation, key := range map[string]state.Key{
-		util.AppliedOverrides:        {Group: policyv1alpha1.GroupName, Kind: state.KindOverridePolicy, Namespace: subject.Namespace},
-		util.AppliedClusterOverrides: {Group: policyv1alpha1.GroupName, Kind: state.KindClusterOverridePolicy},
+		util.AppliedOverrides:        {Group: policyv1alpha1.GroupName, Kind: karmada.KindOverridePolicy, Namespace: subject.Namespace},
+		util.AppliedClusterOverrides: {Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterOverridePolicy},
 	} {
 		record := work.Annotations[annotation]
 		if record == "" {

@@ -15,6 +15,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/live"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/registry"
@@ -44,7 +45,10 @@ func newBackend(karmada *rest.Config, o *options, a authorizer.Authorizer) (*bac
 	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
-	b.Views = views.New(&engine.Engine{Scope: o.scope, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter()}, state.NewStore())
+	b.Views = views.New(&engine.Engine{
+		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
+		Records: plan.Records{Namespace: o.systemNamespace},
+	}, state.NewStore())
 	return b, nil
 }
 
@@ -93,7 +97,6 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	caller := newAccess(ctx, b.authorizer, b.kind)
 	status, err := preview.Run(ctx, b.Views, spec, preview.Options{
 		Interpreter: b.source.Interpreter().ForPreview(ctx),
-		Allows:      b.options.reconcile.Allows,
 		May:         caller.may,
 	})
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/spf13/cobra"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	cliflag "k8s.io/component-base/cli/flag"
@@ -40,14 +39,18 @@ With --reconcile it also makes the writes that its answers call for.`,
 			if err := o.complete(command.Flags()); err != nil {
 				return err
 			}
-			if err := logsapi.ValidateAndApply(o.logs, features.FeatureGate); err != nil {
+			gates, err := o.karmada.Gates.Activate()
+			if err != nil {
+				return err
+			}
+			if err := logsapi.ValidateAndApply(o.logs, gates); err != nil {
 				return err
 			}
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)
 			}
 			klog.SetLogFilter(render.LogFilter{})
-			klog.InfoS("Starting Prism", "version", command.Version, "mode", o.reconcile.Mode)
+			klog.InfoS("Starting Prism", "version", command.Version, "mode", o.reconcile.Mode.Name)
 			return run(genericapiserver.SetupSignalContext(), o)
 		},
 	}

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/spf13/pflag"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/registry"
 )
@@ -25,7 +24,7 @@ const maxPreviewTimeout = 30 * time.Second
 // outcomeFlags change what the engine answers. A snapshot records them.
 var outcomeFlags = []string{
 	"reconcile", "reconcile-jobs", "reconcile-namespaces", "feature-gates",
-	"skipped-propagating-namespaces", "skipped-propagating-apis", "wildcard-namespaces",
+	"skipped-propagating-namespaces", "skipped-propagating-apis", "wildcard-namespaces", "enable-no-execute-taint-eviction",
 }
 
 type options struct {
@@ -34,9 +33,7 @@ type options struct {
 	qps             float32
 	burst           int
 
-	skippedNamespaces  []string
-	skippedAPIs        string
-	wildcardNamespaces []string
+	karmadaFlags karmada.Flags
 
 	reconcile reconcile.Options
 	election  election
@@ -52,7 +49,7 @@ type options struct {
 	logs           *logsapi.LoggingConfiguration
 
 	// complete sets these. settings holds the outcomeFlags that were given, as JSON.
-	scope    match.Scope
+	karmada  karmada.Settings
 	settings string
 }
 
@@ -77,21 +74,14 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "",
 		"The kubeconfig of the Karmada API server. Required. It is also the default of --authentication-kubeconfig and --authorization-kubeconfig.")
 	flags.StringVar(&o.systemNamespace, "system-namespace", "karmada-system",
-		"The namespace, in the Karmada API server, of Prism's Service, Lease and certificates.")
+		"The namespace, in the Karmada API server, of Prism's Service, Lease, certificates and brake.")
 	flags.Float32Var(&o.qps, "kube-api-qps", 100, "Requests per second that reading the control plane may send.")
 	flags.IntVar(&o.burst, "kube-api-burst", 300, "Requests that reading the control plane may send at once, above --kube-api-qps.")
 
-	flags = sections.FlagSet("mirrored controller manager")
-	flags.StringSliceVar(&o.skippedNamespaces, "skipped-propagating-namespaces", []string{"kube-.*"},
-		"Regular expressions for the namespaces that Karmada does not propagate.")
-	flags.StringVar(&o.skippedAPIs, "skipped-propagating-apis", "",
-		"The APIs that Karmada does not propagate, separated by semicolons: group, group/version or group/version/Kind,Kind.")
-	features.FeatureGate.AddFlag(flags)
+	o.karmadaFlags.AddFlags(sections.FlagSet("mirrored controller manager"))
 
 	flags = sections.FlagSet("reconcile")
 	o.reconcile.AddFlags(flags)
-	flags.StringSliceVar(&o.wildcardNamespaces, "wildcard-namespaces", nil,
-		"Skipped namespaces, such as kube-system, that wildcard selectors reach all the same.")
 	o.election.addFlags(flags)
 
 	flags = sections.FlagSet("serving")
@@ -126,9 +116,9 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 	o.authentication.RemoteKubeConfigFile = cmp.Or(o.authentication.RemoteKubeConfigFile, o.kubeconfig)
 	o.authorization.RemoteKubeConfigFile = cmp.Or(o.authorization.RemoteKubeConfigFile, o.kubeconfig)
 
-	var scopeErr error
-	o.scope, scopeErr = match.NewScope(o.skippedNamespaces, o.skippedAPIs, o.wildcardNamespaces)
-	errs := []error{scopeErr, o.reconcile.Validate(), o.election.validate()}
+	var karmadaErr error
+	o.karmada, karmadaErr = o.karmadaFlags.Settings()
+	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.validate()}
 	errs = append(errs, o.serving.Validate()...)
 	errs = append(errs, o.authentication.Validate()...)
 	errs = append(errs, o.authorization.Validate()...)

@@ -12,7 +12,6 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -20,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // wireMeta is the stored form of Meta. It leaves out managedFields, which are
@@ -113,16 +114,17 @@ func DecodeText(text string) (Object, error) {
 }
 
 func decoderFor(key Key) func(Meta, document) (Object, error) {
-	switch key.Group + "/" + key.Kind {
-	case policyv1alpha1.GroupName + "/" + KindPropagationPolicy, policyv1alpha1.GroupName + "/" + KindClusterPropagationPolicy:
+	input, _ := karmada.InputKindOf(key.GroupKind())
+	switch input.Kind {
+	case karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy:
 		return decodePropagationPolicy
-	case policyv1alpha1.GroupName + "/" + KindOverridePolicy, policyv1alpha1.GroupName + "/" + KindClusterOverridePolicy:
+	case karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy:
 		return decodeOverridePolicy
-	case workv1alpha2.GroupName + "/" + KindResourceBinding, workv1alpha2.GroupName + "/" + KindClusterResourceBinding:
+	case karmada.KindResourceBinding, karmada.KindClusterResourceBinding:
 		return decodeBinding
-	case workv1alpha1.GroupName + "/" + KindWork:
+	case karmada.KindWork:
 		return decodeWork
-	case clusterv1alpha1.GroupName + "/" + KindCluster:
+	case karmada.KindCluster:
 		return decodeCluster
 	}
 	return decodeTemplate
@@ -157,9 +159,7 @@ func decodeBinding(m Meta, doc document) (Object, error) {
 	if scheduled != nil {
 		b.Status.Conditions = []metav1.Condition{*scheduled}
 	}
-	if listed := m.Annotations[util.DependenciesAnnotationKey]; listed != "" && json.Unmarshal([]byte(listed), &b.Dependencies) != nil {
-		b.Dependencies = nil // Karmada's webhook refuses such a value, and its controller ignores it.
-	}
+	b.Dependencies = karmada.Dependencies(m.Annotations)
 	return b, err
 }
 
@@ -172,12 +172,13 @@ func decodeWork(m Meta, doc document) (Object, error) {
 		w.Manifest, w.Extra = NewManifest(manifests[0].Raw), len(manifests)-1
 		manifest := split(manifests[0].Raw)
 		identity := split(manifest["metadata"])
-		w.SubjectVersion = manifest.text("apiVersion")
-		w.Subject = KeyOf(w.SubjectVersion, manifest.text("kind"), identity.text("namespace"), identity.text("name"))
+		w.IdentityVersion = manifest.text("apiVersion")
+		w.Identity = KeyOf(w.IdentityVersion, manifest.text("kind"), identity.text("namespace"), identity.text("name"))
 	}
 	if applied := gjson.Get(doc["status"], `conditions.#(type=="`+workv1alpha1.WorkApplied+`")`); applied.Exists() {
 		condition := split(applied.Raw)
-		if w.Applied = metav1.ConditionStatus(condition.text("status")); w.Applied != metav1.ConditionTrue {
+		w.Applied = metav1.ConditionStatus(condition.text("status"))
+		if w.Applied != metav1.ConditionTrue {
 			w.AppliedMessage = condition.text("message")
 		}
 	}
@@ -221,15 +222,9 @@ func newTemplate(m Meta, object map[string]any) (*Template, error) {
 	return &Template{Meta: m, JSON: whole, Content: [16]byte(all.Sum(nil)), userContent: [16]byte(userContent)}, nil
 }
 
-// IsKarmadas reports whether Karmada counts a label or annotation as its own,
-// so that a change of it does not activate a Lazy policy.
-func IsKarmadas(key string) bool {
-	return strings.Contains(key, ".karmada.io") && key != policyv1alpha1.NamespaceSkipAutoPropagationLabel
-}
-
 func usersKeys(all map[string]string) map[string]string {
 	users := maps.Clone(all)
-	maps.DeleteFunc(users, func(key, _ string) bool { return IsKarmadas(key) })
+	maps.DeleteFunc(users, func(key, _ string) bool { return karmada.OwnsKey(key) })
 	return users
 }
 
@@ -253,7 +248,7 @@ func (t *Template) WithMetadata(labels, annotations map[string]string) *Template
 	if err != nil {
 		panic(fmt.Sprintf("%s cannot be encoded again: %v", t.Key, err))
 	}
-	changed.EditedAt, changed.Edited = t.EditedAt, t.Edited
+	changed.EditedAt, changed.Edited, changed.ChangedAt = t.EditedAt, t.Edited, t.ChangedAt
 	return changed
 }
 

@@ -37,7 +37,8 @@ func (x Index) Add(t Topic, id int32) {
 // Remove takes id out of the topic's set.
 func (x Index) Remove(t Topic, id int32) {
 	if set, ok := x.several[t]; ok {
-		if delete(set, id); len(set) == 0 {
+		delete(set, id)
+		if len(set) == 0 {
 			delete(x.several, t)
 		}
 		return

@@ -4,16 +4,19 @@
 package state
 
 import (
+	"github.com/google/uuid"
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util/names"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // Key identifies an object, whatever its version.
@@ -53,6 +56,9 @@ type Template struct {
 	// Edited is false while EditedAt is only the version first seen.
 	Edited bool
 
+	// ChangedAt is the resource version at which userContent was first seen.
+	ChangedAt uint64
+	// userContent is a digest of what users write: all but the status and Karmada's own keys.
 	userContent [16]byte
 }
 
@@ -65,6 +71,8 @@ type Policy struct {
 	Selectors   []Selector
 	// ChangedAt is the resource version at which this generation was first seen.
 	ChangedAt uint64
+	// Changed is false while that is the only generation that the store has seen.
+	Changed bool
 	// FormerPriority is the priority of the generation before, if the store saw it.
 	FormerPriority int32
 }
@@ -89,9 +97,10 @@ type Binding struct {
 type Work struct {
 	Meta
 	Cluster string
-	// Subject identifies the object in the manifest, SubjectVersion its apiVersion.
-	Subject        Key
-	SubjectVersion string
+	// Identity is what the manifest says it is, and IdentityVersion its apiVersion.
+	// An override can change both, so only Reader.TemplateOf tells whose Work it is.
+	Identity        Key
+	IdentityVersion string
 	// Manifest is the first manifest, and Extra counts any others.
 	Manifest  Manifest
 	Extra     int
@@ -114,18 +123,6 @@ type Kind struct {
 	Synced bool
 }
 
-// Kinds of Karmada's own objects.
-const (
-	KindPropagationPolicy        = "PropagationPolicy"
-	KindClusterPropagationPolicy = "ClusterPropagationPolicy"
-	KindOverridePolicy           = "OverridePolicy"
-	KindClusterOverridePolicy    = "ClusterOverridePolicy"
-	KindResourceBinding          = "ResourceBinding"
-	KindClusterResourceBinding   = "ClusterResourceBinding"
-	KindWork                     = "Work"
-	KindCluster                  = "Cluster"
-)
-
 // KeyOf returns the key of the object so named.
 func KeyOf(apiVersion, kind, namespace, name string) Key {
 	return Key{schema.FromAPIVersionAndKind(apiVersion, kind).Group, kind, namespace, name}
@@ -139,14 +136,29 @@ func PolicyKey(ref prism.PolicyReference) Key {
 // BindingKey returns the key of a binding, cluster-scoped if namespace is empty.
 func BindingKey(namespace, name string) Key {
 	if namespace == "" {
-		return Key{workv1alpha2.GroupName, KindClusterResourceBinding, "", name}
+		return Key{workv1alpha2.GroupName, karmada.KindClusterResourceBinding, "", name}
 	}
-	return Key{workv1alpha2.GroupName, KindResourceBinding, namespace, name}
+	return Key{workv1alpha2.GroupName, karmada.KindResourceBinding, namespace, name}
+}
+
+// BindingKeyFor returns the key of a template's binding in a namespace.
+func BindingKeyFor(template Key, namespace string) Key {
+	return BindingKey(namespace, names.GenerateBindingName(template.Kind, template.Name))
+}
+
+// DerivedID returns a UUID that depends on its two arguments alone.
+func DerivedID(a, b string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(prism.GroupName+"/"+a+"/"+b)).String()
+}
+
+// ClusterKey returns the key of a Cluster.
+func ClusterKey(name string) Key {
+	return Key{Group: clusterv1alpha1.GroupName, Kind: karmada.KindCluster, Name: name}
 }
 
 // WorkKey returns the key of a Work.
 func WorkKey(namespace, name string) Key {
-	return Key{workv1alpha1.GroupName, KindWork, namespace, name}
+	return Key{workv1alpha1.GroupName, karmada.KindWork, namespace, name}
 }
 
 // GroupKind returns the key's group and kind.
@@ -173,56 +185,23 @@ func (m *Meta) Reference() prism.ObjectReference {
 	return prism.ObjectReference{APIVersion: m.APIVersion, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}
 }
 
-// Ref names the policy in the API.
-func (p *Policy) Ref() prism.PolicyReference {
-	return prism.PolicyReference{Kind: p.Kind, Namespace: p.Namespace, Name: p.Name}
-}
-
-// ID returns a propagation policy's permanent ID.
-func (p *Policy) ID() string {
-	if p.Namespace == "" {
-		return p.Labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel]
+// Reference names one of Karmada's own objects in the API. Of any other kind, a
+// key does not know the version.
+func (k Key) Reference() prism.ObjectReference {
+	reference := prism.ObjectReference{Kind: k.Kind, Namespace: k.Namespace, Name: k.Name}
+	if input, ok := karmada.InputKindOf(k.GroupKind()); ok {
+		reference.APIVersion = input.APIVersion()
 	}
-	return p.Labels[policyv1alpha1.PropagationPolicyPermanentIDLabel]
+	return reference
 }
 
-// Priority returns a propagation policy's explicit priority.
-func (p *Policy) Priority() int32 {
-	if p.Propagation == nil {
-		return 0
-	}
-	return p.Propagation.ExplicitPriority()
+// IsNamespace reports whether the key is that of a Namespace.
+func (k Key) IsNamespace() bool { return k.Group == "" && k.Kind == "Namespace" }
+
+// GroupVersionKind returns the object's kind at its version.
+func (m *Meta) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(m.APIVersion, m.Kind)
 }
 
-// BindingIDLabel returns the label that holds the ID of a binding in namespace.
-func BindingIDLabel(namespace string) string {
-	if namespace == "" {
-		return workv1alpha2.ClusterResourceBindingPermanentIDLabel
-	}
-	return workv1alpha2.ResourceBindingPermanentIDLabel
-}
-
-// ID returns the binding's permanent ID.
-func (b *Binding) ID() string { return b.Labels[BindingIDLabel(b.Namespace)] }
-
-// Subject returns the key of the binding's template.
-func (b *Binding) Subject() Key {
-	r := &b.Spec.Resource
-	return KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
-}
-
-// BindingID returns the ID of the Work's binding, empty if it never had one.
-func (w *Work) BindingID() string {
-	if id := w.Labels[workv1alpha2.ResourceBindingPermanentIDLabel]; id != "" {
-		return id
-	}
-	return w.Labels[workv1alpha2.ClusterResourceBindingPermanentIDLabel]
-}
-
-// BindingKey returns the key of the binding that the Work names.
-func (w *Work) BindingKey() Key {
-	if name := w.Annotations[workv1alpha2.ClusterResourceBindingAnnotationKey]; name != "" {
-		return BindingKey("", name)
-	}
-	return BindingKey(w.Annotations[workv1alpha2.ResourceBindingNamespaceAnnotationKey], w.Annotations[workv1alpha2.ResourceBindingNameAnnotationKey])
-}
+// Claim returns the claim on the object, nil if there is none.
+func (m *Meta) Claim() *karmada.Claim { return karmada.ClaimOn(m.Labels, m.Annotations) }

@@ -151,16 +151,6 @@ func (r *Reader) HasBindingID(id string) bool { return len(list[*Binding](r, idT
 // GroupedBindings returns the bindings that have workload affinity groups.
 func (r *Reader) GroupedBindings() []*Binding { return list[*Binding](r, groupedTopic) }
 
-// WorksOf returns the Works whose manifest is the template, and those of its
-// bindings, whose manifest an override may have renamed.
-func (r *Reader) WorksOf(subject Key) []*Work {
-	topics := []Topic{worksTopic(subject)}
-	for _, b := range r.BindingsOf(subject) {
-		topics = append(topics, ownedTopic(b.ID()))
-	}
-	return list[*Work](r, topics...)
-}
-
 // BindingsNaming returns the bindings whose dependencies include the template.
 func (r *Reader) BindingsNaming(t *Meta) []*Binding {
 	anyName := t.Key

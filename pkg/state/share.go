@@ -41,13 +41,14 @@ func (s *Store) sharingWithSiblings(object Object) Object {
 		return object
 	}
 	tries := 16 // Bounded, or a Work's cost would grow with the number of clusters.
-	for id := range s.index.Get(worksTopic(work.Subject)) {
+	for id := range s.index.Get(worksTopic(work.Identity)) {
 		if annotations := s.objects[id].Metadata().Annotations; len(annotations) > 0 && maps.Equal(annotations, work.Annotations) {
 			copied := *work
 			copied.Annotations = annotations
 			return &copied
 		}
-		if tries--; tries == 0 {
+		tries--
+		if tries == 0 {
 			break
 		}
 	}

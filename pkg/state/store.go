@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -137,6 +136,12 @@ func (s *Store) replace(id int32, object Object) {
 	} else if p, ok := either.(*Policy); ok {
 		s.changes.Policies = append(s.changes.Policies, p.Key)
 	}
+	if b, ok := old.(*Binding); ok && object == nil {
+		// Its Works now count as what their manifests say, which may be no template at all.
+		for _, work := range filed[*Work](s, ownedTopic(b.ID())) {
+			s.changes.Subjects = append(s.changes.Subjects, work.Identity)
+		}
+	}
 }
 
 func (s *Store) announceCapacity(old, object Object) {
@@ -147,7 +152,8 @@ func (s *Store) announceCapacity(old, object Object) {
 	}
 }
 
-// SubjectOf returns the template that a template, binding or Work is about.
+// SubjectOf returns the template that an object may be about. A Work is about
+// its manifest's identity only while it has no binding.
 func SubjectOf(object Object) (Key, bool) {
 	switch o := object.(type) {
 	case *Template:
@@ -155,7 +161,7 @@ func SubjectOf(object Object) (Key, bool) {
 	case *Binding:
 		return o.Subject(), true
 	case *Work:
-		return o.Subject, o.BindingID() != "" && o.Subject.Name != ""
+		return o.Identity, o.BindingID() != "" && o.Identity.Name != ""
 	}
 	return Key{}, false
 }
@@ -213,7 +219,11 @@ func withHistory(old, object Object) Object {
 	case *Template:
 		t := *o
 		before, _ := old.(*Template)
-		claimed := t.Labels[policyv1alpha1.PropagationPolicyPermanentIDLabel] != "" || t.Labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel] != ""
+		t.ChangedAt = version
+		if before != nil && before.userContent == t.userContent {
+			t.ChangedAt = before.ChangedAt
+		}
+		claimed := t.Claim() != nil
 		switch {
 		case before == nil && claimed:
 			t.EditedAt, t.Edited = 0, false
@@ -225,11 +235,11 @@ func withHistory(old, object Object) Object {
 		return &t
 	case *Policy:
 		p := *o
-		p.ChangedAt, p.FormerPriority = version, p.Priority()
+		p.Changed, p.ChangedAt, p.FormerPriority = false, version, p.Priority()
 		if before, _ := old.(*Policy); before != nil && before.UID == p.UID {
-			p.FormerPriority = before.Priority()
+			p.Changed, p.FormerPriority = true, before.Priority()
 			if before.Generation == p.Generation {
-				p.ChangedAt, p.FormerPriority = before.ChangedAt, before.FormerPriority
+				p.Changed, p.ChangedAt, p.FormerPriority = before.Changed, before.ChangedAt, before.FormerPriority
 			}
 		}
 		return &p

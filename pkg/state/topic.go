@@ -69,13 +69,13 @@ func filedUnder(object Object) []Topic {
 			topics = append(topics, parentsTopic(KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)))
 		}
 		for _, parent := range o.Spec.RequiredBy {
-			topics = append(topics, childrenTopic(BindingKey(parent.Namespace, parent.Name)))
+			topics = append(topics, childrenTopic(ParentKey(parent)))
 		}
 		if o.Spec.WorkloadAffinityGroups != nil {
 			topics = append(topics, groupedTopic)
 		}
 	case *Work:
-		topics = append(topics, worksTopic(o.Subject))
+		topics = append(topics, worksTopic(o.Identity))
 		if id := o.BindingID(); id != "" {
 			topics = append(topics, ownedTopic(id))
 		}

@@ -35,7 +35,8 @@ func (v *Views) evaluateBatch() int {
 	var taken atomic.Int64
 	work := func() {
 		for i := int(taken.Add(1)) - 1; i < len(ids); i = int(taken.Add(1)) - 1 {
-			if outcomes[i] = v.compute(ids[i]); time.Since(start) > batchTime {
+			outcomes[i] = v.compute(ids[i])
+			if time.Since(start) > batchTime {
 				return
 			}
 		}

@@ -112,7 +112,8 @@ func (t *table[T]) staleIn(namespace string) []int32 {
 func (t *table[T]) set(id int32, value *T, topics []state.Topic) {
 	r := &t.rows[id]
 	t.staleCount--
-	if delete(t.stale[r.key.Namespace], id); len(t.stale[r.key.Namespace]) == 0 {
+	delete(t.stale[r.key.Namespace], id)
+	if len(t.stale[r.key.Namespace]) == 0 {
 		delete(t.stale, r.key.Namespace)
 	}
 	if t.staleCount == 0 {

@@ -79,7 +79,7 @@ func (v *Views) Fork(e *engine.Engine) *Views {
 	v.flushThen(func() {
 		fork = &Views{engine: e, store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(), related: v.related.Clone()}
 	})
-	if e.Mode != v.engine.Mode || !reflect.DeepEqual(e.Scope, v.engine.Scope) {
+	if !reflect.DeepEqual(e.Mode, v.engine.Mode) || !reflect.DeepEqual(e.Settings, v.engine.Settings) {
 		fork.touchAll()
 	}
 	return fork

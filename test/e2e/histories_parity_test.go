@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
@@ -54,8 +54,8 @@ func expectParity(g Gomega, namespace string, seen map[string]int) {
 			continue
 		}
 		for _, action := range status.Actions {
-			staleClaim := action.Type == engine.ActionReleaseClaim && policy != nil && !followed
-			leftOver := action.Type == engine.ActionInherit && policy == nil && binding.Spec.Placement != nil
+			staleClaim := action.Type == plan.ReleaseClaim && policy != nil && !followed
+			leftOver := action.Type == plan.InheritSettings && policy == nil && binding.Spec.Placement != nil
 			g.Expect(staleClaim || leftOver).To(BeTrue(), "an action is due for %s", about)
 		}
 		if binding != nil {

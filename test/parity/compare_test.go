@@ -17,6 +17,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
@@ -86,7 +88,7 @@ func (c *comparison) checkViews() {
 	}
 }
 
-func (c *comparison) show(w engine.Write) string {
+func (c *comparison) show(w plan.Write) string {
 	if w.Old == nil || w.New == nil {
 		return w.Message
 	}
@@ -111,9 +113,9 @@ func (c *comparison) checkManifests(result *engine.Result) {
 	for _, cluster := range result.View.Status.Clusters {
 		shown[cluster.Name] = cluster.Work
 	}
-	for _, stored := range c.rendered.List(state.KindWork) {
+	for _, stored := range c.rendered.List(karmada.KindWork) {
 		work := c.karmada.decode(stored).(*state.Work)
-		if work.Subject != result.Key {
+		if work.Identity != result.Key {
 			continue
 		}
 		workState, listed := shown[work.Cluster]
@@ -160,7 +162,7 @@ func (c *comparison) checkWrites() {
 		}
 		subjectKey, _ := state.SubjectOf(c.karmada.decode(stored))
 		why := c.ownWay(subjectKey)
-		if why == "" && key.Kind == state.KindWork {
+		if why == "" && key.Kind == karmada.KindWork {
 			why = c.ownWork(subjectKey, want != nil && got != nil, differsFrom(c.before.Get(key)) == "", differsFrom(c.rendered.Get(key)) == "")
 		}
 		if why == "" {

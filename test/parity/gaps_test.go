@@ -12,7 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
@@ -57,8 +58,8 @@ func (s subject) staleClaim() bool {
 }
 
 func (s subject) waitsForOverrides(policy state.Key, spec *policyv1alpha1.PropagationSpec) bool {
-	if policy.Kind = state.KindOverridePolicy; policy.Namespace == "" {
-		policy.Kind = state.KindClusterOverridePolicy
+	if policy.Kind = karmada.KindOverridePolicy; policy.Namespace == "" {
+		policy.Kind = karmada.KindClusterOverridePolicy
 	}
 	return slices.ContainsFunc(spec.DependentOverrides, func(name string) bool {
 		policy.Name = name
@@ -89,7 +90,7 @@ func (s subject) missedEvent() string {
 	if s.followed() && s.policy.ActivationPreference == "" && s.bindingClaimant != s.claimant {
 		return "policy no longer Lazy"
 	}
-	for _, stored := range s.server.List(state.KindPropagationPolicy, state.KindClusterPropagationPolicy) {
+	for _, stored := range s.server.List(karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy) {
 		spec := stock.PropagationSpec(stored.Object)
 		if s.policy != nil && stored.Key != state.PolicyKey(s.claimant) && features.FeatureGate.Enabled(features.PolicyPreemption) &&
 			spec.Preemption == policyv1alpha1.PreemptAlways && s.waitsForOverrides(stored.Key, spec) && util.ResourceMatchSelectors(s.template, spec.ResourceSelectors...) {
@@ -158,18 +159,18 @@ func (c *comparison) ownWork(key state.Key, bothHaveIt, untouched, fresh bool) s
 }
 
 // leftUndone names the gap in Karmada that a planned write fills, if there is one.
-func (c *comparison) leftUndone(s subject, w engine.Write) string {
-	isWork := w.Type == engine.ActionCreateWork || w.Type == engine.ActionUpdateWork
+func (c *comparison) leftUndone(s subject, w plan.Write) string {
+	isWork := w.Type == plan.CreateWork || w.Type == plan.UpdateWork
 	switch {
-	case w.Type == engine.ActionReleaseClaim && s.staleClaim():
+	case w.Type == plan.ReleaseClaim && s.staleClaim():
 		return "stale claim"
-	case w.Type == engine.ActionInherit && s.leftOverPlacement():
+	case w.Type == plan.InheritSettings && s.leftOverPlacement():
 		return "left-over placement"
 	case !isWork || !c.outdated(w.Target().Key):
 		return ""
 	case !s.frozen():
 		return "outdated Work"
-	case w.Mode != prism.ModeAssist:
+	case w.Action().Mode != prism.ModeAssist:
 		return "frozen Work"
 	}
 	return ""
@@ -181,7 +182,7 @@ func (c *comparison) outdated(work state.Key) bool {
 }
 
 // likeKarmada selects the writes of full mode that do not go beyond Karmada's.
-func (c *comparison) likeKarmada(key state.Key, w engine.Write) bool {
+func (c *comparison) likeKarmada(key state.Key, w plan.Write) bool {
 	s := subjectIn(c.karmada.server, key)
-	return s.missedEvent() == "" && (w.Stock || s.leftOverPlacement() || w.Type == engine.ActionReleaseClaim && !s.staleClaim())
+	return s.missedEvent() == "" && (w.Stock() || s.leftOverPlacement() || w.Type == plan.ReleaseClaim && !s.staleClaim())
 }

@@ -17,9 +17,10 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/place"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 	"github.com/karmada-prism/prism/test/parity/stock"
@@ -29,14 +30,14 @@ import (
 const mostRounds = 40
 
 var (
-	bindingKinds = []string{state.KindResourceBinding, state.KindClusterResourceBinding}
+	bindingKinds = []string{karmada.KindResourceBinding, karmada.KindClusterResourceBinding}
 	observer     = sync.OnceValue(func() *engine.Engine {
-		scope, err := match.NewScope([]string{"kube-.*"}, "", nil)
+		settings, err := karmada.DefaultFlags().Settings()
 		if err != nil {
 			panic(err)
 		}
 		rules := []*configv1alpha1.ResourceInterpreterCustomization{world.WidgetRules}
-		return &engine.Engine{Scope: scope, Mode: prism.ModeObserve, Interpreter: interpret.Offline(rules)}
+		return &engine.Engine{Settings: settings, Interpreter: interpret.Offline(rules)}
 	})
 )
 
@@ -50,7 +51,12 @@ type plane struct {
 
 func engineIn(mode prism.Mode) *engine.Engine {
 	e := *observer()
-	e.Mode = mode
+	e.Mode.Name = mode
+	// Karmada's controllers read the process-wide gates, which newPlane sets.
+	e.Settings.Gates = karmada.Gates{}
+	for _, gate := range world.Gates {
+		e.Settings.Gates[karmada.Gate(gate)] = features.FeatureGate.Enabled(karmada.Gate(gate))
+	}
 	return &e
 }
 
@@ -68,8 +74,10 @@ func newPlane(t *rapid.T, w world.World, mode prism.Mode) *plane {
 	for _, gate := range world.Gates {
 		gates[gate] = w.Gates[gate]
 	}
+	if err := features.FeatureGate.SetFromMap(gates); err != nil {
+		t.Fatal(err)
+	}
 	p := watch(t, stock.NewServer(), views.New(engineIn(mode), newStore()))
-	p.must(features.FeatureGate.SetFromMap(gates))
 	for _, step := range w.Initial {
 		p.play(step)
 	}
@@ -163,13 +171,13 @@ func (p *plane) runShared() {
 		var binding, scheduled *state.Binding
 		p.views.Read(func(r *state.Reader) {
 			binding = r.Binding(stored.Key)
-			scheduled = place.Reschedule(r, binding)
+			scheduled = place.Reschedule(r, p.views.Engine().Settings.Gates, binding)
 		})
 		if scheduled != binding {
 			p.update(binding, scheduled)
 		}
 	}
-	p.finalize(state.KindWork)
+	p.finalize(karmada.KindWork)
 }
 
 func (p *plane) finalize(kinds ...string) {
@@ -196,9 +204,9 @@ func (p *plane) update(old, current state.Object) {
 }
 
 // prismRound makes the wanted writes among those that Prism plans.
-func (p *plane) prismRound(wanted func(state.Key, engine.Write) bool) {
+func (p *plane) prismRound(wanted func(state.Key, plan.Write) bool) {
 	for _, result := range p.views.Results() {
-		if !slices.ContainsFunc(result.Writes, func(w engine.Write) bool { return wanted(result.Key, w) }) {
+		if !slices.ContainsFunc(result.Writes, func(w plan.Write) bool { return wanted(result.Key, w) }) {
 			continue
 		}
 		if result = p.views.Plan(result.Key); result == nil {
@@ -219,10 +227,10 @@ func (p *plane) prismRound(wanted func(state.Key, engine.Write) bool) {
 }
 
 // fullRound is prismRound with no detector, so it also lets deleted policies go.
-func (p *plane) fullRound(wanted func(state.Key, engine.Write) bool) {
+func (p *plane) fullRound(wanted func(state.Key, plan.Write) bool) {
 	before := p.server.Version()
 	if p.prismRound(wanted); p.server.Version() == before {
-		p.finalize(state.KindPropagationPolicy, state.KindClusterPropagationPolicy)
+		p.finalize(karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy)
 	}
 }
 
@@ -231,7 +239,7 @@ func (p *plane) assisted() func() {
 	controllers := stock.Start(p.server)
 	return func() {
 		controllers.Round()
-		p.prismRound(func(_ state.Key, w engine.Write) bool { return w.Mode == prism.ModeAssist })
+		p.prismRound(func(_ state.Key, w plan.Write) bool { return w.Action().Mode == prism.ModeAssist })
 	}
 }
 

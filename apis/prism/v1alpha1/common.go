@@ -41,6 +41,27 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	// Message says what happened and what to do about it.
 	Message string `json:"message"`
+	// Details are the facts that the message is made from.
+	// +optional
+	Details *FindingDetails `json:"details,omitempty"`
+}
+
+// FindingDetails say what a finding is about, so that it can be compared,
+// grouped and linked without reading its message.
+type FindingDetails struct {
+	// Object is the object at fault, which need not be the one that the view is about.
+	Object ObjectReference `json:"object"`
+	// Field is the path of the field at fault in it, such as spec.resourceSelectors[0].
+	// +optional
+	Field string `json:"field,omitempty"`
+	// Related are the other objects concerned.
+	// +optional
+	// +listType=atomic
+	Related []ObjectReference `json:"related,omitempty"`
+	// Clusters are the clusters concerned, by name.
+	// +optional
+	// +listType=atomic
+	Clusters []string `json:"clusters,omitempty"`
 }
 
 // Severity says how much a finding matters.
@@ -77,6 +98,10 @@ type Action struct {
 	// Cluster is the cluster whose Work is written.
 	// +optional
 	Cluster string `json:"cluster,omitempty"`
+	// Guarded is true if the write can take an object out of a cluster that Karmada
+	// would leave it in. Such a write waits for the grace period and the brake.
+	// +optional
+	Guarded bool `json:"guarded,omitempty"`
 	// Message says why.
 	Message string `json:"message"`
 }

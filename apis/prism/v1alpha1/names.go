@@ -18,6 +18,17 @@ const (
 	CleanupAnnotation = "karmada-prism.io/cleanup"
 )
 
+// ConfigMaps that Prism keeps in its own namespace on the control plane.
+const (
+	// BrakeConfigMap exists while the brake is on.
+	BrakeConfigMap = "karmada-prism-brake"
+	// LiftAnnotation, on that ConfigMap, lifts the brake if at most this many objects wait.
+	LiftAnnotation = "karmada-prism.io/lift"
+	// FightsConfigMap lists the writes that Prism stopped because they kept being
+	// undone. Deleting it makes Prism try them again.
+	FightsConfigMap = "karmada-prism-fights"
+)
+
 // ManagedBy is the value of binding.karmada.io/managed-by on wildcard bindings.
 const ManagedBy = "karmada-prism"
 

@@ -86,6 +86,11 @@ func (in Finding) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in FindingDetails) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.FindingDetails"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Holder) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Holder"
 }

@@ -1,32 +1,28 @@
-// Package bind builds bindings as Karmada's detector and dependencies
-// distributor do. Its functions change an editable copy.
+// Package bind is the stage that decides who propagates an object, and plans its
+// claim and its binding as Karmada's detector would.
 package bind
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util"
-	"github.com/karmada-io/karmada/pkg/util/names"
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
-
-// Key returns the key of a template's binding in a namespace.
-func Key(template state.Key, namespace string) state.Key {
-	return state.BindingKey(namespace, names.GenerateBindingName(template.Kind, template.Name))
-}
 
 // Finalizer returns the binding controller's finalizer for a binding.
 func Finalizer(binding state.Key) string {
@@ -84,16 +80,15 @@ func own(b *state.Binding, t *state.Template) {
 	}
 }
 
-// Size is what the interpreter says of a workload's replicas.
-type Size struct {
-	Replicas     int32
-	Requirements *workv1alpha2.ReplicaRequirements
-	Components   []workv1alpha2.Component
+// Outlived reports whether a binding was made for an earlier object of the template's name.
+func Outlived(b *state.Binding, t *state.Template) bool {
+	return b.Spec.Resource.UID != "" && b.Spec.Resource.UID != t.UID
 }
 
-// Follow sets the fields that the detector owns from a policy. It fails if the
-// policy's priority class cannot be used.
-func Follow(r *state.Reader, b *state.Binding, t *state.Template, policy *policyv1alpha1.PropagationSpec, size Size) (err error) {
+// following sets the fields of an editable binding that the detector takes from a
+// policy, and returns it. The error is about the policy's priority class.
+func following(r *state.Reader, gates karmada.Gates, b *state.Binding, t *state.Template, p *state.Policy, size interpret.Size) (*state.Binding, error) {
+	policy := p.Propagation
 	// Karmada does not update this field on a ClusterResourceBinding.
 	if b.Namespace != "" || b.Spec.Placement == nil {
 		b.Spec.PropagateDeps = policy.PropagateDeps
@@ -105,15 +100,22 @@ func Follow(r *state.Reader, b *state.Binding, t *state.Template, policy *policy
 	spec.ConflictResolution = cmp.Or(policy.ConflictResolution, policyv1alpha1.ConflictAbort)
 	spec.PreserveResourcesOnDeletion = policy.PreserveResourcesOnDeletion
 	spec.Suspension = util.MergePolicySuspension(spec.Suspension.DeepCopy(), policy.Suspension)
-	if b.Namespace != "" {
+	if b.Namespace == "" {
+		return b, nil
+	}
+	spec.WorkloadAffinityGroups, spec.SchedulePriority = nil, nil
+	if gates.Enabled(karmada.WorkloadAffinity) {
 		spec.WorkloadAffinityGroups = affinityGroups(t, policy.Placement.WorkloadAffinity)
+	}
+	var err error
+	if gates.Enabled(karmada.PriorityBasedScheduling) {
 		spec.SchedulePriority, err = schedulePriority(r, policy.SchedulePriority)
 	}
-	return err
+	return b, err
 }
 
 func affinityGroups(t *state.Template, affinity *policyv1alpha1.WorkloadAffinity) *workv1alpha2.WorkloadAffinityGroups {
-	if affinity == nil || !features.FeatureGate.Enabled(features.WorkloadAffinity) {
+	if affinity == nil {
 		return nil
 	}
 	group := func(key string) string {
@@ -136,7 +138,7 @@ func affinityGroups(t *state.Template, affinity *policyv1alpha1.WorkloadAffinity
 }
 
 func schedulePriority(r *state.Reader, wanted *policyv1alpha1.SchedulePriority) (*workv1alpha2.SchedulePriority, error) {
-	if wanted == nil || !features.FeatureGate.Enabled(features.PriorityBasedScheduling) {
+	if wanted == nil {
 		return nil, nil
 	}
 	if wanted.PriorityClassSource != policyv1alpha1.KubePriorityClass {
@@ -158,16 +160,15 @@ func Demote(b *state.Binding) {
 	delete(b.Annotations, util.PolicyPlacementAnnotation)
 }
 
-// Preserves reports whether members keep the binding's objects.
-func Preserves(b *state.Binding) bool { return ptr.Deref(b.Spec.PreserveResourcesOnDeletion, false) }
-
-// Overwrites reports whether the binding takes over members' own objects.
-func Overwrites(b *state.Binding) bool {
-	return b.Spec.ConflictResolution == policyv1alpha1.ConflictOverwrite
-}
-
-// Suspends reports whether dispatching to a cluster is suspended.
-func Suspends(b *state.Binding, cluster string) bool {
-	s := b.Spec.Suspension
-	return s != nil && (ptr.Deref(s.Dispatching, false) || s.DispatchingOnClusters != nil && slices.Contains(s.DispatchingOnClusters.ClusterNames, cluster))
+// ChangedFields names the fields in which the specs of two bindings differ.
+func ChangedFields(before, after *state.Binding) []string {
+	var fields []string
+	a, b := reflect.ValueOf(&before.Spec).Elem(), reflect.ValueOf(&after.Spec).Elem()
+	for i := range a.NumField() {
+		if !equality.Semantic.DeepEqual(a.Field(i).Interface(), b.Field(i).Interface()) {
+			name, _, _ := strings.Cut(a.Type().Field(i).Tag.Get("json"), ",")
+			fields = append(fields, name)
+		}
+	}
+	return fields
 }

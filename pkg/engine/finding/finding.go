@@ -1,89 +1,141 @@
-// Package finding lists the stable reason codes of findings.
 package finding
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// Reason is a kind of finding.
-type Reason struct {
-	Code     string
-	Severity prism.Severity
+// Object is anything that a finding can name.
+type Object interface{ Reference() prism.ObjectReference }
+
+// Facts are a finding that has no message yet.
+type Facts struct {
+	reason  Reason
+	details prism.FindingDetails
 }
 
-// All lists every reason.
-var All []Reason
-
-func define(code string, severity prism.Severity) Reason {
-	All = append(All, Reason{code, severity})
-	return Reason{code, severity}
+// On starts a finding about the object at fault.
+func (r Reason) On(object Object) Facts {
+	return Facts{reason: r, details: prism.FindingDetails{Object: object.Reference()}}
 }
 
-// The reasons. docs/findings.md explains each.
-var (
-	BindingNameCollision     = define("BindingNameCollision", prism.SeverityError)
-	DependentOverrideMissing = define("DependentOverrideMissing", prism.SeverityError)
-	OverrideFailed           = define("OverrideFailed", prism.SeverityError)
-	RenderFailed             = define("RenderFailed", prism.SeverityError)
-	ApplyFailed              = define("ApplyFailed", prism.SeverityError)
-	Unschedulable            = define("Unschedulable", prism.SeverityError)
-	PriorityClassUnusable    = define("PriorityClassUnusable", prism.SeverityError)
-	EvaluationFailed         = define("EvaluationFailed", prism.SeverityError)
-	SelectorInvalid          = define("SelectorInvalid", prism.SeverityError)
-	WildcardTooBroad         = define("WildcardTooBroad", prism.SeverityError)
-	ObjectsFailing           = define("ObjectsFailing", prism.SeverityError)
+// With adds another object that is concerned.
+func (f Facts) With(other Object) Facts {
+	f.details.Related = append(slices.Clip(f.details.Related), other.Reference())
+	return f
+}
 
-	KindUnknown             = define("KindUnknown", prism.SeverityWarning)
-	InterpreterFailed       = define("InterpreterFailed", prism.SeverityWarning)
-	TemplateGone            = define("TemplateGone", prism.SeverityWarning)
-	OrphanWork              = define("OrphanWork", prism.SeverityWarning)
-	Skipped                 = define("Skipped", prism.SeverityWarning)
-	StaleBinding            = define("StaleBinding", prism.SeverityWarning)
-	StaleClaim              = define("StaleClaim", prism.SeverityWarning)
-	BetterPolicyExists      = define("BetterPolicyExists", prism.SeverityWarning)
-	WildcardOutranked       = define("WildcardOutranked", prism.SeverityWarning)
-	WildcardOverrideIgnored = define("WildcardOverrideIgnored", prism.SeverityWarning)
-	SelectorVersionOutdated = define("SelectorVersionOutdated", prism.SeverityWarning)
-	SelectorMatchesNothing  = define("SelectorMatchesNothing", prism.SeverityWarning)
-	NearMiss                = define("NearMiss", prism.SeverityWarning)
-	DependencyMissing       = define("DependencyMissing", prism.SeverityWarning)
-	ParentsDisagree         = define("ParentsDisagree", prism.SeverityWarning)
-	SettingsNotInherited    = define("SettingsNotInherited", prism.SeverityWarning)
-	SeveralBindings         = define("SeveralBindings", prism.SeverityWarning)
-	ImageDigestDropped      = define("ImageDigestDropped", prism.SeverityWarning)
-	WorkDrifted             = define("WorkDrifted", prism.SeverityWarning)
-	SurplusWork             = define("SurplusWork", prism.SeverityWarning)
-	OnUnmatchInvalid        = define("OnUnmatchInvalid", prism.SeverityWarning)
-	CleanupPending          = define("CleanupPending", prism.SeverityWarning)
-	CleanupUnconfirmed      = define("CleanupUnconfirmed", prism.SeverityWarning)
-	PreservingWorkLingers   = define("PreservingWorkLingers", prism.SeverityWarning)
+// In adds clusters that are concerned.
+func (f Facts) In(clusters ...string) Facts {
+	f.details.Clusters = slices.Concat(f.details.Clusters, clusters)
+	slices.Sort(f.details.Clusters)
+	return f
+}
 
-	LazyChangeWaiting   = define("LazyChangeWaiting", prism.SeverityInfo)
-	BindingAwaitsEdit   = define("BindingAwaitsEdit", prism.SeverityInfo)
-	WildcardNeedsAssist = define("WildcardNeedsAssist", prism.SeverityInfo)
-	SchedulingWaits     = define("SchedulingWaits", prism.SeverityInfo)
-	DispatchSuspended   = define("DispatchSuspended", prism.SeverityInfo)
-	BindingReplaced     = define("BindingReplaced", prism.SeverityInfo)
-	NamespaceSynced     = define("NamespaceSynced", prism.SeverityInfo)
-)
+// At names the field at fault, as a path such as spec.resourceSelectors[0].
+func (f Facts) At(format string, args ...any) Facts {
+	f.details.Field = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Says finishes the finding. Besides fmt's verbs, format may have {object},
+// {field}, {clusters}, and {related} and {related2} for the other objects.
+func (f Facts) Says(format string, args ...any) prism.Finding {
+	d := f.details
+	values := []string{
+		"{object}", name(d.Object), "{field}", strings.TrimPrefix(d.Field, "spec."), "{clusters}", Some(d.Clusters),
+	}
+	for i, placeholder := range []string{"{related}", "{related2}"}[:min(2, len(d.Related))] {
+		values = append(values, placeholder, name(d.Related[i]))
+	}
+	for i := range values {
+		values[i] = strings.ReplaceAll(values[i], "%", "%%")
+	}
+	message := fmt.Sprintf(strings.NewReplacer(values...).Replace(format), args...)
+	return prism.Finding{Reason: f.reason.Code, Severity: f.reason.Severity, Message: message, Details: &d}
+}
+
+func name(object prism.ObjectReference) string {
+	return state.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
+}
+
+// Some joins the first few of a list.
+func Some(items []string) string {
+	const shown = 3
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
+
+// ID is equal for two findings that report the same fault, even if its wording
+// or the clusters that it reaches have changed.
+func ID(f prism.Finding) string {
+	if f.Details == nil {
+		return f.Reason
+	}
+	parts := []string{f.Reason, name(f.Details.Object), f.Details.Field}
+	for _, other := range f.Details.Related {
+		parts = append(parts, name(other))
+	}
+	return strings.Join(parts, "|")
+}
+
+// ReasonOf returns the reason of the findings that have an ID.
+func ReasonOf(id string) string {
+	reason, _, _ := strings.Cut(id, "|")
+	return reason
+}
 
 // List collects findings.
 type List []prism.Finding
 
-// Add appends a finding, unless the list has it.
-func (l *List) Add(reason Reason, format string, args ...any) {
-	f := prism.Finding{Reason: reason.Code, Severity: reason.Severity, Message: fmt.Sprintf(format, args...)}
-	if !slices.Contains(*l, f) {
-		*l = append(*l, f)
+// Sorted returns the findings worst first, and otherwise in their order. Of
+// several that say the same, one is left.
+func (l List) Sorted() []prism.Finding {
+	var sorted []prism.Finding
+	for _, f := range l {
+		same := func(other prism.Finding) bool { return other.Reason == f.Reason && other.Message == f.Message }
+		if !slices.ContainsFunc(sorted, same) {
+			sorted = append(sorted, f)
+		}
 	}
+	slices.SortStableFunc(sorted, func(a, b prism.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	return sorted
 }
 
-// Sorted returns the findings worst first, and otherwise as they were added.
-func (l List) Sorted() []prism.Finding {
-	slices.SortStableFunc(l, func(a, b prism.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
-	return l
+// ByCluster makes one finding of those that differ only in their cluster.
+type ByCluster struct{ groups []group }
+
+type group struct {
+	key    string
+	facts  Facts
+	format string
+	args   []any
+}
+
+// Add notes a finding in one cluster. The arguments are those of Facts.Says.
+func (b *ByCluster) Add(cluster string, facts Facts, format string, args ...any) {
+	anywhere := facts.Says(format, args...)
+	key := ID(anywhere) + anywhere.Message
+	i := slices.IndexFunc(b.groups, func(g group) bool { return g.key == key })
+	if i < 0 {
+		i = len(b.groups)
+		b.groups = append(b.groups, group{key, facts, format, args})
+	}
+	b.groups[i].facts = b.groups[i].facts.In(cluster)
+}
+
+// List returns the findings in the order in which they were first added.
+func (b *ByCluster) List() List {
+	var list List
+	for _, g := range b.groups {
+		list = append(list, g.facts.Says(g.format, g.args...))
+	}
+	return list
 }

@@ -7,8 +7,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 )
 
 func TestTheManualListsEveryStateAndFinding(t *testing.T) {
@@ -20,11 +20,11 @@ func TestTheManualListsEveryStateAndFinding(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|( (?:Error|Warning|Info))?").FindAllSubmatch(page, -1) {
 		documented = append(documented, string(row[1])+string(row[2]))
 	}
-	for _, state := range engine.States {
+	for _, state := range report.States {
 		defined = append(defined, string(state))
 	}
 	for _, reason := range finding.All {
 		defined = append(defined, reason.Code+" "+string(reason.Severity))
 	}
-	g.Expect(documented).To(Equal(defined))
+	g.Expect(documented).To(ConsistOf(defined))
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util"
 
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -25,13 +26,18 @@ type Choice struct {
 	// Fresh would win if nothing had claimed the object.
 	Fresh *Fit
 	// Claim is the claim on the template, and Claimant the policy of that name.
-	Claim    *Claim
+	Claim    *karmada.Claim
 	Claimant *state.Policy
 	// StaleClaim is set when the claim's policy is gone, going, or no longer
 	// selects the object. Nothing else happens until the claim is released.
 	StaleClaim bool
+	// Successor would win once a stale claim is released.
+	Successor *Fit
+	// OldVersion is set when Winner selects the object only at the version that its binding names.
+	OldVersion bool
 	// Preempts is set when Winner takes the object from Claimant.
 	Preempts bool
+	Findings finding.List
 }
 
 // ByWildcard reports whether only wildcard selectors match.
@@ -85,9 +91,9 @@ func falseFirst(a, b bool) int {
 
 // Choose selects the policy for a template. binding is its binding, or nil;
 // a wildcard's claim is recorded there and not on the template.
-func (s Scope) Choose(r *state.Reader, t *state.Meta, binding *state.Binding) Choice {
+func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *state.Binding) Choice {
 	var c Choice
-	skipped, wildcardsReach := s.skips(t)
+	skipped, wildcardsReach := whySkipped(settings.Skips, t)
 	for _, p := range r.PoliciesNear(t.Key, t.Labels) {
 		switch fit := FitOf(p, t); {
 		case !fit.Matches():
@@ -100,8 +106,8 @@ func (s Scope) Choose(r *state.Reader, t *state.Meta, binding *state.Binding) Ch
 	}
 	if skipped != "" {
 		// An object that Karmada took before the flag changed is not a wildcard's to take or drop.
-		wildcards := ManagedByPrism(binding) || slices.ContainsFunc(c.Fits, func(f Fit) bool { return f.Wildcard > 0 })
-		if !wildcardsReach || !wildcards || ClaimOn(t.Labels, t.Annotations) != nil {
+		wildcards := binding.ManagedByPrism() || slices.ContainsFunc(c.Fits, func(f Fit) bool { return f.Wildcard > 0 })
+		if !wildcardsReach || !wildcards || t.Claim() != nil {
 			c.Skipped = skipped
 			return c
 		}
@@ -116,11 +122,12 @@ func (s Scope) Choose(r *state.Reader, t *state.Meta, binding *state.Binding) Ch
 		c.Fresh = &c.Fits[0]
 	}
 	c.Winner = c.Fresh
-	if c.Claim = ClaimOn(t.Labels, t.Annotations); c.Claim != nil {
+	c.Claim = t.Claim()
+	if c.Claim != nil {
 		c.Claimant = r.Policy(state.PolicyKey(c.Claim.Policy))
-		c.honourClaim()
-	} else if record := RecordOn(binding); record != nil && c.Fresh != nil && c.Fresh.ByWildcard() {
-		if held := c.find(func(f Fit) bool { return record.Of(f.Policy) }); held != nil {
+		c.honourClaim(settings.Gates)
+	} else if record := binding.Record(); record != nil && c.Fresh != nil && c.Fresh.ByWildcard() {
+		if held := c.find(func(f Fit) bool { return f.Policy.Made(record) }); held != nil {
 			c.Winner = held
 		}
 	}
@@ -134,8 +141,8 @@ func (c *Choice) find(wanted func(Fit) bool) *Fit {
 	return nil
 }
 
-func (c *Choice) honourClaim() {
-	if c.Claimant != nil {
+func (c *Choice) honourClaim(gates karmada.Gates) {
+	if c.Claimant != nil && gates.Enabled(karmada.PolicyPreemption) {
 		if taker := c.find(func(f Fit) bool { return !f.ByWildcard() && preempts(f.Policy, c.Claimant) }); taker != nil {
 			c.Winner, c.Preempts = taker, true
 			return
@@ -149,7 +156,7 @@ func (c *Choice) honourClaim() {
 }
 
 func preempts(taker, holder *state.Policy) bool {
-	if !features.FeatureGate.Enabled(features.PolicyPreemption) || taker.Propagation.Preemption != policyv1alpha1.PreemptAlways {
+	if taker.Propagation.Preemption != policyv1alpha1.PreemptAlways {
 		return false
 	}
 	if taker.Kind != holder.Kind {
@@ -164,9 +171,9 @@ func preempts(taker, holder *state.Policy) bool {
 func MissingOverrides(r *state.Reader, p *state.Policy) []state.Key {
 	var missing []state.Key
 	for _, name := range p.Propagation.DependentOverrides {
-		key := state.Key{Group: p.Group, Kind: state.KindOverridePolicy, Namespace: p.Namespace, Name: name}
+		key := state.Key{Group: p.Group, Kind: karmada.KindOverridePolicy, Namespace: p.Namespace, Name: name}
 		if p.Namespace == "" {
-			key.Kind = state.KindClusterOverridePolicy
+			key.Kind = karmada.KindClusterOverridePolicy
 		}
 		if r.Policy(key) == nil {
 			missing = append(missing, key)

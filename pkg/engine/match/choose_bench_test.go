@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -39,7 +40,7 @@ func BenchmarkChoose(b *testing.B) {
 			prefix := fmt.Sprintf("by=%s/policies=%d/", by, count)
 			b.Run(prefix+"prism", func(b *testing.B) {
 				for b.Loop() {
-					if c := (match.Scope{}).Choose(store.Reader(), &template.Meta, nil); c.Winner == nil || c.Winner.Policy.Name != template.Name {
+					if c := match.Choose(store.Reader(), karmada.Settings{}, &template.Meta, nil); c.Winner == nil || c.Winner.Policy.Name != template.Name {
 						b.Fatalf("chose %+v", c.Winner)
 					}
 				}
@@ -70,7 +71,7 @@ func policiesSelectingBy(b *testing.B, by string, count int) (*state.Store, []po
 			selector.LabelSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": name, "env": "prod"}}
 		}
 		policies[i] = policyv1alpha1.PropagationPolicy{
-			TypeMeta:   metav1.TypeMeta{APIVersion: policyv1alpha1.GroupVersion.String(), Kind: state.KindPropagationPolicy},
+			TypeMeta:   metav1.TypeMeta{APIVersion: policyv1alpha1.GroupVersion.String(), Kind: karmada.KindPropagationPolicy},
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name},
 			Spec:       policyv1alpha1.PropagationSpec{ResourceSelectors: []policyv1alpha1.ResourceSelector{selector}},
 		}

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
 )
 
 const maxNearMisses = 5
@@ -85,32 +86,40 @@ func outranks(winner, loser Fit) (rule, message string) {
 	return rule, fmt.Sprintf("all else is equal, and %s sorts before %s", w.Name, l.Name)
 }
 
-// Report adds the findings about a choice that has a holder.
-func (c *Choice) Report(findings *finding.List) {
+// judge returns the findings about a choice that has a holder.
+func (c *Choice) judge(t *state.Meta, gates karmada.Gates) finding.List {
+	var findings finding.List
 	holder := c.Winner.Policy
 	if c.Winner != c.Fresh {
 		_, why := outranks(*c.Fresh, *c.Winner)
-		findings.Add(finding.BetterPolicyExists, "%s holds the object because it claimed it first. %s would win afresh: %s. %s",
-			holder.Key, c.Fresh.Policy.Key, why, c.howToHandOver())
+		findings = append(findings, finding.BetterPolicyExists.On(holder).With(c.Fresh.Policy).With(t).Says(
+			"{object} holds the object because it claimed it first. {related} would win afresh: %s. %s", why, c.howToHandOver(gates)))
+	}
+	if c.Winner.ByWildcard() {
+		return findings
 	}
 	for _, fit := range c.Fits {
-		if order, _ := rankAsStock(fit, *c.Winner); fit.ByWildcard() && !c.Winner.ByWildcard() && !fit.Policy.Terminating &&
-			fit.Policy.Namespace == "" && (holder.Namespace != "" || order < 0) {
-			findings.Add(finding.WildcardOutranked, "%s takes the object from the wildcard of %s, as a concrete selector wins whatever the priorities. "+
-				"If it belongs with the bundle, narrow %s.", holder.Key, fit.Policy.Key, holder.Name)
+		if !fit.ByWildcard() || fit.Policy.Terminating || fit.Policy.Namespace != "" {
+			continue
+		}
+		if order, _ := rankAsStock(fit, *c.Winner); holder.Namespace != "" || order < 0 {
+			findings = append(findings, finding.WildcardOutranked.On(holder).With(fit.Policy).With(t).Says(
+				"{object} takes the object from the wildcard of {related}, as a concrete selector wins whatever the priorities. "+
+					"If it belongs with the bundle, narrow %s.", holder.Name))
 		}
 	}
+	return findings
 }
 
-func (c *Choice) howToHandOver() string {
+func (c *Choice) howToHandOver(gates karmada.Gates) string {
 	taker, holder := c.Fresh.Policy, c.Winner.Policy
 	narrow := fmt.Sprintf("To hand over, narrow or delete %s", holder.Name)
 	if c.Fresh.ByWildcard() {
 		return narrow + "."
 	}
 	var needs []string
-	if !features.FeatureGate.Enabled(features.PolicyPreemption) {
-		needs = append(needs, "the feature gate "+string(features.PolicyPreemption))
+	if !gates.Enabled(karmada.PolicyPreemption) {
+		needs = append(needs, "the feature gate "+string(karmada.PolicyPreemption))
 	}
 	if taker.Propagation.Preemption != policyv1alpha1.PreemptAlways {
 		needs = append(needs, "preemption: Always and a name in every selector of "+taker.Name)
@@ -119,7 +128,7 @@ func (c *Choice) howToHandOver() string {
 		needs = append(needs, fmt.Sprintf("a priority above %d", holder.Priority()))
 	}
 	if len(needs) == 0 {
-		needs = append(needs, "any edit of the spec of "+taker.Name)
+		needs = append(needs, "any edit of the spec of "+taker.Name+", or a restart of karmada-controller-manager")
 	}
 	return fmt.Sprintf("%s, or use preemption, which needs %s.", narrow, strings.Join(needs, "; "))
 }

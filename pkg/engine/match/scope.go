@@ -3,89 +3,22 @@ package match
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// Scope says which objects Karmada leaves alone. The zero value skips only
-// what no flag can lift.
-type Scope struct {
-	skippedNamespaces  []namePattern
-	wildcardNamespaces []namePattern
-	skippedAPIs        *util.SkippedResourceConfig
-}
-
-type namePattern struct {
-	source string
-	*regexp.Regexp
-}
-
-var alwaysSkippedAPIs = util.NewSkippedResourceConfig()
-
-// NewScope takes the values of --skipped-propagating-namespaces,
-// --skipped-propagating-apis and --wildcard-namespaces.
-func NewScope(skippedNamespaces []string, skippedAPIs string, wildcardNamespaces []string) (Scope, error) {
-	s := Scope{skippedAPIs: util.NewSkippedResourceConfig()}
-	err := s.skippedAPIs.Parse(skippedAPIs)
-	if err != nil {
-		return s, fmt.Errorf("--skipped-propagating-apis: %w", err)
-	}
-	if s.skippedNamespaces, err = compilePatterns(skippedNamespaces); err != nil {
-		return s, fmt.Errorf("--skipped-propagating-namespaces: %w", err)
-	}
-	if s.wildcardNamespaces, err = compilePatterns(wildcardNamespaces); err != nil {
-		return s, fmt.Errorf("--wildcard-namespaces: %w", err)
-	}
-	return s, nil
-}
-
-func compilePatterns(sources []string) ([]namePattern, error) {
-	var patterns []namePattern
-	for _, source := range sources {
-		// Anchored just as Karmada does it, without a group.
-		compiled, err := regexp.Compile("^" + source + "$")
-		if err != nil {
-			return nil, err
-		}
-		patterns = append(patterns, namePattern{source, compiled})
-	}
-	return patterns, nil
-}
-
-func firstMatch(patterns []namePattern, name string) (string, bool) {
-	for _, p := range patterns {
-		if p.MatchString(name) {
-			return p.source, true
-		}
-	}
-	return "", false
-}
-
-// SkipsAPI says why Karmada does not watch a kind, if it does not.
-func (s Scope) SkipsAPI(kind schema.GroupVersionKind) string {
-	disabledIn := func(c *util.SkippedResourceConfig) bool {
-		return c != nil && (c.GroupDisabled(kind.Group) || c.GroupVersionDisabled(kind.GroupVersion()) || c.GroupVersionKindDisabled(kind))
-	}
-	switch {
-	case disabledIn(alwaysSkippedAPIs) || kind.Group == prism.GroupName:
-		return fmt.Sprintf("Karmada never propagates %s %s", kind.GroupVersion(), kind.Kind)
-	case disabledIn(s.skippedAPIs):
-		return fmt.Sprintf("%s %s is listed in --skipped-propagating-apis; take it off that flag on karmada-controller-manager and Prism", kind.GroupVersion(), kind.Kind)
-	}
-	return ""
-}
-
-// skips says why Karmada's detector ignores an object, if it does, and whether
-// wildcards reach it all the same.
-func (s Scope) skips(t *state.Meta) (why string, wildcardsReach bool) {
-	if why := s.SkipsAPI(schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)); why != "" {
+// whySkipped says why Karmada's detector ignores an object, if it does, and
+// whether wildcards reach it all the same.
+func whySkipped(skips karmada.Skips, t *state.Meta) (why string, wildcardsReach bool) {
+	if why := skips.API(t.GroupVersionKind()); why != "" {
 		return why, false
 	}
 	if names.IsReservedNamespace(t.Namespace) {
@@ -97,16 +30,12 @@ func (s Scope) skips(t *state.Meta) (why string, wildcardsReach bool) {
 	if owner := t.Labels[util.ResourceTemplateClaimedByLabel]; owner != "" {
 		return fmt.Sprintf("its label %s=%s hands it to another controller; remove the label to let policies select it", util.ResourceTemplateClaimedByLabel, owner), false
 	}
-	if pattern, ok := firstMatch(s.skippedNamespaces, t.Namespace); ok {
-		_, lifted := firstMatch(s.wildcardNamespaces, t.Namespace)
+	if pattern, ok := skips.Namespace(t.Namespace); ok {
 		return fmt.Sprintf("namespace %q matches %q in --skipped-propagating-namespaces; change that flag on karmada-controller-manager and Prism, "+
-			"or for a wildcard selector, add the namespace to Prism's --wildcard-namespaces", t.Namespace, pattern), lifted
+			"or for a wildcard selector, add the namespace to Prism's --wildcard-namespaces", t.Namespace, pattern), skips.WildcardsReach(t.Namespace)
 	}
 	return "", true
 }
-
-// IsNamespace reports whether key is that of a Namespace.
-func IsNamespace(key state.Key) bool { return key.Group == "" && key.Kind == "Namespace" }
 
 // Bootstrap reports whether Kubernetes, Karmada or Prism made the object for
 // the control plane's own use.
@@ -132,16 +61,12 @@ func Bootstrap(t *state.Meta) bool {
 	case "PriorityClass.scheduling.k8s.io":
 		return strings.HasPrefix(t.Name, "system-")
 	case "CustomResourceDefinition.apiextensions.k8s.io", "APIService.apiregistration.k8s.io":
-		return strings.HasSuffix(t.Name, "."+prism.GroupName) || isKarmadaGroup(t.Name)
+		_, group, _ := strings.Cut(t.Name, ".")
+		return group == prism.GroupName || karmada.OwnsGroup(group)
 	case "MutatingWebhookConfiguration.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.admissionregistration.k8s.io":
 		return t.Name == "mutating-config" || t.Name == "validating-config"
 	}
 	return false
-}
-
-func isKarmadaGroup(qualifiedName string) bool {
-	_, group, _ := strings.Cut(qualifiedName, ".")
-	return strings.HasSuffix(group, ".karmada.io") && (alwaysSkippedAPIs.GroupDisabled(group) || group == "search.karmada.io")
 }
 
 func openToWildcards(t *state.Meta) bool {
@@ -150,5 +75,38 @@ func openToWildcards(t *state.Meta) bool {
 			return false
 		}
 	}
-	return !IsNamespace(t.Key) && !Bootstrap(t)
+	return !t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t)
+}
+
+// toolRecord reports whether a deployment tool keeps its own books in the object.
+// Such a record takes on the release's labels, and can hold all of its values.
+func toolRecord(t *state.Meta) bool {
+	has := func(label string) bool {
+		_, found := t.Labels[label]
+		return found
+	}
+	switch t.GroupKind().String() {
+	case "Secret", "ConfigMap":
+		helm := t.Labels["owner"] == "helm" || t.Labels["OWNER"] == "TILLER" || strings.HasPrefix(t.Name, "sh.helm.release.")
+		timoni := t.Labels["app.kubernetes.io/created-by"] == "timoni" && strings.HasPrefix(t.Name, "timoni.")
+		return helm || timoni || has("kapp.k14s.io/is-app") || has("kapp.k14s.io/is-app-change") ||
+			has("applyset.kubernetes.io/id") || has("cli-utils.sigs.k8s.io/inventory-id")
+	case "ResourceGroup.kpt.dev":
+		return true
+	}
+	return false
+}
+
+// derived reports whether a controller made the object from a Service, whose
+// labels it copies without naming an owner. Each member derives its own.
+func derived(t *state.Meta) bool {
+	switch t.GroupKind().String() {
+	case "Endpoints":
+		return t.Labels["endpoints.kubernetes.io/managed-by"] != "" || t.Annotations[corev1.EndpointsLastChangeTriggerTime] != ""
+	case "EndpointSlice.discovery.k8s.io":
+		manager := t.Labels["endpointslice.kubernetes.io/managed-by"]
+		collected := t.Annotations[workv1alpha2.WorkNameAnnotation] != ""
+		return collected || strings.HasSuffix(manager, ".k8s.io") || strings.HasSuffix(manager, ".karmada.io")
+	}
+	return false
 }

@@ -7,7 +7,6 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/apienablement"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clusteraffinity"
@@ -20,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -70,8 +70,8 @@ func sentence(result *framework.Result) string {
 
 // peersOf indexes the bindings that workload affinity compares spec with. It
 // returns nil when that does not apply.
-func peersOf(r *state.Reader, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
-	if spec.WorkloadAffinityGroups == nil || !features.FeatureGate.Enabled(features.WorkloadAffinity) {
+func peersOf(r *state.Reader, gates karmada.Gates, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
+	if spec.WorkloadAffinityGroups == nil || !gates.Enabled(karmada.WorkloadAffinity) {
 		return nil
 	}
 	groups := func(peer any) *workv1alpha2.WorkloadAffinityGroups {

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -34,7 +35,7 @@ type Placement struct {
 
 // Plan places desired, which must have a placement. current is the real
 // binding, or nil.
-func Plan(r *state.Reader, current, desired *state.Binding) (p Placement) {
+func Plan(r *state.Reader, gates karmada.Gates, current, desired *state.Binding) (p Placement) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p = Placement{Clusters: desired.Spec.Clusters, Failure: panicked(cause).Error()}
@@ -49,19 +50,19 @@ func Plan(r *state.Reader, current, desired *state.Binding) (p Placement) {
 
 	// The scheduler does not retry when no cluster fits, so that outcome is final.
 	if applied && refusal != nil && refusal.Reason == workv1alpha2.BindingReasonNoClusterFit && len(desired.Spec.Clusters) == 0 {
-		return Placement{Failure: refusal.Message, Rejected: observe(r, desired).rejected(nil, unmoved)}
+		return Placement{Failure: refusal.Message, Rejected: observe(r, gates, desired).rejected(nil, unmoved)}
 	}
 	due := !applied || mustMove(r, desired) ||
 		alwaysRescheduled(&desired.Spec) && (!handed || current.Generation != current.Status.SchedulerObservedGeneration)
 	if !due {
-		a := observe(r, desired)
+		a := observe(r, gates, desired)
 		return Placement{Clusters: desired.Spec.Clusters, Rejected: a.rejected(desired.Spec.Clusters, a.passedOver())}
 	}
 	if reason := ignored(&desired.Spec); reason != "" {
-		return Placement{Clusters: desired.Spec.Clusters, Waiting: reason, Rejected: observe(r, desired).rejected(desired.Spec.Clusters, unmoved)}
+		return Placement{Clusters: desired.Spec.Clusters, Waiting: reason, Rejected: observe(r, gates, desired).rejected(desired.Spec.Clusters, unmoved)}
 	}
 
-	a := schedule(r, desired)
+	a := schedule(r, gates, desired)
 	p = Placement{Clusters: a.targets, Rejected: a.rejected(a.targets, a.unchosen)}
 	unchanged := sameTargets(a.targets, desired.Spec.Clusters)
 	if a.err != nil {

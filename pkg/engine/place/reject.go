@@ -103,7 +103,8 @@ func (a *attempt) passedOver() func(*state.Cluster) verdict {
 		case a.needsCapacity():
 			return a.noShare(c)
 		}
-		if rerun(); contains(a.targets, c.Name) {
+		rerun()
+		if contains(a.targets, c.Name) {
 			return unmoved(c)
 		}
 		return a.noShare(c)

@@ -12,18 +12,19 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Reschedule returns the binding as Karmada's scheduler would leave it on being
 // handed b, or b itself if it would change nothing.
-func Reschedule(r *state.Reader, b *state.Binding) *state.Binding {
+func Reschedule(r *state.Reader, gates karmada.Gates, b *state.Binding) *state.Binding {
 	if b.Spec.Placement == nil || b.Terminating || ignored(&b.Spec) != "" {
 		return b
 	}
 	next := *b
 	if placementChanged(b, reflect.DeepEqual) || mustMove(r, b) || alwaysRescheduled(&b.Spec) {
-		record(&next, schedule(r, b))
+		record(&next, schedule(r, gates, b))
 	} else {
 		next.Status.SchedulerObservedGeneration = b.Generation
 	}

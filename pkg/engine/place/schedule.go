@@ -13,6 +13,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clusterlocality"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -33,8 +34,8 @@ type attempt struct {
 }
 
 // observe returns the attempt that the scheduler would start with, not yet run.
-func observe(r *state.Reader, b *state.Binding) *attempt {
-	a := &attempt{reader: r, spec: &b.Spec, status: b.Status, peers: peersOf(r, &b.Spec)}
+func observe(r *state.Reader, gates karmada.Gates, b *state.Binding) *attempt {
+	a := &attempt{reader: r, spec: &b.Spec, status: b.Status, peers: peersOf(r, gates, &b.Spec)}
 	if terms := b.Spec.Placement.ClusterAffinities; len(terms) > 0 {
 		a.status.SchedulerObservedAffinityName = terms[a.term()].AffinityName
 	}
@@ -47,14 +48,15 @@ func (a *attempt) term() int {
 
 // schedule tries the clusterAffinities terms from the one in use onwards, and
 // returns the first attempt that succeeds, or else the first one.
-func schedule(r *state.Reader, b *state.Binding) *attempt {
-	first := observe(r, b)
+func schedule(r *state.Reader, gates karmada.Gates, b *state.Binding) *attempt {
+	first := observe(r, gates, b)
 	first.run()
 	terms := b.Spec.Placement.ClusterAffinities
 	for i := first.term() + 1; first.err != nil && i < len(terms); i++ {
 		next := &attempt{reader: r, spec: first.spec, status: b.Status, peers: first.peers}
 		next.status.SchedulerObservedAffinityName = terms[i].AffinityName
-		if next.run(); next.err == nil {
+		next.run()
+		if next.err == nil {
 			return next
 		}
 	}
@@ -85,7 +87,8 @@ func (a *attempt) run() {
 		a.reader.Capacity()
 	}
 	spec := a.spec.DeepCopy() // The core writes default weights into it.
-	if a.selected, a.err = core.SelectClusters(scores, spec.Placement, spec, &a.status, nil); a.err != nil {
+	a.selected, a.err = core.SelectClusters(scores, spec.Placement, spec, &a.status, nil)
+	if a.err != nil {
 		a.err = fmt.Errorf("the spreadConstraints cannot be met: %w", a.err)
 		return
 	}

@@ -1,12 +1,12 @@
 package place
 
 import (
-	"encoding/json"
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/helper"
 
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -15,13 +15,12 @@ import (
 // scheduled in a way that the scheduler acts on. Edits to clusterAffinities
 // terms other than the one in use do not count.
 func placementChanged(b *state.Binding, equal func(a, b any) bool) bool {
-	recorded := b.Annotations[util.PolicyPlacementAnnotation]
-	if recorded == "" {
-		return true
+	applied, err := helper.GetAppliedPlacement(b.Annotations)
+	if err != nil || applied == nil {
+		return err == nil
 	}
-	var was policyv1alpha1.Placement
-	now := *b.Spec.Placement
-	if json.Unmarshal([]byte(recorded), &was) != nil || equal(&was, &now) {
+	was, now := *applied, *b.Spec.Placement
+	if equal(&was, &now) {
 		return false
 	}
 	inUse := b.Status.SchedulerObservedAffinityName

@@ -4,6 +4,7 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util/names"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -21,6 +22,6 @@ func (v *Variant) Manifest(id Identity) state.Manifest {
 	}
 	return v.manifest.
 		Stamped(workv1alpha2.WorkNamespaceAnnotation, names.GenerateExecutionSpaceName(id.Cluster)).
-		Stamped(state.BindingIDLabel(v.inputs.binding.Namespace), id.BindingID).
+		Stamped(karmada.BindingIDLabel(v.inputs.binding.Namespace), id.BindingID).
 		Stamped(workv1alpha2.WorkPermanentIDLabel, id.WorkID)
 }

@@ -31,10 +31,18 @@ func rulesOf(p *state.Policy) []policyv1alpha1.RuleWithCluster {
 	return []policyv1alpha1.RuleWithCluster{{TargetCluster: p.Override.TargetCluster, Overriders: p.Override.Overriders}}
 }
 
+// Field returns the path of the rule in its policy.
+func (s Step) Field() string {
+	if len(s.Policy.Override.OverrideRules) == 0 {
+		return "spec.overriders"
+	}
+	return fmt.Sprintf("spec.overrideRules[%d]", s.Rule)
+}
+
 func (s Step) overriders() policyv1alpha1.Overriders { return rulesOf(s.Policy)[s.Rule].Overriders }
 
 // steps returns the rules of one kind of override that apply in a cluster, in order.
-func (x *Renderer) steps(object *state.Meta, kind string, cluster *state.Cluster) []Step {
+func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster) []Step {
 	var steps []Step
 	for _, fit := range x.overridesOf(object) {
 		if fit.Policy.Kind != kind {
@@ -51,7 +59,7 @@ func (x *Renderer) steps(object *state.Meta, kind string, cluster *state.Cluster
 
 // overridesOf returns the overrides that select an object, least specific first,
 // so that the most specific has the last word.
-func (x *Renderer) overridesOf(object *state.Meta) []match.Fit {
+func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
 	var identity string
 	if !sameIdentity(object, &x.Template.Meta) {
 		identity = fmt.Sprint(object.APIVersion, object.Key, labels.Set(object.Labels))
@@ -60,7 +68,7 @@ func (x *Renderer) overridesOf(object *state.Meta) []match.Fit {
 		return fits
 	}
 	var fits []match.Fit
-	for _, p := range x.Reader.PoliciesNear(object.Key, object.Labels) {
+	for _, p := range x.reader.PoliciesNear(object.Key, object.Labels) {
 		if p.Override == nil || x.Include != nil && !x.Include(p) {
 			continue
 		}
@@ -86,7 +94,7 @@ func sameIdentity(a, b *state.Meta) bool {
 	return a == b || a.Key == b.Key && a.APIVersion == b.APIVersion && maps.Equal(a.Labels, b.Labels)
 }
 
-func (x *Renderer) identity(object *unstructured.Unstructured, overridden bool) *state.Meta {
+func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) *state.Meta {
 	if !overridden {
 		return &x.Template.Meta
 	}

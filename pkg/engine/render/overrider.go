@@ -63,7 +63,8 @@ func apply(object *unstructured.Unstructured, overriders policyv1alpha1.Override
 // overrider at a time, to name the one at fault.
 func applyOverriders(object *unstructured.Unstructured, overriders policyv1alpha1.Overriders) (cause, at string) {
 	before := object.DeepCopy()
-	if cause = apply(object, overriders); cause == "" {
+	cause = apply(object, overriders)
+	if cause == "" {
 		return "", ""
 	}
 	for _, part := range parts(overriders) {

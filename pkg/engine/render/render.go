@@ -11,7 +11,6 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/native/prune"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
@@ -21,32 +20,21 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // unset marks a count that is left as the template has it.
 const unset = -1
 
-// Renderer renders one template for its clusters.
-type Renderer struct {
-	Reader   *state.Reader
-	Template *state.Template
-	// Claim is a policy whose claim is due on the template, or nil.
-	Claim   *state.Policy
-	Binding *state.Binding
-	Targets []workv1alpha2.TargetCluster
-	// Revise sets the replicas of a workload. It is nil if there is no hook.
-	Revise func(replicas int64) (map[string]any, error)
-	// Revision is that of the interpreter behind Revise.
-	Revision uint64
-	// Wildcards lets overrides apply through wildcard selectors.
-	Wildcards bool
-	// Include, if set, limits the overrides that apply.
-	Include func(*state.Policy) bool
-	// Previous are variants that may be used again, and Variants those in use.
-	Previous, Variants []*Variant
-
-	fits map[string][]match.Fit
+// renderer renders one template for its clusters.
+type renderer struct {
+	Input
+	reader  *state.Reader
+	targets []workv1alpha2.TargetCluster
+	// previous are variants that may be used again, and variants those in use.
+	previous, variants []*Variant
+	fits               map[string][]match.Fit
 }
 
 // inputs is all that a variant depends on, overrides aside.
@@ -99,9 +87,9 @@ func Targets(own []workv1alpha2.TargetCluster, parents []workv1alpha2.BindingSna
 	return targets
 }
 
-// For returns the variant that a target gets.
-func (x *Renderer) For(target workv1alpha2.TargetCluster) *Variant {
-	cluster := x.Reader.Cluster(target.Name)
+// variant returns the variant that a target gets.
+func (x *renderer) variant(target workv1alpha2.TargetCluster) *Variant {
+	cluster := x.reader.Cluster(target.Name)
 	if cluster == nil {
 		return &Variant{Err: fmt.Errorf("cluster %s does not exist", target.Name)}
 	}
@@ -116,7 +104,7 @@ func (x *Renderer) For(target workv1alpha2.TargetCluster) *Variant {
 	if x.Revise != nil && x.Binding.Spec.IsWorkload() {
 		in.replicas = target.Replicas
 	}
-	first := x.steps(&x.Template.Meta, state.KindClusterOverridePolicy, cluster)
+	first := x.steps(&x.Template.Meta, karmada.KindClusterOverridePolicy, cluster)
 	// Matching rules to a cluster is costly, and variants nearly always share an identity.
 	var matched *state.Meta
 	var second []Step
@@ -125,25 +113,25 @@ func (x *Renderer) For(target workv1alpha2.TargetCluster) *Variant {
 			return false
 		}
 		if matched == nil || !sameIdentity(matched, v.overridden) {
-			matched, second = v.overridden, x.steps(v.overridden, state.KindOverridePolicy, cluster)
+			matched, second = v.overridden, x.steps(v.overridden, karmada.KindOverridePolicy, cluster)
 		}
 		return slices.Equal(v.Steps[len(first):], second)
 	}
-	if i := slices.IndexFunc(x.Variants, reusable); i >= 0 {
-		return x.Variants[i]
+	if i := slices.IndexFunc(x.variants, reusable); i >= 0 {
+		return x.variants[i]
 	}
 	var v *Variant
-	if i := slices.IndexFunc(x.Previous, reusable); i >= 0 {
-		v = x.Previous[i]
+	if i := slices.IndexFunc(x.previous, reusable); i >= 0 {
+		v = x.previous[i]
 	} else {
 		v = &Variant{inputs: in, Steps: first}
 		v.Err = x.build(v, cluster, injected)
 	}
-	x.Variants = append(x.Variants, v)
+	x.variants = append(x.variants, v)
 	return v
 }
 
-func (x *Renderer) build(v *Variant, cluster *state.Cluster, injected map[string]string) (err error) {
+func (x *renderer) build(v *Variant, cluster *state.Cluster, injected map[string]string) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = fmt.Errorf("the manifest has a shape on which Karmada's pruning panics")
@@ -155,7 +143,7 @@ func (x *Renderer) build(v *Variant, cluster *state.Cluster, injected map[string
 	}
 	if x.Claim != nil {
 		objectLabels, annotations := labels.Merge(object.GetLabels(), nil), labels.Merge(object.GetAnnotations(), nil)
-		match.SetClaim(objectLabels, annotations, x.Claim)
+		karmada.SetClaim(objectLabels, annotations, x.Claim.NewClaim())
 		object.SetLabels(objectLabels)
 		object.SetAnnotations(annotations)
 	}
@@ -163,7 +151,7 @@ func (x *Renderer) build(v *Variant, cluster *state.Cluster, injected map[string
 		return err
 	}
 	v.overridden = x.identity(object, len(v.Steps) > 0)
-	second := x.steps(v.overridden, state.KindOverridePolicy, cluster)
+	second := x.steps(v.overridden, karmada.KindOverridePolicy, cluster)
 	v.Steps = slices.Concat(v.Steps, second)
 	if err := v.applyOverrides(object, second); err != nil {
 		return err
@@ -174,7 +162,7 @@ func (x *Renderer) build(v *Variant, cluster *state.Cluster, injected map[string
 	return x.stamp(v, object)
 }
 
-func (x *Renderer) sized(in inputs) (*unstructured.Unstructured, error) {
+func (x *renderer) sized(in inputs) (*unstructured.Unstructured, error) {
 	var object *unstructured.Unstructured
 	if in.replicas == unset {
 		object = x.Template.Object()
@@ -192,7 +180,7 @@ func (x *Renderer) sized(in inputs) (*unstructured.Unstructured, error) {
 }
 
 // completions returns the target's share of a divided Job's completions.
-func (x *Renderer) completions(target workv1alpha2.TargetCluster) int32 {
+func (x *renderer) completions(target workv1alpha2.TargetCluster) int32 {
 	spec := &x.Binding.Spec
 	if x.Template.Kind != util.JobKind || spec.Replicas <= 0 || spec.Placement == nil ||
 		spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
@@ -202,7 +190,7 @@ func (x *Renderer) completions(target workv1alpha2.TargetCluster) int32 {
 	if total.Type != gjson.Number {
 		return unset
 	}
-	for _, share := range helper.SpreadReplicasByTargetClusters(int32(total.Int()), x.Targets, nil, x.Template.UID) {
+	for _, share := range helper.SpreadReplicasByTargetClusters(int32(total.Int()), x.targets, nil, x.Template.UID) {
 		if share.Name == target.Name {
 			return share.Replicas
 		}
@@ -211,9 +199,9 @@ func (x *Renderer) completions(target workv1alpha2.TargetCluster) int32 {
 }
 
 // injectedLabels returns the state that a failover carries to its new cluster.
-func (x *Renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]string {
+func (x *renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]string {
 	tasks := x.Binding.Spec.GracefulEvictionTasks
-	if len(tasks) == 0 || len(x.Targets) > 1 || !features.FeatureGate.Enabled(features.StatefulFailoverInjection) {
+	if len(tasks) == 0 || len(x.targets) > 1 || !x.Gates.Enabled(karmada.StatefulFailoverInjection) {
 		return nil
 	}
 	last := tasks[len(tasks)-1]
@@ -225,14 +213,15 @@ func (x *Renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 }
 
 // stamp adds Karmada's labels and annotations, and prunes.
-func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err error) {
+func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) (err error) {
 	v.Subject = state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 	v.WorkName = names.GenerateWorkName(v.Subject.Kind, v.Subject.Name, v.Subject.Namespace)
 	annotations := labels.Merge(object.GetAnnotations(), nil)
 	conflict := annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
 	v.ConflictAnnotated = conflict == workv1alpha2.ResourceConflictResolutionOverwrite || conflict == workv1alpha2.ResourceConflictResolutionAbort
 	if !v.ConflictAnnotated {
-		if conflict = workv1alpha2.ResourceConflictResolutionAbort; v.inputs.conflictResolution == policyv1alpha1.ConflictOverwrite {
+		conflict = workv1alpha2.ResourceConflictResolutionAbort
+		if v.inputs.conflictResolution == policyv1alpha1.ConflictOverwrite {
 			conflict = workv1alpha2.ResourceConflictResolutionOverwrite
 		}
 	}
@@ -252,7 +241,7 @@ func (x *Renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 	annotations[workv1alpha2.WorkNamespaceAnnotation] = unstamped
 	object.SetAnnotations(annotations)
 	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{
-		state.BindingIDLabel(x.Binding.Namespace): unstamped, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
+		karmada.BindingIDLabel(x.Binding.Namespace): unstamped, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
 	}))
 	if v.Annotations, err = recordOverrides(v.Steps, shared); err != nil {
 		return err

@@ -8,12 +8,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 func clusterKey(name string) state.Key {
-	return state.Key{Group: clusterv1alpha1.GroupName, Kind: state.KindCluster, Name: name}
+	return state.Key{Group: clusterv1alpha1.GroupName, Kind: karmada.KindCluster, Name: name}
 }
 
 func isCluster(d *files.Document) bool { return kinds.KeyOf(d) == clusterKey(d.GetName()) }

@@ -41,14 +41,14 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Offline{catalog: kinds.Builtin(), settings: in.Settings, documents: map[state.Key]*files.Document{}}
+	o := &Offline{catalog: kinds.Builtin(), documents: map[state.Key]*files.Document{}}
 	if marker != nil {
 		o.catalog = marker.Catalog()
 		if err := in.Settings.adopt(marker.Settings); err != nil {
 			return nil, fmt.Errorf("the snapshot's settings: %w", err)
 		}
 	}
-	scope, err := in.Settings.activate()
+	settings, err := in.Settings.activate()
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,9 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	if len(store.Reader().Clusters()) == 0 && !slices.ContainsFunc(in.Change, isCluster) {
 		in.Warn("the files hold no Cluster (cluster.karmada.io/v1alpha1), so nothing can be placed")
 	}
-	o.views = views.New(&engine.Engine{Scope: scope, Mode: in.Settings.reconcile.Mode, Interpreter: interpreter}, store)
+	o.views = views.New(&engine.Engine{Settings: settings, Mode: in.Settings.reconcile.Mode, Interpreter: interpreter}, store)
 	if admitted {
-		err = preview.Settle(ctx, o.views, in.Settings.reconcile.Allows)
+		err = preview.Settle(ctx, o.views)
 	}
 	return o, err
 }

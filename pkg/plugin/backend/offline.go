@@ -24,7 +24,6 @@ import (
 // Offline runs Prism's engine on files.
 type Offline struct {
 	catalog   *kinds.Catalog
-	settings  *Settings
 	documents map[state.Key]*files.Document
 	views     *views.Views
 }
@@ -121,7 +120,6 @@ func (o *Offline) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	// The server's limits protect its other callers, and here there are none.
 	const unlimited = math.MaxInt32
 	return preview.Run(ctx, o.views, spec, preview.Options{
-		Allows: o.settings.reconcile.Allows,
 		May:    mayRead,
 		Limits: preview.Limits{RequestObjects: unlimited, RequestBytes: unlimited, AnswerObjects: unlimited, AnswerBytes: unlimited},
 	})

@@ -1,14 +1,14 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/spf13/pflag"
 
-	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 )
 
@@ -17,11 +17,8 @@ type Settings struct {
 	// Flags sets the other fields.
 	Flags *pflag.FlagSet
 
-	reconcile          reconcile.Options
-	skippedNamespaces  []string
-	skippedAPIs        string
-	wildcardNamespaces []string
-	gates              []string
+	reconcile reconcile.Options
+	karmada   karmada.Flags
 }
 
 // NewSettings returns the server's defaults.
@@ -32,10 +29,7 @@ func NewSettings() *Settings {
 	for _, name := range []string{"reconcile", "reconcile-jobs", "reconcile-namespaces"} {
 		s.Flags.AddFlag(all.Lookup(name))
 	}
-	s.Flags.StringSliceVar(&s.skippedNamespaces, "skipped-propagating-namespaces", []string{"kube-.*"}, "The controller manager's flag of this name.")
-	s.Flags.StringVar(&s.skippedAPIs, "skipped-propagating-apis", "", "The controller manager's flag of this name.")
-	s.Flags.StringSliceVar(&s.gates, "feature-gates", nil, "The feature gates of Karmada, such as PropagationPolicyPreemption=true.")
-	s.Flags.StringSliceVar(&s.wildcardNamespaces, "wildcard-namespaces", nil, "Skipped namespaces that wildcard selectors may reach.")
+	s.karmada.AddFlags(s.Flags)
 	return s
 }
 
@@ -48,7 +42,7 @@ func (s *Settings) adopt(recorded map[string]string) error {
 		}
 		if name == "feature-gates" {
 			// The user's gates go on top of the recorded ones.
-			s.gates = append([]string{recorded[name]}, s.gates...)
+			s.karmada.Gates = append([]string{recorded[name]}, s.karmada.Gates...)
 		} else if !flag.Changed {
 			if err := s.Flags.Set(name, recorded[name]); err != nil {
 				return err
@@ -58,15 +52,12 @@ func (s *Settings) adopt(recorded map[string]string) error {
 	return nil
 }
 
-// activate sets the process's feature gates, and returns the scope.
-func (s *Settings) activate() (match.Scope, error) {
-	for _, gate := range s.gates {
-		if err := features.FeatureGate.Set(gate); err != nil {
-			return match.Scope{}, fmt.Errorf("--feature-gates: %w", err)
-		}
+// activate checks the flags, and sets the gates that Karmada's libraries read.
+func (s *Settings) activate() (karmada.Settings, error) {
+	settings, err := s.karmada.Settings()
+	if err := errors.Join(err, s.reconcile.Validate()); err != nil {
+		return settings, err
 	}
-	if err := s.reconcile.Validate(); err != nil {
-		return match.Scope{}, err
-	}
-	return match.NewScope(s.skippedNamespaces, s.skippedAPIs, s.wildcardNamespaces)
+	_, err = settings.Gates.Activate()
+	return settings, err
 }

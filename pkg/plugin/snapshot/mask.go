@@ -14,6 +14,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reveal"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -35,12 +36,12 @@ func mask(objects []*unstructured.Unstructured) error {
 		switch kind := object.GroupVersionKind(); {
 		case isSecret(object.Object):
 			object.Object, err = maskSecret(object.Object)
-		case kind.Group == workv1alpha1.GroupName && kind.Kind == state.KindWork:
+		case kind.Group == workv1alpha1.GroupName && kind.Kind == karmada.KindWork:
 			err = maskWork(object)
 		case kind.Group == workv1alpha1.GroupName:
 			// A binding repeats its members' errors, which may quote values. Prism reads the Works'.
 			unstructured.RemoveNestedField(object.Object, "status", "aggregatedStatus")
-		case kind.Group == policyv1alpha1.GroupName && strings.HasSuffix(kind.Kind, state.KindOverridePolicy):
+		case kind.Group == policyv1alpha1.GroupName && strings.HasSuffix(kind.Kind, karmada.KindOverridePolicy):
 			err = maskPolicy(object, secrets)
 		}
 		if err != nil {

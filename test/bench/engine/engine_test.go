@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -95,7 +96,7 @@ func template(r *state.Reader, workload state.Key) state.Object { return r.Templ
 func work(r *state.Reader, workload state.Key) state.Object     { return r.WorksOf(workload)[0] }
 
 func policy(r *state.Reader, workload state.Key) state.Object {
-	return r.Policy(state.KeyOf("policy.karmada.io/v1alpha1", state.KindPropagationPolicy, workload.Namespace, workload.Name))
+	return r.Policy(state.KeyOf("policy.karmada.io/v1alpha1", karmada.KindPropagationPolicy, workload.Namespace, workload.Name))
 }
 
 // player returns a function that decodes and delivers the event, or in turn its

@@ -10,6 +10,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -76,7 +77,7 @@ func newStore() *state.Store {
 }
 
 func newViews(store *state.Store) *views.Views {
-	return views.New(&engine.Engine{Mode: prism.ModeFull, Interpreter: interpret.Offline(nil)}, store)
+	return views.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpret.Offline(nil)}, store)
 }
 
 // converged returns the load's objects once every binding and Work exists.
@@ -100,7 +101,7 @@ func (l load) converged(tb testing.TB) []state.Object {
 			works += l.clusters
 		}
 	}
-	if err := preview.Settle(tb.Context(), newViews(store), func(*engine.Write, state.Key) bool { return true }); err != nil {
+	if err := preview.Settle(tb.Context(), newViews(store)); err != nil {
 		tb.Fatal(err)
 	}
 	objects := slices.Collect(store.All())

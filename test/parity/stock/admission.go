@@ -20,23 +20,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 var (
 	decoder  = admission.NewDecoder(scheme)
 	webhooks = map[string]admission.Handler{
-		state.KindPropagationPolicy:        propagationpolicy.NewMutatingHandler(decoder),
-		state.KindClusterPropagationPolicy: clusterpropagationpolicy.NewMutatingHandler(decoder),
-		state.KindOverridePolicy:           &overridepolicy.MutatingAdmission{Decoder: decoder},
-		state.KindWork:                     &work.MutatingAdmission{Decoder: decoder},
+		karmada.KindPropagationPolicy:        propagationpolicy.NewMutatingHandler(decoder),
+		karmada.KindClusterPropagationPolicy: clusterpropagationpolicy.NewMutatingHandler(decoder),
+		karmada.KindOverridePolicy:           &overridepolicy.MutatingAdmission{Decoder: decoder},
+		karmada.KindWork:                     &work.MutatingAdmission{Decoder: decoder},
 	}
 	idLabels = map[string]string{
-		state.KindPropagationPolicy:        policyv1alpha1.PropagationPolicyPermanentIDLabel,
-		state.KindClusterPropagationPolicy: policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
-		state.KindResourceBinding:          workv1alpha2.ResourceBindingPermanentIDLabel,
-		state.KindClusterResourceBinding:   workv1alpha2.ClusterResourceBindingPermanentIDLabel,
-		state.KindWork:                     workv1alpha2.WorkPermanentIDLabel,
+		karmada.KindPropagationPolicy:        policyv1alpha1.PropagationPolicyPermanentIDLabel,
+		karmada.KindClusterPropagationPolicy: policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
+		karmada.KindResourceBinding:          workv1alpha2.ResourceBindingPermanentIDLabel,
+		karmada.KindClusterResourceBinding:   workv1alpha2.ClusterResourceBindingPermanentIDLabel,
+		karmada.KindWork:                     workv1alpha2.WorkPermanentIDLabel,
 	}
 )
 

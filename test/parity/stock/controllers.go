@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -198,7 +199,7 @@ func (c *Controllers) observeTemplate(old, current *unstructured.Unstructured, u
 	if updated && !eventfilter.SpecificationChanged(old, current) {
 		return
 	}
-	for _, parent := range c.server.List(state.KindResourceBinding) {
+	for _, parent := range c.server.List(karmada.KindResourceBinding) {
 		var dependencies []configv1alpha1.DependentObjectReference
 		// A binding without the annotation has no dependencies.
 		_ = json.Unmarshal([]byte(parent.Object.GetAnnotations()[util.DependenciesAnnotationKey]), &dependencies)
@@ -220,7 +221,7 @@ func refersTo(d configv1alpha1.DependentObjectReference, o *unstructured.Unstruc
 }
 
 func (c *Controllers) observeOverride(namespace string, selectors []policyv1alpha1.ResourceSelector) {
-	for _, b := range c.server.List(state.KindResourceBinding, state.KindClusterResourceBinding) {
+	for _, b := range c.server.List(karmada.KindResourceBinding, karmada.KindClusterResourceBinding) {
 		if namespace != "" && namespace != b.Key.Namespace {
 			continue
 		}

@@ -25,6 +25,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -93,7 +94,7 @@ func (s *Server) Put(data []byte) (*Stored, error) {
 	old := s.objects[key]
 	if old == nil {
 		// A Work may be deleted and made again, or kept, as controllers happen to interleave.
-		if key.Kind != state.KindWork {
+		if key.Kind != karmada.KindWork {
 			s.births[key]++
 		}
 		o.SetUID(types.UID(fmt.Sprintf("%s-%s-%s-%d", key.Kind, key.Namespace, key.Name, s.births[key])))

@@ -19,3 +19,29 @@ subjects:
   - kind: ServiceAccount
     name: karmada-prism
     namespace: karmada-system
+---
+# The brake, and the writes that Prism has stopped.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: karmada-prism:records
+  namespace: karmada-system
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [karmada-prism-brake, karmada-prism-fights]
+    verbs: [create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: karmada-prism:records
+  namespace: karmada-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: karmada-prism:records
+subjects:
+  - kind: ServiceAccount
+    name: karmada-prism
+    namespace: karmada-system

@@ -1,0 +1,51 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Draft is an object's binding with the writes that the stages have planned so far.
+type Draft struct {
+	// Key is that of the binding, whether or not it exists.
+	Key      state.Key
+	Template *state.Template
+	// Current is the real binding, and Desired what the writes make of it. Either may be nil.
+	Current, Desired *state.Binding
+	Writes           []plan.Write
+	// Changing is set if a write to the template or the binding's spec is due.
+	// Works wait for it, or they would be written twice.
+	Changing bool
+}
+
+// Editable returns a copy of the desired binding, or a new one.
+func (d Draft) Editable() *state.Binding {
+	if d.Desired == nil {
+		return Editable(New(d.Key, d.Template))
+	}
+	return Editable(d.Desired)
+}
+
+// Edit returns the draft with a write that turns the binding into next, if the two differ.
+func (d Draft) Edit(w plan.Write, next *state.Binding) Draft {
+	if d.Desired == nil {
+		w.Type, w.New = plan.CreateBinding, next
+		d.Desired, d.Changing = next, true
+		return d.Add(w)
+	}
+	sameSpec := SameSpec(d.Desired, next)
+	if sameSpec && SameMetadata(d.Desired, next) {
+		return d
+	}
+	w = w.Changing(d.Desired, next)
+	d.Desired, d.Changing = next, d.Changing || !sameSpec
+	return d.Add(w)
+}
+
+// Add returns the draft with a write that leaves the desired binding as it is.
+func (d Draft) Add(w plan.Write) Draft {
+	d.Writes = append(slices.Clip(d.Writes), w)
+	return d
+}

@@ -1,0 +1,82 @@
+package cleanup
+
+import (
+	"slices"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Record returns the draft with Prism's own marks on the binding kept true. They
+// are what a cleanup goes by once the policy has let go.
+func Record(choice *match.Choice, d bind.Decision) bind.Draft {
+	holder := choice.Holder()
+	if holder == nil || !d.Usable || d.Desired == nil {
+		return d.Draft
+	}
+	// A wildcard that could not take the binding must not sign it, or it would pass for the holder.
+	if choice.ByWildcard() && !holder.Made(d.Desired.Record()) && d.Desired.Spec.Placement != nil {
+		return d.Draft
+	}
+	onUnmatch, _ := bind.OnUnmatch(holder.Annotations)
+	if onUnmatch == prism.OnUnmatchKeep && d.Desired.Record() == nil && !d.Desired.ManagedByPrism() {
+		return d.Draft
+	}
+	w := plan.ByAssist(plan.RecordPolicy, prism.JobCleanup, "note that %s holds it, and what happens on an unmatch", holder.Key)
+	next := d.Editable()
+	bind.SetRecord(next, holder, choice.ByWildcard())
+	// Until Karmada's claim is on the binding, the label is what keeps it scheduled.
+	if d.Current.ManagedByPrism() && !choice.ByWildcard() && holder.Made(d.Current.Claim()) {
+		w.Job = prism.JobWildcards
+		delete(next.Labels, workv1alpha2.BindingManagedByLabel)
+	}
+	return d.Edit(w, next)
+}
+
+// consent is what the policy that let go of an object wanted for it.
+type consent struct {
+	choice string
+	// deleted is set if the policy was seen to go, and unconfirmed if it went unseen.
+	deleted, unconfirmed bool
+}
+
+func consentOf(r *state.Reader, subject state.Subject, b *state.Binding) consent {
+	record := b.Record()
+	// Another policy held the object since the record was made.
+	if last := bind.LastClaim(subject, b); last != nil && last.ID != record.ID {
+		return consent{choice: prism.OnUnmatchKeep}
+	}
+	if p := r.Policy(state.PolicyKey(record.Policy)); p.Made(record) {
+		// A selector that is refused says nothing about what it should select.
+		if slices.ContainsFunc(p.Selectors, func(s state.Selector) bool { return s.Err != nil || s.TooBroad }) {
+			return consent{choice: prism.OnUnmatchKeep}
+		}
+		choice, _ := bind.OnUnmatch(p.Annotations)
+		return consent{choice: choice, deleted: p.Terminating}
+	}
+	if last, seen := r.Retired(record.ID); seen {
+		choice, _ := bind.OnUnmatch(last)
+		return consent{choice: choice, deleted: true}
+	}
+	choice, _ := bind.OnUnmatch(b.Annotations)
+	deleted := b.Annotations[prism.PolicyDeletedAnnotation] != ""
+	return consent{choice: choice, deleted: deleted, unconfirmed: !deleted}
+}
+
+// recordedOn returns the binding with the policy's last word, where it survives a restart of Prism.
+func (c consent) recordedOn(b *state.Binding) *state.Binding {
+	next := bind.Editable(b)
+	next.Annotations[prism.OnUnmatchAnnotation] = c.choice
+	if c.deleted && next.Annotations[prism.PolicyDeletedAnnotation] == "" {
+		next.Annotations[prism.PolicyDeletedAnnotation] = "true"
+	}
+	if c.choice == prism.OnUnmatchKeep {
+		delete(next.Annotations, prism.CleanupAnnotation)
+	}
+	return next
+}

@@ -1,0 +1,127 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/events"
+	"github.com/karmada-io/karmada/pkg/util"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Listing is what a parent takes along.
+type Listing struct {
+	// Draft has the write that lists the dependencies on the binding.
+	Draft        bind.Draft
+	Dependencies []prism.Dependency
+	// Unknown is set if the interpreter has not told them.
+	Unknown  bool
+	Findings finding.List
+}
+
+// List records a parent's dependencies on its binding. rendered says that every
+// Work has the current template, which matters if the parent is frozen.
+func List(r *state.Reader, in Input, d bind.Decision, answers interpret.Answers, rendered bool) Listing {
+	l := Listing{Draft: d.Draft}
+	b := d.ToRender()
+	if b == nil || !in.Gates.Enabled(karmada.PropagateDeps) {
+		return l
+	}
+	if !b.Distributes() {
+		if d.Current != nil && !d.Current.Distributes() && MayRelease(r, d.Current) {
+			next := d.Editable()
+			bind.RemoveFinalizer(next, util.BindingDependenciesDistributorFinalizer)
+			l.Draft = d.Edit(plan.ByKarmada(plan.UpdateBinding, "it takes no dependencies along any more"), next)
+		}
+		return l
+	}
+	dependencies := b.Dependencies
+	// A frozen parent runs an older template, until something makes its Works be rendered again.
+	runsTemplate := !d.Frozen || in.Mode.Full() && rendered
+	switch {
+	case runsTemplate && answers.DependenciesErr != nil:
+		l.Unknown = true
+		l.Findings = finding.List{interpret.Failure(d.Template, "dependencies", answers.DependenciesErr)}
+	case runsTemplate && answers.HasDependencies:
+		dependencies = answers.Dependencies
+		l.Draft = record(in.Mode, d.Draft, dependencies)
+	}
+	for _, dependency := range dependencies {
+		entries := resolve(r, d.Template, dependency)
+		l.Dependencies = append(l.Dependencies, entries...)
+		if entries[0].Missing {
+			l.Findings = append(l.Findings, missing(d.Template, entries[0]))
+		}
+	}
+	return l
+}
+
+func record(mode plan.Mode, d bind.Draft, dependencies []configv1alpha1.DependentObjectReference) bind.Draft {
+	// Karmada waits for a schedule. Prism can fill in a binding as it creates it.
+	if len(d.Desired.Spec.Clusters) == 0 && !mode.Full() {
+		return d
+	}
+	w, next := plan.ByKarmada(plan.UpdateBinding, "list its dependencies"), d.Editable()
+	listDependencies(next, dependencies)
+	w.Events = []plan.Event{
+		plan.NormalEvent(&d.Template.Meta, events.EventReasonGetDependenciesSucceed,
+			fmt.Sprintf("Found %d dependencies", len(dependencies))),
+		plan.NormalEvent(&next.Meta, events.EventReasonSyncScheduleResultToDependenciesSucceed,
+			"Its dependencies follow its schedule"),
+	}
+	return d.Edit(w, next)
+}
+
+// MayRelease reports whether a binding has the distributor's finalizer, and no
+// dependency lists it any more.
+func MayRelease(r *state.Reader, b *state.Binding) bool {
+	return slices.Contains(b.Finalizers, util.BindingDependenciesDistributorFinalizer) &&
+		!slices.ContainsFunc(r.BindingsRequiredBy(b.Key), func(child *state.Binding) bool { return !child.Terminating })
+}
+
+// resolve returns the objects that a dependency stands for, or else one entry that says what was asked for.
+func resolve(r *state.Reader, parent *state.Template, d configv1alpha1.DependentObjectReference) []prism.Dependency {
+	key := state.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)
+	entry := prism.Dependency{Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}}
+	if d.Name == "" {
+		entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
+	}
+	// A view must not tell what exists outside its namespace.
+	if d.Namespace != parent.Namespace || d.Name != "" && r.Template(key) != nil {
+		return []prism.Dependency{entry}
+	}
+	var found []prism.Dependency
+	if d.Name == "" {
+		for _, t := range r.Templates(key.GroupKind(), d.Namespace) {
+			if state.Names(d, &t.Meta) {
+				found = append(found, prism.Dependency{Resource: t.Reference(), Selector: entry.Selector})
+			}
+		}
+	}
+	if len(found) > 0 {
+		return found
+	}
+	entry.Missing = r.Known(key.GroupKind())
+	return []prism.Dependency{entry}
+}
+
+func missing(parent *state.Template, entry prism.Dependency) prism.Finding {
+	const advice = ", which the control plane does not have. Create it there, unless every member has its own."
+	wanted := entry.Resource
+	facts := finding.DependencyMissing.On(parent).With(&state.Meta{
+		Key: state.KeyOf(wanted.APIVersion, wanted.Kind, wanted.Namespace, wanted.Name), APIVersion: wanted.APIVersion,
+	})
+	if wanted.Name == "" {
+		return facts.Says("{object} needs a %s with labels %s"+advice, wanted.Kind, entry.Selector)
+	}
+	return facts.Says("{object} needs {related}" + advice)
+}

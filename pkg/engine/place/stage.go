@@ -1,0 +1,86 @@
+package place
+
+import (
+	"slices"
+	"strings"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Input is what the stage takes.
+type Input struct {
+	Gates   karmada.Gates
+	Subject state.Subject
+	// Current is the real binding and Desired the one to place. Either may be nil.
+	Current, Desired *state.Binding
+	// Claimed is set if a policy holds the object. The scheduler takes no interest in the others.
+	Claimed bool
+}
+
+// Schedule is where an object goes, apart from its parents' clusters.
+type Schedule struct {
+	Clusters []workv1alpha2.TargetCluster
+	// Predicted is set if the binding does not have these clusters yet.
+	Predicted bool
+	Rejected  []prism.RejectedClusters
+	// Failed is set if no clusters satisfy the placement, and Waiting if the
+	// scheduler does not act. Suspended says that it was told not to.
+	Failed, Waiting, Suspended bool
+	Findings                   finding.List
+}
+
+// Place returns the real schedule where that stands, and otherwise a prediction.
+func Place(r *state.Reader, in Input) Schedule {
+	if in.Desired == nil {
+		return Schedule{}
+	}
+	s := Schedule{Clusters: in.Desired.Spec.Clusters}
+	if in.Desired.Spec.Placement == nil {
+		return s
+	}
+	placement := Plan(r, in.Gates, in.Current, in.Desired)
+	s.Rejected = placement.Rejected
+	switch {
+	case !in.Claimed && placement.Predicted:
+		return s
+	case placement.Failure != "":
+		s.Failed = true
+		s.Findings = finding.List{finding.Unschedulable.On(in.Subject.Meta()).Says(
+			"{object} cannot be scheduled: %s. See the rejected clusters, and widen the placement or mend the clusters.",
+			strings.TrimSuffix(placement.Failure, "."))}
+		return s
+	case placement.Waiting != "":
+		s.Waiting, s.Suspended = true, in.Desired.Spec.SchedulingSuspended()
+		s.Findings = finding.List{finding.SchedulingWaits.On(in.Subject.Meta()).Says(
+			"{object} waits to be scheduled: %s.", strings.TrimSuffix(placement.Waiting, "."))}
+		if len(s.Clusters) > 0 {
+			return s
+		}
+	}
+	s.Clusters, s.Predicted = placement.Clusters, placement.Predicted
+	return s
+}
+
+// MayLeave returns the clusters that a binding may lose if it becomes next. Where
+// free capacity or another scheduler decides, that is all of them.
+func MayLeave(r *state.Reader, gates karmada.Gates, current, next *state.Binding) []string {
+	if equality.Semantic.DeepEqual(current.Spec.Placement, next.Spec.Placement) {
+		return nil
+	}
+	a := schedule(r, gates, next)
+	certain := !a.needsCapacity() && ignored(&next.Spec) == ""
+	var leaving []string
+	for _, target := range current.Spec.Clusters {
+		if !certain || !contains(a.targets, target.Name) {
+			leaving = append(leaving, target.Name)
+		}
+	}
+	slices.Sort(leaving)
+	return leaving
+}

@@ -1,0 +1,45 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/tidwall/gjson"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Records are the ConfigMaps in which the reconcile loop says which writes it
+// holds back. They are on the control plane, so every replica reads the same.
+type Records struct {
+	// Namespace is Prism's own. If it is empty there are no records.
+	Namespace string
+}
+
+// Brake returns the key of the ConfigMap that exists while the brake is on.
+func (s Records) Brake() state.Key { return s.key(prism.BrakeConfigMap) }
+
+// Fights returns the key of the ConfigMap that lists stopped writes by FightEntry.
+func (s Records) Fights() state.Key { return s.key(prism.FightsConfigMap) }
+
+func (s Records) key(name string) state.Key {
+	return state.Key{Kind: "ConfigMap", Namespace: s.Namespace, Name: name}
+}
+
+// FightEntry returns the key of a subject's entry in the ConfigMap of fights.
+func FightEntry(subject state.Key) string {
+	digest := sha256.Sum256([]byte(subject.Namespace + "/" + subject.ViewName()))
+	return hex.EncodeToString(digest[:8])
+}
+
+// Entries returns the data of a record, which may be nil.
+func Entries(record *state.Template) map[string]string {
+	entries := map[string]string{}
+	if record != nil {
+		for key, value := range gjson.GetBytes(record.JSON, "data").Map() {
+			entries[key] = value.Str
+		}
+	}
+	return entries
+}

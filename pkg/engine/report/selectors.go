@@ -1,0 +1,75 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// whyUnmatched explains a selector that selects nothing.
+func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *state.Selector, nearMiss string) (reason finding.Reason, code, message string) {
+	switch {
+	case s.Err != nil:
+		return finding.SelectorInvalid, "Invalid", fmt.Sprintf("its labelSelector is malformed (%v); correct it", s.Err)
+	case s.TooBroad:
+		return finding.WildcardTooBroad, "TooBroad", "a wildcard in a cluster-wide policy needs a name, a namespace, or a label selector with matchLabels, In or Exists"
+	}
+	reason = finding.SelectorMatchesNothing
+	if !s.Wildcard {
+		wanted := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+		kind, served := r.Kind(wanted.GroupKind())
+		switch skipped := skips.API(wanted); {
+		case skipped != "":
+			return reason, "Skipped", skipped
+		case !r.Known(wanted.GroupKind()):
+			return finding.KindUnknown, "Unknown", fmt.Sprintf("Prism has no complete list of %s; check that its API is available", wanted.GroupKind())
+		case served && !kind.Namespaced && p.Namespace != "":
+			return reason, "NearMiss", fmt.Sprintf("%s is cluster-scoped, so only a Cluster%s can select it", s.Kind, p.Kind)
+		case served && kind.Version != wanted.Version:
+			return finding.SelectorVersionOutdated, "VersionNotPreferred",
+				fmt.Sprintf("it names %s, but Karmada watches only the preferred version %s; change its apiVersion", s.APIVersion, wanted.GroupKind().WithVersion(kind.Version).GroupVersion())
+		case !served && nearMiss == "":
+			return reason, "KindNotServed", fmt.Sprintf("the control plane does not serve %s in %s; check the spelling, or install its CRD", s.Kind, s.APIVersion)
+		}
+	}
+	if nearMiss != "" {
+		return reason, "NearMiss", nearMiss
+	}
+	return reason, "NoSuchObject", "there is no " + describeSelector(s) + "; create it, or correct the selector"
+}
+
+func describeSelector(s *state.Selector) string {
+	text := s.Kind
+	if state.IsAny(s.Kind) {
+		text = "object open to wildcards"
+	}
+	if s.Name != "" {
+		text += " named " + s.Name
+	} else if len(s.Requirements) > 0 {
+		text += " with labels " + metav1.FormatLabelSelector(s.LabelSelector)
+	}
+	if s.Namespace != "" {
+		text += " in namespace " + s.Namespace
+	}
+	return text
+}
+
+// awaitsKind reports whether a kind that the policy may select is still loading.
+func awaitsKind(r *state.Reader, skips karmada.Skips, p *state.Policy) bool {
+	return slices.ContainsFunc(p.Selectors, func(s state.Selector) bool {
+		if !s.Wildcard {
+			kind := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+			return skips.API(kind) == "" && !r.Known(kind.GroupKind())
+		}
+		return slices.ContainsFunc(r.Kinds(), func(kind state.Kind) bool {
+			return !kind.Synced && match.Covers(&s, kind) && skips.API(kind.WithVersion(kind.Version)) == ""
+		})
+	})
+}

@@ -1,0 +1,171 @@
+// Package report is the last stage. It turns the other stages' facts into a
+// state, an EffectiveBinding and PolicyMatches.
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/cleanup"
+	"github.com/karmada-prism/prism/pkg/engine/depend"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/place"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const maxDriftedPaths = 10
+
+// Input is what the stages made of one object.
+type Input struct {
+	Subject  state.Subject
+	Choice   *match.Choice
+	Decision *bind.Decision
+	Schedule place.Schedule
+	Copies   []works.Copy
+	Listing  *depend.Listing
+	Cleanup  cleanup.Cleanup
+	Writes   []plan.Write
+	Findings finding.List
+}
+
+// Report is what is shown of one object. It is empty for one that is not shown.
+type Report struct {
+	View *prism.EffectiveBinding
+	// Matched are the policies of all kinds that select the object.
+	Matched   []state.Key
+	Relations []Relation
+}
+
+// Object reports on one object.
+func Object(in Input) Report {
+	if hidden(in) {
+		return Report{}
+	}
+	source, standing := in.Subject.Meta(), standingOf(in)
+	report := Report{View: newView(source), Relations: relate(in)}
+	for _, relation := range report.Relations {
+		if relation.Selected {
+			report.Matched = append(report.Matched, relation.Policy)
+		}
+	}
+	s := &report.View.Status
+	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies), in.Findings.Sorted()
+	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, in.Choice.Candidates()
+	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
+	s.Dependencies, s.Actions = in.Listing.Dependencies, actionsOf(in.Writes)
+	for _, fit := range in.Choice.Overrides {
+		s.Overrides = append(s.Overrides, fit.Policy.Ref())
+	}
+	if b := in.Decision.Current; b != nil {
+		s.Binding = &prism.BindingReference{Namespace: b.Namespace, Name: b.Name}
+	}
+	if in.Decision.Usable {
+		for _, parent := range in.Decision.Parents {
+			s.RequiredBy = append(s.RequiredBy, parent.SubjectMeta().Reference())
+		}
+	}
+	describeSettings(s, in)
+	return report
+}
+
+// Failure returns the view of an object on which a stage panicked.
+func Failure(subject state.Subject) *prism.EffectiveBinding {
+	source := subject.Meta()
+	view := newView(source)
+	view.Status.State = prism.StateUnknown
+	view.Status.Conditions = standing{state: prism.StateUnknown}.conditions(source, nil)
+	view.Status.Findings = finding.List{finding.EvaluationFailed.On(source).Says(
+		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it.")}
+	return view
+}
+
+// hidden reports whether an object is of no interest: nothing is about it, and nothing could be.
+func hidden(in Input) bool {
+	if in.Cleanup.Orphaned || len(in.Subject.Bindings) > 0 || len(in.Choice.Fits) > 0 || len(in.Decision.Parents) > 0 {
+		return false
+	}
+	if t := in.Subject.Template; t != nil {
+		return in.Choice.Skipped != "" || match.Bootstrap(&t.Meta)
+	}
+	return len(in.Findings) == 0
+}
+
+func holderOf(c *match.Choice) *prism.Holder {
+	held := func(policy prism.PolicyReference, by prism.HeldBy) *prism.Holder {
+		return &prism.Holder{Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name, By: by}
+	}
+	switch {
+	case c.StaleClaim:
+		return held(c.Claim.Policy, prism.HeldByClaim)
+	case c.ByWildcard():
+		return held(c.Holder().Ref(), prism.HeldByWildcard)
+	case c.Holder() != nil:
+		return held(c.Holder().Ref(), prism.HeldBySelector)
+	}
+	return nil
+}
+
+func clustersOf(in Input) []prism.TargetCluster {
+	var clusters []prism.TargetCluster
+	for _, c := range in.Copies {
+		cluster := prism.TargetCluster{Name: c.Cluster, Overrides: c.Overrides(), Work: c.State, Message: c.Err}
+		if c.Variant != nil && in.Decision.Desired.Spec.IsWorkload() {
+			cluster.Replicas = ptr.To(c.Replicas)
+		}
+		cluster.DriftedPaths = c.Paths[:min(len(c.Paths), maxDriftedPaths)]
+		clusters = append(clusters, cluster)
+	}
+	return clusters
+}
+
+func actionsOf(writes []plan.Write) []prism.Action {
+	var actions []prism.Action
+	for i := range writes {
+		if action := writes[i].Action(); writes[i].By != plan.Nobody && !slices.Contains(actions, action) {
+			actions = append(actions, action)
+		}
+	}
+	return actions
+}
+
+func newView(source *state.Meta) *prism.EffectiveBinding {
+	return &prism.EffectiveBinding{ObjectMeta: viewMeta(source), Spec: prism.EffectiveBindingSpec{Resource: source.Reference()}}
+}
+
+// viewMeta derives a view's metadata from its source's.
+func viewMeta(source *state.Meta) metav1.ObjectMeta {
+	name := source.ViewName()
+	viewLabels := source.Labels
+	for key := range source.Labels {
+		if tracksOwnership(key, "") {
+			viewLabels = maps.Clone(source.Labels)
+			maps.DeleteFunc(viewLabels, tracksOwnership)
+			break
+		}
+	}
+	return metav1.ObjectMeta{
+		Namespace: source.Namespace, Name: name, UID: types.UID(state.DerivedID(source.Namespace+"/"+name, string(source.UID))),
+		Generation: source.Generation, CreationTimestamp: source.Created, Labels: viewLabels,
+	}
+}
+
+// tracksOwnership reports whether a label would make a deployment tool take a
+// view for one of its own objects, and try to prune it.
+func tracksOwnership(key, _ string) bool {
+	prefix, _, _ := strings.Cut(key, "/")
+	switch prefix {
+	case "argocd.argoproj.io", "kustomize.toolkit.fluxcd.io", "helm.toolkit.fluxcd.io", "helm.sh", "applyset.kubernetes.io":
+		return true
+	}
+	return key == "app.kubernetes.io/instance" || key == "app.kubernetes.io/managed-by"
+}

@@ -1,0 +1,268 @@
+// Package works is the stage that holds each cluster's manifest against its Work,
+// and plans the writes of Karmada's binding controller.
+package works
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/karmada-io/karmada/pkg/util/names"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Input is what the stage takes.
+type Input struct {
+	Gates     karmada.Gates
+	Mode      plan.Mode
+	Subject   state.Subject
+	Choice    *match.Choice
+	Decision  *bind.Decision
+	Rendering render.Rendering
+	Preserved guard.Preserved
+}
+
+// Comparison is how an object's Works stand against what they should be.
+type Comparison struct {
+	// Copies are sorted by cluster.
+	Copies []Copy
+	Writes []plan.Write
+	// Surplus are the Works in clusters that their binding has left.
+	Surplus []*state.Work
+	// MissedEdit is set if a Work shows that the template was edited while the store
+	// did not watch, on a binding that only an edit moves.
+	MissedEdit bool
+	Findings   finding.List
+}
+
+// Copy is an object's presence in one cluster.
+type Copy struct {
+	Cluster string
+	// State is Rendered for a Work that is as it should be, whatever the member says.
+	State prism.WorkState
+	Err   string
+	// Work is the real one, or nil.
+	Work *state.Work
+	// Replicas is the cluster's share, and Variant its rendering. That is nil if
+	// the cluster is not among the object's targets, or Prism cannot render it.
+	Replicas int32
+	Variant  *render.Variant
+	// Paths are those at which the Work differs from the variant.
+	Paths []string
+}
+
+// Compare returns the object's copies, and the writes that bring its Works in line.
+func Compare(r *state.Reader, in Input) Comparison {
+	b := in.Decision.ToRender()
+	if b == nil {
+		return Comparison{Copies: sorted(unrendered(in.Subject))}
+	}
+	x := comparer{Input: in, reader: r, binding: b, diffs: map[[2]state.Manifest][]string{}}
+	var c Comparison
+	if in.Decision.Current != nil {
+		c.Surplus, c.Writes = removeSurplus(in.Mode, in.Subject, in.Decision.Current, in.Preserved)
+	}
+
+	// A prediction is only shown. What is written follows the real schedule.
+	shown := x.copies(in.Rendering.Shown)
+	scheduled := shown
+	if in.Rendering.Predicted {
+		scheduled = x.copies(in.Rendering.Scheduled)
+	}
+	if !x.writable() {
+		scheduled = nil
+	}
+	prompted := in.Decision.Frozen && (len(c.Surplus) > 0 || slices.ContainsFunc(scheduled, x.promptsKarmada))
+	for _, due := range scheduled {
+		c.Writes = append(c.Writes, x.writes(due, prompted, c.Writes)...)
+		c.MissedEdit = c.MissedEdit || x.showsMissedEdit(due)
+	}
+
+	for i := range shown {
+		shown[i].State = x.shownState(shown[i], scheduled)
+	}
+	c.Findings = x.findings(shown)
+	c.Copies = sorted(append(shown, x.untargeted()...))
+	return c
+}
+
+// Rendered reports whether there are Works, and each has the current template.
+func (c *Comparison) Rendered() bool {
+	outdated := func(c Copy) bool { return c.Work == nil || len(c.Paths) > 0 }
+	return len(c.Copies) > 0 && !slices.ContainsFunc(c.Copies, outdated)
+}
+
+// Unknown reports whether the interpreter kept a manifest from being rendered.
+func (c *Comparison) Unknown() bool {
+	return slices.ContainsFunc(c.Copies, func(c Copy) bool { return c.Variant != nil && c.State == prism.WorkUnknown })
+}
+
+func sorted(copies []Copy) []Copy {
+	slices.SortStableFunc(copies, func(a, b Copy) int { return cmp.Compare(a.Cluster, b.Cluster) })
+	return copies
+}
+
+// comparer holds the inputs of one comparison.
+type comparer struct {
+	Input
+	reader  *state.Reader
+	binding *state.Binding
+	// diffs remembers differences, as most clusters differ in the same way.
+	diffs map[[2]state.Manifest][]string
+}
+
+// writable reports whether Works may be written now. They wait for a change of
+// the binding, and for the end of a direct purge.
+func (x comparer) writable() bool {
+	current := x.Decision.Current
+	if current == nil || x.Decision.Changing {
+		return false
+	}
+	purged := helper.ObtainClustersWithPurgeModeDirectly(current.Spec)
+	return !slices.ContainsFunc(x.Subject.WorksOf(current), func(work *state.Work) bool { return purged.Has(work.Cluster) })
+}
+
+func (x comparer) copies(targets []render.Target) []Copy {
+	copies := make([]Copy, len(targets))
+	for i, target := range targets {
+		copies[i] = x.copy(target)
+	}
+	return copies
+}
+
+func (x comparer) copy(target render.Target) Copy {
+	key, v := x.Subject.Key, target.Variant
+	c := Copy{Cluster: target.Name, Replicas: target.Replicas, Variant: v}
+	name := v.WorkName
+	if name == "" {
+		name = names.GenerateWorkName(key.Kind, key.Name, key.Namespace)
+	}
+	work := x.reader.Work(state.WorkKey(names.GenerateExecutionSpaceName(target.Name), name))
+	// An override can rename a manifest, and so give two objects the same Work name.
+	foreign := work != nil && !slices.Contains(x.Subject.Works, work)
+	if !foreign {
+		c.Work = work
+	}
+	var interpreterError *render.InterpreterError
+	switch {
+	case errors.As(v.Err, &interpreterError):
+		c.State, c.Err = prism.WorkUnknown, v.Err.Error()
+	case v.Err != nil:
+		c.State, c.Err = prism.WorkRenderFailed, v.Err.Error()
+	case foreign:
+		c.State, c.Err = prism.WorkRenderFailed, "the Work's name belongs to another object"
+	case work == nil:
+		c.State = prism.WorkMissing
+	case work.Terminating:
+		c.State = prism.WorkRemoving
+	case work.BindingID() != x.binding.ID() && work.BindingID() != "" && x.reader.HasBindingID(work.BindingID()):
+		// Another binding has this Work, and taking it would start a fight.
+		c.State = prism.WorkHeld
+	default:
+		c.Paths = x.differences(c)
+		c.State = comparedState(c)
+	}
+	return c
+}
+
+func comparedState(c Copy) prism.WorkState {
+	switch {
+	case len(c.Paths) > 0:
+		return prism.WorkDrifted
+	case c.Work.Suspended:
+		return prism.WorkSuspended
+	}
+	return prism.WorkRendered
+}
+
+// shownState tells a Work that has drifted from one that differs for a reason.
+func (x comparer) shownState(c Copy, scheduled []Copy) prism.WorkState {
+	due := func(other Copy) bool { return other.Cluster == c.Cluster && other.Variant == c.Variant }
+	switch {
+	case c.State != prism.WorkDrifted:
+		return c.State
+	case x.Decision.Frozen:
+		return prism.WorkHeld
+	case !slices.ContainsFunc(scheduled, due):
+		return prism.WorkOutdated
+	}
+	return prism.WorkDrifted
+}
+
+// untargeted shows the Works outside the targets.
+func (x comparer) untargeted() []Copy {
+	var copies []Copy
+	for _, work := range x.Subject.Works {
+		targeted := slices.ContainsFunc(x.Rendering.Shown, func(t render.Target) bool { return t.Name == work.Cluster })
+		switch {
+		case targeted || work.BindingID() == "":
+		case work.BindingID() != x.binding.ID():
+			copies = append(copies, bare(work, prism.WorkHeld))
+		case Evicting(x.binding, work.Cluster):
+			copies = append(copies, bare(work, prism.WorkEvicting))
+		default:
+			copies = append(copies, bare(work, prism.WorkRemoving))
+		}
+	}
+	return copies
+}
+
+// Evicting reports whether a binding keeps its Work in a cluster until a graceful eviction ends.
+func Evicting(b *state.Binding, cluster string) bool {
+	from := func(task workv1alpha2.GracefulEvictionTask) bool { return task.FromCluster == cluster }
+	return slices.ContainsFunc(b.Spec.GracefulEvictionTasks, from) && helper.ObtainBindingSpecExistingClusters(b.Spec).Has(cluster)
+}
+
+func unrendered(subject state.Subject) []Copy {
+	var copies []Copy
+	for _, work := range subject.Works {
+		if work.BindingID() != "" {
+			copies = append(copies, bare(work, prism.WorkUnknown))
+		}
+	}
+	return copies
+}
+
+// bare returns the copy of a Work that no rendering is held against.
+func bare(work *state.Work, workState prism.WorkState) Copy {
+	if work.Terminating {
+		workState = prism.WorkRemoving
+	}
+	return Copy{Cluster: work.Cluster, State: workState, Work: work}
+}
+
+// Overrides returns the rules that were applied for the cluster, in order.
+func (c Copy) Overrides() []prism.AppliedOverride {
+	if c.Variant == nil {
+		return nil
+	}
+	var applied []prism.AppliedOverride
+	for _, step := range c.Variant.Steps {
+		applied = append(applied, prism.AppliedOverride{Policy: step.Policy.Ref(), Rule: int32(step.Rule)})
+	}
+	return applied
+}
+
+// Identity returns what sets the copy's Work apart. Karmada's webhook keeps a
+// permanent ID that a Work brings along, so the manifest is known before the Work exists.
+func (c Copy) Identity(b *state.Binding) render.Identity {
+	id := render.Identity{Cluster: c.Cluster, BindingID: cmp.Or(b.ID(), "unassigned")}
+	if c.Work != nil {
+		id.WorkID = c.Work.Labels[workv1alpha2.WorkPermanentIDLabel]
+	}
+	if id.WorkID == "" {
+		id.WorkID = state.DerivedID(id.BindingID, c.Cluster)
+	}
+	return id
+}

@@ -1,0 +1,123 @@
+package karmada
+
+import (
+	"encoding/json"
+	"strings"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// Claim is a propagation policy's mark on a template, binding or manifest.
+type Claim struct {
+	Policy prism.PolicyReference
+	// ID is the policy's permanent ID, which tells it from an earlier one of its name.
+	ID string
+}
+
+// ClaimOn returns the claim that Karmada honours, nil if there is none. A label
+// without its annotations is no claim.
+func ClaimOn(labels, annotations map[string]string) *Claim {
+	id := labels[policyv1alpha1.PropagationPolicyPermanentIDLabel]
+	namespace := annotations[policyv1alpha1.PropagationPolicyNamespaceAnnotation]
+	name := annotations[policyv1alpha1.PropagationPolicyNameAnnotation]
+	if id != "" && namespace != "" && name != "" {
+		return &Claim{prism.PolicyReference{Kind: KindPropagationPolicy, Namespace: namespace, Name: name}, id}
+	}
+	id = labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel]
+	name = annotations[policyv1alpha1.ClusterPropagationPolicyAnnotation]
+	if id != "" && name != "" {
+		return &Claim{prism.PolicyReference{Kind: KindClusterPropagationPolicy, Name: name}, id}
+	}
+	return nil
+}
+
+// SetClaim replaces the claims in labels and annotations. Nil removes them.
+func SetClaim(labels, annotations map[string]string, claim *Claim) {
+	delete(labels, policyv1alpha1.PropagationPolicyPermanentIDLabel)
+	delete(labels, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel)
+	delete(annotations, policyv1alpha1.PropagationPolicyNamespaceAnnotation)
+	delete(annotations, policyv1alpha1.PropagationPolicyNameAnnotation)
+	delete(annotations, policyv1alpha1.ClusterPropagationPolicyAnnotation)
+	if claim == nil {
+		return
+	}
+	labels[PolicyIDLabel(claim.Policy.Namespace)] = claim.ID
+	if claim.Policy.Namespace == "" {
+		annotations[policyv1alpha1.ClusterPropagationPolicyAnnotation] = claim.Policy.Name
+	} else {
+		annotations[policyv1alpha1.PropagationPolicyNamespaceAnnotation] = claim.Policy.Namespace
+		annotations[policyv1alpha1.PropagationPolicyNameAnnotation] = claim.Policy.Name
+	}
+}
+
+// PolicyIDLabel returns the label that holds the ID of a propagation policy in namespace.
+func PolicyIDLabel(namespace string) string {
+	if namespace == "" {
+		return policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel
+	}
+	return policyv1alpha1.PropagationPolicyPermanentIDLabel
+}
+
+// BindingIDLabel returns the label that holds the ID of a binding in namespace.
+func BindingIDLabel(namespace string) string {
+	if namespace == "" {
+		return workv1alpha2.ClusterResourceBindingPermanentIDLabel
+	}
+	return workv1alpha2.ResourceBindingPermanentIDLabel
+}
+
+// OverrideAnnotations are those in which a Work lists the overrides applied to it.
+var OverrideAnnotations = []string{util.AppliedClusterOverrides, util.AppliedOverrides}
+
+// AppliedOverrides returns the override policies that a Work's annotations name.
+// namespace is that of its template. If an annotation is malformed, the list is
+// not complete, and any override may have been applied.
+func AppliedOverrides(annotations map[string]string, namespace string) (policies []prism.PolicyReference, complete bool) {
+	complete = true
+	for _, annotation := range OverrideAnnotations {
+		if annotations[annotation] == "" {
+			continue
+		}
+		var items []struct {
+			PolicyName string `json:"policyName"`
+		}
+		if err := json.Unmarshal([]byte(annotations[annotation]), &items); err != nil {
+			complete = false
+			continue
+		}
+		policy := prism.PolicyReference{Kind: KindClusterOverridePolicy}
+		if annotation == util.AppliedOverrides {
+			policy = prism.PolicyReference{Kind: KindOverridePolicy, Namespace: namespace}
+		}
+		for _, item := range items {
+			policy.Name = item.PolicyName
+			policies = append(policies, policy)
+		}
+	}
+	return policies, complete
+}
+
+// Dependencies returns those that a binding's annotation lists. Karmada's webhook
+// refuses a malformed list and its controller ignores one, so that counts as none.
+func Dependencies(annotations map[string]string) []configv1alpha1.DependentObjectReference {
+	listed := annotations[util.DependenciesAnnotationKey]
+	if listed == "" {
+		return nil
+	}
+	var dependencies []configv1alpha1.DependentObjectReference
+	if err := json.Unmarshal([]byte(listed), &dependencies); err != nil {
+		return nil
+	}
+	return dependencies
+}
+
+// OwnsKey reports whether Karmada counts a label or annotation as its own, so
+// that a change of it does not activate a Lazy policy.
+func OwnsKey(key string) bool {
+	return strings.Contains(key, ".karmada.io") && key != policyv1alpha1.NamespaceSkipAutoPropagationLabel
+}

@@ -1,0 +1,49 @@
+package karmada_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
+)
+
+func TestGatesAreReadAsTheControllerManagerReadsThem(t *testing.T) {
+	g := NewWithT(t)
+	gates, err := karmada.ParseGates("AllAlpha=true, PropagateDeps=false", "WorkloadAffinity=false")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(gates.Enabled(karmada.PolicyPreemption)).To(BeTrue())
+	g.Expect(gates.Enabled(karmada.WorkloadAffinity)).To(BeFalse())
+	g.Expect(gates.Enabled(karmada.PropagateDeps)).To(BeFalse())
+	g.Expect(karmada.Gates(nil).Enabled(karmada.PropagateDeps)).To(BeTrue())
+}
+
+func TestEveryBadFlagIsNamed(t *testing.T) {
+	_, err := karmada.Flags{Gates: []string{"Teleport=true"}, SkippedNamespaces: []string{"("}}.Settings()
+	NewWithT(t).Expect(err).To(MatchError(And(
+		ContainSubstring("--feature-gates"), ContainSubstring("Teleport"), ContainSubstring("--skipped-propagating-namespaces"))))
+}
+
+func TestAClaimNeedsItsLabelAndItsAnnotations(t *testing.T) {
+	g := NewWithT(t)
+	claim := &karmada.Claim{Policy: prism.PolicyReference{Kind: karmada.KindPropagationPolicy, Namespace: "ns", Name: "p"}, ID: "id"}
+	labels, annotations := map[string]string{}, map[string]string{}
+	karmada.SetClaim(labels, annotations, claim)
+	g.Expect(karmada.ClaimOn(labels, annotations)).To(Equal(claim))
+	g.Expect(karmada.ClaimOn(labels, nil)).To(BeNil())
+	g.Expect(karmada.ClaimOn(nil, annotations)).To(BeNil())
+}
+
+func TestAMalformedListOfOverridesIsIncomplete(t *testing.T) {
+	g := NewWithT(t)
+	policies, complete := karmada.AppliedOverrides(map[string]string{
+		"policy.karmada.io/applied-overrides":         `[{"policyName":"o"}]`,
+		"policy.karmada.io/applied-cluster-overrides": `[{"policyName":"cut off`,
+	}, "ns")
+	g.Expect(policies).To(ConsistOf(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"}))
+	g.Expect(complete).To(BeFalse())
+
+	_, complete = karmada.AppliedOverrides(nil, "ns")
+	g.Expect(complete).To(BeTrue())
+}

@@ -1,0 +1,65 @@
+package karmada
+
+import (
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Names of the kinds of Karmada's that Prism reads.
+const (
+	KindPropagationPolicy        = "PropagationPolicy"
+	KindClusterPropagationPolicy = "ClusterPropagationPolicy"
+	KindOverridePolicy           = "OverridePolicy"
+	KindClusterOverridePolicy    = "ClusterOverridePolicy"
+	KindResourceBinding          = "ResourceBinding"
+	KindClusterResourceBinding   = "ClusterResourceBinding"
+	KindWork                     = "Work"
+	KindCluster                  = "Cluster"
+	KindCustomization            = "ResourceInterpreterCustomization"
+	KindWebhookConfiguration     = "ResourceInterpreterWebhookConfiguration"
+)
+
+// InputKind is a kind of Karmada's that Prism reads, at the version that it reads.
+type InputKind struct {
+	Group, Version, Kind, Resource string
+	Namespaced                     bool
+}
+
+// InputKinds lists them all.
+var InputKinds = []InputKind{
+	{policyv1alpha1.GroupName, "v1alpha1", KindPropagationPolicy, "propagationpolicies", true},
+	{policyv1alpha1.GroupName, "v1alpha1", KindClusterPropagationPolicy, "clusterpropagationpolicies", false},
+	{policyv1alpha1.GroupName, "v1alpha1", KindOverridePolicy, "overridepolicies", true},
+	{policyv1alpha1.GroupName, "v1alpha1", KindClusterOverridePolicy, "clusteroverridepolicies", false},
+	{workv1alpha2.GroupName, "v1alpha2", KindResourceBinding, "resourcebindings", true},
+	{workv1alpha2.GroupName, "v1alpha2", KindClusterResourceBinding, "clusterresourcebindings", false},
+	{workv1alpha1.GroupName, "v1alpha1", KindWork, "works", true},
+	{clusterv1alpha1.GroupName, "v1alpha1", KindCluster, "clusters", false},
+	{configv1alpha1.GroupName, "v1alpha1", KindCustomization, "resourceinterpretercustomizations", false},
+	{configv1alpha1.GroupName, "v1alpha1", KindWebhookConfiguration, "resourceinterpreterwebhookconfigurations", false},
+}
+
+// InputKindOf finds a kind among InputKinds.
+func InputKindOf(kind schema.GroupKind) (InputKind, bool) {
+	for _, input := range InputKinds {
+		if input.Kind == kind.Kind && input.Group == kind.Group {
+			return input, true
+		}
+	}
+	return InputKind{}, false
+}
+
+// GroupKind returns the kind's group and name.
+func (k InputKind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+
+// GroupVersionResource returns the kind's place in the API.
+func (k InputKind) GroupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: k.Group, Version: k.Version, Resource: k.Resource}
+}
+
+// APIVersion returns the kind's group and version.
+func (k InputKind) APIVersion() string { return k.Group + "/" + k.Version }

@@ -1,0 +1,210 @@
+package reconcile
+
+import (
+	"net/http"
+	"strconv"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+var records = plan.Records{Namespace: "prism"}
+
+// writeRecord plays the API server for the loop's ConfigMaps, and shows the outcome in the store.
+func (r *rig) writeRecord(req *request) error {
+	key := state.Key{Kind: "ConfigMap", Namespace: req.namespace, Name: req.name}
+	switch {
+	case req.method == http.MethodDelete:
+		r.deleteRecord(key)
+	case req.patchType == types.MergePatchType:
+		r.annotateRecord(key, nil)
+	default:
+		record, err := state.Decode(req.body)
+		if err != nil {
+			return err
+		}
+		record.Metadata().Key = key
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.store.Put(record)
+	}
+	return nil
+}
+
+func (r *rig) deleteRecord(key state.Key) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.store.Delete(key)
+}
+
+func (r *rig) annotateRecord(key state.Key, annotations map[string]string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	record := r.store.Reader().Template(key).WithMetadata(nil, annotations)
+	record.ResourceVersion = strconv.FormatInt(time.Now().UnixNano(), 10)
+	r.store.Put(record)
+}
+
+func (r *rig) record(key state.Key) (record *state.Template) {
+	r.Read(func(reader *state.Reader) { record = reader.Template(key) })
+	return record
+}
+
+func (r *rig) lift(agreed string) {
+	r.annotateRecord(records.Brake(), map[string]string{prism.LiftAnnotation: agreed})
+	r.pass(2 * time.Second)
+}
+
+func (r *rig) dueForCleanup(names ...string) {
+	for _, name := range names {
+		r.due(name, cleanup(name))
+	}
+}
+
+var limitOfTwo = []string{"--max-pending-repairs=2"}
+
+func TestTheBrakeHoldsOnlyRemovalsAndRepairs(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b", "c")
+		r.pass(time.Hour)
+		r.due("d", rewrite("d", "m1", 1, `{"a":1}`))
+		r.Expect(r.written()).To(Equal([]string{"m1/d"}))
+		r.Expect(r.events).To(ConsistOf(HaveField("Reason", reasonRepairsHeld), HaveField("Reason", plan.UpdateWork)))
+	})
+}
+
+func TestTheBrakeStaysOnWhileAMistakeIsUndone(t *testing.T) {
+	for name, undoneAfter := range map[string]time.Duration{"within the grace period": time.Second, "after it": time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, limitOfTwo, func(r *rig) {
+				r.dueForCleanup("a", "b", "c")
+				r.pass(undoneAfter)
+				for _, name := range []string{"a", "b", "c"} {
+					r.Expect(r.record(records.Brake())).NotTo(BeNil())
+					r.due(name)
+					r.stop()
+					r.start()
+					r.pass(time.Hour)
+				}
+				r.Expect(r.written()).To(BeEmpty())
+				r.Expect(r.record(records.Brake())).To(BeNil())
+
+				r.dueForCleanup("d")
+				r.pass(31 * time.Second)
+				r.Expect(r.written()).To(ContainElement("ns/d-configmap"))
+			})
+		})
+	}
+}
+
+func TestDeletingItsRecordDoesNotLiftTheBrake(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b", "c")
+		r.due("c")
+		r.deleteRecord(records.Brake())
+		r.pass(time.Hour)
+		r.Expect(r.written()).To(BeEmpty())
+		r.Expect(r.record(records.Brake())).NotTo(BeNil())
+	})
+}
+
+func TestAKindThatIsNotListedKeepsTheBrakeOn(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b", "c")
+		for _, name := range []string{"a", "b", "c"} {
+			r.show(&engine.Result{Key: template(name).Key, Unlisted: name == "a"})
+		}
+		r.pass(time.Hour)
+		r.dueForCleanup("a")
+		r.pass(time.Hour)
+		r.Expect(r.written()).To(BeEmpty())
+	})
+}
+
+func TestALiftLetsThroughWhatWasAgreedAndNoMore(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b", "c", "d")
+		r.pass(time.Minute)
+		for _, refused := range []string{"3", "all"} {
+			r.lift(refused)
+			r.Expect(r.record(records.Brake()).Annotations).To(BeEmpty(), refused)
+		}
+		r.due("d")
+		r.pass(time.Minute)
+		r.Expect(r.written()).To(BeEmpty(), "a refused request is not granted later")
+
+		r.lift("3")
+		r.Expect(r.written()).To(ConsistOf("ns/a-configmap", "ns/b-configmap", "ns/c-configmap"))
+		r.Expect(r.record(records.Brake())).To(BeNil())
+
+		r.dueForCleanup("e", "f", "g")
+		r.pass(time.Hour)
+		r.Expect(r.written()).NotTo(ContainElement("ns/e-configmap"))
+	})
+}
+
+func TestARolloutThatKarmadaFinishesLeavesNoBrakeOn(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("gone")
+		for _, name := range []string{"a", "b", "c"} {
+			w := rewrite(name, "m1", 1, `{"a":1}`)
+			w.Wait, w.Brake = plan.Settle, plan.Rewrite
+			r.due(name, w)
+		}
+		for _, name := range []string{"a", "b", "c"} {
+			r.pass(time.Minute)
+			r.Expect(r.written()).To(BeEmpty())
+			r.due(name)
+		}
+		r.pass(10 * time.Second)
+		r.Expect(r.written()).To(ConsistOf("ns/gone-configmap"))
+	})
+}
+
+// fight makes the same write due again and again, as a controller that undoes it would.
+func (r *rig) fight(rounds int, w func(version int) plan.Write) {
+	for range rounds {
+		r.due("a", w(1000+len(r.written())))
+		r.pass(time.Minute)
+	}
+}
+
+func TestAFightEndsAndIsRecorded(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		undone := func(version int) plan.Write { return rewrite("a", "m1", version, `{"a":1}`) }
+		r.fight(60, undone)
+		r.Expect(r.written()).To(HaveLen(1 + maxRepeats))
+		r.Expect(plan.Entries(r.record(records.Fights()))).To(
+			HaveKeyWithValue(plan.FightEntry(template("a").Key), ContainSubstring("UpdateWork of Work m1/a keeps being undone")))
+
+		r.deleteRecord(records.Fights())
+		r.fight(60, undone)
+		r.Expect(r.written()).To(HaveLen(2 * (1 + maxRepeats)))
+
+		r.due("a", rewrite("a", "m1", 1, `{"a":2}`))
+		r.pass(2 * time.Second)
+		r.Expect(r.written()).To(HaveLen(2*(1+maxRepeats)+1), "another change is made at once")
+		r.Expect(r.record(records.Fights())).To(BeNil())
+	})
+}
+
+func TestClaimingAReplacedTemplateAgainIsNoFight(t *testing.T) {
+	withRig(t, []string{"--reconcile=full"}, func(r *rig) {
+		for i := range 8 {
+			replaced := template("a")
+			replaced.ResourceVersion = strconv.Itoa(1000 + i)
+			claimed := *replaced
+			claimed.Labels = map[string]string{"claim": "id"}
+			r.due("a", plan.ByKarmada(plan.Claim, "because").Changing(replaced, &claimed))
+		}
+		r.Expect(r.written()).To(HaveLen(8))
+		r.Expect(r.events).To(BeEmpty())
+	})
+}

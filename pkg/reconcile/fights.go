@@ -1,0 +1,77 @@
+package reconcile
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// maxRecordedFights keeps their ConfigMap far below the API server's limit on size.
+const maxRecordedFights = 1000
+
+// fights are the writes that Prism has stopped making, because they kept being undone.
+type fights struct {
+	mu       sync.Mutex
+	subjects map[state.Key]fight
+}
+
+type fight struct {
+	// changes holds what was stopped for each object. Any other change may be made.
+	changes map[state.Key]digest
+	message string
+}
+
+func (f *fights) stop(subject, target state.Key, change digest, message string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.subjects == nil {
+		f.subjects = map[state.Key]fight{}
+	}
+	if _, found := f.subjects[subject]; !found {
+		f.subjects[subject] = fight{changes: map[state.Key]digest{}, message: message}
+	}
+	f.subjects[subject].changes[target] = change
+}
+
+// stopped reports whether a change is one that Prism no longer makes.
+func (f *fights) stopped(subject, target state.Key, change digest) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	stopped, found := f.subjects[subject].changes[target]
+	return found && stopped == change
+}
+
+// forget ends a subject's fights over the objects that over accepts.
+func (f *fights) forget(subject state.Key, over func(target state.Key) bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	changes := f.subjects[subject].changes
+	maps.DeleteFunc(changes, func(target state.Key, _ digest) bool { return over(target) })
+	if len(changes) == 0 {
+		delete(f.subjects, subject)
+	}
+}
+
+// resume forgets all fights, and returns their subjects.
+func (f *fights) resume() []state.Key {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	subjects := slices.Collect(maps.Keys(f.subjects))
+	clear(f.subjects)
+	return subjects
+}
+
+// record returns the data of the fights' ConfigMap.
+func (f *fights) record() map[string]string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	subjects := slices.SortedFunc(maps.Keys(f.subjects), state.Key.Compare)
+	data := map[string]string{}
+	for _, subject := range subjects[:min(len(subjects), maxRecordedFights)] {
+		data[plan.FightEntry(subject)] = f.subjects[subject].message
+	}
+	return data
+}

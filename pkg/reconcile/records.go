@@ -1,0 +1,148 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+var configMaps = corev1.SchemeGroupVersion.WithResource("configmaps")
+
+// recordKeeper keeps the ConfigMaps of the brake and of the fights in step with
+// the loop, and takes an operator's orders from them.
+type recordKeeper struct {
+	*loop
+	// answered is the version of the brake's ConfigMap whose request to lift was last answered.
+	answered string
+	// fightsShown is set while the store has a ConfigMap of fights that this term wrote.
+	fightsShown, fightsWritten bool
+	failing                    bool
+}
+
+// resumeBrake starts the term with the brake as the last leader left it. If the
+// record cannot be read, the brake may be on.
+func (l *loop) resumeBrake() {
+	var record *state.Template
+	var listed bool
+	key := l.records.Brake()
+	l.views.Read(func(r *state.Reader) { record, listed = r.Template(key), r.Known(key.GroupKind()) })
+	causes := plan.Entries(record)
+	l.brake.begin(func(cause string) bool { return !listed || causes[cause] != "" })
+}
+
+func (k *recordKeeper) run(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-k.brake.tripped:
+		}
+		err := errors.Join(k.keepBrake(ctx), k.keepFights(ctx))
+		if err != nil && !k.failing && ctx.Err() == nil {
+			klog.ErrorS(err, "Cannot record the brake or the stopped writes, so views do not show them and a restart forgets them",
+				"namespace", k.records.Namespace)
+		}
+		k.failing = err != nil
+	}
+}
+
+func (k *recordKeeper) keepBrake(ctx context.Context) error {
+	key := k.records.Brake()
+	record := k.read(key)
+	if len(k.brake.record()) == 0 {
+		k.brake.review(k.options.SettleTime, k.options.GracePeriod)
+		return k.write(ctx, key, record, k.brake.record())
+	}
+	// Nothing may be released on a count that lags.
+	k.views.Flush()
+	if record != nil && record.Annotations[prism.LiftAnnotation] != "" {
+		if err := k.answerLift(ctx, record); err != nil {
+			return err
+		}
+	}
+	k.enqueue(backlog, 0, k.brake.review(k.options.SettleTime, k.options.GracePeriod)...)
+	return k.write(ctx, key, record, k.brake.record())
+}
+
+// answerLift takes a refused request off the record. Left there, it would be
+// granted as soon as a part of the mistake was undone.
+func (k *recordKeeper) answerLift(ctx context.Context, record *state.Template) error {
+	request := record.Annotations[prism.LiftAnnotation]
+	if agreed, err := strconv.Atoi(request); err == nil && record.ResourceVersion != k.answered {
+		k.answered = record.ResourceVersion
+		if released, lifted := k.brake.lift(agreed); lifted {
+			k.enqueue(backlog, 0, released...)
+			return nil
+		}
+	}
+	klog.InfoS("The brake stays on: the request to lift it must be a number no less than the objects that wait", "request", request)
+	return k.patch(ctx, record.Key, types.MergePatchType, map[string]any{"metadata": map[string]any{
+		"resourceVersion": record.ResourceVersion, "annotations": map[string]any{prism.LiftAnnotation: nil},
+	}})
+}
+
+func (k *recordKeeper) keepFights(ctx context.Context) error {
+	key := k.records.Fights()
+	record := k.read(key)
+	if record == nil && k.fightsShown {
+		k.enqueue(backlog, 0, k.fights.resume()...)
+	}
+	data := k.fights.record()
+	k.fightsShown = record != nil && k.fightsWritten && len(data) > 0
+	k.fightsWritten = len(data) > 0
+	return k.write(ctx, key, record, data)
+}
+
+func (k *recordKeeper) read(key state.Key) (record *state.Template) {
+	k.views.Read(func(r *state.Reader) { record = r.Template(key) })
+	return record
+}
+
+// write makes a record hold data. One with no data is deleted.
+func (k *recordKeeper) write(ctx context.Context, key state.Key, record *state.Template, data map[string]string) error {
+	if maps.Equal(plan.Entries(record), data) && (record == nil || len(data) > 0) {
+		return nil
+	}
+	if len(data) > 0 {
+		// Unlike a create, an apply can be allowed for one name alone.
+		return k.patch(ctx, key, types.ApplyYAMLPatchType, map[string]any{
+			"apiVersion": "v1", "kind": key.Kind, "data": data,
+			"metadata": map[string]any{"name": key.Name, "labels": map[string]string{"app.kubernetes.io/name": component}},
+		})
+	}
+	req, err := newRequest(location{configMaps, key.Namespace, key.Name}, &plan.Write{Old: record})
+	if err != nil {
+		return err
+	}
+	_, err = k.api.send(ctx, req)
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+		return nil
+	}
+	return err
+}
+
+func (k *recordKeeper) patch(ctx context.Context, key state.Key, patchType types.PatchType, patch any) error {
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	at := location{configMaps, key.Namespace, key.Name}
+	_, err = k.api.send(ctx, &request{location: at, method: http.MethodPatch, patchType: patchType, body: body})
+	return err
+}

@@ -1,0 +1,42 @@
+package state
+
+import (
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/tidwall/gjson"
+)
+
+// BindingID returns the ID of the Work's binding, empty if it never had one.
+func (w *Work) BindingID() string {
+	if id := w.Labels[workv1alpha2.ResourceBindingPermanentIDLabel]; id != "" {
+		return id
+	}
+	return w.Labels[workv1alpha2.ClusterResourceBindingPermanentIDLabel]
+}
+
+// BindingKey returns the key of the binding that the Work names.
+func (w *Work) BindingKey() Key {
+	if name := w.Annotations[workv1alpha2.ClusterResourceBindingAnnotationKey]; name != "" {
+		return BindingKey("", name)
+	}
+	return BindingKey(w.Annotations[workv1alpha2.ResourceBindingNamespaceAnnotationKey],
+		w.Annotations[workv1alpha2.ResourceBindingNameAnnotationKey])
+}
+
+// Renamed reports whether the manifest's identity does not fit the binding that
+// the Work names. Once that binding is gone, its template cannot be told.
+func (w *Work) Renamed() bool {
+	return w.BindingID() != "" && w.BindingKey() != BindingKeyFor(w.Identity, w.Identity.Namespace)
+}
+
+// ManifestMeta returns the identity, labels and annotations in the Work's manifest.
+func (w *Work) ManifestMeta() *Meta {
+	metadata := gjson.GetBytes(w.Manifest.JSON(), "metadata")
+	entries := func(field string) map[string]string {
+		found := map[string]string{}
+		for key, value := range metadata.Get(field).Map() {
+			found[key] = value.Str
+		}
+		return found
+	}
+	return &Meta{Key: w.Identity, APIVersion: w.IdentityVersion, Labels: entries("labels"), Annotations: entries("annotations")}
+}
