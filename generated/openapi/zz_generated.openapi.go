@@ -23,16 +23,24 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterEffectiveBinding(ref),
 		v1alpha1.ClusterEffectiveBindingList{}.OpenAPIModelName(): schema_prism_apis_prism_v1alpha1_ClusterEffectiveBindingList(ref),
 		v1alpha1.ClusterManifest{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterManifest(ref),
+		v1alpha1.ClusterObject{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_ClusterObject(ref),
 		v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_ClusterPolicyMatch(ref),
 		v1alpha1.ClusterPolicyMatchList{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref),
+		v1alpha1.ClusterResource{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterResource(ref),
+		v1alpha1.ClusterTaint{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
 		v1alpha1.Dependency{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Dependency(ref),
 		v1alpha1.Difference{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Difference(ref),
 		v1alpha1.EffectiveBinding{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveBinding(ref),
 		v1alpha1.EffectiveBindingList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref),
 		v1alpha1.EffectiveBindingSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingSpec(ref),
 		v1alpha1.EffectiveBindingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref),
+		v1alpha1.EffectiveCluster{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveCluster(ref),
+		v1alpha1.EffectiveClusterList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref),
+		v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterSpec(ref),
+		v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref),
 		v1alpha1.Finding{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Finding(ref),
 		v1alpha1.FindingDetails{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
+		v1alpha1.HealthCount{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_HealthCount(ref),
 		v1alpha1.Holder{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Holder(ref),
 		v1alpha1.ManifestChange{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ManifestChange(ref),
 		v1alpha1.Manifests{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Manifests(ref),
@@ -40,6 +48,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.MatchedObject{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_MatchedObject(ref),
 		v1alpha1.ObjectChange{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ObjectChange(ref),
 		v1alpha1.ObjectReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
+		v1alpha1.ObservedVersion{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
 		v1alpha1.Placement{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Placement(ref),
 		v1alpha1.PolicyMatch{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PolicyMatch(ref),
 		v1alpha1.PolicyMatchList{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchList(ref),
@@ -54,6 +63,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.Risk{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Risk(ref),
 		v1alpha1.RiskCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RiskCount(ref),
 		v1alpha1.Setting{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Setting(ref),
+		v1alpha1.StateCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_StateCount(ref),
 		v1alpha1.TargetCluster{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
 		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
 		v1.APIGroup{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_APIGroup(ref),
@@ -444,6 +454,72 @@ func schema_prism_apis_prism_v1alpha1_ClusterManifest(ref common.ReferenceCallba
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_ClusterObject(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterObject is an object as it stands in one cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the template.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"work": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Work is the state of its Work for this cluster.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is its health in this cluster.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"replicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Replicas is the count that is scheduled to this cluster, for workloads.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"readyReplicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ReadyReplicas is how many the member reports ready.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"onlyHere": {
+						SchemaProps: spec.SchemaProps{
+							Description: "OnlyHere is true when no other ready cluster gets it.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message says what is wrong with it here.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"resource", "work"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_ClusterPolicyMatch(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -543,6 +619,81 @@ func schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref common.Referenc
 		},
 		Dependencies: []string{
 			v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ClusterResource(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterResource is one resource of a cluster's nodes.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is cpu, memory, pods or the like.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"requested": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Requested is the quantity that pods ask for, those that wait for a node included.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"allocatable": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Allocatable is the quantity that nodes offer.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name", "requested", "allocatable"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ClusterTaint(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterTaint is a taint on a Cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"key": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Key is the taint's key.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"value": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Value is the taint's value.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"effect": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Effect is NoSchedule or NoExecute.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"key", "effect"},
+			},
+		},
 	}
 }
 
@@ -759,6 +910,19 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 							Format:      "",
 						},
 					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is that of the worst cluster: Unhealthy, Unknown, Progressing, Unchecked or Healthy. It is absent when the object goes to no cluster, and where no member is heard, as offline. More values may be added.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"observed": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Observed is the version of the template that this status describes. It is absent when the template is gone.",
+							Ref:         ref(v1alpha1.ObservedVersion{}.OpenAPIModelName()),
+						},
+					},
 					"policy": {
 						SchemaProps: spec.SchemaProps{
 							Description: "Policy is the propagation policy that holds the object.",
@@ -970,7 +1134,7 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are Rendered (every Work is as it should be) and Applied (members report that they took them; best effort, as a Work's status names no generation).",
+							Description: "Conditions are Rendered (every Work is as it should be), Applied (ready members report that they took them; best effort, as a Work's status names no generation) and Healthy (true only when health is Healthy, and Unknown when it is Unknown or Unchecked).",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -987,7 +1151,315 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Action{}.OpenAPIModelName(), v1alpha1.BindingReference{}.OpenAPIModelName(), v1alpha1.Candidate{}.OpenAPIModelName(), v1alpha1.Dependency{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Holder{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.PolicyReference{}.OpenAPIModelName(), v1alpha1.RejectedClusters{}.OpenAPIModelName(), v1alpha1.Setting{}.OpenAPIModelName(), v1alpha1.TargetCluster{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
+			v1alpha1.Action{}.OpenAPIModelName(), v1alpha1.BindingReference{}.OpenAPIModelName(), v1alpha1.Candidate{}.OpenAPIModelName(), v1alpha1.Dependency{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Holder{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.ObservedVersion{}.OpenAPIModelName(), v1alpha1.PolicyReference{}.OpenAPIModelName(), v1alpha1.RejectedClusters{}.OpenAPIModelName(), v1alpha1.Setting{}.OpenAPIModelName(), v1alpha1.TargetCluster{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveCluster(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveCluster says what runs in one member cluster, and what is wrong with it. It is computed on read and has the name of its Cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata. The labels are those of the Cluster.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Spec names the object that this view is about.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the answer, computed from the control plane's current state.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName(), v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveClusterList is a list of EffectiveCluster objects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Items are sorted by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.EffectiveCluster{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.EffectiveCluster{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveClusterSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveClusterSpec names a Cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"cluster": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Cluster is the Cluster on the control plane.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"cluster"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveClusterStatus says what a cluster runs.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"ready": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Ready is the status of the Cluster's Ready condition: True, False or Unknown.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is the worst that any object has in this cluster, or Unknown while the cluster is not ready. It is absent when no object has one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"taints": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Taints are the Cluster's taints.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.ClusterTaint{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"total": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Total counts the objects that the cluster gets or still has.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"onlyHere": {
+						SchemaProps: spec.SchemaProps{
+							Description: "OnlyHere counts those that no other ready cluster gets.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"states": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "States count the objects by the state of their EffectiveBinding.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.StateCount{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"healths": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Healths count the objects by their health in this cluster, the worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.HealthCount{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects are at most 20 objects: the least healthy first, and among equals those that are only here. For all, list effectivebindings with the field selector cluster=<name>.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.ClusterObject{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"resources": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Resources hold what pods request against what nodes offer, as the Cluster last reported it.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.ClusterResource{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"findings": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Findings say what is wrong with the cluster, worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"conditions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-map-keys": []interface{}{
+									"type",
+								},
+								"x-kubernetes-list-type": "map",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Conditions are Ready, as the Cluster has it, and Healthy.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1.Condition{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"ready", "total", "onlyHere"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ClusterObject{}.OpenAPIModelName(), v1alpha1.ClusterResource{}.OpenAPIModelName(), v1alpha1.ClusterTaint{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.HealthCount{}.OpenAPIModelName(), v1alpha1.StateCount{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
 	}
 }
 
@@ -1103,6 +1575,36 @@ func schema_prism_apis_prism_v1alpha1_FindingDetails(ref common.ReferenceCallbac
 		},
 		Dependencies: []string{
 			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_HealthCount(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "HealthCount counts the objects that have one health.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is their health.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"objects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects is their number.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"health", "objects"},
+			},
+		},
 	}
 }
 
@@ -1318,6 +1820,13 @@ func schema_prism_apis_prism_v1alpha1_MatchedObject(ref common.ReferenceCallback
 							Format:      "",
 						},
 					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is that of its EffectiveBinding.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"held": {
 						SchemaProps: spec.SchemaProps{
 							Description: "Held is true when this policy holds or changes it.",
@@ -1498,6 +2007,40 @@ func schema_prism_apis_prism_v1alpha1_ObjectReference(ref common.ReferenceCallba
 					},
 				},
 				Required: []string{"apiVersion", "kind", "name"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ObservedVersion(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ObservedVersion is the version of a template that a view describes.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"uid": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UID tells the template from an earlier one of the same name.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"generation": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Generation is absent for kinds that have none, such as ConfigMap.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"resourceVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ResourceVersion is the newest that Prism has seen. It also covers what moves no generation, such as a label.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
 			},
 		},
 	}
@@ -1739,6 +2282,36 @@ func schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref common.ReferenceCall
 							Format:      "int32",
 						},
 					},
+					"healthy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Healthy counts the held objects that are Healthy.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"unhealthy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Unhealthy counts the held objects that are Unhealthy.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"unchecked": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Unchecked counts the held objects that are applied, and whose status no interpreter judges.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"skipped": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Skipped counts the selected objects that Karmada leaves out.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
 					"objects": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -1806,7 +2379,7 @@ func schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref common.ReferenceCall
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Conditions are Rendered and Applied, true when they are true for every held object.",
+							Description: "Conditions are Rendered, Applied and Healthy, true when they are true for every held object. A selected object that is skipped keeps Applied and Healthy false, unless that finding is ignored.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2258,6 +2831,36 @@ func schema_prism_apis_prism_v1alpha1_Setting(ref common.ReferenceCallback) comm
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_StateCount(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "StateCount counts the objects in one state.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"state": {
+						SchemaProps: spec.SchemaProps{
+							Description: "State is a state of EffectiveBindings.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"objects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects is their number.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"state", "objects"},
+			},
+		},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2278,6 +2881,41 @@ func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback
 							Description: "Replicas is the scheduled count, for workloads. An override may change it in the manifest.",
 							Type:        []string{"integer"},
 							Format:      "int32",
+						},
+					},
+					"manifestReplicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ManifestReplicas is the count in the cluster's manifest, where that is not the scheduled one.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"reportedReplicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ReportedReplicas is how many replicas the member says it has, ready or not. An autoscaler in the member may set it.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"readyReplicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ReadyReplicas is how many of them are ready. Both are absent when the member has not said, or the cluster is not ready.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health says whether the object runs there. It is absent for a cluster that the object is leaving.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"healthMessage": {
+						SchemaProps: spec.SchemaProps{
+							Description: "HealthMessage says what the health rests on.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 					"overrides": {

@@ -14,6 +14,15 @@ type EffectiveBindingStatus struct {
 	// Unmatched, Blocked, Failed, Suspended, Drifted, Pending and Propagated. More
 	// may be added.
 	State State `json:"state"`
+	// Health is that of the worst cluster: Unhealthy, Unknown, Progressing,
+	// Unchecked or Healthy. It is absent when the object goes to no cluster, and
+	// where no member is heard, as offline. More values may be added.
+	// +optional
+	Health Health `json:"health,omitempty"`
+	// Observed is the version of the template that this status describes. It is
+	// absent when the template is gone.
+	// +optional
+	Observed *ObservedVersion `json:"observed,omitempty"`
 	// Policy is the propagation policy that holds the object.
 	// +optional
 	Policy *Holder `json:"policy,omitempty"`
@@ -76,9 +85,10 @@ type EffectiveBindingStatus struct {
 	// +optional
 	// +listType=atomic
 	Actions []Action `json:"actions,omitempty"`
-	// Conditions are Rendered (every Work is as it should be) and Applied (members
+	// Conditions are Rendered (every Work is as it should be), Applied (ready members
 	// report that they took them; best effort, as a Work's status names no
-	// generation).
+	// generation) and Healthy (true only when health is Healthy, and Unknown when
+	// it is Unknown or Unchecked).
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -107,6 +117,7 @@ const (
 const (
 	ConditionRendered = "Rendered"
 	ConditionApplied  = "Applied"
+	ConditionHealthy  = "Healthy"
 )
 
 // Holder is the policy that holds an object.
@@ -212,6 +223,25 @@ type TargetCluster struct {
 	// the manifest.
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
+	// ManifestReplicas is the count in the cluster's manifest, where that is not
+	// the scheduled one.
+	// +optional
+	ManifestReplicas *int32 `json:"manifestReplicas,omitempty"`
+	// ReportedReplicas is how many replicas the member says it has, ready or not.
+	// An autoscaler in the member may set it.
+	// +optional
+	ReportedReplicas *int32 `json:"reportedReplicas,omitempty"`
+	// ReadyReplicas is how many of them are ready. Both are absent when the member
+	// has not said, or the cluster is not ready.
+	// +optional
+	ReadyReplicas *int32 `json:"readyReplicas,omitempty"`
+	// Health says whether the object runs there. It is absent for a cluster that the
+	// object is leaving.
+	// +optional
+	Health Health `json:"health,omitempty"`
+	// HealthMessage says what the health rests on.
+	// +optional
+	HealthMessage string `json:"healthMessage,omitempty"`
 	// Overrides are the rules applied for this cluster, in order.
 	// +optional
 	// +listType=atomic

@@ -24,6 +24,19 @@ type PolicyMatchStatus struct {
 	Applied int32 `json:"applied"`
 	// Failed counts the held objects that are Blocked or Failed.
 	Failed int32 `json:"failed"`
+	// Healthy counts the held objects that are Healthy.
+	// +optional
+	Healthy int32 `json:"healthy"`
+	// Unhealthy counts the held objects that are Unhealthy.
+	// +optional
+	Unhealthy int32 `json:"unhealthy"`
+	// Unchecked counts the held objects that are applied, and whose status no
+	// interpreter judges.
+	// +optional
+	Unchecked int32 `json:"unchecked,omitempty"`
+	// Skipped counts the selected objects that Karmada leaves out.
+	// +optional
+	Skipped int32 `json:"skipped,omitempty"`
 	// Objects are at most 20 objects, troubled ones first. For all, list
 	// effectivebindings with the field selector matchedPolicy=<name of this view>.
 	// +optional
@@ -37,8 +50,9 @@ type PolicyMatchStatus struct {
 	// +optional
 	// +listType=atomic
 	Findings []Finding `json:"findings,omitempty"`
-	// Conditions are Rendered and Applied, true when they are true for every held
-	// object.
+	// Conditions are Rendered, Applied and Healthy, true when they are true for every
+	// held object. A selected object that is skipped keeps Applied and Healthy false,
+	// unless that finding is ignored.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -51,6 +65,9 @@ type MatchedObject struct {
 	Resource ObjectReference `json:"resource"`
 	// State is that of its EffectiveBinding.
 	State State `json:"state"`
+	// Health is that of its EffectiveBinding.
+	// +optional
+	Health Health `json:"health,omitempty"`
 	// Held is true when this policy holds or changes it.
 	// +optional
 	Held bool `json:"held,omitempty"`

@@ -29,6 +29,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&ClusterEffectiveBinding{}, &ClusterEffectiveBindingList{},
 		&PolicyMatch{}, &PolicyMatchList{},
 		&ClusterPolicyMatch{}, &ClusterPolicyMatchList{},
+		&EffectiveCluster{}, &EffectiveClusterList{},
 		&Manifests{}, &ManifestsOptions{}, &PropagationPreview{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

@@ -41,6 +41,11 @@ func (in ClusterManifest) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterObject) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterObject"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterPolicyMatch) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterPolicyMatch"
 }
@@ -48,6 +53,16 @@ func (in ClusterPolicyMatch) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterPolicyMatchList) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterPolicyMatchList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterResource) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterResource"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterTaint) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterTaint"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -81,6 +96,26 @@ func (in EffectiveBindingStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveCluster) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveCluster"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveClusterList) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveClusterList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveClusterSpec) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveClusterSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveClusterStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveClusterStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Finding) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Finding"
 }
@@ -88,6 +123,11 @@ func (in Finding) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in FindingDetails) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.FindingDetails"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in HealthCount) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.HealthCount"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -123,6 +163,11 @@ func (in ObjectChange) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ObjectReference) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ObjectReference"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ObservedVersion) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ObservedVersion"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -193,6 +238,11 @@ func (in RiskCount) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Setting) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Setting"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in StateCount) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.StateCount"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

@@ -18,6 +18,10 @@ type EffectiveBindingListerExpansion interface{}
 // EffectiveBindingNamespaceLister.
 type EffectiveBindingNamespaceListerExpansion interface{}
 
+// EffectiveClusterListerExpansion allows custom methods to be added to
+// EffectiveClusterLister.
+type EffectiveClusterListerExpansion interface{}
+
 // PolicyMatchListerExpansion allows custom methods to be added to
 // PolicyMatchLister.
 type PolicyMatchListerExpansion interface{}

@@ -14,6 +14,8 @@ type Interface interface {
 	ClusterPolicyMatches() ClusterPolicyMatchInformer
 	// EffectiveBindings returns a EffectiveBindingInformer.
 	EffectiveBindings() EffectiveBindingInformer
+	// EffectiveClusters returns a EffectiveClusterInformer.
+	EffectiveClusters() EffectiveClusterInformer
 	// PolicyMatches returns a PolicyMatchInformer.
 	PolicyMatches() PolicyMatchInformer
 }
@@ -42,6 +44,11 @@ func (v *version) ClusterPolicyMatches() ClusterPolicyMatchInformer {
 // EffectiveBindings returns a EffectiveBindingInformer.
 func (v *version) EffectiveBindings() EffectiveBindingInformer {
 	return &effectiveBindingInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
+}
+
+// EffectiveClusters returns a EffectiveClusterInformer.
+func (v *version) EffectiveClusters() EffectiveClusterInformer {
+	return &effectiveClusterInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }
 
 // PolicyMatches returns a PolicyMatchInformer.

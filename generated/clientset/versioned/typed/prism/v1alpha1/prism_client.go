@@ -15,6 +15,7 @@ type PrismV1alpha1Interface interface {
 	ClusterEffectiveBindingsGetter
 	ClusterPolicyMatchesGetter
 	EffectiveBindingsGetter
+	EffectiveClustersGetter
 	PolicyMatchesGetter
 	PropagationPreviewsGetter
 }
@@ -34,6 +35,10 @@ func (c *PrismV1alpha1Client) ClusterPolicyMatches() ClusterPolicyMatchInterface
 
 func (c *PrismV1alpha1Client) EffectiveBindings(namespace string) EffectiveBindingInterface {
 	return newEffectiveBindings(c, namespace)
+}
+
+func (c *PrismV1alpha1Client) EffectiveClusters() EffectiveClusterInterface {
+	return newEffectiveClusters(c)
 }
 
 func (c *PrismV1alpha1Client) PolicyMatches(namespace string) PolicyMatchInterface {

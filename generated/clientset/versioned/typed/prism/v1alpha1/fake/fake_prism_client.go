@@ -24,6 +24,10 @@ func (c *FakePrismV1alpha1) EffectiveBindings(namespace string) v1alpha1.Effecti
 	return newFakeEffectiveBindings(c, namespace)
 }
 
+func (c *FakePrismV1alpha1) EffectiveClusters() v1alpha1.EffectiveClusterInterface {
+	return newFakeEffectiveClusters(c)
+}
+
 func (c *FakePrismV1alpha1) PolicyMatches(namespace string) v1alpha1.PolicyMatchInterface {
 	return newFakePolicyMatches(c, namespace)
 }
