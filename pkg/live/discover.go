@@ -2,18 +2,14 @@ package live
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 	"k8s.io/klog/v2"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -73,65 +69,32 @@ func (s *Source) followDiscovery(ctx context.Context) {
 
 // discover brings the followed kinds in line with the API server's.
 func (s *Source) discover(ctx context.Context) error {
-	lists, err := s.discovery.ServerPreferredResources()
-	var partial *discovery.ErrGroupDiscoveryFailed
-	if err != nil && !errors.As(err, &partial) {
+	found, err := karmada.Discover(s.discovery)
+	if err != nil {
 		return err
 	}
-	failed := failedGroups(partial)
+	failed := found.FailedGroups
 	if !slices.Equal(failed, s.undiscovered) {
 		klog.InfoS("The API groups that cannot be discovered have changed", "groups", failed)
 		s.undiscovered = failed
 		// Until their kinds are in the store, recovered groups must stay unknown.
 		defer s.update(func(store *state.Store) { store.SetUndiscovered(failed) })
 	}
-	offered := propagatable(lists)
-	for name, kind := range offered {
+	for name, served := range found.Kinds {
+		kind := state.Kind{
+			GroupKind: name, Version: served.Versions[0], Resource: served.Resource, Namespaced: served.Namespaced,
+		}
 		// With one of a group's versions missing, another only seems to be preferred.
 		if old := s.kinds[name]; old == nil || old.kind != kind && !slices.Contains(failed, name.Group) {
 			s.follow(ctx, kind)
 		}
 	}
 	for name, k := range s.kinds {
-		if _, ok := offered[name]; !ok && !slices.Contains(failed, name.Group) && s.gone(ctx, k.kind) {
+		if _, ok := found.Kinds[name]; !ok && !slices.Contains(failed, name.Group) && s.gone(ctx, k.kind) {
 			s.drop(k)
 		}
 	}
 	return nil
-}
-
-// failedGroups leaves out Prism's own, which has no templates.
-func failedGroups(partial *discovery.ErrGroupDiscoveryFailed) []string {
-	if partial == nil {
-		return nil
-	}
-	var groups []string
-	for version := range partial.Groups {
-		if version.Group != prism.GroupName {
-			groups = append(groups, version.Group)
-		}
-	}
-	slices.Sort(groups)
-	return slices.Compact(groups)
-}
-
-// propagatable returns the kinds that Karmada's detector would consider.
-func propagatable(lists []*metav1.APIResourceList) map[schema.GroupKind]state.Kind {
-	kinds := map[schema.GroupKind]state.Kind{}
-	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"delete", "list", "watch"}}, lists) {
-		version, err := schema.ParseGroupVersion(list.GroupVersion)
-		if err != nil {
-			continue
-		}
-		for _, r := range list.APIResources {
-			name := schema.GroupKind{Group: version.Group, Kind: r.Kind}
-			// Of two resources with one kind, always take the same.
-			if other, ok := kinds[name]; !strings.Contains(r.Name, "/") && (!ok || r.Name < other.Resource) {
-				kinds[name] = state.Kind{GroupKind: name, Version: version.Version, Resource: r.Name, Namespaced: r.Namespaced}
-			}
-		}
-	}
-	return kinds
 }
 
 // gone confirms that a kind which discovery no longer lists has been removed.

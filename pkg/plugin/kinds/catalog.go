@@ -4,7 +4,6 @@ package kinds
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // Kind is a kind that can be stored and watched.
@@ -59,37 +59,14 @@ func (c *Catalog) add(kind Kind) {
 
 // Discover asks a server for its kinds. Groups that fail are only noted.
 func Discover(client discovery.DiscoveryInterface) (*Catalog, error) {
-	c := New(nil)
-	groups, lists, err := client.ServerGroupsAndResources()
-	if partial := (*discovery.ErrGroupDiscoveryFailed)(nil); errors.As(err, &partial) {
-		for version := range partial.Groups {
-			c.Undiscovered = append(c.Undiscovered, version.Group)
-		}
-		slices.Sort(c.Undiscovered)
-		c.Undiscovered = slices.Compact(c.Undiscovered)
-	} else if err != nil {
+	found, err := karmada.Discover(client)
+	if err != nil {
 		return nil, err
 	}
-	preferred := map[string]bool{}
-	for _, group := range groups {
-		preferred[group.PreferredVersion.GroupVersion] = true
-	}
-	for _, list := range lists {
-		for _, resource := range list.APIResources {
-			if !slices.Contains(resource.Verbs, "delete") || !slices.Contains(resource.Verbs, "watch") || strings.Contains(resource.Name, "/") {
-				continue
-			}
-			served := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind)
-			versions := c.kinds[served.GroupKind()].Versions
-			position := len(versions)
-			if preferred[list.GroupVersion] {
-				position = 0
-			}
-			c.add(Kind{
-				Group: served.Group, Kind: served.Kind, Versions: slices.Insert(versions, position, served.Version),
-				Resource: resource.Name, ShortNames: resource.ShortNames, Namespaced: resource.Namespaced,
-			})
-		}
+	c := New(nil)
+	c.Undiscovered = found.FailedGroups
+	for _, kind := range found.Kinds {
+		c.add(Kind(kind))
 	}
 	return c, nil
 }
