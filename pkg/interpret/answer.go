@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/karmada-prism/prism/pkg/interpret/worker"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -38,8 +39,8 @@ type answer struct {
 	dependencies []configv1alpha1.DependentObjectReference
 	revised      map[string]any
 	err          error
-	// timedOut marks an error that says more about the machine than the script.
-	timedOut bool
+	// limit is set beside err if the call reached one. It never quotes the object.
+	limit error
 }
 
 func kindOf(t *state.Template) schema.GroupVersionKind {
@@ -54,13 +55,13 @@ func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answe
 			a.err = fmt.Errorf("panic: %v", cause)
 		}
 		if a.err != nil {
-			a = answer{err: describe(t, source, q, a.err), timedOut: strings.Contains(a.err.Error(), context.DeadlineExceeded.Error())}
+			a = answer{err: describe(t, source, q, a.err), limit: limitIn(a.err)}
 		}
 	}()
 	switch kind := kindOf(t); {
 	case r.scripts.HookEnabled(kind, q.op):
 		source = "the Lua script of a ResourceInterpreterCustomization"
-		a = askScript(r.scripts, t.Object(), q)
+		a = r.askCustomization(ctx, t, q)
 	case r.hooked(kind, q.op):
 		source = "an interpreter webhook"
 		a = r.askHook(ctx, t.Object(), q)
@@ -85,11 +86,29 @@ func describe(t *state.Template, source string, q question, err error) error {
 	if t.Group == "" && t.Kind == "Secret" {
 		return fmt.Errorf("%s failed in %s (the cause is withheld for a Secret)", source, q.op)
 	}
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	if len(cause) > maxErrorLength {
-		cause = strings.ToValidUTF8(cause[:maxErrorLength], "") + "..."
+	return fmt.Errorf("%s failed in %s: %s", source, q.op, firstLine(err))
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	if len(line) > maxErrorLength {
+		return strings.ToValidUTF8(line[:maxErrorLength], "") + "..."
 	}
-	return fmt.Errorf("%s failed in %s: %s", source, q.op, cause)
+	return line
+}
+
+// limitIn returns the limit that a failed call reached, or nil.
+func limitIn(err error) error {
+	for _, limit := range []error{worker.ErrTime, worker.ErrMemory, worker.ErrCrashed, errAnswerSize} {
+		if errors.Is(err, limit) {
+			return limit
+		}
+	}
+	// Karmada passes on only the text of its own timeouts.
+	if strings.Contains(err.Error(), context.DeadlineExceeded.Error()) {
+		return context.DeadlineExceeded
+	}
+	return nil
 }
 
 type scripts interface {

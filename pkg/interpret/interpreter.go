@@ -8,19 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/state"
 )
-
-// Offline returns an interpreter that answers at once, with these
-// customizations and no webhooks.
-func Offline(customizations []*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter {
-	fixed := rules{}.withScripts(customizations)
-	return interpreter{
-		rules:  func() *rules { return fixed },
-		custom: func(r *rules, t *state.Template, q question) answer { return r.ask(context.Background(), t, q) },
-	}
-}
 
 // interpreter implements engine.Interpreter. Its uses differ only in how they
 // wait for users' scripts and webhooks.
@@ -34,7 +23,8 @@ func (i interpreter) answer(t *state.Template, q question) answer {
 	r := i.rules()
 	if !r.custom(kindOf(t), q.op) {
 		// A bundled script that ran out of time is worth retrying, like a user's.
-		if a := r.ask(context.Background(), t, q); !a.timedOut {
+		a := r.ask(context.Background(), t, q)
+		if a.limit == nil {
 			return a
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/lru"
 
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -28,9 +27,10 @@ type Live struct {
 	configuring sync.Mutex
 	current     atomic.Pointer[rules]
 
-	mu      sync.Mutex
-	records *lru.Cache // state.Key to []record, newest first
-	lanes   map[schema.GroupKind]*lane
+	mu       sync.Mutex
+	records  *lru.Cache // state.Key to []record, newest first
+	queues   map[queueID]*queue
+	attempts map[state.Key][]*attempt
 }
 
 var _ engine.Interpreter = (*Live)(nil)
@@ -38,7 +38,10 @@ var _ engine.Interpreter = (*Live)(nil)
 // NewLive returns an interpreter with no customizations or webhooks yet. It
 // reports late answers and changed rules through update, which must not block.
 func NewLive(update func(func(*state.Store)), services ServiceGetter) *Live {
-	l := &Live{update: update, services: services, records: lru.New(maxTemplates), lanes: map[schema.GroupKind]*lane{}}
+	l := &Live{
+		update: update, services: services, records: lru.New(maxTemplates),
+		queues: map[queueID]*queue{}, attempts: map[state.Key][]*attempt{},
+	}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	l.interpreter = interpreter{rules: l.current.Load, custom: l.recall}
 	l.current.Store(rules{}.withScripts(nil))
@@ -68,6 +71,7 @@ func (l *Live) SetWebhooks(all []*configv1alpha1.ResourceInterpreterWebhookConfi
 
 func (l *Live) adopt(next *rules) {
 	old := l.current.Swap(next)
+	l.dropOutdatedCalls(next)
 	l.update(func(s *state.Store) {
 		for _, k := range s.Kinds() {
 			if kind := k.WithVersion(k.Version); old.revision(kind) != next.revision(kind) {
@@ -77,9 +81,35 @@ func (l *Live) adopt(next *rules) {
 	})
 }
 
-// Forget drops the answers about a template that is gone.
+func (l *Live) dropOutdatedCalls(current *rules) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, attempts := range l.attempts {
+		for _, a := range attempts {
+			if a.revision != current.revision(a.kind) {
+				a.cancel()
+			}
+		}
+	}
+}
+
+// Changed ends the calls about any other content than the template now has.
+func (l *Live) Changed(t *state.Template) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, a := range l.attempts[t.Key] {
+		if a.content != t.Content {
+			a.cancel()
+		}
+	}
+}
+
+// Forget drops the calls and answers about a template that is gone.
 func (l *Live) Forget(key state.Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	for _, a := range l.attempts[key] {
+		a.cancel()
+	}
 	l.records.Remove(key)
 }

@@ -33,8 +33,10 @@ var (
 
 // rules is one immutable state of the users' interpreter configuration.
 type rules struct {
-	scripts       *declarative.ConfigurableInterpreter
-	scriptDigests map[schema.GroupVersionKind]uint64
+	// scripts only says which operations have a script. Workers run the customizations.
+	scripts        *declarative.ConfigurableInterpreter
+	customizations map[schema.GroupVersionKind][]*configv1alpha1.ResourceInterpreterCustomization
+	scriptDigests  map[schema.GroupVersionKind]uint64
 	// hooks is nil when there are no webhooks.
 	hooks      *webhook.CustomizedInterpreter
 	hookDigest uint64
@@ -44,8 +46,14 @@ func (r rules) withScripts(customizations []*configv1alpha1.ResourceInterpreterC
 	r.scripts = declarative.NewConfigurableInterpreter(nil)
 	r.scripts.LoadConfig(slices.Clone(customizations))
 	r.scriptDigests = map[schema.GroupVersionKind]uint64{}
+	r.customizations = map[schema.GroupVersionKind][]*configv1alpha1.ResourceInterpreterCustomization{}
 	for _, c := range customizations {
-		r.scriptDigests[schema.FromAPIVersionAndKind(c.Spec.Target.APIVersion, c.Spec.Target.Kind)] += digest(c.Name, c.Spec)
+		kind := schema.FromAPIVersionAndKind(c.Spec.Target.APIVersion, c.Spec.Target.Kind)
+		r.scriptDigests[kind] += digest(c.Name, c.Spec)
+		// Every call carries these, so they lose the metadata that repeats the scripts.
+		bare := &configv1alpha1.ResourceInterpreterCustomization{Spec: c.Spec}
+		bare.Name = c.Name
+		r.customizations[kind] = append(r.customizations[kind], bare)
 	}
 	return &r
 }

@@ -52,16 +52,20 @@ func (c collection) request(options metav1.ListOptions) *rest.Request {
 	}
 	return c.client.Get().AbsPath(path.Join(root, c.kind.Group, c.kind.Version, c.kind.Resource)).
 		SetHeader("Accept", runtime.ContentTypeJSON).
-		MaxRetries(0). // A feed retries sooner than a starting server's Retry-After asks.
+		MaxRetries(0). // A feed waits out Retry-After itself, because it must know that it is behind.
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 
 func (c collection) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	// A reflector would accept any cached list, but Prism acts on what is absent.
 	options.ResourceVersion, options.ResourceVersionMatch = "", ""
+	// The wait for the rate limit must not count towards the timeout.
+	if err := c.client.GetRateLimiter().Wait(ctx); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	body, err := c.request(options).Stream(ctx)
+	body, err := c.request(options).Throttle(nil).Stream(ctx)
 	if err != nil {
 		return nil, err
 	}

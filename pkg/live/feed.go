@@ -2,14 +2,11 @@ package live
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
@@ -22,9 +19,6 @@ const (
 	firstRetry = 200 * time.Millisecond
 	lastRetry  = 2 * time.Second
 )
-
-// routineFailures go unlogged: a server that starts, or a CRD that goes, causes a few.
-const routineFailures = 3
 
 // change is what one list or watch event did to a kind.
 type change struct {
@@ -46,7 +40,12 @@ type feed struct {
 	known     map[state.Key]string
 	failures  int
 
+	// listing is held during a list, which a reflector runs on another goroutine and may abandon.
+	listing sync.Mutex
+
 	listed atomic.Bool
+	// listFailed is set by the first error that is more than a request to wait.
+	listFailed atomic.Bool
 	// failingSince is nil unless the last request failed.
 	failingSince atomic.Pointer[time.Time]
 }
@@ -54,17 +53,19 @@ type feed struct {
 var _ cache.ReflectorStore = (*feed)(nil)
 
 func (f *feed) run(ctx context.Context) {
-	reflector := cache.NewReflectorWithOptions(listWatch{&cache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}},
-		&item{}, f, cache.ReflectorOptions{Name: f.kind.String(), TypeDescription: f.kind.String()})
+	source := listWatch{&cache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}}
+	options := cache.ReflectorOptions{Name: f.kind.String(), TypeDescription: f.kind.String()}
+	reflector := cache.NewReflectorWithOptions(source, &item{}, f, options)
 	delay := firstRetry
 	for {
 		started := time.Now()
-		if err := reflector.ListAndWatchWithContext(ctx); err != nil && ctx.Err() == nil {
-			lasting := f.fail(err)
-			if f.onFailure != nil {
-				f.onFailure(err, lasting)
-			}
+		err := reflector.ListAndWatchWithContext(ctx)
+		f.listing.Lock()
+		if err != nil && ctx.Err() == nil {
+			f.fail(err)
+			f.listFailed.Store(true)
 		}
+		f.listing.Unlock()
 		if time.Since(started) > lastRetry {
 			delay = firstRetry
 		}
@@ -80,43 +81,6 @@ func (f *feed) run(ctx context.Context) {
 type listWatch struct{ *cache.ListWatch }
 
 func (listWatch) IsWatchListSemanticsUnSupported() bool { return true }
-
-// watch itself retries the errors on which the reflector would back off.
-func (f *feed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-	for {
-		w, err := f.collection.watch(ctx, options)
-		if err == nil {
-			if f.failures > routineFailures {
-				klog.InfoS("Watching a kind again", "kind", f.kind.String())
-			}
-			f.failures = 0
-			f.failingSince.Store(nil)
-			return w, nil
-		}
-		if !utilnet.IsConnectionRefused(err) && !apierrors.IsTooManyRequests(err) {
-			return nil, err
-		}
-		f.fail(err)
-		if !sleep(ctx, wait.Jitter(time.Second/2, 1)) {
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// fail returns how long the kind has been unreadable.
-func (f *feed) fail(err error) time.Duration {
-	now := time.Now()
-	f.failingSince.CompareAndSwap(nil, &now)
-	// The probe reports a server that is down.
-	if !utilnet.IsConnectionRefused(err) {
-		if f.failures++; f.failures == routineFailures+1 {
-			klog.ErrorS(err, "Cannot list and watch a kind; retrying", "kind", f.kind.String(), "version", f.kind.Version)
-		}
-	}
-	return now.Sub(*f.failingSince.Load())
-}
-
-func (f *feed) failing() bool { return f.failingSince.Load() != nil }
 
 // take adds an item to c if it is news. An object that does not decode keeps its
 // last good state, because dropping it would read as a deletion.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/interpret"
@@ -35,8 +36,8 @@ type Source struct {
 	interpreter *interpret.Live
 	// inputs are the feeds without which no answer is right.
 	inputs []*feed
-	// patience is how long a kind may stay unreadable before it counts as unknown.
-	patience time.Duration
+	// unknownAfter is how long a kind may stay unreadable before it counts as unknown.
+	unknownAfter time.Duration
 
 	// kinds and undiscovered belong to the goroutine that discovers.
 	kinds        map[schema.GroupKind]*servedKind
@@ -54,7 +55,12 @@ type Source struct {
 func New(config *rest.Config, update func(func(*state.Store))) (*Source, error) {
 	config = rest.CopyConfig(config)
 	config.DisableCompression = true
-	config.QPS, config.RateLimiter, config.Timeout = -1, nil, 0
+	config.Timeout = 0
+	// Lists, watches, discovery and the probe share one limit.
+	config.RateLimiter = flowcontrol.NewFakeAlwaysRateLimiter()
+	if config.QPS > 0 {
+		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
+	}
 	config.WarningHandler, config.WarningHandlerWithContext = rest.NoWarnings{}, nil
 	streaming, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -71,7 +77,7 @@ func New(config *rest.Config, update func(func(*state.Store))) (*Source, error) 
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
 	s := &Source{
-		client: raw.RESTClient(), discovery: bounded, update: update, patience: 15 * time.Second,
+		client: raw.RESTClient(), discovery: bounded, update: update, unknownAfter: 15 * time.Second,
 		kinds: map[schema.GroupKind]*servedKind{}, nudges: make(chan struct{}, 1),
 	}
 	s.interpreter = interpret.NewLive(update, s.service)
@@ -106,10 +112,10 @@ func (s *Source) Interpreter() *interpret.Live { return s.interpreter }
 
 // awaitSync gives the template kinds a while, and Karmada's own for ever.
 func (s *Source) awaitSync(ctx context.Context, templates []*feed) {
-	deadline := time.Now().Add(2 * s.patience)
+	deadline := time.Now().Add(2 * s.unknownAfter)
 	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
 		loading := slices.ContainsFunc(s.inputs, func(f *feed) bool { return !f.listed.Load() }) ||
-			time.Now().Before(deadline) && slices.ContainsFunc(templates, func(f *feed) bool { return !f.listed.Load() && !f.failing() })
+			time.Now().Before(deadline) && slices.ContainsFunc(templates, (*feed).loading)
 		s.synced.Store(!loading)
 		return !loading, nil
 	})
@@ -121,9 +127,11 @@ func (s *Source) probe(ctx context.Context) {
 	if err != nil {
 		s.lastOutage.Store(time.Now().UnixNano())
 	}
-	if ctx.Err() != nil || s.reachable.Swap(err == nil) == (err == nil) {
+	reachable := err == nil
+	if ctx.Err() != nil || reachable == s.reachable.Load() {
 		return
 	}
+	s.reachable.Store(reachable)
 	if err != nil {
 		klog.ErrorS(err, "The Karmada API server is unreachable; answers may be out of date")
 	} else if s.Synced() {
@@ -133,9 +141,7 @@ func (s *Source) probe(ctx context.Context) {
 }
 
 func (s *Source) get(ctx context.Context, segments ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	return s.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json").Do(ctx).Raw()
+	return s.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json").Timeout(requestTimeout).Do(ctx).Raw()
 }
 
 func (s *Source) service(namespace, name string) (*corev1.Service, error) {

@@ -54,7 +54,7 @@ func start(t *testing.T, prepare func(*server)) *fixture {
 	var err error
 	f.source, err = New(&rest.Config{Host: f.http.URL}, f.update)
 	f.Expect(err).NotTo(HaveOccurred())
-	f.source.patience = 2 * time.Second
+	f.source.unknownAfter = 2 * time.Second
 	f.edit(func() {
 		for _, input := range f.source.inputs {
 			f.serve(path.Join("/apis", input.kind.Group, input.kind.Version, input.kind.Resource), input.kind.Kind)

@@ -67,12 +67,14 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 	shapesDiscovery := kind.Group == "apiextensions.k8s.io" || kind.Group == "apiregistration.k8s.io"
 	synced := kind
 	synced.Synced = true
-	// Both callbacks run on the feed's goroutine.
+	// A feed never runs two callbacks at once.
 	var unknown, missed bool
 	f := s.newFeed(kind, func(c change) {
 		unknown, missed = false, false
 		s.update(func(store *state.Store) {
-			if c.apply(store); c.listed {
+			s.dropOutdatedCalls(store, c.put)
+			c.apply(store)
+			if c.listed {
 				store.SetKind(synced)
 			}
 		})
@@ -89,10 +91,23 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 			s.nudge()
 		}
 		// When the whole server is away, Fresh says so and the last answers stand.
-		if !unknown && lasting >= s.patience && time.Since(time.Unix(0, s.lastOutage.Load())) >= s.patience {
+		sinceOutage := time.Since(time.Unix(0, s.lastOutage.Load()))
+		if !unknown && min(lasting, sinceOutage) >= s.unknownAfter {
 			unknown = true
 			s.update(func(store *state.Store) { store.SetKind(kind) })
 		}
 	}
 	return f
+}
+
+// dropOutdatedCalls tells the interpreter of each template that changes in more than its status.
+func (s *Source) dropOutdatedCalls(store *state.Store, put []state.Object) {
+	reader := store.Reader()
+	for _, object := range put {
+		updated, isTemplate := object.(*state.Template)
+		old, wasTemplate := reader.Get(object.Metadata().Key).(*state.Template)
+		if isTemplate && wasTemplate && old.Content != updated.Content {
+			s.interpreter.Changed(updated)
+		}
+	}
 }

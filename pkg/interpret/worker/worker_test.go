@@ -1,0 +1,51 @@
+package worker
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+var kept []byte
+
+func init() {
+	ServeIfWorker(func(request []byte) []byte {
+		switch string(request) {
+		case "allocate":
+			kept = make([]byte, 2*MemoryLimit)
+			time.Sleep(time.Hour)
+		case "hang":
+			time.Sleep(time.Hour)
+		case "panic":
+			panic("as asked")
+		}
+		return strconv.AppendInt(nil, int64(os.Getpid()), 10)
+	})
+}
+
+func TestAFailedCallCostsOnlyItsWorker(t *testing.T) {
+	g, pool := NewWithT(t), NewPool(1)
+	for request, want := range map[string]error{"allocate": ErrMemory, "hang": ErrTime, "panic": ErrCrashed} {
+		g.Expect(pool.Call(t.Context(), []byte(request))).Error().To(MatchError(want))
+		g.Expect(pool.Call(t.Context(), nil)).NotTo(BeEmpty())
+	}
+}
+
+func TestACancelledCallEndsBeforeItsLimit(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(100*time.Millisecond, cancel)
+	NewWithT(t).Expect(NewPool(1).Call(ctx, []byte("hang"))).Error().To(MatchError(context.Canceled))
+}
+
+func TestAWorkerIsUsedAgainAndReplacedIfItDies(t *testing.T) {
+	g, pool := NewWithT(t), NewPool(2)
+	first, err := pool.Call(t.Context(), nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(pool.Call(t.Context(), nil)).To(Equal(first))
+	g.Expect(pool.idle[0].command.Process.Kill()).To(Succeed())
+	g.Expect(pool.Call(t.Context(), nil)).NotTo(Equal(first))
+}
