@@ -39,6 +39,7 @@ type Reconciler struct {
 	api     api
 	events  corev1client.EventsGetter
 	brake   *brake
+	fence   *fence
 	records plan.Records
 
 	// Both are nil unless Run is running, so a standby keeps no queue.
@@ -54,6 +55,8 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.Burst, config.RateLimiter = o.QPS, o.Burst, nil
 	config.Timeout = requestTimeout
+	fence := &fence{}
+	config.Wrap(fence.wrap)
 	client, err := newClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("creating the reconcile client: %w", err)
@@ -63,7 +66,8 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the Event client: %w", err)
 	}
-	r := newReconciler(o, v, v.Engine().Records, client, events)
+	r := newReconciler(o, v, v.Engine().Records, lateCreateAPI{client, fence, v}, events)
+	r.fence = fence
 	v.Subscribe(func(c views.Change) {
 		if c.Old != nil || c.New != nil {
 			r.observe(c.Key, c.Old, c.New)
@@ -74,7 +78,10 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 
 func newReconciler(o Options, v planner, records plan.Records, client api, events corev1client.EventsGetter) *Reconciler {
 	registerMetrics()
-	return &Reconciler{options: o, views: v, records: records, api: client, events: events, brake: newBrake(o.MaxPendingRepairs)}
+	return &Reconciler{
+		options: o, views: v, records: records, api: client, events: events,
+		fence: &fence{}, brake: newBrake(o.MaxPendingRepairs),
+	}
 }
 
 // observe runs under the views' lock.
@@ -92,7 +99,8 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 
 // Run works until ctx ends. Call it on the leader, once the store is synced. It
 // may be called again for another term, which starts every wait afresh.
-func (r *Reconciler) Run(ctx context.Context) {
+func (r *Reconciler) Run(ctx context.Context, lease Lease) {
+	r.fence.lease.Store(&lease)
 	var group sync.WaitGroup
 	if r.options.emits(EventsFindings) {
 		group.Go(func() {

@@ -75,7 +75,7 @@ func withRig(t *testing.T, flags []string, test func(*rig)) {
 func (r *rig) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { r.reconciler.Run(ctx) })
+	running.Go(func() { r.reconciler.Run(ctx, NoElection) })
 	r.stop = func() { cancel(); running.Wait() }
 	synctest.Wait()
 }

@@ -1,0 +1,141 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const (
+	takeBackInterval = 200 * time.Millisecond
+	takeBackTimeout  = 20 * time.Second
+	// arrivalWait is how long an object is looked for if its create got no answer.
+	arrivalWait = 3 * time.Second
+)
+
+// lateCreateAPI takes back a create that outlasted the Lease, as when the process
+// was frozen just after the check. Other writes name the version that they
+// change, so the API server refuses a late one by itself.
+type lateCreateAPI struct {
+	api
+	fence *fence
+	views planner
+}
+
+func (a lateCreateAPI) send(ctx context.Context, req *request) (*metav1.ObjectMeta, error) {
+	answer, err := a.api.send(ctx, req)
+	if req.method != http.MethodPost || refused(err) {
+		return answer, err
+	}
+	if _, leaseErr := a.fence.check(); leaseErr != nil {
+		created := lateCreate{api: a.api, at: req.location, since: time.Now()}
+		if err == nil {
+			created.answer = answer
+		}
+		a.takeBack(unfenced(context.WithoutCancel(ctx)), created, req.body)
+	}
+	return answer, err
+}
+
+// refused reports whether a write surely had no effect.
+func refused(err error) bool {
+	var status apierrors.APIStatus
+	return errors.Is(err, errNotSent) || errors.As(err, &status) && status.Status().Code < http.StatusInternalServerError
+}
+
+func (a lateCreateAPI) takeBack(ctx context.Context, created lateCreate, body []byte) {
+	object, err := state.Decode(body)
+	if err != nil {
+		klog.ErrorS(err, "Cannot read a create that outlasted the Lease")
+		return
+	}
+	var owner state.Key
+	switch object := object.(type) {
+	case *state.Work:
+		owner, created.work = object.BindingKey(), object
+	case *state.Binding:
+		owner = object.Subject()
+	}
+	var known bool
+	a.views.Read(func(reader *state.Reader) { created.owner, known = locate(reader, owner) })
+	if !known || owner.Name == "" {
+		return
+	}
+	var last error
+	err = wait.PollUntilContextTimeout(ctx, takeBackInterval, takeBackTimeout, true,
+		func(ctx context.Context) (settled bool, _ error) {
+			settled, last = created.settle(ctx)
+			return settled, nil
+		})
+	if err != nil {
+		klog.ErrorS(errors.Join(err, last), "Cannot tell whether a create that outlasted the Lease is still wanted",
+			"object", object.Metadata().Key)
+	}
+}
+
+// lateCreate is a Work or binding that may have been created after the term.
+type lateCreate struct {
+	api api
+	// owner is a Work's binding, or a binding's template.
+	at, owner location
+	// work is nil for a binding, and answer is nil if none came.
+	work   *state.Work
+	answer *metav1.ObjectMeta
+	since  time.Time
+}
+
+// settle deletes the object if its owner is gone. While the owner exists, the
+// object is the new leader's to keep, change or delete.
+func (c lateCreate) settle(ctx context.Context) (settled bool, err error) {
+	// The object is read first, so that the preconditions cover any later adoption.
+	live, err := c.api.get(ctx, c.at)
+	switch {
+	case err != nil:
+		return false, err
+	case live == nil:
+		return c.answer != nil || time.Since(c.since) > arrivalWait, nil
+	case live.DeletionTimestamp != nil || !c.isOurs(live):
+		return true, nil
+	}
+	owner, err := c.api.get(ctx, c.owner)
+	switch {
+	case err != nil:
+		return false, err
+	case owner != nil:
+		// An owner on its way out may go without anyone having seen the object.
+		return owner.DeletionTimestamp == nil, nil
+	}
+	body, err := json.Marshal(metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion},
+	})
+	if err != nil {
+		return false, err
+	}
+	if _, err := c.api.send(ctx, &request{location: c.at, method: http.MethodDelete, body: body}); err != nil {
+		return false, err
+	}
+	klog.InfoS("Took back a create that outlasted the Lease",
+		"resource", c.at.resource.Resource, "object", klog.KRef(c.at.namespace, c.at.name))
+	return true, nil
+}
+
+// isOurs reports whether the live object is the one created, with the owner that it was created for.
+func (c lateCreate) isOurs(live *metav1.ObjectMeta) bool {
+	if c.answer != nil && c.answer.UID != live.UID {
+		return false
+	}
+	if c.work == nil {
+		return len(live.OwnerReferences) > 0 // A binding without one was orphaned on purpose.
+	}
+	current := state.Work{Meta: state.Meta{Labels: live.Labels}}
+	return current.BindingID() == c.work.BindingID()
+}
