@@ -27,8 +27,8 @@ func heldWrites(r *state.Reader, in Input) finding.List {
 	var findings finding.List
 	if braked != nil && r.Template(in.Records.Brake()) != nil {
 		findings = append(findings, finding.HeldByBrake.On(in.Subject.Meta()).Says(
-			"The brake is on, so %s waits for {object}: %s. Review all that waits with `kubectl prism actions`. "+
-				"Then undo the cause, or run `kubectl prism actions --lift-brake`.", braked.Type, braked.Message))
+			"The brake is on, so %s waits for {object}: %s. Undo the cause, or run `kubectl prism actions`, "+
+				"which lists all that waits and says how to lift the brake.", braked.Type, braked.Message))
 	}
 	if fights := r.Template(in.Records.Fights()); fights != nil {
 		if fight := gjson.GetBytes(fights.JSON, "data."+plan.FightEntry(in.Subject.Key)).Str; fight != "" {

@@ -108,7 +108,7 @@ func (r reporter) describeFight(w *plan.Write, writer string) string {
 
 func (r reporter) held(result *engine.Result, w *plan.Write, waiting int) {
 	message := fmt.Sprintf("The brake is on, as more than --max-pending-repairs=%d objects were due for a removal or repair, "+
-		"and %d wait. Review them with `kubectl prism actions`. Then undo the cause, or add --lift-brake.",
+		"and %d wait. Undo the cause, or review them with `kubectl prism actions`, which says how to lift the brake.",
 		r.options.MaxPendingRepairs, waiting)
 	klog.ErrorS(nil, "Repairs are held", "why", message)
 	r.event(result, w, corev1.EventTypeWarning, reasonRepairsHeld, message)

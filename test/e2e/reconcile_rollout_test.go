@@ -69,13 +69,16 @@ func rolloutSpecs() {
 		Eventually(reconcileMetric(prism, "repairs_held")).Should(BeEquivalentTo(1))
 		Eventually(func() string {
 			return kubectl("get", "events", "-n", s.ns, "--field-selector=reason=RepairsHeld")
-		}).Should(ContainSubstring("5 objects"))
+		}).Should(ContainSubstring("and 5 wait"))
 		Expect(prism.Restart(ctx)).To(Succeed())
 		Eventually(prism.Log).Should(ContainSubstring("--max-pending-repairs=3"))
 		expectKept(copies)
 
 		policy.selects = byName(things[:2]...)
 		s.policy(policy)
+		expectPropagated(things[:2]...)
+		expectKept(copies)
+		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("The brake is lifted."))
 		expectGone(member1, things[2:]...)
 		expectPropagated(things[:2]...)
 		Expect(reconcileMetric(prism, "repairs_held")()).To(BeZero())

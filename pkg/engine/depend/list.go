@@ -1,8 +1,10 @@
 package depend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/events"
@@ -70,8 +72,15 @@ func record(mode plan.Mode, d bind.Draft, dependencies []configv1alpha1.Dependen
 	if len(d.Desired.Spec.Clusters) == 0 && !mode.Full() {
 		return d
 	}
-	w, next := plan.ByKarmada(plan.UpdateBinding, "list its dependencies"), d.Editable()
+	next := d.Editable()
 	listDependencies(next, dependencies)
+	if bind.SameMetadata(d.Desired, next) {
+		return d
+	}
+	w := plan.ByKarmada(plan.UpdateBinding, "list its dependencies")
+	if len(dependencies) > 0 {
+		w.Message += ", which then follow it: " + describe(dependencies)
+	}
 	w.Events = []plan.Event{
 		plan.NormalEvent(&d.Template.Meta, events.EventReasonGetDependenciesSucceed,
 			fmt.Sprintf("Found %d dependencies", len(dependencies))),
@@ -79,6 +88,14 @@ func record(mode plan.Mode, d bind.Draft, dependencies []configv1alpha1.Dependen
 			"Its dependencies follow its schedule"),
 	}
 	return d.Edit(w, next)
+}
+
+func describe(dependencies []configv1alpha1.DependentObjectReference) string {
+	described := make([]string, len(dependencies))
+	for i, d := range dependencies {
+		described[i] = d.Kind + " " + cmp.Or(d.Name, "with labels "+metav1.FormatLabelSelector(d.LabelSelector))
+	}
+	return strings.Join(described, ", ")
 }
 
 // MayRelease reports whether a binding has the distributor's finalizer, and no

@@ -63,6 +63,7 @@ var (
 	PreservingWorkLingers   = define("PreservingWorkLingers", prism.SeverityWarning)
 
 	LazyChangeWaiting   = define("LazyChangeWaiting", prism.SeverityInfo)
+	PreemptionWaiting   = define("PreemptionWaiting", prism.SeverityInfo)
 	BindingAwaitsEdit   = define("BindingAwaitsEdit", prism.SeverityInfo)
 	WildcardNeedsAssist = define("WildcardNeedsAssist", prism.SeverityInfo)
 	SchedulingWaits     = define("SchedulingWaits", prism.SeverityInfo)

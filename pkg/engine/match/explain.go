@@ -94,6 +94,10 @@ func (c *Choice) judge(t *state.Meta, gates karmada.Gates) finding.List {
 		_, why := outranks(*c.Fresh, *c.Winner)
 		findings = append(findings, finding.BetterPolicyExists.On(holder).With(c.Fresh.Policy).With(t).Says(
 			"{object} holds the object because it claimed it first. {related} would win afresh: %s. %s", why, c.howToHandOver(gates)))
+		if !c.Fresh.ByWildcard() && len(c.preemptionNeeds(gates)) == 0 {
+			findings = append(findings, finding.PreemptionWaiting.On(c.Fresh.Policy).With(holder).With(t).Says(
+				"{object} takes {related2} from {related} when karmada-controller-manager restarts, or when its own spec changes."))
+		}
 	}
 	if c.Winner.ByWildcard() {
 		return findings
@@ -117,6 +121,16 @@ func (c *Choice) howToHandOver(gates karmada.Gates) string {
 	if c.Fresh.ByWildcard() {
 		return narrow + "."
 	}
+	needs := c.preemptionNeeds(gates)
+	if len(needs) == 0 {
+		needs = append(needs, "any edit of the spec of "+taker.Name)
+	}
+	return fmt.Sprintf("%s, or use preemption, which needs %s.", narrow, strings.Join(needs, "; "))
+}
+
+// preemptionNeeds lists what the fresh winner lacks to preempt the holder.
+func (c *Choice) preemptionNeeds(gates karmada.Gates) []string {
+	taker, holder := c.Fresh.Policy, c.Winner.Policy
 	var needs []string
 	if !gates.Enabled(karmada.PolicyPreemption) {
 		needs = append(needs, "the feature gate "+string(karmada.PolicyPreemption))
@@ -127,8 +141,5 @@ func (c *Choice) howToHandOver(gates karmada.Gates) string {
 	if taker.Kind == holder.Kind && taker.Priority() <= holder.Priority() {
 		needs = append(needs, fmt.Sprintf("a priority above %d", holder.Priority()))
 	}
-	if len(needs) == 0 {
-		needs = append(needs, "any edit of the spec of "+taker.Name+", or a restart of karmada-controller-manager")
-	}
-	return fmt.Sprintf("%s, or use preemption, which needs %s.", narrow, strings.Join(needs, "; "))
+	return needs
 }

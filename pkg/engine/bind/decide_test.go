@@ -1,0 +1,50 @@
+package bind_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/state/statetest"
+)
+
+const inM1 = "placement: {clusterAffinity: {clusterNames: [m1]}}"
+
+func decide(t *testing.T, choice match.Choice, objects ...state.Object) bind.Decision {
+	r := statetest.Reader(t, objects...)
+	return bind.Decide(r, bind.Input{
+		Subject: statetest.Subject(t, r), Choice: &choice, Answers: interpret.Answers{Size: &interpret.Size{Replicas: 2}},
+	})
+}
+
+func TestAWinnerClaimsAndBinds(t *testing.T) {
+	g := NewWithT(t)
+	winner := &match.Fit{Policy: statetest.Policy(t, "p", "", inM1), Concrete: 1}
+	d := decide(t, match.Choice{Winner: winner}, statetest.Web(t, ""))
+	g.Expect(d.Writes).To(HaveExactElements(HaveField("Type", plan.Claim), HaveField("Type", plan.CreateBinding)))
+	g.Expect(d.ToRender()).To(And(HaveField("Spec.Replicas", int32(2)), HaveField("Claim()", winner.Policy.NewClaim())))
+}
+
+func TestAReleaseIsGuardedOnlyIfTheSuccessorTakesSomethingOut(t *testing.T) {
+	old := statetest.Policy(t, "old", "matchLabels: {team: a}", inM1)
+	for clusters, want := range map[string]plan.Brake{"m1": plan.Unbraked, "m1, m2": plan.Unbraked, "m2": plan.Removal} {
+		next := statetest.Policy(t, "next", "", "placement: {clusterAffinity: {clusterNames: ["+clusters+"]}}")
+		d := decide(t, match.Choice{StaleClaim: true, Claim: old.NewClaim(), Claimant: old, Successor: &match.Fit{Policy: next, Concrete: 1}},
+			statetest.Web(t, statetest.ClaimOf("old")), statetest.Binding(t, statetest.ClaimOf("old"), inM1+", clusters: [{name: m1}]"))
+		NewWithT(t).Expect(d.Writes).To(And(HaveLen(2), HaveEach(HaveField("Brake", want))), clusters)
+	}
+}
+
+func TestOnlyABindingWithAnotherOwnerIsWaitedFor(t *testing.T) {
+	winner := &match.Fit{Policy: statetest.Policy(t, "p", "", inM1), Concrete: 1}
+	for owners, want := range map[string]bind.Outcome{"": bind.Follows, "{uid: earlier, controller: true}": bind.Waits} {
+		earlier := statetest.Binding(t, "ownerReferences: ["+owners+"]", inM1)
+		earlier.Spec.Resource.UID = "earlier"
+		NewWithT(t).Expect(decide(t, match.Choice{Winner: winner}, statetest.Web(t, ""), earlier).Outcome).To(Equal(want))
+	}
+}

@@ -1,0 +1,48 @@
+package interpret_test
+
+import (
+	"testing"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/state/statetest"
+)
+
+// counting answers for replicas only, and counts how often it was asked.
+type counting struct {
+	interpret.Interpreter
+	revision uint64
+	asked    int
+}
+
+func (c *counting) Revision(schema.GroupVersionKind) uint64 { return c.revision }
+
+func (*counting) HookEnabled(_ schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool {
+	return operation == configv1alpha1.InterpreterOperationInterpretReplica
+}
+
+func (c *counting) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+	c.asked++
+	return 2, nil, nil
+}
+
+func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
+	g, interpreter := NewWithT(t), &counting{}
+	r := statetest.Reader(t, statetest.Web(t, ""))
+	in := interpret.Input{Interpreter: interpreter, Subject: statetest.Subject(t, r)}
+	g.Expect(interpret.Ask(r, in, interpret.Answers{}).Size).To(BeNil())
+
+	in.Policy = statetest.Policy(t, "p", "", "propagateDeps: true")
+	answers := interpret.Ask(r, in, interpret.Ask(r, in, interpret.Answers{}))
+	g.Expect(answers).To(And(HaveField("Size.Replicas", int32(2)), HaveField("HasDependencies", false)))
+	g.Expect(interpreter.asked).To(Equal(1))
+
+	interpreter.revision++
+	interpret.Ask(r, in, answers)
+	g.Expect(interpreter.asked).To(Equal(2))
+}
