@@ -19,9 +19,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	webhookerrors "k8s.io/apiserver/pkg/admission/plugin/webhook/errors"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -37,11 +35,6 @@ type policyKind struct {
 }
 
 var (
-	decoder = func() admission.Decoder {
-		policies := runtime.NewScheme()
-		utilruntime.Must(policyv1alpha1.Install(policies))
-		return admission.NewDecoder(policies)
-	}()
 	propagationCRD = sync.OnceValue(newCRD[policyv1alpha1.PropagationSpec])
 	overrideCRD    = sync.OnceValue(newCRD[policyv1alpha1.OverrideSpec])
 

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 	strictjson "sigs.k8s.io/json"
 )
 
@@ -18,7 +17,7 @@ func admitTemplate(object *unstructured.Unstructured) error {
 		// Not decoded: a snapshot's masked values are not base64.
 		foldStringData(object)
 		setDefault(object, "Opaque", "type")
-	} else if typed, err := scheme.Scheme.New(object.GroupVersionKind()); err == nil {
+	} else if typed, err := Types.New(object.GroupVersionKind()); err == nil {
 		if err := decodeStrictly(object, typed); err != nil {
 			return err
 		}
@@ -26,6 +25,9 @@ func admitTemplate(object *unstructured.Unstructured) error {
 			return err
 		}
 		defaultReplicas(object)
+		if err := callWebhooks(object); err != nil {
+			return err
+		}
 	}
 	return invalid(object, validateMetadata(object, path.ValidatePathSegmentName, object.GetNamespace() != ""))
 }

@@ -31,13 +31,13 @@ func TestWhatMustSurviveIsPreservedBeforeTheBindingGoes(t *testing.T) {
 			optingIn("Preserve", byName, ""):                                {true, true, true},
 		} {
 			p := newPlane(t, mode, document, webYAML, configYAML, dataYAML)
-			p.settle()
+			p.converge()
 			p.retire(ppKey("p"))
-			p.settle(plan.DeleteBinding)
+			p.converge(plan.DeleteBinding)
 			for i, key := range []state.Key{web, config, data} {
 				p.Expect(p.works(key)).To(ConsistOf(HaveField("Preserve", preserved[i])), "%s under %s", key, document)
 			}
-			p.settle()
+			p.converge()
 			p.Expect(p.status(web)).To(And(HaveField("State", prism.StateUnmatched), HaveField("Binding", BeNil())))
 			p.Expect(p.works(data)).To(BeEmpty())
 		}
@@ -46,9 +46,9 @@ func TestWhatMustSurviveIsPreservedBeforeTheBindingGoes(t *testing.T) {
 
 func TestAssistLetsKarmadaSettleBeforeItDeletesAPreservingBinding(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, optingIn("Preserve", byName, ""), webYAML)
-	p.settle()
+	p.converge()
 	p.retire(ppKey("p"))
-	p.settle(plan.DeleteBinding)
+	p.converge(plan.DeleteBinding)
 	p.Expect(p.views.Result(web).Writes).To(ContainElement(And(HaveField("Type", plan.DeleteBinding), HaveField("Wait", plan.Settle))))
 }
 
@@ -56,7 +56,7 @@ func TestOnlyAPreservingWorkIsSaidToLinger(t *testing.T) {
 	lingers := haveFinding("PreservingWorkLingers", `-n karmada-es-m1 --type=merge -p '{"metadata":{"finalizers":["example.com/audit"],"uid":"first"}}'`)
 	for more, want := range map[string]OmegaMatcher{"preserveResourcesOnDeletion: true": lingers, "": Not(haveFinding("PreservingWorkLingers"))} {
 		p := newPlane(t, prism.ModeObserve, pp("p", byName, more), webYAML)
-		p.settle()
+		p.converge()
 		p.Expect(p.status(web)).NotTo(haveFinding("PreservingWorkLingers"))
 		work := *p.works(web)[0]
 		work.Terminating, work.UID, work.Finalizers = true, "first", []string{"karmada.io/execution-controller", "example.com/audit"}
@@ -92,9 +92,9 @@ func TestNothingIsDeletedWithoutConsent(t *testing.T) {
 			},
 		} {
 			p := newPlane(t, mode, optingIn("Delete", byName, ""), webYAML)
-			p.settle()
+			p.converge()
 			unmatch(p)
-			p.settle()
+			p.converge()
 			p.Expect(p.works(web)).To(HaveLen(1), name)
 			p.Expect(p.status(web).Actions).To(BeEmpty(), name)
 		}
@@ -104,12 +104,12 @@ func TestNothingIsDeletedWithoutConsent(t *testing.T) {
 func TestANewMatchCallsOffACleanupUnderWay(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {
 		p := newPlane(t, mode, optingIn("Preserve", byName, ""), webYAML)
-		p.settle()
+		p.converge()
 		p.retire(ppKey("p"))
-		p.settle(plan.DeleteBinding)
+		p.converge(plan.DeleteBinding)
 		p.Expect(p.status(web)).To(And(HaveField("LastPolicy.Name", "p"), haveFinding("CleanupPending")))
 		p.apply(pp("next", byName, ""))
-		p.settle()
+		p.converge()
 		p.Expect(p.status(web).State).To(Equal(prism.StatePropagated))
 		p.Expect(p.views.Result(web).Binding.Annotations).NotTo(HaveKey(HavePrefix(prism.GroupName)))
 		p.Expect(p.works(web)).To(ConsistOf(HaveField("Preserve", false)))
@@ -119,11 +119,11 @@ func TestANewMatchCallsOffACleanupUnderWay(t *testing.T) {
 func TestEditsDoNotReachTheWorksOfAStaleBinding(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {
 		p := newPlane(t, mode, pp("p", byName, ""), webYAML)
-		p.settle()
+		p.converge()
 		p.retire(ppKey("p"))
-		p.settle()
+		p.converge()
 		p.apply(strings.NewReplacer("nginx:1", "nginx:2", "replicas: 2", "replicas: 5").Replace(webYAML))
-		p.settle()
+		p.converge()
 		p.Expect(p.status(web)).To(And(HaveField("State", prism.StateStale), HaveField("Clusters", ConsistOf(HaveField("Work", prism.WorkHeld)))))
 		p.Expect(string(p.works(web)[0].Manifest.JSON())).To(ContainSubstring("nginx:1"))
 	})

@@ -83,12 +83,12 @@ func TestAnOverrideIsNotRenderedUntilItsOldChangesAreGone(t *testing.T) {
 		`, {apiVersion: v1, kind: ConfigMap}], overrideRules: [{overriders: {labelsOverrider: [{operator: add, value: {a: b}}]}}]}}`
 	p := newPlane(t, prism.ModeFull, webYAML, configYAML, override, pp("p", byName, "propagateDeps: true"))
 	rendered := func() string { return string(p.match("o").Conditions[0].Status) }
-	p.settle()
+	p.converge()
 	p.Expect(rendered()).To(Equal("True"))
 	p.apply(strings.Replace(override, "name: web", "name: db", 1))
 	p.Expect(p.match("o").Matched).To(BeEquivalentTo(1))
 	p.Expect(rendered()).To(Equal("False"))
-	p.settle()
+	p.converge()
 	p.Expect(rendered()).To(Equal("True"))
 }
 
@@ -100,7 +100,7 @@ func TestViewsDropTheLabelsThatTrackOwnership(t *testing.T) {
 
 func TestAnUnsyncedKindIsUnknownAndNotGone(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
-	p.settle()
+	p.converge()
 	p.change(func(s *state.Store) {
 		s.RemoveKind(web.GroupKind())
 		s.SetUndiscovered([]string{web.Group})
@@ -113,7 +113,7 @@ func TestAnUnsyncedKindIsUnknownAndNotGone(t *testing.T) {
 func TestADeletedBindingIsSaidToWaitForAnEdit(t *testing.T) {
 	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
 	p.Expect(p.status(web)).NotTo(haveFinding("BindingAwaitsEdit"))
-	p.settle()
+	p.converge()
 	works := p.works(web)
 	p.change(func(s *state.Store) {
 		s.Delete(works[0].Key)
@@ -126,11 +126,11 @@ func TestParentsThatComeToDisagreeAreNoticedWithoutAWrite(t *testing.T) {
 	other := `{apiVersion: apps/v1, kind: Deployment, name: other}`
 	preserving := "propagateDeps: true, preserveResourcesOnDeletion: true"
 	p := newPlane(t, prism.ModeFull, webYAML, strings.Replace(webYAML, "name: web", "name: other", 1), configYAML, pp("a", byName, preserving), pp("b", other, preserving))
-	p.settle()
+	p.converge()
 	before := p.views.Result(config)
 	p.Expect(before.Notices).To(BeEmpty())
 	p.apply(pp("b", other, "propagateDeps: true, preserveResourcesOnDeletion: false"))
-	p.settle()
+	p.converge()
 	after := p.views.Result(config)
 	p.Expect(after.Binding.Generation).To(Equal(before.Binding.Generation))
 	p.Expect(after.Notices).To(ConsistOf(HaveField("Reason", "DependencyPolicyConflict")))

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"strconv"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -10,12 +9,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -96,30 +94,22 @@ func (p *plane) change(change func(*state.Store)) {
 // apply stores objects as the API server would, and lets no controller react.
 func (p *plane) apply(documents ...string) {
 	p.change(func(store *state.Store) {
-		var version uint64
-		for object := range store.All() {
-			version = max(version, state.Version(object.Metadata().ResourceVersion))
-		}
 		for _, document := range documents {
 			raw, err := yaml.YAMLToJSON([]byte(document))
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err := state.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
-			raw, err = admit.Object(raw, store.Reader().Get(object.Metadata().Key))
+			object, err = simulate.Admit(raw, store.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err = state.Decode(raw)
-			p.Expect(err).NotTo(HaveOccurred())
-			version++
-			object.Metadata().ResourceVersion = strconv.FormatUint(version, 10)
-			store.Put(object)
+			simulate.Put(store, object)
 		}
 	})
 }
 
-// settle runs Karmada and Prism. It leaves out the writes of the given types.
-func (p *plane) settle(except ...string) {
+// converge runs Karmada and Prism. It leaves out the writes of the given types.
+func (p *plane) converge(except ...string) {
 	p.t.Helper()
-	p.Expect(preview.Settle(p.t.Context(), p.views, except...)).To(Succeed())
+	p.Expect(simulate.Converge(p.t.Context(), p.views, except...)).To(BeEmpty())
 }
 
 // retire deletes a policy while Prism watches.

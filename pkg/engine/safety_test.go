@@ -28,10 +28,10 @@ func (p *plane) editBinding(key state.Key, edit func(*state.Binding)) {
 
 func TestAnOverrideCannotAimAtAnotherObjectsWork(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, configYAML, cpp("all", `{apiVersion: v1, kind: ConfigMap}`, ""))
-	p.settle()
+	p.converge()
 	victim := p.works(config)
 	p.apply(strings.Replace(configYAML, "namespace: ns", "namespace: tenant", 1), patching("tenant", `{operator: replace, path: /metadata/namespace, value: ns}`))
-	p.settle()
+	p.converge()
 	result := p.views.Result(state.Key{Kind: "ConfigMap", Namespace: "tenant", Name: "config"})
 	p.Expect(result.Copies).To(ConsistOf(And(HaveField("Work", BeNil()), HaveField("State", prism.WorkRenderFailed))))
 	p.Expect(p.works(config)).To(Equal(victim))
@@ -39,21 +39,21 @@ func TestAnOverrideCannotAimAtAnotherObjectsWork(t *testing.T) {
 
 func TestARenamedManifestsWorkStillBelongsToItsBinding(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""), patching("ns", `{operator: replace, path: /metadata/namespace, value: moved}`))
-	p.settle()
+	p.converge()
 	p.apply(strings.Replace(pp("p", byName, ""), "[m1]", "[m2]", 1))
-	p.settle()
+	p.converge()
 	p.Expect(p.works(web)).To(ConsistOf(And(HaveField("Cluster", "m2"), HaveField("Identity.Namespace", "moved"))))
 	p.Expect(p.status(web).State).To(Equal(prism.StatePropagated))
 }
 
 func TestUpdatesRestOnWhatKarmadaMayHaveSeenFirst(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
-	p.settle()
+	p.converge()
 	p.editBinding(web, func(b *state.Binding) { b.Spec.Replicas = 10 })
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Evidence", ConsistOf(web, ppKey("p")))))
 
 	p = newPlane(t, prism.ModeAssist, webYAML, pp("p", byName, ""), patching("ns", `{operator: add, path: /spec/paused, value: true}`))
-	p.settle()
+	p.converge()
 	override := state.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
 	p.change(func(s *state.Store) { s.Delete(override) })
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Evidence", ContainElements(web, override))))
@@ -62,7 +62,7 @@ func TestUpdatesRestOnWhatKarmadaMayHaveSeenFirst(t *testing.T) {
 func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 	lazy := pp("p", byName, "activationPreference: Lazy")
 	p := newPlane(t, prism.ModeFull, lazy, webYAML)
-	p.settle()
+	p.converge()
 	p.apply(strings.Replace(lazy, "[m1]", "[m2]", 1))
 	p.change(func(s *state.Store) {
 		statusChanged := *s.Reader().Template(web)
@@ -78,7 +78,7 @@ func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 
 func TestABindingThatCannotBeRenderedKeepsItsLastWork(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
-	p.settle()
+	p.converge()
 	p.change(func(s *state.Store) {
 		s.SetKind(state.Kind{GroupKind: web.GroupKind(), Version: "v1", Namespaced: true})
 	})
@@ -90,7 +90,7 @@ func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
 	reported := haveFinding("SurplusWork", "no longer targets m1", "karmada-es-m1", "edit the object")
 	for mode, want := range map[prism.Mode]OmegaMatcher{prism.ModeObserve: reported, prism.ModeAssist: reported, prism.ModeFull: Not(haveFinding("SurplusWork"))} {
 		p := newPlane(t, mode, webYAML, pp("p", byName, ""))
-		p.settle()
+		p.converge()
 		p.Expect(p.status(web)).NotTo(haveFinding("SurplusWork"))
 		p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
 		p.Expect(p.status(web)).To(want, string(mode))
@@ -100,37 +100,37 @@ func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
 
 func TestAnEditIsNoRemedyForAStaleBindingsSurplusWork(t *testing.T) {
 	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
-	p.settle()
+	p.converge()
 	p.retire(ppKey("p"))
-	p.settle()
+	p.converge()
 	p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = nil })
 	p.Expect(p.status(web)).To(haveFinding("SurplusWork", "delete the Work"))
 }
 
 func TestAStaleParentThatIsRenderedAgainBringsItsNewDependencies(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, "propagateDeps: true"))
-	p.settle()
+	p.converge()
 	p.retire(ppKey("p"))
-	p.settle()
+	p.converge()
 	p.apply(strings.Replace(webYAML, "{name: config}", "{name: newer}", 1))
-	p.settle()
+	p.converge()
 	newer := ContainElement(HaveField("Resource.Name", "newer"))
 	p.Expect(p.status(web).Dependencies).NotTo(newer)
 	p.apply(patching("ns", `{operator: add, path: /spec/paused, value: true}`))
-	p.settle()
+	p.converge()
 	p.Expect(p.status(web).Dependencies).To(newer)
 }
 
 func TestAWildcardLeavesAnotherControllersBindingAlone(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, webYAML, pp("p", byWildcard, ""))
-	p.settle()
+	p.converge()
 	p.editBinding(web, func(b *state.Binding) { b.Labels[workv1alpha2.BindingManagedByLabel] = "other" })
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateBlocked), HaveField("Actions", BeEmpty())))
 }
 
 func TestAWildcardIsNotRenderedWhileAKindLoads(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, webYAML, pp("p", byWildcard, ""))
-	p.settle()
+	p.converge()
 	p.Expect(p.match("p").Conditions[0].Status).To(Equal(metav1.ConditionTrue))
 	p.change(func(s *state.Store) {
 		s.SetKind(state.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true})

@@ -18,13 +18,16 @@ type Error struct {
 	excuse excuse
 }
 
+// TemplateNote introduces the templates that were passed over.
+const TemplateNote = "passed over templates; to include them, fill them in and pass the output with -f -"
+
 // An excuse is why a folder's walk passes over text, in the words of its note.
 // In a file that the user named, the same text is a mistake.
 type excuse string
 
 const (
 	notManifest excuse = "passed over what is not a manifest"
-	template    excuse = "passed over templates; to include them, fill them in and pass the output with -f -"
+	template    excuse = TemplateNote
 	chart       excuse = "passed over Helm charts; to include one, pass the output of `helm template` with -f -"
 	patch       excuse = "passed over Kustomize patches and generator inputs"
 )

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 )
@@ -68,15 +70,11 @@ func (d *diff) run(ctx context.Context) error {
 	if err := d.validate(); err != nil {
 		return err
 	}
-	documents, err := d.read(d.paths, d.kustomizations)
-	if err != nil {
-		return err
-	}
 	prepare := d.againstServer
 	if d.offline {
 		prepare = d.againstBase
 	}
-	answers, c, err := prepare(ctx, documents)
+	answers, c, err := prepare(ctx)
 	if err != nil {
 		return err
 	}
@@ -106,19 +104,23 @@ func (d *diff) print(status *prism.PropagationPreviewStatus) {
 	}
 }
 
-func (d *diff) againstServer(_ context.Context, documents []*files.Document) (backend.Backend, *change, error) {
+func (d *diff) againstServer(context.Context) (backend.Backend, *change, error) {
+	documents, mistakes := d.read(d.paths, d.kustomizations)
 	live, namespace, err := d.connect()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, cmp.Or(mistakes, err)
 	}
 	catalog, err := live.Kinds()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, cmp.Or(mistakes, err)
 	}
-	if err := catalog.LearnCRDs(documents); err != nil {
-		return nil, nil, err
+	badCRDs := catalog.LearnCRDs(documents)
+	var noted notes.List
+	documents, misplaced := catalog.Place(documents, namespace, &noted)
+	for _, line := range noted.Lines() {
+		d.note(line)
 	}
-	if err := catalog.Place(documents, namespace); err != nil {
+	if err := files.Join([]error{mistakes, badCRDs, misplaced}); err != nil {
 		return nil, nil, err
 	}
 	c := &change{apply: documents}
@@ -132,16 +134,14 @@ func (d *diff) againstServer(_ context.Context, documents []*files.Document) (ba
 	return live, c, nil
 }
 
-func (d *diff) againstBase(ctx context.Context, documents []*files.Document) (backend.Backend, *change, error) {
-	baseDocuments, err := d.read(d.basePaths, d.baseKustomizations)
+func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error) {
+	documents, mistakes := d.read(d.paths, d.kustomizations)
+	baseDocuments, baseMistakes := d.read(d.basePaths, d.baseKustomizations)
+	offline, err := d.load(ctx, baseDocuments, documents, files.Join([]error{mistakes, baseMistakes}))
 	if err != nil {
 		return nil, nil, err
 	}
-	offline, err := d.load(ctx, baseDocuments, documents)
-	if err != nil {
-		return nil, nil, err
-	}
-	base := offline.Documents()
+	base, documents := offline.Documents(), offline.Change()
 	c, absent := changeFrom(base, documents)
 	if d.prune {
 		for _, key := range absent {

@@ -100,10 +100,8 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	var err error
 	namespace := *from.config.Namespace
 	if from.offline {
-		var documents []*files.Document
-		if documents, err = from.read(from.paths, from.kustomizations); err == nil {
-			answers, err = from.load(ctx, documents, nil)
-		}
+		documents, mistakes := from.read(from.paths, from.kustomizations)
+		answers, err = from.load(ctx, documents, nil, mistakes)
 	} else {
 		answers, namespace, err = from.connect()
 	}
@@ -134,9 +132,11 @@ func (from *source) fileNamespace() string {
 	return cmp.Or(*from.config.Namespace, metav1.NamespaceDefault)
 }
 
-func (from *source) load(ctx context.Context, documents, change []*files.Document) (*backend.Offline, error) {
+// load fails if reading the files found mistakes, and adds those that it finds itself.
+func (from *source) load(ctx context.Context, documents, change []*files.Document, mistakes error) (*backend.Offline, error) {
 	return backend.Load(ctx, backend.Input{
-		Documents: documents, Change: change, Namespace: from.fileNamespace(), Settings: from.settings, Warn: from.errOut.Warn,
+		Documents: documents, Change: change, Mistakes: mistakes, Namespace: from.fileNamespace(),
+		Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
 	})
 }
 

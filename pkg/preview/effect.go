@@ -6,21 +6,22 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/compare"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// side is one object in one settled state.
+// side is one object in one converged state.
 type side struct {
 	// result is nil if the object has no view.
 	result *engine.Result
@@ -148,31 +149,19 @@ func (c comparedManifests) same(a, b state.Manifest) bool {
 	pair := [2]state.Manifest{a, b}
 	same, known := c[pair]
 	if !known {
-		same = a == b || sameValue(gjson.ParseBytes(a.JSON()), gjson.ParseBytes(b.JSON()), "")
+		same = a == b || !slices.ContainsFunc(compare.Diff(a.JSON(), b.JSON()), matters)
 		c[pair] = same
 	}
 	return same
 }
 
-func sameValue(a, b gjson.Result, path string) bool {
-	switch {
-	case a.Raw == b.Raw:
-		return true
-	case a.IsArray() && b.IsArray():
-		return slices.EqualFunc(a.Array(), b.Array(), func(a, b gjson.Result) bool { return sameValue(a, b, path+"/") })
-	case !a.IsObject() || !b.IsObject():
-		return a.Type == b.Type && a.Type != gjson.JSON && a.String() == b.String()
-	}
-	left, right := a.Map(), b.Map()
-	for name := range right {
-		if _, found := left[name]; !found {
-			left[name] = gjson.Result{}
-		}
-	}
-	metadata := path == "/metadata/labels" || path == "/metadata/annotations"
-	for name, value := range left {
-		if other := right[name]; value.Raw != other.Raw && (!metadata || !isBookkeeping(name)) && !sameValue(value, other, path+"/"+name) {
-			return false
+var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+
+// matters is false for a difference in bookkeeping.
+func matters(d prism.Difference) bool {
+	for _, parent := range []string{"/metadata/labels/", "/metadata/annotations/"} {
+		if key, found := strings.CutPrefix(d.Path, parent); found {
+			return !isBookkeeping(pointerUnescaper.Replace(key))
 		}
 	}
 	return true

@@ -1,6 +1,6 @@
-// Package preview answers "what would this change do?". It plays Karmada and
-// Prism on a copy of the control plane until that settles, makes the change,
-// lets it settle again, and compares the two.
+// Package preview answers "what would this change do?". It simulates a copy of
+// the control plane until that converges, makes the change, lets it converge
+// again, and compares the two.
 package preview
 
 import (
@@ -8,12 +8,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
@@ -22,6 +26,9 @@ type Options struct {
 	// Interpreter replaces that of the views' engine, if set.
 	Interpreter engine.Interpreter
 	May         reveal.Access
+	// Unknown, if set, returns the objects whose results in v cannot be trusted.
+	// Each is left out, with the warning that it maps to.
+	Unknown func(v *views.Views) map[state.Key]string
 	// Limits left at zero are those of DefaultLimits.
 	Limits Limits
 }
@@ -59,7 +66,7 @@ func (l Limits) check(spec prism.PropagationPreviewSpec) error {
 	return nil
 }
 
-// Run returns the settled effect of a change on v, which it leaves as it is.
+// Run returns the final effect of a change on v, which it leaves as it is.
 // Errors are API errors.
 func Run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (status prism.PropagationPreviewStatus, err error) {
 	o.Limits = o.Limits.orDefaults()
@@ -83,8 +90,8 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 		e.Interpreter = o.Interpreter
 	}
 	after := v.Fork(&e)
-	s := newSimulation(after)
-	if err := s.settle(ctx); err != nil {
+	s := simulate.New(after)
+	if _, err := s.Converge(ctx); err != nil {
 		return status, err
 	}
 	q, err := newRequest(after, spec, o.May)
@@ -92,20 +99,49 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 		return status, err
 	}
 	before := after.Fork(&e)
-	s.forgetEvents()
-	s.update(func() { s.apply(q) })
-	if err := s.settle(ctx); err != nil {
+	change := simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}
+	for _, cluster := range s.Apply(change) {
+		q.warn(cluster, "Evictions are shown as finished, and assume --enable-no-execute-taint-eviction")
+	}
+	unconverged, err := s.Converge(ctx)
+	if err != nil {
 		return status, err
+	}
+	evaluated := s.Evaluated()
+	unknown := o.unknownIn(before, after, unconverged)
+	for _, key := range sorted(unknown) {
+		_, affected := evaluated[key]
+		if affected && q.visible(key) {
+			q.warn(key, unknown[key])
+		}
+		delete(evaluated, key)
 	}
 	c := comparison{
 		before:    reveal.Viewer{Views: before, May: o.May},
 		after:     reveal.Viewer{Views: after, May: o.May, Supplied: q.supplied},
-		preserved: s.preserved,
+		preserved: s.Preserved(),
 	}
-	if status, err = c.answer(ctx, s.evaluated, q.visible, o.Limits); err != nil {
+	if status, err = c.answer(ctx, evaluated, q.visible, o.Limits); err != nil {
 		return status, err
 	}
 	status.Summary.Mode = cmp.Or(e.Mode.Name, prism.ModeObserve)
 	status.Warnings = append(q.warningLines(), status.Warnings...)
 	return status, nil
+}
+
+// unknownIn returns the objects to leave out of the answer, each with its warning.
+func (o Options) unknownIn(before, after *views.Views, unconverged map[state.Key]bool) map[state.Key]string {
+	unknown := map[state.Key]string{}
+	if o.Unknown != nil {
+		maps.Copy(unknown, o.Unknown(before))
+		maps.Copy(unknown, o.Unknown(after))
+	}
+	for key := range unconverged {
+		unknown[key] = simulate.UnconvergedCause
+	}
+	return unknown
+}
+
+func sorted[V any](set map[state.Key]V) []state.Key {
+	return slices.SortedFunc(maps.Keys(set), state.Key.Compare)
 }

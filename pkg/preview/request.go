@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -29,8 +29,7 @@ type request struct {
 	// supplied holds the objects that exist only in the request.
 	supplied map[state.Key]bool
 	named    map[state.Key]bool
-	// warnings holds, for each text, the objects that it is about.
-	warnings map[string][]string
+	warnings notes.List
 
 	views *views.Views
 	may   reveal.Access
@@ -38,7 +37,7 @@ type request struct {
 
 func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may reveal.Access) (*request, error) {
 	q := &request{views: v, may: may, kinds: map[schema.GroupKind]state.Kind{},
-		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}, warnings: map[string][]string{}}
+		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}}
 	objects := make([]*unstructured.Unstructured, len(spec.Apply))
 	for i, raw := range spec.Apply {
 		var err error
@@ -57,6 +56,7 @@ func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may reveal.Ac
 			return nil, at("delete", i, err)
 		}
 	}
+	q.assumeStatus()
 	return q, nil
 }
 
@@ -77,7 +77,7 @@ func (q *request) define(data []byte, object *unstructured.Unstructured) {
 		return
 	}
 	decoded, _ := state.Decode(data) // addApply reports what is wrong with it.
-	if kind, ok := definedKind(decoded); ok {
+	if kind, ok := simulate.DefinedKind(decoded); ok {
 		q.views.Read(func(r *state.Reader) {
 			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
 				q.kinds[kind.GroupKind] = kind
@@ -135,6 +135,9 @@ func (q *request) addApply(object *unstructured.Unstructured) error {
 		q.warn(key, "Left out, as Karmada does not propagate the kind or Prism has not yet read it")
 		return nil
 	}
+	if err := admit.Convert(object); err != nil {
+		return err
+	}
 	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
 		q.warn(key, "Left out, as only the preferred version, "+kind.WithVersion(kind.Version).GroupVersion().String()+", can be previewed")
 		return nil
@@ -144,41 +147,43 @@ func (q *request) addApply(object *unstructured.Unstructured) error {
 	object.SetUID("")
 	object.SetDeletionTimestamp(nil)
 	data, err := object.MarshalJSON()
-	if err == nil {
-		data, err = admit.Object(data, live)
-	}
 	if err != nil {
 		return err
 	}
-	admitted, err := state.Decode(data)
+	admitted, err := simulate.Admit(data, live)
 	if err != nil {
 		return err
 	}
 	q.apply = append(q.apply, admitted)
 	if live == nil {
 		q.supplied[key] = true
-		q.assumeServing(admitted)
 	} else if admit.KeepsOmittedFields(live) {
 		q.warn(key, "Fields left out of these stay as they are, as with kubectl apply, because they have no last-applied annotation")
 	}
 	return nil
 }
 
-// assumeServing gives a new Cluster that has no status the control plane's APIs.
-func (q *request) assumeServing(object state.Object) {
-	cluster, ok := object.(*state.Cluster)
-	if !ok || len(cluster.Object.Status.APIEnablements) > 0 {
+// assumeStatus gives one to each new Cluster that has none.
+func (q *request) assumeStatus() {
+	var clusters []*state.Cluster
+	for _, object := range q.apply {
+		if simulate.HasNoStatus(object) && q.supplied[object.Metadata().Key] {
+			clusters = append(clusters, object.(*state.Cluster))
+		}
+	}
+	if len(clusters) == 0 {
 		return
 	}
-	kinds := slices.Collect(maps.Values(q.kinds))
-	q.views.Read(func(r *state.Reader) { kinds = append(kinds, r.Kinds()...) })
-	for _, kind := range kinds {
-		cluster.Object.Status.APIEnablements = append(cluster.Object.Status.APIEnablements, clusterv1alpha1.APIEnablement{
-			GroupVersion: kind.WithVersion(kind.Version).GroupVersion().String(),
-			Resources:    []clusterv1alpha1.APIResource{{Name: kind.Resource, Kind: kind.Kind}},
-		})
+	var kinds []state.Kind
+	objects := slices.Clone(q.apply)
+	// Only an update may see the whole store. This one changes nothing.
+	q.views.Update(func(store *state.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
+	q.views.Flush()
+	status := simulate.AssumedStatus(slices.AppendSeq(kinds, maps.Values(q.kinds)), slices.Values(objects))
+	for _, cluster := range clusters {
+		cluster.Object.Status = status
+		q.warn(cluster.Key, "Assumed to be ready, to have room for anything and to serve every API")
 	}
-	q.warn(cluster.Key, "Assumed to be ready and to serve every API")
 }
 
 func (q *request) addDelete(ref prism.ObjectReference) error {
@@ -197,19 +202,12 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 	return admit.Deletion(live)
 }
 
-func (q *request) warn(key state.Key, text string) {
-	q.warnings[text] = append(q.warnings[text], key.String())
-}
+func (q *request) warn(key state.Key, text string) { q.warnings.Add(text, key.String()) }
 
 // warningLines returns one bounded line for each kind of warning.
 func (q *request) warningLines() []string {
-	const shown = 5
 	var lines []string
-	for text, objects := range q.warnings {
-		line := text + ": " + strings.Join(objects[:min(len(objects), shown)], ", ")
-		if len(objects) > shown {
-			line += fmt.Sprintf(" and %d more", len(objects)-shown)
-		}
+	for _, line := range q.warnings.Lines() {
 		lines = append(lines, line+".")
 	}
 	slices.Sort(lines)

@@ -10,6 +10,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -25,7 +26,7 @@ func risksOf(e *effect, preserved map[state.Key]bool) (risks []prism.Risk) {
 	for _, cluster := range e.clusters {
 		old, w := e.before.works[cluster], e.after.works[cluster]
 		// A member keeps an object that is its own, or that its Work preserves.
-		had := old != nil && !conflicts(old)
+		had := old != nil && !simulate.Conflicts(old)
 		switch {
 		case w == nil:
 			if had && !preserved[old.Key] {
@@ -38,9 +39,9 @@ func risksOf(e *effect, preserved map[state.Key]bool) (risks []prism.Risk) {
 			} else if to < from {
 				add(prism.RiskScaledDown, cluster, "It scales down in "+cluster+".")
 			}
-		case overwrites(w) && old != nil:
+		case simulate.Overwrites(w) && old != nil:
 			add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
-		case overwrites(w):
+		case simulate.Overwrites(w):
 			add(prism.RiskOverwrites, cluster, "If "+cluster+" already has this object, it is replaced.")
 		}
 	}

@@ -2,7 +2,6 @@ package preview_test
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -12,17 +11,17 @@ import (
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// world is a settled control plane with the clusters m1 and m2.
+// world is a converged control plane with the clusters m1 and m2.
 type world struct {
 	*WithT
 	t       testing.TB
@@ -39,18 +38,15 @@ func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 	for _, kind := range []schema.GroupKind{{Kind: "Namespace"}, {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}} {
 		store.SetKind(state.Kind{GroupKind: kind, Version: "v1", Synced: true})
 	}
-	for i, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
-		data, err := admit.Object(raw.Raw, nil)
+	for _, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
+		object, err := simulate.Admit(raw.Raw, nil)
 		w.Expect(err).NotTo(HaveOccurred())
-		object, err := state.Decode(data)
-		w.Expect(err).NotTo(HaveOccurred())
-		object.Metadata().ResourceVersion = strconv.Itoa(i + 1)
-		store.Put(object)
+		simulate.Put(store, object)
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
 	w.views = views.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpret.Offline(nil)}, store)
-	w.Expect(preview.Settle(t.Context(), w.views)).To(Succeed())
+	w.Expect(simulate.Converge(t.Context(), w.views)).To(BeEmpty())
 	return w
 }
 

@@ -25,7 +25,12 @@ import (
 type Offline struct {
 	catalog   *kinds.Catalog
 	documents map[state.Key]*files.Document
+	change    []*files.Document
 	views     *views.Views
+	// assumesClusters is true if the files hold no Cluster.
+	assumesClusters bool
+	// unknown holds the objects whose clusters the files do not decide, and why.
+	unknown map[state.Key]string
 }
 
 var _ Backend = (*Offline)(nil)
@@ -42,14 +47,14 @@ func (o *Offline) Binding(_ context.Context, namespace, name string) (*prism.Eff
 	if result == nil || result.View == nil {
 		return nil, notFound(name)
 	}
-	return setBindingKind(result.View.DeepCopy()), nil
+	return o.view(result), nil
 }
 
 // Match implements Backend.
 func (o *Offline) Match(_ context.Context, namespace, name string) (*prism.PolicyMatch, error) {
-	for _, view := range o.views.Matches() {
+	for _, view := range o.policyMatches() {
 		if view.Namespace == namespace && view.Name == name {
-			return setMatchKind(view.DeepCopy()), nil
+			return view, nil
 		}
 	}
 	return nil, notFound(name)
@@ -78,7 +83,7 @@ func (o *Offline) Bindings(_ context.Context, filter Filter) ([]prism.EffectiveB
 	var found []prism.EffectiveBinding
 	for _, result := range o.views.Results() {
 		if result.View != nil && passes(&result.View.ObjectMeta) {
-			found = append(found, *setBindingKind(result.View.DeepCopy()))
+			found = append(found, *o.view(result))
 		}
 	}
 	slices.SortFunc(found, func(a, b prism.EffectiveBinding) int { return listOrder(&a.ObjectMeta, &b.ObjectMeta) })
@@ -92,9 +97,9 @@ func (o *Offline) Matches(_ context.Context, filter Filter) ([]prism.PolicyMatch
 		return nil, err
 	}
 	var found []prism.PolicyMatch
-	for _, view := range o.views.Matches() {
+	for _, view := range o.policyMatches() {
 		if passes(&view.ObjectMeta) {
-			found = append(found, *setMatchKind(view.DeepCopy()))
+			found = append(found, *view)
 		}
 	}
 	slices.SortFunc(found, func(a, b prism.PolicyMatch) int { return listOrder(&a.ObjectMeta, &b.ObjectMeta) })
@@ -112,6 +117,9 @@ func (o *Offline) Manifests(_ context.Context, view *prism.EffectiveBinding, clu
 	if result == nil {
 		return nil, notFound(view.Name)
 	}
+	if o.isUnknown(result.Key) {
+		return nil, nil
+	}
 	return reveal.Manifests(o.views, result, cluster, mayRead).Items, nil
 }
 
@@ -120,14 +128,16 @@ func (o *Offline) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	// The server's limits protect its other callers, and here there are none.
 	const unlimited = math.MaxInt32
 	return preview.Run(ctx, o.views, spec, preview.Options{
-		May:    mayRead,
-		Limits: preview.Limits{RequestObjects: unlimited, RequestBytes: unlimited, AnswerObjects: unlimited, AnswerBytes: unlimited},
+		May:     mayRead,
+		Unknown: o.undecided,
+		Limits:  preview.Limits{RequestObjects: unlimited, RequestBytes: unlimited, AnswerObjects: unlimited, AnswerBytes: unlimited},
 	})
 }
 
 // HasCluster implements Backend.
-func (o *Offline) HasCluster(_ context.Context, name string) bool {
-	return o.documents[clusterKey(name)] != nil
+func (o *Offline) HasCluster(_ context.Context, name string) (has bool) {
+	o.views.Read(func(r *state.Reader) { has = r.Cluster(name) != nil })
+	return has
 }
 
 // Source implements Backend.

@@ -38,7 +38,7 @@ var builtin = []struct{ group, versions, namespaced, clusterScoped string }{
 	{"networking.karmada.io", "v1alpha1", "MultiClusterIngress,mci MultiClusterService,mcs", ""},
 	{"policy.karmada.io", "v1alpha1", "FederatedResourceQuota OverridePolicy,op PropagationPolicy,pp", "ClusterOverridePolicy,cop ClusterPropagationPolicy,cpp ClusterTaintPolicy"},
 	{"remedy.karmada.io", "v1alpha1", "", "Remedy"},
-	{"work.karmada.io", "v1alpha2", "ResourceBinding,rb", "ClusterResourceBinding,crb"},
+	{"work.karmada.io", "v1alpha2 v1alpha1", "ResourceBinding,rb", "ClusterResourceBinding,crb"},
 	{"work.karmada.io", "v1alpha1", "Work,wk", ""},
 }
 

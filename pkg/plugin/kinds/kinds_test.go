@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 )
 
@@ -28,8 +29,9 @@ func place(text string) (*kinds.Catalog, []*files.Document, error) {
 	if err := catalog.LearnCRDs(documents); err != nil {
 		return nil, nil, err
 	}
-	catalog.Guess(documents)
-	return catalog, documents, catalog.Place(documents, "shop")
+	catalog.Guess(documents, &notes.List{})
+	documents, err = catalog.Place(documents, "shop", &notes.List{})
+	return catalog, documents, err
 }
 
 func TestPlaceSetsNamespacesByScope(t *testing.T) {
@@ -48,15 +50,49 @@ func TestPlaceSetsNamespacesByScope(t *testing.T) {
 	g.Expect(namespaces).To(Equal([]string{"shop", "", "", "shop", "lab", ""}))
 }
 
+func TestTheScopeOfAKindWithoutItsCRD(t *testing.T) {
+	selecting := func(kind, more string) string {
+		return object("policy.karmada.io/v1alpha1", kind, "name: p") +
+			"spec: {resourceSelectors: [{apiVersion: a.io/v1, kind: Widget" + more + "}]}\n"
+	}
+	widget := object("a.io/v1", "Widget", "name: a")
+	for name, c := range map[string]struct {
+		text, namespace string
+		noted           bool
+	}{
+		"a namespaced policy":         {widget + selecting("PropagationPolicy", ""), "shop", false},
+		"a selector with a namespace": {widget + selecting("ClusterPropagationPolicy", ", namespace: shop"), "shop", false},
+		"a cluster-wide policy":       {widget + selecting("ClusterPropagationPolicy", ""), "", true},
+		"no policy":                   {widget, "shop", true},
+		"its name":                    {object("a.io/v1", "ClusterIssuer", "name: a"), "", true},
+		"a built-in kind's name":      {object("serving.knative.dev/v1", "Service", "name: a"), "shop", true},
+		"Cluster API":                 {object("cluster.x-k8s.io/v1beta1", "Cluster", "name: a, namespace: b"), "b", false},
+		"Karmada's search":            {object("search.karmada.io/v1alpha1", "ResourceRegistry", "name: a"), "", false},
+	} {
+		g := NewWithT(t)
+		documents, err := files.Parse("f.yaml", []byte(c.text))
+		g.Expect(err).NotTo(HaveOccurred())
+		var noted notes.List
+		catalog := kinds.Builtin()
+		catalog.Guess(documents, &noted)
+		g.Expect(catalog.Place(documents, "shop", &noted)).To(HaveLen(len(documents)), name)
+		g.Expect(documents[0].GetNamespace()).To(Equal(c.namespace), name)
+		g.Expect(len(noted.Lines()) > 0).To(Equal(c.noted), name)
+	}
+}
+
 func TestPlaceRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		object("v1", "Pod", "name: a") + object("v1", "Pod", "name: a, namespace: shop"): "f.yaml:6: Pod shop/a is a duplicate of the one at f.yaml:2",
-		object("example.com/v1", "Widget", "name: a"):                                    "f.yaml:3: the kind Widget of example.com/v1 is unknown, so its scope cannot be told",
-		object("apps/v1", "Deploymnet", "name: a, namespace: b"):                         "f.yaml:3: apps/v1 has no kind Deploymnet; did you mean Deployment?",
-		object("v1", "Deployment", "name: a, namespace: b"):                              "f.yaml:2: Deployment is not served as v1; use apps/v1",
-		object("extensions/v1beta1", "Ingress", "name: a, namespace: b"):                 "use networking.k8s.io/v1",
-		object("batch/v1beta1", "CronJob", "name: a"):                                    "f.yaml:2: CronJob is not served as batch/v1beta1; use batch/v1",
-		crd("example.com", "Widget", "widgets", "Global"):                                "f.yaml:5: CustomResourceDefinition widgets.example.com: spec.scope must be",
+		object("v1", "Pod", "name: a") + object("v1", "Pod", "name: a, labels: {a: b}"): "f.yaml:6: Pod shop/a is a duplicate of the one at f.yaml:2, and differs",
+		object("policy.karmada.com/v1alpha1", "PropagationPolicy", "name: a"):           "f.yaml:2: PropagationPolicy is not served as policy.karmada.com/v1alpha1; use policy.karmada.io/v1alpha1",
+		object("rbac.authorization/v1", "Role", "name: a"):                              "use rbac.authorization.k8s.io/v1",
+		object("networking.k8.io/v1", "Ingress", "name: a"):                             "use networking.k8s.io/v1",
+		object("policy/v1beta1", "PodSecurityPolicy", "name: a"):                        "f.yaml:3: the control plane does not serve PodSecurityPolicy",
+		object("apps/v1", "Deploymnet", "name: a, namespace: b"):                        "f.yaml:3: apps/v1 has no kind Deploymnet; did you mean Deployment?",
+		object("v1", "Deployment", "name: a, namespace: b"):                             "f.yaml:2: Deployment is not served as v1; use apps/v1",
+		object("extensions/v1beta1", "Ingress", "name: a, namespace: b"):                "use networking.k8s.io/v1",
+		object("batch/v1beta1", "CronJob", "name: a"):                                   "f.yaml:2: CronJob is not served as batch/v1beta1; use batch/v1",
+		crd("example.com", "Widget", "widgets", "Global"):                               "f.yaml:5: CustomResourceDefinition widgets.example.com: spec.scope must be",
 	} {
 		_, _, err := place(text)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))

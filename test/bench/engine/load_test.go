@@ -12,7 +12,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -101,7 +101,7 @@ func (l load) converged(tb testing.TB) []state.Object {
 			works += l.clusters
 		}
 	}
-	if err := preview.Settle(tb.Context(), newViews(store)); err != nil {
+	if _, err := simulate.Converge(tb.Context(), newViews(store)); err != nil {
 		tb.Fatal(err)
 	}
 	objects := slices.Collect(store.All())

@@ -1,4 +1,4 @@
-package preview
+package simulate
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -18,7 +17,7 @@ import (
 
 // enqueue hands a changed binding to the scheduler, which ignores one that
 // neither a policy nor another tool claims.
-func (s *simulation) enqueue(b *state.Binding) {
+func (s *Simulation) enqueue(b *state.Binding) {
 	if b.Labels[policyv1alpha1.PropagationPolicyPermanentIDLabel] != "" ||
 		b.Labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel] != "" ||
 		b.Labels[workv1alpha2.BindingManagedByLabel] != "" {
@@ -28,7 +27,7 @@ func (s *simulation) enqueue(b *state.Binding) {
 
 // enqueueFor hands the scheduler the bindings, claimed or not, whose affinity
 // matches one of the versions of changed clusters.
-func (s *simulation) enqueueFor(clusters []*state.Cluster) {
+func (s *Simulation) enqueueFor(clusters []*state.Cluster) {
 	if len(clusters) == 0 {
 		return
 	}
@@ -38,7 +37,8 @@ func (s *simulation) enqueueFor(clusters []*state.Cluster) {
 			continue
 		}
 		affinity := currentAffinity(b)
-		if affinity == nil || slices.ContainsFunc(clusters, func(c *state.Cluster) bool { return util.ClusterMatches(c.Object, *affinity) }) {
+		matches := func(c *state.Cluster) bool { return affinity == nil || util.ClusterMatches(c.Object, *affinity) }
+		if slices.ContainsFunc(clusters, matches) {
 			s.unscheduled[b.Key] = true
 		}
 	}
@@ -55,7 +55,7 @@ func currentAffinity(b *state.Binding) *policyv1alpha1.ClusterAffinity {
 	return &terms[max(i, 0)].ClusterAffinity
 }
 
-func (s *simulation) schedule(ctx context.Context) {
+func (s *Simulation) schedule(ctx context.Context) {
 	for _, key := range sorted(s.unscheduled) {
 		b := s.reader.Binding(key)
 		if ctx.Err() != nil || b == nil || b.Terminating || b.Spec.Placement == nil {
@@ -68,10 +68,10 @@ func (s *simulation) schedule(ctx context.Context) {
 	clear(s.unscheduled)
 }
 
-func (s *simulation) putSchedule(old *state.Binding, b state.Binding) {
+func (s *Simulation) putSchedule(old *state.Binding, b state.Binding) {
 	seen := b.Status.SchedulerObservedGeneration == b.Generation
-	if b.Generation = old.Generation; !equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
-		b.Generation++
+	b.Generation = generationAfter(old, &b)
+	if b.Generation != old.Generation {
 		s.rendering[b.Subject()] = true
 	}
 	if seen {
@@ -82,14 +82,17 @@ func (s *simulation) putSchedule(old *state.Binding, b state.Binding) {
 
 // evict plays the taint manager up to the end of each graceful eviction, and
 // reports whether there was any.
-func (s *simulation) evict(cluster *state.Cluster) (evicted bool) {
+func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 	taints := helper.GetNoExecuteTaints(cluster.Object.Spec.Taints)
 	if len(taints) == 0 || !s.gates.Enabled(karmada.Failover) {
 		return false
 	}
 	for object := range s.store.All() {
 		old, ok := object.(*state.Binding)
-		if !ok || old.Terminating || old.Spec.Placement == nil || !old.Spec.TargetContains(cluster.Name) || staysForever(old, taints) {
+		if !ok || old.Terminating || old.Spec.Placement == nil {
+			continue
+		}
+		if !old.Spec.TargetContains(cluster.Name) || toleratesForever(old, taints) {
 			continue
 		}
 		b := *old
@@ -104,7 +107,7 @@ func (s *simulation) evict(cluster *state.Cluster) (evicted bool) {
 	return evicted
 }
 
-func staysForever(b *state.Binding, taints []corev1.Taint) bool {
+func toleratesForever(b *state.Binding, taints []corev1.Taint) bool {
 	tolerated, used := helper.GetMatchingTolerations(taints, b.Spec.Placement.ClusterTolerations)
 	return tolerated && !slices.ContainsFunc(used, func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
 }

@@ -1,8 +1,11 @@
-package preview
+// Package simulate plays a control plane on a store: the API server, the
+// scheduler, the garbage collector, and the controllers that make the writes which
+// the engine plans. Previews and offline use both run on it.
+package simulate
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -14,34 +17,33 @@ import (
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// maxRounds is far above the longest chain of writes, from a claim to the Work
-// of a dependency's dependency.
-const maxRounds = 100
+// maxRounds bounds the rounds that write for one object. It is well above the
+// longest chain of writes, from a claim to the Work of a dependency's dependency.
+const maxRounds = 30
 
-// errRestless is returned when writes keep undoing each other.
-var errRestless = errors.New("the control plane does not settle")
+// UnconvergedCause says why an answer leaves out the objects that Converge returns.
+const UnconvergedCause = "Left out, as the writes for them keep undoing each other"
 
-// Settle runs Karmada, and Prism as far as its mode allows, until v's own store
-// no longer changes. v must not be running. Prism leaves out the skipped types of write.
-func Settle(ctx context.Context, v *views.Views, skipped ...string) error {
-	s := newSimulation(v)
+// Converge is Simulation.Converge for one use. Prism leaves out the skipped types of write.
+func Converge(ctx context.Context, v *views.Views, skipped ...string) (unconverged map[state.Key]bool, err error) {
+	s := New(v)
 	s.skipped = skipped
 	defer s.stop()
-	return s.settle(ctx)
+	return s.Converge(ctx)
 }
 
-// simulation plays every controller on one store. The engine plans the writes;
+// Simulation plays every controller on one store. The engine plans the writes;
 // the simulation adds the events that make Karmada carry them out.
-type simulation struct {
-	views   *views.Views
-	mode    plan.Mode
-	gates   karmada.Gates
+type Simulation struct {
+	views *views.Views
+	mode  plan.Mode
+	gates karmada.Gates
+	// skipped are the types of write that Prism leaves out.
 	skipped []string
 	// store and reader are set only during an update.
-	store  *state.Store
-	reader *state.Reader
-	// version is the last resource version given out.
-	version uint64
+	store    *state.Store
+	reader   *state.Reader
+	versions versions
 
 	// due holds the results that have writes, and evaluated those that were
 	// evaluated since the change.
@@ -55,13 +57,18 @@ type simulation struct {
 	unscheduled, terminating map[state.Key]bool
 	// preserved holds the Works that were deleted without their member's object.
 	preserved map[state.Key]bool
+	// rounds counts, for each object, the rounds of this Converge that wrote for it.
+	rounds map[state.Key]int
 	// wrote is true if the last update changed the store.
 	wrote bool
 }
 
-func newSimulation(v *views.Views) *simulation {
-	s := &simulation{views: v, mode: v.Engine().Mode, gates: v.Engine().Settings.Gates, due: map[state.Key]*engine.Result{},
-		unscheduled: map[state.Key]bool{}, terminating: map[state.Key]bool{}}
+// New returns a simulation that changes v's own store. v must not be running.
+func New(v *views.Views) *Simulation {
+	s := &Simulation{
+		views: v, mode: v.Engine().Mode, gates: v.Engine().Settings.Gates, due: map[state.Key]*engine.Result{},
+		unscheduled: map[state.Key]bool{}, terminating: map[state.Key]bool{},
+	}
 	s.forgetEvents()
 	for _, result := range v.Results() {
 		if len(result.Writes) > 0 {
@@ -72,8 +79,8 @@ func newSimulation(v *views.Views) *simulation {
 	s.update(func() {
 		for object := range s.store.All() {
 			m := object.Metadata()
-			s.version = max(s.version, state.Version(m.ResourceVersion))
-			if _, isTemplate := object.(*state.Template); m.Terminating && !isTemplate {
+			s.versions.see(object)
+			if m.Terminating && !isTemplate(object) {
 				s.terminating[m.Key] = true
 			}
 			if b, ok := object.(*state.Binding); ok && b.Generation != b.Status.SchedulerObservedGeneration {
@@ -84,15 +91,15 @@ func newSimulation(v *views.Views) *simulation {
 	return s
 }
 
-func (s *simulation) forgetEvents() {
+func (s *Simulation) forgetEvents() {
 	s.evaluated = map[state.Key]*engine.Result{}
 	s.rendering, s.edited, s.preserved = map[state.Key]bool{}, map[state.Key]bool{}, map[state.Key]bool{}
 }
 
 // stop frees what the subscription would keep for as long as the views live.
-func (s *simulation) stop() { *s = simulation{} }
+func (s *Simulation) stop() { *s = Simulation{} }
 
-func (s *simulation) observe(change views.Change) {
+func (s *Simulation) observe(change views.Change) {
 	if s.views == nil || change.Old == nil && change.New == nil {
 		return
 	}
@@ -106,7 +113,7 @@ func (s *simulation) observe(change views.Change) {
 
 // update changes the store, evaluates what that touched, and reports whether
 // anything was written.
-func (s *simulation) update(change func()) bool {
+func (s *Simulation) update(change func()) bool {
 	s.wrote = false
 	s.views.Update(func(store *state.Store) {
 		s.store, s.reader = store, store.Reader()
@@ -117,28 +124,52 @@ func (s *simulation) update(change func()) bool {
 	return s.wrote
 }
 
-func (s *simulation) settle(ctx context.Context) (err error) {
-	for range maxRounds {
+// Converge runs Karmada, and Prism as far as its mode allows, until the store no
+// longer changes. An object whose writes never end is left as it happens to be, so
+// that it spoils no other result. Those objects are returned.
+func (s *Simulation) Converge(ctx context.Context) (unconverged map[state.Key]bool, err error) {
+	s.rounds = map[state.Key]int{}
+	for wrote := true; wrote; {
+		wrote = s.update(func() { err = s.round(ctx) })
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		// Finalizers go last, so that controllers get to act on what is terminating.
+		if !wrote {
+			wrote = s.update(s.finalize)
+		}
+	}
+	unconverged = map[state.Key]bool{}
+	for key, rounds := range s.rounds {
+		if rounds >= maxRounds {
+			unconverged[key] = true
+		}
+	}
+	return unconverged, nil
+}
+
+// Evaluated returns the results that were made anew since the last Apply. That
+// of an object which is gone is nil.
+func (s *Simulation) Evaluated() map[state.Key]*engine.Result { return s.evaluated }
+
+// Preserved says, of each Work deleted since the last Apply, whether its member kept the object.
+func (s *Simulation) Preserved() map[state.Key]bool { return s.preserved }
+
+func (s *Simulation) round(ctx context.Context) error {
+	writers := map[state.Key]state.Key{}
+	for _, subject := range sorted(s.due) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		wrote := s.update(func() { err = s.round(ctx) })
+		if s.rounds[subject] >= maxRounds {
+			continue
+		}
+		wrote, err := s.carryOut(s.due[subject], writers)
 		if err != nil {
 			return err
 		}
-		// Finalizers go last, so that controllers get to act on what is terminating.
-		if !wrote && !s.update(s.finalize) {
-			return ctx.Err()
-		}
-	}
-	return errRestless
-}
-
-func (s *simulation) round(ctx context.Context) error {
-	writers := map[state.Key]state.Key{}
-	for _, subject := range sorted(s.due) {
-		if err := s.carryOut(s.due[subject], writers); err != nil {
-			return err
+		if wrote {
+			s.rounds[subject]++
 		}
 	}
 	s.schedule(ctx)
@@ -147,7 +178,7 @@ func (s *simulation) round(ctx context.Context) error {
 
 // carryOut makes a result's writes. writers says for whom each object was
 // already written in this round.
-func (s *simulation) carryOut(result *engine.Result, writers map[state.Key]state.Key) (err error) {
+func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state.Key) (wrote bool, err error) {
 	var skipped []state.Key
 	for i := range result.Writes {
 		w := &result.Writes[i]
@@ -157,23 +188,24 @@ func (s *simulation) carryOut(result *engine.Result, writers map[state.Key]state
 			continue
 		}
 		if writer, taken := writers[target]; taken && writer != result.Key {
-			return nil // A conflict: the write is planned again from what the other left.
+			return wrote, nil // A conflict: the write is planned again from what the other left.
 		}
 		if w.Old != nil && w.New != nil && slices.Contains(skipped, target) {
-			if w, err = s.rebased(*w); err != nil {
-				return err
+			w, err = s.rebased(*w)
+			if err != nil {
+				return wrote, err
 			}
 		}
-		writers[target] = result.Key
+		writers[target], wrote = result.Key, true
 		if err := s.write(w); err != nil {
-			return err
+			return wrote, err
 		}
 	}
-	return nil
+	return wrote, nil
 }
 
 // makes reports whether Karmada or Prism makes a write.
-func (s *simulation) makes(w *plan.Write, subject state.Key) bool {
+func (s *Simulation) makes(w *plan.Write, subject state.Key) bool {
 	if s.mode.Allows(w, subject) && !slices.Contains(s.skipped, w.Type) {
 		return true
 	}

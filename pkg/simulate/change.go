@@ -1,4 +1,4 @@
-package preview
+package simulate
 
 import (
 	"maps"
@@ -14,27 +14,44 @@ type events struct {
 	clusters  []*state.Cluster
 }
 
-// apply makes the request's change, and tells each controller what it would hear.
-func (s *simulation) apply(q *request) {
+// Change is what a user does to the control plane.
+type Change struct {
+	// Kinds are those that come to be served.
+	Kinds []state.Kind
+	// Apply holds admitted objects, in order. Delete names objects that exist.
+	Apply  []state.Object
+	Delete []state.Key
+}
+
+// Apply makes a change, and tells each controller what it would hear. Converge
+// then lets them act. It returns the Clusters whose taints evicted something.
+func (s *Simulation) Apply(change Change) (evicting []state.Key) {
+	s.forgetEvents()
+	s.update(func() { evicting = s.apply(change) })
+	return evicting
+}
+
+func (s *Simulation) apply(change Change) (evicting []state.Key) {
 	var heard events
-	for _, kind := range q.kinds {
+	for _, kind := range change.Kinds {
 		s.store.SetKind(kind)
 	}
-	for _, object := range q.apply {
+	for _, object := range change.Apply {
 		m := object.Metadata()
 		old := s.reader.Get(m.Key)
 		if old != nil && unchanged(old, object) {
 			continue
 		}
 		_, isCluster := object.(*state.Cluster)
-		if old == nil || old.Metadata().Generation != m.Generation || isCluster && !maps.Equal(old.Metadata().Labels, m.Labels) {
+		relabelled := old != nil && !maps.Equal(old.Metadata().Labels, m.Labels)
+		if old == nil || old.Metadata().Generation != m.Generation || isCluster && relabelled {
 			s.announce(&heard, old)
 			s.announce(&heard, object)
 		}
 		s.put(object)
 	}
 	var deleted []state.Object
-	for _, key := range q.delete {
+	for _, key := range change.Delete {
 		deleted = append(deleted, s.reader.Get(key))
 	}
 	for _, object := range s.withGarbage(deleted) {
@@ -43,11 +60,17 @@ func (s *simulation) apply(q *request) {
 	}
 	s.renderSelected(heard.overrides)
 	s.enqueueFor(heard.clusters)
-	for _, object := range q.apply {
-		if cluster, ok := object.(*state.Cluster); ok && s.evict(cluster) {
-			q.warn(cluster.Key, "Evictions are shown as finished, and assume --enable-no-execute-taint-eviction")
+	for _, object := range change.Apply {
+		cluster, ok := object.(*state.Cluster)
+		if !ok {
+			continue
+		}
+		evicted := s.evict(cluster)
+		if evicted {
+			evicting = append(evicting, cluster.Key)
 		}
 	}
+	return evicting
 }
 
 // unchanged reports whether the API server would skip the write.
@@ -58,7 +81,7 @@ func unchanged(old, object state.Object) bool {
 	return errBefore == nil && errAfter == nil && slices.Equal(before, after)
 }
 
-func (s *simulation) announce(heard *events, object state.Object) {
+func (s *Simulation) announce(heard *events, object state.Object) {
 	switch object := object.(type) {
 	case *state.Cluster:
 		heard.clusters = append(heard.clusters, object)
@@ -72,14 +95,15 @@ func (s *simulation) announce(heard *events, object state.Object) {
 }
 
 // renderSelected wakes the binding controller for what overrides select.
-func (s *simulation) renderSelected(overrides []*state.Policy) {
+func (s *Simulation) renderSelected(overrides []*state.Policy) {
 	if len(overrides) == 0 {
 		return
 	}
 	for object := range s.store.All() {
 		t, ok := object.(*state.Template)
 		if ok && slices.ContainsFunc(overrides, func(p *state.Policy) bool {
-			return (p.Namespace == "" || p.Namespace == t.Namespace) && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
+			inScope := p.Namespace == "" || p.Namespace == t.Namespace
+			return inScope && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
 		}) {
 			s.rendering[t.Key] = true
 		}

@@ -1,8 +1,7 @@
-package preview
+package simulate
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -18,7 +17,7 @@ import (
 )
 
 // write does what the API server and the webhooks do with a planned write.
-func (s *simulation) write(w *plan.Write) error {
+func (s *Simulation) write(w *plan.Write) error {
 	switch object := w.New.(type) {
 	case nil:
 		s.remove(w.Old.Metadata().Key)
@@ -37,20 +36,18 @@ func (s *simulation) write(w *plan.Write) error {
 }
 
 // put stores an object that nothing else refers to yet.
-func (s *simulation) put(object state.Object) {
-	s.version++
-	object.Metadata().ResourceVersion = strconv.FormatUint(s.version, 10)
-	s.store.Put(object)
+func (s *Simulation) put(object state.Object) {
+	s.versions.put(s.store, object)
 	s.wrote = true
 }
 
-func (s *simulation) putBinding(b state.Binding) {
+func (s *Simulation) putBinding(b state.Binding) {
 	old := s.reader.Binding(b.Key)
 	if old == nil {
 		b.UID, b.Generation = admit.UID(b.Key), 1
 		b.Labels = labels.Merge(labels.Set{karmada.BindingIDLabel(b.Namespace): admit.PermanentID(b.Key)}, b.Labels)
-	} else if b.Generation = old.Generation; !equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
-		b.Generation++
+	} else {
+		b.Generation = generationAfter(old, &b)
 	}
 	if old == nil || old.Generation != b.Generation {
 		s.rendering[b.Subject()] = true
@@ -59,7 +56,14 @@ func (s *simulation) putBinding(b state.Binding) {
 	s.put(&b)
 }
 
-func (s *simulation) putWork(w state.Work) {
+func generationAfter(old, b *state.Binding) int64 {
+	if equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
+		return old.Generation
+	}
+	return old.Generation + 1
+}
+
+func (s *Simulation) putWork(w state.Work) {
 	old := s.reader.Work(w.Key)
 	if old == nil {
 		// A cluster's Works go with its execution namespace.
@@ -72,24 +76,26 @@ func (s *simulation) putWork(w state.Work) {
 		w.Generation, w.Applied, w.AppliedMessage = old.Generation+1, old.Applied, old.AppliedMessage
 	}
 	// The member takes the Work, unless an object of its own is still in the way.
-	if blocked := conflicts(&w) && !overwrites(&w); !blocked && !w.Suspended {
+	if blocked := Conflicts(&w) && !Overwrites(&w); !blocked && !w.Suspended {
 		w.Applied, w.AppliedMessage = metav1.ConditionTrue, ""
 	}
 	s.put(&w)
 }
 
-// conflicts reports whether the member refused a Work for having the object already.
-func conflicts(w *state.Work) bool {
+// Conflicts reports whether the member refused a Work for having the object already.
+func Conflicts(w *state.Work) bool {
 	return w.Applied == metav1.ConditionFalse && strings.Contains(w.AppliedMessage, "already exists in the cluster")
 }
 
-func overwrites(w *state.Work) bool {
-	return w.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation] == workv1alpha2.ResourceConflictResolutionOverwrite
+// Overwrites reports whether a Work replaces an object that the member has already.
+func Overwrites(w *state.Work) bool {
+	resolution := w.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
+	return resolution == workv1alpha2.ResourceConflictResolutionOverwrite
 }
 
 // rebased returns a write as the patch that it is, made on the stored object.
 // It was planned on top of an earlier write, which nobody makes.
-func (s *simulation) rebased(w plan.Write) (*plan.Write, error) {
+func (s *Simulation) rebased(w plan.Write) (*plan.Write, error) {
 	old, errOld := state.Encode(w.Old)
 	planned, errPlanned := state.Encode(w.New)
 	stored, errStored := state.Encode(s.reader.Get(w.Target().Key))
@@ -100,7 +106,8 @@ func (s *simulation) rebased(w plan.Write) (*plan.Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stored, err = jsonpatch.MergePatch(stored, patch); err != nil {
+	stored, err = jsonpatch.MergePatch(stored, patch)
+	if err != nil {
 		return nil, err
 	}
 	w.New, err = state.Decode(stored)

@@ -1,4 +1,4 @@
-package preview
+package simulate
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ import (
 
 // remove deletes an object. Bindings and Clusters only start to terminate, as
 // controllers have work to do for them first.
-func (s *simulation) remove(key state.Key) {
+func (s *Simulation) remove(key state.Key) {
 	switch object := s.reader.Get(key).(type) {
 	case nil:
 		return
@@ -47,7 +47,7 @@ func (s *simulation) remove(key state.Key) {
 }
 
 // finalize ends the deletion of all that is terminating.
-func (s *simulation) finalize() {
+func (s *Simulation) finalize() {
 	clusters := map[string]bool{}
 	for _, key := range sorted(s.terminating) {
 		switch object := s.reader.Get(key).(type) {
@@ -79,7 +79,7 @@ func (s *simulation) finalize() {
 
 // withGarbage returns the objects and all that goes with them: what they alone
 // own, the contents of a Namespace and the objects of a CRD.
-func (s *simulation) withGarbage(objects []state.Object) []state.Object {
+func (s *Simulation) withGarbage(objects []state.Object) []state.Object {
 	keys, owners := map[state.Key]bool{}, map[types.UID]bool{}
 	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
 	ownerStays := func(owner metav1.OwnerReference) bool { return !owners[owner.UID] }
@@ -89,7 +89,7 @@ func (s *simulation) withGarbage(objects []state.Object) []state.Object {
 			keys[m.Key], owners[m.UID] = true, true
 			if m.IsNamespace() {
 				namespaces[m.Name] = true
-			} else if kind, ok := definedKind(object); ok {
+			} else if kind, ok := DefinedKind(object); ok {
 				kinds[kind.GroupKind] = true
 			}
 		}
@@ -105,8 +105,8 @@ func (s *simulation) withGarbage(objects []state.Object) []state.Object {
 	return objects
 }
 
-// definedKind returns the kind that object defines, if it is a CRD.
-func definedKind(object state.Object) (state.Kind, bool) {
+// DefinedKind returns the kind that object defines, if it is a CRD.
+func DefinedKind(object state.Object) (state.Kind, bool) {
 	t, ok := object.(*state.Template)
 	if !ok || t.Group != "apiextensions.k8s.io" || t.Kind != "CustomResourceDefinition" {
 		return state.Kind{}, false

@@ -1,0 +1,58 @@
+package simulate
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Admit returns JSON as the API server would store it when applied over old,
+// which is nil for a new object. Errors are API errors.
+func Admit(data []byte, old state.Object) (state.Object, error) {
+	admitted, err := admit.Object(data, old)
+	if err != nil {
+		return nil, err
+	}
+	return state.Decode(admitted)
+}
+
+// Put stores admitted objects one after another, and tells no controller.
+func Put(store *state.Store, objects ...state.Object) {
+	var last versions
+	for object := range store.All() {
+		last.see(object)
+	}
+	for _, object := range objects {
+		last.put(store, object)
+	}
+}
+
+// PutAtOnce is Put for objects that have no order, as those of a repository.
+// Templates go last, so that a Lazy policy sees each of them arrive.
+func PutAtOnce(store *state.Store, objects []state.Object) {
+	templates := slices.DeleteFunc(slices.Clone(objects), func(o state.Object) bool { return !isTemplate(o) })
+	others := slices.DeleteFunc(slices.Clone(objects), isTemplate)
+	Put(store, append(others, templates...)...)
+}
+
+func isTemplate(object state.Object) bool {
+	_, is := object.(*state.Template)
+	return is
+}
+
+// versions is the last resource version given out. Their order decides Lazy
+// activation and preemption.
+type versions uint64
+
+func (v *versions) see(object state.Object) {
+	*v = max(*v, versions(state.Version(object.Metadata().ResourceVersion)))
+}
+
+// put stores an object that nothing else refers to yet.
+func (v *versions) put(store *state.Store, object state.Object) {
+	*v++
+	object.Metadata().ResourceVersion = strconv.FormatUint(uint64(*v), 10)
+	store.Put(object)
+}
