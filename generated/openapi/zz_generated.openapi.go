@@ -1500,6 +1500,13 @@ func schema_prism_apis_prism_v1alpha1_Finding(ref common.ReferenceCallback) comm
 							Ref:         ref(v1alpha1.FindingDetails{}.OpenAPIModelName()),
 						},
 					},
+					"ignored": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Ignored is set if the object at fault lists the reason in its annotation karmada-prism.io/ignore. The finding then raises no Event and fails no check.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
 				},
 				Required: []string{"reason", "severity", "message"},
 			},

@@ -7,20 +7,25 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Input is what the stages made of one object.
 type Input struct {
-	Mode     plan.Mode
-	Records  plan.Records
-	Subject  state.Subject
-	Choice   *match.Choice
-	Decision *bind.Decision
-	Copies   []works.Copy
+	Settings    karmada.Settings
+	Interpreter interpret.Interpreter
+	Mode        plan.Mode
+	Records     plan.Records
+	Subject     state.Subject
+	Choice      *match.Choice
+	Decision    *bind.Decision
+	Copies      []works.Copy
 	// Surplus are the Works in clusters that their binding has left.
 	Surplus []*state.Work
 	Writes  []plan.Write
@@ -36,10 +41,20 @@ func OnObject(r *state.Reader, in Input) finding.List {
 		nearMiss(in),
 		invalidOnUnmatch(in.Choice.Holder()),
 		heldWrites(r, in),
+		unknownIgnores(in.Subject.Meta()),
+		autoscalers(r, in),
 	)
 }
 
-// OnPolicy returns the advice about a policy by itself.
-func OnPolicy(mode plan.Mode, p *state.Policy) finding.List {
-	return slices.Concat(selectorFaults(mode, p), invalidOnUnmatch(p))
+// PolicyInput is a policy, and the objects that bear on it.
+type PolicyInput struct {
+	Settings karmada.Settings
+	Mode     plan.Mode
+	Policy   *state.Policy
+	Related  []report.Related
+}
+
+// OnPolicy returns the advice about a policy.
+func OnPolicy(_ *state.Reader, in PolicyInput) finding.List {
+	return slices.Concat(selectorFaults(in.Mode, in.Policy), invalidOnUnmatch(in.Policy), unknownIgnores(&in.Policy.Meta))
 }

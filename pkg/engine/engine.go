@@ -40,6 +40,8 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result) *p
 			}
 		}
 	}
-	findings := advice.OnPolicy(e.Mode, policy)
-	return report.PolicyMatch(r, e.Settings.Skips, policy, related, findings)
+	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})
+	summary := report.PolicyMatch(r, e.Settings.Skips, policy, related, findings)
+	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)
+	return summary
 }

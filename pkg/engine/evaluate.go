@@ -92,12 +92,13 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	advised := advice.OnObject(r, advice.Input{
 		Mode: e.Mode, Records: e.Records, Subject: subject, Choice: &choice, Decision: &decision,
 		Copies: copies, Surplus: slices.Concat(comparison.Surplus, idle.Surplus), Writes: writes,
+		Settings: e.Settings, Interpreter: e.Interpreter,
 	})
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes,
-		Findings: slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, refusals,
-			listing.Findings, leftBehind.Findings, idle.Findings, advised),
+		Findings: advice.Silence(r, subject.Meta(), slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, refusals,
+			listing.Findings, leftBehind.Findings, idle.Findings, advised)),
 	})
 
 	return &Result{

@@ -2,25 +2,16 @@ package files
 
 import (
 	"iter"
-	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/karmada-prism/prism/pkg/spelling"
 )
 
 // Suggest returns "; did you mean X?" for the known word nearest to a misspelt
 // one, or nothing if none is near.
 func Suggest(word string, known iter.Seq[string]) string {
-	const longestWord, furthest = 100, 3
-	if len(word) > longestWord {
-		return ""
+	const furthest = 3
+	if nearest := spelling.Nearest(word, known, min(furthest, len(word)/3)); nearest != "" {
+		return "; did you mean " + nearest + "?"
 	}
-	suggestion, nearest := "", min(furthest, len(word)/3)+1
-	for _, candidate := range slices.Sorted(known) {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
-		if distance < nearest {
-			suggestion, nearest = "; did you mean "+candidate+"?", distance
-		}
-	}
-	return suggestion
+	return ""
 }

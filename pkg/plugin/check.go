@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -79,17 +78,13 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 		return nil, err
 	}
 	report := &display.Report{Objects: len(bindings), Policies: len(matches), Findings: []display.ReportedFinding{}}
-	add := func(subject prism.ObjectReference, findings []prism.Finding) {
-		for _, f := range findings {
-			report.Findings = append(report.Findings, display.ReportedFinding{Finding: f, Resource: subject, Source: answers.Source(keyOf(subject))})
+	for _, f := range foldFindings(bindings, matches) {
+		if f.Ignored {
+			report.Ignored++
+			continue
 		}
-	}
-	for i := range bindings {
-		add(bindings[i].Spec.Resource, bindings[i].Status.Findings)
-	}
-	for i := range matches {
-		policy := matches[i].Spec.Policy
-		add(prism.ObjectReference{APIVersion: policyv1alpha1.GroupVersion.String(), Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name}, matches[i].Status.Findings)
+		f.Source = answers.Source(keyOf(f.Resource))
+		report.Findings = append(report.Findings, f)
 	}
 	slices.SortStableFunc(report.Findings, func(a, b display.ReportedFinding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())

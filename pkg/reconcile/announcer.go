@@ -74,7 +74,7 @@ func warnings(result *engine.Result) map[string]prism.Finding {
 	}
 	found := map[string]prism.Finding{}
 	for _, f := range slices.Backward(result.View.Status.Findings) {
-		if f.Severity.Rank() >= prism.SeverityWarning.Rank() {
+		if f.Severity.Rank() >= prism.SeverityWarning.Rank() && !f.Ignored {
 			found[finding.ID(f)] = f
 		}
 	}

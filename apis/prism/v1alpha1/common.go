@@ -44,6 +44,10 @@ type Finding struct {
 	// Details are the facts that the message is made from.
 	// +optional
 	Details *FindingDetails `json:"details,omitempty"`
+	// Ignored is set if the object at fault lists the reason in its annotation
+	// karmada-prism.io/ignore. The finding then raises no Event and fails no check.
+	// +optional
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // FindingDetails say what a finding is about, so that it can be compared,

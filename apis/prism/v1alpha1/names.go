@@ -7,6 +7,9 @@ const (
 	// OnUnmatchAnnotation, on a policy, says what happens to an object that it
 	// no longer selects. Prism records the choice on bindings under this key.
 	OnUnmatchAnnotation = "karmada-prism.io/on-unmatch"
+	// IgnoreAnnotation, on an object or policy, lists the reasons of the findings
+	// about it that are silenced, separated by commas.
+	IgnoreAnnotation = "karmada-prism.io/ignore"
 	// PolicyAnnotation, on a binding, names its policy as Kind/[namespace/]name.
 	PolicyAnnotation = "karmada-prism.io/policy"
 	// PolicyIDAnnotation, on a binding, holds that policy's permanent ID.

@@ -15,6 +15,9 @@ func TestTheManualListsEveryStateAndFinding(t *testing.T) {
 	g := NewWithT(t)
 	page, err := os.ReadFile("../../../docs/findings.md")
 	g.Expect(err).NotTo(HaveOccurred())
+	advice, err := os.ReadFile("../../../docs/advice.md")
+	g.Expect(err).NotTo(HaveOccurred())
+	page = append(page, advice...)
 
 	var documented, defined []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|( (?:Error|Warning|Info))?").FindAllSubmatch(page, -1) {

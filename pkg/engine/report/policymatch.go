@@ -103,7 +103,7 @@ func (t *tally) count(result *Related) {
 		if applied {
 			t.status.Applied++
 		}
-		if status.State == prism.StateBlocked || status.State == prism.StateFailed {
+		if (status.State == prism.StateBlocked || status.State == prism.StateFailed) && t.answersFor(status) {
 			t.failed = first(t.failed, result)
 			t.status.Failed++
 		}
@@ -123,6 +123,15 @@ func (t *tally) count(result *Related) {
 	i, _ := slices.BinarySearchFunc(t.listed, entry, compareListings)
 	t.listed = slices.Insert(t.listed, i, entry)
 	t.listed = t.listed[:min(len(t.listed), maxListedObjects)]
+}
+
+// answersFor reports whether an object's failure counts against the policy. An
+// override is innocent if the object fails only for another policy's fault.
+func (t *tally) answersFor(status *prism.EffectiveBindingStatus) bool {
+	return t.policy.Propagation != nil || slices.ContainsFunc(status.Findings, func(f prism.Finding) bool {
+		fault := f.Details.Object
+		return f.Severity == prism.SeverityError && (fault == t.policy.Reference() || fault.APIVersion != t.policy.APIVersion)
+	})
 }
 
 // compareListings puts failures first, then other troubles, then losses.

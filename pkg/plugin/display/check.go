@@ -14,6 +14,8 @@ type Report struct {
 	Policies int `json:"policies"`
 	// Findings are sorted worst first.
 	Findings []ReportedFinding `json:"findings"`
+	// Ignored counts the findings that an annotation silences. They are not listed.
+	Ignored int `json:"ignored,omitempty"`
 }
 
 // ReportedFinding is a finding and the object or policy that it is about.
@@ -45,5 +47,9 @@ func (p *Printer) Report(report *Report) {
 			fmt.Sprintf("%d info", counts[prism.SeverityInfo]),
 		}, ", "))
 	}
-	p.line(verdict, plain.of(" in "+Count(report.Objects, "object")+" and "+Count(report.Policies, "policy")+"."))
+	ignored := ""
+	if report.Ignored > 0 {
+		ignored = fmt.Sprintf("; %d ignored", report.Ignored)
+	}
+	p.line(verdict, plain.of(" in "+Count(report.Objects, "object")+" and "+Count(report.Policies, "policy")+ignored+"."))
 }

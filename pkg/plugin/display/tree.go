@@ -90,6 +90,9 @@ func workSpan(s prism.WorkState) span {
 }
 
 func findingLabel(f prism.Finding) []span {
+	if f.Ignored {
+		return []span{dim.of(string(f.Severity) + " " + f.Reason + " (ignored)")}
+	}
 	look := cyan
 	switch f.Severity {
 	case prism.SeverityError:

@@ -1,0 +1,76 @@
+package advice
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/spelling"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Silence marks, in place, the findings whose reason the object at fault asks to
+// ignore. owner is the object or policy whose view has them.
+func Silence(r *state.Reader, owner *state.Meta, findings finding.List) finding.List {
+	for i := range findings {
+		f := &findings[i]
+		f.Ignored = slices.Contains(ignoredBy(atFault(r, owner, f)), f.Reason)
+	}
+	return findings
+}
+
+// atFault returns the object on which a user can silence a finding. Karmada
+// writes bindings and Works, so their template answers for them.
+func atFault(r *state.Reader, owner *state.Meta, f *prism.Finding) *state.Meta {
+	object := f.Details.Object
+	key := state.KeyOf(object.APIVersion, object.Kind, object.Namespace, object.Name)
+	if key == owner.Key {
+		return owner
+	}
+	switch found := r.Get(key).(type) {
+	case *state.Policy, *state.Template, *state.Cluster:
+		return found.Metadata()
+	}
+	return owner
+}
+
+func ignoredBy(object *state.Meta) []string {
+	return strings.FieldsFunc(object.Annotations[prism.IgnoreAnnotation], func(r rune) bool {
+		return strings.ContainsRune(", \t\n", r)
+	})
+}
+
+func reasonCodes(yield func(string) bool) {
+	for _, reason := range finding.All {
+		if !yield(reason.Code) {
+			return
+		}
+	}
+}
+
+var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
+
+// unknownIgnores reports the first entry of the annotation that is no reason.
+func unknownIgnores(object *state.Meta) finding.List {
+	for i, entry := range ignoredBy(object) {
+		if slices.ContainsFunc(finding.All, func(reason finding.Reason) bool { return reason.Code == entry }) {
+			continue
+		}
+		what, fix := fmt.Sprintf("Entry %d", i+1), "Write the reason as `kubectl prism check` prints it."
+		if reasonShape.MatchString(entry) && !isSecret(object.Key) {
+			what = entry
+		}
+		if nearest := spelling.Nearest(entry, reasonCodes, len(entry)/3); nearest != "" {
+			fix = "Did you mean " + nearest + "?"
+		}
+		return finding.List{finding.IgnoreInvalid.On(object).At("metadata.annotations").Says(
+			"%s in the annotation %s of {object} is not a reason, so it silences nothing. %s",
+			what, prism.IgnoreAnnotation, fix)}
+	}
+	return nil
+}
+
+func isSecret(key state.Key) bool { return key.Group == "" && key.Kind == "Secret" }

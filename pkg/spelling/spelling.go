@@ -1,0 +1,26 @@
+// Package spelling finds the word that a misspelt one was meant to be.
+package spelling
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns the known word that is fewest edits away, whatever the case of
+// its letters. It returns nothing if that takes more than furthest edits.
+func Nearest(word string, known iter.Seq[string], furthest int) string {
+	const longestWord = 100
+	if len(word) > longestWord {
+		return ""
+	}
+	nearest, edits := "", furthest+1
+	for _, candidate := range slices.Sorted(known) {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < edits {
+			nearest, edits = candidate, distance
+		}
+	}
+	return nearest
+}
