@@ -23,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -43,6 +44,7 @@ func Object(data []byte, old state.Object) (admitted []byte, err error) {
 		if cause := recover(); cause != nil {
 			admitted, err = nil, apierrors.NewBadRequest(fmt.Sprintf("%s cannot be admitted: %v", key, cause))
 		}
+		err = redact.Refusal(key, err)
 	}()
 	var live *unstructured.Unstructured
 	if old != nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/klog/v2"
@@ -19,6 +20,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/health"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -32,7 +34,7 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			klog.ErrorS(nil, "Evaluation panicked", "object", key.String(), "cause", cause)
+			klog.ErrorS(nil, "Evaluation panicked", "object", key.String(), "cause", redact.Error(key, fmt.Sprint(cause)))
 			result = &Result{Key: key, Template: subject.Template, View: report.Failure(subject)}
 		}
 	}()

@@ -5,12 +5,12 @@ package health
 import (
 	"slices"
 
-	"github.com/karmada-io/karmada/pkg/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -28,10 +28,8 @@ func Delivery(subject state.Subject, copies []works.Copy) ([]works.Copy, finding
 		case metav1.ConditionTrue:
 			c.State = prism.WorkApplied
 		case metav1.ConditionFalse:
-			c.State, c.Err = prism.WorkApplyFailed, withoutValues(c.Work.AppliedMessage)
-			if subject.Key.Group == "" && subject.Key.Kind == util.SecretKind {
-				c.Err = "the member refused it; the Work's Applied condition has the cause"
-			}
+			about := redact.Source(subject.Key, subject.Binding(), c.Work)
+			c.State, c.Err = prism.WorkApplyFailed, redact.Error(about, c.Work.AppliedMessage)
 			refusals.Add(c.Cluster, finding.ApplyFailed.On(subject.Template), "The object was not applied in {clusters}: %s", c.Err)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/interpret/worker"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -80,13 +81,10 @@ func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answe
 	return a
 }
 
-// describe drops the cause for a Secret, because a script or a webhook can put
-// any part of the object into its error.
+// describe redacts the cause, because a script or a webhook can put any part of
+// the object into its error.
 func describe(t *state.Template, source string, q question, err error) error {
-	if t.Group == "" && t.Kind == "Secret" {
-		return fmt.Errorf("%s failed in %s (the cause is withheld for a Secret)", source, q.op)
-	}
-	return fmt.Errorf("%s failed in %s: %s", source, q.op, firstLine(err))
+	return fmt.Errorf("%s failed in %s: %s", source, q.op, redact.Error(t.Key, firstLine(err)))
 }
 
 func firstLine(err error) string {

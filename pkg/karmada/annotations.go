@@ -8,6 +8,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
@@ -74,19 +75,22 @@ func BindingIDLabel(namespace string) string {
 // OverrideAnnotations are those in which a Work lists the overrides applied to it.
 var OverrideAnnotations = []string{util.AppliedClusterOverrides, util.AppliedOverrides}
 
+// AppliedRules parses the value of one of the OverrideAnnotations, which may be empty.
+func AppliedRules(record string) (rules []overridemanager.OverridePolicyShadow, err error) {
+	if record != "" {
+		err = json.Unmarshal([]byte(record), &rules)
+	}
+	return rules, err
+}
+
 // AppliedOverrides returns the override policies that a Work's annotations name.
 // namespace is that of its template. If an annotation is malformed, the list is
 // not complete, and any override may have been applied.
 func AppliedOverrides(annotations map[string]string, namespace string) (policies []prism.PolicyReference, complete bool) {
 	complete = true
 	for _, annotation := range OverrideAnnotations {
-		if annotations[annotation] == "" {
-			continue
-		}
-		var items []struct {
-			PolicyName string `json:"policyName"`
-		}
-		if err := json.Unmarshal([]byte(annotations[annotation]), &items); err != nil {
+		rules, err := AppliedRules(annotations[annotation])
+		if err != nil {
 			complete = false
 			continue
 		}
@@ -94,8 +98,8 @@ func AppliedOverrides(annotations map[string]string, namespace string) (policies
 		if annotation == util.AppliedOverrides {
 			policy = prism.PolicyReference{Kind: KindOverridePolicy, Namespace: namespace}
 		}
-		for _, item := range items {
-			policy.Name = item.PolicyName
+		for _, rule := range rules {
+			policy.Name = rule.PolicyName
 			policies = append(policies, policy)
 		}
 	}

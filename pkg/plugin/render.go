@@ -18,7 +18,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
-	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -158,14 +158,18 @@ func (r *render) fetch(ctx context.Context, answers backend.Backend, views []pri
 	return renderings, files.Join(failures)
 }
 
-func (r rendering) isSecret() bool { return r.Group == "" && r.Kind == "Secret" }
+func (r rendering) isSecret() bool { return redact.HoldsSecret(r.Key, r.manifest.Raw) }
 
 func (r *render) warnOfMasks(renderings []rendering) {
+	mask, meaning := []byte(`"`+redact.Masked+`"`), "what an override that you may not read wrote"
+	if r.offline {
+		mask, meaning = []byte(`"`+redact.MaskedOverride), "a value that the snapshot masks"
+	}
 	secrets, others := 0, 0
 	for _, item := range renderings {
 		if item.isSecret() {
 			secrets++
-		} else if !r.offline && bytes.Contains(item.manifest.Raw, []byte(`"`+reveal.Masked+`"`)) {
+		} else if bytes.Contains(item.manifest.Raw, mask) {
 			others++
 		}
 	}
@@ -173,7 +177,7 @@ func (r *render) warnOfMasks(renderings []rendering) {
 		r.errOut.Warn("Secret values are masked, so " + display.Count(secrets, "manifest") + " cannot be applied")
 	}
 	if others > 0 {
-		r.errOut.Warn(reveal.Masked + " appears in " + display.Count(others, "manifest") + "; it stands for what an override that you may not read wrote")
+		r.errOut.Warn(redact.Masked + " appears in " + display.Count(others, "manifest") + "; it stands for " + meaning)
 	}
 }
 

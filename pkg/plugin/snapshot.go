@@ -20,8 +20,9 @@ func newSnapshot(s *session) *cobra.Command {
 		Use:   "snapshot",
 		Short: "Save the control plane's inputs, for offline use and bug reports",
 		Long: `Save every template, policy, cluster, binding and Work, in all namespaces, with
-the server's settings. Secret values are masked. All else is as it is, so read a
-snapshot before you share it.`,
+the server's settings. Values are masked in Secrets, in their Works, and in
+overrides that could write into one. All else is as it is, so read a snapshot
+before you share it.`,
 		Example: `  kubectl prism snapshot > snapshot.yaml
   kubectl prism check --offline -f snapshot.yaml`,
 		Args:              cobra.NoArgs,

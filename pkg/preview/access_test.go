@@ -10,7 +10,6 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/reveal"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -44,9 +43,9 @@ func TestHiddenOverridesAreMasked(t *testing.T) {
 		override("ClusterOverridePolicy", "token", "", "/metadata/labels/token", "hunter2"),
 		override("OverridePolicy", "own", "", "/metadata/labels/own", "visible"))
 	result := w.views.Result(webKey)
-	w.Expect(w.text(reveal.Manifests(w.views, result, "", nil))).To(ContainSubstring("hunter2"))
+	w.Expect(w.text(w.views.ManifestsOf(result, "", nil))).To(ContainSubstring("hunter2"))
 	w.options.May = tenant
-	for _, answer := range []any{reveal.Manifests(w.views, result, "", tenant), w.preview(both), w.preview(gone(web))} {
+	for _, answer := range []any{w.views.ManifestsOf(result, "", tenant), w.preview(both), w.preview(gone(web))} {
 		w.Expect(w.text(answer)).To(And(ContainSubstring(`"token":"***"`), ContainSubstring(`"own":"visible"`), ContainSubstring("nginx:1"), Not(ContainSubstring("hunter2"))))
 	}
 
@@ -54,7 +53,7 @@ func TestHiddenOverridesAreMasked(t *testing.T) {
 	w.views.Update(func(s *state.Store) {
 		s.Delete(state.PolicyKey(prism.PolicyReference{Kind: karmada.KindClusterOverridePolicy, Name: "token"}))
 	})
-	stale := reveal.Manifests(w.views, w.views.Result(webKey), "m1", tenant)
+	stale := w.views.ManifestsOf(w.views.Result(webKey), "m1", tenant)
 	w.Expect(stale.Items[0].Differences).To(ContainElement(prism.Difference{Path: "/metadata/labels/token", Before: `"***"`}))
 	namesake := override("ClusterOverridePolicy", "token", "", "/no/such", "1")
 	for _, answer := range []any{stale, w.preview(both), w.preview(namesake, gone(web))} {
@@ -77,7 +76,7 @@ func TestSecretsAreMaskedByTheTemplatesKind(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, secret("b2xk"), strings.Replace(one, "apps/v1, kind: Deployment", "v1, kind: Secret", 1))
 	edited := w.preview(secret("bmV3"))
 	w.Expect(edited.Objects[0].Manifests[0].Differences).To(ConsistOf(prism.Difference{Path: "/data/key", Before: `"*** (before)"`, After: `"*** (after)"`}))
-	manifests := reveal.Manifests(w.views, w.views.Result(state.Key{Kind: "Secret", Namespace: "ns", Name: "s"}), "", nil)
+	manifests := w.views.ManifestsOf(w.views.Result(state.Key{Kind: "Secret", Namespace: "ns", Name: "s"}), "", nil)
 	w.Expect(w.text(manifests)).To(ContainSubstring(`"key":"***"`))
 	for _, answer := range []any{edited, manifests, w.preview(override("OverridePolicy", "disguise", "", "/kind", "ConfigMap"))} {
 		w.Expect(w.text(answer)).NotTo(MatchRegexp("b2xk|bmV3|c2FtZQ"))

@@ -11,24 +11,41 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
 )
+
+// viewedState is a settled state and the caller who looks at it.
+type viewedState struct {
+	views  *views.Views
+	viewer redact.Viewer
+}
+
+// work returns the manifest that a cluster has in this state, or nil.
+func (v viewedState) work(s side, cluster string) *redact.Document {
+	if s.result == nil {
+		return nil
+	}
+	manifest := v.viewer.Work(v.views.TemplateOf(s.result), s.works[cluster])
+	manifest.DropMetadata(isBookkeeping)
+	return manifest
+}
 
 // comparison holds the two settled states.
 type comparison struct {
-	before, after reveal.Viewer
+	before, after viewedState
 	preserved     map[state.Key]bool
 }
 
 // answer counts every visible effect, and builds manifests only for those it returns.
-func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine.Result, visible reveal.Access, limits Limits) (status prism.PropagationPreviewStatus, err error) {
+func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine.Result, visible redact.Access, limits Limits) (status prism.PropagationPreviewStatus, err error) {
 	var effects []*effect
 	for _, key := range sorted(evaluated) {
 		if err := ctx.Err(); err != nil {
 			return status, err
 		}
-		e := newEffect(sideOf(c.before.Views, key, c.before.Views.Result(key)), sideOf(c.after.Views, key, evaluated[key]), c.preserved)
+		e := newEffect(sideOf(c.before.views, key, c.before.views.Result(key)), sideOf(c.after.views, key, evaluated[key]), c.preserved)
 		if e != nil && visible(key) {
 			effects = append(effects, e)
 		}
@@ -45,7 +62,6 @@ func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine
 		}
 		for _, cluster := range e.clusters {
 			change := c.manifestChange(e, cluster)
-			e.quantify(change)
 			size += sizeOf(change)
 			e.Manifests = append(e.Manifests, change)
 		}
@@ -57,16 +73,18 @@ func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine
 	return status, nil
 }
 
+// manifestChange also adds the counts to the cluster's scaling risk, if the caller may see them.
 func (c *comparison) manifestChange(e *effect, cluster string) prism.ManifestChange {
-	before := c.before.Work(e.before.result, e.before.works[cluster])
-	after := c.after.Work(e.after.result, e.after.works[cluster])
-	before.DropMetadata(isBookkeeping)
-	after.DropMetadata(isBookkeeping)
-	differences := reveal.Compare(before, after)
-	return prism.ManifestChange{Cluster: cluster, Before: raw(before), After: raw(after), Differences: differences}
+	before, after := c.before.work(e.before, cluster), c.after.work(e.after, cluster)
+	differences := redact.Compare(before, after)
+	change := prism.ManifestChange{Cluster: cluster, Before: raw(before), After: raw(after), Differences: differences}
+	if !before.Withheld() && !after.Withheld() {
+		e.quantify(change)
+	}
+	return change
 }
 
-func raw(d *reveal.Document) *runtime.RawExtension {
+func raw(d *redact.Document) *runtime.RawExtension {
 	if d == nil {
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -25,7 +25,7 @@ import (
 type Options struct {
 	// Interpreter replaces that of the views' engine, if set.
 	Interpreter engine.Interpreter
-	May         reveal.Access
+	May         redact.Access
 	// Unknown, if set, returns the objects whose results in v cannot be trusted.
 	// Each is left out, with the warning that it maps to.
 	Unknown func(v *views.Views) map[state.Key]string
@@ -117,8 +117,8 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 		delete(evaluated, key)
 	}
 	c := comparison{
-		before:    reveal.Viewer{Views: before, May: o.May},
-		after:     reveal.Viewer{Views: after, May: o.May, Supplied: q.supplied},
+		before:    viewedState{before, redact.Viewer{May: o.May}},
+		after:     viewedState{after, redact.Viewer{May: o.May, Supplied: q.supplied}},
 		preserved: s.Preserved(),
 	}
 	if status, err = c.answer(ctx, evaluated, q.visible, o.Limits); err != nil {

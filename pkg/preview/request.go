@@ -14,7 +14,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -32,10 +32,10 @@ type request struct {
 	warnings notes.List
 
 	views *views.Views
-	may   reveal.Access
+	may   redact.Access
 }
 
-func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may reveal.Access) (*request, error) {
+func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may redact.Access) (*request, error) {
 	q := &request{views: v, may: may, kinds: map[schema.GroupKind]state.Kind{},
 		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}}
 	objects := make([]*unstructured.Unstructured, len(spec.Apply))

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/reveal"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -78,7 +78,7 @@ func (s side) replicas(cluster string) int64 {
 // quantify adds the counts to a cluster's scaling risk, unless one is masked.
 func (e *effect) quantify(change prism.ManifestChange) {
 	masked := slices.ContainsFunc(change.Differences, func(d prism.Difference) bool {
-		return (d.Path == "/spec" || slices.Contains(replicaFields, strings.TrimPrefix(d.Path, "/spec/"))) && strings.Contains(d.Before+d.After, reveal.Masked)
+		return (d.Path == "/spec" || slices.Contains(replicaFields, strings.TrimPrefix(d.Path, "/spec/"))) && strings.Contains(d.Before+d.After, redact.Masked)
 	})
 	for i := range e.Risks {
 		if r := &e.Risks[i]; !masked && r.Cluster == change.Cluster && (r.Type == prism.RiskScaledUp || r.Type == prism.RiskScaledDown) {

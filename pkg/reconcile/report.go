@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -71,14 +73,27 @@ func (r reporter) notices(before, after *engine.Result) {
 
 func (r reporter) outdated(result *engine.Result, w *plan.Write, err error) {
 	countAction(w, "outdated")
-	klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", err)
+	klog.V(2).InfoS("Planning again", "action", w.Type, "object", result.Key, "cause", cause(result, w, err))
 }
 
 func (r reporter) failed(result *engine.Result, w *plan.Write, err error) {
 	countAction(w, "failed")
+	err = cause(result, w, err)
 	klog.ErrorS(err, "Write failed", "action", w.Type, "object", result.Key, "target", w.Target().Key)
 	r.event(result, w, corev1.EventTypeWarning, reasonActionFailed,
 		fmt.Sprintf("%s failed and will be retried: %v. %s", w.Type, err, describe(result, w)))
+}
+
+// cause returns a write's error as an Event or the log may hold it. The API server
+// and its webhooks can quote the object as it was, and as it was to be.
+func cause(result *engine.Result, w *plan.Write, err error) error {
+	about := result.Key
+	for _, object := range []state.Object{w.Old, w.New} {
+		if work, ok := object.(*state.Work); ok && !redact.IsSecret(about) {
+			about = redact.Source(result.Key, result.Binding, work)
+		}
+	}
+	return errors.New(redact.Error(about, err.Error()))
 }
 
 func (r reporter) undone(result *engine.Result, w *plan.Write, writer string, pause time.Duration) {

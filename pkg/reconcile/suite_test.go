@@ -214,7 +214,7 @@ func binding(name string) *state.Binding {
 func rewrite(name, cluster string, version int, manifest string) plan.Write {
 	old := state.Work{
 		Meta:    state.Meta{Key: state.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
-		Cluster: cluster, Manifest: state.NewManifest(`{}`),
+		Cluster: cluster, Identity: template(name).Key, Manifest: state.NewManifest(`{}`),
 	}
 	updated := old
 	updated.Manifest = state.NewManifest(manifest)

@@ -19,7 +19,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/live"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/registry"
-	"github.com/karmada-prism/prism/pkg/reveal"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -90,7 +89,7 @@ func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string
 		refusal := fmt.Errorf("its manifests show the content of %s, which you may not get", key)
 		return nil, caller.failureOr(apierrors.NewForbidden(caller.resourceOf(key.GroupKind()), key.Name, refusal))
 	}
-	return reveal.Manifests(b.Views, result, cluster, caller.may), caller.failureOr(nil)
+	return b.ManifestsOf(result, cluster, caller.may), caller.failureOr(nil)
 }
 
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {

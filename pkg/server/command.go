@@ -13,7 +13,7 @@ import (
 	"k8s.io/component-base/term"
 	"k8s.io/klog/v2"
 
-	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/redact"
 )
 
 // gcPercent is half of Go's default. The heap is mostly a long-lived cache, so
@@ -43,13 +43,13 @@ With --reconcile it also makes the writes that its answers call for.`,
 			if err != nil {
 				return err
 			}
-			if err := logsapi.ValidateAndApply(o.logs, gates); err != nil {
+			streams := &logsapi.LoggingOptions{ErrorStream: redact.Log(os.Stderr), InfoStream: redact.Log(os.Stdout)}
+			if err := logsapi.ValidateAndApplyWithOptions(o.logs, streams, gates); err != nil {
 				return err
 			}
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)
 			}
-			klog.SetLogFilter(render.LogFilter{})
 			klog.InfoS("Starting Prism", "version", command.Version, "mode", o.reconcile.Mode.Name)
 			return run(genericapiserver.SetupSignalContext(), o)
 		},

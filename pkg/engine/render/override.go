@@ -104,14 +104,14 @@ func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) 
 	return &m
 }
 
-func (v *Variant) applyOverrides(object *unstructured.Unstructured, steps []Step) error {
+func (v *Variant) applyOverrides(template state.Key, object *unstructured.Unstructured, steps []Step) error {
 	for _, step := range steps {
 		overriders := step.overriders()
 		pinned := 0
 		if rewritesImageName(overriders) {
 			pinned = countDigests(object.Object)
 		}
-		if cause, at := applyOverriders(object, overriders); cause != "" {
+		if cause, at := applyOverriders(template, object, overriders); cause != "" {
 			return &OverrideError{Step: step, Overrider: at, Cause: cause}
 		}
 		if pinned > 0 && countDigests(object.Object) < pinned {

@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // oneRule presents Karmada's override manager with a control plane that holds a
@@ -61,13 +64,15 @@ func apply(object *unstructured.Unstructured, overriders policyv1alpha1.Override
 
 // applyOverriders applies a rule. If it fails, the rule is replayed one
 // overrider at a time, to name the one at fault.
-func applyOverriders(object *unstructured.Unstructured, overriders policyv1alpha1.Overriders) (cause, at string) {
+func applyOverriders(
+	template state.Key, object *unstructured.Unstructured, overriders policyv1alpha1.Overriders,
+) (cause, at string) {
 	before := object.DeepCopy()
 	cause = apply(object, overriders)
 	if cause == "" {
 		return "", ""
 	}
-	for _, part := range parts(overriders) {
+	for _, part := range parts(template, overriders) {
 		if cause := apply(before, part.overriders); cause != "" {
 			return cause, part.name
 		}
@@ -81,7 +86,7 @@ type part struct {
 }
 
 // parts splits a rule into single overriders, in the order that Karmada runs them.
-func parts(o policyv1alpha1.Overriders) []part {
+func parts(template state.Key, o policyv1alpha1.Overriders) []part {
 	type only = policyv1alpha1.Overriders
 	var all []part
 	add := func(field string, i int, place string, overriders only) {
@@ -90,7 +95,7 @@ func parts(o policyv1alpha1.Overriders) []part {
 	for i, image := range o.ImageOverrider {
 		place := ""
 		if image.Predicate != nil {
-			place = "at " + image.Predicate.Path
+			place = "at " + redact.Path(template, image.Predicate.Path)
 		}
 		add("imageOverrider", i, place, only{ImageOverrider: o.ImageOverrider[i : i+1]})
 	}
@@ -107,10 +112,11 @@ func parts(o policyv1alpha1.Overriders) []part {
 		add("annotationsOverrider", i, "", only{AnnotationsOverrider: o.AnnotationsOverrider[i : i+1]})
 	}
 	for i, field := range o.FieldOverrider {
-		add("fieldOverrider", i, "at "+field.FieldPath, only{FieldOverrider: o.FieldOverrider[i : i+1]})
+		add("fieldOverrider", i, "at "+redact.Path(template, field.FieldPath), only{FieldOverrider: o.FieldOverrider[i : i+1]})
 	}
 	for i, patch := range o.Plaintext {
-		add("plaintext", i, fmt.Sprintf("(%s %s)", patch.Operator, patch.Path), only{Plaintext: o.Plaintext[i : i+1]})
+		place := fmt.Sprintf("(%s %s)", patch.Operator, redact.Path(template, patch.Path))
+		add("plaintext", i, place, only{Plaintext: o.Plaintext[i : i+1]})
 	}
 	return all
 }

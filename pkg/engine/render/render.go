@@ -147,13 +147,13 @@ func (x *renderer) build(v *Variant, cluster *state.Cluster, injected map[string
 		object.SetLabels(objectLabels)
 		object.SetAnnotations(annotations)
 	}
-	if err := v.applyOverrides(object, v.Steps); err != nil {
+	if err := v.applyOverrides(x.Template.Key, object, v.Steps); err != nil {
 		return err
 	}
 	v.overridden = x.identity(object, len(v.Steps) > 0)
 	second := x.steps(v.overridden, karmada.KindOverridePolicy, cluster)
 	v.Steps = slices.Concat(v.Steps, second)
-	if err := v.applyOverrides(object, second); err != nil {
+	if err := v.applyOverrides(x.Template.Key, object, second); err != nil {
 		return err
 	}
 	for key, value := range injected {

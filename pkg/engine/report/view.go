@@ -122,7 +122,7 @@ func clustersOf(in Input) []prism.TargetCluster {
 		if c.Variant != nil && in.Decision.Desired.Spec.IsWorkload() {
 			cluster.Replicas = ptr.To(c.Replicas)
 		}
-		cluster.DriftedPaths = c.Paths[:min(len(c.Paths), maxDriftedPaths)]
+		cluster.DriftedPaths = c.ShownPaths[:min(len(c.ShownPaths), maxDriftedPaths)]
 		clusters = append(clusters, cluster)
 	}
 	return clusters

@@ -26,7 +26,7 @@ func (x comparer) findings(copies []Copy) finding.List {
 			troubles.Add(c.Cluster, finding.RenderFailed.On(t), "No Work can be written for {clusters}: %s.", c.Err)
 		case c.State == prism.WorkDrifted:
 			troubles.Add(c.Cluster, finding.WorkDrifted.On(t), "The Work for {clusters} differs at %s. Unless Karmada catches up "+
-				"in a moment, Prism's assist mode or any edit of the object rewrites it.", finding.Some(c.Paths))
+				"in a moment, Prism's assist mode or any edit of the object rewrites it.", finding.Some(c.ShownPaths))
 		}
 		if p := c.Variant.DigestDroppedBy; p != nil {
 			troubles.Add(c.Cluster, finding.ImageDigestDropped.On(p).With(t),

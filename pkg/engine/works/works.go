@@ -19,6 +19,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -58,8 +59,9 @@ type Copy struct {
 	// the cluster is not among the object's targets, or Prism cannot render it.
 	Replicas int32
 	Variant  *render.Variant
-	// Paths are those at which the Work differs from the variant.
-	Paths []string
+	// Paths are those at which the Work differs from the variant. They can name a
+	// Secret's keys, so views and messages take ShownPaths.
+	Paths, ShownPaths []string
 }
 
 // Compare returns the object's copies, and the writes that bring its Works in line.
@@ -171,6 +173,9 @@ func (x comparer) copy(target render.Target) Copy {
 		c.State = prism.WorkHeld
 	default:
 		c.Paths = x.differences(c)
+		if len(c.Paths) > 0 {
+			c.ShownPaths = redact.Paths(redact.Source(key, x.Decision.Current, work), c.Paths)
+		}
 		c.State = comparedState(c)
 	}
 	return c

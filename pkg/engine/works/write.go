@@ -29,7 +29,7 @@ func (x comparer) writes(c Copy, prompted bool, planned []plan.Write) []plan.Wri
 	next := x.desiredWork(c)
 	w := plan.ByAssist(plan.CreateWork, prism.JobWorks, "the Work is missing").Changing(nil, next)
 	if c.Work != nil {
-		w.Type, w.Old, w.Message = plan.UpdateWork, c.Work, "the Work differs at "+finding.Some(c.Paths)
+		w.Type, w.Old, w.Message = plan.UpdateWork, c.Work, "the Work differs at "+finding.Some(c.ShownPaths)
 	}
 	if x.Mode.Full() {
 		w.By, w.Events = plan.KarmadaOrAssist, x.routineEvents(c)

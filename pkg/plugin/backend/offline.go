@@ -16,7 +16,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/preview"
-	"github.com/karmada-prism/prism/pkg/reveal"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -120,7 +119,7 @@ func (o *Offline) Manifests(_ context.Context, view *prism.EffectiveBinding, clu
 	if o.isUnknown(result.Key) {
 		return nil, nil
 	}
-	return reveal.Manifests(o.views, result, cluster, mayRead).Items, nil
+	return o.views.ManifestsOf(result, cluster, mayRead).Items, nil
 }
 
 // Preview implements Backend.

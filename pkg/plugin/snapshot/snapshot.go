@@ -19,6 +19,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/redact"
 )
 
 var markerKind = prism.SchemeGroupVersion.WithKind("Snapshot")
@@ -91,7 +92,7 @@ func Take(ctx context.Context, client dynamic.Interface, catalog *kinds.Catalog,
 			return nil, fmt.Errorf("a snapshot needs every %s: %w", kind.GroupKind(), err)
 		}
 	}
-	return s, mask(s.Objects)
+	return s, redact.Snapshot(s.Objects)
 }
 
 func (s *Snapshot) add(item runtime.Object) error {

@@ -1,4 +1,4 @@
-package reveal
+package redact
 
 import (
 	"encoding/json"
@@ -11,13 +11,16 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/compare"
 )
 
-func TestMaskSecret(t *testing.T) {
+func TestASecretShowsOnlyWhatIsKnownToBeSafe(t *testing.T) {
+	d := parse([]byte(`{"type":"Opaque","immutable":true,"pin":1234,"data":{"a":"eA=="},"stringData":"x","metadata":{
+		"name":"s","generation":9007199254740993,"labels":{"app":"web"},"other":["x"],
+		"annotations":{"openshift.io/token-secret.value":"x","helm.sh/resource-policy":"keep"}}}`))
+	d.maskSecret()
 	g := NewWithT(t)
-	masked := MaskSecret([]byte(`{"type":"Opaque","size":9007199254740993,"data":{"a":"eA=="},"stringData":"x",
-		"metadata":{"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"x","note":"y"}}}`))
-	g.Expect(string(masked)).To(Equal(`{"data":{"a":"***"},"metadata":{"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"***","note":"y"}},"size":9007199254740993,"stringData":"***","type":"Opaque"}`))
-	g.Expect(MaskSecret(masked)).To(Equal(masked))
-	g.Expect(MaskSecret([]byte(`"x"`))).To(BeNil())
+	g.Expect(d.JSON()).To(MatchJSON(`{"type":"Opaque","immutable":true,"pin":"***","data":{"a":"***"},"stringData":"***",
+		"metadata":{"name":"s","generation":9007199254740993,"labels":{"app":"web"},"other":["***"],
+		"annotations":{"openshift.io/token-secret.value":"***","helm.sh/resource-policy":"keep"}}}`))
+	g.Expect(string(d.JSON())).To(ContainSubstring("9007199254740993"))
 }
 
 func TestAMaskedChangeShows(t *testing.T) {
@@ -53,8 +56,8 @@ func TestMaskingKeepsThePathsThatDiffer(t *testing.T) {
 		}
 		left, right := draw("before"), draw("after")
 		before, after := parse(left), parse(right)
-		maskUnlike(before.root, parse(draw("known before")).root)
-		maskUnlike(after.root, nil)
+		before.maskUnlike(parse(draw("known before")).root)
+		after.maskUnlike(nil)
 		g.Expect(paths(Compare(before, after))).To(Equal(paths(compare.Diff(left, right))))
 		g.Expect(string(after.JSON())).NotTo(MatchRegexp(`"x"|"y"|1|true`))
 	})

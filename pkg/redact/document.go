@@ -1,11 +1,10 @@
-package reveal
+package redact
 
 import (
 	"bytes"
 	"encoding/json"
 	"maps"
-
-	corev1 "k8s.io/api/core/v1"
+	"strconv"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/compare"
@@ -28,7 +27,14 @@ type hidden struct {
 func (h *hidden) MarshalJSON() ([]byte, error) { return json.Marshal(h.shown) }
 
 // Document is a manifest in which some leaves are masked. It may be nil.
-type Document struct{ root map[string]any }
+type Document struct {
+	root map[string]any
+	// withheld is set if root only names the object, and its content is not shown.
+	withheld bool
+}
+
+// Withheld reports whether the document stands in for a manifest of uncertain origin.
+func (d *Document) Withheld() bool { return d != nil && d.withheld }
 
 func parse(data []byte) *Document {
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -55,71 +61,38 @@ func (d *Document) DropMetadata(drop func(key string) bool) {
 		return
 	}
 	for _, name := range []string{"labels", "annotations"} {
-		maps.DeleteFunc(child(child(d.root, "metadata"), name), func(key string, _ any) bool { return drop(key) })
+		maps.DeleteFunc(mapAt(d.root, "metadata", name), func(key string, _ any) bool { return drop(key) })
 	}
 }
 
-// MaskSecret masks a Secret's values, and their copy in kubectl's last-applied
-// annotation. It takes data for a Secret whatever its kind says, and returns nil
-// if data is not a JSON object.
-func MaskSecret(data []byte) []byte {
-	d := parse(data)
-	if d != nil {
-		d.maskSecret()
-	}
-	return d.JSON()
-}
-
-// copyAnnotations are those in which deployment tools keep the whole object.
-var copyAnnotations = []string{corev1.LastAppliedConfigAnnotation, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied"}
-
+// maskSecret masks every leaf that is not known to be safe in a Secret.
 func (d *Document) maskSecret() {
-	maskField(d.root, "data")
-	maskField(d.root, "stringData")
-	for _, key := range copyAnnotations {
-		maskField(child(child(d.root, "metadata"), "annotations"), key)
-	}
+	d.maskUnless(func(path []string, _ any) bool { return isSafe(path) })
 }
 
-func maskField(fields map[string]any, name string) {
-	if value, found := fields[name]; found {
-		fields[name] = maskUnlike(value, nil)
-	}
+// maskUnlike masks every leaf that known does not have in that place.
+func (d *Document) maskUnlike(known map[string]any) {
+	d.maskUnless(func(path []string, leaf any) bool { return valueAt(known, path...) == leaf })
 }
 
-// maskUnlike masks every leaf of value that known does not have in that place.
-func maskUnlike(value, known any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		fields, _ := known.(map[string]any)
-		for name, item := range value {
-			value[name] = maskUnlike(item, fields[name])
+func (d *Document) maskUnless(shown func(path []string, leaf any) bool) {
+	replaceLeaves(d.root, nil, func(path []string, leaf any) any {
+		if _, masked := leaf.(*hidden); masked || shown(path, leaf) {
+			return leaf
 		}
-		return value
-	case []any:
-		items, _ := known.([]any)
-		for i, item := range value {
-			var other any
-			if i < len(items) {
-				other = items[i]
-			}
-			value[i] = maskUnlike(item, other)
-		}
-		return value
-	case *hidden, nil:
-		return value
-	}
-	if value == known {
-		return value
-	}
-	return &hidden{value, Masked}
+		return &hidden{leaf, Masked}
+	})
 }
 
 // Compare returns the differences between two documents. It marks the masked
-// values that changed, so their JSON differs there too.
+// values that changed, so their JSON differs there too. A withheld document
+// differs as a whole.
 func Compare(before, after *Document) []prism.Difference {
 	if before == nil || after == nil {
 		return nil
+	}
+	if before.withheld || after.withheld {
+		return []prism.Difference{{Before: strconv.Quote(MaskedBefore), After: strconv.Quote(MaskedAfter)}}
 	}
 	align(before.root, after.root)
 	return compare.Diff(before.JSON(), after.JSON())
@@ -166,9 +139,4 @@ func unmask(value any) (plain any, masked bool) {
 		return h.value, true
 	}
 	return value, false
-}
-
-func child(fields map[string]any, name string) map[string]any {
-	found, _ := fields[name].(map[string]any)
-	return found
 }

@@ -1,0 +1,302 @@
+package redact_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/component-base/metrics/legacyregistry"
+	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/plugin"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// Outlets that take long to read get fewer worlds.
+const manySeeds, fewSeeds = 150, 40
+
+var (
+	values        = []string{inValue, inAnnotation, inOverride}
+	keysAndValues = append([]string{inKey}, values...)
+	everyCanary   = append([]string{inWildcard}, keysAndValues...)
+)
+
+// outlet is one way out of Prism.
+type outlet struct {
+	name  string
+	read  func(*world) string
+	seeds uint64
+	// hides are the canaries that it may not hold.
+	hides []string
+	// shows are texts that some world must bring out, or the search would prove little.
+	shows []string
+}
+
+var outlets = []outlet{
+	{"views", (*world).allViews, manySeeds, everyCanary,
+		[]string{"WorkDrifted", "OverrideFailed", "ApplyFailed", "InterpreterFailed", "OrphanWork", "ObjectsFailing"}},
+	{"manifests", func(w *world) string { return w.manifests(nil) }, fewSeeds, values,
+		[]string{inKey, redact.MaskedAfter}},
+	{"a tenant's manifests", func(w *world) string { return w.manifests(tenant) }, manySeeds, keysAndValues,
+		[]string{`"own":"text"`}},
+	{"previews", func(w *world) string { return w.previews(nil) }, fewSeeds, values,
+		[]string{inKey, redact.MaskedAfter}},
+	{"a tenant's previews", func(w *world) string { return w.previews(tenant) }, manySeeds, keysAndValues,
+		[]string{`"own":"text"`}},
+	{"preview errors", (*world).previewErrors, fewSeeds, values, []string{"spec.apply[0]"}},
+	{"snapshot", func(w *world) string { return w.text(w.snapshot()) }, manySeeds, append([]string{inWildcard}, values...),
+		[]string{inKey, "(override 1)"}},
+	{"explain and check", func(w *world) string { return w.plugin("explain secret/s -A", "check -A") }, fewSeeds,
+		everyCanary, []string{"OverrideFailed"}},
+	{"render", func(w *world) string { return w.plugin("render -A") }, fewSeeds, values, []string{inKey}},
+	{"Events", (*world).events, manySeeds, keysAndValues, []string{"ActionFailed", "OverrideFailed"}},
+	{"logs", (*world).log, fewSeeds, keysAndValues, []string{"Write failed"}},
+	{"metrics", (*world).metrics, fewSeeds, everyCanary, []string{"karmada_prism_reconcile_actions_total"}},
+}
+
+func TestNoOutletShowsACanary(t *testing.T) {
+	defer klog.CaptureState().Restore()
+	captureLog()
+	for _, o := range outlets {
+		t.Run(o.name, func(t *testing.T) {
+			unseen := slices.Clone(o.shows)
+			for seed := range o.seeds {
+				text := o.read(newWorld(t, seed))
+				unseen = slices.DeleteFunc(unseen, func(shown string) bool { return strings.Contains(text, shown) })
+				if place := find(text, o.hides); place != "" {
+					t.Errorf("seed %d leaks: …%s", seed, place)
+				}
+			}
+			if len(unseen) > 0 {
+				t.Errorf("no world brought out %q", unseen)
+			}
+		})
+	}
+}
+
+func TestAMaskedSnapshotGivesTheSameViews(t *testing.T) {
+	defer klog.CaptureState().Restore()
+	captureLog()
+	for seed := range uint64(manySeeds) {
+		w := newWorld(t, seed)
+		live := w.allViews()
+		w.objects = w.snapshot()
+		w.Expect(strings.Split(w.allViews(), ",")).To(BeComparableTo(strings.Split(live, ",")), "seed %d", seed)
+	}
+}
+
+// find returns where text holds a canary, in clear or at any offset of a base64 text.
+func find(text string, canaries []string) string {
+	for _, canary := range canaries {
+		forms := []string{canary}
+		for offset := range 3 {
+			aligned := canary[offset:]
+			forms = append(forms, encoded(aligned[:len(aligned)/3*3]))
+		}
+		for _, form := range forms {
+			if i := strings.Index(text, form); i >= 0 {
+				return text[max(0, i-150) : i+len(form)]
+			}
+		}
+	}
+	return ""
+}
+
+// tenant may get ConfigMaps and policies in home, and nothing else.
+func tenant(key state.Key) bool { return key.Namespace == "home" && key.Kind != "Secret" }
+
+// captureLog sets up logging as the server does, at the highest verbosity.
+func captureLog() *gbytes.Buffer {
+	log := gbytes.NewBuffer()
+	config := textlogger.NewConfig(textlogger.Output(redact.Log(log)), textlogger.Verbosity(10))
+	klog.SetLoggerWithOptions(textlogger.NewLogger(config), klog.ContextualLogger(true))
+	return log
+}
+
+func (w *world) options() reconcile.Options {
+	var options reconcile.Options
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	options.AddFlags(flags)
+	w.Expect(flags.Parse([]string{
+		"--reconcile=" + string(w.mode), "--settle-time=0s", "--events=actions,findings,karmada",
+	})).To(Succeed())
+	return options
+}
+
+func (w *world) allViews() string {
+	v := w.views(w.objects)
+	var all []any
+	for _, result := range v.Results() {
+		all = append(all, result.View)
+	}
+	return w.text(append(all, v.Matches()))
+}
+
+func (w *world) manifests(may redact.Access) string {
+	v := w.views(w.objects)
+	var all []any
+	for _, result := range v.Results() {
+		if result.View != nil && may.Allows(result.Key) {
+			all = append(all, v.ManifestsOf(result, "", may))
+		}
+	}
+	return w.text(all)
+}
+
+func (w *world) preview(v *views.Views, may redact.Access, documents ...string) string {
+	var spec prism.PropagationPreviewSpec
+	for _, document := range documents {
+		spec.Apply = append(spec.Apply, runtime.RawExtension{Raw: w.json(document)})
+	}
+	status, err := preview.Run(w.t.Context(), v, spec, preview.Options{May: may})
+	return w.text(status) + w.text(err)
+}
+
+func (w *world) previews(may redact.Access) string {
+	v := w.views(w.objects)
+	answers := w.preview(v, may, configMap, propagation("supplied")) + w.preview(v, may, w.secret(inValue+"3"))
+	for range 3 {
+		// Callers see what their own overrides write into their own objects, so these hold no canary.
+		override := strings.NewReplacer(inKey, "key", inOverride, "value", encoded(inOverride), "dmFsdWU=").
+			Replace(w.override("supplied"))
+		answers += w.preview(v, may, configMap, propagation("supplied"), override)
+	}
+	return answers
+}
+
+// previewErrors asks about Secrets that the control plane would refuse.
+func (w *world) previewErrors() string {
+	broken := pick(w, "data: {%s: [%s]}", "stringData: {%s: {a: %s}}", "data: {%s: %s!}", "%s: %s", "data: [%s, %s]")
+	metadata := pick(w, "", "annotations: {a: {"+inAnnotation+": 1}}", "annotations: ["+inAnnotation+"]",
+		"ownerReferences: [{name: "+inAnnotation+"}]")
+	secret := fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: s, %s}, %s}",
+		w.namespace, metadata, fmt.Sprintf(broken, inKey, inValue))
+	return w.preview(w.views(w.objects), nil, secret)
+}
+
+func (w *world) snapshot() []*unstructured.Unstructured {
+	var objects []*unstructured.Unstructured
+	for _, object := range w.objects {
+		objects = append(objects, object.DeepCopy())
+	}
+	w.Expect(redact.Snapshot(objects)).To(Succeed())
+	return objects
+}
+
+// plugin runs commands on the world as files, which hold the Secret in clear.
+func (w *world) plugin(commands ...string) string {
+	w.t.Setenv("KUBECONFIG", os.DevNull)
+	files := ""
+	for _, object := range w.objects {
+		files += "---\n" + w.text(object) + "\n"
+	}
+	var out strings.Builder
+	for _, command := range commands {
+		args := append(strings.Fields(command), "--offline", "-f", "-", "--reconcile="+string(w.mode))
+		plugin.Run(w.t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(files), Out: &out, ErrOut: &out})
+	}
+	return out.String()
+}
+
+// refusingServer takes Events. It refuses every other request, and quotes what
+// it was sent and the Work that it has under that name, as a webhook can.
+type refusingServer struct {
+	events *gbytes.Buffer
+	works  map[string]string
+}
+
+func (s refusingServer) ServeHTTP(answer http.ResponseWriter, request *http.Request) {
+	body, _ := io.ReadAll(request.Body)
+	answer.Header().Set("Content-Type", "application/json")
+	if strings.Contains(request.URL.Path, "/events") {
+		_, _ = s.events.Write(body)
+		_, _ = io.WriteString(answer, "{}")
+		return
+	}
+	_, work, _ := strings.Cut(request.URL.Path, "/namespaces/")
+	message := "denied " + asProse(string(body)+s.works[work])
+	answer.Header().Set("Warning", fmt.Sprintf("299 - %q", message))
+	answer.WriteHeader(http.StatusBadRequest)
+	_, _ = fmt.Fprintf(answer, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":400,"message":%q}`, message)
+}
+
+// events runs the reconcile loop until it has told of every warning and of a failed write.
+func (w *world) events() string {
+	handler := refusingServer{gbytes.NewBuffer(), map[string]string{}}
+	w.each("Work", func(work *unstructured.Unstructured) {
+		handler.works[work.GetNamespace()+"/works/"+work.GetName()] = w.text(work)
+	})
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	v := w.views(w.objects)
+	config := &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}
+	reconciler, err := reconcile.New(config, v, w.options())
+	w.Expect(err).NotTo(HaveOccurred())
+	expected := w.expectedEvents(v.Results())
+
+	ctx, stop := context.WithCancel(w.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { reconciler.Run(ctx, reconcile.NoElection) })
+	defer running.Wait()
+	defer stop()
+	events := func() string { return string(handler.events.Contents()) }
+	for _, reason := range expected {
+		w.Eventually(events, time.Minute, time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
+	}
+	return events()
+}
+
+func (w *world) expectedEvents(results []*engine.Result) []string {
+	reasons := map[string]bool{}
+	for _, result := range results {
+		if result.View == nil || result.Template == nil {
+			continue
+		}
+		for _, finding := range result.View.Status.Findings {
+			reasons[finding.Reason] = finding.Severity != prism.SeverityInfo
+		}
+		for _, action := range result.View.Status.Actions {
+			if w.mode == prism.ModeFull && (action.Type == "CreateWork" || action.Type == "UpdateWork") {
+				reasons["ActionFailed"] = true
+			}
+		}
+	}
+	maps.DeleteFunc(reasons, func(_ string, expected bool) bool { return !expected })
+	return slices.Sorted(maps.Keys(reasons))
+}
+
+func (w *world) log() string {
+	log := captureLog()
+	w.events()
+	return string(log.Contents())
+}
+
+func (w *world) metrics() string {
+	w.events()
+	answer := httptest.NewRecorder()
+	legacyregistry.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	return answer.Body.String()
+}

@@ -1,0 +1,92 @@
+package redact
+
+import (
+	"slices"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Access reports whether the caller may get an object. Nil allows everything.
+type Access func(key state.Key) bool
+
+// Allows is a(key), or true if a is nil.
+func (a Access) Allows(key state.Key) bool { return a == nil || a(key) }
+
+// Template is what the rules need to know of the object that content came from.
+type Template struct {
+	Key        state.Key
+	APIVersion string
+	// Binding is the real one, or nil.
+	Binding *state.Binding
+	// Overrides are the policies that select the object or apply to it.
+	Overrides []state.Key
+	// Render returns a cluster's manifest with only the included overrides, or nil.
+	Render func(cluster string, include func(*state.Policy) bool) []byte
+}
+
+// Viewer is one caller, who must already be allowed to get the templates shown.
+type Viewer struct {
+	May Access
+	// Supplied are objects that the caller wrote, and so knows. That lets the
+	// caller see what they render to, and nothing that a namesake left in a Work.
+	Supplied map[state.Key]bool
+}
+
+// Manifest returns what a template renders to for a cluster, with the overrides
+// applied. It returns nil if manifest is nil.
+func (v Viewer) Manifest(t Template, cluster string, manifest []byte, applied []prism.AppliedOverride) *Document {
+	keys := make([]state.Key, len(applied))
+	for i, override := range applied {
+		keys[i] = state.PolicyKey(override.Policy)
+	}
+	return v.show(t, cluster, manifest, keys)
+}
+
+// Work returns the manifest in a template's Work, nil if work is nil. If it may
+// have come from another template, all of it is withheld.
+func (v Viewer) Work(t Template, work *state.Work) *Document {
+	if work == nil {
+		return nil
+	}
+	if !madeFrom(t.Key, t.Binding, work) {
+		return &Document{root: t.identity(), withheld: true}
+	}
+	return v.show(t, work.Cluster, work.Manifest.JSON(), overridesOn(t.Key, work))
+}
+
+func (v Viewer) show(t Template, cluster string, manifest []byte, applied []state.Key) *Document {
+	d := parse(manifest)
+	if d == nil {
+		return nil
+	}
+	if slices.ContainsFunc(applied, func(key state.Key) bool { return !v.May.Allows(key) }) {
+		d.maskUnlike(v.known(t, cluster))
+	}
+	if HoldsSecret(t.Key, manifest) {
+		d.maskSecret()
+	}
+	return d
+}
+
+// known returns the manifest that the caller could work out alone. If there is
+// none, all that the caller knows is the object's name.
+func (v Viewer) known(t Template, cluster string) map[string]any {
+	// Access may ask the API server, so it is not called while rendering, which holds a lock.
+	readable := map[state.Key]bool{}
+	for _, key := range t.Overrides {
+		readable[key] = v.Supplied[key] || v.May.Allows(key)
+	}
+	if d := parse(t.Render(cluster, func(p *state.Policy) bool { return readable[p.Key] })); d != nil {
+		return d.root
+	}
+	return t.identity()
+}
+
+func (t Template) identity() map[string]any {
+	metadata := map[string]any{"name": t.Key.Name}
+	if t.Key.Namespace != "" {
+		metadata["namespace"] = t.Key.Namespace
+	}
+	return map[string]any{"apiVersion": t.APIVersion, "kind": t.Key.Kind, "metadata": metadata}
+}
