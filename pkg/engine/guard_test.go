@@ -35,13 +35,13 @@ func TestEveryHandoverOfPrismsOwnThatRemovesSomethingIsGuarded(t *testing.T) {
 			"between wildcards": {pp("p", byWildcard, ""), func(p *plane) { p.apply(inM2(cpp("all", anyInNamespace, "")), relabelledWeb) }},
 			"of a stale binding to a wildcard": {pp("p", byName, ""), func(p *plane) {
 				p.retire(ppKey("p"))
-				p.settle()
+				p.converge()
 				p.apply(inM2(cpp("all", anyInNamespace, "")))
 			}},
 			"by a wildcard's new placement": {pp("p", byWildcard, ""), func(p *plane) { p.apply(inM2(pp("p", byWildcard, ""))) }},
 		} {
 			p := newPlane(t, mode, test.first, webYAML, configYAML)
-			p.settle()
+			p.converge()
 			test.change(p)
 			p.Expect(p.guarded(web)).To(HaveLen(1), name)
 			p.Expect(p.status(web).Actions).To(HaveEach(Or(HaveField("Guarded", true), HaveField("Mode", prism.ModeFull))), name)
@@ -51,7 +51,7 @@ func TestEveryHandoverOfPrismsOwnThatRemovesSomethingIsGuarded(t *testing.T) {
 
 func TestAHandoverThatKarmadaMakesByItselfIsNotGuarded(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, pp("p", byName, ""), inM2(cpp("all", byKind, "")), webYAML)
-	p.settle()
+	p.converge()
 	p.apply(pp("p", `{apiVersion: apps/v1, kind: Deployment, name: other}`, ""))
 	p.Expect(p.status(web).Actions).To(ConsistOf(And(HaveField("Type", plan.ReleaseClaim), HaveField("Guarded", false))))
 }
@@ -60,9 +60,9 @@ func TestNoHandoverDeletesAProtectedDependency(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {
 		for first, next := range map[string]string{byLabel: byKind, byWildcard: `{apiVersion: "*", kind: "*", name: web}`} {
 			p := newPlane(t, mode, pp("p", first, "propagateDeps: true"), webYAML, dataYAML)
-			p.settle()
+			p.converge()
 			p.apply(inM2(cpp("all", next, "propagateDeps: true")), relabelledWeb)
-			p.settle()
+			p.converge()
 			p.Expect(p.status(web)).To(haveFinding("HandoverRefused", "PersistentVolumeClaim ns/data", "m1"))
 			p.Expect(p.works(data)).To(ConsistOf(HaveField("Cluster", "m1")))
 		}
@@ -73,9 +73,9 @@ func TestAMarkedDependencyOutlivesItsParentsCleanup(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {
 		kept := strings.Replace(configYAML, "name: config", "name: config, annotations: {helm.sh/resource-policy: keep}", 1)
 		p := newPlane(t, mode, optingIn("Delete", byName, ""), webYAML, kept)
-		p.settle()
+		p.converge()
 		p.retire(ppKey("p"))
-		p.settle(plan.DeleteBinding)
+		p.converge(plan.DeleteBinding)
 		p.Expect(p.works(config)).To(ConsistOf(HaveField("Preserve", true)))
 		p.Expect(p.works(web)).To(ConsistOf(HaveField("Preserve", false)))
 	})
@@ -83,7 +83,7 @@ func TestAMarkedDependencyOutlivesItsParentsCleanup(t *testing.T) {
 
 func TestADeletedParentsLastWordReachesItsDependencies(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, pp("p", byName, "propagateDeps: true"), webYAML, configYAML)
-	p.settle()
+	p.converge()
 	p.editBinding(web, func(b *state.Binding) { b.Terminating, b.Spec.PreserveResourcesOnDeletion = true, ptr.To(true) })
 	for _, key := range []state.Key{web, config} {
 		p.Expect(p.status(key).Actions).To(ConsistOf(HaveField("Type", plan.PreserveWork)), "%s", key)
@@ -95,7 +95,7 @@ func TestASelectorThatExcludesItsClaimStartsNoFight(t *testing.T) {
   labelSelector: {matchExpressions: [{key: propagationpolicy.karmada.io/permanent-id, operator: DoesNotExist}]}}`
 	inBothModes(t, func(t *testing.T, mode prism.Mode) {
 		p := newPlane(t, mode, pp("p", unclaimed, ""), webYAML)
-		p.settle()
+		p.converge()
 		p.Expect(p.status(web)).To(And(haveFinding("SelectorExcludesClaim"), HaveField("Actions", BeEmpty())))
 		p.Expect(p.match("p").Findings).To(ConsistOf(HaveField("Reason", "SelectorExcludesClaim")))
 	})
@@ -104,7 +104,7 @@ func TestASelectorThatExcludesItsClaimStartsNoFight(t *testing.T) {
 func TestALazyChangeSaysWhatARestartWouldDo(t *testing.T) {
 	lazy := pp("p", byName, "activationPreference: Lazy")
 	p := newPlane(t, prism.ModeObserve, lazy, webYAML)
-	p.settle()
+	p.converge()
 	p.apply(inM2(lazy))
 	p.Expect(p.status(web)).To(haveFinding("LazyChangeWaiting", "restart of karmada-controller-manager", "out of m1"))
 }
