@@ -141,7 +141,8 @@ func derive(purpose string, key state.Key) string {
 // Namespaced reports the scope of a policy or Cluster. For a template, known is false.
 func Namespaced(key state.Key) (namespaced, known bool) {
 	if isPolicy(key) {
-		return policyKinds[key.Kind].namespaced, true
+		kind, _ := karmada.InputKindOf(key.GroupKind())
+		return kind.Namespaced, true
 	}
 	return false, isCluster(key)
 }

@@ -28,19 +28,18 @@ import (
 
 // policyKind is what stands between a policy and etcd.
 type policyKind struct {
-	namespaced       bool
 	crd              func() *crd
 	mutate, validate admission.Handler
 	idLabel          string
 }
 
 var (
-	propagationCRD = sync.OnceValue(newCRD[policyv1alpha1.PropagationSpec])
-	overrideCRD    = sync.OnceValue(newCRD[policyv1alpha1.OverrideSpec])
+	propagationCRD = sync.OnceValue(func() *crd { return newCRD(karmada.PropagationSchema()) })
+	overrideCRD    = sync.OnceValue(func() *crd { return newCRD(karmada.OverrideSchema()) })
 
 	policyKinds = map[string]policyKind{
 		karmada.KindPropagationPolicy: {
-			namespaced: true, crd: propagationCRD, idLabel: policyv1alpha1.PropagationPolicyPermanentIDLabel,
+			crd: propagationCRD, idLabel: policyv1alpha1.PropagationPolicyPermanentIDLabel,
 			mutate:   propagationpolicy.NewMutatingHandler(decoder),
 			validate: &propagationpolicy.ValidatingAdmission{Decoder: decoder},
 		},
@@ -50,7 +49,7 @@ var (
 			validate: &clusterpropagationpolicy.ValidatingAdmission{Decoder: decoder},
 		},
 		karmada.KindOverridePolicy: {
-			namespaced: true, crd: overrideCRD,
+			crd:      overrideCRD,
 			mutate:   &overridepolicy.MutatingAdmission{Decoder: decoder},
 			validate: &overridepolicy.ValidatingAdmission{Decoder: decoder},
 		},
@@ -68,7 +67,8 @@ func admitPolicy(object, live *unstructured.Unstructured) error {
 		return err
 	}
 	kind := policyKinds[object.GetKind()]
-	if !kind.namespaced {
+	namespaced, _ := Namespaced(KeyOf(object))
+	if !namespaced {
 		object.SetNamespace("")
 	}
 	if err := kind.crd().decode(object); err != nil {
@@ -90,7 +90,7 @@ func admitPolicy(object, live *unstructured.Unstructured) error {
 			return err
 		}
 	}
-	errs := validateMetadata(object, metavalidation.NameIsDNSSubdomain, kind.namespaced)
+	errs := validateMetadata(object, metavalidation.NameIsDNSSubdomain, namespaced)
 	if err := invalid(object, append(errs, kind.crd().validate(object)...)); err != nil {
 		return err
 	}

@@ -95,4 +95,11 @@ var (
 	// policyKey finds a Karmada policy in such text.
 	policyKey = regexp.MustCompile(
 		`(?m)^[^#\n]*apiVersion["']?\s*:\s*["']?policy\.karmada\.io|^kind: *["']?(Cluster)?(Propagation|Override)Policy`)
+	policySpecKey = regexp.MustCompile(`resourceSelectors|overrideRules`)
 )
+
+// holdsPolicy reports whether text that is passed over has a Karmada policy in it.
+// A tool's configuration may name the kind without holding one.
+func holdsPolicy(text []byte, why excuse) bool {
+	return policyKey.Match(text) && (why != notManifest || policySpecKey.Match(text))
+}

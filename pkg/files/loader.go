@@ -197,10 +197,12 @@ func (l *loading) take(c *content, inFolder bool) {
 			l.mistakes = append(l.mistakes, r.err)
 		case r.source == last:
 			// The items of one list need one note.
-		case policyKey.Match(r.source.text):
+		case holdsPolicy(r.source.text, why):
 			l.warnings = append(l.warnings, UnreadPolicy(positionOf(r.err), located(r.err).Cause))
 		case why == notManifest && len(c.documents) == 0:
 			l.notes.Add(string(why), r.source.file)
+		case located(r.err).placeholder != "":
+			l.notes.Add(string(why), fmt.Sprintf("%s (%s)", positionOf(r.err), located(r.err).placeholder))
 		default:
 			l.notes.Add(string(why), positionOf(r.err).String())
 		}

@@ -16,6 +16,8 @@ type Error struct {
 
 	// excuse is set if the text was never meant to be applied as it stands.
 	excuse excuse
+	// placeholder is the text that makes it a template, if that is known.
+	placeholder string
 }
 
 // TemplateNote introduces the templates that were passed over.

@@ -168,5 +168,8 @@ func (d *Document) undecodableAmong(candidates []field, types *runtime.Scheme) *
 }
 
 func (d *Document) unfilled(f field) *Error {
-	return d.errorAt(f.path, "%s", Placeholder{f.path, placeholderIn(f.value)}).excused(template)
+	p := Placeholder{f.path, placeholderIn(f.value)}
+	err := d.errorAt(f.path, "%s", p).excused(template)
+	err.placeholder = p.Text
+	return err
 }

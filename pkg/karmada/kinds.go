@@ -54,7 +54,9 @@ func InputKindOf(kind schema.GroupKind) (InputKind, bool) {
 }
 
 // GroupKind returns the kind's group and name.
-func (k InputKind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+func (k InputKind) GroupKind() schema.GroupKind {
+	return schema.GroupKind{Group: k.Group, Kind: k.Kind}
+}
 
 // GroupVersionResource returns the kind's place in the API.
 func (k InputKind) GroupVersionResource() schema.GroupVersionResource {

@@ -34,6 +34,7 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	from, output := addQuerySource(s, command), addFormat(command)
+	from.keepGoing = true
 	labels := addSelector(command)
 	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
 	completeFlag(command, "fail-on", cobra.FixedCompletions([]string{"error", "warning", "info", "never"}, cobra.ShellCompDirectiveNoFileComp))
@@ -48,6 +49,14 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		}
 		report, err := check(command.Context(), answers, backend.Filter{Namespace: namespace, Labels: *labels})
 		if err != nil {
+			return err
+		}
+		if err := checkable(answers); err != nil {
+			// A report with no findings would read as a pass.
+			if len(report.Findings) > 0 && output.value == "" {
+				s.out.Report(report)
+				s.note("the findings leave out what these mistakes are in, and may change once they are fixed")
+			}
 			return err
 		}
 		if report.Objects+report.Policies == 0 && namespace != "" {

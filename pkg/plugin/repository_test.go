@@ -169,3 +169,19 @@ func TestANewClusterIsTheSameInTheBaseAndInTheChange(t *testing.T) {
 	g.Expect(run(t, "", "diff --base paris.yaml --base rome.yaml -f app.yaml")).To(exits(1, "paris (2), rome (2)"))
 	g.Expect(run(t, "", "diff --base paris.yaml -f rome.yaml -f app.yaml")).To(exits(1, "paris (2), rome (2)"))
 }
+
+func TestCheckAnswersForTheObjectsWithoutMistakes(t *testing.T) {
+	g := NewWithT(t)
+	broken := policy("typo", selecting("v1", "Secret")+"\n  priorty: 1")
+	g.Expect(run(t, cluster+shopApp+shopIn("rome")+broken, "check --offline -f - --fail-on never")).To(And(
+		fails("did you mean priority?"), HaveField("Out", ContainSubstring("Unschedulable"))))
+	g.Expect(run(t, cluster+shopApp+shopIn("paris")+broken, "check --offline -f -")).To(And(fails(), HaveField("Out", "")))
+	g.Expect(run(t, cluster+shopApp+shopIn("paris")+broken, "render --offline -f -")).To(And(fails(), HaveField("Out", "")))
+}
+
+func TestNothingToCheckIsNoPass(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(run(t, cluster, "check --offline -f -")).To(And(fails("nothing to check"), HaveField("Out", "")))
+	g.Expect(run(t, cluster, "check --offline -f - -n shop")).To(fails("nothing to check"))
+	g.Expect(run(t, "# Source: chart/templates/off.yaml\n", "check --offline -f EXAMPLES -f -")).To(fails("<stdin>: it is empty"))
+}

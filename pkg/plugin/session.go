@@ -62,6 +62,8 @@ type source struct {
 	recursive      bool
 	allNamespaces  bool
 	settings       *backend.Settings
+	// keepGoing is set by a command that answers for the objects without mistakes.
+	keepGoing bool
 }
 
 func addSource(s *session, command *cobra.Command, filesAre string) *source {
@@ -135,9 +137,24 @@ func (from *source) fileNamespace() string {
 // load fails if reading the files found mistakes, and adds those that it finds itself.
 func (from *source) load(ctx context.Context, documents, change []*files.Document, mistakes error) (*backend.Offline, error) {
 	return backend.Load(ctx, backend.Input{
-		Documents: documents, Change: change, Mistakes: mistakes, Namespace: from.fileNamespace(),
-		Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
+		Documents: documents, Change: change, Mistakes: mistakes, KeepGoing: from.keepGoing,
+		Namespace: from.fileNamespace(), Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
 	})
+}
+
+// checkable returns why files cannot pass a check, whatever its findings: they
+// have mistakes, or nothing to check.
+func checkable(answers backend.Backend) error {
+	offline, isOffline := answers.(*backend.Offline)
+	switch {
+	case !isOffline:
+		return nil
+	case offline.Mistakes() != nil:
+		return offline.Mistakes()
+	case offline.Empty():
+		return errors.New("there is nothing to check: the files have no policy and no object to propagate")
+	}
+	return nil
 }
 
 func (from *source) connect() (live *backend.Live, namespace string, err error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -25,6 +26,8 @@ type Backend interface {
 	HasCluster(ctx context.Context, name string) bool
 	// Source returns the file and line of an object, if it came from one.
 	Source(key state.Key) string
+	// Position is Source for a field of the object, such as spec.rules[0] or /spec/rules/0.
+	Position(key state.Key, field string) (at files.Position, inFile bool)
 }
 
 // Filter narrows a list. Empty fields do not narrow it.

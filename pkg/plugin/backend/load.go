@@ -2,17 +2,13 @@ package backend
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/interpret"
@@ -34,6 +30,9 @@ type Input struct {
 	// Mistakes are those found in reading the files. Load adds its own and fails,
 	// so that one run reports all.
 	Mistakes error
+	// KeepGoing makes Load leave out the objects that have mistakes, and answer for
+	// the others. The caller must then report Offline.Mistakes.
+	KeepGoing bool
 	// Namespace is for objects that name none.
 	Namespace string
 	Settings  *Settings
@@ -66,11 +65,23 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	base := l.admit(l.place(documents), nil)
 	change := l.admit(l.place(in.Change), base)
 	interpreter := l.interpreter(base)
-	if err := files.Join(l.mistakes); err != nil {
-		return nil, err
+	mistakes := files.Join(l.mistakes)
+	if mistakes != nil && (!in.KeepGoing || slices.ContainsFunc(files.Mistakes(mistakes), spoilsAWholeInput)) {
+		return nil, mistakes
 	}
 	e := &engine.Engine{Settings: settings, Mode: in.Settings.reconcile.Mode, Interpreter: interpreter}
-	return l.converge(ctx, e, base, change)
+	o, err := l.converge(ctx, e, base, change)
+	if err != nil {
+		return nil, files.Join([]error{mistakes, err})
+	}
+	o.mistakes = mistakes
+	return o, nil
+}
+
+// spoilsAWholeInput is true of a path that is missing, empty or too large.
+func spoilsAWholeInput(mistake error) bool {
+	var located *files.Error
+	return !errors.As(mistake, &located) || located.Line == 0
 }
 
 // converge stores the objects of base, and simulates the control plane on them.
@@ -124,98 +135,8 @@ func (e entry) key() state.Key { return kinds.KeyOf(e.document) }
 
 func (l *loader) tellNotes() {
 	for _, line := range l.notes.Lines() {
-		l.note(line)
-	}
-}
-
-func (l *loader) note(message string) {
-	if l.Note != nil {
-		l.Note(message)
-	}
-}
-
-// place gives objects the namespace and version that a server would.
-func (l *loader) place(documents []*files.Document) (placed []*files.Document) {
-	documents, err := l.catalog.Place(documents, l.Namespace, &l.notes)
-	l.mistakes = append(l.mistakes, err)
-	for _, d := range documents {
-		if err := admit.Convert(d.Unstructured); err != nil {
-			l.refuse(d, err)
-			continue
-		}
-		kind, _ := l.catalog.Get(d.GroupVersionKind().GroupKind())
-		if preferred := kind.Preferred().String(); preferred != d.GetAPIVersion() {
-			const text = "took objects in the version that Karmada reads and policies must name, without converting them"
-			l.notes.Add(text, fmt.Sprintf("%s as %s", kinds.KeyOf(d), preferred))
-			d.SetAPIVersion(preferred)
-		}
-		placed = append(placed, d)
-	}
-	return placed
-}
-
-// admit applies documents over the objects of base.
-func (l *loader) admit(documents []*files.Document, base []entry) (admitted []entry) {
-	before := map[state.Key]entry{}
-	for _, e := range base {
-		before[e.key()] = e
-	}
-	for _, d := range documents {
-		old, exists := before[kinds.KeyOf(d)]
-		if exists && reflect.DeepEqual(old.document.Object, d.Object) {
-			admitted = append(admitted, entry{d, old.object, old.stored})
-			continue
-		}
-		e := entry{document: d, stored: l.fromSnapshot && d.GetUID() != ""}
-		data, err := json.Marshal(d.Object)
-		switch {
-		case err != nil:
-		case e.stored || admit.Changeable(e.key()) != nil:
-			e.object, err = state.Decode(data)
-		default:
-			e.object, err = simulate.Admit(data, old.object)
-		}
-		if err != nil {
-			l.refuse(d, err)
-			continue
-		}
-		l.warnOfPlaceholders(e)
-		admitted = append(admitted, e)
-	}
-	return admitted
-}
-
-// refuse records why a server would not take an object. In a folder, one that is
-// refused for a placeholder is a template, and is passed over.
-func (l *loader) refuse(d *files.Document, refusal error) {
-	placeholders := d.Placeholders()
-	i := slices.IndexFunc(placeholders, func(p files.Placeholder) bool { return strings.Contains(refusal.Error(), p.Text) })
-	switch {
-	case i < 0:
-		// This names the line and the nearest field, which a server's words do not.
-		if err := d.CheckFields(admit.Types); err != nil {
-			l.mistakes = append(l.mistakes, err)
-		} else {
-			l.mistakes = append(l.mistakes, d.Blame(refusal))
-		}
-	case !d.InFolder:
-		l.mistakes = append(l.mistakes, d.Errorf(placeholders[i].Field, "%s", placeholders[i]))
-	case d.GroupVersionKind().Group == policyv1alpha1.GroupName:
-		l.Warn(files.UnreadPolicy(d.PositionOf(placeholders[i].Field), placeholders[i].String()))
-	default:
-		l.notes.Add(files.TemplateNote, d.PositionOf(placeholders[i].Field).String())
-	}
-}
-
-// warnOfPlaceholders tells of one that changes what a policy selects or where it
-// sends it. One in an overrider may be meant for a container's shell.
-func (l *loader) warnOfPlaceholders(e entry) {
-	if _, isPolicy := e.object.(*state.Policy); !isPolicy || e.stored {
-		return
-	}
-	for _, p := range e.document.Placeholders() {
-		if strings.HasPrefix(p.Field, "spec.") && !strings.Contains(p.Field, ".overriders.") {
-			l.Warn(e.document.Errorf(p.Field, "%s: %s, so it matches nothing", e.key(), p).Error())
+		if l.Note != nil {
+			l.Note(line)
 		}
 	}
 }
@@ -275,6 +196,15 @@ func (l *loader) interpreter(entries []entry) engine.Interpreter {
 
 // Documents returns the objects as the files gave them. Do not change the map.
 func (o *Offline) Documents() map[state.Key]*files.Document { return o.documents }
+
+// Mistakes returns those that Input.KeepGoing let pass, or nil.
+func (o *Offline) Mistakes() error { return o.mistakes }
+
+// Empty reports whether the files hold neither a policy nor an object that Karmada could propagate.
+func (o *Offline) Empty() bool {
+	hasView := func(result *engine.Result) bool { return result.View != nil }
+	return len(o.views.Matches()) == 0 && !slices.ContainsFunc(o.views.Results(), hasView)
+}
 
 // Change returns the objects of Input.Change, each once and in its namespace.
 func (o *Offline) Change() []*files.Document { return o.change }

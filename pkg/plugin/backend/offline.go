@@ -25,6 +25,7 @@ type Offline struct {
 	catalog   *kinds.Catalog
 	documents map[state.Key]*files.Document
 	change    []*files.Document
+	mistakes  error
 	views     *views.Views
 	// assumesClusters is true if the files hold no Cluster.
 	assumesClusters bool

@@ -17,8 +17,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// The engine takes its store for the whole truth. Where the files cannot say
-// where an object goes, this file turns the engine's answer into "unknown".
+// The engine takes its store to be complete. If the files cannot say where an
+// object goes, the code here turns the engine's answer into "unknown".
 
 // undecided returns, with the cause, the objects whose clusters depend on facts
 // that assumed Clusters lack, through their own policy or through a parent's.
@@ -163,11 +163,14 @@ func (l *loader) leaveOut(o *Offline, unconverged map[state.Key]bool) {
 // noteAssumedClusters says which they are, and what they leave unknown.
 func (l *loader) noteAssumedClusters(o *Offline, entries []entry, assumed []state.Object) {
 	example := "member1"
-	for _, cluster := range slices.Backward(assumed) {
-		example = cluster.Metadata().Name
-	}
+	var clusters []string
 	for _, cluster := range assumed {
-		l.notes.Add("the files hold no Cluster, so those that they name are assumed", cluster.Metadata().Name)
+		clusters = append(clusters, cluster.Metadata().Name)
+	}
+	if len(clusters) > 0 {
+		// All are listed, as only the reader can tell that one is mistyped.
+		l.notes.Add("the files hold no Cluster, so those that they name are assumed", strings.Join(clusters, ", "))
+		example = clusters[0]
 	}
 	holders := map[state.Key]bool{}
 	for _, result := range o.views.Results() {

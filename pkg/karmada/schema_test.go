@@ -1,16 +1,14 @@
-package admit
+package karmada
 
 import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
@@ -19,8 +17,8 @@ import (
 func TestSchemasEqualKarmadasCRDs(t *testing.T) {
 	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/karmada-io/karmada").Output()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	propagation, override := reflect.TypeFor[policyv1alpha1.PropagationSpec](), reflect.TypeFor[policyv1alpha1.OverrideSpec]()
-	for plural, spec := range map[string]reflect.Type{
+	propagation, override := PropagationSchema(), OverrideSchema()
+	for plural, made := range map[string]props{
 		"propagationpolicies": propagation, "clusterpropagationpolicies": propagation,
 		"overridepolicies": override, "clusteroverridepolicies": override,
 	} {
@@ -32,10 +30,10 @@ func TestSchemasEqualKarmadasCRDs(t *testing.T) {
 			g.Expect(yaml.Unmarshal(data, &definition)).To(Succeed())
 			g.Expect(definition.Spec.Versions).To(HaveLen(1))
 			namespaced := definition.Spec.Scope == apiextensionsv1.NamespaceScoped
-			g.Expect(policyKinds[definition.Spec.Names.Kind].namespaced).To(Equal(namespaced))
+			g.Expect(InputKinds).To(ContainElement(And(HaveField("Resource", plural), HaveField("Namespaced", namespaced))))
 			var want props
 			g.Expect(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &want, nil)).To(Succeed())
-			g.Expect(cmp.Diff(constraints(want), rootSchema(spec))).To(BeEmpty())
+			g.Expect(cmp.Diff(constraints(want), made)).To(BeEmpty())
 		})
 	}
 }
