@@ -25,3 +25,6 @@ func (v *Variant) Manifest(id Identity) state.Manifest {
 		Stamped(karmada.BindingIDLabel(v.inputs.binding.Namespace), id.BindingID).
 		Stamped(workv1alpha2.WorkPermanentIDLabel, id.WorkID)
 }
+
+// Unstamped returns the manifest with a stand-in for the IDs of a Work.
+func (v *Variant) Unstamped() state.Manifest { return v.manifest }

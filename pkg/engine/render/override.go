@@ -39,8 +39,6 @@ func (s Step) Field() string {
 	return fmt.Sprintf("spec.overrideRules[%d]", s.Rule)
 }
 
-func (s Step) overriders() policyv1alpha1.Overriders { return rulesOf(s.Policy)[s.Rule].Overriders }
-
 // steps returns the rules of one kind of override that apply in a cluster, in order.
 func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster) []Step {
 	var steps []Step
@@ -106,14 +104,16 @@ func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) 
 
 func (v *Variant) applyOverrides(template state.Key, object *unstructured.Unstructured, steps []Step) error {
 	for _, step := range steps {
-		overriders := step.overriders()
+		overriders := step.Overriders()
 		pinned := 0
 		if rewritesImageName(overriders) {
 			pinned = countDigests(object.Object)
 		}
-		if cause, at := applyOverriders(template, object, overriders); cause != "" {
+		before := object.DeepCopy()
+		if cause, at := applyOverriders(template, object, before, overriders); cause != "" {
 			return &OverrideError{Step: step, Overrider: at, Cause: cause}
 		}
+		v.trace(step, "", before.Object, object.Object)
 		if pinned > 0 && countDigests(object.Object) < pinned {
 			v.DigestDroppedBy = step.Policy
 		}
@@ -138,7 +138,7 @@ func recordOverrides(steps []Step, annotations map[string]string) (map[string]st
 		if step.Policy.Namespace == "" {
 			applied = &clusterWide
 		}
-		applied.Add(step.Policy.Name, step.overriders())
+		applied.Add(step.Policy.Name, step.Overriders())
 	}
 	return binding.RecordAppliedOverrides(&clusterWide, &namespaced, annotations)
 }

@@ -63,11 +63,10 @@ func apply(object *unstructured.Unstructured, overriders policyv1alpha1.Override
 }
 
 // applyOverriders applies a rule. If it fails, the rule is replayed one
-// overrider at a time, to name the one at fault.
+// overrider at a time on before, a copy of the object, to name the one at fault.
 func applyOverriders(
-	template state.Key, object *unstructured.Unstructured, overriders policyv1alpha1.Overriders,
+	template state.Key, object, before *unstructured.Unstructured, overriders policyv1alpha1.Overriders,
 ) (cause, at string) {
-	before := object.DeepCopy()
 	cause = apply(object, overriders)
 	if cause == "" {
 		return "", ""

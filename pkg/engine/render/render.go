@@ -52,6 +52,8 @@ type inputs struct {
 type Variant struct {
 	// Steps are the override rules in the order applied.
 	Steps []Step
+	// Edits are what they changed, in that order. Writer finds the one behind a value.
+	Edits []Edit
 	// Subject identifies the manifest, which an override may have renamed.
 	Subject state.Key
 	// WorkName and Annotations are those of the Work.
