@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/gateway"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/version"
 )
 
 // Exit codes, as those of `kubectl diff`.
@@ -83,9 +83,7 @@ names. With --offline they need only files.`,
 		RunE:          func(command *cobra.Command, _ []string) error { return command.Help() },
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
+		Version:       version.Get(),
 	}
 	s.config.AddFlags(root.PersistentFlags())
 	// Like kubectl, keep the rarely used ones out of every command's help.
