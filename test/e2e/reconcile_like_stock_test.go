@@ -30,7 +30,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 		web.patch(`{"spec":{"replicas":5,"template":{"spec":{"containers":[{"name":"main","image":"nginx:2"}]}}}}`)
 		s.policy(placing{name: "web", selects: byName(web), spec: preserving})
 		Eventually(web.field(member1, "spec", "template", "spec", "containers")).Should(ConsistOf(HaveKeyWithValue("image", "nginx:2")))
-		Eventually(web.work(member1).field(plane.Karmada, "spec", "preserveResourcesOnDeletion")).Should(BeTrue())
+		Eventually(web.work(member1).field(plane.Karmada, "spec", "preserveResourcesOnDeletion")).Should(BeEquivalentTo(true))
 		Expect(web.field(member1, "spec", "replicas")()).To(BeEquivalentTo(1), "replicas wait for the scheduler")
 		web.remove()
 		expectGone(plane.Karmada, web.binding())
@@ -66,7 +66,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 
 		prism.Kill()
 		s.policy(placing{name: "web", selects: byName(web), spec: preserving})
-		Eventually(web.binding().field(plane.Karmada, "spec", "preserveResourcesOnDeletion")).Should(BeTrue())
+		Eventually(web.binding().field(plane.Karmada, "spec", "preserveResourcesOnDeletion")).Should(BeEquivalentTo(true))
 		web.remove()
 		Eventually(web.binding().field(plane.Karmada, "metadata", "deletionTimestamp")).ShouldNot(BeNil())
 		Expect(prism.Start(ctx)).To(Succeed())
