@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -90,7 +91,8 @@ func (f *feed) take(c *change, i *item) {
 	}
 	f.known[i.key] = i.ResourceVersion
 	if i.err != nil {
-		klog.ErrorS(i.err, "Ignoring a version of an object that does not decode", "object", i.key.String())
+		klog.ErrorS(nil, "Ignoring a version of an object that does not decode",
+			"object", i.key.String(), "cause", redact.Error(i.key, i.err.Error()))
 		return
 	}
 	c.put = append(c.put, i.object)

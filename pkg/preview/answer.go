@@ -39,13 +39,16 @@ type comparison struct {
 }
 
 // answer counts every visible effect, and builds manifests only for those it returns.
-func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine.Result, visible redact.Access, limits Limits) (status prism.PropagationPreviewStatus, err error) {
+func (c *comparison) answer(
+	ctx context.Context, evaluated map[state.Key]*engine.Result, visible redact.Access, limits Limits,
+) (status prism.PropagationPreviewStatus, err error) {
 	var effects []*effect
 	for _, key := range sorted(evaluated) {
 		if err := ctx.Err(); err != nil {
 			return status, err
 		}
-		e := newEffect(sideOf(c.before.views, key, c.before.views.Result(key)), sideOf(c.after.views, key, evaluated[key]), c.preserved)
+		before := sideOf(c.before.views, key, c.before.views.Result(key))
+		e := newEffect(before, sideOf(c.after.views, key, evaluated[key]), c.preserved)
 		if e != nil && visible(key) {
 			effects = append(effects, e)
 		}
@@ -68,7 +71,9 @@ func (c *comparison) answer(ctx context.Context, evaluated map[state.Key]*engine
 		status.Objects = append(status.Objects, e.ObjectChange)
 	}
 	if status.Truncated = len(status.Objects) < len(effects); status.Truncated {
-		status.Warnings = append(status.Warnings, fmt.Sprintf("Only the %d riskiest of %d affected objects are listed. The summary counts them all.", len(status.Objects), len(effects)))
+		status.Warnings = append(status.Warnings, fmt.Sprintf(
+			"Only the %d riskiest of %d affected objects are listed. The summary counts them all.",
+			len(status.Objects), len(effects)))
 	}
 	return status, nil
 }

@@ -1,18 +1,11 @@
 package redact_test
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -20,13 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"k8s.io/client-go/rest"
-	"k8s.io/component-base/metrics/legacyregistry"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/plugin"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/reconcile"
@@ -67,8 +57,8 @@ var outlets = []outlet{
 	{"a tenant's previews", func(w *world) string { return w.previews(tenant) }, manySeeds, keysAndValues,
 		[]string{`"own":"text"`}},
 	{"preview errors", (*world).previewErrors, fewSeeds, values, []string{"spec.apply[0]"}},
-	{"snapshot", func(w *world) string { return w.text(w.snapshot()) }, manySeeds, append([]string{inWildcard}, values...),
-		[]string{inKey, "(override 1)"}},
+	{"snapshot", func(w *world) string { return w.text(w.snapshot()) }, manySeeds,
+		append([]string{inWildcard}, values...), []string{inKey, "(override 1)"}},
 	{"explain and check", func(w *world) string { return w.plugin("explain secret/s -A", "check -A") }, fewSeeds,
 		everyCanary, []string{"OverrideFailed"}},
 	{"render", func(w *world) string { return w.plugin("render -A") }, fewSeeds, values, []string{inKey}},
@@ -216,87 +206,8 @@ func (w *world) plugin(commands ...string) string {
 	var out strings.Builder
 	for _, command := range commands {
 		args := append(strings.Fields(command), "--offline", "-f", "-", "--reconcile="+string(w.mode))
-		plugin.Run(w.t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(files), Out: &out, ErrOut: &out})
+		streams := genericiooptions.IOStreams{In: strings.NewReader(files), Out: &out, ErrOut: &out}
+		plugin.Run(w.t.Context(), args, streams)
 	}
 	return out.String()
-}
-
-// refusingServer takes Events. It refuses every other request, and quotes what
-// it was sent and the Work that it has under that name, as a webhook can.
-type refusingServer struct {
-	events *gbytes.Buffer
-	works  map[string]string
-}
-
-func (s refusingServer) ServeHTTP(answer http.ResponseWriter, request *http.Request) {
-	body, _ := io.ReadAll(request.Body)
-	answer.Header().Set("Content-Type", "application/json")
-	if strings.Contains(request.URL.Path, "/events") {
-		_, _ = s.events.Write(body)
-		_, _ = io.WriteString(answer, "{}")
-		return
-	}
-	_, work, _ := strings.Cut(request.URL.Path, "/namespaces/")
-	message := "denied " + asProse(string(body)+s.works[work])
-	answer.Header().Set("Warning", fmt.Sprintf("299 - %q", message))
-	answer.WriteHeader(http.StatusBadRequest)
-	_, _ = fmt.Fprintf(answer, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":400,"message":%q}`, message)
-}
-
-// events runs the reconcile loop until it has told of every warning and of a failed write.
-func (w *world) events() string {
-	handler := refusingServer{gbytes.NewBuffer(), map[string]string{}}
-	w.each("Work", func(work *unstructured.Unstructured) {
-		handler.works[work.GetNamespace()+"/works/"+work.GetName()] = w.text(work)
-	})
-	server := httptest.NewServer(handler)
-	defer server.Close()
-	v := w.views(w.objects)
-	config := &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}
-	reconciler, err := reconcile.New(config, v, w.options())
-	w.Expect(err).NotTo(HaveOccurred())
-	expected := w.expectedEvents(v.Results())
-
-	ctx, stop := context.WithCancel(w.t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { reconciler.Run(ctx, reconcile.NoElection) })
-	defer running.Wait()
-	defer stop()
-	events := func() string { return string(handler.events.Contents()) }
-	for _, reason := range expected {
-		w.Eventually(events, time.Minute, time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
-	}
-	return events()
-}
-
-func (w *world) expectedEvents(results []*engine.Result) []string {
-	reasons := map[string]bool{}
-	for _, result := range results {
-		if result.View == nil || result.Template == nil {
-			continue
-		}
-		for _, finding := range result.View.Status.Findings {
-			reasons[finding.Reason] = finding.Severity != prism.SeverityInfo
-		}
-		for _, action := range result.View.Status.Actions {
-			if w.mode == prism.ModeFull && (action.Type == "CreateWork" || action.Type == "UpdateWork") {
-				reasons["ActionFailed"] = true
-			}
-		}
-	}
-	maps.DeleteFunc(reasons, func(_ string, expected bool) bool { return !expected })
-	return slices.Sorted(maps.Keys(reasons))
-}
-
-func (w *world) log() string {
-	log := captureLog()
-	w.events()
-	return string(log.Contents())
-}
-
-func (w *world) metrics() string {
-	w.events()
-	answer := httptest.NewRecorder()
-	legacyregistry.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	return answer.Body.String()
 }

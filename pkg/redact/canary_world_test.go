@@ -81,7 +81,8 @@ func member(name string) string {
 	return `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `},
   spec: {syncMode: Pull}, status: {conditions: [{type: Ready, status: "True", reason: Ready,
     message: ready, lastTransitionTime: "2026-01-01T00:00:00Z"}],
-  apiEnablements: [{groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}, {name: secrets, kind: Secret}]}]}}`
+  apiEnablements: [{groupVersion: v1,
+    resources: [{name: configmaps, kind: ConfigMap}, {name: secrets, kind: Secret}]}]}}`
 }
 
 func namespace(name string) string {
@@ -134,7 +135,8 @@ func (w *world) override(name string) string {
 	return fmt.Sprintf(`{apiVersion: policy.karmada.io/v1alpha1, kind: %s,
   metadata: {namespace: %s, name: %s, annotations: {%s: %s}},
   spec: {resourceSelectors: [%s], overrideRules: [{targetCluster: {%s}, overriders: {%s}}]}}`,
-		pick(w, "OverridePolicy", "ClusterOverridePolicy"), pick(w, w.namespace, "home"), name, w.copyAnnotation(), value,
+		pick(w, "OverridePolicy", "ClusterOverridePolicy"), pick(w, w.namespace, "home"), name,
+		w.copyAnnotation(), value,
 		selectors, pick(w, "", "", "clusterNames: [m1]"), overriders)
 }
 
@@ -188,7 +190,8 @@ func (w *world) text(value any) string {
 
 var servedKinds = []state.Kind{
 	{GroupKind: schema.GroupKind{Kind: "Secret"}, Version: "v1", Resource: "secrets", Namespaced: true, Synced: true},
-	{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true},
+	{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps",
+		Namespaced: true, Synced: true},
 	{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Resource: "namespaces", Synced: true},
 }
 
@@ -206,7 +209,8 @@ func (w *world) views(objects []*unstructured.Unstructured) *views.Views {
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
-	return views.New(&engine.Engine{Settings: settings, Mode: w.options().Mode, Interpreter: interpret.Offline(w.script)}, store)
+	e := &engine.Engine{Settings: settings, Mode: w.options().Mode, Interpreter: interpret.Offline(w.script)}
+	return views.New(e, store)
 }
 
 func (w *world) settle() {
@@ -221,7 +225,9 @@ func (w *world) settle() {
 		}
 	})
 	v.Flush()
-	slices.SortFunc(w.objects, func(a, b *unstructured.Unstructured) int { return admit.KeyOf(a).Compare(admit.KeyOf(b)) })
+	slices.SortFunc(w.objects, func(a, b *unstructured.Unstructured) int {
+		return admit.KeyOf(a).Compare(admit.KeyOf(b))
+	})
 }
 
 func (w *world) each(kind string, change func(object *unstructured.Unstructured)) {
@@ -275,7 +281,8 @@ func (w *world) deleteSome() {
 	w.objects = slices.DeleteFunc(w.objects, func(object *unstructured.Unstructured) bool {
 		// What a deleted wildcard left in a ConfigMap's Work is that ConfigMap's content.
 		byKind := strings.HasSuffix(object.GetKind(), "OverridePolicy") && !strings.Contains(w.text(object), inWildcard)
-		return secret && object.GetKind() == "Secret" || binding && object.GetName() == "s-secret" || overrides && byKind
+		return secret && object.GetKind() == "Secret" || binding && object.GetName() == "s-secret" ||
+			overrides && byKind
 	})
 }
 

@@ -17,7 +17,8 @@ func TestASecretShowsOnlyWhatIsKnownToBeSafe(t *testing.T) {
 		"annotations":{"openshift.io/token-secret.value":"x","helm.sh/resource-policy":"keep"}}}`))
 	d.maskSecret()
 	g := NewWithT(t)
-	g.Expect(d.JSON()).To(MatchJSON(`{"type":"Opaque","immutable":true,"pin":"***","data":{"a":"***"},"stringData":"***",
+	g.Expect(d.JSON()).To(MatchJSON(`{"type":"Opaque","immutable":true,"pin":"***",
+		"data":{"a":"***"},"stringData":"***",
 		"metadata":{"name":"s","generation":9007199254740993,"labels":{"app":"web"},"other":["***"],
 		"annotations":{"openshift.io/token-secret.value":"***","helm.sh/resource-policy":"keep"}}}`))
 	g.Expect(string(d.JSON())).To(ContainSubstring("9007199254740993"))
@@ -37,7 +38,8 @@ func tree(depth int) *rapid.Generator[any] {
 	if depth == 0 {
 		return leaf
 	}
-	return rapid.OneOf(leaf, rapid.SliceOfN(tree(depth-1), 0, 2).AsAny(), rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), tree(depth-1), 0, 2).AsAny())
+	return rapid.OneOf(leaf, rapid.SliceOfN(tree(depth-1), 0, 2).AsAny(),
+		rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), tree(depth-1), 0, 2).AsAny())
 }
 
 func TestMaskingKeepsThePathsThatDiffer(t *testing.T) {

@@ -43,8 +43,17 @@ var configMapTemplate = Template{
 	Render: func(string, func(*state.Policy) bool) []byte { return nil },
 }
 
+// configMapBinding has its name as its ID.
+func configMapBinding(t *testing.T, name string) *state.Binding {
+	return decode[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
+  metadata: {namespace: shop, name: `+name+`, labels: {resourcebinding.karmada.io/permanent-id: `+name+`}},
+  spec: {resource: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: db}}}`)
+}
+
 func TestAWorkOfUncertainOriginIsWithheld(t *testing.T) {
-	renaming, writing := record("applied-overrides", "/kind", "ConfigMap"), record("applied-overrides", "/data/a", "text")
+	renaming := record("applied-overrides", "/kind", "ConfigMap")
+	lenient := record("applied-overrides", "x//kind", "ConfigMap")
+	writing := record("applied-overrides", "/data/a", "text")
 	for name, test := range map[string]struct {
 		binding, record string
 		// bound says that the binding exists, and names the ConfigMap.
@@ -57,16 +66,15 @@ func TestAWorkOfUncertainOriginIsWithheld(t *testing.T) {
 		"renamed, and its binding is gone":      {"db-configmap", renaming, false, false},
 		"another's, whose binding is gone":      {"db-secret", "", false, false},
 		"another's, whose binding was edited":   {"db-secret", renaming, true, false},
-		"renamed by a lenient path":             {"db-secret", record("applied-overrides", "x//kind", "ConfigMap"), true, false},
+		"renamed by a lenient path":             {"db-secret", lenient, true, false},
 		"its record is malformed":               {"db-secret", "policy.karmada.io/applied-overrides: '['", true, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			work, template := decode[*state.Work](t, workDocument(test.binding, test.record, configMapManifest)), configMapTemplate
+			work := decode[*state.Work](t, workDocument(test.binding, test.record, configMapManifest))
+			template := configMapTemplate
 			if test.bound {
-				template.Binding = decode[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
-  metadata: {namespace: shop, name: `+test.binding+`, labels: {resourcebinding.karmada.io/permanent-id: `+test.binding+`}},
-  spec: {resource: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: db}}}`)
+				template.Binding = configMapBinding(t, test.binding)
 			}
 			shown, about := Viewer{}.Work(template, work), Source(template.Key, template.Binding, work)
 			if test.shown {
@@ -74,7 +82,8 @@ func TestAWorkOfUncertainOriginIsWithheld(t *testing.T) {
 				g.Expect(about).To(Equal(template.Key))
 				return
 			}
-			g.Expect(shown.JSON()).To(MatchJSON(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"db"}}`))
+			g.Expect(shown.JSON()).To(MatchJSON(
+				`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"db"}}`))
 			g.Expect(Compare(shown, parse([]byte("{}")))).To(ConsistOf(HaveField("Path", "")))
 			g.Expect(IsSecret(about)).To(BeTrue())
 		})
@@ -82,17 +91,17 @@ func TestAWorkOfUncertainOriginIsWithheld(t *testing.T) {
 }
 
 func TestAnObjectThatBecomesASecretIsMasked(t *testing.T) {
-	shown := Viewer{}.Manifest(configMapTemplate, "paris", []byte(`{"apiVersion":"v1","kind":"Secret","data":{"a":"eA=="}}`), nil)
+	manifest := []byte(`{"apiVersion":"v1","kind":"Secret","data":{"a":"eA=="}}`)
+	shown := Viewer{}.Manifest(configMapTemplate, "paris", manifest, nil)
 	NewWithT(t).Expect(shown.JSON()).To(MatchJSON(`{"apiVersion":"v1","kind":"Secret","data":{"a":"***"}}`))
 }
 
 func TestAMovedObjectDoesNotShowAnotherNamespacesOverride(t *testing.T) {
 	g := NewWithT(t)
 	template := configMapTemplate
-	template.Binding = decode[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
-  metadata: {namespace: shop, name: db-configmap, labels: {resourcebinding.karmada.io/permanent-id: db-configmap}},
-  spec: {resource: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: db}}}`)
-	records := record("applied-cluster-overrides", "/metadata/namespace", "bank") + ", " + record("applied-overrides", "/data/a", "text")
+	template.Binding = configMapBinding(t, "db-configmap")
+	records := record("applied-cluster-overrides", "/metadata/namespace", "bank") + ", " +
+		record("applied-overrides", "/data/a", "text")
 	work := decode[*state.Work](t, workDocument("db-configmap", records, configMapManifest))
 	tenant := func(key state.Key) bool { return key.Namespace == "shop" || key.Kind == "ClusterOverridePolicy" }
 

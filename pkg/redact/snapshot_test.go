@@ -26,7 +26,8 @@ metadata:
   name: db
   namespace: karmada-es-paris
   annotations:
-    policy.karmada.io/applied-overrides: '[{"policyName":"db","overriders":{"plaintext":[{"path":"/data/password","operator":"replace","value":"HIDDEN"}]}}]'
+    policy.karmada.io/applied-overrides: '[{"policyName":"db","overriders":
+      {"plaintext":[{"path":"/data/password","operator":"replace","value":"HIDDEN"}]}}]'
 spec:
   workload:
     manifests: [{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: HIDDEN}}]
@@ -86,7 +87,8 @@ func TestASnapshotHidesSecretValuesAndKeepsTheRest(t *testing.T) {
 	g.Expect(asJSON(t, objects)).To(And(Not(ContainSubstring("HIDDEN")), ContainSubstring("kept-label"),
 		ContainSubstring("kept-setting"), ContainSubstring(`"value":{"password":"*** (override 2)"}`)))
 	g.Expect(objects[1].GetAnnotations()).To(HaveKeyWithValue("policy.karmada.io/applied-overrides",
-		`[{"policyName":"db","overriders":{"plaintext":[{"path":"/data/password","operator":"replace","value":"*** (override 2)"}]}}]`))
+		`[{"policyName":"db","overriders":{"plaintext":`+
+			`[{"path":"/data/password","operator":"replace","value":"*** (override 2)"}]}}]`))
 }
 
 func overrideDocument(kind, selector, overriders string) string {
@@ -103,7 +105,8 @@ func TestASnapshotMasksOverridesThatCouldWriteIntoASecret(t *testing.T) {
 	override := func(selector, overriders string) string {
 		return overrideDocument("OverridePolicy", selector, overriders)
 	}
-	disguise := overrideDocument("ClusterOverridePolicy", secret, "plaintext: [{operator: add, path: /kind, value: ConfigMap}]")
+	disguise := overrideDocument("ClusterOverridePolicy", secret,
+		"plaintext: [{operator: add, path: /kind, value: ConfigMap}]")
 	for name, test := range map[string]struct {
 		text   string
 		masked bool
@@ -115,13 +118,16 @@ func TestASnapshotMasksOverridesThatCouldWriteIntoASecret(t *testing.T) {
 		"an unknown overrider": {override(secret, "laterOverrider: [{text: VALUE}]"), true},
 		"a Secret in disguise": {disguise + override(configMap, at("/data/a")), true},
 		"it makes a Secret": {override(configMap,
-			"plaintext: [{operator: add, path: /kind, value: Secret}, {operator: add, path: /data/a, value: VALUE}]"), true},
+			"plaintext: [{operator: add, path: /kind, value: Secret}, "+
+				"{operator: add, path: /data/a, value: VALUE}]"), true},
 		"it once wrote into one": {override(configMap, at("/data/a")) +
-			workDocument("db-secret", record("applied-overrides", "/data/a", "VALUE"), "{apiVersion: v1, kind: Secret}"), true},
-		"another kind":       {override(configMap, at("/data/a")), false},
-		"a wildcard's spec":  {override(wildcard, at("/spec/paused")), false},
-		"a wildcard's image": {override(wildcard, "imageOverrider: [{component: Tag, operator: add, value: VALUE}]"), false},
-		"a label":            {override(secret, at("/metadata/labels/a")), false},
+			workDocument("db-secret", record("applied-overrides", "/data/a", "VALUE"),
+				"{apiVersion: v1, kind: Secret}"), true},
+		"another kind":      {override(configMap, at("/data/a")), false},
+		"a wildcard's spec": {override(wildcard, at("/spec/paused")), false},
+		"a wildcard's image": {override(wildcard,
+			"imageOverrider: [{component: Tag, operator: add, value: VALUE}]"), false},
+		"a label": {override(secret, at("/metadata/labels/a")), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(strings.Contains(asJSON(t, masked(t, test.text)), "VALUE")).To(Equal(!test.masked))
@@ -132,5 +138,6 @@ func TestASnapshotMasksOverridesThatCouldWriteIntoASecret(t *testing.T) {
 func TestASnapshotDoesNotTellWhichSecretsAreEqual(t *testing.T) {
 	const secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: %s}, data: {password: %s}}\n"
 	objects := masked(t, fmt.Sprintf(secret+secret+secret, "a", "c2FtZQ==", "b", "c2FtZQ==", "c", "b3RoZXI="))
-	NewWithT(t).Expect(objects).To(HaveEach(HaveField("Object", HaveKeyWithValue("data", HaveKeyWithValue("password", "***")))))
+	NewWithT(t).Expect(objects).
+		To(HaveEach(HaveField("Object", HaveKeyWithValue("data", HaveKeyWithValue("password", "***")))))
 }

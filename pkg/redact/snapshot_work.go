@@ -65,7 +65,8 @@ func (w *storedWork) rules() []recordedRule {
 	var rules []recordedRule
 	for _, annotation := range recordAnnotations {
 		for _, entry := range mapsAt(w.records, annotation.key) {
-			policy := state.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind, Name: textAt(entry, "policyName")}
+			policy := state.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
+			policy.Name = textAt(entry, "policyName")
 			if annotation.kind == karmada.KindOverridePolicy {
 				policy.Namespace = namespace
 			}

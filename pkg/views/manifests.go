@@ -33,7 +33,9 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 		}
 		manifests.Items = append(manifests.Items, item)
 	}
-	slices.SortFunc(manifests.Items, func(a, b prism.ClusterManifest) int { return strings.Compare(a.Cluster, b.Cluster) })
+	slices.SortFunc(manifests.Items, func(a, b prism.ClusterManifest) int {
+		return strings.Compare(a.Cluster, b.Cluster)
+	})
 	return manifests
 }
 

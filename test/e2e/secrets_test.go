@@ -159,7 +159,8 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 		applyYAML(away, canarySecret("unpropagated"))
 		applyYAML(home, canarySecret("unpropagated")+canarySecret("plain")+canarySecret("disguised")+
 			canarySecret("broken")+canarySecret("drifted")+secretsPolicy("PropagationPolicy", "name: secrets",
-			secretNamed("plain")+","+secretNamed("disguised")+","+secretNamed("broken")+","+secretNamed("drifted"), toMember1))
+			secretNamed("plain")+","+secretNamed("disguised")+","+secretNamed("broken")+","+secretNamed("drifted"),
+			toMember1))
 		for _, name := range []string{"secret:plain", "secret:disguised", "secret:drifted"} {
 			expectWork(name, prismv1alpha1.WorkApplied)
 		}
@@ -184,8 +185,10 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 		// The caller's own ConfigMap is in each answer, which shows that the preview ran.
 		own := func(name string) string {
 			return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + ", namespace: HOME}}\n" +
-				"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: own, namespace: HOME}, data: {a: own-value}}\n" +
-				secretsPolicy("PropagationPolicy", "name: own, namespace: HOME", "{apiVersion: v1, kind: ConfigMap, name: own}", toMember1)
+				"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: own, namespace: HOME}," +
+				" data: {a: own-value}}\n" +
+				secretsPolicy("PropagationPolicy", "name: own, namespace: HOME",
+					"{apiVersion: v1, kind: ConfigMap, name: own}", toMember1)
 		}
 		here := "name: new, namespace: HOME"
 		theirs := "{apiVersion: v1, kind: Secret, namespace: AWAY, name: unpropagated}"
@@ -208,7 +211,9 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 	It("keeps its keys from the view role when its Work drifts or an override fails", func() {
 		viewer := viewerOf(home)
 		client := prismv1alpha1client.NewForConfigOrDie(viewer)
-		views := func() (string, error) { return asText(client.EffectiveBindings(home).List(ctx, metav1.ListOptions{})) }
+		views := func() (string, error) {
+			return asText(client.EffectiveBindings(home).List(ctx, metav1.ListOptions{}))
+		}
 		Eventually(views).Should(And(ContainSubstring("WorkDrifted"), ContainSubstring("OverrideFailed")))
 		Expect(views()).To(And(holdNoKeyOrValue, ContainSubstring(`"driftedPaths":["/data/***"]`)))
 		Expect(asText(client.PolicyMatches(home).List(ctx, metav1.ListOptions{}))).
@@ -220,21 +225,23 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 
 	It("is masked in manifests and in a snapshot, which gives the live answers", func() {
 		for _, name := range []string{"secret:plain", "secret:disguised", "secret:drifted"} {
-			Expect(asText(prismClient.EffectiveBindings(home).GetManifests(ctx, name, prismv1alpha1.ManifestsOptions{}))).
-				To(And(ContainSubstring(`"`+canaryKey+`":"***`), holdNoValue), name)
+			manifests, err := prismClient.EffectiveBindings(home).GetManifests(ctx, name, prismv1alpha1.ManifestsOptions{})
+			Expect(asText(manifests, err)).To(And(ContainSubstring(`"`+canaryKey+`":"***`), holdNoValue), name)
 		}
 		taken := runPlugin("", "snapshot")
 		Expect(taken.Code).To(BeZero(), taken.Err)
 		Expect(taken.Out).To(holdNoValue)
-		question := strings.Fields("explain -o json secret/plain secret/disguised secret/broken secret/drifted -n " + home)
+		question := strings.Fields("explain -o json -n " + home +
+			" secret/plain secret/disguised secret/broken secret/drifted")
 		offline := runPlugin(taken.Out, append(question, "--offline", "-f", "-")...)
 		Expect(pluginAnswer(offline)).To(MatchJSON(pluginAnswer(runPlugin("", question...))))
 	})
 
 	It("is not quoted in an Event or the log when the API server refuses its Work", func() {
 		applyYAML("", fill(secretsRefusal))
-		probe := fill(`{"apiVersion":"work.karmada.io/v1alpha1","kind":"Work","metadata":{"name":"AWAY"},"spec":{"workload":{
-"manifests":[{"apiVersion":"v1","kind":"Secret","metadata":{"namespace":"AWAY","name":"probe"},"data":{"k":"dg=="}}]}}}`)
+		probe := fill(`{"apiVersion":"work.karmada.io/v1alpha1","kind":"Work","metadata":{"name":"AWAY"},
+			"spec":{"workload":{"manifests":[{"apiVersion":"v1","kind":"Secret",
+			"metadata":{"namespace":"AWAY","name":"probe"},"data":{"k":"dg=="}}]}}}`)
 		Eventually(func() error {
 			return karmadaClient.WorkV1alpha1().RESTClient().Post().Namespace("karmada-es-member1").Resource("works").
 				Param("dryRun", "All").Body([]byte(probe)).Do(ctx).Error()
@@ -246,7 +253,8 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 		Eventually(events).Should(ContainSubstring("ActionFailed"))
 		Expect(events()).To(And(holdNoKeyOrValue, ContainSubstring("an admission policy denied it")))
 		Expect(prism.Log()).To(And(ContainSubstring("Write failed"), holdNoKeyOrValue))
-		Expect(prism.Get(ctx, "/metrics")).To(WithTransform(func(text []byte) string { return string(text) }, holdNoKeyOrValue))
+		metrics, err := prism.Get(ctx, "/metrics")
+		Expect(string(metrics), err).To(holdNoKeyOrValue)
 	})
 })
 
