@@ -35,6 +35,7 @@ func init() { worker.ServeIfWorker(serveScript) }
 // scriptRequest is all that a worker needs for one call.
 type scriptRequest struct {
 	Customizations []*configv1alpha1.ResourceInterpreterCustomization
+	Digest         uint64
 	// Gates matter to Karmada's Lua library.
 	Gates     karmada.Gates
 	Object    json.RawMessage
@@ -56,8 +57,8 @@ type scriptResponse struct {
 // askCustomization runs the users' script for the template's kind in a worker.
 func (r *rules) askCustomization(ctx context.Context, t *state.Template, q question) answer {
 	request, err := json.Marshal(scriptRequest{
-		Customizations: r.customizations[kindOf(t)], Gates: karmada.ActiveGates(),
-		Object: t.JSON, Operation: q.op, Replicas: q.replicas,
+		Customizations: r.customizations[kindOf(t)], Digest: r.scriptDigests[kindOf(t)],
+		Gates: karmada.ActiveGates(), Object: t.JSON, Operation: q.op, Replicas: q.replicas,
 	})
 	if err != nil {
 		return answer{err: err}
@@ -104,7 +105,10 @@ func serveScript(data []byte) []byte {
 	return encoded
 }
 
-// run gives each call a new Lua state, so that no script can leave anything behind for another.
+// loaded holds a worker's Lua states, one for each kind's scripts, so that no script
+// can change another kind's globals. A worker that comes to hold too much is replaced.
+var loaded = map[uint64]*declarative.ConfigurableInterpreter{}
+
 func (r scriptRequest) run() (a answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -116,7 +120,9 @@ func (r scriptRequest) run() (a answer) {
 	if err := errors.Join(gatesErr, kjson.Unmarshal(r.Object, &object.Object)); err != nil {
 		return answer{err: err}
 	}
-	scripts := declarative.NewConfigurableInterpreter(nil)
-	scripts.LoadConfig(r.Customizations)
-	return askScript(scripts, object, question{op: r.Operation, replicas: r.Replicas})
+	if loaded[r.Digest] == nil {
+		loaded[r.Digest] = declarative.NewConfigurableInterpreter(nil)
+		loaded[r.Digest].LoadConfig(r.Customizations)
+	}
+	return askScript(loaded[r.Digest], object, question{op: r.Operation, replicas: r.Replicas})
 }

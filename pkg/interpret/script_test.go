@@ -49,7 +49,7 @@ func TestAScriptCannotExhaustTimeOrMemory(t *testing.T) {
 	}
 }
 
-func TestAScriptLeavesNothingBehindAndMayPrint(t *testing.T) {
+func TestAScriptCannotChangeAnotherKindsGlobalsAndMayPrint(t *testing.T) {
 	g := NewWithT(t)
 	i := Offline(slices.Concat(
 		scripted("apps/v1", "Deployment", `print("noise") math.max = nil return 1`),

@@ -47,7 +47,7 @@ func (p *Pool) Call(ctx context.Context, request []byte) ([]byte, error) {
 			p.put(w)
 			return response, nil
 		}
-		// A worker that was used before may have been killed while it was idle.
+		// A worker that was used before may have ended while it was idle.
 		if !w.used || !errors.Is(err, ErrCrashed) {
 			return nil, err
 		}

@@ -68,6 +68,10 @@ func ServeIfWorker(handle func(request []byte) []byte) {
 		if memory.read() > keptMemory {
 			debug.FreeOSMemory()
 		}
+		// What one call left behind must not count against the next. The pool starts another worker.
+		if memory.read() > keptMemory {
+			os.Exit(0)
+		}
 	}
 }
 

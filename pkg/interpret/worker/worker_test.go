@@ -18,6 +18,8 @@ func init() {
 		case "allocate":
 			kept = make([]byte, 2*MemoryLimit)
 			time.Sleep(time.Hour)
+		case "keep":
+			kept = make([]byte, MemoryLimit/2)
 		case "hang":
 			time.Sleep(time.Hour)
 		case "panic":
@@ -47,5 +49,12 @@ func TestAWorkerIsUsedAgainAndReplacedIfItDies(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(pool.Call(t.Context(), nil)).To(Equal(first))
 	g.Expect(pool.idle[0].command.Process.Kill()).To(Succeed())
+	g.Expect(pool.Call(t.Context(), nil)).NotTo(Equal(first))
+}
+
+func TestAWorkerThatKeepsMemoryIsReplaced(t *testing.T) {
+	g, pool := NewWithT(t), NewPool(1)
+	first, err := pool.Call(t.Context(), []byte("keep"))
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(pool.Call(t.Context(), nil)).NotTo(Equal(first))
 }
