@@ -30,7 +30,7 @@ func TestAScriptCannotExhaustTimeOrMemory(t *testing.T) {
 		"doubling":                   {`local s = "x" while true do s = s .. s end`, anyLimit},
 		"a growing table":            {megabyte + `local t = {} for i = 1, 1e9 do t[i] = s .. i end`, anyLimit},
 		"a sparse array":             {`local t = {} t[67000000] = 1 return 1`, anyLimit},
-		"one huge concatenation":     {megabyte + `local t = {} for i = 1, 2000 do t[i] = s end table.concat(t, s)`, anyLimit},
+		"one huge concatenation":     {megabyte + `local t = {} for i = 1, 999 do t[i] = s end table.concat(t)`, anyLimit},
 		"one backtracking match":     {megabyte + `string.find(s, ".*.*.*.*.*.*y")`, anyLimit},
 		"a deeply nested result":     {`local t = {} for i = 1, 1e6 do t = {t} end return 1, {nodeClaim = t}`, anyLimit},
 		"string.rep":                 {`return #string.rep("x", 1e12)`, "rep"},

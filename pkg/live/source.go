@@ -141,7 +141,8 @@ func (s *Source) probe(ctx context.Context) {
 }
 
 func (s *Source) get(ctx context.Context, segments ...string) ([]byte, error) {
-	return s.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json").Timeout(requestTimeout).Do(ctx).Raw()
+	return s.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json").
+		Timeout(requestTimeout).Do(ctx).Raw()
 }
 
 func (s *Source) service(namespace, name string) (*corev1.Service, error) {
