@@ -37,6 +37,11 @@ func atFault(r *state.Reader, owner *state.Meta, f *prism.Finding) *state.Meta {
 	return owner
 }
 
+// Ignores reports whether an object silences the findings about it that have a reason.
+func Ignores(object *state.Meta, reason finding.Reason) bool {
+	return slices.Contains(ignoredBy(object), reason.Code)
+}
+
 func ignoredBy(object *state.Meta) []string {
 	return strings.FieldsFunc(object.Annotations[prism.IgnoreAnnotation], func(r rune) bool {
 		return strings.ContainsRune(", \t\n", r)

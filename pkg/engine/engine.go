@@ -6,6 +6,7 @@ package engine
 import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/report"
@@ -26,8 +27,9 @@ type Engine struct {
 type Interpreter = interpret.Interpreter
 
 // Summarize builds the PolicyMatch of a policy from the results that have a
-// Relation to it, in any order. It returns nil if there is no such policy.
-func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result) *prism.PolicyMatch {
+// Relation to it, in any order. It returns nil if there is no such policy. live is false
+// where no member reports.
+func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, live bool) *prism.PolicyMatch {
 	policy := r.Policy(key)
 	if policy == nil {
 		return nil
@@ -41,7 +43,10 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result) *p
 		}
 	}
 	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})
-	summary := report.PolicyMatch(r, e.Settings.Skips, policy, related, findings)
+	summary := report.PolicyMatch(r, policy, report.PolicyInput{
+		Skips: e.Settings.Skips, Related: related, Advice: findings, Live: live,
+		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
+	})
 	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)
 	return summary
 }

@@ -19,14 +19,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Evaluate says what happens to one object and why. It returns nil if nothing
 // is about that key. previous, if any, is the key's last result; it saves work
-// and never changes the answer.
+// and never changes the answer. The view lacks what members report: see AddReports.
 func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (result *Result) {
 	subject, found := r.Subject(key)
 	if !found {
@@ -35,7 +34,8 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	defer func() {
 		if cause := recover(); cause != nil {
 			klog.ErrorS(nil, "Evaluation panicked", "object", key.String(), "cause", redact.Error(key, fmt.Sprint(cause)))
-			result = &Result{Key: key, Template: subject.Template, View: report.Failure(subject)}
+			shown := report.Failure(subject)
+			result = &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
 		}
 	}()
 	var reuse memo
@@ -90,7 +90,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	writes := plan.Order(e.Mode, decision.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
 
 	// From here on nothing decides a write.
-	copies, refusals := health.Delivery(subject, comparison.Copies)
+	copies := comparison.Copies
 	advised := advice.OnObject(r, advice.Input{
 		Mode: e.Mode, Records: e.Records, Subject: subject, Choice: &choice, Decision: &decision,
 		Copies: copies, Surplus: slices.Concat(comparison.Surplus, idle.Surplus), Writes: writes,
@@ -98,8 +98,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	})
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
-		Listing: &listing, Cleanup: leftBehind, Writes: writes,
-		Findings: advice.Silence(r, subject.Meta(), slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, refusals,
+		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
+		Findings: advice.Silence(r, subject.Meta(), slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
 			listing.Findings, leftBehind.Findings, idle.Findings, advised)),
 	})
 
@@ -107,7 +107,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Key: subject.Key, View: shown.View, Matched: shown.Matched, Relations: shown.Relations,
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
-		memo: memo{answers: answers, variants: rendering.Variants, claim: decision.Claim, clusters: schedule.Clusters},
+		basis: shown.Basis,
+		memo:  memo{answers: answers, variants: rendering.Variants, claim: decision.Claim, clusters: schedule.Clusters},
 	}, comparison.MissedEdit
 }
 

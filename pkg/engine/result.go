@@ -28,7 +28,7 @@ type Result struct {
 	// Notices are Karmada's Events about a standing condition, which may arise
 	// without a write.
 	Notices []plan.Event
-	// Copies are sorted by cluster.
+	// Copies are sorted by cluster, like the view's clusters. Only those say what members made of the Works.
 	Copies []works.Copy
 	// Matched are the policies of all kinds that select the object.
 	Matched []state.Key
@@ -36,8 +36,11 @@ type Result struct {
 	Relations []report.Relation
 	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
 	Unlisted bool
+	// Live is set if the view has health.
+	Live bool
 
-	memo memo
+	basis report.Basis
+	memo  memo
 }
 
 // memo carries the costly parts of a result to the next evaluation, which uses

@@ -87,7 +87,11 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 		return nil, err
 	}
 	report := &display.Report{Objects: len(bindings), Policies: len(matches), Findings: []display.ReportedFinding{}}
-	for _, f := range foldFindings(bindings, matches) {
+	findings, err := withOutages(ctx, answers, foldFindings(bindings, matches), filter == backend.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range findings {
 		if f.Ignored {
 			report.Ignored++
 			continue

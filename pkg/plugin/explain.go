@@ -14,16 +14,17 @@ import (
 func newExplain(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain TYPE/NAME...",
-		Short: "Say where an object goes and why, or what a policy does",
+		Short: "Say where an object goes and whether it runs, what a policy does, or what a cluster has",
 		Example: `  kubectl prism explain deploy/nginx
   kubectl prism explain pp/web -n shop
+  kubectl prism explain cluster/member1
   kubectl prism explain deploy/nginx --offline -f manifests/`,
 	}
 	from, output := addQuerySource(s, command), addFormat(command)
 	command.ValidArgsFunction = from.completeTargets
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return errors.New("name an object or a policy, such as deploy/nginx or pp/web")
+			return errors.New("name an object or a policy, such as deploy/nginx or pp/web, or cluster/NAME")
 		}
 		answers, namespace, err := from.open(command.Context())
 		if err != nil {
@@ -49,16 +50,21 @@ func newExplain(s *session) *cobra.Command {
 	return command
 }
 
-// viewsOf returns the targets' *EffectiveBindings and *PolicyMatches.
+// viewsOf returns the targets' *EffectiveBindings, *PolicyMatches and *EffectiveClusters.
 func viewsOf(ctx context.Context, answers backend.Backend, targets []target) ([]runtime.Object, error) {
 	var views []runtime.Object
 	for _, t := range targets {
 		var bindings []prism.EffectiveBinding
 		var matches []prism.PolicyMatch
 		var err error
-		if t.isPolicy() {
+		switch {
+		case t.isCluster():
+			var view *prism.EffectiveCluster
+			view, err = t.cluster(ctx, answers)
+			views = append(views, view)
+		case t.isPolicy():
 			matches, err = t.matches(ctx, answers)
-		} else {
+		default:
 			bindings, err = t.bindings(ctx, answers)
 		}
 		if err != nil {
@@ -84,6 +90,8 @@ func (s *session) printTrees(views []runtime.Object) {
 			s.out.Binding(view)
 		case *prism.PolicyMatch:
 			s.out.Match(view)
+		case *prism.EffectiveCluster:
+			s.out.Cluster(view)
 		}
 	}
 }

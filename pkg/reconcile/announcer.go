@@ -74,7 +74,8 @@ func warnings(result *engine.Result) map[string]prism.Finding {
 	}
 	found := map[string]prism.Finding{}
 	for _, f := range slices.Backward(result.View.Status.Findings) {
-		if f.Severity.Rank() >= prism.SeverityWarning.Rank() && !f.Ignored {
+		// One outage would give every object of the cluster an Event.
+		if f.Severity.Rank() >= prism.SeverityWarning.Rank() && !f.Ignored && f.Reason != finding.ClusterNotReady.Code {
 			found[finding.ID(f)] = f
 		}
 	}

@@ -69,7 +69,10 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	r := newReconciler(o, v, v.Engine().Records, lateCreateAPI{client, fence, v}, events)
 	r.fence = fence
 	v.Subscribe(func(c views.Change) {
-		if c.Old != nil || c.New != nil {
+		switch {
+		case c.StatusOnly:
+			r.announce(c.Key, c.Old, c.New)
+		case c.Old != nil || c.New != nil:
 			r.observe(c.Key, c.Old, c.New)
 		}
 	})
@@ -92,6 +95,11 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 		l.observe(key, writes)
 		l.report.notices(before, after)
 	}
+	r.announce(key, before, after)
+}
+
+// announce is all that a member's report calls for, as it decides no write.
+func (r *Reconciler) announce(key state.Key, before, after *engine.Result) {
 	if a := r.announcer.Load(); a != nil {
 		a.observe(key, before, after)
 	}

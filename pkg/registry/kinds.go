@@ -16,7 +16,7 @@ type kind[T any] struct {
 	*family[T]
 	name, plural, shortName string
 	namespaced              bool
-	// example shows the form of its names.
+	// example shows the form of its names, unless they are plain.
 	example string
 	// object and list wrap views in this kind's API types. They copy the top
 	// level only, which is all that the server writes to.
@@ -49,7 +49,8 @@ var bindingFamily = &family[binding]{
 	empty: binding{view: &prism.EffectiveBinding{}},
 	meta:  func(b binding) *metav1.ObjectMeta { return &b.view.ObjectMeta },
 	fields: map[string]func(binding, string) bool{
-		"status.state": func(b binding, value string) bool { return string(b.view.Status.State) == value },
+		"status.state":  func(b binding, value string) bool { return string(b.view.Status.State) == value },
+		"status.health": func(b binding, value string) bool { return string(b.view.Status.Health) == value },
 		"cluster": func(b binding, value string) bool {
 			return slices.ContainsFunc(b.view.Status.Clusters, func(c prism.TargetCluster) bool { return c.Name == value })
 		},
@@ -122,6 +123,27 @@ var clusterPolicyMatches = kind[*prism.PolicyMatch]{
 	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
 		list := &prism.ClusterPolicyMatchList{Items: make([]prism.ClusterPolicyMatch, 0, size)}
 		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, prism.ClusterPolicyMatch(*m)) }
+	},
+}
+
+var effectiveClusters = kind[*prism.EffectiveCluster]{
+	family: &family[*prism.EffectiveCluster]{
+		empty: &prism.EffectiveCluster{},
+		meta:  func(c *prism.EffectiveCluster) *metav1.ObjectMeta { return &c.ObjectMeta },
+		fields: map[string]func(*prism.EffectiveCluster, string) bool{
+			"status.ready":  func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Ready) == value },
+			"status.health": func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Health) == value },
+		},
+		aliases: func(c *prism.EffectiveCluster) []string { return []string{c.Name} },
+		summary: true,
+		columns: clusterColumns,
+		cells:   func(object runtime.Object) []any { return clusterCells(object.(*prism.EffectiveCluster)) },
+	},
+	name: "EffectiveCluster", plural: "effectiveclusters", shortName: "ec",
+	object: func(c *prism.EffectiveCluster) runtime.Object { return copyOf(*c) },
+	list: func(size int) (runtime.Object, func(*prism.EffectiveCluster) metav1.Object) {
+		list := &prism.EffectiveClusterList{Items: make([]prism.EffectiveCluster, 0, size)}
+		return list, func(c *prism.EffectiveCluster) metav1.Object { return push(&list.Items, *c) }
 	},
 }
 

@@ -46,16 +46,18 @@ type Limits struct {
 type Registry struct {
 	bindings, clusterBindings *resource[binding]
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
+	clusters                  *resource[*prism.EffectiveCluster]
 	previews                  *previews
 }
 
-// New returns an empty registry. Feed it with SetResult and SetMatch.
+// New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster.
 func New(backend Backend, limits Limits) *Registry {
 	return &Registry{
 		bindings:        newResource(backend, limits, effectiveBindings),
 		clusterBindings: newResource(backend, limits, clusterEffectiveBindings),
 		matches:         newResource(backend, limits, policyMatches),
 		clusterMatches:  newResource(backend, limits, clusterPolicyMatches),
+		clusters:        newResource(backend, limits, effectiveClusters),
 		previews:        &previews{backend, limits.PreviewTimeout, make(chan struct{}, limits.ConcurrentPreviews)},
 	}
 }
@@ -69,6 +71,7 @@ func (r *Registry) Storage() map[string]rest.Storage {
 		r.clusterBindings.plural + "/manifests": &manifests{r.clusterBindings},
 		r.matches.plural:                        r.matches,
 		r.clusterMatches.plural:                 r.clusterMatches,
+		r.clusters.plural:                       r.clusters,
 		previewResource:                         r.previews,
 	}
 }
@@ -93,6 +96,15 @@ func (r *Registry) SetMatch(key state.Key, match *prism.PolicyMatch) {
 		return
 	}
 	store.Put(name, match)
+}
+
+// SetCluster serves a cluster's new EffectiveCluster. Nil removes it.
+func (r *Registry) SetCluster(name string, view *prism.EffectiveCluster) {
+	if view == nil {
+		r.clusters.store.Delete(watchcache.Key{Name: name})
+		return
+	}
+	r.clusters.store.Put(watchcache.Key{Name: name}, view)
 }
 
 func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*watchcache.Store[T], watchcache.Key) {

@@ -183,7 +183,7 @@ func (r *resource[T]) notFound(namespace, name string) error {
 	err := apierrors.NewNotFound(prism.Resource(r.plural), name)
 	if len(suggestions) > 0 {
 		err.ErrStatus.Message += "; did you mean " + strings.Join(suggestions, " or ") + "?"
-	} else if bare == name {
+	} else if bare == name && r.example != "" {
 		err.ErrStatus.Message += fmt.Sprintf("; names look like %q", r.example)
 	}
 	return err

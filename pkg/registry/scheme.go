@@ -35,6 +35,7 @@ func NewScheme() (*runtime.Scheme, error) {
 		clusterEffectiveBindings.registerFields(scheme),
 		policyMatches.registerFields(scheme),
 		clusterPolicyMatches.registerFields(scheme),
+		effectiveClusters.registerFields(scheme),
 	)
 }
 

@@ -32,11 +32,13 @@ var (
 var bindingColumns = []metav1.TableColumnDefinition{
 	nameColumn,
 	{Name: "State", Type: "string", Description: "Sums up the object's propagation."},
+	{Name: "Health", Type: "string", Description: "Whether it runs, in its worst cluster."},
 	{Name: "Policy", Type: "string", Description: "The policy that holds the object, or the object that it follows."},
 	{Name: "Clusters", Type: "string", Description: "Its clusters and their replicas. A leading ~ marks a prediction."},
 	{Name: "Overrides", Type: "string", Description: "The override policies applied in at least one cluster."},
 	findingColumn,
 	ageColumn,
+	{Name: "Ready", Type: "string", Priority: wide, Description: "Ready replicas, of those that ready members report."},
 	{Name: "Binding", Type: "string", Priority: wide, Description: "The name of its binding."},
 	{Name: "Actions", Type: "string", Priority: wide, Description: "The writes that are due."},
 	messageColumn,
@@ -49,6 +51,7 @@ var matchColumns = []metav1.TableColumnDefinition{
 	{Name: "Lost", Type: "integer", Description: "Those that another policy holds."},
 	{Name: "Applied", Type: "integer", Description: "Held objects that every target cluster has taken."},
 	{Name: "Failed", Type: "integer", Description: "Held objects that are Blocked or Failed."},
+	{Name: "Healthy", Type: "integer", Description: "Held objects that are Healthy."},
 	findingColumn,
 	ageColumn,
 	{Name: "Unmatched-Selectors", Type: "integer", Priority: wide, Description: "Selectors that select nothing."},
@@ -95,8 +98,10 @@ func bindingCells(view *prism.EffectiveBinding) []any {
 	}
 	reason, message := findingCells(status.Findings)
 	return []any{
-		view.Name, string(status.State), policyCell(status), clustersCell(status), abridge(overrides, len(overrides), 2),
-		reason, table.ConvertToHumanReadableDateType(view.CreationTimestamp), bindingName, abridge(actions, len(actions), 3), message,
+		view.Name, string(status.State), healthCell(status.Health),
+		policyCell(status), clustersCell(status), abridge(overrides, len(overrides), 2),
+		reason, table.ConvertToHumanReadableDateType(view.CreationTimestamp),
+		readyCell(status), bindingName, abridge(actions, len(actions), 3), message,
 	}
 }
 
@@ -104,7 +109,8 @@ func matchCells(view *prism.PolicyMatch) []any {
 	status := &view.Status
 	reason, message := findingCells(status.Findings)
 	return []any{
-		view.Name, int64(status.Matched), int64(status.Held), int64(status.Lost), int64(status.Applied), int64(status.Failed),
+		view.Name, int64(status.Matched), int64(status.Held), int64(status.Lost), int64(status.Applied),
+		int64(status.Failed), int64(status.Healthy),
 		reason, table.ConvertToHumanReadableDateType(view.CreationTimestamp), int64(len(status.UnmatchedSelectors)), message,
 	}
 }

@@ -44,7 +44,7 @@ func newBackend(karmada *rest.Config, o *options, a authorizer.Authorizer) (*bac
 	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
-	b.Views = views.New(&engine.Engine{
+	b.Views = views.NewLive(&engine.Engine{
 		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, state.NewStore())

@@ -57,6 +57,7 @@ func run(ctx context.Context, o *options) error {
 			served.SetResult(c.Key, c.New)
 		}
 	})
+	b.SubscribeClusters(func(c views.ClusterChange) { served.SetCluster(c.Name, c.New) })
 	exportMetrics(b)
 	reconciler, err := reconcile.New(karmada, b.Views, o.reconcile)
 	if err != nil {

@@ -39,6 +39,9 @@ type wireMeta struct {
 	Owners          []metav1.OwnerReference `json:"ownerReferences,omitempty"`
 }
 
+// wholeMetadata is where a document keeps its metadata with the managedFields. No API field has such a name.
+const wholeMetadata = "metadata, whole"
+
 // document is a JSON object split into its top-level fields.
 type document map[string]string
 
@@ -88,7 +91,7 @@ func DecodeText(text string) (Object, error) {
 		return nil, errors.New("not valid JSON")
 	}
 	doc := split(text)
-	doc["metadata"] = without(doc["metadata"], "managedFields")
+	doc[wholeMetadata], doc["metadata"] = doc["metadata"], without(doc["metadata"], "managedFields")
 	var wire wireMeta
 	if err := doc.into("metadata", &wire); err != nil {
 		return nil, err
@@ -174,6 +177,7 @@ func decodeWork(m Meta, doc document) (Object, error) {
 		identity := split(manifest["metadata"])
 		w.IdentityVersion = manifest.text("apiVersion")
 		w.Identity = KeyOf(w.IdentityVersion, manifest.text("kind"), identity.text("namespace"), identity.text("name"))
+		w.Exchange = decodeExchange(w.Identity, manifest, doc["status"], gjson.Get(doc[wholeMetadata], "managedFields").Raw)
 	}
 	if applied := gjson.Get(doc["status"], `conditions.#(type=="`+workv1alpha1.WorkApplied+`")`); applied.Exists() {
 		condition := split(applied.Raw)
@@ -187,6 +191,7 @@ func decodeWork(m Meta, doc document) (Object, error) {
 
 func decodeTemplate(m Meta, doc document) (Object, error) {
 	object := make(map[string]any, len(doc))
+	delete(doc, wholeMetadata)
 	for field := range doc {
 		var value any
 		if err := doc.into(field, &value); err != nil {

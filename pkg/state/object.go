@@ -81,6 +81,8 @@ type Policy struct {
 type Cluster struct {
 	Meta
 	Object *clusterv1alpha1.Cluster
+	// DownAt is when the last outage that the store saw began, in Unix seconds, or 0.
+	DownAt int64
 }
 
 // Binding is a ResourceBinding or a ClusterResourceBinding.
@@ -109,6 +111,8 @@ type Work struct {
 	// Applied is the status of the Applied condition, empty if there is none.
 	Applied        metav1.ConditionStatus
 	AppliedMessage string
+	// Exchange, like Applied, is current only in the Work that Reader.Latest returns.
+	Exchange Exchange
 }
 
 // Kind is a kind that the control plane serves.

@@ -24,7 +24,7 @@ func withSharedKeys(entries map[string]string) map[string]string {
 func sharing(old, object Object) Object {
 	switch before := old.(type) {
 	case *Work:
-		return atVersion(before, object.Metadata().ResourceVersion)
+		return before.withStatusOf(object.(*Work))
 	case *Binding:
 		return atVersion(before, object.Metadata().ResourceVersion)
 	case *Policy:

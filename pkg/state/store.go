@@ -42,6 +42,8 @@ type Changes struct {
 	// Subjects are the templates that changed objects are about.
 	Subjects []Key
 	Policies []Key
+	// Clusters are the names of those that changed in any way.
+	Clusters []string
 }
 
 // NewStore returns an empty store.
@@ -120,10 +122,12 @@ func (s *Store) replace(id int32, object Object) {
 	either := cmp.Or(object, old)
 	if _, ok := either.(*Cluster); ok {
 		s.clusters = filed[*Cluster](s, clustersTopic)
+		s.changes.Clusters = append(s.changes.Clusters, either.Metadata().Name)
 		s.announceCapacity(old, object)
 	}
 	if old != nil && object != nil && equivalent(old, object) {
 		s.objects[id] = sharing(old, object)
+		s.announceStatus(old, object)
 		return
 	}
 	s.Invalidate(objectTopic(either.Metadata().Key))
@@ -175,7 +179,7 @@ func equivalent(old, object Object) bool {
 	case *Binding:
 		return equalButVersion(before, object.(*Binding))
 	case *Work:
-		return equalButVersion(before, object.(*Work))
+		return reflect.DeepEqual(before, object.(*Work).withStatusOf(before))
 	case *Policy:
 		return equalButVersion(before, object.(*Policy))
 	case *Cluster:
@@ -243,6 +247,16 @@ func withHistory(old, object Object) Object {
 			}
 		}
 		return &p
+	case *Work:
+		w := *o
+		before, _ := old.(*Work)
+		w.Exchange.History = historyOf(before, o)
+		return &w
+	case *Cluster:
+		c := *o
+		before, _ := old.(*Cluster)
+		c.DownAt = downAt(before, o)
+		return &c
 	}
 	return object
 }

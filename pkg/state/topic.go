@@ -32,6 +32,9 @@ func InterpretationTopic(key Key) Topic { return keyed("interpretation", key) }
 // RelationTopic stands for the results of the objects that bear on a policy.
 func RelationTopic(policy Key) Topic { return keyed("relation", policy) }
 
+// StatusTopic stands for the status of a template and of its Works. No stage reads it.
+func StatusTopic(subject Key) Topic { return keyed("status", subject) }
+
 func objectTopic(key Key) Topic   { return keyed("object", key) }
 func bindingsTopic(key Key) Topic { return keyed("bindings", key) }
 func worksTopic(key Key) Topic    { return keyed("works", key) }

@@ -3,11 +3,13 @@ package views
 import (
 	"reflect"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -20,9 +22,10 @@ const (
 
 // outcome is an evaluation that has yet to be stored.
 type outcome struct {
-	result *engine.Result
-	topics []state.Topic
-	took   time.Duration
+	result               *engine.Result
+	topics, statusTopics []state.Topic
+	took                 time.Duration
+	recheck              time.Time
 }
 
 func (v *Views) evaluate(id int32) { v.keep(id, v.compute(id)) }
@@ -54,31 +57,62 @@ func (v *Views) evaluateBatch() int {
 	return len(ids)
 }
 
-// compute changes nothing, so several may run at once.
-func (v *Views) compute(id int32) outcome {
-	key, old := v.objects.rows[id].key, v.objects.rows[id].value
-	reader, start := v.store.Reader(), time.Now()
-	result := v.engine.Evaluate(reader, key, old)
-	took := time.Since(start)
-	if old != nil && result != nil && reflect.DeepEqual(old.View, result.View) {
-		result.View = old.View
+// compute changes nothing but its own row, so several may run at once.
+func (v *Views) compute(id int32) (o outcome) {
+	row, old := &v.objects.rows[id], v.result(id)
+	o.result, o.topics = old, row.topics
+	if row.outdated {
+		reader, start := v.store.Reader(), time.Now()
+		o.result = v.engine.Evaluate(reader, row.key, old)
+		o.took, o.topics = time.Since(start), reader.Topics()
 	}
-	return outcome{result, reader.Topics(), took}
+	reader := v.store.Reader()
+	o.result, o.recheck = v.engine.AddReports(reader, o.result, v.now())
+	// A topic that the stages read makes the row stale already, so it is not filed twice.
+	o.statusTopics = slices.DeleteFunc(reader.Topics(), func(topic state.Topic) bool {
+		_, found := slices.BinarySearch(o.topics, topic)
+		return found
+	})
+	if old != nil && o.result != nil && reflect.DeepEqual(old.View, o.result.View) {
+		o.result.View = old.View
+	}
+	return o
 }
 
 func (v *Views) keep(id int32, o outcome) {
-	key, old, result := v.objects.rows[id].key, v.objects.rows[id].value, o.result
-	if v.OnEvaluate != nil {
+	row := v.objects.rows[id]
+	old, result := row.value, o.result
+	if v.OnEvaluate != nil && row.outdated {
 		v.OnEvaluate(o.took)
 	}
-	v.objects.set(id, result, o.topics)
+	v.objects.set(id, result, o.topics, o.statusTopics)
+	v.recheckAt(row.key, o.recheck)
+	v.count(id)
+	if !row.outdated {
+		v.keepReports(old, result)
+		return
+	}
 	if old == nil || result == nil || old.View != result.View || !reflect.DeepEqual(old.Relations, result.Relations) {
 		v.refile(id, old, v.related.Remove)
 		v.refile(id, result, v.related.Add)
 	}
 	if old != nil || result != nil {
-		v.publish(Change{Key: key, Old: old, New: result})
+		v.publish(Change{Key: row.key, Old: old, New: result})
 	}
+}
+
+// keepReports tells of a result in which only what members report may have changed.
+func (v *Views) keepReports(old, result *engine.Result) {
+	if old.View == result.View {
+		return
+	}
+	if !report.SameForPolicies(old.View, result.View) {
+		for _, relation := range result.Relations {
+			v.matches.invalidate(state.RelationTopic(relation.Policy))
+		}
+	}
+	v.signal()
+	v.publish(Change{Key: result.Key, Old: old, New: result, StatusOnly: true})
 }
 
 func (v *Views) refile(id int32, result *engine.Result, file func(state.Topic, int32)) {

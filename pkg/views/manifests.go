@@ -21,11 +21,14 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 		Items:      []prism.ClusterManifest{},
 	}
 	viewer, template := redact.Viewer{May: may}, v.TemplateOf(result)
-	for _, target := range result.Copies {
+	for i, target := range result.Copies {
 		if cluster != "" && target.Cluster != cluster {
 			continue
 		}
 		item := prism.ClusterManifest{Cluster: target.Cluster, Work: target.State, Error: target.Err}
+		if result.View != nil { // Only the view has the member's word.
+			item.Work, item.Error = result.View.Status.Clusters[i].Work, result.View.Status.Clusters[i].Message
+		}
 		final := viewer.Manifest(template, target.Cluster, result.Manifest(target.Cluster), target.Overrides())
 		if final != nil {
 			item.Manifest = &runtime.RawExtension{Raw: final.JSON()}

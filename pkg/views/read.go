@@ -65,7 +65,7 @@ func (v *Views) Lookup(namespace, name string) *engine.Result {
 	if v.objects.isStale(id) {
 		v.evaluate(id)
 	}
-	return v.objects.rows[id].value
+	return v.result(id)
 }
 
 // Result returns an object's up-to-date result, nil if there is none.
@@ -82,24 +82,25 @@ func (v *Views) Plan(key state.Key) *engine.Result {
 	}
 	if v.objects.isStale(id) {
 		v.evaluate(id)
-		return v.objects.rows[id].value
+		return v.result(id)
 	}
-	result := v.objects.rows[id].value
+	result := v.result(id)
 	if current := v.store.Reader(); len(result.Writes) == 0 || result.Current(current) {
 		return result
 	}
-	return v.engine.Evaluate(v.store.Reader(), key, result)
+	result, _ = v.engine.AddReports(v.store.Reader(), v.engine.Evaluate(v.store.Reader(), key, result), v.now())
+	return result
 }
 
 // Results returns all results, up to date and sorted by namespace and view name.
 func (v *Views) Results() (results []*engine.Result) {
-	v.flushThen(func() { results = v.objects.sorted() })
+	v.flushThen(func() { results = v.objects.sorted(v.result) })
 	return results
 }
 
 // Matches returns all PolicyMatches, up to date and sorted by namespace and name.
 func (v *Views) Matches() (matches []*prism.PolicyMatch) {
-	v.flushThen(func() { matches = v.matches.sorted() })
+	v.flushThen(func() { matches = v.matches.sorted(v.matches.value) })
 	return matches
 }
 
@@ -114,5 +115,5 @@ func (v *Views) Read(read func(*state.Reader)) {
 func (v *Views) Stale() int {
 	v.acquire()
 	defer v.lock.Unlock()
-	return v.objects.staleCount + v.matches.staleCount
+	return v.objects.staleCount + v.matches.staleCount + v.staleClusters()
 }

@@ -14,6 +14,10 @@ type row[T any] struct {
 	key    state.Key
 	value  *T
 	topics []state.Topic
+	// statusTopics are those of the second memo. A change to one of them runs no stage.
+	statusTopics []state.Topic
+	// outdated is set on a stale row if more than its statusTopics changed.
+	outdated bool
 }
 
 // table memoizes values by key, and knows which of them a topic makes stale.
@@ -22,6 +26,8 @@ type table[T any] struct {
 	rows    []row[T]
 	free    []int32
 	readers state.Index
+	// statusReaders files the rows under their statusTopics.
+	statusReaders state.Index
 	// stale holds the rows that await evaluation, by namespace.
 	stale      map[string]map[int32]struct{}
 	staleCount int
@@ -30,12 +36,18 @@ type table[T any] struct {
 }
 
 func newTable[T any]() table[T] {
-	return table[T]{ids: map[viewName]int32{}, readers: state.NewIndex(), stale: map[string]map[int32]struct{}{}}
+	return table[T]{
+		ids: map[viewName]int32{}, readers: state.NewIndex(), statusReaders: state.NewIndex(),
+		stale: map[string]map[int32]struct{}{},
+	}
 }
 
 // clone copies a table in which nothing is stale.
 func (t *table[T]) clone() table[T] {
-	return table[T]{ids: maps.Clone(t.ids), rows: slices.Clone(t.rows), free: slices.Clone(t.free), readers: t.readers.Clone(), stale: map[string]map[int32]struct{}{}}
+	return table[T]{
+		ids: maps.Clone(t.ids), rows: slices.Clone(t.rows), free: slices.Clone(t.free),
+		readers: t.readers.Clone(), statusReaders: t.statusReaders.Clone(), stale: map[string]map[int32]struct{}{},
+	}
 }
 
 func nameOf(key state.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
@@ -52,13 +64,17 @@ func (t *table[T]) touch(key state.Key) int32 {
 		}
 		t.ids[name] = id
 	}
-	t.rows[id].key = key
+	t.rows[id].key, t.rows[id].outdated = key, true
 	t.markStale(id)
 	return id
 }
 
 func (t *table[T]) invalidate(topic state.Topic) {
 	for id := range t.readers.Get(topic) {
+		t.rows[id].outdated = true
+		t.markStale(id)
+	}
+	for id := range t.statusReaders.Get(topic) {
 		t.markStale(id)
 	}
 }
@@ -109,7 +125,8 @@ func (t *table[T]) staleIn(namespace string) []int32 {
 }
 
 // set stores a stale row's new value and what it depends on. A nil value removes the row.
-func (t *table[T]) set(id int32, value *T, topics []state.Topic) {
+// topics count only if the row was outdated.
+func (t *table[T]) set(id int32, value *T, topics, statusTopics []state.Topic) {
 	r := &t.rows[id]
 	t.staleCount--
 	delete(t.stale[r.key.Namespace], id)
@@ -121,24 +138,31 @@ func (t *table[T]) set(id int32, value *T, topics []state.Topic) {
 	}
 	if value == nil {
 		t.readers.Move(id, r.topics, nil)
+		t.statusReaders.Move(id, r.statusTopics, nil)
 		delete(t.ids, nameOf(r.key))
 		*r, t.free = row[T]{}, append(t.free, id)
 		return
 	}
-	t.readers.Move(id, r.topics, topics)
-	r.value, r.topics = value, topics
+	if r.outdated {
+		t.readers.Move(id, r.topics, topics)
+		r.topics = topics
+	}
+	t.statusReaders.Move(id, r.statusTopics, statusTopics)
+	r.value, r.statusTopics, r.outdated = value, statusTopics, false
 }
 
-// sorted returns the values by namespace and view name.
-func (t *table[T]) sorted() []*T {
+// sorted returns the rows' values, as valueOf gives them, by namespace and view name.
+func (t *table[T]) sorted(valueOf func(id int32) *T) []*T {
 	names := slices.SortedFunc(maps.Keys(t.ids), func(a, b viewName) int {
 		return slices.Compare([]string{a.namespace, a.name}, []string{b.namespace, b.name})
 	})
 	values := make([]*T, 0, len(names))
 	for _, name := range names {
-		if value := t.rows[t.ids[name]].value; value != nil {
+		if value := valueOf(t.ids[name]); value != nil {
 			values = append(values, value)
 		}
 	}
 	return values
 }
+
+func (t *table[T]) value(id int32) *T { return t.rows[id].value }

@@ -29,16 +29,21 @@ type Change struct {
 	Key                state.Key
 	Old, New           *engine.Result
 	OldMatch, NewMatch *prism.PolicyMatch
+	// StatusOnly is set if no stage ran, so that the results differ only in their views.
+	StatusOnly bool
 }
 
 // Views holds a store and the results computed from it. It is safe for
 // concurrent use. What it hands out must not be changed.
 type Views struct {
-	// OnEvaluate, if set before use, is told how long each evaluation took.
+	// OnEvaluate, if set before use, is told how long each run of the stages took.
 	OnEvaluate func(time.Duration)
 
-	engine      *engine.Engine
-	subscribers []func(Change)
+	engine             *engine.Engine
+	subscribers        []func(Change)
+	clusterSubscribers []func(ClusterChange)
+	// live is set if members report.
+	live bool
 
 	// Updates have a lock of their own, so that informers never wait for the engine.
 	queueLock sync.Mutex
@@ -51,6 +56,10 @@ type Views struct {
 	matches table[prism.PolicyMatch]
 	// related files each object's row under the policies that it bears on.
 	related state.Index
+	// rechecks are the timers of the objects whose health changes with time.
+	rechecks map[state.Key]*time.Timer
+	// census is nil until someone asks for EffectiveClusters.
+	census *census
 }
 
 // New returns the views of a store, which they own from then on.
@@ -139,6 +148,11 @@ func (v *Views) acquire() {
 	for _, key := range changes.Policies {
 		v.matches.touch(key)
 	}
+	if v.census != nil {
+		for _, name := range changes.Clusters {
+			v.census.stale[name] = struct{}{}
+		}
+	}
 }
 
 // Run evaluates stale views until the context ends.
@@ -151,7 +165,7 @@ func (v *Views) Run(ctx context.Context) {
 		}
 		idle := v.objects.staleCount == 0
 		var paused <-chan time.Time
-		if idle && v.matches.staleCount > 0 {
+		if idle && v.matches.staleCount+v.staleClusters() > 0 {
 			if start := time.Now(); start.Before(nextMatches) {
 				paused = time.After(nextMatches.Sub(start))
 			} else {
@@ -178,14 +192,14 @@ func (v *Views) summarize(id int32) {
 	reader.Note(topic)
 	var related []*engine.Result
 	for object := range v.related.Get(topic) {
-		related = append(related, v.objects.rows[object].value)
+		related = append(related, v.result(object))
 	}
-	match := v.engine.Summarize(reader, key, related)
+	match := v.engine.Summarize(reader, key, related, v.live)
 	changed := !reflect.DeepEqual(old, match)
 	if !changed {
 		match = old
 	}
-	v.matches.set(id, match, reader.Topics())
+	v.matches.set(id, match, reader.Topics(), nil)
 	if changed {
 		v.publish(Change{Key: key, OldMatch: old, NewMatch: match})
 	}
@@ -195,6 +209,7 @@ func (v *Views) summarizeAll() {
 	for id, found := v.matches.newest(); found; id, found = v.matches.newest() {
 		v.summarize(id)
 	}
+	v.summarizeClusters()
 }
 
 func (v *Views) publish(change Change) {

@@ -37,7 +37,7 @@ var _ = Describe("Standard clients", Label("server"), func() {
 	It("kubectl gets, watches, waits and describes", func() {
 		apiCreate(ns, "first")
 		watching := apiFollow(plane.Karmada.KubectlCommand(ctx, "get", "eb", "-n", ns, "--watch"))
-		Eventually(watching).Should(gbytes.Say(`NAME +STATE +POLICY +CLUSTERS +OVERRIDES +FINDING +AGE\nconfigmap:first +Unmatched`))
+		Eventually(watching).Should(gbytes.Say(`NAME +STATE +HEALTH +POLICY +CLUSTERS +OVERRIDES +FINDING +AGE\nconfigmap:first +Unmatched`))
 		apiPropagate(ns)
 		Eventually(watching).Should(gbytes.Say(`configmap:web +Propagated +pp/web +member1 `))
 		Expect(strings.Count(string(watching.Contents()), "NAME")).To(Equal(1))

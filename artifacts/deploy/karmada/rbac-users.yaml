@@ -11,13 +11,14 @@ rules:
     verbs: [get, list, watch]
 ---
 # Karmada's view role leaves out cluster-wide policies, so their views are granted apart too.
+# An EffectiveCluster names objects of every namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: karmada-prism:cluster-view
 rules:
   - apiGroups: [karmada-prism.io]
-    resources: [clustereffectivebindings, clusterpolicymatches]
+    resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters]
     verbs: [get, list, watch]
 ---
 # The caller also needs get on each template.

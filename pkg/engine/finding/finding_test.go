@@ -1,6 +1,7 @@
 package finding_test
 
 import (
+	"bytes"
 	"os"
 	"regexp"
 	"testing"
@@ -17,7 +18,10 @@ func TestTheManualListsEveryStateAndFinding(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	advice, err := os.ReadFile("../../../docs/advice.md")
 	g.Expect(err).NotTo(HaveOccurred())
-	page = append(page, advice...)
+	health, err := os.ReadFile("../../../docs/health.md")
+	g.Expect(err).NotTo(HaveOccurred())
+	_, healthFindings, _ := bytes.Cut(health, []byte("## Findings"))
+	page = append(append(page, advice...), healthFindings...)
 
 	var documented, defined []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|( (?:Error|Warning|Info))?").FindAllSubmatch(page, -1) {

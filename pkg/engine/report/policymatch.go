@@ -19,6 +19,7 @@ const maxListedObjects = 20
 
 // tally adds up what the objects related to one policy say about it.
 type tally struct {
+	PolicyInput
 	policy *state.Policy
 	status prism.PolicyMatchStatus
 	// listed are the first objects in the order of listing.
@@ -28,9 +29,23 @@ type tally struct {
 	used    map[int]bool
 	nearest map[int]string
 	// skipped and failed are the first objects so troubled.
-	skipped, failed        *Related
-	skips                  int
-	unrendered, notApplied int
+	skipped, failed                    *Related
+	unrendered, notApplied, notHealthy int
+	// lacking counts the skipped objects that nobody has chosen to do without.
+	lacking int
+	worst   prism.Health
+}
+
+// PolicyInput is what a PolicyMatch is made from, besides the policy.
+type PolicyInput struct {
+	Skips karmada.Skips
+	// Related are the objects that bear on the policy, in any order.
+	Related []Related
+	Advice  finding.List
+	// IgnoresSkips is set if the policy silences the finding Skipped.
+	IgnoresSkips bool
+	// Live is false where no member reports, and so there is no health.
+	Live bool
 }
 
 type listing struct {
@@ -45,16 +60,16 @@ type Related struct {
 	Relation *Relation
 }
 
-// PolicyMatch sums up the objects that bear on a policy, given in any order.
-func PolicyMatch(r *state.Reader, skips karmada.Skips, p *state.Policy, related []Related, advice finding.List) *prism.PolicyMatch {
-	t := tally{policy: p, used: map[int]bool{}, nearest: map[int]string{}}
-	for i := range related {
-		t.count(&related[i])
+// PolicyMatch sums up the objects that bear on a policy.
+func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.PolicyMatch {
+	t, skips := tally{PolicyInput: in, policy: p, used: map[int]bool{}, nearest: map[int]string{}}, in.Skips
+	for i := range in.Related {
+		t.count(&in.Related[i])
 	}
 	status := t.status
 	status.ObservedGeneration, status.Objects = p.Generation, t.objects()
 	status.Conditions = t.conditions(awaitsKind(r, skips, p))
-	findings := slices.Concat(t.findings(), advice)
+	findings := slices.Concat(t.findings(), in.Advice)
 	for i := range p.Selectors {
 		// A selector that excludes the claim does select objects, though never for long.
 		if t.used[i] || match.ExcludesClaim(p, &p.Selectors[i]) {
@@ -95,11 +110,12 @@ func (t *tally) count(result *Related) {
 		t.status.Lost++
 	}
 	if relation.Selected && status.State == prism.StateSkipped {
-		t.skipped, t.skips = first(t.skipped, result), t.skips+1
+		t.countSkip(result)
 	}
 	applied := meta.IsStatusConditionTrue(status.Conditions, prism.ConditionApplied)
 	if relation.Held {
 		t.status.Held++
+		t.countHealth(status.Health)
 		if applied {
 			t.status.Applied++
 		}
@@ -115,6 +131,7 @@ func (t *tally) count(result *Related) {
 		if !applied {
 			t.notApplied++
 		}
+		t.awaitHealth(status)
 	}
 	entry := listing{result, relation.Held, lost}
 	if len(t.listed) == maxListedObjects && compareListings(entry, t.listed[maxListedObjects-1]) > 0 {
@@ -140,9 +157,9 @@ func compareListings(a, b listing) int {
 		switch s := l.View.Status.State; {
 		case l.lost:
 			return 2
-		case s == prism.StateFailed || s == prism.StateBlocked:
+		case s == prism.StateFailed || s == prism.StateBlocked || l.View.Status.Health == prism.HealthUnhealthy:
 			return 0
-		case s != prism.StatePropagated:
+		case s != prism.StatePropagated || l.View.Status.Health.Rank() > prism.HealthUnchecked.Rank():
 			return 1
 		}
 		return 3
@@ -160,7 +177,10 @@ func worstFinding(r *Related) string {
 func (t *tally) objects() []prism.MatchedObject {
 	var objects []prism.MatchedObject
 	for _, l := range t.listed {
-		object := prism.MatchedObject{Resource: l.View.Spec.Resource, State: l.View.Status.State, Held: l.held, Message: worstFinding(l.Related)}
+		object := prism.MatchedObject{
+			Resource: l.View.Spec.Resource, State: l.View.Status.State, Health: l.View.Status.Health,
+			Held: l.held, Message: worstFinding(l.Related),
+		}
 		if holder := l.View.Status.Policy; l.lost {
 			object.LostTo = &prism.PolicyReference{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}
 		}
@@ -177,7 +197,7 @@ func (t *tally) findings() finding.List {
 	}
 	if t.skipped != nil {
 		findings = append(findings, finding.Skipped.On(t.policy).Says(
-			"%d of the selected objects are left out. %s", t.skips, worstFinding(t.skipped)))
+			"%d of the selected objects are left out. %s", t.status.Skipped, worstFinding(t.skipped)))
 	}
 	return findings
 }
@@ -198,5 +218,14 @@ func (t *tally) conditions(unknown bool) []metav1.Condition {
 		}
 		return c
 	}
-	return []metav1.Condition{build(prism.ConditionRendered, "WorksMatch", t.unrendered), build(prism.ConditionApplied, "MembersApplied", t.notApplied)}
+	applied := build(prism.ConditionApplied, "MembersApplied", t.notApplied)
+	if t.lacking > 0 {
+		applied.Status, applied.Reason = metav1.ConditionFalse, "ObjectsSkipped"
+		applied.Message = fmt.Sprintf("Karmada leaves out %d of the selected objects", t.lacking)
+	}
+	conditions := []metav1.Condition{build(prism.ConditionRendered, "WorksMatch", t.unrendered), applied}
+	if t.Live {
+		conditions = append(conditions, t.healthy(applied))
+	}
+	return conditions
 }

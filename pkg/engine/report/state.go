@@ -88,8 +88,6 @@ func (s standing) with(c works.Copy, b *state.Binding) standing {
 		return s.unrendered(prism.StateUnknown)
 	case prism.WorkRenderFailed:
 		return s.unrendered(prism.StateFailed)
-	case prism.WorkApplyFailed:
-		return s.atLeast(prism.StateFailed)
 	case prism.WorkDrifted:
 		return s.unrendered(prism.StateDrifted)
 	case prism.WorkMissing, prism.WorkOutdated, prism.WorkRemoving:
@@ -100,7 +98,7 @@ func (s standing) with(c works.Copy, b *state.Binding) standing {
 	return s
 }
 
-func (s standing) conditions(source *state.Meta, copies []works.Copy) []metav1.Condition {
+func (s standing) conditions(source *state.Meta, copies []works.Copy, clusters []prism.TargetCluster) []metav1.Condition {
 	both := func(status metav1.ConditionStatus) []metav1.Condition {
 		return []metav1.Condition{
 			condition(source, prism.ConditionRendered, status, string(s.state)),
@@ -114,10 +112,13 @@ func (s standing) conditions(source *state.Meta, copies []works.Copy) []metav1.C
 		return both(metav1.ConditionFalse)
 	}
 	applied := condition(source, prism.ConditionApplied, metav1.ConditionTrue, "MembersApplied")
-	for _, c := range copies {
-		if c.Variant != nil && c.State != prism.WorkApplied {
-			applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, "Work"+string(c.State), "not applied in "+c.Cluster
-			break
+	for i, c := range clusters {
+		switch {
+		case copies[i].Variant == nil || c.Work == prism.WorkApplied || applied.Status == metav1.ConditionFalse:
+		case c.Work != prism.WorkUnknown:
+			applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, "Work"+string(c.Work), "not applied in "+c.Name
+		case applied.Status == metav1.ConditionTrue:
+			applied.Status, applied.Reason, applied.Message = metav1.ConditionUnknown, "ClusterNotReady", c.Name+" is not ready"
 		}
 	}
 	return []metav1.Condition{condition(source, prism.ConditionRendered, metav1.ConditionTrue, "WorksMatch"), applied}

@@ -36,11 +36,15 @@ type Input struct {
 	Cleanup  cleanup.Cleanup
 	Writes   []plan.Write
 	Findings finding.List
+	// SetsReplicas is false if no interpreter can write a cluster's share into a manifest.
+	SetsReplicas bool
 }
 
 // Report is what is shown of one object. It is empty for one that is not shown.
 type Report struct {
-	View *prism.EffectiveBinding
+	// View lacks what members report, which WithMembers adds from Basis.
+	View  *prism.EffectiveBinding
+	Basis Basis
 	// Matched are the policies of all kinds that select the object.
 	Matched   []state.Key
 	Relations []Relation
@@ -59,9 +63,10 @@ func Object(in Input) Report {
 		}
 	}
 	s := &report.View.Status
-	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies), in.Findings.Sorted()
 	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, in.Choice.Candidates()
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
+	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies, s.Clusters), in.Findings.Sorted()
+	report.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
 	s.Dependencies, s.Actions = in.Listing.Dependencies, actionsOf(in.Writes)
 	for _, fit := range in.Choice.Overrides {
 		s.Overrides = append(s.Overrides, fit.Policy.Ref())
@@ -78,15 +83,15 @@ func Object(in Input) Report {
 	return report
 }
 
-// Failure returns the view of an object on which a stage panicked.
-func Failure(subject state.Subject) *prism.EffectiveBinding {
+// Failure reports on an object on which a stage panicked.
+func Failure(subject state.Subject) Report {
 	source := subject.Meta()
 	view := newView(source)
 	view.Status.State = prism.StateUnknown
-	view.Status.Conditions = standing{state: prism.StateUnknown}.conditions(source, nil)
+	view.Status.Conditions = standing{state: prism.StateUnknown}.conditions(source, nil, nil)
 	view.Status.Findings = finding.List{finding.EvaluationFailed.On(source).Says(
 		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it.")}
-	return view
+	return Report{View: view, Basis: Basis{Source: source, standing: standing{state: prism.StateUnknown}, findings: view.Status.Findings}}
 }
 
 // hidden reports whether an object is of no interest: nothing is about it, and nothing could be.
@@ -120,7 +125,7 @@ func clustersOf(in Input) []prism.TargetCluster {
 	for _, c := range in.Copies {
 		cluster := prism.TargetCluster{Name: c.Cluster, Overrides: c.Overrides(), Work: c.State, Message: c.Err}
 		if c.Variant != nil && in.Decision.Desired.Spec.IsWorkload() {
-			cluster.Replicas = ptr.To(c.Replicas)
+			cluster.Replicas, cluster.ManifestReplicas = ptr.To(c.Replicas), manifestReplicas(in, c)
 		}
 		cluster.DriftedPaths = c.ShownPaths[:min(len(c.ShownPaths), maxDriftedPaths)]
 		clusters = append(clusters, cluster)
@@ -143,8 +148,9 @@ func newView(source *state.Meta) *prism.EffectiveBinding {
 }
 
 // viewMeta derives a view's metadata from its source's.
-func viewMeta(source *state.Meta) metav1.ObjectMeta {
-	name := source.ViewName()
+func viewMeta(source *state.Meta) metav1.ObjectMeta { return namedViewMeta(source, source.ViewName()) }
+
+func namedViewMeta(source *state.Meta, name string) metav1.ObjectMeta {
 	viewLabels := source.Labels
 	for key := range source.Labels {
 		if tracksOwnership(key, "") {

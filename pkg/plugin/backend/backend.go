@@ -14,6 +14,7 @@ import (
 // Backend is Prism's API. Cluster-scoped views have an empty namespace and the
 // type of their namespaced twins. A missing view is a NotFound API error.
 type Backend interface {
+	ClusterViews
 	Kinds() (*kinds.Catalog, error)
 	Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error)
 	Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error)

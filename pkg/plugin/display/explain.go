@@ -12,6 +12,7 @@ import (
 func (p *Printer) Binding(view *prism.EffectiveBinding) {
 	status := &view.Status
 	root := newNode(bold.of(ObjectName(view.Spec.Resource)), plain.of("  "), stateSpan(status.State))
+	root.appendHealth(status.Health)
 	root.addSection("Policy", func(n *node) { addPolicies(n, status) })
 	root.addSection("Required by", func(n *node) {
 		for _, parent := range status.RequiredBy {
@@ -46,18 +47,18 @@ func addPolicies(n *node, status *prism.EffectiveBindingStatus) {
 		n.add(plain.of("none"))
 	}
 	for _, c := range status.Candidates {
-		mark, outcome := yellow.of("~ "), "near miss"
+		sign, outcome := yellow.of("~ "), "near miss"
 		switch c.Outcome {
 		case prism.OutcomeWon:
-			mark, outcome = green.of("✓ "), "won"
+			sign, outcome = green.of("✓ "), "won"
 			if status.Policy != nil && status.Policy.By == prism.HeldByWildcard {
 				outcome = "won by wildcard"
 			}
 		case prism.OutcomeLost:
-			mark, outcome = red.of("✗ "), "lost"
+			sign, outcome = red.of("✗ "), "lost"
 		default:
 		}
-		line := n.add(mark, plain.of(policyName(c.Policy)), dim.of("  "+outcome+": "+c.Rule))
+		line := n.add(sign, plain.of(policyName(c.Policy)), dim.of("  "+outcome+": "+c.Rule))
 		// The winner's reason is often the runner-up's, and reads better there.
 		repeated := slices.ContainsFunc(status.Candidates, func(other prism.Candidate) bool {
 			return other.Outcome == prism.OutcomeLost && other.Message == c.Message
@@ -113,14 +114,12 @@ func addClusters(n *node, status *prism.EffectiveBindingStatus) {
 		widest = max(widest, len(c.Name))
 	}
 	for _, c := range status.Clusters {
-		line := n.add(green.of("✓ "), plain.of(fmt.Sprintf("%-*s  ", widest, c.Name)), workSpan(c.Work))
-		if workSpan(c.Work).style != green {
-			line.label[0] = workSpan(c.Work).style.of("! ")
+		line := n.add(mark(workSpan(c.Work), c.Health), plain.of(fmt.Sprintf("%-*s  ", widest, c.Name)), workSpan(c.Work))
+		line.appendText(replicas(c)).appendHealth(c.Health).appendText(readiness(c))
+		line.detail = c.Message + c.HealthMessage
+		if c.Message != "" && c.HealthMessage != "" {
+			line.detail = c.Message + "; " + c.HealthMessage
 		}
-		if c.Replicas != nil {
-			line.append(plain.of("  " + Count(*c.Replicas, "replica")))
-		}
-		line.detail = c.Message
 		for i, o := range c.Overrides {
 			line.add(plain.of(fmt.Sprintf("%d. %s", i+1, policyName(o.Policy))), dim.of(fmt.Sprintf("  rule %d", o.Rule)))
 		}
@@ -162,15 +161,18 @@ func (p *Printer) Match(view *prism.PolicyMatch) {
 		count int32
 		look  style
 		what  string
-	}{{status.Lost, yellow, "lost"}, {status.Applied, green, "applied"}, {status.Failed, red, "failed"}} {
+	}{
+		{status.Lost, yellow, "lost"}, {status.Applied, green, "applied"}, {status.Failed, red, "failed"},
+		{status.Healthy, green, "healthy"}, {status.Unchecked, yellow, "unchecked"}, {status.Unhealthy, red, "unhealthy"},
+	} {
 		if total.count > 0 {
 			root.append(plain.of(", "), total.look.of(fmt.Sprintf("%d %s", total.count, total.what)))
 		}
 	}
 	root.addSection("Objects", func(n *node) {
 		for _, o := range status.Objects {
-			line := n.add(green.of("✓ "), plain.of(ObjectName(o.Resource)+"  "), stateSpan(o.State))
-			line.detail = o.Message
+			line := n.add(mark(stateSpan(o.State), o.Health), plain.of(ObjectName(o.Resource)+"  "), stateSpan(o.State))
+			line.appendHealth(o.Health).detail = o.Message
 			if o.LostTo != nil {
 				line.append(dim.of("  lost to " + policyName(*o.LostTo))).label[0] = red.of("✗ ")
 			} else if !o.Held {

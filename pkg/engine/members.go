@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/karmada-prism/prism/pkg/advice"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/health"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// AddReports returns a result whose view has what members report now. It runs no stage and renders
+// nothing. now is zero where no member reports, and there is then no health. recheck, unless it is
+// zero, is when the answer changes by itself.
+func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *Result, recheck time.Time) {
+	if result == nil || result.View == nil {
+		return result, time.Time{}
+	}
+	source, template := result.basis.Source, r.Reported(result.Key)
+	reports := health.Read(r, health.Input{
+		Settings: e.Settings, Interpreter: e.Interpreter, Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
+	})
+	reports.Findings = advice.Silence(r, source, reports.Findings)
+	reported := *result
+	reported.Live = !now.IsZero()
+	reported.View = report.WithMembers(result.View, result.basis, report.Members{
+		Copies: result.Copies, Reports: reports, Live: reported.Live, Template: template,
+	})
+	return &reported, reports.Recheck
+}
+
+// WithoutHealth returns the result as it is where no member reports.
+func (r *Result) WithoutHealth() *Result {
+	if r == nil || !r.Live {
+		return r
+	}
+	quiet := *r
+	quiet.View, quiet.Live = report.WithoutHealth(r.View), false
+	return &quiet
+}

@@ -1,0 +1,167 @@
+// Package health says what members report about the objects that they were sent.
+// None of it decides a write, so it is worked out apart from the engine's stages.
+package health
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Input is one object, as the stages left it.
+type Input struct {
+	Settings    karmada.Settings
+	Interpreter interpret.Interpreter
+	Template    *state.Meta
+	Binding     *state.Binding
+	Copies      []works.Copy
+	// Now is zero where no member reports, as offline and in a preview. There is then no health.
+	Now time.Time
+}
+
+// Reports are what the members say of one object.
+type Reports struct {
+	// Copies are in the order of the input's.
+	Copies   []Copy
+	Findings finding.List
+	// Recheck is when the answer changes by itself, or zero.
+	Recheck time.Time
+}
+
+// Copy is what is known of an object in one cluster.
+type Copy struct {
+	// Work and Err are those of the works.Copy, unless the member has a word on them.
+	Work prism.WorkState
+	Err  string
+
+	Health  prism.Health
+	Message string
+	// Replicas and Ready may be state.NoCount.
+	Replicas, Ready int32
+}
+
+// Read returns what the members report.
+func Read(r *state.Reader, in Input) Reports {
+	x := reading{Input: in, reader: r}
+	copies := make([]Copy, len(in.Copies))
+	for i := range in.Copies {
+		copies[i] = x.copy(&in.Copies[i])
+	}
+	return Reports{Copies: copies, Findings: x.findings.List(), Recheck: x.recheck}
+}
+
+// reading collects what one object's copies have in common.
+type reading struct {
+	Input
+	reader   *state.Reader
+	findings finding.ByCluster
+	recheck  time.Time
+	// class is worked out for the first copy that needs it.
+	class class
+}
+
+func (x *reading) live() bool { return !x.Now.IsZero() }
+
+// before reports whether a moment is still ahead, and if so has the answer made again then.
+func (x *reading) before(from int64, wait time.Duration) bool {
+	moment := time.Unix(from, 0).Add(wait)
+	if !x.Now.Before(moment) {
+		return false
+	}
+	if x.recheck.IsZero() || moment.Before(x.recheck) {
+		x.recheck = moment
+	}
+	return true
+}
+
+func (x *reading) copy(c *works.Copy) Copy {
+	known := Copy{Work: c.State, Err: c.Err, Replicas: state.NoCount, Ready: state.NoCount}
+	if c.Variant == nil {
+		return known
+	}
+	cluster := x.reader.Cluster(c.Cluster)
+	if Down(cluster) {
+		return x.silent(known, cluster)
+	}
+	var work *state.Work
+	if c.Work != nil {
+		work = x.reader.Latest(c.Work)
+	}
+	if c.State == prism.WorkRendered {
+		known.Work, known.Err = x.delivery(work)
+	}
+	if x.live() {
+		v := x.verdict(known.Work, work, cluster)
+		known.Health, known.Message = v.health, v.message
+		if work != nil {
+			known.Replicas, known.Ready = work.Exchange.Report.Replicas, work.Exchange.Report.Ready
+			x.noteFight(work)
+		}
+	}
+	return known
+}
+
+// silent is for a cluster that is not ready, whose last word is old.
+func (x *reading) silent(known Copy, cluster *state.Cluster) Copy {
+	if known.Work == prism.WorkRendered {
+		known.Work = prism.WorkUnknown
+	}
+	if x.live() {
+		known.Health, known.Message = prism.HealthUnknown, "the cluster is not ready, so what it last said is old"
+		x.findings.Add(cluster.Name, finding.ClusterNotReady.On(cluster), "%s", Outage(x.Settings, cluster, ""))
+	}
+	return known
+}
+
+// delivery says whether the member took a Work that is as it should be.
+func (x *reading) delivery(work *state.Work) (prism.WorkState, string) {
+	switch {
+	case work.Applied == metav1.ConditionFalse:
+		cause := redact.Error(redact.Source(x.Template.Key, x.Binding, work), work.AppliedMessage)
+		x.findings.Add(work.Cluster, finding.ApplyFailed.On(x.Template), "The object was not applied in {clusters}: %s", cause)
+		return prism.WorkApplyFailed, cause
+	case work.Applied == metav1.ConditionTrue && (!x.live() || !work.Exchange.OldTemplate()):
+		return prism.WorkApplied, ""
+	}
+	return prism.WorkRendered, ""
+}
+
+// verdict is a health, and what it rests on.
+type verdict struct {
+	health  prism.Health
+	message string
+}
+
+func progressing(message string) verdict { return verdict{prism.HealthProgressing, message} }
+
+func (x *reading) verdict(shown prism.WorkState, work *state.Work, cluster *state.Cluster) verdict {
+	if cluster == nil || cluster.Ready() == nil {
+		return verdict{prism.HealthUnknown, "Karmada has no word from this cluster"}
+	}
+	switch shown {
+	case prism.WorkApplied:
+		return x.judge(work, cluster)
+	case prism.WorkApplyFailed:
+		return verdict{prism.HealthUnhealthy, "Karmada retries, with pauses of up to 17 minutes: " +
+			"correct the object or its override, or remove the cause in the member"}
+	case prism.WorkRendered:
+		return progressing("the member has not taken this manifest yet")
+	case prism.WorkMissing, prism.WorkOutdated, prism.WorkDrifted, prism.WorkRemoving:
+		return progressing("its Work does not have this manifest yet")
+	}
+	// The Work stays as it is, so a fault in what it runs is worth telling, but its health proves nothing.
+	if work != nil && work.Applied == metav1.ConditionTrue && !work.Exchange.OldTemplate() {
+		if v := x.judge(work, cluster); v.health == prism.HealthUnhealthy {
+			return v
+		}
+	}
+	return verdict{prism.HealthUnknown, "the member is not being sent the current manifest"}
+}

@@ -1,0 +1,159 @@
+package state
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/tidwall/gjson"
+)
+
+// NoCount stands for a count that a manifest or a status does not have.
+const NoCount = -1
+
+// Exchange is what a Work last asked of its member, and what came back. None of it
+// decides a write. Times are the API server's, in Unix seconds, and 0 if unknown.
+type Exchange struct {
+	// TemplateGeneration and Replicas are those in the manifest.
+	TemplateGeneration int64
+	Replicas           int32
+	Report             Report
+	// SentAt and ReportedAt are the last writes of the Work's spec and status.
+	SentAt, ReportedAt int64
+	History            History
+}
+
+// Report is what Karmada collected about the object in a member.
+type Report struct {
+	// Verdict is the interpreter's. It is empty until the member has reported.
+	Verdict workv1alpha1.ResourceHealth
+	// Cause is a reason that the status gives for a failure, such as CrashLoopBackOff.
+	Cause string
+	// Generation and ObservedGeneration are those of the member's object, and
+	// TemplateGeneration is that of the template it was made from. Each may be 0.
+	Generation, ObservedGeneration, TemplateGeneration int64
+	// Replicas, Ready and Updated count pods. Each may be NoCount.
+	Replicas, Ready, Updated int32
+	HasStatus                bool
+	// Failed is set if the status has a true condition Failed.
+	Failed bool
+}
+
+// MemberGeneration returns the newest generation that the report shows, or 0.
+func (r *Report) MemberGeneration() int64 { return max(r.Generation, r.ObservedGeneration) }
+
+func decodeExchange(identity Key, manifest document, status, managedFields string) Exchange {
+	x := Exchange{Replicas: count(gjson.Get(manifest["spec"], "replicas"))}
+	annotations := gjson.Get(manifest["metadata"], "annotations")
+	x.TemplateGeneration = annotations.Get(gjson.Escape(workv1alpha2.ResourceTemplateGenerationAnnotationKey)).Int()
+	x.Report = decodeReport(identity, gjson.Get(status, "manifestStatuses.0"))
+	gjson.Parse(managedFields).ForEach(func(_, entry gjson.Result) bool {
+		at, err := time.Parse(time.RFC3339, entry.Get("time").Str)
+		switch {
+		case err != nil:
+		case entry.Get("subresource").Str == "status":
+			x.ReportedAt = max(x.ReportedAt, at.Unix())
+		case entry.Get("fieldsV1.f:spec").Exists():
+			x.SentAt = max(x.SentAt, at.Unix())
+		}
+		return true
+	})
+	return x
+}
+
+func decodeReport(identity Key, collected gjson.Result) Report {
+	r := Report{Replicas: NoCount, Ready: NoCount, Updated: NoCount}
+	if !collected.Exists() {
+		return r
+	}
+	r.Verdict = cmp.Or(workv1alpha1.ResourceHealth(shared(collected.Get("health").Str)), workv1alpha1.ResourceUnknown)
+	raw := collected.Get("status")
+	if r.HasStatus = raw.IsObject(); !r.HasStatus {
+		return r
+	}
+	status := split(raw.Raw)
+	number := func(field string) gjson.Result { return gjson.Parse(status[field]) }
+	r.Generation, r.ObservedGeneration = number("generation").Int(), number("observedGeneration").Int()
+	r.TemplateGeneration = number("resourceTemplateGeneration").Int()
+	r.Replicas, r.Ready, r.Updated = count(number("replicas")), count(number("readyReplicas")), count(number("updatedReplicas"))
+	// Kubernetes' own kinds leave out a count that is 0.
+	if identity.Group == "apps" {
+		if identity.Kind == "DaemonSet" {
+			r.Replicas, r.Ready = count(number("desiredNumberScheduled")), count(number("numberReady"))
+			r.Updated = count(number("updatedNumberScheduled"))
+		}
+		r.Replicas, r.Ready, r.Updated = max(r.Replicas, 0), max(r.Ready, 0), max(r.Updated, 0)
+		if identity.Kind == "ReplicaSet" {
+			r.Updated = NoCount
+		}
+	}
+	r.Cause, r.Failed = causeIn(status)
+	return r
+}
+
+// count returns a JSON number as a count, or NoCount.
+func count(value gjson.Result) int32 {
+	if value.Type != gjson.Number {
+		return NoCount
+	}
+	return int32(max(value.Int(), NoCount))
+}
+
+// reasonShape admits a code, and no free text, which could quote the object's content.
+var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
+
+func causeIn(status document) (cause string, failed bool) {
+	cause = gjson.Get(status["containerStatuses"], "#(state.waiting).state.waiting.reason").Str
+	gjson.Parse(status["conditions"]).ForEach(func(_, condition gjson.Result) bool {
+		switch condition.Get("type").Str + "=" + condition.Get("status").Str {
+		case "Failed=True":
+			cause, failed = condition.Get("reason").Str, true
+		case "Ready=False", "Available=False", "PodScheduled=False", "Stalled=True", "Degraded=True":
+			cause = cmp.Or(cause, condition.Get("reason").Str)
+		}
+		return true
+	})
+	if !reasonShape.MatchString(cause) {
+		return "", failed
+	}
+	return shared(cause), failed
+}
+
+// Latest returns the newest version of one of a template's Works, or work itself if it is
+// gone. A result goes on holding the version that it was made from, whose status may be old.
+func (r *Reader) Latest(work *Work) *Work {
+	if latest, ok := r.store.get(work.Key).(*Work); ok {
+		return latest
+	}
+	return work
+}
+
+// Reported records that the result depends on the status of a template and of its Works.
+// It returns the newest version of that template, or nil.
+func (r *Reader) Reported(subject Key) *Template {
+	r.Note(StatusTopic(subject))
+	template, _ := r.store.get(subject).(*Template)
+	return template
+}
+
+// announceStatus is for a new version of an object that gives the stages the same answers.
+func (s *Store) announceStatus(old, object Object) {
+	switch after := object.(type) {
+	case *Template:
+		s.Invalidate(StatusTopic(after.Key))
+	case *Work:
+		before := old.(*Work)
+		if before.Applied != after.Applied || before.AppliedMessage != after.AppliedMessage || before.Exchange != after.Exchange {
+			s.Invalidate(StatusTopic(s.Reader().TemplateOf(after)))
+		}
+	}
+}
+
+// withStatusOf returns a copy of a Work with the version and status of another.
+func (w *Work) withStatusOf(other *Work) *Work {
+	copied := atVersion(w, other.ResourceVersion)
+	copied.Applied, copied.AppliedMessage, copied.Exchange = other.Applied, other.AppliedMessage, other.Exchange
+	return copied
+}
