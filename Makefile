@@ -1,5 +1,9 @@
 .DEFAULT_GOAL := help
 
+# Tests, tools and releases are built alike, so that they share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
+
 BIN := $(CURDIR)/bin
 PROGRAMS := karmada-prism kubectl-prism
 GENERATORS := $(addprefix bin/,deepcopy-gen openapi-gen client-gen lister-gen informer-gen)

@@ -43,6 +43,9 @@ func OnObject(r *state.Reader, in Input) finding.List {
 		heldWrites(r, in),
 		unknownIgnores(in.Subject.Meta()),
 		autoscalers(r, in),
+		syncedNamespace(r, in),
+		standaloneWorks(in),
+		evictions(in),
 	)
 }
 

@@ -31,7 +31,7 @@ func heldWrites(r *state.Reader, in Input) finding.List {
 				"which lists all that waits and says how to lift the brake.", braked.Type, braked.Message))
 	}
 	if fights := r.Template(in.Records.Fights()); fights != nil {
-		if fight := gjson.GetBytes(fights.JSON, "data."+plan.FightEntry(in.Subject.Key)).Str; fight != "" {
+		if fight := gjson.GetBytes(fights.JSON, "data."+plan.Entry(in.Subject.Key)).Str; fight != "" {
 			findings = append(findings, finding.WriteStopped.On(in.Subject.Meta()).Says(
 				"%s Prism has stopped making this write. To have it try again, run: kubectl delete configmap %s -n %s",
 				fight, fights.Name, fights.Namespace))

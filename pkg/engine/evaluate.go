@@ -69,7 +69,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 
 	// Where it goes, what each cluster gets, and how the Works stand against that.
 	schedule := place.Place(r, place.Input{
-		Gates: gates, Subject: subject, Current: decision.Current, Desired: decision.ToRender(), Claimed: choice.Holder() != nil,
+		Gates: gates, Subject: subject, Current: decision.Current, Desired: decision.ToRender(),
+		Claimed: choice.Holder() != nil, Everywhere: works.Synced(e.Settings.Skips, subject.Template),
 	})
 	forRender := e.renderInput(subject.Template, decision.ToRender(), decision.Claim, answers.Revision)
 	rendering := render.Render(r, forRender, schedule.Clusters, schedule.Predicted, reuse.variants)
@@ -87,20 +88,22 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	})
 
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
-	writes := plan.Order(e.Mode, decision.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
+	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
 
 	// From here on nothing decides a write.
 	copies := comparison.Copies
-	advised := advice.OnObject(r, advice.Input{
+	forAdvice := advice.Input{
 		Mode: e.Mode, Records: e.Records, Subject: subject, Choice: &choice, Decision: &decision,
 		Copies: copies, Surplus: slices.Concat(comparison.Surplus, idle.Surplus), Writes: writes,
 		Settings: e.Settings, Interpreter: e.Interpreter,
-	})
+	}
+	refusals := advice.Refusals(r, forAdvice)
+	findings := slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
+		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Findings: advice.Silence(r, subject.Meta(), slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
-			listing.Findings, leftBehind.Findings, idle.Findings, advised)),
+		Refused: len(refusals) > 0, Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 
 	return &Result{

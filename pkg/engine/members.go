@@ -18,7 +18,8 @@ func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *
 	}
 	source, template := result.basis.Source, r.Reported(result.Key)
 	reports := health.Read(r, health.Input{
-		Settings: e.Settings, Interpreter: e.Interpreter, Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
+		Settings: e.Settings, Interpreter: e.Interpreter, Records: e.Records,
+		Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
 	})
 	reports.Findings = advice.Silence(r, source, reports.Findings)
 	reported := *result

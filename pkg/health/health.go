@@ -10,9 +10,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -20,6 +20,7 @@ import (
 type Input struct {
 	Settings    karmada.Settings
 	Interpreter interpret.Interpreter
+	Records     plan.Records
 	Template    *state.Meta
 	Binding     *state.Binding
 	Copies      []works.Copy
@@ -84,12 +85,14 @@ func (x *reading) before(from int64, wait time.Duration) bool {
 
 func (x *reading) copy(c *works.Copy) Copy {
 	known := Copy{Work: c.State, Err: c.Err, Replicas: state.NoCount, Ready: state.NoCount}
-	if c.Variant == nil {
+	if c.Variant == nil && !c.Unbound() {
 		return known
 	}
 	cluster := x.reader.Cluster(c.Cluster)
+	// Karmada puts every Namespace in every cluster, and an empty one runs nothing.
+	judged := x.live() && (c.Variant != nil || !x.Template.IsNamespace())
 	if Down(cluster) {
-		return x.silent(known, cluster)
+		return x.silent(known, cluster, judged)
 	}
 	var work *state.Work
 	if c.Work != nil {
@@ -98,7 +101,7 @@ func (x *reading) copy(c *works.Copy) Copy {
 	if c.State == prism.WorkRendered {
 		known.Work, known.Err = x.delivery(work)
 	}
-	if x.live() {
+	if judged {
 		v := x.verdict(known.Work, work, cluster)
 		known.Health, known.Message = v.health, v.message
 		if work != nil {
@@ -110,11 +113,11 @@ func (x *reading) copy(c *works.Copy) Copy {
 }
 
 // silent is for a cluster that is not ready, whose last word is old.
-func (x *reading) silent(known Copy, cluster *state.Cluster) Copy {
+func (x *reading) silent(known Copy, cluster *state.Cluster, judged bool) Copy {
 	if known.Work == prism.WorkRendered {
 		known.Work = prism.WorkUnknown
 	}
-	if x.live() {
+	if judged {
 		known.Health, known.Message = prism.HealthUnknown, "the cluster is not ready, so what it last said is old"
 		x.findings.Add(cluster.Name, finding.ClusterNotReady.On(cluster), "%s", Outage(x.Settings, cluster, ""))
 	}
@@ -125,9 +128,9 @@ func (x *reading) silent(known Copy, cluster *state.Cluster) Copy {
 func (x *reading) delivery(work *state.Work) (prism.WorkState, string) {
 	switch {
 	case work.Applied == metav1.ConditionFalse:
-		cause := redact.Error(redact.Source(x.Template.Key, x.Binding, work), work.AppliedMessage)
-		x.findings.Add(work.Cluster, finding.ApplyFailed.On(x.Template), "The object was not applied in {clusters}: %s", cause)
-		return prism.WorkApplyFailed, cause
+		return prism.WorkApplyFailed, x.refusal(work)
+	case work.Applied == "" && x.foreseesRefusal(work):
+		return prism.WorkApplyFailed, "a cleanup left it in the member"
 	case work.Applied == metav1.ConditionTrue && (!x.live() || !work.Exchange.OldTemplate()):
 		return prism.WorkApplied, ""
 	}

@@ -65,6 +65,7 @@ type plane struct {
 	*WithT
 	t             testing.TB
 	karmada, live *views.Views
+	simulation    *simulate.Simulation
 	works         map[state.Key]*served
 	evaluations   int
 }
@@ -98,6 +99,7 @@ func newPlane(t testing.TB, documents ...string) *plane {
 	defaults, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
 	p.karmada = views.New(&engine.Engine{Settings: defaults, Interpreter: interpret.Offline(nil)}, newStore())
+	p.simulation = simulate.New(p.karmada)
 	p.restart()
 	p.apply(append([]string{cluster("m1", "True", ""), cluster("m2", "True", ""), everything}, documents...)...)
 	return p
@@ -119,15 +121,19 @@ func (p *plane) decode(document string) ([]byte, state.Object) {
 }
 
 func (p *plane) apply(documents ...string) {
-	p.karmada.Update(func(store *state.Store) {
-		for _, document := range documents {
-			raw, object := p.decode(document)
-			object, err := simulate.Admit(raw, store.Reader().Get(object.Metadata().Key))
+	var change simulate.Change
+	for _, document := range documents {
+		raw, object := p.decode(document)
+		// The API server would not take a Cluster's status this way.
+		if _, isCluster := object.(*state.Cluster); !isCluster {
+			var err error
+			p.karmada.Read(func(r *state.Reader) { object, err = simulate.Admit(raw, r.Get(object.Metadata().Key)) })
 			p.Expect(err).NotTo(HaveOccurred())
-			simulate.Put(store, object)
 		}
-	})
-	p.Expect(simulate.Converge(p.t.Context(), p.karmada)).To(BeEmpty())
+		change.Apply = append(change.Apply, object)
+	}
+	p.simulation.Apply(change)
+	p.Expect(p.simulation.Converge(p.t.Context())).To(BeEmpty())
 	p.mirror()
 }
 

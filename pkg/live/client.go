@@ -41,11 +41,13 @@ type item struct {
 // collection lists and watches one kind, as JSON that goes straight to
 // state.DecodeText.
 type collection struct {
-	client rest.Interface
-	kind   state.Kind
+	client        rest.Interface
+	kind          state.Kind
+	fieldSelector string
 }
 
 func (c collection) request(options metav1.ListOptions) *rest.Request {
+	options.FieldSelector = c.fieldSelector
 	root := "/apis"
 	if c.kind.Group == "" {
 		root = "/api"

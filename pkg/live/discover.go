@@ -101,7 +101,7 @@ func (s *Source) discover(ctx context.Context) error {
 // Discovery also omits kinds while the API server starts, and while a CRD moves
 // from one version to another.
 func (s *Source) gone(ctx context.Context, kind state.Kind) bool {
-	_, err := collection{s.client, kind}.request(metav1.ListOptions{Limit: 1}).Timeout(requestTimeout).Do(ctx).Raw()
+	_, err := collection{client: s.client, kind: kind}.request(metav1.ListOptions{Limit: 1}).Timeout(requestTimeout).Do(ctx).Raw()
 	if !apierrors.IsNotFound(err) {
 		return false
 	}

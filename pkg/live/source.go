@@ -91,6 +91,7 @@ func (s *Source) Run(ctx context.Context) {
 	for _, f := range s.inputs {
 		s.running.Go(func() { f.run(ctx) })
 	}
+	s.running.Go(func() { s.warningFeed().run(ctx) })
 	s.running.Go(func() { wait.UntilWithContext(ctx, s.probe, probeInterval) })
 	s.followDiscovery(ctx)
 	s.running.Wait()
@@ -156,7 +157,7 @@ func (s *Source) service(namespace, name string) (*corev1.Service, error) {
 }
 
 func (s *Source) newFeed(kind state.Kind, deliver func(change)) *feed {
-	return &feed{collection: collection{s.client, kind}, deliver: deliver, known: map[state.Key]string{}}
+	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[state.Key]string{}}
 }
 
 // apply makes the change in the store.

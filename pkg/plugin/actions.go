@@ -101,24 +101,31 @@ func dueIn(views []prism.EffectiveBinding) *display.Due {
 	return due
 }
 
-// liftBrake asks the leader to lift the brake, and waits for its answer.
-func (s *session) liftBrake(ctx context.Context, agreed uint) error {
+// records returns a client for the ConfigMaps in Prism's namespace.
+func (s *session) records(ctx context.Context) (dynamic.ResourceInterface, error) {
 	config, err := s.restConfig()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	apiServices := schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 	registration, err := client.Resource(apiServices).Get(ctx, prism.SchemeGroupVersion.Version+"."+prism.GroupName, metav1.GetOptions{})
 	if err != nil {
-		return fmt.Errorf("finding Prism's namespace: %w", err)
+		return nil, fmt.Errorf("finding Prism's namespace: %w", err)
 	}
 	namespace, _, _ := unstructured.NestedString(registration.Object, "spec", "service", "namespace")
-	configMaps := client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)
+	return client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace), nil
+}
 
+// liftBrake asks the leader to lift the brake, and waits for its answer.
+func (s *session) liftBrake(ctx context.Context, agreed uint) error {
+	configMaps, err := s.records(ctx)
+	if err != nil {
+		return err
+	}
 	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"%d"}}}`, prism.LiftAnnotation, agreed)
 	asked, err := configMaps.Patch(ctx, prism.BrakeConfigMap, types.MergePatchType, request, metav1.PatchOptions{})
 	if apierrors.IsNotFound(err) {

@@ -93,7 +93,16 @@ names. With --offline they need only files.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(newExplain(s), newRender(s), newDiff(s), newCheck(s), newActions(s), newSnapshot(s), gateway.NewUICommand(s.config))
+	root.AddCommand(
+		newExplain(s),
+		newRender(s),
+		newDiff(s),
+		newCheck(s),
+		newActions(s),
+		newLeftBehind(s),
+		newSnapshot(s),
+		gateway.NewUICommand(s.config),
+	)
 	completeFlag(root, "context", s.completeContexts)
 	completeFlag(root, "namespace", s.completeNamespaces)
 	return root

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -30,6 +31,24 @@ func (v viewedState) work(s side, cluster string) *redact.Document {
 	manifest := v.viewer.Work(v.views.TemplateOf(s.result), s.works[cluster])
 	manifest.DropMetadata(isBookkeeping)
 	return manifest
+}
+
+// hideReplicas drops the counts that the caller could not read from the manifests.
+func (v viewedState) hideReplicas(s side, placement *prism.Placement) {
+	if placement == nil {
+		return
+	}
+	for i := range placement.Clusters {
+		cluster := &placement.Clusters[i]
+		if cluster.ManifestReplicas == nil {
+			continue
+		}
+		shown := raw(v.work(s, cluster.Name))
+		readable := func(field string) bool { return gjson.GetBytes(shown.Raw, "spec."+field).Type == gjson.Number }
+		if shown == nil || !slices.ContainsFunc(replicaFields, readable) {
+			cluster.ManifestReplicas = nil
+		}
+	}
 }
 
 // comparison holds the two settled states.
@@ -68,6 +87,8 @@ func (c *comparison) answer(
 			size += sizeOf(change)
 			e.Manifests = append(e.Manifests, change)
 		}
+		c.before.hideReplicas(e.before, e.Before)
+		c.after.hideReplicas(e.after, e.After)
 		status.Objects = append(status.Objects, e.ObjectChange)
 	}
 	if status.Truncated = len(status.Objects) < len(effects); status.Truncated {

@@ -182,7 +182,7 @@ func TestAFightEndsAndIsRecorded(t *testing.T) {
 		r.fight(60, undone)
 		r.Expect(r.written()).To(HaveLen(1 + maxRepeats))
 		r.Expect(plan.Entries(r.record(records.Fights()))).To(
-			HaveKeyWithValue(plan.FightEntry(template("a").Key), ContainSubstring("UpdateWork of Work m1/a keeps being undone")))
+			HaveKeyWithValue(plan.Entry(template("a").Key), ContainSubstring("UpdateWork of Work m1/a keeps being undone")))
 
 		r.deleteRecord(records.Fights())
 		r.fight(60, undone)

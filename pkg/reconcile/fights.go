@@ -71,7 +71,7 @@ func (f *fights) record() map[string]string {
 	subjects := slices.SortedFunc(maps.Keys(f.subjects), state.Key.Compare)
 	data := map[string]string{}
 	for _, subject := range subjects[:min(len(subjects), maxRecordedFights)] {
-		data[plan.FightEntry(subject)] = f.subjects[subject].message
+		data[plan.Entry(subject)] = f.subjects[subject].message
 	}
 	return data
 }

@@ -28,6 +28,7 @@ type loop struct {
 	api     api
 	brake   *brake
 	fights  fights
+	left    leftBehind
 	records plan.Records
 	report  reporter
 	queue   priorityqueue.PriorityQueue[state.Key]

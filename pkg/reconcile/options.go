@@ -26,7 +26,7 @@ var (
 	allEvents = []string{EventsActions, EventsFindings, EventsKarmada}
 	allJobs   = []string{
 		string(prism.JobWildcards), string(prism.JobCleanup), string(prism.JobClaims),
-		string(prism.JobSettings), string(prism.JobWorks), string(prism.JobOrphans),
+		string(prism.JobSettings), string(prism.JobWorks), string(prism.JobOrphans), string(prism.JobScheduling),
 	}
 )
 

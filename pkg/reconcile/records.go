@@ -21,8 +21,8 @@ import (
 
 var configMaps = corev1.SchemeGroupVersion.WithResource("configmaps")
 
-// recordKeeper keeps the ConfigMaps of the brake and of the fights in step with
-// the loop, and takes an operator's orders from them.
+// recordKeeper keeps the ConfigMaps of plan.Records in step with the loop, and
+// takes an operator's orders from them.
 type recordKeeper struct {
 	*loop
 	// answered is the version of the brake's ConfigMap whose request to lift was last answered.
@@ -53,9 +53,9 @@ func (k *recordKeeper) run(ctx context.Context) {
 		case <-ticker.C:
 		case <-k.brake.tripped:
 		}
-		err := errors.Join(k.keepBrake(ctx), k.keepFights(ctx))
+		err := errors.Join(k.keepBrake(ctx), k.keepFights(ctx), k.keepLeftBehind(ctx))
 		if err != nil && !k.failing && ctx.Err() == nil {
-			klog.ErrorS(err, "Cannot record the brake or the stopped writes, so views do not show them and a restart forgets them",
+			klog.ErrorS(err, "Cannot keep Prism's ConfigMaps, so views lack what they record and a restart forgets it",
 				"namespace", k.records.Namespace)
 		}
 		k.failing = err != nil

@@ -104,6 +104,7 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 		return false
 	}
 	r.written[target] = answer
+	r.left.add(w.Leaves)
 	r.expect(expectAnswer(w, req.location, answer))
 	r.subject.history.record(w, change, answer, r.options.Mode.Full())
 	r.fights.forget(r.key, func(over state.Key) bool { return over == target })

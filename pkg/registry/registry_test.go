@@ -163,7 +163,8 @@ func TestBindingRows(t *testing.T) {
 	g.Expect(table.ColumnDefinitions).To(BeEmpty())
 	g.Expect(table.Rows[0].Cells).To(HaveLen(len(bindingColumns)))
 	g.Expect(table.Rows[0].Cells).To(Equal([]any{
-		"x", "Pending", "cpp/all (wildcard)", "~a:2,b,c +1", "images", "Worst +1", "<unknown>", none, "CreateWork", "two lines [2J",
+		"x", "Pending", none, "cpp/all (wildcard)", "~a:2,b,c +1", "images", "Worst +1", "<unknown>",
+		none, none, "CreateWork", "two lines [2J",
 	}))
 	g.Expect(policyCell(&prism.EffectiveBindingStatus{RequiredBy: []prism.ObjectReference{{Kind: "Deployment", Name: "web"}, {}}})).To(Equal("follows deployment/web +1"))
 }

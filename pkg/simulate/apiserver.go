@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -76,10 +77,16 @@ func (s *Simulation) putWork(w state.Work) {
 		w.Generation, w.Applied, w.AppliedMessage = old.Generation+1, old.Applied, old.AppliedMessage
 	}
 	// The member takes the Work, unless an object of its own is still in the way.
-	if blocked := Conflicts(&w) && !Overwrites(&w); !blocked && !w.Suspended {
+	if blocked := (Conflicts(&w) || s.leftInMember(&w)) && !Overwrites(&w); !blocked && !w.Suspended {
 		w.Applied, w.AppliedMessage = metav1.ConditionTrue, ""
 	}
 	s.put(&w)
+}
+
+// leftInMember reports whether a Work that no member has answered is for an object that a cleanup left there.
+func (s *Simulation) leftInMember(w *state.Work) bool {
+	left := s.views.Engine().Records.LeftBehind(s.reader, s.reader.TemplateOf(w))
+	return w.Applied == "" && slices.Contains(left.Clusters, w.Cluster)
 }
 
 // Conflicts reports whether the member refused a Work for having the object already.

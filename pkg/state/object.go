@@ -22,7 +22,7 @@ import (
 // Key identifies an object, whatever its version.
 type Key struct{ Group, Kind, Namespace, Name string }
 
-// Object is a *Template, *Policy, *Cluster, *Binding or *Work.
+// Object is a *Template, *Policy, *Cluster, *Binding, *Work or *Warning.
 type Object interface{ Metadata() *Meta }
 
 // Meta is the metadata that the engine reads.

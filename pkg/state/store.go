@@ -165,7 +165,7 @@ func SubjectOf(object Object) (Key, bool) {
 	case *Binding:
 		return o.Subject(), true
 	case *Work:
-		return o.Identity, o.BindingID() != "" && o.Identity.Name != ""
+		return o.Identity, (o.BindingID() != "" || o.Standalone()) && o.Identity.Name != ""
 	}
 	return Key{}, false
 }

@@ -21,8 +21,8 @@ type Subject struct {
 func (r *Reader) Subject(key Key) (Subject, bool) {
 	s := Subject{Key: key, Template: r.Template(key), Bindings: r.BindingsOf(key)}
 	s.Works = r.worksOf(key, s.Bindings)
-	bound := slices.ContainsFunc(s.Works, func(w *Work) bool { return w.BindingID() != "" })
-	if s.Template == nil && len(s.Bindings) == 0 && !bound {
+	counts := func(w *Work) bool { return w.BindingID() != "" || w.Standalone() && r.Known(key.GroupKind()) }
+	if s.Template == nil && len(s.Bindings) == 0 && !slices.ContainsFunc(s.Works, counts) {
 		return s, false
 	}
 	s.Listed = r.Known(key.GroupKind())

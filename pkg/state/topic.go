@@ -64,6 +64,8 @@ func filedUnder(object Object) []Topic {
 		topics = append(topics, templatesTopic(o.GroupKind(), o.Namespace))
 	case *Policy:
 		topics = policyTerms(o)
+	case *Warning:
+		topics = append(topics, warningsTopic(o.About))
 	case *Cluster:
 		topics = append(topics, clustersTopic)
 	case *Binding:

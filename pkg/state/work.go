@@ -2,7 +2,10 @@ package state
 
 import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // BindingID returns the ID of the Work's binding, empty if it never had one.
@@ -11,6 +14,16 @@ func (w *Work) BindingID() string {
 		return id
 	}
 	return w.Labels[workv1alpha2.ClusterResourceBindingPermanentIDLabel]
+}
+
+// Standalone reports whether a Work without a binding sends an object of a user's: it
+// was written by hand, or for a Namespace or a FederatedResourceQuota. The others
+// are Karmada's own business, such as the rights and endpoints that it syncs.
+func (w *Work) Standalone() bool {
+	if w.BindingID() != "" || karmada.OwnsGroup(w.Identity.Group) || w.Identity.Kind == "EndpointSlice" {
+		return false
+	}
+	return w.ManifestMeta().Labels[util.KarmadaSystemLabel] != util.KarmadaSystemLabelValue
 }
 
 // BindingKey returns the key of the binding that the Work names.

@@ -12,18 +12,23 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 )
 
 var brakeRecord = thing{"v1", "ConfigMap", "karmada-system", prismv1alpha1.BrakeConfigMap}
 
-// prismActions runs `kubectl prism actions`, and returns all that it printed.
 func prismActions(args ...string) string {
+	return prismCommand(append([]string{"actions"}, args...)...)
+}
+
+// prismCommand runs `kubectl prism`, and returns all that it printed.
+func prismCommand(args ...string) string {
 	GinkgoHelper()
 	kubeconfig, err := plane.Karmada.KubeconfigFor(plane.Karmada.Config)
 	Expect(err).NotTo(HaveOccurred())
-	command := exec.Command(plane.Program("kubectl-prism"), append([]string{"actions", "--kubeconfig=" + kubeconfig}, args...)...)
+	command := exec.Command(plane.Program("kubectl-prism"), append([]string{"--kubeconfig=" + kubeconfig}, args...)...)
 	out, err := command.CombinedOutput()
 	Expect(err).To(Or(Succeed(), BeAssignableToTypeOf(&exec.ExitError{})))
 	return string(out)

@@ -125,10 +125,11 @@ type Job string
 
 // Values of Job. More may be added.
 const (
-	JobWildcards Job = "wildcards"
-	JobCleanup   Job = "cleanup"
-	JobClaims    Job = "claims"
-	JobSettings  Job = "settings"
-	JobWorks     Job = "works"
-	JobOrphans   Job = "orphans"
+	JobWildcards  Job = "wildcards"
+	JobCleanup    Job = "cleanup"
+	JobClaims     Job = "claims"
+	JobSettings   Job = "settings"
+	JobWorks      Job = "works"
+	JobOrphans    Job = "orphans"
+	JobScheduling Job = "scheduling"
 )

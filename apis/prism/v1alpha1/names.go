@@ -19,6 +19,9 @@ const (
 	PolicyDeletedAnnotation = "karmada-prism.io/policy-deleted"
 	// CleanupAnnotation, on a binding, holds the choice being carried out.
 	CleanupAnnotation = "karmada-prism.io/cleanup"
+	// RescheduledAnnotation, on a binding, stands for the clusters for which Prism
+	// last had it scheduled again.
+	RescheduledAnnotation = "karmada-prism.io/rescheduled"
 )
 
 // ConfigMaps that Prism keeps in its own namespace on the control plane.
@@ -30,6 +33,8 @@ const (
 	// FightsConfigMap lists the writes that Prism stopped because they kept being
 	// undone. Deleting it makes Prism try them again.
 	FightsConfigMap = "karmada-prism-fights"
+	// LeftBehindConfigMap lists the objects that a cleanup left in member clusters.
+	LeftBehindConfigMap = "karmada-prism-left-behind"
 )
 
 // ManagedBy is the value of binding.karmada.io/managed-by on wildcard bindings.

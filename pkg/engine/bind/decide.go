@@ -6,6 +6,7 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -180,6 +181,11 @@ func checkOccupant(r *state.Reader, in Input, d Decision) Decision {
 	wanted := holder != nil || len(d.Parents) > 0
 	own := occupant != nil && occupant.Subject() == d.Template.Key
 	switch {
+	case occupant == nil && wanted && len(validation.IsDNS1123Subdomain(d.Key.Name)) > 0:
+		d.Outcome = Blocked
+		return d.Reporting(finding.BindingNameInvalid.On(d.Template).At("metadata.name").Says(
+			"Karmada can never create a binding for {object}: it would be called %q, which is not a valid name. "+
+				"Rename the object, so that this is a DNS subdomain of at most 253 characters.", d.Key.Name))
 	case occupant != nil && !own && wanted:
 		d.Outcome = Blocked
 		return d.Reporting(finding.BindingNameCollision.On(d.Template).With(occupant).With(occupant.SubjectMeta()).Says(
@@ -217,12 +223,15 @@ func withoutHolder(in Input, d Decision) Decision {
 	anyScheduled := slices.ContainsFunc(d.Parents, func(parent *state.Binding) bool { return len(parent.Spec.Clusters) > 0 })
 	d.Frozen = !followsParents && !b.ManagedByOther()
 	switch {
+	case b.ManagedByOther():
+		return d.Reporting(finding.ManagedElsewhere.On(d.Template).With(b).Says(
+			"{related} is managed by %s, which says where {object} goes. No policy applies to it.",
+			b.Labels[workv1alpha2.BindingManagedByLabel]))
 	case in.Choice.Skipped != "":
 		if !followsParents {
 			d.Outcome = Skipped
 			return d.Reporting(finding.Skipped.On(d.Template).Says("Karmada skips {object}: %s.", in.Choice.Skipped))
 		}
-	case b.ManagedByOther():
 	case b != nil && b.Spec.Placement != nil:
 		d.Outcome = LeftOver
 		if !in.Choice.StaleClaim {
@@ -230,10 +239,6 @@ func withoutHolder(in Input, d Decision) Decision {
 		}
 	case d.Frozen:
 		d.Outcome = Unmatched
-		if d.Template.IsNamespace() {
-			return d.Reporting(finding.NamespaceSynced.On(d.Template).Says(
-				"No policy selects {object}. Karmada's namespace controller creates namespaces in every member by itself."))
-		}
 	case len(d.Parents) > 0 && !anyScheduled:
 		// It goes nowhere, whether or not an event made Karmada attach it.
 		d.Outcome = Unmatched

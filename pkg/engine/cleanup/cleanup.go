@@ -145,6 +145,8 @@ func finish(r *state.Reader, d *bind.Decision, w plan.Write, action string) []pl
 		}
 		// A rendering that Karmada has queued may lower the flag, or cause the conflict on which the Work would linger.
 		w.Evidence, w.Wait = append(w.Evidence, c.Work.Key), plan.Settle
+		left := plan.LeftBehind{Resource: c.Binding.SubjectMeta().Reference(), Clusters: []string{c.Work.Cluster}}
+		w.Leaves = append(w.Leaves, left)
 	}
 	if len(b.Spec.RequiredBy) == 0 && len(d.Parents) == 0 {
 		w.Type = plan.DeleteBinding

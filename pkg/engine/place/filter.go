@@ -33,10 +33,7 @@ func (a *attempt) filter(cluster *clusterv1alpha1.Cluster) (v verdict, fits bool
 		return verdict{ReasonTerminating, "The cluster is being removed from Karmada."}, false
 	}
 	if !run(&clusteraffinity.ClusterAffinity{}).IsSuccess() {
-		if a.spec.Placement.ClusterAffinity != nil {
-			return verdict{ReasonAffinity, "Not selected by the placement's clusterAffinity."}, false
-		}
-		return verdict{ReasonAffinity, fmt.Sprintf("Not selected by %q, the clusterAffinities term in use.", a.status.SchedulerObservedAffinityName)}, false
+		return a.affinityVerdict(cluster), false
 	}
 	if !run(&clustereviction.ClusterEviction{}).IsSuccess() {
 		return verdict{ReasonEviction, "The object is being evicted from the cluster."}, false

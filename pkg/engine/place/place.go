@@ -29,6 +29,8 @@ type Placement struct {
 	Rejected  []prism.RejectedClusters
 	// Failure says why the binding cannot be scheduled.
 	Failure string
+	// Refused is set if the scheduler failed for a cause that Prism cannot see, such as a quota.
+	Refused bool
 	// Waiting says why the default scheduler does not act on a change that is due.
 	Waiting string
 }
@@ -70,10 +72,15 @@ func Plan(r *state.Reader, gates karmada.Gates, current, desired *state.Binding)
 		return p
 	}
 	p.Predicted = !applied || !unchanged
-	if p.Predicted && refusal != nil {
+	switch {
+	case !p.Predicted || refusal == nil:
+		return p
+	case refusal.Reason == workv1alpha2.BindingReasonNoClusterFit:
 		p.Waiting = "the scheduler's last attempt failed: " + refusal.Message
+		return p
 	}
-	return p
+	kept := desired.Spec.Clusters
+	return Placement{Clusters: kept, Failure: refusal.Message, Refused: true, Rejected: a.rejected(kept, refused)}
 }
 
 func panicked(cause any) error {

@@ -200,5 +200,8 @@ func TestWaiting(t *testing.T) {
 		}
 	}
 	refused.Status.Conditions = []metav1.Condition{{Type: workv1alpha2.Scheduled, Status: metav1.ConditionFalse, Reason: workv1alpha2.BindingReasonQuotaExceeded}}
-	expect(t, Plan(r, nil, refused, refused), "a=1 b=1 predicted waiting")
+	refused.Status.Conditions[0].Message = "over the quota"
+	if p := Plan(r, nil, refused, refused); !p.Refused || p.Failure != "over the quota" || p.Predicted || len(p.Clusters) > 0 {
+		t.Errorf("the scheduler's refusal lost to a prediction: %+v", p)
+	}
 }

@@ -61,6 +61,10 @@ func unmoved(*state.Cluster) verdict {
 	return verdict{ReasonNotRescheduled, "The cluster fits now, but the scheduler has not placed the object again. A WorkloadRebalancer makes it do so."}
 }
 
+func refused(*state.Cluster) verdict {
+	return verdict{ReasonResources, "The cluster fits the placement, but the scheduler refuses the object."}
+}
+
 // unchosen explains a cluster that fits, but got nothing from run.
 func (a *attempt) unchosen(c *state.Cluster) verdict {
 	selected := slices.ContainsFunc(a.selected, func(d spreadconstraint.ClusterDetailInfo) bool { return d.Name == c.Name })

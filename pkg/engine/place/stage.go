@@ -9,6 +9,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -19,8 +20,10 @@ type Input struct {
 	Subject state.Subject
 	// Current is the real binding and Desired the one to place. Either may be nil.
 	Current, Desired *state.Binding
-	// Claimed is set if a policy holds the object. The scheduler takes no interest in the others.
+	// Claimed is set if a policy holds the object.
 	Claimed bool
+	// Everywhere is set if the object reaches every cluster, whatever its placement.
+	Everywhere bool
 }
 
 // Schedule is where an object goes, apart from its parents' clusters.
@@ -32,6 +35,7 @@ type Schedule struct {
 	// Failed is set if no clusters satisfy the placement, and Waiting if the
 	// scheduler does not act. Suspended says that it was told not to.
 	Failed, Waiting, Suspended bool
+	Writes                     []plan.Write
 	Findings                   finding.List
 }
 
@@ -45,15 +49,16 @@ func Place(r *state.Reader, in Input) Schedule {
 		return s
 	}
 	placement := Plan(r, in.Gates, in.Current, in.Desired)
-	s.Rejected = placement.Rejected
+	if !in.Everywhere {
+		s.Rejected = placement.Rejected
+	}
+	s.Writes = retry(r, in, placement.Rejected)
 	switch {
-	case !in.Claimed && placement.Predicted:
+	// The scheduler takes no interest in a binding that nobody manages.
+	case !in.Claimed && !in.Current.ManagedByOther() && placement.Predicted:
 		return s
 	case placement.Failure != "":
-		s.Failed = true
-		s.Findings = finding.List{finding.Unschedulable.On(in.Subject.Meta()).Says(
-			"{object} cannot be scheduled: %s. See the rejected clusters, and widen the placement or mend the clusters.",
-			strings.TrimSuffix(placement.Failure, "."))}
+		s.Failed, s.Findings = true, finding.List{unschedulable(r, in, placement)}
 		return s
 	case placement.Waiting != "":
 		s.Waiting, s.Suspended = true, in.Desired.Spec.SchedulingSuspended()
@@ -62,9 +67,25 @@ func Place(r *state.Reader, in Input) Schedule {
 		if len(s.Clusters) > 0 {
 			return s
 		}
+	case !placement.Predicted:
+		s.Findings = fallbackFindings(r, in)
 	}
 	s.Clusters, s.Predicted = placement.Clusters, placement.Predicted
 	return s
+}
+
+func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding {
+	facts, cause := finding.Unschedulable.On(in.Subject.Meta()), strings.TrimSuffix(placement.Failure, ".")
+	if placement.Refused {
+		return facts.Says("The scheduler refuses {object}: %s. Remove that cause, or ask for less; "+
+			"an edit of the object has it scheduled again.", cause)
+	}
+	if fitting := gains(r, in.Gates, in.Desired); len(fitting) > 0 {
+		return facts.Says("{object} could not be scheduled: %s. It fits %s now, but the scheduler does not look again "+
+			"by itself. A WorkloadRebalancer makes it do so.", cause, finding.Some(fitting))
+	}
+	return facts.Says("{object} cannot be scheduled: %s. "+
+		"See the rejected clusters, and widen the placement or mend the clusters.", cause)
 }
 
 // MayLeave returns the clusters that a binding may lose if it becomes next. Where

@@ -10,8 +10,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// Records are the ConfigMaps in which the reconcile loop says which writes it
-// holds back. They are on the control plane, so every replica reads the same.
+// Records are the ConfigMaps in which the reconcile loop says which writes it holds back,
+// and what it left in members. They are on the control plane, so every replica reads the same.
 type Records struct {
 	// Namespace is Prism's own. If it is empty there are no records.
 	Namespace string
@@ -20,15 +20,15 @@ type Records struct {
 // Brake returns the key of the ConfigMap that exists while the brake is on.
 func (s Records) Brake() state.Key { return s.key(prism.BrakeConfigMap) }
 
-// Fights returns the key of the ConfigMap that lists stopped writes by FightEntry.
+// Fights returns the key of the ConfigMap that lists stopped writes by Entry.
 func (s Records) Fights() state.Key { return s.key(prism.FightsConfigMap) }
 
 func (s Records) key(name string) state.Key {
 	return state.Key{Kind: "ConfigMap", Namespace: s.Namespace, Name: name}
 }
 
-// FightEntry returns the key of a subject's entry in the ConfigMap of fights.
-func FightEntry(subject state.Key) string {
+// Entry returns the key of a subject's entry in a record.
+func Entry(subject state.Key) string {
 	digest := sha256.Sum256([]byte(subject.Namespace + "/" + subject.ViewName()))
 	return hex.EncodeToString(digest[:8])
 }

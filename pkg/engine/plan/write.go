@@ -35,6 +35,8 @@ type Write struct {
 	Evidence []state.Key
 	// Events are those that Karmada's controllers emit along with this write.
 	Events []Event
+	// Leaves are the objects that stay in members, unmanaged, once the write is made.
+	Leaves []LeftBehind
 }
 
 // Types of writes.
@@ -45,6 +47,7 @@ const (
 	UpdateBinding   = "UpdateBinding"
 	RecordPolicy    = "RecordPolicy"
 	InheritSettings = "InheritSettings"
+	Reschedule      = "Reschedule"
 	StartCleanup    = "StartCleanup"
 	DetachBinding   = "DetachBinding"
 	DemoteBinding   = "DemoteBinding"

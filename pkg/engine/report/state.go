@@ -54,7 +54,7 @@ func standingOf(in Input) standing {
 	if in.Cleanup.Orphaned {
 		s = s.unrendered(prism.StateOrphaned)
 	}
-	if in.Schedule.Failed {
+	if in.Schedule.Failed || in.Refused {
 		s = s.unrendered(prism.StateFailed)
 	}
 	if in.Schedule.Suspended {
@@ -114,7 +114,8 @@ func (s standing) conditions(source *state.Meta, copies []works.Copy, clusters [
 	applied := condition(source, prism.ConditionApplied, metav1.ConditionTrue, "MembersApplied")
 	for i, c := range clusters {
 		switch {
-		case copies[i].Variant == nil || c.Work == prism.WorkApplied || applied.Status == metav1.ConditionFalse:
+		case copies[i].Variant == nil && !copies[i].Unbound():
+		case c.Work == prism.WorkApplied || applied.Status == metav1.ConditionFalse:
 		case c.Work != prism.WorkUnknown:
 			applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, "Work"+string(c.Work), "not applied in "+c.Name
 		case applied.Status == metav1.ConditionTrue:

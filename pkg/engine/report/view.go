@@ -36,6 +36,8 @@ type Input struct {
 	Cleanup  cleanup.Cleanup
 	Writes   []plan.Write
 	Findings finding.List
+	// Refused is set if the control plane refuses a write that is due.
+	Refused bool
 	// SetsReplicas is false if no interpreter can write a cluster's share into a manifest.
 	SetsReplicas bool
 }

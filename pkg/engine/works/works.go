@@ -68,7 +68,7 @@ type Copy struct {
 func Compare(r *state.Reader, in Input) Comparison {
 	b := in.Decision.ToRender()
 	if b == nil {
-		return Comparison{Copies: sorted(unrendered(in.Subject))}
+		return Comparison{Copies: sorted(withUnbound(in.Subject, unrendered(in.Subject)))}
 	}
 	x := comparer{Input: in, reader: r, binding: b, diffs: map[[2]state.Manifest][]string{}}
 	var c Comparison
@@ -95,7 +95,7 @@ func Compare(r *state.Reader, in Input) Comparison {
 		shown[i].State = x.shownState(shown[i], scheduled)
 	}
 	c.Findings = x.findings(shown)
-	c.Copies = sorted(append(shown, x.untargeted()...))
+	c.Copies = sorted(withUnbound(in.Subject, append(shown, x.untargeted()...)))
 	return c
 }
 

@@ -20,7 +20,7 @@ subjects:
     name: karmada-prism
     namespace: karmada-system
 ---
-# The brake, and the writes that Prism has stopped.
+# The brake, the writes that Prism has stopped, and what its cleanups left in members.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -29,7 +29,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [karmada-prism-brake, karmada-prism-fights]
+    resourceNames: [karmada-prism-brake, karmada-prism-fights, karmada-prism-left-behind]
     verbs: [create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,115 @@
+package place
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// affinityVerdict explains a cluster that the affinity in use does not select.
+func (a *attempt) affinityVerdict(cluster *clusterv1alpha1.Cluster) verdict {
+	affinity, name := a.spec.Placement.ClusterAffinity, "the placement's clusterAffinity"
+	if affinity == nil {
+		terms, inUse := a.spec.Placement.ClusterAffinities, a.term()
+		affinity, name = &terms[inUse].ClusterAffinity, fmt.Sprintf("%q, the clusterAffinities term in use", terms[inUse].AffinityName)
+		for _, earlier := range terms[:inUse] {
+			if util.ClusterMatches(cluster, earlier.ClusterAffinity) {
+				return verdict{ReasonAffinity, fmt.Sprintf("Selected by the term %q, but the scheduler has moved on to %q and does not go back.",
+					earlier.AffinityName, terms[inUse].AffinityName)}
+			}
+		}
+	}
+	return verdict{ReasonAffinity, "Not selected by " + name + ": " + mismatch(cluster, affinity) + "."}
+}
+
+// mismatch names the first thing that an affinity wants and a cluster lacks. Karmada's
+// own matcher decides, one requirement at a time.
+func mismatch(cluster *clusterv1alpha1.Cluster, affinity *policyv1alpha1.ClusterAffinity) string {
+	if slices.Contains(affinity.ExcludeClusters, cluster.Name) {
+		return "exclude names the cluster"
+	}
+	if !util.ClusterNamesMatches(cluster, affinity.ClusterNames) {
+		return "clusterNames has only " + finding.Some(affinity.ClusterNames)
+	}
+	if affinity.LabelSelector != nil {
+		selector, err := metav1.LabelSelectorAsSelector(affinity.LabelSelector)
+		if err != nil {
+			return "its labelSelector is malformed"
+		}
+		requirements, _ := selector.Requirements()
+		for _, wanted := range requirements {
+			if !wanted.Matches(labels.Set(cluster.Labels)) {
+				return "it wants the label " + wanted.String() + ", and the cluster has " + labelOf(cluster, wanted.Key())
+			}
+		}
+	}
+	for _, wanted := range ptr.Deref(affinity.FieldSelector, policyv1alpha1.FieldSelector{}).MatchExpressions {
+		alone := &policyv1alpha1.FieldSelector{MatchExpressions: []corev1.NodeSelectorRequirement{wanted}}
+		if !util.ClusterMatches(cluster, policyv1alpha1.ClusterAffinity{FieldSelector: alone}) {
+			return fmt.Sprintf("it wants %s %s (%s), and the cluster has %s",
+				wanted.Key, wanted.Operator, strings.Join(wanted.Values, ", "), cmp.Or(fieldOf(cluster, wanted.Key), "none"))
+		}
+	}
+	return "the cluster does not match it"
+}
+
+func labelOf(cluster *clusterv1alpha1.Cluster, key string) string {
+	if value, found := cluster.Labels[key]; found {
+		return key + "=" + value
+	}
+	return "no label " + key
+}
+
+func fieldOf(cluster *clusterv1alpha1.Cluster, key string) string {
+	switch key {
+	case util.ProviderField:
+		return cluster.Spec.Provider
+	case util.RegionField:
+		return cluster.Spec.Region
+	}
+	return strings.Join(cluster.Spec.Zones, ", ")
+}
+
+// fallbackFindings reports an object that sits on a later clusterAffinities term
+// although an earlier one would take it now.
+func fallbackFindings(r *state.Reader, in Input) finding.List {
+	b := in.Desired
+	terms := b.Spec.Placement.ClusterAffinities
+	inUse := termIndex(b.Spec.Placement, b.Status.SchedulerObservedAffinityName)
+	if inUse < 1 {
+		return nil
+	}
+	fresh := *b
+	fresh.Status.SchedulerObservedAffinityName, fresh.Spec.Clusters = "", nil
+	a := schedule(r, in.Gates, &fresh)
+	if a.err != nil || a.term() >= inUse {
+		return nil
+	}
+	since := ""
+	if last := b.Status.LastScheduledTime; last != nil {
+		since = ", where the scheduler last put it at " + last.UTC().Format(time.RFC3339)
+	}
+	return finding.List{finding.OnFallbackTerm.On(in.Subject.Meta()).In(clusterNames(a.targets)...).Says(
+		"{object} is on the fallback term %q%s. The earlier term %q fits again, with {clusters}, but Karmada does not go back, "+
+			"and before v1.19 not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy.",
+		terms[inUse].AffinityName, since, terms[a.term()].AffinityName, terms[inUse].AffinityName)}
+}
+
+func clusterNames(targets []workv1alpha2.TargetCluster) []string {
+	return sets.List(util.ConvertToClusterNames(targets))
+}
