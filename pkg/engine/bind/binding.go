@@ -71,13 +71,20 @@ func RemoveFinalizer(b *state.Binding, finalizer string) {
 
 func own(b *state.Binding, t *state.Template) {
 	AddFinalizer(&b.Meta, Finalizer(b.Key))
-	if !slices.ContainsFunc(b.Owners, func(o metav1.OwnerReference) bool { return o.UID == t.UID && o.APIVersion == t.APIVersion }) {
+	owned := slices.ContainsFunc(b.Owners, func(o metav1.OwnerReference) bool { return o.UID == t.UID && o.APIVersion == t.APIVersion })
+	// Undoing the garbage collector's orphaning would have the binding deleted along with its template.
+	if !owned && !deletedUnder(t, metav1.FinalizerOrphanDependents) {
 		others := slices.DeleteFunc(slices.Clone(b.Owners), func(o metav1.OwnerReference) bool { return o.UID == t.UID })
 		b.Owners = append(others, *metav1.NewControllerRef(&metav1.ObjectMeta{Name: t.Name, UID: t.UID}, schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)))
 	}
 	b.Spec.Resource = workv1alpha2.ObjectReference{
 		APIVersion: t.APIVersion, Kind: t.Kind, Namespace: t.Namespace, Name: t.Name, UID: t.UID, ResourceVersion: b.Spec.Resource.ResourceVersion,
 	}
+}
+
+// deletedUnder reports whether a template is being deleted, and waits for one of the garbage collector's finalizers.
+func deletedUnder(t *state.Template, finalizer string) bool {
+	return t.Terminating && slices.Contains(t.Finalizers, finalizer)
 }
 
 // Outlived reports whether a binding was made for an earlier object of the template's name.

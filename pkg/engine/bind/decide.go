@@ -204,6 +204,10 @@ func checkOccupant(r *state.Reader, in Input, d Decision) Decision {
 		}
 		return d.Reporting(finding.BindingReplaced.On(occupant).Says(
 			"{object} is being deleted, or belongs to an earlier object of this name. Nothing propagates until it is gone."))
+	case occupant == nil && deletedUnder(d.Template, metav1.FinalizerDeleteDependents):
+		// The deletion waits for the binding to be gone, and a new one would bring the object back to its members.
+		d.Outcome = Waits
+		return d
 	}
 	d.Usable, d.Desired = true, d.Current
 	return d

@@ -48,3 +48,18 @@ func TestOnlyABindingWithAnotherOwnerIsWaitedFor(t *testing.T) {
 		NewWithT(t).Expect(decide(t, match.Choice{Winner: winner}, statetest.Web(t, ""), earlier).Outcome).To(Equal(want))
 	}
 }
+
+func TestACascadingDeletionIsNotUndone(t *testing.T) {
+	g := NewWithT(t)
+	choice := match.Choice{Winner: &match.Fit{Policy: statetest.Policy(t, "p", "", inM1), Concrete: 1}}
+	deleted := func(finalizer string) *state.Template {
+		return statetest.Web(t, "deletionTimestamp: '2025-01-01T00:00:00Z', finalizers: ["+finalizer+"]")
+	}
+	ownerless := statetest.Binding(t, "ownerReferences: []", inM1)
+	g.Expect(decide(t, choice, deleted("orphan"), ownerless).Desired.Owners).To(BeEmpty())
+	g.Expect(decide(t, choice, deleted("foregroundDeletion")).Desired).To(BeNil())
+
+	// Any other finalizer may stay for long, and Karmada goes on propagating meanwhile.
+	g.Expect(decide(t, choice, deleted("example.io/backup"), ownerless).Desired.Owners).To(HaveLen(1))
+	g.Expect(decide(t, choice, deleted("example.io/backup")).Desired).NotTo(BeNil())
+}
