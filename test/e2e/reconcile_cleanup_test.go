@@ -26,9 +26,9 @@ func cleanupSpecs(_ string, s *scene) {
 
 		deletes.remove()
 		preserves.remove()
+		unstickPreservingWorks(spared, sparedSettings, claim)
 		expectUnbound(doomed, spared)
 		expectGone(member1, doomed, doomedSettings)
-		expectNoWork(sparedSettings, claim)
 		expectKept(copies)
 	})
 
@@ -49,6 +49,7 @@ func cleanupSpecs(_ string, s *scene) {
 			policy.remove()
 		}
 		expectHeldBy(next, swapped)
+		unstickPreservingWorks(preserved, claim)
 		expectUnbound(preserved, claim)
 		expectSettled(prismv1alpha1.StateStale, misspelt)
 		expectKept(copies)
@@ -163,6 +164,7 @@ func trapSpecs(_ string, s *scene) {
 		expectPropagated(web, settings)
 
 		parent.remove()
+		unstickPreservingWorks(web, settings)
 		expectUnbound(web)
 		expectNoWork(settings)
 		expectHeldBy(own, settings)

@@ -60,18 +60,27 @@ func expectGone(server *controlplane.APIServer, things ...thing) {
 	}
 }
 
-// expectUnbound waits until the objects have no binding, and then is expectNoWork.
-func expectUnbound(things ...thing) (stuck int) {
+// expectUnbound waits until the objects have no binding, and no Work for member1.
+func expectUnbound(things ...thing) {
 	GinkgoHelper()
 	for _, t := range things {
 		expectGone(plane.Karmada, t.binding())
 	}
-	return expectNoWork(things...)
+	expectNoWork(things...)
 }
 
-// expectNoWork waits until the objects have no Work for member1. Any conflict can leave Karmada stuck on a preserving
-// Work. If one long outlasts the release of the member's copy, this follows Prism's advice as an operator would, and counts it.
-func expectNoWork(things ...thing) (stuck int) {
+// expectNoWork waits until the objects have no Work for member1.
+func expectNoWork(things ...thing) {
+	GinkgoHelper()
+	for _, t := range things {
+		expectGone(plane.Karmada, t.work(member1))
+	}
+}
+
+// unstickPreservingWorks waits until the objects have no Work for member1, and may remove finalizers to that end.
+// Any conflict can leave Karmada stuck on a preserving Work. If one long outlasts the release of the member's copy,
+// this follows Prism's advice as an operator would, and counts it.
+func unstickPreservingWorks(things ...thing) (stuck int) {
 	GinkgoHelper()
 	const patience = 10 * time.Second
 	for _, t := range things {

@@ -90,7 +90,8 @@ func foundingSpecs(_ string, s *scene) {
 			expectGone(member1, things...)
 			Eventually(things[0].events("DeleteBinding")).Should(ContainElement(HaveField("Message", ContainSubstring("p0"))))
 		case prismv1alpha1.OnUnmatchPreserve:
-			Expect(expectUnbound(things...)).To(BeNumerically("<", len(things)), "Karmada normally finishes unaided")
+			Expect(unstickPreservingWorks(things...)).To(BeNumerically("<", len(things)), "Karmada normally finishes unaided")
+			expectUnbound(things...)
 			expectKept(copies)
 		default:
 			expectSettled(prismv1alpha1.StateStale, things...)

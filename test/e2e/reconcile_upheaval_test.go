@@ -54,6 +54,7 @@ func (u upheaval) begin() {
 
 func (u upheaval) expectOver() {
 	GinkgoHelper()
+	unstickPreservingWorks(u.spared, u.dependency)
 	expectUnbound(u.doomed, u.spared)
 	expectGone(member1, u.doomed)
 	expectNoWork(u.dependency)
