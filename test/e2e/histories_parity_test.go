@@ -2,16 +2,25 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/gclient"
+	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/karmada-io/karmada/pkg/util/names"
+	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
@@ -59,7 +68,7 @@ func expectParity(g Gomega, namespace string, seen map[string]int) {
 			g.Expect(staleClaim || leftOver).To(BeTrue(), "an action is due for %s", about)
 		}
 		if binding != nil {
-			outcomes = append(outcomes, expectSameWorks(g, &view, binding, followed, about)...)
+			outcomes = append(outcomes, expectSameWorks(g, &view, template, binding, followed, about)...)
 		}
 		outcomes = append(outcomes, string(status.State))
 		for _, finding := range status.Findings {
@@ -86,7 +95,21 @@ func claimingSpec(g Gomega, ref prismv1alpha1.PolicyReference) *policyv1alpha1.P
 	return &policy.Spec
 }
 
-func expectSameWorks(g Gomega, view *prismv1alpha1.EffectiveBinding, binding *workv1alpha2.ResourceBinding, followed bool, about string) (outcomes []string) {
+// karmadaCannotRender asks Karmada's own override manager, which is all that can fail in these worlds.
+func karmadaCannotRender(g Gomega, template *unstructured.Unstructured, cluster string) bool {
+	overrides := overridemanager.New(overrideReader(), &record.FakeRecorder{})
+	_, _, err := overrides.ApplyOverridePolicies(template.DeepCopy(), cluster)
+	var request apierrors.APIStatus
+	g.Expect(errors.As(err, &request)).To(BeFalse(), "cannot read the overrides: %v", err)
+	return err != nil
+}
+
+var overrideReader = sync.OnceValue(func() client.Client { return gclient.NewForConfigOrDie(plane.Karmada.Config) })
+
+func expectSameWorks(
+	g Gomega, view *prismv1alpha1.EffectiveBinding, template *unstructured.Unstructured, binding *workv1alpha2.ResourceBinding,
+	followed bool, about string,
+) (outcomes []string) {
 	label := workv1alpha2.ResourceBindingPermanentIDLabel
 	list, err := karmadaClient.WorkV1alpha1().Works("").List(ctx, metav1.ListOptions{LabelSelector: label + "=" + binding.Labels[label]})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -100,15 +123,21 @@ func expectSameWorks(g Gomega, view *prismv1alpha1.EffectiveBinding, binding *wo
 	if len(binding.Spec.RequiredBy) > 0 {
 		outcomes = append(outcomes, "dependency")
 	}
+	targets := helper.ObtainBindingSpecExistingClusters(binding.Spec)
+	g.Expect(manifests.Items).To(HaveLen(targets.Len()), "every cluster of the binding is shown in %s", about)
 	for _, item := range manifests.Items {
 		space := names.GenerateExecutionSpaceName(item.Cluster)
 		work, exists := works[space]
 		delete(works, space)
-		if item.Work == prismv1alpha1.WorkRenderFailed {
+		if karmadaCannotRender(g, template, item.Cluster) {
+			g.Expect(item.Work).To(Equal(prismv1alpha1.WorkRenderFailed), about)
+			outcomes = append(outcomes, "unrendered")
 			continue
 		}
 		g.Expect(exists).To(BeTrue(), "a Work for %s of %s", item.Cluster, about)
 		if !followed && len(binding.Spec.RequiredBy) == 0 && item.Work == prismv1alpha1.WorkHeld {
+			// Nothing carries edits to this Work. It is held only if there is one to carry.
+			g.Expect(item.Manifest.Raw).NotTo(MatchJSON(work.Spec.Workload.Manifests[0].Raw), about)
 			continue
 		}
 		g.Expect(item.Work).To(BeElementOf(prismv1alpha1.WorkApplied, prismv1alpha1.WorkApplyFailed, prismv1alpha1.WorkSuspended), about)

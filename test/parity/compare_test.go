@@ -1,24 +1,17 @@
 package parity_test
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
-	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
@@ -29,14 +22,17 @@ type comparison struct {
 	// step describes the step, and edited is its object.
 	step   string
 	edited state.Key
-	// seen counts the states and exceptions that came up.
-	seen map[string]int
+	// seen holds the states and gaps that came up in this world.
+	seen map[string]bool
 	// karmada has settled under Karmada's controllers, and twin under Prism.
 	karmada, twin *plane
-	// before is the state right after the step, and rendered is stock.Render of karmada's.
+	// before is the state right after the step, and rendered is stock.Rendered of karmada's.
 	before, rendered *stock.Server
 	// retrying holds the templates that the detector was still retrying before the step.
 	retrying map[state.Key]bool
+	// prompted is a copy of karmada on which the gaps are closed, and controllers are Karmada's on it.
+	prompted    *plane
+	controllers *stock.Controllers
 }
 
 var fail = func(t *rapid.T, fault, detail string) {
@@ -65,23 +61,17 @@ func (c *comparison) checkViews() {
 		if result.View == nil {
 			continue
 		}
-		status := result.View.Status
-		c.seen[string(status.State)]++
-		if status.State == prism.StateUnknown || status.State == prism.StateOrphaned {
+		status, s := result.View.Status, subjectIn(c.karmada.server, result.Key)
+		c.seen[string(status.State)] = true
+		if status.State == prism.StateUnknown || (status.State == prism.StateOrphaned) != (s.template == nil) {
 			c.differ("unexpected state", result.Key, status.Findings)
-			continue
 		}
-		s := subjectIn(c.karmada.server, result.Key)
-		if why := s.missedEvent(); why != "" {
-			c.seen[why]++
-			continue
+		if s.template != nil {
+			c.checkHolder(s, result)
+			c.checkManifests(s, result)
 		}
-		c.checkHolder(s, result)
-		c.checkManifests(result)
 		for _, w := range result.Writes {
-			if why := c.leftUndone(s, w); why != "" {
-				c.seen[why]++
-			} else {
+			if !c.excuse(c.leftUndone(s, w)) {
 				c.differ("Prism plans a write that Karmada does not make: "+w.Type, result.Key, c.show(w))
 			}
 		}
@@ -102,123 +92,80 @@ func (c *comparison) checkHolder(s subject, result *engine.Result) {
 		shown = prism.PolicyReference{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}
 	}
 	claimed := s.claimant
+	if slices.Contains(s.waitingPreemptors(), state.PolicyKey(shown)) && status.State == prism.StateBlocked {
+		c.excuse(waitingPreemptor)
+		return
+	}
 	// Karmada claims nothing for a winner that waits for its overrides.
 	if shown != claimed && (claimed.Name != "" || status.State != prism.StateBlocked) && !s.claimedByAnother() {
 		c.differ("the holder differs", result.Key, fmt.Sprintf("Karmada has %s, Prism shows %s", claimed, shown))
 	}
 }
 
-func (c *comparison) checkManifests(result *engine.Result) {
-	shown := map[string]prism.WorkState{}
+func (c *comparison) checkManifests(s subject, result *engine.Result) {
+	// The view shows what the binding is about to become, and checkWrites holds that against Karmada.
+	if s.overlooked() {
+		return
+	}
+	// Karmada leaves the Work of a manifest's former name behind, so a cluster can have several.
+	works := map[string][]*stock.Stored{}
+	for _, work := range subjectIn(c.rendered, s.key).works() {
+		works[clusterOf(work.Key)] = append(works[clusterOf(work.Key)], work)
+	}
 	for _, cluster := range result.View.Status.Clusters {
-		shown[cluster.Name] = cluster.Work
+		c.checkCopy(result, cluster.Name, cluster.Work, works[cluster.Name])
+		delete(works, cluster.Name)
 	}
-	for _, stored := range c.rendered.List(karmada.KindWork) {
-		work := c.karmada.decode(stored).(*state.Work)
-		if work.Identity != result.Key {
-			continue
-		}
-		workState, listed := shown[work.Cluster]
-		delete(shown, work.Cluster)
-		switch {
-		case !listed:
-			c.differ("a cluster is not shown", result.Key, work.Cluster)
-		case workState == prism.WorkEvicting, workState == prism.WorkRenderFailed:
-			if c.outdated(work.Key) {
-				c.differ("Karmada renders what Prism does not", result.Key, work.Cluster)
-			}
-		case c.karmada.server.Get(work.Key) == nil:
-		default:
-			c.seen["manifests"]++
-			if diff := diffJSON(work.Manifest.JSON(), result.Manifest(work.Cluster)); diff != "" {
-				c.differ("a manifest differs", result.Key, "-Karmada +Prism\n"+diff)
-			} else if !c.outdated(work.Key) && workState != prism.WorkRendered && workState != prism.WorkSuspended {
-				c.differ("a Work that is up to date is not shown so", result.Key, workState)
-			}
-		}
-	}
-	for cluster, workState := range shown {
-		if workState != prism.WorkRenderFailed {
-			c.differ("Prism shows a cluster that Karmada does not render", result.Key, fmt.Sprint(cluster, " ", workState, result.View.Status.Findings))
-		}
+	for cluster := range works {
+		c.differ("a cluster is not shown", result.Key, cluster)
 	}
 }
 
-// checkWrites holds the objects that Prism wrote against Karmada's.
+// checkCopy holds what Prism shows for a cluster against the Works that Karmada would render for it.
+func (c *comparison) checkCopy(result *engine.Result, cluster string, shown prism.WorkState, works []*stock.Stored) {
+	if shown == prism.WorkEvicting || shown == prism.WorkRenderFailed {
+		if slices.ContainsFunc(works, func(work *stock.Stored) bool { return c.outdated(work.Key) }) {
+			c.differ("Karmada renders what Prism does not", result.Key, cluster)
+		}
+		return
+	}
+	manifest := result.Manifest(cluster)
+	name := gjson.GetBytes(manifest, "metadata.annotations."+gjson.Escape(workv1alpha2.WorkNameAnnotation)).String()
+	i := slices.IndexFunc(works, func(work *stock.Stored) bool { return work.Key.Name == name })
+	if i < 0 {
+		c.differ("Prism shows a Work that Karmada does not render", result.Key, fmt.Sprint(cluster, " ", name, " ", shown))
+		return
+	}
+	work := works[i]
+	// A Work that is yet to be made has no ID to compare.
+	if c.karmada.server.Get(work.Key) == nil {
+		return
+	}
+	c.seen["manifests"] = true
+	if diff := diffJSON([]byte(gjson.GetBytes(work.JSON, "spec.workload.manifests.0").Raw), manifest); diff != "" {
+		c.differ("a manifest differs", result.Key, "-Karmada +Prism\n"+diff)
+	} else if !c.outdated(work.Key) && shown != prism.WorkRendered && shown != prism.WorkSuspended {
+		c.differ("a Work that is up to date is not shown so", result.Key, shown)
+	}
+}
+
+// outdated reports whether Karmada would rewrite a Work if something prompted it.
+func (c *comparison) outdated(work state.Key) bool {
+	return c.karmada.server.Get(work) != c.rendered.Get(work)
+}
+
+// checkWrites holds every object that Prism's full mode left against Karmada's.
 func (c *comparison) checkWrites() {
 	checked := map[state.Key]bool{}
-	for _, stored := range append(c.karmada.server.List(), c.twin.server.List()...) {
+	for _, stored := range append(c.prompted.server.List(), c.twin.server.List()...) {
 		key := stored.Key
-		want, got := c.karmada.server.Get(key), c.twin.server.Get(key)
-		if checked[key] || want == got {
+		if checked[key] {
 			continue
 		}
 		checked[key] = true
-		c.seen["written objects"]++
-		differsFrom := func(other *stock.Stored) string { return diffJSON(essence(other, got), essence(got, got)) }
-		diff := differsFrom(want)
-		if diff == "" {
-			continue
-		}
-		subjectKey, _ := state.SubjectOf(c.karmada.decode(stored))
-		why := c.ownWay(subjectKey)
-		if why == "" && key.Kind == karmada.KindWork {
-			why = c.ownWork(subjectKey, want != nil && got != nil, differsFrom(c.before.Get(key)) == "", differsFrom(c.rendered.Get(key)) == "")
-		}
-		if why == "" {
+		diff := difference(c.prompted.server.Get(key), c.twin.server.Get(key))
+		if diff != "" && !c.excuse(c.otherwiseWritten(stored)) {
 			c.differ("Prism writes another "+key.Kind, key, "-Karmada +Prism\n"+diff)
 		}
-		c.seen[why]++
 	}
-}
-
-// essence drops what depends on the number and order of the writes that made an object.
-func essence(stored, prisms *stock.Stored) []byte {
-	if stored == nil {
-		return []byte("null")
-	}
-	o := stored.Object.DeepCopyObject().(client.Object)
-	o.SetResourceVersion("")
-	o.SetGeneration(0)
-	slices.Sort(o.GetFinalizers())
-	var status *workv1alpha2.ResourceBindingStatus
-	switch o := o.(type) {
-	case *workv1alpha2.ResourceBinding:
-		status = &o.Status
-	case *workv1alpha2.ClusterResourceBinding:
-		status = &o.Status
-	case *workv1alpha1.Work:
-		// Karmada never removes these annotations when the last override lets go.
-		for _, key := range []string{util.AppliedOverrides, util.AppliedClusterOverrides} {
-			if prisms != nil && prisms.Object.GetAnnotations()[key] == "" {
-				delete(o.Annotations, key)
-			}
-		}
-		o.Spec.Workload.Manifests[0].Raw = stock.Encode(parse(o.Spec.Workload.Manifests[0].Raw))
-	}
-	if status != nil {
-		*status = workv1alpha2.ResourceBindingStatus{}
-		spec := stock.BindingSpec(o)
-		spec.Resource.ResourceVersion = ""
-		if len(spec.Clusters) == 0 {
-			// Whether Karmada lists an unscheduled parent's dependencies depends on its past.
-			delete(o.GetAnnotations(), util.DependenciesAnnotationKey)
-			controllerutil.RemoveFinalizer(o, util.BindingDependenciesDistributorFinalizer)
-		}
-		if listed := o.GetAnnotations()[util.DependenciesAnnotationKey]; strings.HasPrefix(listed, "[") {
-			// Karmada lists them in the order of a Go map.
-			dependencies := parse([]byte(listed)).([]any)
-			slices.SortFunc(dependencies, func(a, b any) int { return bytes.Compare(stock.Encode(a), stock.Encode(b)) })
-			o.GetAnnotations()[util.DependenciesAnnotationKey] = string(stock.Encode(dependencies))
-		}
-		slices.SortFunc(spec.RequiredBy, func(a, b workv1alpha2.BindingSnapshot) int { return cmp.Compare(a.Name, b.Name) })
-	}
-	return stock.Encode(o)
-}
-
-func parse(data []byte) (value any) {
-	if err := json.Unmarshal(data, &value); err != nil {
-		return string(data)
-	}
-	return value
 }

@@ -2,187 +2,160 @@ package parity_test
 
 import (
 	"slices"
+	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/stock"
-	"github.com/karmada-prism/prism/test/parity/world"
 )
 
-// This file holds every reason for which Prism may differ from Karmada. Each is
-// read from Karmada's objects with Karmada's functions, never from a view.
+// gap is a reason for which Prism may differ from Karmada. Each is read from
+// Karmada's objects with Karmada's functions, never from a view.
 // docs/parity.md explains them.
+type gap string
 
-// subject is a template as Karmada left it. Any pointer may be nil.
-type subject struct {
-	server     *stock.Server
-	bindingKey state.Key
-	template   *unstructured.Unstructured
-	// policy is the one that claims the template.
-	policy  *policyv1alpha1.PropagationSpec
-	binding *workv1alpha2.ResourceBindingSpec
-	// claimant is named on the template, and bindingClaimant on the binding.
-	claimant, bindingClaimant prism.PolicyReference
+const (
+	staleClaim        gap = "stale claim"
+	noLongerLazy      gap = "policy no longer Lazy"
+	leftOverPlacement gap = "left-over placement"
+	outdatedWork      gap = "outdated Work"
+	frozenParent      gap = "frozen parent"
+	lazyActivated     gap = "Lazy activated without an edit"
+	frozenWork        gap = "frozen Work"
+	formerClaim       gap = "former claim"
+	lazyClaim         gap = "Lazy claim"
+	waitingPreemptor  gap = "waiting preemptor"
+	unscheduledParent gap = "unscheduled parent"
+)
+
+// mostWorlds caps the worlds of the seeded run in which each gap may come up. Each must come up in one.
+var mostWorlds = map[gap]int{
+	staleClaim: 9999,
 }
 
-func subjectIn(server *stock.Server, key state.Key) subject {
-	s := subject{server: server, bindingKey: state.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name))}
-	if stored := server.Get(key); stored != nil {
-		s.template, s.claimant = stored.Object.(*unstructured.Unstructured), world.Claimant(stored.Object)
+// excuse notes that a gap came up, and reports whether there is one.
+func (c *comparison) excuse(g gap) bool {
+	if g != "" {
+		c.seen[string(g)] = true
 	}
-	if stored := server.Get(state.PolicyKey(s.claimant)); stored != nil {
-		s.policy = stock.PropagationSpec(stored.Object)
-	}
-	if stored := server.Get(s.bindingKey); stored != nil {
-		s.binding, s.bindingClaimant = stock.BindingSpec(stored.Object), world.Claimant(stored.Object)
-	}
-	return s
-}
-
-func (s subject) claimedByAnother() bool {
-	return s.template != nil && s.template.GetLabels()[util.ResourceTemplateClaimedByLabel] != ""
-}
-
-func (s subject) staleClaim() bool {
-	return s.policy != nil && !util.ResourceMatchSelectors(s.template, s.policy.ResourceSelectors...)
-}
-
-func (s subject) waitsForOverrides(policy state.Key, spec *policyv1alpha1.PropagationSpec) bool {
-	if policy.Kind = karmada.KindOverridePolicy; policy.Namespace == "" {
-		policy.Kind = karmada.KindClusterOverridePolicy
-	}
-	return slices.ContainsFunc(spec.DependentOverrides, func(name string) bool {
-		policy.Name = name
-		return s.server.Get(policy) == nil
-	})
-}
-
-// followed reports whether the detector passes the template's edits on.
-func (s subject) followed() bool {
-	if s.policy == nil || s.claimedByAnother() || s.staleClaim() || s.waitsForOverrides(state.PolicyKey(s.claimant), s.policy) {
-		return false
-	}
-	priority := s.policy.SchedulePriority
-	return priority == nil || !features.FeatureGate.Enabled(features.PriorityBasedScheduling) || s.template.GetNamespace() == "" ||
-		s.server.Get(state.KeyOf("scheduling.k8s.io/v1", "PriorityClass", "", priority.PriorityClassName)) != nil
-}
-
-// frozen reports whether no controller passes the template's edits on.
-func (s subject) frozen() bool {
-	return !s.followed() && (s.binding == nil || len(s.binding.RequiredBy) == 0)
-}
-
-// missedEvent names a reason for which Karmada did not look at the template.
-func (s subject) missedEvent() string {
-	if s.template == nil {
-		return ""
-	}
-	if s.followed() && s.policy.ActivationPreference == "" && s.bindingClaimant != s.claimant {
-		return "policy no longer Lazy"
-	}
-	for _, stored := range s.server.List(karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy) {
-		spec := stock.PropagationSpec(stored.Object)
-		if s.policy != nil && stored.Key != state.PolicyKey(s.claimant) && features.FeatureGate.Enabled(features.PolicyPreemption) &&
-			spec.Preemption == policyv1alpha1.PreemptAlways && s.waitsForOverrides(stored.Key, spec) && util.ResourceMatchSelectors(s.template, spec.ResourceSelectors...) {
-			return "waiting preemptor"
-		}
-	}
-	return ""
-}
-
-func (s subject) leftOverPlacement() bool {
-	return s.binding != nil && s.binding.Placement != nil && s.policy == nil && len(s.binding.RequiredBy) > 0
-}
-
-func (s subject) outdatedDependencies() bool {
-	return s.binding != nil && s.binding.PropagateDeps && s.bindingKey.Namespace != "" &&
-		diffJSON(essence(s.server.Get(s.bindingKey), nil), essence(stock.Distribute(s.server, s.bindingKey), nil)) != ""
-}
-
-func (s subject) lazy() bool {
-	return s.policy != nil && util.IsLazyActivationEnabled(s.policy.ActivationPreference)
-}
-
-// ownWay names a reason for which Prism's full mode may write other objects for
-// a template, or for one of its parents, than Karmada did.
-func (c *comparison) ownWay(key state.Key) string {
-	s, before := subjectIn(c.karmada.server, key), subjectIn(c.before, key)
-	formerHolder := state.PolicyKey(before.bindingClaimant)
-	switch {
-	case s.leftOverPlacement():
-		return "left-over placement"
-	case s.lazy() && (c.retrying[key] || before.bindingClaimant != before.claimant && c.edited == formerHolder):
-		return "Lazy activated without an edit"
-	case s.frozen() && s.outdatedDependencies():
-		return "frozen parent"
-	case s.missedEvent() != "":
-		return s.missedEvent()
-	}
-	for _, binding := range []*workv1alpha2.ResourceBindingSpec{s.binding, subjectIn(c.twin.server, key).binding} {
-		for _, entry := range ptr.Deref(binding, workv1alpha2.ResourceBindingSpec{}).RequiredBy {
-			if len(entry.Clusters) == 0 {
-				return "unscheduled parent"
-			}
-			if parent := c.karmada.server.Get(state.BindingKey(entry.Namespace, entry.Name)); parent != nil && c.ownWay(stock.Subject(parent.Object)) != "" {
-				return c.ownWay(stock.Subject(parent.Object))
-			}
-		}
-	}
-	return ""
-}
-
-// ownWork names a reason for which one side rendered a Work and the other did
-// not. Prism's Work may be untouched, or fresh: what Karmada would now write.
-func (c *comparison) ownWork(key state.Key, bothHaveIt, untouched, fresh bool) string {
-	s := subjectIn(c.karmada.server, key)
-	before := subjectIn(c.before, key)
-	justFroze := before.claimant != s.claimant || before.binding != nil && len(before.binding.RequiredBy) > 0
-	switch {
-	case s.frozen() && (untouched || fresh || bothHaveIt && justFroze):
-		return "frozen Work"
-	case fresh:
-		return "outdated Work"
-	case untouched && s.lazy() && s.claimant != before.claimant:
-		return "Lazy claim"
-	}
-	return ""
+	return g != ""
 }
 
 // leftUndone names the gap in Karmada that a planned write fills, if there is one.
-func (c *comparison) leftUndone(s subject, w plan.Write) string {
+func (c *comparison) leftUndone(s subject, w plan.Write) gap {
 	isWork := w.Type == plan.CreateWork || w.Type == plan.UpdateWork
 	switch {
 	case w.Type == plan.ReleaseClaim && s.staleClaim():
-		return "stale claim"
+		return staleClaim
 	case w.Type == plan.InheritSettings && s.leftOverPlacement():
-		return "left-over placement"
+		return leftOverPlacement
+	case (w.Type == plan.CreateBinding || w.Type == plan.UpdateBinding) && s.overlooked():
+		return noLongerLazy
+	case w.Type == plan.Claim && len(s.waitingPreemptors()) > 0:
+		return waitingPreemptor
 	case !isWork || !c.outdated(w.Target().Key):
 		return ""
 	case !s.frozen():
-		return "outdated Work"
-	case w.Action().Mode != prism.ModeAssist:
-		return "frozen Work"
+		return outdatedWork
+	case !(plan.Mode{Name: prism.ModeAssist}).Allows(&w, s.key):
+		return frozenWork
 	}
 	return ""
 }
 
-// outdated reports whether Karmada would rewrite a Work if something prompted it.
-func (c *comparison) outdated(work state.Key) bool {
-	return c.karmada.server.Get(work) != c.rendered.Get(work)
+// otherwiseWritten names the gap that explains all that differs in one object, if there is one.
+func (c *comparison) otherwiseWritten(stored *stock.Stored) gap {
+	karmadas, prisms := c.prompted.server.Get(stored.Key), c.twin.server.Get(stored.Key)
+	switch stored.Key.Kind {
+	case karmada.KindResourceBinding:
+		if difference(withoutUnscheduledParents(karmadas), withoutUnscheduledParents(prisms)) == "" {
+			return unscheduledParent
+		}
+	case karmada.KindWork:
+		if binding := c.prompted.server.Get(bindingOf(stored)); binding != nil && prisms != nil {
+			return c.otherwiseRendered(subjectIn(c.prompted.server, stock.Subject(binding.Object)), karmadas, prisms)
+		}
+	}
+	return ""
 }
 
-// likeKarmada selects the writes of full mode that do not go beyond Karmada's.
-func (c *comparison) likeKarmada(key state.Key, w plan.Write) bool {
-	s := subjectIn(c.karmada.server, key)
-	return s.missedEvent() == "" && (w.Stock() || s.leftOverPlacement() || w.Type == plan.ReleaseClaim && !s.staleClaim())
+// otherwiseRendered names a reason for which one side rendered a Work and the other did not.
+func (c *comparison) otherwiseRendered(s subject, karmadas, prisms *stock.Stored) gap {
+	sameAs := func(work *stock.Stored) bool { return difference(withoutClaim(work), withoutClaim(prisms)) == "" }
+	switch {
+	case s.lazy() && sameAs(karmadas):
+		return lazyClaim
+	case !s.frozen():
+		return ""
+	case sameAs(karmadas):
+		return formerClaim
+	case sameAs(stock.Rendered(s.server).Get(prisms.Key)):
+		return frozenWork
+	case karmadas != nil && sameAs(withSwitchesOf(karmadas, c.before.Get(prisms.Key))):
+		return frozenWork
+	}
+	return ""
+}
+
+// withoutUnscheduledParents drops the parents that have no clusters from a binding, and the binding if they were all that it had.
+func withoutUnscheduledParents(stored *stock.Stored) *stock.Stored {
+	if stored == nil {
+		return nil
+	}
+	b := stored.Object.(*workv1alpha2.ResourceBinding).DeepCopy()
+	b.Spec.RequiredBy = slices.DeleteFunc(b.Spec.RequiredBy, func(parent workv1alpha2.BindingSnapshot) bool {
+		if len(parent.Clusters) == 0 {
+			delete(b.Labels, "resourcebinding.karmada.io/depended-by-"+names.GenerateBindingReferenceKey(parent.Namespace, parent.Name))
+		}
+		return len(parent.Clusters) == 0
+	})
+	hadParents := len(stock.BindingSpec(stored.Object).RequiredBy) > 0
+	if hadParents && len(b.Spec.RequiredBy) == 0 && b.Spec.Placement == nil {
+		return nil
+	}
+	return &stock.Stored{Key: stored.Key, Object: b}
+}
+
+// claimKeys are the labels and annotations with which a policy claims an object.
+var claimKeys = []string{
+	policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
+	policyv1alpha1.PropagationPolicyNameAnnotation, policyv1alpha1.PropagationPolicyNamespaceAnnotation,
+	policyv1alpha1.ClusterPropagationPolicyAnnotation,
+}
+
+// withoutClaim drops the claim from a Work's manifest, and from its lists of the keys that Karmada manages.
+func withoutClaim(stored *stock.Stored) *stock.Stored {
+	if stored == nil {
+		return nil
+	}
+	work := stored.Object.(*workv1alpha1.Work).DeepCopy()
+	manifest := &unstructured.Unstructured{Object: parse(work.Spec.Workload.Manifests[0].Raw).(map[string]any)}
+	util.RemoveLabels(manifest, claimKeys...)
+	util.RemoveAnnotations(manifest, claimKeys...)
+	for _, list := range []string{workv1alpha2.ManagedLabels, workv1alpha2.ManagedAnnotation} {
+		keys := slices.DeleteFunc(strings.Split(manifest.GetAnnotations()[list], ","), func(key string) bool {
+			return slices.Contains(claimKeys, key)
+		})
+		util.MergeAnnotation(manifest, list, strings.Join(keys, ","))
+	}
+	work.Spec.Workload.Manifests[0].Raw = stock.Encode(manifest)
+	return &stock.Stored{Key: stored.Key, Object: work}
+}
+
+// withSwitchesOf returns a Work that is suspended and preserving as another is.
+func withSwitchesOf(other, stored *stock.Stored) *stock.Stored {
+	if stored == nil {
+		return nil
+	}
+	work, switches := stored.Object.(*workv1alpha1.Work).DeepCopy(), other.Object.(*workv1alpha1.Work).Spec
+	work.Spec.SuspendDispatching, work.Spec.PreserveResourcesOnDeletion = switches.SuspendDispatching, switches.PreserveResourcesOnDeletion
+	return &stock.Stored{Key: stored.Key, Object: work}
 }

@@ -11,13 +11,11 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util/names"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -29,24 +27,23 @@ import (
 
 const mostRounds = 40
 
-var (
-	bindingKinds = []string{karmada.KindResourceBinding, karmada.KindClusterResourceBinding}
-	observer     = sync.OnceValue(func() *engine.Engine {
-		settings, err := karmada.DefaultFlags().Settings()
-		if err != nil {
-			panic(err)
-		}
-		rules := []*configv1alpha1.ResourceInterpreterCustomization{world.WidgetRules}
-		return &engine.Engine{Settings: settings, Interpreter: interpret.Offline(rules)}
-	})
-)
+var observer = sync.OnceValue(func() *engine.Engine {
+	settings, err := karmada.DefaultFlags().Settings()
+	if err != nil {
+		panic(err)
+	}
+	rules := []*configv1alpha1.ResourceInterpreterCustomization{world.WidgetRules}
+	return &engine.Engine{Settings: settings, Interpreter: interpret.Offline(rules)}
+})
 
 // plane is an API server, Prism's views of it, and the controllers that both
 // sides share: scheduler, garbage collector and execution controller.
 type plane struct {
-	t      *rapid.T
-	server *stock.Server
-	views  *views.Views
+	t         *rapid.T
+	server    *stock.Server
+	scheduler *stock.Scheduler
+	// views is nil on a plane that only Karmada runs on.
+	views *views.Views
 }
 
 func engineIn(mode prism.Mode) *engine.Engine {
@@ -77,16 +74,18 @@ func newPlane(t *rapid.T, w world.World, mode prism.Mode) *plane {
 	if err := features.FeatureGate.SetFromMap(gates); err != nil {
 		t.Fatal(err)
 	}
-	p := watch(t, stock.NewServer(), views.New(engineIn(mode), newStore()))
+	server := stock.NewServer()
+	p := &plane{t: t, server: server, scheduler: stock.NewScheduler(server)}
+	p.watch(views.New(engineIn(mode), newStore()))
 	for _, step := range w.Initial {
 		p.play(step)
 	}
 	return p
 }
 
-func watch(t *rapid.T, server *stock.Server, v *views.Views) *plane {
-	p := &plane{t, server, v}
-	server.Watch(func(old, current *stock.Stored) {
+func (p *plane) watch(v *views.Views) {
+	p.views = v
+	p.server.Watch(func(old, current *stock.Stored) {
 		if current != nil {
 			o := p.decode(current)
 			v.Update(func(s *state.Store) { s.Put(o) })
@@ -96,12 +95,19 @@ func watch(t *rapid.T, server *stock.Server, v *views.Views) *plane {
 			v.Update(func(s *state.Store) { s.Delete(old.Key) })
 		}
 	})
-	return p
+}
+
+// fork returns a copy of the plane without Prism.
+func (p *plane) fork() *plane {
+	server := p.server.Fork()
+	return &plane{t: p.t, server: server, scheduler: p.scheduler.Fork(server)}
 }
 
 // inFullMode returns a copy of the plane for Prism to run.
 func (p *plane) inFullMode() *plane {
-	return watch(p.t, p.server.Fork(), p.views.Fork(engineIn(prism.ModeFull)))
+	twin := p.fork()
+	twin.watch(p.views.Fork(engineIn(prism.ModeFull)))
+	return twin
 }
 
 func (p *plane) must(err error) {
@@ -132,6 +138,9 @@ func (p *plane) play(step world.Step) {
 		p.must(p.server.Patch(key, []byte(step.Body)))
 	case step.Verb == world.Delete:
 		p.must(p.server.Delete(key))
+	case step.Verb == world.Cascade:
+		p.must(p.server.Patch(key, []byte(`{"metadata":{"finalizers":["`+step.Body+`"]}}`)))
+		p.must(p.server.Delete(key))
 	case binding == nil:
 	case step.Verb == world.Annotate:
 		p.must(p.server.Patch(binding.Key, []byte(`{"metadata":{"labels":{"tool":"other"},"annotations":{"note":"kept"}}}`)))
@@ -150,40 +159,13 @@ func (p *plane) play(step world.Step) {
 func (p *plane) settle(round func()) {
 	for quiet, rounds := 0, 0; quiet < 2; rounds++ {
 		if rounds == mostRounds {
-			p.t.Fatal("the control plane does not settle")
+			fail(p.t, "the control plane does not settle", fmt.Sprint("after ", rounds, " rounds"))
 		}
 		before := p.server.Version()
 		round()
 		p.runShared()
 		if quiet++; p.server.Version() != before {
 			quiet = 0
-		}
-	}
-}
-
-func (p *plane) runShared() {
-	for _, stored := range p.server.List(bindingKinds...) {
-		template := p.server.Get(stock.Subject(stored.Object))
-		if template == nil || template.Object.GetUID() != metav1.GetControllerOf(stored.Object).UID {
-			p.must(p.server.Delete(stored.Key))
-			continue
-		}
-		var binding, scheduled *state.Binding
-		p.views.Read(func(r *state.Reader) {
-			binding = r.Binding(stored.Key)
-			scheduled = place.Reschedule(r, p.views.Engine().Settings.Gates, binding)
-		})
-		if scheduled != binding {
-			p.update(binding, scheduled)
-		}
-	}
-	p.finalize(karmada.KindWork)
-}
-
-func (p *plane) finalize(kinds ...string) {
-	for _, stored := range p.server.List(kinds...) {
-		if stored.Object.GetDeletionTimestamp() != nil {
-			p.must(p.server.Patch(stored.Key, []byte(`{"metadata":{"finalizers":null}}`)))
 		}
 	}
 }
@@ -203,18 +185,23 @@ func (p *plane) update(old, current state.Object) {
 	p.must(p.server.Patch(old.Metadata().Key, patch))
 }
 
-// prismRound makes the wanted writes among those that Prism plans.
-func (p *plane) prismRound(wanted func(state.Key, plan.Write) bool) {
+// allowed returns the writes that Prism's mode makes. No time passes here, so none has to wait.
+func (p *plane) allowed(result *engine.Result) []plan.Write {
+	return slices.DeleteFunc(slices.Clone(result.Writes), func(w plan.Write) bool {
+		return !p.views.Engine().Mode.Allows(&w, result.Key)
+	})
+}
+
+func (p *plane) prismRound() {
 	for _, result := range p.views.Results() {
-		if !slices.ContainsFunc(result.Writes, func(w plan.Write) bool { return wanted(result.Key, w) }) {
+		if len(p.allowed(result)) == 0 {
 			continue
 		}
 		if result = p.views.Plan(result.Key); result == nil {
 			continue
 		}
-		for _, w := range result.Writes {
+		for _, w := range p.allowed(result) {
 			switch {
-			case !wanted(result.Key, w):
 			case w.New == nil:
 				p.must(p.server.Delete(w.Target().Key))
 			case w.Old == nil:
@@ -227,9 +214,9 @@ func (p *plane) prismRound(wanted func(state.Key, plan.Write) bool) {
 }
 
 // fullRound is prismRound with no detector, so it also lets deleted policies go.
-func (p *plane) fullRound(wanted func(state.Key, plan.Write) bool) {
+func (p *plane) fullRound() {
 	before := p.server.Version()
-	if p.prismRound(wanted); p.server.Version() == before {
+	if p.prismRound(); p.server.Version() == before {
 		p.finalize(karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy)
 	}
 }
@@ -239,7 +226,7 @@ func (p *plane) assisted() func() {
 	controllers := stock.Start(p.server)
 	return func() {
 		controllers.Round()
-		p.prismRound(func(_ state.Key, w plan.Write) bool { return w.Action().Mode == prism.ModeAssist })
+		p.prismRound()
 	}
 }
 

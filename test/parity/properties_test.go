@@ -2,14 +2,12 @@ package parity_test
 
 import (
 	"bytes"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 	"github.com/karmada-prism/prism/test/parity/stock"
@@ -80,8 +78,8 @@ func TestAssistSettlesBesideKarmada(t *testing.T) {
 			p.settle(round)
 		}
 		for _, result := range p.restarted().Results() {
-			if i := slices.IndexFunc(result.Writes, func(w plan.Write) bool { return w.Action().Mode == prism.ModeAssist }); i >= 0 {
-				t.Fatalf("after a restart, %s has %+v", result.Key, result.Writes[i].Action())
+			if writes := p.allowed(result); len(writes) > 0 {
+				t.Fatalf("after a restart, %s has %+v", result.Key, writes[0].Action())
 			}
 		}
 	})

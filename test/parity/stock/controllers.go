@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/controllers/binding"
 	"github.com/karmada-io/karmada/pkg/dependenciesdistributor"
 	"github.com/karmada-io/karmada/pkg/detector"
+	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/eventfilter"
@@ -57,11 +58,10 @@ type Controllers struct {
 
 // Start starts the controllers on a server that holds no bindings yet.
 func Start(server *Server) *Controllers {
-	c := newControllers(server)
+	c := Resume(server)
 	for _, stored := range server.List() {
 		c.observe(nil, stored)
 	}
-	server.Watch(c.observe)
 	return c
 }
 
@@ -94,23 +94,6 @@ func newControllers(server *Server) *Controllers {
 	return c
 }
 
-// Render returns a copy of a server on which every binding was reconciled once
-// more, and so shows the Works that Karmada would write if something prompted it.
-func Render(server *Server) *Server {
-	c := newControllers(server.Fork())
-	c.observeOverride("", nil)
-	c.Round()
-	return c.server
-}
-
-// Distribute returns a parent's binding as one more run of the dependencies distributor would leave it.
-func Distribute(server *Server, parent state.Key) *Stored {
-	c := newControllers(server.Fork())
-	c.parents.Enqueue(server.Get(parent).Object)
-	c.Round()
-	return c.server.Get(parent)
-}
-
 // setField sets a field that the detector's Start would, along with goroutines.
 func setField(target any, name string, value any) {
 	field := reflect.ValueOf(target).Elem().FieldByName(name)
@@ -130,9 +113,13 @@ func queueOf(reconciler reconcile.Reconciler) queue {
 	}
 }
 
+func (c *Controllers) queues() []*queue {
+	return []*queue{&c.templates, &c.policies, &c.clusterPolicies, &c.parents, &c.bindings, &c.clusterBindings}
+}
+
 // Round drains every queue, after retrying what failed before.
 func (c *Controllers) Round() {
-	queues := []*queue{&c.templates, &c.policies, &c.clusterPolicies, &c.parents, &c.bindings, &c.clusterBindings}
+	queues := c.queues()
 	for slices.ContainsFunc(queues, (*queue).step) {
 		continue
 	}
@@ -182,7 +169,8 @@ func (c *Controllers) observe(old, current *Stored) {
 		c.clusterBindings.Enqueue(o)
 	case *workv1alpha2.ResourceBinding:
 		c.bindings.Enqueue(o)
-		if (o.Spec.PropagateDeps || BindingSpec(first).PropagateDeps) && (old != nil || len(o.Spec.Clusters) > 0) {
+		distributes := features.FeatureGate.Enabled(features.PropagateDeps) && (o.Spec.PropagateDeps || BindingSpec(first).PropagateDeps)
+		if distributes && (old != nil || len(o.Spec.Clusters) > 0) {
 			c.parents.Enqueue(o)
 		}
 	}
@@ -250,4 +238,9 @@ func Subject(o client.Object) state.Key {
 // PropagationSpec returns the spec of a propagation policy of either scope.
 func PropagationSpec(o client.Object) *policyv1alpha1.PropagationSpec {
 	return specOf(o).(*policyv1alpha1.PropagationSpec)
+}
+
+// BindingStatus returns the status of a binding of either scope.
+func BindingStatus(o client.Object) *workv1alpha2.ResourceBindingStatus {
+	return reflect.ValueOf(o).Elem().FieldByName("Status").Addr().Interface().(*workv1alpha2.ResourceBindingStatus)
 }

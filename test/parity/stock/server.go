@@ -1,6 +1,7 @@
-// Package stock runs Karmada's own detector, dependencies distributor, binding
-// controllers and mutating webhooks in process, on one goroutine, against an API
-// server held in memory. It is the oracle of the parity suite.
+// Package stock runs Karmada's own detector, scheduler, dependencies distributor,
+// binding controllers and mutating webhooks in process, on one goroutine, against
+// an API server held in memory. It is the oracle of the parity suite, so it takes
+// only keys and the names of kinds from Prism.
 package stock
 
 import (
@@ -148,7 +149,9 @@ func (s *Server) Delete(key state.Key) error {
 	if old.Object.GetDeletionTimestamp() == nil {
 		o := clone(old.Object)
 		o.SetDeletionTimestamp(&epoch)
-		o.SetGeneration(o.GetGeneration() + 1)
+		if o.GetGeneration() > 0 {
+			o.SetGeneration(o.GetGeneration() + 1)
+		}
 		s.commit(old, o)
 	}
 	return nil

@@ -103,7 +103,7 @@ func (d *drawer) selectors(namespace string, named bool) list {
 		if d.Extensions && !named && d.oneIn(3) {
 			s["apiVersion"], s["kind"] = "*", pick(d, "*", kind)
 		}
-		if namespace == "" && kind != "ClusterRole" && (d.Shared || named || d.oneIn(3)) {
+		if namespace == "" && kindNamed(kind).Namespaced && (d.Shared || named || d.oneIn(3)) {
 			s["namespace"] = pick(d, d.Namespaces...)
 		}
 		if named || d.oneIn(3) {
@@ -126,33 +126,10 @@ func (d *drawer) labelSelector() object {
 		expression("tier", "Exists"), expression("tier", "DoesNotExist"), expression("app", "In"))
 }
 
-func (d *drawer) someClusters() []string {
-	first := d.below(len(d.Clusters))
-	return d.Clusters[first : first+1+d.below(len(d.Clusters)-first)]
-}
-
-func (d *drawer) affinity() object {
-	switch {
-	case !d.Shared && d.oneIn(3):
-		return object{"labelSelector": object{"matchLabels": object{"env": pick(d, "prod", "test")}}}
-	case !d.Shared && d.oneIn(4):
-		return object{"exclude": list{pick(d, d.Clusters...)}}
-	}
-	return object{"clusterNames": d.someClusters()}
-}
-
-func (d *drawer) placement() object {
-	placement := object{"clusterAffinity": d.affinity()}
-	if d.oneIn(2) {
-		placement["replicaScheduling"] = object{"replicaSchedulingType": pick(d, "Divided", "Divided", "Duplicated")}
-	}
-	if !d.Shared && d.oneIn(8) {
-		placement["workloadAffinity"] = object{pick(d, "affinity", "antiAffinity"): object{"groupByLabelKey": pick(d, "app", "tier")}}
-	}
-	return placement
-}
-
 func (d *drawer) overrideSpec(namespace string) object {
+	if !d.Shared && d.oneIn(10) {
+		return d.renamingSpec()
+	}
 	spec := object{}
 	if (d.Shared && namespace == "") || !d.oneIn(3) {
 		spec["resourceSelectors"] = d.selectors(namespace, false)
@@ -170,6 +147,23 @@ func (d *drawer) overrideSpec(namespace string) object {
 		spec["overriders"] = d.overriders()
 	}
 	return spec
+}
+
+// renamingSpec gives one object a name or a namespace that no other has. Two that shared one would race for a Work.
+func (d *drawer) renamingSpec() object {
+	kind, namespace, name := pick(d, "Deployment", "Deployment", "ConfigMap"), d.Namespaces[0], d.name()
+	path, value := "/metadata/name", name+"-renamed"
+	if d.oneIn(3) {
+		path, value = "/metadata/namespace", "elsewhere"
+	}
+	rule := object{"overriders": object{"plaintext": list{object{"path": path, "operator": "replace", "value": value}}}}
+	if d.oneIn(2) {
+		rule["targetCluster"] = d.affinity()
+	}
+	return object{
+		"resourceSelectors": list{object{"apiVersion": apiVersionOf(kind), "kind": kind, "namespace": namespace, "name": name}},
+		"overrideRules":     list{rule},
+	}
 }
 
 // overriders mostly write to the same few places, so that their order shows.

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,19 +24,21 @@ var Kinds = []state.Kind{
 	kind("", "PersistentVolumeClaim", "persistentvolumeclaims", true),
 	kind("rbac.authorization.k8s.io", "ClusterRole", "clusterroles", false),
 	kind("scheduling.k8s.io", "PriorityClass", "priorityclasses", false),
+	kind("", "Namespace", "namespaces", false),
+	kind("apiextensions.k8s.io", "CustomResourceDefinition", "customresourcedefinitions", false),
 }
 
 func kind(group, name, resource string, namespaced bool) state.Kind {
 	return state.Kind{GroupKind: schema.GroupKind{Group: group, Kind: name}, Version: "v1", Resource: resource, Namespaced: namespaced, Synced: true}
 }
 
+func kindNamed(name string) state.Kind {
+	return Kinds[slices.IndexFunc(Kinds, func(k state.Kind) bool { return k.Kind == name })]
+}
+
 func apiVersionOf(name string) string {
-	for _, k := range Kinds {
-		if k.Kind == name {
-			return k.WithVersion(k.Version).GroupVersion().String()
-		}
-	}
-	panic("no kind " + name)
+	k := kindNamed(name)
+	return k.WithVersion(k.Version).GroupVersion().String()
 }
 
 // WidgetRules interprets Widgets in Lua. They find their dependencies by label.
@@ -83,8 +87,12 @@ func (d *drawer) template() *unstructured.Unstructured {
 		return d.workload()
 	case d.Shared || d.oneIn(2):
 		return d.templateOf(pick(d, "ConfigMap", "ConfigMap", "Secret"), pick(d, d.Namespaces...), d.name())
-	case d.oneIn(3):
+	case d.oneIn(4):
 		return d.templateOf("ClusterRole", "", pick(d, "a", "team:b"))
+	case d.oneIn(4):
+		return d.templateOf("Namespace", "", pick(d, "one", "two", "kube-system"))
+	case d.oneIn(4):
+		return d.templateOf("CustomResourceDefinition", "", "widgets.example.io")
 	}
 	return d.templateOf(pick(d, "Service", "ServiceAccount", "PersistentVolumeClaim"), pick(d, d.Namespaces...), d.name())
 }
@@ -111,6 +119,13 @@ func (d *drawer) templateOf(kind, namespace, name string) *unstructured.Unstruct
 		fields = object{"secrets": list{object{"name": name + pick(d, "-token-x", "-pull")}}}
 	case "PersistentVolumeClaim":
 		fields = object{"spec": object{"storageClassName": pick(d, "fast", "slow")}}
+	case "Namespace":
+		fields = object{"spec": object{"finalizers": list{"kubernetes"}}, "status": object{"phase": "Active"}}
+	case "CustomResourceDefinition":
+		fields = object{"spec": object{
+			"group": "example.io", "scope": "Namespaced", "versions": list{object{"name": "v1", "served": true, "storage": true}},
+			"names": object{"kind": "Widget", "plural": "widgets", "shortNames": list{pick(d, "wd", "wg")}},
+		}}
 	case "ClusterRole":
 		fields = object{"rules": list{object{"apiGroups": list{""}, "resources": list{"pods"}, "verbs": list{pick(d, "get", "list")}}}}
 	}
@@ -145,28 +160,4 @@ func (d *drawer) pod(name string) object {
 	}
 	spec["volumes"] = volumes
 	return object{"metadata": object{"labels": object{"pod": name}}, "spec": spec}
-}
-
-func (d *drawer) cluster(name string) *unstructured.Unstructured {
-	served := map[string]list{}
-	var enablements list
-	for _, k := range Kinds {
-		served[apiVersionOf(k.Kind)] = append(served[apiVersionOf(k.Kind)], object{"kind": k.Kind, "name": k.Resource})
-	}
-	for _, k := range Kinds {
-		if version := apiVersionOf(k.Kind); served[version] != nil {
-			enablements = append(enablements, object{"groupVersion": version, "resources": served[version]})
-			delete(served, version)
-		}
-	}
-	o := newObject("cluster.karmada.io/v1alpha1", "Cluster", "", name, object{
-		"spec": object{"syncMode": "Push"},
-		"status": object{
-			"apiEnablements":  enablements,
-			"conditions":      list{object{"type": "Ready", "status": "True"}},
-			"resourceSummary": object{"allocatable": object{"cpu": "100", "memory": "100Gi", "pods": "1000"}},
-		},
-	})
-	o.SetLabels(map[string]string{"env": pick(d, "prod", "test")})
-	return o
 }

@@ -39,11 +39,13 @@ type World struct {
 // Verb is what a Step does.
 type Verb string
 
-// Verbs of a Step. Evict and Annotate act on the binding of the step's object.
+// Verbs of a Step. Cascade deletes under a finalizer of the garbage collector's.
+// Evict and Annotate act on the binding of the step's object.
 const (
 	Create   Verb = "create"
 	Patch    Verb = "patch"
 	Delete   Verb = "delete"
+	Cascade  Verb = "cascade"
 	Evict    Verb = "evict"
 	Annotate Verb = "annotate"
 )
@@ -52,7 +54,7 @@ const (
 type Step struct {
 	Verb                              Verb
 	APIVersion, Kind, Namespace, Name string
-	// Body is the object to create, a JSON merge patch, or an eviction's purge mode.
+	// Body is the object to create, a JSON merge patch, a cascade's finalizer, or an eviction's purge mode.
 	Body string
 }
 
@@ -78,8 +80,10 @@ func (w World) GoString() string {
 // Gates are the feature gates that change what the controllers under test do.
 var Gates = []string{
 	"PropagationPolicyPreemption", "MultiplePodTemplatesScheduling", "PriorityBasedScheduling",
-	"WorkloadAffinity", "StatefulFailoverInjection", "ResourceQuotaEstimate",
+	"WorkloadAffinity", "StatefulFailoverInjection", "ResourceQuotaEstimate", propagateDeps,
 }
+
+const propagateDeps = "PropagateDeps"
 
 type (
 	object = map[string]any
@@ -91,6 +95,8 @@ type drawer struct {
 	Options
 	t       *rapid.T
 	present []*unstructured.Unstructured
+	// cascaded is the template of the last Cascade, until it is made again.
+	cascaded *unstructured.Unstructured
 }
 
 // Generator draws worlds.
@@ -104,8 +110,11 @@ func Generator(options Options) *rapid.Generator[World] {
 					w.Gates[gate] = true
 				}
 			}
-			for _, name := range d.Clusters {
-				w.Initial = append(w.Initial, d.put(d.cluster(name)))
+			w.Gates[propagateDeps] = !d.oneIn(8)
+			for i, name := range d.Clusters {
+				if i == 0 || !d.oneIn(8) {
+					w.Initial = append(w.Initial, d.put(d.cluster(name)))
+				}
 			}
 			w.Initial = append(w.Initial, stepOn(Create, priorityClass, encode(priorityClass)))
 		}
@@ -128,6 +137,13 @@ func Generator(options Options) *rapid.Generator[World] {
 }
 
 func (d *drawer) edit() Step {
+	if o := d.cascaded; o != nil && !d.oneIn(3) {
+		d.cascaded = nil
+		return d.put(d.templateOf(o.GetKind(), o.GetNamespace(), o.GetName()))
+	}
+	if !d.Shared && d.oneIn(7) {
+		return d.clusterEdit()
+	}
 	switch d.below(12) {
 	case 0:
 		return d.put(d.template())
@@ -138,7 +154,7 @@ func (d *drawer) edit() Step {
 	}
 	targets := slices.DeleteFunc(slices.Clone(d.present), func(o *unstructured.Unstructured) bool {
 		// Workloads and propagation policies have the most to get wrong.
-		return o.GetAPIVersion() != "apps/v1" && !isPropagation(o.GetKind()) && !d.oneIn(2)
+		return o.GetKind() == "Cluster" || o.GetAPIVersion() != "apps/v1" && !isPropagation(o.GetKind()) && !d.oneIn(2)
 	})
 	if len(targets) == 0 {
 		return d.put(d.workload())
@@ -146,13 +162,14 @@ func (d *drawer) edit() Step {
 	target := pick(d, targets...)
 	kind, namespace, name := target.GetKind(), target.GetNamespace(), target.GetName()
 	switch {
-	case kind == "Cluster":
-		return d.put(d.cluster(name))
 	case d.oneIn(4):
-		d.present = slices.DeleteFunc(d.present, func(o *unstructured.Unstructured) bool { return o == target })
-		return stepOn(Delete, target, "")
+		return d.remove(target)
 	case target.GetAPIVersion() == policyVersion:
 		return d.put(d.editedPolicy(target))
+	case !d.Shared && d.oneIn(5):
+		d.cascaded = target
+		d.remove(target)
+		return stepOn(Cascade, target, pick(d, "orphan", "orphan", "orphan", "foregroundDeletion"))
 	case !d.Shared && d.oneIn(3):
 		return pick(d, stepOn(Evict, target, "Gracefully"), stepOn(Evict, target, "Directly"), stepOn(Annotate, target, ""),
 			stepOn(Patch, target, `{"status":{"observedGeneration":7}}`))
@@ -196,6 +213,12 @@ func (d *drawer) put(o *unstructured.Unstructured) Step {
 	}
 	d.present[i] = o
 	return stepOn(Patch, o, string(patch))
+}
+
+func (d *drawer) remove(o *unstructured.Unstructured) Step {
+	i := d.find(o)
+	d.present = slices.Delete(d.present, i, i+1)
+	return stepOn(Delete, o, "")
 }
 
 func (d *drawer) find(o *unstructured.Unstructured) int {
