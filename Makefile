@@ -29,11 +29,15 @@ $(PROGRAMS):
 	@echo "Building $@"
 	@$(call go_build,.,$@,./cmd/$@)
 
-tools: $(CONTROL_PLANE) ## Build etcd, Kubernetes and Karmada into bin/
+tools: $(CONTROL_PLANE) bin/kwok ## Build etcd, Kubernetes, Karmada and kwok into bin/
 
 $(CONTROL_PLANE): bin/%: hack/controlplane/go.mod
 	@echo "Building $* (the first time takes minutes)"
 	@$(call go_build,hack/controlplane,$*,-ldflags '-s -w $(KUBERNETES_LDFLAGS)' $(call package_of,$*))
+
+bin/kwok: hack/kwok/go.mod
+	@echo "Building kwok"
+	@$(call go_build,hack/kwok,kwok,-ldflags '-s -w' sigs.k8s.io/kwok/cmd/kwok)
 
 demo: tools build ## Run Karmada, two members and Prism with the examples, until Ctrl-C
 	@$(call go_build,.,demo,./hack/demo)

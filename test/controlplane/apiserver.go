@@ -34,6 +34,7 @@ type APIServer struct {
 	Dynamic dynamic.Interface
 
 	plane *ControlPlane
+	pods  *podRunner
 }
 
 func (c *ControlPlane) startAPIServer(ctx context.Context, name string, flags ...string) (*APIServer, error) {

@@ -25,6 +25,8 @@ func clusterCapacity() corev1.ResourceList {
 	}
 }
 
+func nodeName(member string) string { return member + "-node" }
+
 // startMember starts an API server with one Node, whose capacity lets the scheduler divide replicas.
 func (c *ControlPlane) startMember(ctx context.Context, name string) (*APIServer, error) {
 	member, err := c.startAPIServer(ctx, name, "--token-auth-file="+c.path("tokens.csv"),
@@ -34,7 +36,7 @@ func (c *ControlPlane) startMember(ctx context.Context, name string) (*APIServer
 		return nil, err
 	}
 	_, err = member.Kube.CoreV1().Nodes().Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: name + "-node"},
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName(name)},
 		Status: corev1.NodeStatus{
 			Capacity: clusterCapacity(), Allocatable: clusterCapacity(),
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
@@ -43,7 +45,8 @@ func (c *ControlPlane) startMember(ctx context.Context, name string) (*APIServer
 	if err != nil || len(c.options.MemberControllers) == 0 {
 		return member, err
 	}
-	return member, c.startKubeControllers(ctx, name+"-controllers", member.Kubeconfig, c.options.MemberControllers...)
+	controllers := c.newKubeControllers(name+"-controllers", member.Kubeconfig, c.options.MemberControllers...)
+	return member, controllers.Start(ctx)
 }
 
 func (c *ControlPlane) registerClusters(ctx context.Context) error {

@@ -12,14 +12,17 @@ import (
 )
 
 func (c *ControlPlane) startKubeControllerManager(ctx context.Context) error {
-	return c.startKubeControllers(ctx, KubeControllerManager, c.kubeconfigOf(KubeControllerManager),
-		"namespace", "garbagecollector", "clusterrole-aggregation")
+	return c.newKubeControllers(KubeControllerManager, c.kubeconfigOf(KubeControllerManager),
+		"namespace", "garbagecollector", "clusterrole-aggregation").Start(ctx)
 }
 
-func (c *ControlPlane) startKubeControllers(ctx context.Context, name, kubeconfig string, controllers ...string) error {
-	_, err := c.Run(ctx, name, c.Program(KubeControllerManager), "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
-		"--controllers="+strings.Join(controllers, ","), "--kube-api-qps=500", "--kube-api-burst=1000")
-	return err
+func (c *ControlPlane) newKubeControllers(name, kubeconfig string, controllers ...string) *Process {
+	return c.newProcess(name, c.Program(KubeControllerManager), func(int) []string {
+		return []string{
+			"--kubeconfig=" + kubeconfig, "--secure-port=0", "--leader-elect=false",
+			"--controllers=" + strings.Join(controllers, ","), "--kube-api-qps=500", "--kube-api-burst=1000",
+		}
+	})
 }
 
 func (c *ControlPlane) startScheduler(ctx context.Context) error {

@@ -34,7 +34,8 @@ const (
 
 // Options says what to start. The zero value is a control plane without clusters.
 type Options struct {
-	// Members is the number of Push clusters, member1 and up. Each has an API server and one Node, and runs no pods.
+	// Members is the number of Push clusters, member1 and up. Each has an API server and one Node.
+	// They run pods only after StartPods.
 	Members int
 	// MemberControllers names the controllers of kube-controller-manager to run in each member. By default none run.
 	MemberControllers []string
@@ -186,6 +187,11 @@ func (c *ControlPlane) Component(name string) *Process {
 
 // Stop kills every program, and removes Dir. With keepLogs, it removes only etcd's data.
 func (c *ControlPlane) Stop(keepLogs bool) {
+	for _, member := range c.Members {
+		if member != nil {
+			member.pods.stop()
+		}
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, process := range slices.Backward(c.processes) {
