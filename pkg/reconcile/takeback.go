@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -20,6 +21,8 @@ const (
 	takeBackTimeout  = 20 * time.Second
 	// arrivalWait is how long an object is looked for if its create got no answer.
 	arrivalWait = 3 * time.Second
+	// adoptionWait is how long the new leader gets to give a Work to a later binding of the same name.
+	adoptionWait = 3 * time.Second
 )
 
 // lateCreateAPI takes back a create that outlasted the Lease, as when the process
@@ -110,9 +113,12 @@ func (c lateCreate) settle(ctx context.Context) (settled bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
-	case owner != nil:
+	case owner == nil:
+	case !c.isSuccessor(owner):
 		// An owner on its way out may go without anyone having seen the object.
 		return owner.DeletionTimestamp == nil, nil
+	case time.Since(c.since) <= adoptionWait:
+		return false, nil
 	}
 	body, err := json.Marshal(metav1.DeleteOptions{
 		Preconditions: &metav1.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion},
@@ -126,6 +132,11 @@ func (c lateCreate) settle(ctx context.Context) (settled bool, err error) {
 	klog.InfoS("Took back a create that outlasted the Lease",
 		"resource", c.at.resource.Resource, "object", klog.KRef(c.at.namespace, c.at.name))
 	return true, nil
+}
+
+// isSuccessor reports whether the owner only has the name of a Work's binding. Nobody deletes a Work on its behalf.
+func (c lateCreate) isSuccessor(owner *metav1.ObjectMeta) bool {
+	return c.work != nil && owner.Labels[karmada.BindingIDLabel(c.owner.namespace)] != c.work.BindingID()
 }
 
 // isOurs reports whether the live object is the one created, with the owner that it was created for.

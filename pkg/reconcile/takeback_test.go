@@ -72,13 +72,14 @@ func (p *latePlane) send(_ context.Context, req *request) (*metav1.ObjectMeta, e
 
 func TestALateCreateIsTakenBackOnlyIfNobodyCanWantIt(t *testing.T) {
 	const idLabel = workv1alpha2.ResourceBindingPermanentIDLabel
+	binding := func(id string) *metav1.ObjectMeta { return &metav1.ObjectMeta{Labels: map[string]string{idLabel: id}} }
 	for name, c := range map[string]struct {
 		prepare func(*latePlane)
 		deleted bool
 	}{
 		"its binding is gone":     {func(*latePlane) {}, true},
 		"the Lease is still held": {func(p *latePlane) { p.leading = true }, false},
-		"its binding exists":      {func(p *latePlane) { p.owner = &metav1.ObjectMeta{} }, false},
+		"its binding exists":      {func(p *latePlane) { p.owner = binding("id") }, false},
 		"it is another Work":      {func(p *latePlane) { p.object.UID = "theirs" }, false},
 		"it was not sent":         {func(p *latePlane) { p.createErr = errNotSent }, false},
 		"it was refused": {func(p *latePlane) {
@@ -90,7 +91,8 @@ func TestALateCreateIsTakenBackOnlyIfNobodyCanWantIt(t *testing.T) {
 			p.afterRead["late"] = func() { p.object = arriving }
 		}, true},
 		"its binding is on its way out": {func(p *latePlane) {
-			p.owner = &metav1.ObjectMeta{DeletionTimestamp: &metav1.Time{}}
+			p.owner = binding("id")
+			p.owner.DeletionTimestamp = &metav1.Time{}
 			p.afterRead["owner"] = func() { p.owner = nil }
 		}, true},
 		"its status changes meanwhile": {func(p *latePlane) {
@@ -98,6 +100,13 @@ func TestALateCreateIsTakenBackOnlyIfNobodyCanWantIt(t *testing.T) {
 		}, true},
 		"a new binding adopts it meanwhile": {func(p *latePlane) {
 			p.afterRead["owner"] = func() { p.object.ResourceVersion, p.object.Labels[idLabel] = "2", "new" }
+		}, false},
+		"a later binding of that name does not want it": {func(p *latePlane) { p.owner = binding("new") }, true},
+		"a later binding of that name adopts it": {func(p *latePlane) {
+			p.owner = binding("new")
+			p.afterRead["owner"] = func() {
+				p.afterRead["owner"] = func() { p.object.ResourceVersion, p.object.Labels[idLabel] = "2", "new" }
+			}
 		}, false},
 		"a binding's template is gone": {func(p *latePlane) {
 			p.body, p.object.OwnerReferences = lateBinding, []metav1.OwnerReference{{}}

@@ -32,7 +32,7 @@ func (s scene) configMaps(count int) (all []thing) {
 }
 
 var _ = Describe("The API server's limits", Label("limits"), func() {
-	It("a leader that was frozen in mid-rollout brings nothing back", func() {
+	DescribeTable("a leader that was frozen in mid-rollout brings nothing back", func(createdAgain bool) {
 		var holding, resumed atomic.Bool
 		held, release, delivered := make(chan struct{}), make(chan struct{}), make(chan int, 1)
 		deliver := sync.OnceFunc(func() { close(release) })
@@ -78,6 +78,11 @@ var _ = Describe("The API server's limits", Label("limits"), func() {
 			t.remove()
 		}
 		expectUnbound(things...)
+		if createdAgain {
+			s.policy(placing{name: "all", selects: s.byLabel("v1", "ConfigMap"), to: on(member2)})
+			expectIn(member2, s.configMaps(len(things))...)
+			expectNoWork(things...)
+		}
 
 		By("delivering the delayed write, and resuming the old leader")
 		deliver()
@@ -86,10 +91,16 @@ var _ = Describe("The API server's limits", Label("limits"), func() {
 		leader.Signal(syscall.SIGCONT)
 		Eventually(leader.Log).Should(ContainSubstring("Stopped leading"))
 		Expect(late.all()).To(And(Not(BeEmpty()), HaveEach(HaveField("Method", http.MethodDelete))))
-		expectUnbound(things...)
+		expectNoWork(things...)
 		expectGone(member1, things...)
+		if !createdAgain {
+			expectUnbound(things...)
+		}
 		Expect(apiMetric(standby, "karmada_prism_leader")()).To(BeEquivalentTo(1))
-	})
+	},
+		Entry("of objects that were deleted", false),
+		Entry("of objects that were created again for another member", Label("soak"), true),
+	)
 
 	It("writes stop before the Lease ends when its calls hang", Label("soak"), func() {
 		var hanging atomic.Bool
