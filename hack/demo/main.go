@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"flag"
 	"fmt"
 	"os"
@@ -28,13 +29,21 @@ The demo is up. In another terminal:
   kubectl -n shop get eb deployment.apps:storefront --subresource manifests -o yaml
   kubectl -n shop get eb deployment.apps:checkout             # a broken policy
   kubectl get eb,ceb -A -l bundle=monitoring                  # a bundle selected by one label
-  kubectl --context member2 -n shop get deployments -o wide   # what arrived; members run no pods
+  kubectl --context member2 -n shop get deployments -o wide   # what arrived
+  kubectl prism wait -n shop deploy/storefront                # a healthy application
+  kubectl prism explain -n warehouse deploy/invoices          # one that crashes
+  kubectl prism wait -n warehouse deploy/stock                # a rollout, which takes a minute
+  kubectl -n warehouse rollout restart deploy/stock           # and another
+  kubectl prism drift -n shop                                 # the members against their manifests
   kubectl prism --help
 
 The web page is at %s
 Logs are in %s
 Ctrl-C stops everything.
 `
+
+//go:embed health.yaml
+var healthExamples string
 
 func main() {
 	mode := flag.String("mode", controlplane.Assist, "Prism's reconcile mode: observe, assist or full")
@@ -59,6 +68,13 @@ func run(ctx context.Context, mode string) error {
 		return err
 	}
 	defer func() { plane.Stop(ctx.Err() == nil) }()
+
+	if err := plane.StartPods(ctx); err != nil {
+		return err
+	}
+	if err := plane.OpenProxy(ctx); err != nil {
+		return err
+	}
 
 	fmt.Printf("Starting Prism with --reconcile=%s\n", mode)
 	prism, err := plane.Switch(ctx, controlplane.Setup{Prism: controlplane.PrismOptions{Mode: mode}})
@@ -90,7 +106,7 @@ func showExamples(ctx context.Context, plane *controlplane.ControlPlane, mode st
 	if err != nil {
 		return err
 	}
-	if err := plane.ApplyPoliciesFirst(ctx, "default", examples); err != nil {
+	if err := plane.ApplyPoliciesFirst(ctx, "default", examples+"\n---\n"+healthExamples); err != nil {
 		return err
 	}
 	awaited := []string{"eb/deployment.apps:storefront", "eb/configmap:storefront-settings"}
@@ -105,11 +121,24 @@ func showExamples(ctx context.Context, plane *controlplane.ControlPlane, mode st
 			}
 		}
 	}
+	if err := beginRollout(ctx, plane); err != nil {
+		return err
+	}
 	args := []string{"get", "effectivebindings,policymatches", "-A"}
 	tables, err := plane.Karmada.Kubectl(ctx, args...)
 	if err == nil {
 		fmt.Printf("\n$ kubectl %s\n%s", strings.Join(args, " "), tables)
 	}
+	return err
+}
+
+// beginRollout lets a Deployment get healthy, and then gives it an image that is slow to start.
+func beginRollout(ctx context.Context, plane *controlplane.ControlPlane) error {
+	const namespace = "--namespace=warehouse"
+	if out, err := plane.Karmada.Kubectl(ctx, "prism", "wait", namespace, "deploy/stock", "--timeout=2m"); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	_, err := plane.Karmada.Kubectl(ctx, "set", "image", namespace, "deploy/stock", "api="+controlplane.SlowImage)
 	return err
 }
 

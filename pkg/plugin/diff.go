@@ -115,11 +115,7 @@ func (d *diff) againstServer(context.Context) (backend.Backend, *change, error) 
 		return nil, nil, cmp.Or(mistakes, err)
 	}
 	badCRDs := catalog.LearnCRDs(documents)
-	var noted notes.List
-	documents, misplaced := catalog.Place(documents, namespace, &noted)
-	for _, line := range noted.Lines() {
-		d.note(line)
-	}
+	documents, misplaced := d.place(catalog, documents, namespace)
 	if err := files.Join([]error{mistakes, badCRDs, misplaced}); err != nil {
 		return nil, nil, err
 	}

@@ -125,6 +125,16 @@ func (from *source) read(paths, kustomizations []string) ([]*files.Document, err
 	return loader.Load(paths, kustomizations)
 }
 
+// place gives each document its namespace on a live control plane.
+func (s *session) place(catalog *kinds.Catalog, documents []*files.Document, namespace string) ([]*files.Document, error) {
+	var noted notes.List
+	placed, err := catalog.Place(documents, namespace, &noted)
+	for _, line := range noted.Lines() {
+		s.note(line)
+	}
+	return placed, err
+}
+
 // note tells of something that was assumed or passed over, and is no fault.
 func (s *session) note(message string) { s.errOut.Say("Note: " + message) }
 

@@ -29,6 +29,7 @@ var (
 		Name: "karmada_prism_leader", Help: "1 on the replica that reconciles.",
 	})
 	staleViews = metrics.NewDesc("karmada_prism_stale_views", "Views that wait to be evaluated.", nil, nil, metrics.ALPHA, "")
+	synced     = metrics.NewDesc("karmada_prism_synced", "1 once the first sync is done.", nil, nil, metrics.ALPHA, "")
 	fresh      = metrics.NewDesc("karmada_prism_fresh", "1 while the Karmada API server is reachable.", nil, nil, metrics.ALPHA, "")
 )
 
@@ -83,14 +84,12 @@ type backendCollector struct {
 
 func (c *backendCollector) DescribeWithStability(descriptions chan<- *metrics.Desc) {
 	descriptions <- staleViews
+	descriptions <- synced
 	descriptions <- fresh
 }
 
 func (c *backendCollector) CollectWithStability(values chan<- metrics.Metric) {
-	reachable := 0.0
-	if c.backend.Fresh() {
-		reachable = 1
-	}
 	values <- metrics.NewLazyConstMetric(staleViews, metrics.GaugeValue, float64(c.backend.Stale()))
-	values <- metrics.NewLazyConstMetric(fresh, metrics.GaugeValue, reachable)
+	values <- metrics.NewLazyConstMetric(synced, metrics.GaugeValue, oneIf(c.backend.Ready()))
+	values <- metrics.NewLazyConstMetric(fresh, metrics.GaugeValue, oneIf(c.backend.Fresh()))
 }

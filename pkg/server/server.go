@@ -59,6 +59,7 @@ func run(ctx context.Context, o *options) error {
 	})
 	b.SubscribeClusters(func(c views.ClusterChange) { served.SetCluster(c.Name, c.New) })
 	exportMetrics(b)
+	exportHealthMetrics(b.Views)
 	reconciler, err := reconcile.New(karmada, b.Views, o.reconcile)
 	if err != nil {
 		return err

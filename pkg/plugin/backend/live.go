@@ -31,6 +31,8 @@ var _ Backend = (*Live)(nil)
 
 // NewLive connects to a control plane, and fails clearly if it has no Prism.
 func NewLive(config *rest.Config) (*Live, error) {
+	config = rest.CopyConfig(config)
+	config.WarningHandlerWithContext = outdatedWarnings{}
 	clients, err := versioned.NewForConfig(config)
 	if err != nil {
 		return nil, err

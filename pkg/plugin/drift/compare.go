@@ -1,0 +1,142 @@
+package drift
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/redact"
+)
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// comparison holds the differences that lead from a manifest to a live object.
+type comparison struct {
+	differences []prism.Difference
+	// masked counts the values of the manifest that the caller may not see, and that were not compared.
+	masked int
+}
+
+// compare reports every field of the manifest that the live object lacks or has otherwise, and what was added to it.
+func compare(manifest, live *unstructured.Unstructured) comparison {
+	var c comparison
+	want, have := maps.Clone(manifest.Object), maps.Clone(live.Object)
+	for _, object := range []map[string]any{want, have} {
+		delete(object, "metadata")
+		delete(object, "status")
+		if manifest.Object["aggregationRule"] != nil {
+			// Each cluster gathers the rules of such a ClusterRole for itself.
+			delete(object, "rules")
+		}
+	}
+	// Karmada keeps whatever a member adds to the metadata, so it is compared without its owners.
+	c.object("/metadata", labelsAndAnnotations(manifest), labelsAndAnnotations(live), nil)
+	c.object("", want, have, ownersOf(live))
+	return c
+}
+
+func labelsAndAnnotations(object *unstructured.Unstructured) map[string]any {
+	labels, _, _ := unstructured.NestedMap(object.Object, "metadata", "labels")
+	annotations, _, _ := unstructured.NestedMap(object.Object, "metadata", "annotations")
+	// It only repeats the other differences.
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	return map[string]any{"labels": labels, "annotations": annotations}
+}
+
+func (c *comparison) value(path string, want, have any, by owners) {
+	wantObject, wantsObject := want.(map[string]any)
+	haveObject, hasObject := have.(map[string]any)
+	wantList, wantsList := want.([]any)
+	haveList, hasList := have.([]any)
+	switch {
+	case isMasked(want) && have != nil:
+		c.masked++
+	case wantsObject && (hasObject || have == nil):
+		c.object(path, wantObject, haveObject, by)
+	case wantsList && (hasList || have == nil):
+		c.list(path, wantList, haveList, by)
+	case text(want) != text(have):
+		c.report(path, want, have)
+	}
+}
+
+func (c *comparison) object(path string, want, have map[string]any, by owners) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(have))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		child, childBy := path+"/"+pointerEscaper.Replace(name), by.field(name)
+		switch {
+		case want[name] != nil:
+			c.value(child, want[name], have[name], childBy)
+		case have[name] != nil && (childBy.haveOutsider() || isData(child)):
+			c.report(child, nil, have[name])
+		}
+	}
+}
+
+// isData reports whether a path is in the payload of a ConfigMap or Secret, where nothing is a default.
+func isData(path string) bool {
+	field, _, _ := strings.Cut(path[1:], "/")
+	return field == "data" || field == "binaryData"
+}
+
+// list pairs items by their keys if the list has some, and else by position. A path has the manifest's index, or
+// for an added item, the live one.
+func (c *comparison) list(path string, want, have []any, by owners) {
+	keys, paired := by.listKeys(), map[int]bool{}
+	for i, item := range want {
+		partner := -1
+		for j := range have {
+			if !paired[j] && agree(item, have[j], keys) {
+				partner = j
+				break
+			}
+		}
+		if partner < 0 {
+			c.report(path+"/"+strconv.Itoa(i), item, nil)
+			continue
+		}
+		paired[partner] = true
+		c.value(path+"/"+strconv.Itoa(i), item, have[partner], by.item(have[partner]))
+	}
+	for j, item := range have {
+		// An item that has no owner in a list that has one came from admission, as a sidecar does.
+		injected := len(by) > 0 && len(by.item(item)) == 0
+		if !paired[j] && !injected {
+			c.report(path+"/"+strconv.Itoa(j), nil, item)
+		}
+	}
+}
+
+// agree reports whether two items have the same keys. A key that the first leaves to a default, or masks, fits any.
+func agree(want, have any, keys []string) bool {
+	wanted, _ := want.(map[string]any)
+	had, _ := have.(map[string]any)
+	return !slices.ContainsFunc(keys, func(key string) bool {
+		return wanted[key] != nil && !isMasked(wanted[key]) && text(wanted[key]) != text(had[key])
+	})
+}
+
+func (c *comparison) report(path string, want, have any) {
+	c.differences = append(c.differences, prism.Difference{Path: path, Before: text(want), After: text(have)})
+}
+
+func isMasked(value any) bool { return value == redact.Masked }
+
+// text returns a value as JSON, and nothing for an absent one.
+func text(value any) string {
+	if value == nil {
+		return ""
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It came from JSON, so it encodes.
+	return strings.TrimSuffix(out.String(), "\n")
+}

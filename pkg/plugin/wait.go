@@ -1,0 +1,159 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/plugin/waiting"
+)
+
+const (
+	// waitInterval is the least pause between two checks.
+	waitInterval = 500 * time.Millisecond
+	// waitGrace is how long the last check may run past the timeout.
+	waitGrace = 15 * time.Second
+)
+
+var goals = []string{string(waiting.Healthy), string(waiting.Applied), string(waiting.Rendered)}
+
+type waitCommand struct {
+	*source
+	labels  *string
+	goal    string
+	timeout time.Duration
+	options waiting.Options
+}
+
+func newWait(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "wait (TYPE/NAME... | -f PATH | -l SELECTOR)",
+		Short: "Wait until objects run in every cluster, as they now stand",
+		Long: `Wait until objects are rendered, applied or healthy in every cluster that gets
+them. What members said of an earlier version does not count. A policy stands for
+the objects that it acts on.
+
+Exits 0 once all are there, 1 on a timeout, and 2 on an error.`,
+		Example: `  kubectl apply -f app/ && kubectl prism wait -f app/
+  kubectl prism wait deploy/nginx --for=applied --timeout=30s
+  kubectl prism wait -A -l app.kubernetes.io/instance=shop`,
+	}
+	w := &waitCommand{source: addLiveSource(s, command), labels: addSelector(command)}
+	flags := command.Flags()
+	flags.StringVar(&w.goal, "for", goals[0], "What to wait for: "+strings.Join(goals, ", ")+".")
+	flags.DurationVar(&w.timeout, "timeout", 5*time.Minute, "How long to wait. With 0, check once.")
+	flags.BoolVar(&w.options.AllowUnmatched, "allow-unmatched", false, "Pass over the objects that no policy selects.")
+	flags.BoolVar(&w.options.ReadMembers, "read-members", true,
+		"Where Karmada's reports name no version, read the member's object through clusters/proxy.")
+	completeFlag(command, "for", cobra.FixedCompletions(goals, cobra.ShellCompDirectiveNoFileComp))
+	command.ValidArgsFunction = w.completeTargets
+	command.RunE = func(command *cobra.Command, args []string) error { return w.run(command.Context(), args) }
+	return command
+}
+
+func (w *waitCommand) validate(args []string) error {
+	named := len(args)+len(w.paths)+len(w.kustomizations) > 0
+	switch {
+	case !slices.Contains(goals, w.goal):
+		return fmt.Errorf("--for: %q is not one of %s", w.goal, strings.Join(goals, ", "))
+	case w.timeout < 0:
+		return errors.New("--timeout cannot be negative")
+	case !named && *w.labels == "":
+		return errors.New("say what to wait for: TYPE/NAME, -f, -k or -l")
+	case named && *w.labels != "":
+		return errors.New("give either --selector, or names and files")
+	case named && w.allNamespaces:
+		return errors.New("--all-namespaces goes with --selector; for names and files, use -n")
+	}
+	if _, err := labels.Parse(*w.labels); err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	return nil
+}
+
+func (w *waitCommand) run(ctx context.Context, args []string) error {
+	if err := w.validate(args); err != nil {
+		return err
+	}
+	documents, err := w.read(w.paths, w.kustomizations)
+	if err != nil {
+		return err
+	}
+	answers, objects, namespace, err := w.connectToObjects()
+	if err != nil {
+		return err
+	}
+	targets, err := parseTargets(answers, namespace, args)
+	if err != nil {
+		return err
+	}
+	documents, err = w.place(objects.Catalog, documents, namespace)
+	if err != nil {
+		return err
+	}
+	w.options.Goal = waiting.Goal(w.goal)
+	for _, t := range targets {
+		w.options.Keys = append(w.options.Keys, t.Key)
+	}
+	for _, d := range documents {
+		w.options.Keys = append(w.options.Keys, kinds.KeyOf(d))
+	}
+	if *w.labels != "" {
+		w.options.Selector = &backend.Filter{Namespace: namespace, Labels: *w.labels}
+	}
+	return w.poll(ctx, waiting.New(answers, objects, w.options))
+}
+
+// isLasting reports whether an error is one that no waiting mends.
+func isLasting(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err) ||
+		errors.Is(err, waiting.ErrOldServer)
+}
+
+func (w *waitCommand) poll(ctx context.Context, waiter *waiting.Waiter) error {
+	began := time.Now()
+	deadline := began.Add(w.timeout)
+	checking, cancel := context.WithDeadline(ctx, deadline.Add(waitGrace))
+	defer cancel()
+	progress := display.NewProgress(w.out, w.options.Goal)
+	var report waiting.Report
+	for {
+		asked := time.Now()
+		latest, err := waiter.Check(checking)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case isLasting(err):
+			return err
+		case err != nil:
+			// A server may be restarting. The items stay, as the last that is known.
+			report.Obstacle = "The last check failed: " + err.Error()
+		default:
+			report = latest
+		}
+		if report.Passes() || !time.Now().Before(deadline) {
+			break
+		}
+		progress.Update(report, time.Since(began))
+		// A large selection is checked less often, to spare the servers.
+		select {
+		case <-time.After(min(max(waitInterval, time.Since(asked)), time.Until(deadline))):
+		case <-ctx.Done():
+		}
+	}
+	progress.Finish(report, time.Since(began))
+	if !report.Passes() {
+		return errFlagged
+	}
+	return nil
+}
