@@ -29,6 +29,10 @@ type Input struct {
 	// Surplus are the Works in clusters that their binding has left.
 	Surplus []*state.Work
 	Writes  []plan.Write
+	Schedule place.Schedule
+	Listing *depend.Listing
+	// Reviews are those of the variants in Copies.
+	Reviews Reviews
 }
 
 // OnObject returns the advice about one object. What it reads through r is
@@ -46,7 +50,36 @@ func OnObject(r *state.Reader, in Input) finding.List {
 		syncedNamespace(r, in),
 		standaloneWorks(in),
 		evictions(in),
+		reviewed(in),
+		unmetNeeds(r, in),
+		missingAPI(in),
+		assumedAPI(r, in),
+		unselected(r, in),
+		invalidName(in.Subject.Template, len(in.Copies) > 0),
+		ignoredAnnotation(in),
+		undivided(in),
+		unweighted(r, in),
+		overriddenReplicas(in),
+		budgets(r, in),
+		cronJobs(in),
+		ownPolicies(r, in),
 	)
+}
+
+// ownPolicies repeats the mistakes in the policies that act on an object, so that explain and previews show them.
+func ownPolicies(r *state.Reader, in Input) finding.List {
+	holder := in.Choice.Holder()
+	if holder == nil && len(in.Copies) == 0 {
+		return nil
+	}
+	var findings finding.List
+	if holder != nil {
+		findings = slices.Concat(unknownClusters(r, holder), ignoredSettings(in.Settings.Gates, holder))
+	}
+	for _, fit := range in.Choice.Overrides {
+		findings = slices.Concat(findings, unknownClusters(r, fit.Policy), ownContainers(in, fit.Policy))
+	}
+	return findings
 }
 
 // PolicyInput is a policy, and the objects that bear on it.
@@ -58,6 +91,19 @@ type PolicyInput struct {
 }
 
 // OnPolicy returns the advice about a policy.
-func OnPolicy(_ *state.Reader, in PolicyInput) finding.List {
-	return slices.Concat(selectorFaults(in.Mode, in.Policy), invalidOnUnmatch(in.Policy), unknownIgnores(&in.Policy.Meta))
+func OnPolicy(r *state.Reader, in PolicyInput) finding.List {
+	p := in.Policy
+	findings := slices.Concat(
+		selectorFaults(in.Mode, p),
+		invalidOnUnmatch(p),
+		unknownIgnores(&p.Meta),
+		unknownClusters(r, p),
+		unmatchedTargets(r, p),
+		ignoredLabelSelectors(p),
+		unused(p, in.Related),
+	)
+	if p.Override != nil {
+		return append(findings, unknownContainers(p, podSpecsHeldBy(r, in.Related))...)
+	}
+	return append(findings, ignoredSettings(in.Settings.Gates, p)...)
 }

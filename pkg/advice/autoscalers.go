@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
@@ -14,33 +15,83 @@ import (
 
 var (
 	hpaKind        = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	kedaKind       = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
+	federatedKind  = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
 	deploymentKind = schema.GroupKind{Group: "apps", Kind: util.DeploymentKind}
 )
 
-// autoscalers judges an autoscaler that runs in members, beside its workload.
+// autoscalers judges an autoscaler by where its workload runs.
 func autoscalers(r *state.Reader, in Input) finding.List {
-	hpa := in.Subject.Template
-	if hpa == nil || hpa.GroupKind() != hpaKind {
+	scaler := in.Subject.Template
+	if scaler == nil || !slices.Contains([]schema.GroupKind{hpaKind, kedaKind, federatedKind}, scaler.GroupKind()) {
 		return nil
 	}
-	ref := gjson.GetBytes(hpa.JSON, "spec.scaleTargetRef")
-	target := r.Template(state.KeyOf(ref.Get("apiVersion").Str, ref.Get("kind").Str, hpa.Namespace, ref.Get("name").Str))
+	// Only KEDA lets the kind be left out.
+	ref := gjson.GetBytes(scaler.JSON, "spec.scaleTargetRef")
+	apiVersion, kind := cmp.Or(ref.Get("apiVersion").Str, "apps/v1"), cmp.Or(ref.Get("kind").Str, util.DeploymentKind)
+	target := r.Template(state.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str))
 	if target == nil {
 		return nil
 	}
-	var together []string
+	if scaler.GroupKind() == federatedKind {
+		return unclaimedTarget(r, scaler, target)
+	}
+	var together, apart []string
 	targets := shares(r, target.Key)
 	for _, c := range rendered(in.Copies) {
 		if _, found := shareIn(targets, c.Cluster); found {
 			together = append(together, c.Cluster)
+		} else {
+			apart = append(apart, c.Cluster)
 		}
 	}
-	if len(together) == 0 || retainsReplicas(r, in, target) {
+	switch {
+	case len(together) > 0:
+		return slices.Concat(resetReplicas(r, in, target, together), minimumAboveShare(r, in, target))
+	case len(apart) > 0 && settled(r, in, target):
+		return finding.List{finding.DependencyNotPropagated.On(scaler).At("spec.scaleTargetRef").With(target).In(apart...).Says(
+			"{object} goes to {clusters} and {related} does not, so it will scale nothing. Select both with one policy.")}
+	}
+	return nil
+}
+
+// unclaimedTarget reports a FederatedHPA that cannot find its workload's binding, as it looks for it by the claim.
+func unclaimedTarget(r *state.Reader, scaler, target *state.Template) finding.List {
+	if !slices.ContainsFunc(r.BindingsOf(target.Key), (*state.Binding).ManagedByPrism) {
 		return nil
 	}
-	return finding.List{finding.ReplicasReset.On(hpa).At("spec.scaleTargetRef").With(target).In(together...).Says(
-		"{object} scales {related} in {clusters}, and Karmada will set the replicas back each time. %s",
-		howToRetain(in, target))}
+	return finding.List{finding.AutoscalerNeedsClaim.On(scaler).At("spec.scaleTargetRef").With(target).Says(
+		"{object} will never scale {related}, because a wildcard holds it and so it has no claim label. " +
+			"Add a selector with its apiVersion and kind to the policy.")}
+}
+
+func resetReplicas(r *state.Reader, in Input, target *state.Template, clusters []string) finding.List {
+	if retainsReplicas(r, in, target) {
+		return nil
+	}
+	return finding.List{finding.ReplicasReset.On(in.Subject.Template).At("spec.scaleTargetRef").With(target).In(clusters...).Says(
+		"{object} scales {related} in {clusters}, and Karmada will set the replicas back each time. %s", howToRetain(in, target))}
+}
+
+// minimumAboveShare reports a minimum that was written for all the replicas, and holds in each cluster.
+func minimumAboveShare(r *state.Reader, in Input, target *state.Template) finding.List {
+	field := "spec.minReplicas"
+	if in.Subject.Key.GroupKind() == kedaKind {
+		field = "spec.minReplicaCount"
+	}
+	var above []string
+	targets := dividedShares(r, target.Key)
+	for cluster, minimum := range perCluster(in, field) {
+		if share, found := shareIn(targets, cluster); found && minimum.Int() > int64(share) {
+			above = append(above, cluster)
+		}
+	}
+	if len(above) == 0 {
+		return nil
+	}
+	return finding.List{finding.AutoscalerExceedsShare.On(in.Subject.Template).At("%s", field).With(target).In(above...).Says(
+		"{field} of {object} is more than the share of {related} in {clusters}. Each cluster will scale up to the whole minimum, " +
+			"which defeats the division. Override the minimum per cluster, or use a FederatedHPA.")}
 }
 
 // retainsReplicas reports whether Karmada may leave a member's replicas alone.
@@ -63,6 +114,8 @@ func howToRetain(in Input, target *state.Template) string {
 	case target.GroupKind() != deploymentKind:
 		return "The label " + util.RetainReplicasLabel + " works on Deployments only. Give " + target.Kind +
 			" a ResourceInterpreterCustomization whose retention keeps spec.replicas, or use a FederatedHPA."
+	case in.Subject.Key.GroupKind() == kedaKind:
+		return "Set the label " + label + " on the Deployment."
 	case in.Choice.ByWildcard():
 		return "Set the label " + label + " on the Deployment. Karmada's hpaScaleTargetMarker will not, " +
 			"because an autoscaler that a wildcard holds has no claim label."

@@ -8,6 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -65,7 +66,7 @@ func unknownIgnores(object *state.Meta) finding.List {
 			continue
 		}
 		what, fix := fmt.Sprintf("Entry %d", i+1), "Write the reason as `kubectl prism check` prints it."
-		if reasonShape.MatchString(entry) && !isSecret(object.Key) {
+		if reasonShape.MatchString(entry) && !redact.IsSecret(object.Key) {
 			what = entry
 		}
 		if nearest := spelling.Nearest(entry, reasonCodes, len(entry)/3); nearest != "" {
@@ -77,5 +78,3 @@ func unknownIgnores(object *state.Meta) finding.List {
 	}
 	return nil
 }
-
-func isSecret(key state.Key) bool { return key.Group == "" && key.Kind == "Secret" }

@@ -95,7 +95,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	forAdvice := advice.Input{
 		Mode: e.Mode, Records: e.Records, Subject: subject, Choice: &choice, Decision: &decision,
 		Copies: copies, Surplus: slices.Concat(comparison.Surplus, idle.Surplus), Writes: writes,
-		Settings: e.Settings, Interpreter: e.Interpreter,
+		Settings: e.Settings, Interpreter: e.Interpreter, Schedule: schedule, Listing: &listing,
+		Reviews: advice.Review(subject.Template, rendering.Variants, reuse.reviews),
 	}
 	refusals := advice.Refusals(r, forAdvice)
 	findings := slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
@@ -111,7 +112,10 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
 		basis: shown.Basis,
-		memo:  memo{answers: answers, variants: rendering.Variants, claim: decision.Claim, clusters: schedule.Clusters},
+		memo: memo{
+			answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
+			claim: decision.Claim, clusters: schedule.Clusters,
+		},
 	}, comparison.MissedEdit
 }
 

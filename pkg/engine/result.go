@@ -48,6 +48,7 @@ type Result struct {
 type memo struct {
 	answers  interpret.Answers
 	variants []*render.Variant
+	reviews advice.Reviews
 	// claim and clusters are what it takes to render the object again.
 	claim    *state.Policy
 	clusters []workv1alpha2.TargetCluster

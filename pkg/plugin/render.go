@@ -28,13 +28,13 @@ type render struct {
 	labels  *string
 	cluster string
 	folder  string
+	blame   bool
 }
 
 // rendering is one object as one cluster gets it.
 type rendering struct {
 	state.Key
-	cluster  string
-	manifest *runtime.RawExtension
+	prism.ClusterManifest
 }
 
 func newRender(s *session) *cobra.Command {
@@ -43,13 +43,14 @@ func newRender(s *session) *cobra.Command {
 		Short: "Print the final manifests that clusters get",
 		Long: `Print the final manifests that clusters get, with replicas divided and overrides
 applied. Secret values are masked, so Secrets are commented out.`,
-		Example: `  kubectl prism render deploy/nginx --cluster member1
+		Example: `  kubectl prism render deploy/nginx --cluster member1 --blame
   kubectl prism render --offline -f manifests/ --output-dir rendered/`,
 	}
 	r := &render{source: addQuerySource(s, command), output: addFormat(command), labels: addSelector(command)}
 	// This hides kubectl's flag of the same name, which picks a kubeconfig entry.
 	command.Flags().StringVar(&r.cluster, "cluster", "", "The member cluster. The default is all.")
 	command.Flags().StringVar(&r.folder, "output-dir", "", "Write a folder per cluster into this new or empty folder.")
+	command.Flags().BoolVar(&r.blame, "blame", false, "Say in comments which override rule wrote each line.")
 	command.MarkFlagsMutuallyExclusive("output", "output-dir")
 	completeFlag(command, "cluster", r.completeClusters)
 	command.ValidArgsFunction = r.completeTargets
@@ -79,9 +80,9 @@ func (r *render) run(ctx context.Context, args []string) error {
 	}
 	r.warnOfMasks(renderings)
 	if r.folder != "" {
-		return errors.Join(r.writeFolder(renderings), failures)
+		return errors.Join(r.writeFolder(answers, renderings), failures)
 	}
-	r.print(renderings)
+	r.print(answers, renderings)
 	return failures
 }
 
@@ -148,17 +149,17 @@ func (r *render) fetch(ctx context.Context, answers backend.Backend, views []pri
 		}
 		for _, m := range manifests[i] {
 			if m.Manifest != nil {
-				renderings = append(renderings, rendering{key, m.Cluster, m.Manifest})
+				renderings = append(renderings, rendering{key, m})
 			} else if m.Error != "" && m.Work != prism.WorkRemoving {
 				failures = append(failures, fmt.Errorf("%s for %s: %s", key, m.Cluster, m.Error))
 			}
 		}
 	}
-	slices.SortStableFunc(renderings, func(a, b rendering) int { return cmp.Compare(a.cluster, b.cluster) })
+	slices.SortStableFunc(renderings, func(a, b rendering) int { return cmp.Compare(a.Cluster, b.Cluster) })
 	return renderings, files.Join(failures)
 }
 
-func (r rendering) isSecret() bool { return redact.HoldsSecret(r.Key, r.manifest.Raw) }
+func (r rendering) isSecret() bool { return redact.HoldsSecret(r.Key, r.Manifest.Raw) }
 
 func (r *render) warnOfMasks(renderings []rendering) {
 	mask, meaning := []byte(`"`+redact.Masked+`"`), "what an override that you may not read wrote"
@@ -169,7 +170,7 @@ func (r *render) warnOfMasks(renderings []rendering) {
 	for _, item := range renderings {
 		if item.isSecret() {
 			secrets++
-		} else if bytes.Contains(item.manifest.Raw, mask) {
+		} else if bytes.Contains(item.Manifest.Raw, mask) {
 			others++
 		}
 	}
@@ -181,25 +182,39 @@ func (r *render) warnOfMasks(renderings []rendering) {
 	}
 }
 
-func (r *render) print(renderings []rendering) {
+func (r *render) print(answers backend.Backend, renderings []rendering) {
 	if r.output.value == formatJSON {
-		manifests := make([]*runtime.RawExtension, len(renderings))
+		items := make([]any, len(renderings))
 		for i, item := range renderings {
-			manifests[i] = item.manifest
+			items[i] = item.Manifest
+			if r.blame {
+				items[i] = item.ClusterManifest
+			}
 		}
-		r.out.JSON(list(manifests))
+		r.out.JSON(list(items))
 		return
 	}
 	for _, item := range renderings {
-		if heading := "Cluster: " + item.cluster; item.isSecret() {
-			r.out.CommentedDocument(heading+" (masked)", item.manifest)
+		if heading := "Cluster: " + item.Cluster; item.isSecret() {
+			r.out.CommentedDocument(heading+" (masked)", r.document(answers, item))
 		} else {
-			r.out.Document(heading, item.manifest)
+			r.out.Document(heading, r.document(answers, item))
 		}
 	}
 }
 
-func (r *render) writeFolder(renderings []rendering) error {
+// document returns what to write as YAML.
+func (r *render) document(answers backend.Backend, item rendering) any {
+	if !r.blame {
+		return item.Manifest
+	}
+	return display.Blamed{Manifest: item.Manifest, Rules: item.Blame, Source: func(rule prism.RuleBlame) string {
+		at, _ := answers.Position(state.PolicyKey(rule.Policy), fmt.Sprintf("spec.overrideRules[%d]", rule.Rule))
+		return at.String()
+	}}
+}
+
+func (r *render) writeFolder(answers backend.Backend, renderings []rendering) error {
 	out, err := newFolder(r.folder)
 	if err != nil {
 		return err
@@ -210,7 +225,8 @@ func (r *render) writeFolder(renderings []rendering) error {
 			// kubectl passes over files with other extensions.
 			extension += ".masked"
 		}
-		if err := out.write(path.Join(fileName(item.cluster), name), extension, func(p *display.Printer) { p.YAML(item.manifest) }); err != nil {
+		fill := func(p *display.Printer) { p.YAML(r.document(answers, item)) }
+		if err := out.write(path.Join(fileName(item.Cluster), name), extension, fill); err != nil {
 			return err
 		}
 	}

@@ -132,7 +132,8 @@ func (s *Store) replace(id int32, object Object) {
 	}
 	s.Invalidate(objectTopic(either.Metadata().Key))
 	// Lists of templates are read for their names and labels only.
-	if _, ok := either.(*Template); !ok || old == nil || object == nil || !maps.Equal(old.Metadata().Labels, object.Metadata().Labels) {
+	_, isTemplate := either.(*Template)
+	if !isTemplate || !slices.Equal(from, to) || !maps.Equal(old.Metadata().Labels, object.Metadata().Labels) {
 		s.changes.Topics = append(append(s.changes.Topics, from...), to...)
 	}
 	if subject, ok := SubjectOf(object); ok {

@@ -85,6 +85,7 @@ func filedUnder(object Object) []Topic {
 			topics = append(topics, ownedTopic(id))
 		}
 	}
+	topics = append(topics, neighbourTopics(object)...)
 	slices.Sort(topics)
 	return topics
 }

@@ -33,6 +33,7 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 		if final != nil {
 			item.Manifest = &runtime.RawExtension{Raw: final.JSON()}
 			item.Differences = redact.Compare(viewer.Work(template, target.Work), final)
+			item.Blame = viewer.Blame(target.Variant.Blame())
 		}
 		manifests.Items = append(manifests.Items, item)
 	}

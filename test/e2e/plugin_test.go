@@ -136,6 +136,14 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 		Expect(runPlugin("", "render", "-n", ns, "--cluster", "mars")).To(pluginFails(`no cluster named "mars"`))
 	})
 
+	It("says which override rule wrote a line, in YAML that a member still accepts", func() {
+		blamed := runPlugin("", "render", "-n", ns, "--cluster", "member2", "--blame")
+		Expect(blamed).To(pluginExits(0, `image: mirror.example.com/nginx:1.27 # OverridePolicy \S+/mirror, rule 0\n`+
+			`.*password: '\*\*\*' # OverridePolicy \S+/password, rule 0\n`))
+		Expect(strings.Count(blamed.Out, "OverridePolicy")).To(Equal(2))
+		Expect(member2.KubectlWithInput(ctx, blamed.Out, "diff", "-f", "-")).To(BeEmpty())
+	})
+
 	It("diffs with kubectl's exit codes", func() {
 		Expect(runPlugin(pluginApp, "diff", "-n", ns, "-f", "-")).To(pluginExits(0, "^No change"))
 		Expect(runPlugin(strings.Replace(pluginPolicy, "member1, ", "", 1), "diff", "-n", ns, "-f", "-")).To(pluginExits(1,

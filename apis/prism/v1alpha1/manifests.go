@@ -47,6 +47,31 @@ type ClusterManifest struct {
 	// +optional
 	// +listType=atomic
 	Differences []Difference `json:"differences,omitempty"`
+	// Blame says what each override rule did to the manifest, in the order applied.
+	// +optional
+	// +listType=atomic
+	Blame []RuleBlame `json:"blame,omitempty"`
+}
+
+// RuleBlame is what one override rule did to a manifest.
+type RuleBlame struct {
+	// Policy names the override policy.
+	Policy PolicyReference `json:"policy"`
+	// Rule is the index in its overrideRules.
+	Rule int32 `json:"rule"`
+	// Written are JSON pointers to the single values that this rule was the last
+	// to add or change. An empty map or list counts as one value.
+	// +optional
+	// +listType=atomic
+	Written []string `json:"written,omitempty"`
+	// Removed are JSON pointers to what it removed. They are left out if this rule
+	// comes after one that is withheld.
+	// +optional
+	// +listType=atomic
+	Removed []string `json:"removed,omitempty"`
+	// Withheld is true if the caller may not get the policy. No path is then listed.
+	// +optional
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // Difference is one changed field.

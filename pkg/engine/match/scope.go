@@ -69,7 +69,8 @@ func Bootstrap(t *state.Meta) bool {
 	return false
 }
 
-func openToWildcards(t *state.Meta) bool {
+// OpenToWildcards reports whether a wildcard selector may select the object.
+func OpenToWildcards(t *state.Meta) bool {
 	for _, owner := range t.Owners {
 		if owner.Controller != nil && *owner.Controller {
 			return false

@@ -76,7 +76,7 @@ func specificity(s *state.Selector) util.ImplicitPriority {
 }
 
 func usable(s *state.Selector, t *state.Meta) bool {
-	return s.Err == nil && !s.TooBroad && (!s.Wildcard || openToWildcards(t))
+	return s.Err == nil && !s.TooBroad && (!s.Wildcard || OpenToWildcards(t))
 }
 
 func apiVersionMatches(s *state.Selector, t *state.Meta) bool {

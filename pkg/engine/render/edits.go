@@ -37,7 +37,9 @@ type Edit struct {
 func (s Step) Overriders() policyv1alpha1.Overriders { return rulesOf(s.Policy)[s.Rule].Overriders }
 
 // Target returns the clusters that the rule is for, nil if it is for all.
-func (s Step) Target() *policyv1alpha1.ClusterAffinity { return rulesOf(s.Policy)[s.Rule].TargetCluster }
+func (s Step) Target() *policyv1alpha1.ClusterAffinity {
+	return rulesOf(s.Policy)[s.Rule].TargetCluster
+}
 
 // Writer returns the last edit that wrote the value at a JSON pointer, or nil if no override did.
 func (v *Variant) Writer(pointer string) *Edit {
@@ -103,18 +105,37 @@ func (v *Variant) traceList(step Step, path string, before, after []any) {
 	for len(before) > 0 && len(after) > 0 && reflect.DeepEqual(before[len(before)-1], after[len(after)-1]) {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
-	for i := range max(len(before), len(after)) {
+	for i := 0; len(before)+len(after) > 0; {
+		item := path + "/" + strconv.Itoa(i)
+		// An item that is kept only moves, so the one that stands in its place was added or removed.
+		oldIsKept, newWasThere := comesSoon(before, after), comesSoon(after, before)
 		switch {
-		case i >= len(before):
+		case len(after) == 0, newWasThere && !oldIsKept:
+			v.note(Edit{Step: step, Operation: RemovedItem, Path: item})
+			v.shift(path, i+1, -1)
+			before = before[1:]
+			continue
+		case len(before) == 0, oldIsKept && !newWasThere:
 			v.shift(path, i, 1)
-			v.note(Edit{Step: step, Operation: Added, Path: path + "/" + strconv.Itoa(i)})
-		case i >= len(after):
-			v.note(Edit{Step: step, Operation: RemovedItem, Path: path + "/" + strconv.Itoa(len(after))})
-			v.shift(path, len(after)+1, -1)
-		case !reflect.DeepEqual(before[i], after[i]):
-			v.trace(step, path+"/"+strconv.Itoa(i), before[i], after[i])
+			v.note(Edit{Step: step, Operation: Added, Path: item})
+		default:
+			if !reflect.DeepEqual(before[0], after[0]) {
+				v.trace(step, item, before[0], after[0])
+			}
+			before = before[1:]
 		}
+		after = after[1:]
+		i++
 	}
+}
+
+// comesSoon reports whether the first item of one list is near the start of
+// another. Looking no further keeps a long list's cost in proportion to it.
+func comesSoon(from, in []any) bool {
+	const lookahead = 16
+	return len(from) > 0 && slices.ContainsFunc(in[:min(len(in), lookahead)], func(item any) bool {
+		return reflect.DeepEqual(item, from[0])
+	})
 }
 
 // shift moves the edits of a list's items, from an index on.

@@ -42,3 +42,15 @@ func TestALaterRuleUndoesOnlyWhatItChanges(t *testing.T) {
 	g.Expect(v.Writer("/m/a~1b")).To(HaveField("Rule", 2))
 	g.Expect(v.Writer("/mm")).To(BeNil())
 }
+
+func TestItemsThatOnlyMoveAreNotWritten(t *testing.T) {
+	g := NewWithT(t)
+	v := traced(g, `{"l":["a","b","c","d","e"]}`, `{"l":["b","x","c","e","y"]}`)
+	var written []string
+	for _, item := range []string{"/l/0", "/l/1", "/l/2", "/l/3", "/l/4"} {
+		if v.Writer(item) != nil {
+			written = append(written, item)
+		}
+	}
+	g.Expect(written).To(Equal([]string{"/l/1", "/l/4"}))
+}

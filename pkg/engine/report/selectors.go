@@ -42,6 +42,9 @@ func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *stat
 	if nearMiss != "" {
 		return reason, "NearMiss", nearMiss
 	}
+	if s.Name == "" {
+		return finding.SelectorAwaitsObjects, "NoSuchObject", "there is no " + describeSelector(s) + " yet"
+	}
 	return reason, "NoSuchObject", "there is no " + describeSelector(s) + "; create it, or correct the selector"
 }
 

@@ -53,6 +53,9 @@ func (p *Printer) remember(err error) {
 
 // ToYAML returns a value as kubectl would print it.
 func ToYAML(value any) (string, error) {
+	if blamed, ok := value.(Blamed); ok {
+		return blamed.yaml()
+	}
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return "", err
@@ -66,12 +69,16 @@ func ToYAML(value any) (string, error) {
 	if err := yamlnode.Unmarshal(text, &tree); err != nil {
 		return "", err
 	}
-	quoteActive(&tree)
+	return encodeTree(&tree)
+}
+
+func encodeTree(tree *yamlnode.Node) (string, error) {
+	quoteActive(tree)
 	var out strings.Builder
 	encoder := yamlnode.NewEncoder(&out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	if err := encoder.Encode(&tree); err != nil {
+	if err := encoder.Encode(tree); err != nil {
 		return "", err
 	}
 	return escapeInStrings(out.String()), nil

@@ -65,7 +65,12 @@ func TestEveryFieldStaysText(t *testing.T) {
 		"json":     func(p *display.Printer) { p.JSON(&report) },
 		"yaml":     func(p *display.Printer) { p.Document(unruly, &report) },
 		"comment":  func(p *display.Printer) { p.CommentedDocument("x", &report) },
-		"errors":   func(p *display.Printer) { p.Warn(unruly); p.Fail(errors.New(unruly)) },
+		"blame": func(p *display.Printer) {
+			rules := []prism.RuleBlame{{Written: []string{"/a"}, Removed: []string{unruly}}}
+			source := func(prism.RuleBlame) string { return unruly }
+			p.YAML(display.Blamed{Manifest: map[string]string{"a": unruly}, Rules: rules, Source: source})
+		},
+		"errors": func(p *display.Printer) { p.Warn(unruly); p.Fail(errors.New(unruly)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

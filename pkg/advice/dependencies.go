@@ -1,0 +1,155 @@
+package advice
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/karmada-io/karmada/pkg/util"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// shortage collects what an object needs and Karmada does not bring.
+type shortage struct {
+	// stranded are on the control plane, and do not reach clusters. absent are not there at all.
+	stranded, absent []*state.Meta
+	clusters         []string
+}
+
+// unmetNeeds reports, in one finding, all that an object needs and does not get.
+func unmetNeeds(r *state.Reader, in Input) finding.List {
+	if in.Subject.Key.Namespace == "" || in.Listing.Unknown {
+		return nil
+	}
+	var order []need
+	var neededIn map[need][]string
+	for _, c := range rendered(in.Copies) {
+		for _, n := range in.Reviews.of(c.Variant).needs {
+			if takenAlong(in, n) {
+				continue
+			}
+			if neededIn == nil {
+				neededIn = map[need][]string{}
+			}
+			if neededIn[n] == nil {
+				order = append(order, n)
+			}
+			neededIn[n] = append(neededIn[n], c.Cluster)
+		}
+	}
+	var s shortage
+	for _, n := range order {
+		s.check(r, in, n, neededIn[n])
+	}
+	return s.findings(in)
+}
+
+// takenAlong reports whether propagateDeps covers a need. The stage that lists dependencies says if it is missing.
+func takenAlong(in Input, n need) bool {
+	return slices.ContainsFunc(in.Listing.Dependencies, func(d prism.Dependency) bool {
+		return d.Resource.Kind == n.kind && d.Resource.Name == n.name
+	})
+}
+
+func (s *shortage) check(r *state.Reader, in Input, n need, clusters []string) {
+	key := state.Key{Group: n.group, Kind: n.kind, Namespace: in.Subject.Key.Namespace, Name: n.name}
+	t := r.Template(key)
+	if t == nil {
+		if !n.oftenLocal && r.Known(key.GroupKind()) && !madeInMembers(r, key) {
+			s.absent = append(s.absent, &state.Meta{Key: key, APIVersion: "v1"})
+		}
+		return
+	}
+	targets := shares(r, key)
+	lacking := slices.DeleteFunc(clusters, func(cluster string) bool {
+		_, found := shareIn(targets, cluster)
+		return found
+	})
+	if len(lacking) > 0 && settled(r, in, t) && !madeInMembers(r, key) {
+		s.stranded, s.clusters = append(s.stranded, &t.Meta), append(s.clusters, lacking...)
+	}
+}
+
+// madeInMembers reports whether an object of the same name has a controller make this one.
+func madeInMembers(r *state.Reader, key state.Key) bool {
+	makers := map[string][]state.Key{
+		"Secret": {
+			{Group: "external-secrets.io", Kind: "ExternalSecret"}, {Group: "bitnami.com", Kind: "SealedSecret"},
+			{Group: "cert-manager.io", Kind: "Certificate"},
+		},
+		"Service": {{Group: "networking.karmada.io", Kind: "MultiClusterService"}},
+	}
+	return slices.ContainsFunc(makers[key.Kind], func(maker state.Key) bool {
+		maker.Namespace, maker.Name = key.Namespace, key.Name
+		return r.Template(maker) != nil
+	})
+}
+
+// settled reports whether another object's bindings show where it is meant to go.
+// They do not while a change is under way, or if it has a finding of its own that says why.
+func settled(r *state.Reader, in Input, t *state.Template) bool {
+	subject := state.Subject{Key: t.Key, Template: t, Bindings: r.BindingsOf(t.Key), Listed: true}
+	b, choice := subject.Binding(), match.Match(r, in.Settings, subject)
+	switch holder := choice.Holder(); {
+	case t.Labels[util.ResourceTemplateClaimedByLabel] != "", choice.StaleClaim:
+		return false
+	case holder == nil:
+		return b != nil || !leftOutOfRelease(r, &t.Meta)
+	default:
+		return b != nil && len(b.Spec.Clusters) > 0 && b.Status.SchedulerObservedGeneration == b.Generation &&
+			equality.Semantic.DeepEqual(b.Spec.Placement, &holder.Propagation.Placement)
+	}
+}
+
+func (s *shortage) findings(in Input) finding.List {
+	if len(s.stranded)+len(s.absent) == 0 {
+		return nil
+	}
+	reason := finding.DependencyNotPropagated
+	if len(s.stranded) == 0 {
+		reason = finding.DependencyAssumed
+	}
+	facts := reason.On(in.Subject.Template).In(slices.Compact(slices.Sorted(slices.Values(s.clusters)))...)
+	for _, other := range slices.Concat(s.stranded, s.absent) {
+		facts = facts.With(other)
+	}
+	if len(s.stranded) == 0 {
+		return finding.List{facts.Says("{object} needs %s, which the control plane does not have, so it will work only in members that have "+
+			"their own. If they do not, create what is missing and propagate it.", namesOf(s.absent))}
+	}
+	fix := "Select what it needs with a policy that has the same clusters"
+	if followsPropagateDeps(in, s.stranded) {
+		fix = "Set propagateDeps: true in its policy, or select what it needs with a policy that has the same clusters"
+	}
+	if len(s.absent) > 0 {
+		fix += ". It also needs " + namesOf(s.absent) + ", which the control plane does not have"
+	}
+	return finding.List{facts.Says("{object} needs %s, which Karmada does not send to {clusters}, so it will not work there "+
+		"unless the member has its own. %s.", namesOf(s.stranded), fix)}
+}
+
+// followsPropagateDeps reports whether turning that on would bring the objects. It never brings a Service or a Role.
+func followsPropagateDeps(in Input, needed []*state.Meta) bool {
+	group := in.Subject.Key.Group
+	return !in.Decision.Desired.Spec.PropagateDeps && (group == "" || group == "apps" || group == "batch" || group == "networking.k8s.io") &&
+		!slices.ContainsFunc(needed, func(m *state.Meta) bool { return m.Kind == "Service" })
+}
+
+func namesOf(objects []*state.Meta) string {
+	const shown = 8
+	var names []string
+	for _, object := range objects[:min(len(objects), shown)] {
+		names = append(names, object.Key.String())
+	}
+	if len(objects) > shown {
+		names = append(names, "more")
+	}
+	if len(names) == 1 {
+		return names[0]
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}

@@ -1,0 +1,67 @@
+package advice
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// podProblem returns the first of the common faults for which Kubernetes refuses a pod's spec.
+func podProblem(object, spec gjson.Result) string {
+	if !spec.Get("containers.0").Exists() {
+		return "it has no container"
+	}
+	volumes := namesIn(spec, "volumes")
+	if hasRepeats(volumes) {
+		return "two volumes have one name"
+	}
+	for _, claim := range object.Get("spec.volumeClaimTemplates").Array() {
+		volumes = append(volumes, claim.Get("metadata.name").Str)
+	}
+	var names []string
+	for _, container := range containersOf(spec) {
+		if problem := containerProblem(container, volumes); problem != "" {
+			return problem
+		}
+		names = append(names, container.Get("name").Str)
+	}
+	if hasRepeats(names) {
+		return "two containers have one name"
+	}
+	return ""
+}
+
+func containersOf(spec gjson.Result) []gjson.Result {
+	return append(spec.Get("initContainers").Array(), spec.Get("containers").Array()...)
+}
+
+func hasRepeats(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
+}
+
+func containerProblem(container gjson.Result, volumes []string) string {
+	fields := container.Map()
+	if fields["name"].Str == "" || fields["image"].Str == "" {
+		return "a container lacks a name or an image"
+	}
+	for _, variable := range fields["env"].Array() {
+		if variable.Get("name").Str == "" || variable.Get("value").Str != "" && variable.Get("valueFrom").IsObject() {
+			return "an env entry lacks a name, or has both value and valueFrom"
+		}
+	}
+	for _, mount := range fields["volumeMounts"].Array() {
+		if !slices.Contains(volumes, mount.Get("name").Str) {
+			return "a container mounts a volume that the pod does not have"
+		}
+	}
+	limits := fields["resources"].Get("limits").Map()
+	for name, value := range fields["resources"].Get("requests").ForEach {
+		request, requestErr := resource.ParseQuantity(value.String())
+		limit, limitErr := resource.ParseQuantity(limits[name.Str].String())
+		if requestErr == nil && limitErr == nil && request.Cmp(limit) > 0 {
+			return "a container requests more than its limit"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,96 @@
+package advice
+
+import (
+	"encoding/json"
+	"iter"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/tidwall/gjson"
+
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// dividedShares returns a workload's replicas in each cluster, if they are split among several.
+func dividedShares(r *state.Reader, key state.Key) []workv1alpha2.TargetCluster {
+	for _, b := range r.BindingsOf(key) {
+		if divides(b) && b.Spec.Replicas > 0 && len(b.Spec.Clusters) > 1 {
+			return b.Spec.Clusters
+		}
+	}
+	return nil
+}
+
+// perCluster returns a field of each cluster's manifest, in the order of the clusters. It reads a variant once.
+func perCluster(in Input, path string) iter.Seq2[string, gjson.Result] {
+	return func(yield func(string, gjson.Result) bool) {
+		values := map[*render.Variant]gjson.Result{}
+		for _, c := range rendered(in.Copies) {
+			if _, known := values[c.Variant]; !known {
+				values[c.Variant] = manifestOf(in.Subject.Template, c.Variant).Get(path)
+			}
+			if !yield(c.Cluster, values[c.Variant]) {
+				return
+			}
+		}
+	}
+}
+
+// budgets reports a PodDisruptionBudget that was written for all the replicas, and counts only a cluster's.
+func budgets(r *state.Reader, in Input) finding.List {
+	t := in.Subject.Template
+	if t == nil || t.Group != "policy" || t.Kind != "PodDisruptionBudget" || len(in.Copies) == 0 {
+		return nil
+	}
+	selector := []policyv1alpha1.ResourceSelector{{}}
+	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector[0].LabelSelector) != nil {
+		return nil
+	}
+	var split *state.Template
+	pods := map[string]int64{}
+	for _, workload := range r.WorkloadsOf(t.Namespace, state.CompileSelectors(t.Namespace, selector)[0]) {
+		if dividedShares(r, workload.Key) != nil {
+			split = workload
+		}
+		for _, share := range shares(r, workload.Key) {
+			pods[share.Name] += int64(share.Replicas)
+		}
+	}
+	if split == nil {
+		return nil
+	}
+	var blocked []string
+	for cluster, minimum := range perCluster(in, "spec.minAvailable") {
+		if minimum.Type == gjson.Number && pods[cluster] > 0 && minimum.Int() >= pods[cluster] {
+			blocked = append(blocked, cluster)
+		}
+	}
+	if len(blocked) == 0 {
+		return nil
+	}
+	return finding.List{finding.BudgetExceedsShare.On(t).At("spec.minAvailable").With(split).In(blocked...).Says(
+		"{field} of {object} is at least the share of {related} that runs in {clusters}, so no pod can be evicted and " +
+			"draining a node there will hang. Each cluster counts only its own pods: use maxUnavailable, or override the number per cluster.")}
+}
+
+// cronJobs reports a CronJob that several clusters run.
+func cronJobs(in Input) finding.List {
+	t := in.Subject.Template
+	if t == nil || t.Group != "batch" || t.Kind != "CronJob" {
+		return nil
+	}
+	var running []string
+	for cluster, suspended := range perCluster(in, "spec.suspend") {
+		if !suspended.Bool() {
+			running = append(running, cluster)
+		}
+	}
+	if len(running) < 2 {
+		return nil
+	}
+	return finding.List{finding.CronJobRunsSeveralTimes.On(t).In(running...).Says(
+		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy with one cluster, " +
+			"or a spread constraint with maxGroups: 1.")}
+}

@@ -1,0 +1,88 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+func podsTopic(namespace, key, value string) Topic { return topic("pods", namespace, key, value) }
+func releaseTopic(namespace, name string) Topic    { return topic("release", namespace, name, "") }
+
+var wildcardsTopic = topic("wildcards", "", "", "")
+
+// neighbourTopics returns the topics by which advice finds an object from another.
+func neighbourTopics(object Object) (topics []Topic) {
+	switch o := object.(type) {
+	case *Template:
+		for key, value := range o.podLabels() {
+			topics = append(topics, podsTopic(o.Namespace, key, value))
+		}
+		if release := o.Release(); release != "" {
+			topics = append(topics, releaseTopic(o.Namespace, release), releaseTopic(everyNamespace, release))
+		}
+	case *Policy:
+		if o.Propagation != nil && slices.ContainsFunc(o.Selectors, func(s Selector) bool { return s.Wildcard }) {
+			topics = append(topics, wildcardsTopic)
+		}
+	}
+	return topics
+}
+
+// podLabels returns the labels of the pods of a workload that has replicas.
+func (t *Template) podLabels() labels.Set {
+	if t.Group != "apps" || t.Kind != "Deployment" && t.Kind != "StatefulSet" && t.Kind != "ReplicaSet" {
+		return nil
+	}
+	found := labels.Set{}
+	for key, value := range gjson.GetBytes(t.JSON, "spec.template.metadata.labels").ForEach {
+		found[key.Str] = value.Str
+	}
+	return found
+}
+
+// Release returns the name of the Helm release that the object belongs to, if any.
+// Helm sets the annotation as it installs. Before that, most charts set the labels.
+func (m *Meta) Release() string {
+	if name := m.Annotations["meta.helm.sh/release-name"]; name != "" {
+		return name
+	}
+	if m.Labels["app.kubernetes.io/managed-by"] == "Helm" {
+		return m.Labels["app.kubernetes.io/instance"]
+	}
+	return ""
+}
+
+// WorkloadsOf returns the workloads whose pods a selector selects. It finds none
+// for a selector that names no value.
+func (r *Reader) WorkloadsOf(namespace string, s Selector) []*Template {
+	if s.Anchor == nil {
+		return nil
+	}
+	var topics []Topic
+	for _, value := range s.Anchor.ValuesUnsorted() {
+		topics = append(topics, podsTopic(namespace, s.Anchor.Key(), value))
+	}
+	selector := labels.NewSelector().Add(s.Requirements...)
+	return slices.DeleteFunc(list[*Template](r, topics...), func(t *Template) bool { return !selector.Matches(t.podLabels()) })
+}
+
+// ReleasedWith returns the templates of an object's Helm release. For a
+// namespaced object it returns only those in its namespace. The caller may rely
+// on their names and labels only.
+func (r *Reader) ReleasedWith(m *Meta) []*Template {
+	if m.Namespace != "" {
+		return list[*Template](r, releaseTopic(m.Namespace, m.Release()))
+	}
+	return list[*Template](r, releaseTopic(everyNamespace, m.Release()))
+}
+
+// HasWildcards reports whether any propagation policy has a wildcard selector.
+func (r *Reader) HasWildcards() bool {
+	r.Note(wildcardsTopic)
+	for range r.store.index.Get(wildcardsTopic) {
+		return true
+	}
+	return false
+}
