@@ -89,4 +89,4 @@ bin/karmada-e2e.test: hack/conformance/go.mod
 bench: tools karmada-prism ## Measure stock Karmada and Prism in turn; ARGS=--help lists the sizes
 	go run ./test/bench $(ARGS)
 
--include web/web.mk
+-include web/web.mk hack/release/release.mk

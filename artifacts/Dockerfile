@@ -4,12 +4,13 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY apis apis
+COPY artifacts/deploy artifacts/deploy
 COPY generated generated
 COPY pkg pkg
 COPY cmd cmd
 ARG TARGETOS TARGETARCH VERSION=devel
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-    -ldflags "-s -w -X github.com/karmada-prism/prism/pkg/server.version=$VERSION" \
+    -ldflags "-s -w -X github.com/karmada-prism/prism/pkg/version.release=$VERSION" \
     -o /karmada-prism ./cmd/karmada-prism
 
 FROM scratch

@@ -38,6 +38,9 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.EffectiveClusterList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref),
 		v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterSpec(ref),
 		v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref),
+		v1alpha1.EffectiveSetting{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveSetting(ref),
+		v1alpha1.EffectiveSettingList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveSettingList(ref),
+		v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveSettingStatus(ref),
 		v1alpha1.Finding{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Finding(ref),
 		v1alpha1.FindingDetails{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
 		v1alpha1.HealthCount{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_HealthCount(ref),
@@ -62,6 +65,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.RejectedClusters{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_RejectedClusters(ref),
 		v1alpha1.Risk{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Risk(ref),
 		v1alpha1.RiskCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RiskCount(ref),
+		v1alpha1.RuleBlame{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
 		v1alpha1.Setting{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Setting(ref),
 		v1alpha1.StateCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_StateCount(ref),
 		v1alpha1.TargetCluster{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
@@ -445,12 +449,31 @@ func schema_prism_apis_prism_v1alpha1_ClusterManifest(ref common.ReferenceCallba
 							},
 						},
 					},
+					"blame": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Blame says what each override rule did to the manifest, in the order applied.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.RuleBlame{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"cluster", "work"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Difference{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
+			v1alpha1.Difference{}.OpenAPIModelName(), v1alpha1.RuleBlame{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
 	}
 }
 
@@ -1460,6 +1483,145 @@ func schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref common.Referenc
 		},
 		Dependencies: []string{
 			v1alpha1.ClusterObject{}.OpenAPIModelName(), v1alpha1.ClusterResource{}.OpenAPIModelName(), v1alpha1.ClusterTaint{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.HealthCount{}.OpenAPIModelName(), v1alpha1.StateCount{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveSetting(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveSetting is one thing that Prism takes to be true of this Karmada or of itself. It has the name of a flag or of a feature gate.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the value, and where it came from.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveSettingList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveSettingList is a list of EffectiveSetting objects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Items are sorted by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.EffectiveSetting{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.EffectiveSetting{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_EffectiveSettingStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EffectiveSettingStatus is a value and its origin.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"value": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Value is in the form that the flag takes.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"source": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Source is Flag, Deployment, Evidence or Default. More may be added.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message names the Deployment or the evidence.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"problem": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Problem, if set, says what speaks against the value, and how to mend that.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"value", "source"},
+			},
+		},
 	}
 }
 
@@ -2798,6 +2960,84 @@ func schema_prism_apis_prism_v1alpha1_RiskCount(ref common.ReferenceCallback) co
 				Required: []string{"type", "objects"},
 			},
 		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_RuleBlame(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "RuleBlame is what one override rule did to a manifest.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"policy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Policy names the override policy.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PolicyReference{}.OpenAPIModelName()),
+						},
+					},
+					"rule": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Rule is the index in its overrideRules.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"written": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Written are JSON pointers to the single values that this rule was the last to add or change. An empty map or list counts as one value.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"removed": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Removed are JSON pointers to what it removed. They are left out if this rule comes after one that is withheld.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"withheld": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Withheld is true if the caller may not get the policy. No path is then listed.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"policy", "rule"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PolicyReference{}.OpenAPIModelName()},
 	}
 }
 

@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/depend"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
@@ -27,10 +29,10 @@ type Input struct {
 	Decision    *bind.Decision
 	Copies      []works.Copy
 	// Surplus are the Works in clusters that their binding has left.
-	Surplus []*state.Work
-	Writes  []plan.Write
+	Surplus  []*state.Work
+	Writes   []plan.Write
 	Schedule place.Schedule
-	Listing *depend.Listing
+	Listing  *depend.Listing
 	// Reviews are those of the variants in Copies.
 	Reviews Reviews
 }

@@ -34,6 +34,7 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 	if policy == nil {
 		return nil
 	}
+	needSelected(r, e.Settings.Skips, policy)
 	var related []report.Related
 	for _, result := range results {
 		for i := range result.Relations {
@@ -48,5 +49,5 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
 	})
 	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)
-	return summary
+	return summaryWithGaps(r, policy, summary, results)
 }

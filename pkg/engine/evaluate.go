@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/klog/v2"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/cleanup"
@@ -47,6 +48,10 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	if missedEdit {
 		result, _ = e.runStages(r, subject, result.memo, true)
 	}
+	if r.Partial() {
+		r.Need(state.InterpreterRanges()...)
+	}
+	result.Gaps, result.ObserveOnly = r.Gaps(), e.Mode.Name == prism.ModeObserve
 	return result
 }
 
@@ -89,6 +94,10 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
 	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
+	contradictions := bind.Contradictions(gates, &choice, &decision)
+	if len(contradictions) > 0 {
+		writes = nil
+	}
 
 	// From here on nothing decides a write.
 	copies := comparison.Copies
@@ -99,7 +108,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Reviews: advice.Review(subject.Template, rendering.Variants, reuse.reviews),
 	}
 	refusals := advice.Refusals(r, forAdvice)
-	findings := slices.Concat(choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
+	findings := slices.Concat(contradictions, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
@@ -120,7 +129,10 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 }
 
 func (e *Engine) renderInput(t *state.Template, b *state.Binding, claim *state.Policy, revision uint64) render.Input {
-	in := render.Input{Gates: e.Settings.Gates, Template: t, Claim: claim, Binding: b, Revision: revision, Wildcards: e.Mode.Full()}
+	in := render.Input{
+		Version: e.Settings.Version, Gates: e.Settings.Gates, Wildcards: e.Mode.Full(),
+		Template: t, Claim: claim, Binding: b, Revision: revision,
+	}
 	if b != nil && b.Spec.IsWorkload() {
 		in.Revise = interpret.Reviser(e.Interpreter, t)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/advice"
@@ -13,8 +14,12 @@ import (
 // nothing. now is zero where no member reports, and there is then no health. recheck, unless it is
 // zero, is when the answer changes by itself.
 func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *Result, recheck time.Time) {
-	if result == nil || result.View == nil {
-		return result, time.Time{}
+	if result == nil {
+		return nil, time.Time{}
+	}
+	result = cmp.Or(result.assumed, result)
+	if result.View == nil {
+		return result.withGaps(nil), time.Time{}
 	}
 	source, template := result.basis.Source, r.Reported(result.Key)
 	reports := health.Read(r, health.Input{
@@ -27,7 +32,7 @@ func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *
 	reported.View = report.WithMembers(result.View, result.basis, report.Members{
 		Copies: result.Copies, Reports: reports, Live: reported.Live, Template: template,
 	})
-	return &reported, reports.Recheck
+	return reported.withGaps(r.Gaps()), reports.Recheck
 }
 
 // WithoutHealth returns the result as it is where no member reports.

@@ -4,6 +4,7 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
@@ -39,8 +40,15 @@ type Result struct {
 	// Live is set if the view has health.
 	Live bool
 
-	basis report.Basis
-	memo  memo
+	// ObserveOnly is set if the engine's mode makes no write, whatever mode was asked for.
+	ObserveOnly bool
+	// Gaps are what a partial store lacked for this result.
+	Gaps []state.Gap
+
+	// assumed is the result before withGaps, if that took anything back.
+	assumed *Result
+	basis   report.Basis
+	memo    memo
 }
 
 // memo carries the costly parts of a result to the next evaluation, which uses
@@ -48,7 +56,7 @@ type Result struct {
 type memo struct {
 	answers  interpret.Answers
 	variants []*render.Variant
-	reviews advice.Reviews
+	reviews  advice.Reviews
 	// claim and clusters are what it takes to render the object again.
 	claim    *state.Policy
 	clusters []workv1alpha2.TargetCluster

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
 
@@ -58,8 +58,8 @@ with the browser's own token.`,
 	return cmd
 }
 
-// NewUICommand returns `kubectl prism ui`.
-func NewUICommand(flags genericclioptions.RESTClientGetter) *cobra.Command {
+// NewUICommand returns `kubectl prism ui`. connect returns the way to Prism's API, and the user's namespace.
+func NewUICommand(connect func() (*rest.Config, string, error)) *cobra.Command {
 	var port uint16
 	cmd := &cobra.Command{
 		Use:   "ui",
@@ -69,11 +69,7 @@ The printed address lets one browser in, once.`,
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := flags.ToRESTConfig()
-			if err != nil {
-				return err
-			}
-			namespace, _, err := flags.ToRawKubeConfigLoader().Namespace()
+			config, namespace, err := connect()
 			if err != nil {
 				return err
 			}

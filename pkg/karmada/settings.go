@@ -4,6 +4,8 @@ package karmada
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 )
@@ -11,6 +13,7 @@ import (
 // Settings are the parts of a Karmada's set-up that change what it does. The
 // zero value has the default gates, and skips only what no flag can lift.
 type Settings struct {
+	Version  Version
 	Gates    Gates
 	Skips    Skips
 	Eviction Eviction
@@ -25,6 +28,7 @@ type Eviction struct {
 // Flags are Settings as a command line gives them, under the names that
 // Karmada's controller manager uses.
 type Flags struct {
+	Version            string
 	Gates              []string
 	SkippedNamespaces  []string
 	SkippedAPIs        string
@@ -32,21 +36,32 @@ type Flags struct {
 	Eviction           Eviction
 }
 
+// The names of the flags.
+const (
+	VersionFlag            = "karmada-version"
+	GatesFlag              = "feature-gates"
+	SkippedNamespacesFlag  = "skipped-propagating-namespaces"
+	SkippedAPIsFlag        = "skipped-propagating-apis"
+	EvictionFlag           = "enable-no-execute-taint-eviction"
+	WildcardNamespacesFlag = "wildcard-namespaces"
+)
+
 // DefaultFlags returns those of a controller manager that was given none.
 func DefaultFlags() Flags { return Flags{SkippedNamespaces: []string{"kube-.*"}} }
 
 // AddFlags registers the flags and sets f to their defaults.
 func (f *Flags) AddFlags(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&f.Gates, "feature-gates", nil,
+	flags.StringVar(&f.Version, VersionFlag, "", "Karmada's version, such as v1.18. By default it is told from the CRDs.")
+	flags.StringSliceVar(&f.Gates, GatesFlag, nil,
 		"The feature gates of Karmada's controller manager, such as PropagationPolicyPreemption=true.")
-	flags.StringSliceVar(&f.SkippedNamespaces, "skipped-propagating-namespaces", DefaultFlags().SkippedNamespaces,
+	flags.StringSliceVar(&f.SkippedNamespaces, SkippedNamespacesFlag, DefaultFlags().SkippedNamespaces,
 		"Regular expressions for the namespaces that Karmada does not propagate.")
-	flags.StringVar(&f.SkippedAPIs, "skipped-propagating-apis", "",
+	flags.StringVar(&f.SkippedAPIs, SkippedAPIsFlag, "",
 		"The APIs that Karmada does not propagate, separated by semicolons: "+
 			"group, group/version or group/version/Kind,Kind.")
-	flags.BoolVar(&f.Eviction.OnNoExecuteTaint, "enable-no-execute-taint-eviction", false,
+	flags.BoolVar(&f.Eviction.OnNoExecuteTaint, EvictionFlag, false,
 		"Whether Karmada evicts objects from a cluster that has a NoExecute taint.")
-	flags.StringSliceVar(&f.WildcardNamespaces, "wildcard-namespaces", nil,
+	flags.StringSliceVar(&f.WildcardNamespaces, WildcardNamespacesFlag, nil,
 		"Skipped namespaces, such as kube-system, that wildcard selectors reach all the same.")
 }
 
@@ -54,5 +69,42 @@ func (f *Flags) AddFlags(flags *pflag.FlagSet) {
 func (f Flags) Settings() (Settings, error) {
 	gates, gatesErr := ParseGates(f.Gates...)
 	skips, skipsErr := parseSkips(f)
-	return Settings{Gates: gates, Skips: skips, Eviction: f.Eviction}, errors.Join(gatesErr, skipsErr)
+	version, versionErr := ParseVersion(f.Version)
+	if versionErr != nil {
+		versionErr = fmt.Errorf("--%s: %w", VersionFlag, versionErr)
+	}
+	settings := Settings{Version: version, Gates: gates, Skips: skips, Eviction: f.Eviction}
+	return settings, errors.Join(versionErr, gatesErr, skipsErr)
+}
+
+// ParseSettings reads the values of flags, by name. It passes over those that are not among Flags.
+func ParseSettings(values map[string]string) (Settings, error) {
+	var f Flags
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.AddFlags(flags)
+	for name, value := range values {
+		if flags.Lookup(name) == nil {
+			continue
+		}
+		if err := flags.Set(name, value); err != nil {
+			return Settings{}, err
+		}
+	}
+	return f.Settings()
+}
+
+// GivenValues returns the values of the flags that were set, by name.
+func GivenValues(flags *pflag.FlagSet) map[string]string {
+	values := map[string]string{}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		list, isList := flag.Value.(pflag.SliceValue)
+		switch {
+		case !flag.Changed:
+		case isList:
+			values[flag.Name] = strings.Join(list.GetSlice(), ",")
+		default:
+			values[flag.Name] = flag.Value.String()
+		}
+	})
+	return values
 }

@@ -41,18 +41,20 @@ type item struct {
 // collection lists and watches one kind, as JSON that goes straight to
 // state.DecodeText.
 type collection struct {
-	client        rest.Interface
-	kind          state.Kind
-	fieldSelector string
+	client rest.Interface
+	kind   state.Kind
+	// These narrow it, if set.
+	namespace, labelSelector, fieldSelector string
 }
 
 func (c collection) request(options metav1.ListOptions) *rest.Request {
-	options.FieldSelector = c.fieldSelector
+	options.LabelSelector, options.FieldSelector = c.labelSelector, c.fieldSelector
 	root := "/apis"
 	if c.kind.Group == "" {
 		root = "/api"
 	}
-	return c.client.Get().AbsPath(path.Join(root, c.kind.Group, c.kind.Version, c.kind.Resource)).
+	return c.client.Get().AbsPath(path.Join(root, c.kind.Group, c.kind.Version)).
+		NamespaceIfScoped(c.namespace, c.namespace != "").Resource(c.kind.Resource).
 		SetHeader("Accept", runtime.ContentTypeJSON).
 		MaxRetries(0). // A feed waits out Retry-After itself, because it must know that it is behind.
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)

@@ -38,8 +38,10 @@ type feed struct {
 	deliver func(change)
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
-	known     map[state.Key]string
-	failures  int
+	// onPage, if set, is told how many objects each page of a list had.
+	onPage   func(objects int)
+	known    map[state.Key]string
+	failures int
 
 	// listing is held during a list, which a reflector runs on another goroutine and may abandon.
 	listing sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -33,6 +34,9 @@ func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Ob
 	defer f.listing.Unlock()
 	for ctx.Err() == nil {
 		page, err := f.collection.list(ctx, options)
+		if err == nil && f.onPage != nil {
+			f.onPage(meta.LenList(page))
+		}
 		delay := retryAfter(err)
 		if delay == 0 {
 			return page, err

@@ -2,7 +2,6 @@ package live
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -10,7 +9,7 @@ import (
 // warningFeed follows the Warning Events. Answers do not wait for it: without it
 // they only lack a cause.
 func (s *Source) warningFeed() *feed {
-	kind := state.Kind{GroupKind: schema.GroupKind{Kind: "Event"}, Version: "v1", Resource: "events", Namespaced: true}
+	kind := state.Kind{GroupKind: state.EventKind, Version: "v1", Resource: "events", Namespaced: true}
 	f := s.newFeed(kind, func(c change) {
 		warnings := change{gone: c.gone}
 		for _, event := range c.put {

@@ -35,11 +35,14 @@ var errFlagged = errors.New("flagged")
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	// Karmada's libraries log as a controller would. What matters is in the answer.
 	klog.SetLogger(logr.Discard())
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	s := &session{
-		config: genericclioptions.NewConfigFlags(true),
-		stdin:  streams.In,
-		out:    display.NewPrinter(streams.Out),
-		errOut: display.NewPrinter(streams.ErrOut),
+		lifetime: ctx,
+		config:   genericclioptions.NewConfigFlags(true),
+		stdin:    streams.In,
+		out:      display.NewPrinter(streams.Out),
+		errOut:   display.NewPrinter(streams.ErrOut),
 	}
 	command := newCommand(s)
 	command.SetArgs(append([]string{}, args...))
@@ -67,7 +70,8 @@ func newCommand(s *session) *cobra.Command {
 		Long: `See what Karmada does with your objects, why, and what a change would do.
 
 Commands ask the Prism server on the Karmada control plane that your kubeconfig
-names. With --offline they need only files.`,
+names. Where there is none, or with --direct, they compute the same answers from
+what you may read there. With --offline they need only files.`,
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl prism"},
 		// Cobra's own suggestions span several lines.
 		Args: func(command *cobra.Command, args []string) error {
@@ -90,6 +94,9 @@ names. With --offline they need only files.`,
 	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
 		flag.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace", "as"}, flag.Name)
 	})
+	root.PersistentFlags().BoolVar(&s.direct, "direct", false,
+		"Compute the answer here from the control plane, with your own rights, and ask no Prism server.")
+	s.host.AddFlags(root.PersistentFlags())
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
@@ -103,7 +110,8 @@ names. With --offline they need only files.`,
 		newActions(s),
 		newLeftBehind(s),
 		newSnapshot(s),
-		gateway.NewUICommand(s.config),
+		newDoctor(s),
+		gateway.NewUICommand(s.pageConfig),
 	)
 	completeFlag(root, "context", s.completeContexts)
 	completeFlag(root, "namespace", s.completeNamespaces)

@@ -17,9 +17,9 @@ import (
 
 type driftCommand struct {
 	*source
-	output   *format
-	labels   *string
-	cluster  string
+	output        *format
+	labels        *string
+	cluster       string
 	memberTimeout time.Duration
 }
 

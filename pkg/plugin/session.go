@@ -4,52 +4,31 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/rest"
 
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/settings"
 )
 
 // session is what all commands share.
 type session struct {
+	// lifetime ends with the command.
+	lifetime    context.Context
 	config      *genericclioptions.ConfigFlags
+	direct      bool
+	host        settings.Host
 	stdin       io.Reader
 	out, errOut *display.Printer
-}
-
-func (s *session) restConfig() (*rest.Config, error) {
-	// With no kubeconfig, client-go would try localhost:8080.
-	raw, err := s.config.ToRawKubeConfigLoader().RawConfig()
-	if err == nil && len(raw.Clusters) == 0 && *s.config.APIServer == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-		return nil, errors.New("there is no kubeconfig: pass --kubeconfig for a Karmada API server, or use --offline -f PATH")
-	}
-	config, err := s.config.ToRESTConfig()
-	if err != nil {
-		return nil, err
-	}
-	config = rest.CopyConfig(config)
-	// Commands keep few requests in flight, and leave the pace to the server.
-	config.QPS = -1
-	config.WarningHandler = rest.NoWarnings{}
-	return config, nil
-}
-
-func (s *session) live() (*backend.Live, error) {
-	config, err := s.restConfig()
-	if err != nil {
-		return nil, err
-	}
-	return backend.NewLive(config)
 }
 
 // source holds the flags that say where answers come from.
@@ -75,7 +54,7 @@ func addSource(s *session, command *cobra.Command, filesAre string) *source {
 	flags.StringArrayVar(&from.exclude, "exclude", nil, "Leave out the files and folders that match this glob.")
 	flags.BoolVarP(&from.recursive, "recursive", "R", false, "Read subfolders too. Offline, they always are.")
 	from.settings.Flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Usage = "Offline: " + strings.ToLower(flag.Usage[:1]) + flag.Usage[1:]
+		flag.Usage = "With --offline or --direct: " + strings.ToLower(flag.Usage[:1]) + flag.Usage[1:]
 		flags.AddFlag(flag)
 	})
 	completeFlag(command, "reconcile", cobra.FixedCompletions([]string{"observe", "assist", "full"}, cobra.ShellCompDirectiveNoFileComp))
@@ -165,20 +144,4 @@ func checkable(answers backend.Backend) error {
 		return errors.New("there is nothing to check: the files have no policy and no object to propagate")
 	}
 	return nil
-}
-
-func (from *source) connect() (live *backend.Live, namespace string, err error) {
-	from.settings.Flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed {
-			err = fmt.Errorf("--%s needs --offline: a live answer follows the server's own flags", flag.Name)
-		}
-	})
-	if err != nil {
-		return nil, "", err
-	}
-	if live, err = from.live(); err != nil {
-		return nil, "", err
-	}
-	namespace, _, err = from.config.ToRawKubeConfigLoader().Namespace()
-	return live, namespace, err
 }

@@ -113,7 +113,7 @@ func (o *Options) delay(wait plan.Wait) time.Duration {
 
 // allowed returns those of a result's writes that Prism makes.
 func (o *Options) allowed(result *engine.Result) []*plan.Write {
-	if result == nil {
+	if result == nil || result.ObserveOnly {
 		return nil
 	}
 	var writes []*plan.Write

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -85,7 +84,7 @@ func (r *request) mergePatch(old, updated state.Object) error {
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return err
 	}
-	change, err := jsonpatch.CreateMergePatch(before, after)
+	change, err := mergePatchOf(old, before, after)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ type Backend interface {
 	// server is unreachable.
 	Ready() bool
 	Fresh() bool
+	// Doubt says why any answer may be wrong, if there is a reason.
+	Doubt() string
 	// Flush, Sync and SyncName deliver the changes that are due in all views, in
 	// one namespace's, or in one EffectiveBinding.
 	Flush()
@@ -47,6 +49,7 @@ type Registry struct {
 	bindings, clusterBindings *resource[binding]
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
 	clusters                  *resource[*prism.EffectiveCluster]
+	settings                  *resource[*prism.EffectiveSetting]
 	previews                  *previews
 }
 
@@ -58,6 +61,7 @@ func New(backend Backend, limits Limits) *Registry {
 		matches:         newResource(backend, limits, policyMatches),
 		clusterMatches:  newResource(backend, limits, clusterPolicyMatches),
 		clusters:        newResource(backend, limits, effectiveClusters),
+		settings:        newResource(backend, limits, effectiveSettings),
 		previews:        &previews{backend, limits.PreviewTimeout, make(chan struct{}, limits.ConcurrentPreviews)},
 	}
 }
@@ -72,6 +76,7 @@ func (r *Registry) Storage() map[string]rest.Storage {
 		r.matches.plural:                        r.matches,
 		r.clusterMatches.plural:                 r.clusterMatches,
 		r.clusters.plural:                       r.clusters,
+		r.settings.plural:                       r.settings,
 		previewResource:                         r.previews,
 	}
 }
@@ -125,6 +130,9 @@ func admit(ctx context.Context, backend Backend) error {
 	}
 	if !backend.Fresh() {
 		warning.AddWarning(ctx, "", "Prism cannot reach the Karmada API server, so this answer may be old")
+	}
+	if doubt := backend.Doubt(); doubt != "" {
+		warning.AddWarning(ctx, "", doubt)
 	}
 	return nil
 }

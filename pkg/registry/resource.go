@@ -46,8 +46,15 @@ func (r *resource[T]) New() runtime.Object     { return r.object(r.empty) }
 func (r *resource[T]) Destroy()                {}
 func (r *resource[T]) NamespaceScoped() bool   { return r.namespaced }
 func (r *resource[T]) GetSingularName() string { return strings.ToLower(r.name) }
-func (r *resource[T]) ShortNames() []string    { return []string{r.shortName} }
-func (r *resource[T]) Categories() []string    { return []string{"prism"} }
+func (r *resource[T]) ShortNames() []string    { return strings.Fields(r.shortName) }
+
+// Categories leaves the settings out of `kubectl get prism`, which is about objects.
+func (r *resource[T]) Categories() []string {
+	if r.shortName == "" {
+		return nil
+	}
+	return []string{"prism"}
+}
 
 func (r *resource[T]) NewList() runtime.Object {
 	list, _ := r.list(0)

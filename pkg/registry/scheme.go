@@ -36,6 +36,7 @@ func NewScheme() (*runtime.Scheme, error) {
 		policyMatches.registerFields(scheme),
 		clusterPolicyMatches.registerFields(scheme),
 		effectiveClusters.registerFields(scheme),
+		effectiveSettings.registerFields(scheme),
 	)
 }
 

@@ -3,10 +3,10 @@ package server
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
@@ -19,28 +19,34 @@ import (
 	"github.com/karmada-prism/prism/pkg/live"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// settingsAnnotation, on a preview's answer, holds the server's outcomeFlags.
-const settingsAnnotation = "karmada-prism.io/settings"
-
 // backend is the views of the live control plane.
 type backend struct {
 	*views.Views
-	source     *live.Source
-	options    *options
-	authorizer authorizer.Authorizer
+	source          *live.Source
+	options         *options
+	authorizer      authorizer.Authorizer
+	finder          settings.Finder
+	found           atomic.Pointer[settings.Found]
+	publishSettings func([]prism.EffectiveSetting)
 	// ready is closed once every view has been evaluated from synced state.
 	ready chan struct{}
 }
 
 var _ registry.Backend = (*backend)(nil)
 
-func newBackend(karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
+func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
 	b := &backend{options: o, authorizer: a, ready: make(chan struct{})}
-	var err error
+	deployed, err := o.host.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.finder = settings.Finder{Given: o.given, Mode: o.reconcile.Mode, AllowUnsupported: o.allowUnsupported, Deployed: deployed}
+	b.found.Store(&settings.Found{})
 	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
@@ -62,9 +68,11 @@ func (b *backend) run(ctx context.Context) {
 	if wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, synced) != nil {
 		return
 	}
+	b.findSettings()
 	b.Flush()
 	close(b.ready)
 	klog.InfoS("Finished the first sync", "took", time.Since(started))
+	go b.followSettings(ctx)
 	b.Run(ctx)
 }
 
@@ -103,7 +111,7 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	}
 	answer := &prism.PropagationPreview{Status: status}
 	if caller.may(state.Key{Kind: "Namespace"}) { // The flags can name any namespace.
-		metav1.SetMetaDataAnnotation(&answer.ObjectMeta, settingsAnnotation, b.options.settings)
+		b.found.Load().Annotate(answer)
 	}
 	return answer, caller.failureOr(nil)
 }

@@ -14,14 +14,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/version"
 )
 
 // gcPercent is half of Go's default. The heap is mostly a long-lived cache, so
 // letting it double between collections would waste much memory.
 const gcPercent = 50
-
-// version is set by the linker where the build has no version control data.
-var version string
 
 // NewCommand returns the karmada-prism command.
 func NewCommand() *cobra.Command {
@@ -32,7 +30,7 @@ func NewCommand() *cobra.Command {
 		Long: `karmada-prism is an aggregated API server for Karmada. It serves the group
 karmada-prism.io from the control plane's current state, and stores nothing.
 With --reconcile it also makes the writes that its answers call for.`,
-		Version:      buildVersion(),
+		Version:      version.Get(),
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -79,11 +77,4 @@ With --reconcile it also makes the writes that its answers call for.`,
 		cliflag.PrintSections(asked.OutOrStdout(), sections, width)
 	})
 	return command
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
 }

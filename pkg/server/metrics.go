@@ -25,6 +25,9 @@ var (
 		Name: "karmada_prism_evaluation_duration_seconds", Help: "Time to evaluate one object.",
 		Buckets: metrics.ExponentialBuckets(0.00001, 4, 10),
 	})
+	settingProblems = metrics.NewGauge(&metrics.GaugeOpts{
+		Name: "karmada_prism_setting_problems", Help: "Settings that the evidence speaks against.",
+	})
 	leader = metrics.NewGauge(&metrics.GaugeOpts{
 		Name: "karmada_prism_leader", Help: "1 on the replica that reconciles.",
 	})
@@ -35,7 +38,7 @@ var (
 
 // exportMetrics must be called once, before b runs.
 func exportMetrics(b *backend) {
-	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, leader)
+	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, settingProblems, leader)
 	legacyregistry.CustomMustRegister(&backendCollector{backend: b})
 	b.OnEvaluate = func(took time.Duration) { evaluationTime.Observe(took.Seconds()) }
 	b.Subscribe(func(c views.Change) {

@@ -2,10 +2,7 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -16,16 +13,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/settings"
 )
 
 // maxPreviewTimeout stays under the 34 seconds that the API server gives a create.
 const maxPreviewTimeout = 30 * time.Second
-
-// outcomeFlags change what the engine answers. A snapshot records them.
-var outcomeFlags = []string{
-	"reconcile", "reconcile-jobs", "reconcile-namespaces", "feature-gates",
-	"skipped-propagating-namespaces", "skipped-propagating-apis", "wildcard-namespaces", "enable-no-execute-taint-eviction",
-}
 
 type options struct {
 	kubeconfig      string
@@ -33,7 +25,9 @@ type options struct {
 	qps             float32
 	burst           int
 
-	karmadaFlags karmada.Flags
+	karmadaFlags     karmada.Flags
+	host             settings.Host
+	allowUnsupported bool
 
 	reconcile reconcile.Options
 	election  election
@@ -48,9 +42,9 @@ type options struct {
 	authorization  *genericoptions.DelegatingAuthorizationOptions
 	logs           *logsapi.LoggingConfiguration
 
-	// complete sets these. settings holds the outcomeFlags that were given, as JSON.
-	karmada  karmada.Settings
-	settings string
+	// complete sets these. given holds the values of the flags that were set, by name.
+	karmada karmada.Settings
+	given   map[string]string
 }
 
 func newOptions() *options {
@@ -78,10 +72,14 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags.Float32Var(&o.qps, "kube-api-qps", 100, "Requests per second that reading the control plane may send.")
 	flags.IntVar(&o.burst, "kube-api-burst", 300, "Requests that reading the control plane may send at once, above --kube-api-qps.")
 
-	o.karmadaFlags.AddFlags(sections.FlagSet("mirrored controller manager"))
+	flags = sections.FlagSet("settings, which are found unless they are given")
+	o.karmadaFlags.AddFlags(flags)
+	o.host.AddFlags(flags)
 
 	flags = sections.FlagSet("reconcile")
 	o.reconcile.AddFlags(flags)
+	flags.BoolVar(&o.allowUnsupported, settings.AllowFlag, false,
+		"Write even if Karmada is newer or older than Prism supports. Without it, Prism then only observes.")
 	o.election.addFlags(flags)
 
 	flags = sections.FlagSet("serving")
@@ -136,23 +134,6 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 	refuse(o.limits.PreviewTimeout <= 0 || o.limits.PreviewTimeout > maxPreviewTimeout, "--preview-timeout must be above 0 and at most 30s")
 	refuse(o.certificateLifetime < 30*time.Second || o.certificateLifetime > 87600*time.Hour, "--certificate-lifetime must be between 30s and 87600h")
 	refuse(o.shutdownDelay < 0, "--shutdown-delay-duration must not be negative")
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-
-	given := map[string]string{}
-	for _, name := range outcomeFlags {
-		if flag := flags.Lookup(name); flag.Changed {
-			given[name] = flag.Value.String()
-			if list, ok := flag.Value.(pflag.SliceValue); ok {
-				given[name] = strings.Join(list.GetSlice(), ",")
-			}
-		}
-	}
-	settings, err := json.Marshal(given)
-	if err != nil {
-		return fmt.Errorf("recording the flags: %w", err)
-	}
-	o.settings = string(settings)
-	return nil
+	o.given = karmada.GivenValues(flags)
+	return errors.Join(errs...)
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/certs"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/version"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
@@ -34,7 +35,7 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return fmt.Errorf("reading --kubeconfig: %w", err)
 	}
-	karmada.QPS, karmada.Burst, karmada.UserAgent = o.qps, o.burst, "karmada-prism/"+buildVersion()
+	karmada.QPS, karmada.Burst, karmada.UserAgent = o.qps, o.burst, "karmada-prism/"+version.Get()
 	scheme, err := registry.NewScheme()
 	if err != nil {
 		return err
@@ -45,11 +46,12 @@ func run(ctx context.Context, o *options) error {
 		return err
 	}
 
-	b, err := newBackend(karmada, o, config.Authorization.Authorizer)
+	b, err := newBackend(ctx, karmada, o, config.Authorization.Authorizer)
 	if err != nil {
 		return err
 	}
 	served := registry.New(b, o.limits)
+	b.publishSettings = served.SetSettings
 	b.Subscribe(func(c views.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {
 			served.SetMatch(c.Key, c.NewMatch)

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
@@ -156,7 +158,11 @@ func decodeCluster(m Meta, doc document) (Object, error) {
 func decodeBinding(m Meta, doc document) (Object, error) {
 	b := &Binding{Meta: m}
 	doc["status"] = without(doc["status"], "aggregatedStatus")
-	err := errors.Join(doc.into("spec", &b.Spec), doc.into("status", &b.Status))
+	unknown, err := strictjson.UnmarshalStrict([]byte(cmp.Or(doc["spec"], "{}")), &b.Spec, strictjson.DisallowUnknownFields)
+	if len(unknown) > 0 {
+		b.WholeSpec = strings.Clone(doc["spec"])
+	}
+	err = errors.Join(err, doc.into("status", &b.Status))
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	b.Status.Conditions = nil
 	if scheduled != nil {

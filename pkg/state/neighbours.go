@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 func podsTopic(namespace, key, value string) Topic { return topic("pods", namespace, key, value) }
@@ -30,9 +31,11 @@ func neighbourTopics(object Object) (topics []Topic) {
 	return topics
 }
 
+var replicatedKinds = []string{"Deployment", "StatefulSet", "ReplicaSet"}
+
 // podLabels returns the labels of the pods of a workload that has replicas.
 func (t *Template) podLabels() labels.Set {
-	if t.Group != "apps" || t.Kind != "Deployment" && t.Kind != "StatefulSet" && t.Kind != "ReplicaSet" {
+	if t.Group != "apps" || !slices.Contains(replicatedKinds, t.Kind) {
 		return nil
 	}
 	found := labels.Set{}
@@ -60,6 +63,9 @@ func (r *Reader) WorkloadsOf(namespace string, s Selector) []*Template {
 	if s.Anchor == nil {
 		return nil
 	}
+	for _, kind := range replicatedKinds {
+		r.Need(RangeOf(schema.GroupKind{Group: "apps", Kind: kind}, namespace))
+	}
 	var topics []Topic
 	for _, value := range s.Anchor.ValuesUnsorted() {
 		topics = append(topics, podsTopic(namespace, s.Anchor.Key(), value))
@@ -72,6 +78,11 @@ func (r *Reader) WorkloadsOf(namespace string, s Selector) []*Template {
 // namespaced object it returns only those in its namespace. The caller may rely
 // on their names and labels only.
 func (r *Reader) ReleasedWith(m *Meta) []*Template {
+	if r.Partial() {
+		for _, kind := range r.Kinds() {
+			r.Need(RangeOf(kind.GroupKind, m.Namespace))
+		}
+	}
 	if m.Namespace != "" {
 		return list[*Template](r, releaseTopic(m.Namespace, m.Release()))
 	}

@@ -93,6 +93,8 @@ type Binding struct {
 	Status workv1alpha2.ResourceBindingStatus
 	// Dependencies is the parsed annotation by which a parent names them.
 	Dependencies []configv1alpha1.DependentObjectReference
+	// WholeSpec is the JSON of the spec, only if that has fields which Spec lacks.
+	WholeSpec string
 }
 
 // Work is one cluster's copy of an object.

@@ -2,12 +2,15 @@ package state
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // Reader is the read-only face of a store. It records the topics of its reads,
@@ -16,6 +19,7 @@ import (
 type Reader struct {
 	store  *Store
 	topics []Topic
+	gaps   []Gap
 }
 
 // Reader returns a reader that has recorded nothing.
@@ -33,6 +37,7 @@ func (r *Reader) Topics() []Topic {
 // Get returns an object of any type.
 func (r *Reader) Get(key Key) Object {
 	r.Note(objectTopic(key))
+	r.needObject(key)
 	return r.store.get(key)
 }
 
@@ -64,6 +69,9 @@ func list[T Object](r *Reader, topics ...Topic) []T {
 	return filed[T](r.store, topics...)
 }
 
+// All yields every object, in no particular order. It records no topic, so no stage may use it.
+func (r *Reader) All() iter.Seq[Object] { return r.store.All() }
+
 // Template returns a template.
 func (r *Reader) Template(key Key) *Template { return get[*Template](r, key) }
 
@@ -79,6 +87,7 @@ func (r *Reader) Work(key Key) *Work { return get[*Work](r, key) }
 // Clusters returns all clusters. The caller must not change the slice.
 func (r *Reader) Clusters() []*Cluster {
 	r.Note(clustersTopic)
+	r.Need(Range{Key: ClusterKey("")})
 	return r.store.clusters
 }
 
@@ -110,7 +119,7 @@ func (r *Reader) Kinds() []Kind {
 // Known reports whether the absence of an object of the kind proves anything.
 func (r *Reader) Known(kind schema.GroupKind) bool {
 	if found, ok := r.Kind(kind); ok {
-		return found.Synced
+		return found.Synced && !r.lacks(kind)
 	}
 	r.Note(discoveryTopic)
 	return !slices.Contains(r.store.undiscovered, kind.Group)
@@ -119,12 +128,14 @@ func (r *Reader) Known(kind schema.GroupKind) bool {
 // Templates returns the templates of a kind in a namespace. The caller may rely
 // on their names and labels only.
 func (r *Reader) Templates(kind schema.GroupKind, namespace string) []*Template {
+	r.Need(RangeOf(kind, namespace))
 	return list[*Template](r, templatesTopic(kind, namespace))
 }
 
 // PoliciesNear returns the policies that may select an object, or nearly select
 // it. The cost does not grow with unrelated policies.
 func (r *Reader) PoliciesNear(key Key, objectLabels map[string]string) []*Policy {
+	r.needPolicies(key.Namespace)
 	from := len(r.topics)
 	objectTerms(key, objectLabels, r.Note)
 	return filed[*Policy](r.store, r.topics[from:]...)
@@ -138,10 +149,14 @@ func (r *Reader) Retired(id string) (map[string]string, bool) {
 }
 
 // BindingsOf returns the bindings of a template.
-func (r *Reader) BindingsOf(subject Key) []*Binding { return list[*Binding](r, bindingsTopic(subject)) }
+func (r *Reader) BindingsOf(subject Key) []*Binding {
+	r.Need(BindingRange(subject.Namespace))
+	return list[*Binding](r, bindingsTopic(subject))
+}
 
 // BindingsRequiredBy returns the bindings that list a parent in requiredBy.
 func (r *Reader) BindingsRequiredBy(parent Key) []*Binding {
+	r.Need(BindingRange(parent.Namespace))
 	return list[*Binding](r, childrenTopic(parent))
 }
 
@@ -149,10 +164,14 @@ func (r *Reader) BindingsRequiredBy(parent Key) []*Binding {
 func (r *Reader) HasBindingID(id string) bool { return len(list[*Binding](r, idTopic(id))) > 0 }
 
 // GroupedBindings returns the bindings that have workload affinity groups.
-func (r *Reader) GroupedBindings() []*Binding { return list[*Binding](r, groupedTopic) }
+func (r *Reader) GroupedBindings() []*Binding {
+	r.Need(InputRange(karmada.KindResourceBinding, ""))
+	return list[*Binding](r, groupedTopic)
+}
 
 // BindingsNaming returns the bindings whose dependencies include the template.
 func (r *Reader) BindingsNaming(t *Meta) []*Binding {
+	r.needParents(t.Key)
 	anyName := t.Key
 	anyName.Name = ""
 	return slices.DeleteFunc(list[*Binding](r, parentsTopic(t.Key), parentsTopic(anyName)), func(b *Binding) bool {

@@ -33,6 +33,9 @@ type Store struct {
 	// retired holds the last annotations of the policies seen to go, by ID.
 	retired map[string]map[string]string
 
+	// ranges is nil unless the store is partial. It holds the cause for which a range is lacking, or none.
+	ranges map[Range]string
+
 	changes Changes
 }
 
@@ -56,6 +59,7 @@ func (s *Store) Clone() *Store {
 	return &Store{
 		ids: maps.Clone(s.ids), objects: slices.Clone(s.objects), free: slices.Clone(s.free), index: s.index.Clone(),
 		clusters: s.clusters, kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, retired: maps.Clone(s.retired),
+		ranges: maps.Clone(s.ranges),
 	}
 }
 

@@ -68,6 +68,7 @@ func (s Subject) WorksOf(b *Binding) []*Work {
 func (r *Reader) WorksOf(subject Key) []*Work { return r.worksOf(subject, r.BindingsOf(subject)) }
 
 func (r *Reader) worksOf(subject Key, bindings []*Binding) []*Work {
+	r.needWorks(subject, bindings)
 	topics := []Topic{worksTopic(subject)}
 	for _, b := range bindings {
 		topics = append(topics, ownedTopic(b.ID()))

@@ -1,11 +1,13 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/karmada-io/karmada/pkg/events"
 	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -47,5 +49,6 @@ func warningsTopic(about Key) Topic { return keyed("warnings", about) }
 
 // WarningsOn returns those about an object.
 func (r *Reader) WarningsOn(m *Meta) []*Warning {
+	r.Need(RangeOf(EventKind, cmp.Or(m.Namespace, metav1.NamespaceDefault)))
 	return slices.DeleteFunc(list[*Warning](r, warningsTopic(m.Key)), func(w *Warning) bool { return w.AboutUID != m.UID })
 }

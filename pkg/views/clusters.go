@@ -169,7 +169,7 @@ func (v *Views) summarizeClusters() {
 
 func (v *Views) summarizeCluster(name string) *prism.EffectiveCluster {
 	reader := v.store.Reader()
-	in := report.ClusterInput{Settings: v.engine.Settings, Cluster: reader.Cluster(name), Live: v.live}
+	in := report.ClusterInput{Settings: v.Engine().Settings, Cluster: reader.Cluster(name), Live: v.live}
 	if in.Cluster == nil {
 		return nil
 	}

@@ -63,11 +63,11 @@ func (v *Views) compute(id int32) (o outcome) {
 	o.result, o.topics = old, row.topics
 	if row.outdated {
 		reader, start := v.store.Reader(), time.Now()
-		o.result = v.engine.Evaluate(reader, row.key, old)
+		o.result = v.Engine().Evaluate(reader, row.key, old)
 		o.took, o.topics = time.Since(start), reader.Topics()
 	}
 	reader := v.store.Reader()
-	o.result, o.recheck = v.engine.AddReports(reader, o.result, v.now())
+	o.result, o.recheck = v.Engine().AddReports(reader, o.result, v.now())
 	// A topic that the stages read makes the row stale already, so it is not filed twice.
 	o.statusTopics = slices.DeleteFunc(reader.Topics(), func(topic state.Topic) bool {
 		_, found := slices.BinarySearch(o.topics, topic)

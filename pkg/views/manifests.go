@@ -47,7 +47,7 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 func (v *Views) TemplateOf(result *engine.Result) redact.Template {
 	t := redact.Template{Key: result.Key, Binding: result.Binding}
 	t.Render = func(cluster string, include func(*state.Policy) bool) (manifest []byte) {
-		v.Read(func(r *state.Reader) { manifest = v.engine.ManifestWith(r, result, cluster, include) })
+		v.Read(func(r *state.Reader) { manifest = v.Engine().ManifestWith(r, result, cluster, include) })
 		return manifest
 	}
 	if result.View == nil {

@@ -88,7 +88,7 @@ func (v *Views) Plan(key state.Key) *engine.Result {
 	if current := v.store.Reader(); len(result.Writes) == 0 || result.Current(current) {
 		return result
 	}
-	result, _ = v.engine.AddReports(v.store.Reader(), v.engine.Evaluate(v.store.Reader(), key, result), v.now())
+	result, _ = v.Engine().AddReports(v.store.Reader(), v.Engine().Evaluate(v.store.Reader(), key, result), v.now())
 	return result
 }
 

@@ -7,10 +7,13 @@ import (
 	"context"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -29,6 +32,8 @@ type Change struct {
 	Key                state.Key
 	Old, New           *engine.Result
 	OldMatch, NewMatch *prism.PolicyMatch
+	// MatchGaps are what a partial store lacked for NewMatch.
+	MatchGaps []state.Gap
 	// StatusOnly is set if no stage ran, so that the results differ only in their views.
 	StatusOnly bool
 }
@@ -39,7 +44,8 @@ type Views struct {
 	// OnEvaluate, if set before use, is told how long each run of the stages took.
 	OnEvaluate func(time.Duration)
 
-	engine             *engine.Engine
+	// engine changes only under the lock.
+	engine             atomic.Pointer[engine.Engine]
 	subscribers        []func(Change)
 	clusterSubscribers []func(ClusterChange)
 	// live is set if members report.
@@ -64,7 +70,9 @@ type Views struct {
 
 // New returns the views of a store, which they own from then on.
 func New(e *engine.Engine, store *state.Store) *Views {
-	v := &Views{engine: e, store: store, wake: make(chan struct{}, 1), objects: newTable[engine.Result](), matches: newTable[prism.PolicyMatch](), related: state.NewIndex()}
+	v := &Views{store: store, wake: make(chan struct{}, 1)}
+	v.objects, v.matches, v.related = newTable[engine.Result](), newTable[prism.PolicyMatch](), state.NewIndex()
+	v.engine.Store(e)
 	store.TakeChanges()
 	v.touchAll()
 	return v
@@ -76,6 +84,8 @@ func (v *Views) touchAll() {
 			v.objects.touch(subject)
 		} else if p, ok := object.(*state.Policy); ok {
 			v.matches.touch(p.Key)
+		} else if c, ok := object.(*state.Cluster); ok && v.census != nil {
+			v.census.stale[c.Name] = struct{}{}
 		}
 	}
 }
@@ -86,16 +96,35 @@ func (v *Views) touchAll() {
 func (v *Views) Fork(e *engine.Engine) *Views {
 	var fork *Views
 	v.flushThen(func() {
-		fork = &Views{engine: e, store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(), related: v.related.Clone()}
+		fork = &Views{store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(), related: v.related.Clone()}
 	})
-	if !reflect.DeepEqual(e.Mode, v.engine.Mode) || !reflect.DeepEqual(e.Settings, v.engine.Settings) {
+	fork.engine.Store(e)
+	if !sameSetup(e, v.Engine()) {
 		fork.touchAll()
 	}
 	return fork
 }
 
 // Engine returns the engine in use.
-func (v *Views) Engine() *engine.Engine { return v.engine }
+func (v *Views) Engine() *engine.Engine { return v.engine.Load() }
+
+// Configure has the views follow other settings or another mode, which makes all of them stale.
+func (v *Views) Configure(settings karmada.Settings, mode plan.Mode) {
+	v.acquire()
+	defer v.lock.Unlock()
+	next := *v.Engine()
+	next.Settings, next.Mode = settings, mode
+	if sameSetup(&next, v.Engine()) {
+		return
+	}
+	v.engine.Store(&next)
+	v.touchAll()
+	v.signal()
+}
+
+func sameSetup(a, b *engine.Engine) bool {
+	return reflect.DeepEqual(a.Mode, b.Mode) && reflect.DeepEqual(a.Settings, b.Settings)
+}
 
 // Subscribe adds a receiver of changes. It is called in order and under the
 // views' lock, so it must be quick and must not call back.
@@ -194,14 +223,14 @@ func (v *Views) summarize(id int32) {
 	for object := range v.related.Get(topic) {
 		related = append(related, v.result(object))
 	}
-	match := v.engine.Summarize(reader, key, related, v.live)
+	match := v.Engine().Summarize(reader, key, related, v.live)
 	changed := !reflect.DeepEqual(old, match)
 	if !changed {
 		match = old
 	}
 	v.matches.set(id, match, reader.Topics(), nil)
 	if changed {
-		v.publish(Change{Key: key, OldMatch: old, NewMatch: match})
+		v.publish(Change{Key: key, OldMatch: old, NewMatch: match, MatchGaps: engine.SummaryGaps(reader, related)})
 	}
 }
 

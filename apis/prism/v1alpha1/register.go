@@ -30,6 +30,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&PolicyMatch{}, &PolicyMatchList{},
 		&ClusterPolicyMatch{}, &ClusterPolicyMatchList{},
 		&EffectiveCluster{}, &EffectiveClusterList{},
+		&EffectiveSetting{}, &EffectiveSettingList{},
 		&Manifests{}, &ManifestsOptions{}, &PropagationPreview{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

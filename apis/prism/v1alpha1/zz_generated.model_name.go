@@ -116,6 +116,21 @@ func (in EffectiveClusterStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveSetting) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveSetting"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveSettingList) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveSettingList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EffectiveSettingStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.EffectiveSettingStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Finding) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Finding"
 }
@@ -233,6 +248,11 @@ func (in Risk) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RiskCount) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.RiskCount"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in RuleBlame) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.RuleBlame"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

@@ -1,4 +1,4 @@
-# For the cluster that hosts Karmada. Needs the Secret karmada-prism-kubeconfig: see docs/install.md.
+# For the cluster that hosts Karmada. Needs the Secret karmada-prism-kubeconfig: see docs/kustomize.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: karmada-system

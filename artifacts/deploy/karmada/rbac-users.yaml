@@ -18,7 +18,7 @@ metadata:
   name: karmada-prism:cluster-view
 rules:
   - apiGroups: [karmada-prism.io]
-    resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters]
+    resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
 ---
 # The caller also needs get on each template.

@@ -45,6 +45,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().EffectiveBindings().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("effectiveclusters"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().EffectiveClusters().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("effectivesettings"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().EffectiveSettings().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("policymatches"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().PolicyMatches().Informer()}, nil
 

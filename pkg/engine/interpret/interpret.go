@@ -60,7 +60,13 @@ type Answers struct {
 	HasDependencies bool
 	DependenciesErr error
 
-	content [16]byte
+	basis basis
+}
+
+// basis is what the answers depend on, besides the rules.
+type basis struct {
+	content            [16]byte
+	components, quotas bool
 }
 
 // Ask returns the answers. It takes over previous ones that still hold.
@@ -71,8 +77,10 @@ func Ask(r *state.Reader, in Input, previous Answers) Answers {
 	}
 	r.Note(state.InterpreterTopic(t.GroupKind()))
 	r.Note(state.InterpretationTopic(t.Key))
-	a := Answers{content: t.Content, Revision: in.Interpreter.Revision(t.GroupVersionKind())}
-	if previous.content == a.content && previous.Revision == a.Revision {
+	a := Answers{Revision: in.Interpreter.Revision(t.GroupVersionKind()), basis: basis{
+		t.Content, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
+	}}
+	if previous.basis == a.basis && previous.Revision == a.Revision {
 		a.Size, a.Dependencies, a.HasDependencies = previous.Size, previous.Dependencies, previous.HasDependencies
 	}
 	if a.Size == nil && in.Policy != nil {

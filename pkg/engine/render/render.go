@@ -15,7 +15,6 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/karmada-io/karmada/pkg/util/names"
-	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -179,25 +178,6 @@ func (x *renderer) sized(in inputs) (*unstructured.Unstructured, error) {
 		return object, nil
 	}
 	return object, helper.ApplyReplica(object, int64(in.completions), util.CompletionsField)
-}
-
-// completions returns the target's share of a divided Job's completions.
-func (x *renderer) completions(target workv1alpha2.TargetCluster) int32 {
-	spec := &x.Binding.Spec
-	if x.Template.Kind != util.JobKind || spec.Replicas <= 0 || spec.Placement == nil ||
-		spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
-		return unset
-	}
-	total := gjson.GetBytes(x.Template.JSON, "spec.completions")
-	if total.Type != gjson.Number {
-		return unset
-	}
-	for _, share := range helper.SpreadReplicasByTargetClusters(int32(total.Int()), x.targets, nil, x.Template.UID) {
-		if share.Name == target.Name {
-			return share.Replicas
-		}
-	}
-	return unset
 }
 
 // injectedLabels returns the state that a failover carries to its new cluster.

@@ -9,6 +9,7 @@ import (
 
 // Input is what the stage takes.
 type Input struct {
+	Version  karmada.Version
 	Gates    karmada.Gates
 	Template *state.Template
 	// Claim is a policy whose claim is due on the template, or nil.

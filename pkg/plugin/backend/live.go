@@ -21,6 +21,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
+// ErrNotRegistered is the error of an API server that has no Prism.
+var ErrNotRegistered = errors.New("the API server does not serve " + prism.GroupName)
+
 // Live asks a Prism server.
 type Live struct {
 	prism prismclient.PrismV1alpha1Interface
@@ -30,9 +33,10 @@ type Live struct {
 var _ Backend = (*Live)(nil)
 
 // NewLive connects to a control plane, and fails clearly if it has no Prism.
-func NewLive(config *rest.Config) (*Live, error) {
+// warn is told once of each of the server's warnings.
+func NewLive(config *rest.Config, warn func(message string)) (*Live, error) {
 	config = rest.CopyConfig(config)
-	config.WarningHandlerWithContext = outdatedWarnings{}
+	config.WarningHandlerWithContext = &serverWarnings{warn: warn}
 	clients, err := versioned.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -40,9 +44,9 @@ func NewLive(config *rest.Config) (*Live, error) {
 	_, err = clients.Discovery().ServerResourcesForGroupVersion(prism.SchemeGroupVersion.String())
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("%s does not serve %s: point --kubeconfig or --context at a Karmada API server that has Prism, or use --offline", config.Host, prism.GroupName)
+		return nil, ErrNotRegistered
 	case apierrors.IsServiceUnavailable(err):
-		return nil, fmt.Errorf("%s cannot reach its Prism server; see `kubectl describe apiservice v1alpha1.%s`: %w", config.Host, prism.GroupName, err)
+		return nil, fmt.Errorf("%s cannot reach its Prism server; run `kubectl prism doctor`, or pass --direct: %w", config.Host, err)
 	case errors.As(err, new(*url.Error)):
 		return nil, fmt.Errorf("cannot reach the Karmada API server (to work on files, use --offline): %w", err)
 	case err != nil:
@@ -173,7 +177,7 @@ func (l *Live) Settings(ctx context.Context) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded, ok := answer.Annotations["karmada-prism.io/settings"]
+	recorded, ok := answer.Annotations[prism.SettingsAnnotation]
 	if !ok {
 		return nil, errors.New("the server shows its settings only to those who may get every namespace, and a snapshot needs them")
 	}
@@ -192,3 +196,12 @@ func (l *Live) HasCluster(ctx context.Context, name string) bool {
 
 // Source implements Backend.
 func (*Live) Source(state.Key) string { return "" }
+
+// EffectiveSettings returns the server's settings, each with its source.
+func (l *Live) EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting, error) {
+	list, err := l.prism.EffectiveSettings().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return list.Items, nil
+}

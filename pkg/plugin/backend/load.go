@@ -51,7 +51,7 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	defer l.tellNotes()
 	if marker != nil {
 		l.catalog = marker.Catalog()
-		if err := in.Settings.adopt(marker.Settings); err != nil {
+		if err := in.Settings.Adopt(marker.Settings); err != nil {
 			return nil, fmt.Errorf("the snapshot's settings: %w", err)
 		}
 	}

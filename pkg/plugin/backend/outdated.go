@@ -3,6 +3,7 @@ package backend
 import (
 	"context"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -15,10 +16,17 @@ func NoteOutdated(ctx context.Context) (context.Context, func() bool) {
 	return context.WithValue(ctx, outdatedKey{}, &outdated), outdated.Load
 }
 
-// outdatedWarnings passes the server's warning on to NoteOutdated.
-type outdatedWarnings struct{}
+// serverWarnings tells the user of each warning once, and NoteOutdated of the one that it is about.
+type serverWarnings struct {
+	warn func(message string)
+	told sync.Map
+}
 
-func (outdatedWarnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+func (w *serverWarnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	_, told := w.told.LoadOrStore(text, true)
+	if !told {
+		w.warn(text)
+	}
 	outdated, asked := ctx.Value(outdatedKey{}).(*atomic.Bool)
 	if asked && strings.Contains(text, "may be old") {
 		outdated.Store(true)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/settings"
 )
 
 // Settings are the server's flags that change outcomes.
@@ -33,15 +34,16 @@ func NewSettings() *Settings {
 	return s
 }
 
-// adopt takes recorded values for the flags that the user did not give.
-func (s *Settings) adopt(recorded map[string]string) error {
+// Adopt takes recorded values for the flags that the user did not give.
+func (s *Settings) Adopt(recorded map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(recorded)) {
 		flag := s.Flags.Lookup(name)
 		if flag == nil {
 			return fmt.Errorf("unknown setting %s; use a newer kubectl-prism", name)
 		}
-		if name == "feature-gates" {
+		if name == karmada.GatesFlag {
 			// The user's gates go on top of the recorded ones.
+			flag.Changed = true
 			s.karmada.Gates = append([]string{recorded[name]}, s.karmada.Gates...)
 		} else if !flag.Changed {
 			if err := s.Flags.Set(name, recorded[name]); err != nil {
@@ -54,10 +56,16 @@ func (s *Settings) adopt(recorded map[string]string) error {
 
 // activate checks the flags, and sets the gates that Karmada's libraries read.
 func (s *Settings) activate() (karmada.Settings, error) {
-	settings, err := s.karmada.Settings()
+	parsed, err := s.karmada.Settings()
 	if err := errors.Join(err, s.reconcile.Validate()); err != nil {
-		return settings, err
+		return parsed, err
 	}
-	_, err = settings.Gates.Activate()
-	return settings, err
+	_, err = parsed.Gates.Activate()
+	return parsed, err
+}
+
+// Finder returns one that starts from these flags.
+func (s *Settings) Finder() (settings.Finder, error) {
+	_, err := s.activate()
+	return settings.Finder{Given: karmada.GivenValues(s.Flags), Mode: s.reconcile.Mode, AllowUnsupported: true}, err
 }

@@ -22,6 +22,10 @@ type EffectiveBindingNamespaceListerExpansion interface{}
 // EffectiveClusterLister.
 type EffectiveClusterListerExpansion interface{}
 
+// EffectiveSettingListerExpansion allows custom methods to be added to
+// EffectiveSettingLister.
+type EffectiveSettingListerExpansion interface{}
+
 // PolicyMatchListerExpansion allows custom methods to be added to
 // PolicyMatchLister.
 type PolicyMatchListerExpansion interface{}

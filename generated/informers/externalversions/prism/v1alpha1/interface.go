@@ -16,6 +16,8 @@ type Interface interface {
 	EffectiveBindings() EffectiveBindingInformer
 	// EffectiveClusters returns a EffectiveClusterInformer.
 	EffectiveClusters() EffectiveClusterInformer
+	// EffectiveSettings returns a EffectiveSettingInformer.
+	EffectiveSettings() EffectiveSettingInformer
 	// PolicyMatches returns a PolicyMatchInformer.
 	PolicyMatches() PolicyMatchInformer
 }
@@ -49,6 +51,11 @@ func (v *version) EffectiveBindings() EffectiveBindingInformer {
 // EffectiveClusters returns a EffectiveClusterInformer.
 func (v *version) EffectiveClusters() EffectiveClusterInformer {
 	return &effectiveClusterInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
+}
+
+// EffectiveSettings returns a EffectiveSettingInformer.
+func (v *version) EffectiveSettings() EffectiveSettingInformer {
+	return &effectiveSettingInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }
 
 // PolicyMatches returns a PolicyMatchInformer.

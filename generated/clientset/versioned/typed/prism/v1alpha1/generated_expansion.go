@@ -6,6 +6,8 @@ type ClusterPolicyMatchExpansion interface{}
 
 type EffectiveClusterExpansion interface{}
 
+type EffectiveSettingExpansion interface{}
+
 type PolicyMatchExpansion interface{}
 
 type PropagationPreviewExpansion interface{}

@@ -16,6 +16,7 @@ type PrismV1alpha1Interface interface {
 	ClusterPolicyMatchesGetter
 	EffectiveBindingsGetter
 	EffectiveClustersGetter
+	EffectiveSettingsGetter
 	PolicyMatchesGetter
 	PropagationPreviewsGetter
 }
@@ -39,6 +40,10 @@ func (c *PrismV1alpha1Client) EffectiveBindings(namespace string) EffectiveBindi
 
 func (c *PrismV1alpha1Client) EffectiveClusters() EffectiveClusterInterface {
 	return newEffectiveClusters(c)
+}
+
+func (c *PrismV1alpha1Client) EffectiveSettings() EffectiveSettingInterface {
+	return newEffectiveSettings(c)
 }
 
 func (c *PrismV1alpha1Client) PolicyMatches(namespace string) PolicyMatchInterface {

@@ -28,6 +28,10 @@ func (c *FakePrismV1alpha1) EffectiveClusters() v1alpha1.EffectiveClusterInterfa
 	return newFakeEffectiveClusters(c)
 }
 
+func (c *FakePrismV1alpha1) EffectiveSettings() v1alpha1.EffectiveSettingInterface {
+	return newFakeEffectiveSettings(c)
+}
+
 func (c *FakePrismV1alpha1) PolicyMatches(namespace string) v1alpha1.PolicyMatchInterface {
 	return newFakePolicyMatches(c, namespace)
 }

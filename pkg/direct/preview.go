@@ -1,0 +1,129 @@
+package direct
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// namespacesOf returns those that a change is confined to. The empty one stands for the whole control plane.
+func namespacesOf(spec prism.PropagationPreviewSpec, kinds []state.Kind) sets.Set[string] {
+	var keys []state.Key
+	for _, object := range spec.Apply {
+		identity := gjson.GetManyBytes(object.Raw, "apiVersion", "kind", "metadata.namespace")
+		keys = append(keys, state.KeyOf(identity[0].Str, identity[1].Str, identity[2].Str, ""))
+	}
+	for _, ref := range spec.Delete {
+		keys = append(keys, state.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ""))
+	}
+	namespaces := sets.New[string]()
+	for _, key := range keys {
+		changed := state.RangeOf(key.GroupKind(), key.Namespace)
+		if key.Namespace == "" || !slices.Contains(reachOf(key.Namespace, kinds), changed) {
+			return sets.New("")
+		}
+		namespaces.Insert(key.Namespace)
+	}
+	return namespaces
+}
+
+// preparePreview reads all that a change can affect. It refuses a user who could not tell how that is now.
+func (b *backend) preparePreview(ctx context.Context, spec prism.PropagationPreviewSpec) error {
+	defer b.user.working()()
+	kinds := b.source.Kinds()
+	var essential, templates []state.Range
+	var affected []question
+	for namespace := range namespacesOf(spec, kinds) {
+		essential = slices.Concat(essential, inputsOf(namespace), bindingsIn(namespace), []state.Range{allWorks})
+		templates = append(templates, templatesIn(namespace, kinds)...)
+		affected = append(affected, question{namespaced: true, namespace: namespace, labels: labels.Everything()})
+		if namespace == "" {
+			affected = append(affected, question{labels: labels.Everything()})
+		}
+	}
+	if err := b.require(ctx, essential); err != nil {
+		return err
+	}
+	if err := b.read(ctx, templates); err != nil {
+		return err
+	}
+	for _, q := range affected {
+		if err := b.complete(ctx, q); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Preview runs again if the change makes objects depend on something that has not been read.
+func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
+	defer b.user.working()()
+	kinds := b.source.Kinds()
+	namespaces := namespacesOf(spec, kinds)
+	for {
+		var unread []state.Range
+		status, err := preview.Run(ctx, b.views, spec, preview.Options{
+			Interpreter: b.source.Interpreter().ForPreview(ctx),
+			May:         b.mayList,
+			Unknown: func(v *views.Views) map[state.Key]string {
+				undecided, needed := undecidedIn(v, namespaces)
+				unread = append(unread, needed...)
+				return undecided
+			},
+		})
+		if err != nil {
+			return nil, err
+		}
+		// Gaps that a fork has and the store has not would never close.
+		gaps := slices.DeleteFunc(b.gapsIn(unread), func(gap state.Gap) bool { return !isUnread(gap) })
+		if len(gaps) == 0 {
+			return b.answer(status, namespaces, kinds), nil
+		}
+		if err := b.read(ctx, unread); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// mayList is false for an object of which it cannot be told whether it exists.
+func (b *backend) mayList(key state.Key) bool {
+	return !slices.ContainsFunc(b.gapsIn([]state.Range{{Key: key}}), func(gap state.Gap) bool { return !isUnread(gap) })
+}
+
+// undecidedIn returns the objects to leave out of a preview, and what those in the namespaces still need.
+func undecidedIn(v *views.Views, namespaces sets.Set[string]) (undecided map[state.Key]string, unread []state.Range) {
+	undecided = map[state.Key]string{}
+	for _, result := range v.Results() {
+		if result.Undecided() {
+			undecided[result.Key] = "Left out, as they depend on objects that could not be read"
+		}
+		for _, gap := range result.Gaps {
+			if isUnread(gap) && namespaces.HasAny(result.Key.Namespace, "") {
+				unread = append(unread, gap.Range)
+			}
+		}
+	}
+	return undecided, unread
+}
+
+func (b *backend) answer(status prism.PropagationPreviewStatus, namespaces sets.Set[string], kinds []state.Kind) *prism.PropagationPreview {
+	var templates []state.Range
+	for namespace := range namespaces {
+		templates = append(templates, templatesIn(namespace, kinds)...)
+	}
+	if gaps := b.gapsIn(templates); len(gaps) > 0 {
+		status.Warnings = append(status.Warnings, finding.Unread(gaps)+", so what the change does to those is unknown.")
+	}
+	answer := &prism.PropagationPreview{Status: status}
+	b.found.Load().Annotate(answer)
+	return answer
+}

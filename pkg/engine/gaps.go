@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// The stages take what their store lacks for absent. The code here takes
+// back what they conclude from that, if the store is partial.
+
+// decidingKinds are the templates whose absence changes the outcome for another object.
+var decidingKinds = []schema.GroupKind{
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}, {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
+}
+
+// Undecided reports whether the outcome depends on something that could not be read.
+// The result then has no copies and no writes, and its view only what Karmada has recorded.
+func (r *Result) Undecided() bool {
+	return slices.ContainsFunc(r.Gaps, func(gap state.Gap) bool {
+		_, isInput := karmada.InputKindOf(gap.GroupKind())
+		return isInput || gap.Key == r.Key || slices.Contains(decidingKinds, gap.GroupKind())
+	})
+}
+
+// withGaps returns the result less all that rests on its gaps, or on further ones.
+func (r *Result) withGaps(further []state.Gap) *Result {
+	if len(r.Gaps)+len(further) == 0 {
+		return r
+	}
+	known := *r
+	known.Gaps, known.assumed = slices.Concat(r.Gaps, further), r
+	if known.Undecided() {
+		known.Desired, known.Writes, known.Notices, known.Copies = r.Binding, nil, nil, nil
+	}
+	switch {
+	case r.View == nil:
+	case known.Undecided():
+		known.View = report.Recorded(r.View, r.basis.Source, r.Binding, known.Gaps)
+	default:
+		known.View = report.NotingGaps(r.View, r.basis.Source, known.Gaps)
+	}
+	return &known
+}
+
+// needSelected records that a PolicyMatch depends on all objects that its policy could select.
+func needSelected(r *state.Reader, skips karmada.Skips, p *state.Policy) {
+	if !r.Partial() {
+		return
+	}
+	for _, kind := range r.Kinds() {
+		for i := range p.Selectors {
+			s := &p.Selectors[i]
+			covers := s.Wildcard && match.Covers(s, kind) || state.KeyOf(s.APIVersion, s.Kind, "", "").GroupKind() == kind.GroupKind
+			if !covers || skips.API(kind.WithVersion(kind.Version)) != "" {
+				continue
+			}
+			if p.Namespace != "" {
+				r.Need(state.RangeOf(kind.GroupKind, p.Namespace))
+			} else {
+				r.Need(state.RangeOf(kind.GroupKind, s.Namespace))
+			}
+		}
+	}
+}
+
+// SummaryGaps returns what could not be read for a PolicyMatch that was just made with r from these results.
+func SummaryGaps(r *state.Reader, results []*Result) []state.Gap {
+	if !r.Partial() {
+		return nil
+	}
+	gaps := sets.New(r.Gaps()...)
+	for _, result := range results {
+		undecided := result.Undecided()
+		for _, gap := range result.Gaps {
+			if undecided || gap.Cause == "" {
+				gaps.Insert(gap)
+			}
+		}
+	}
+	return gaps.UnsortedList()
+}
+
+func summaryWithGaps(r *state.Reader, p *state.Policy, summary *prism.PolicyMatch, results []*Result) *prism.PolicyMatch {
+	if gaps := SummaryGaps(r, results); len(gaps) > 0 {
+		return report.PartialMatch(summary, p, gaps)
+	}
+	return summary
+}
