@@ -4,6 +4,11 @@ mode: observe
 jobs: []
 # The Events to emit: actions, findings, karmada. Empty means actions, and findings too with the dashboard.
 events: []
+admission:
+  # What happens to a risky change of a policy or override: "off", warn or deny.
+  mode: "off"
+  # With deny, the most objects that a change may remove from clusters without a confirming annotation.
+  maxRemovals: 10
 # More flags for the server.
 extraArgs: []
 

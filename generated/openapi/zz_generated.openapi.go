@@ -30,6 +30,14 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ClusterTaint{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
 		v1alpha1.Dependency{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Dependency(ref),
 		v1alpha1.Difference{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Difference(ref),
+		v1alpha1.Drill{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Drill(ref),
+		v1alpha1.DrillObject{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_DrillObject(ref),
+		v1alpha1.DrillOutcome{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillOutcome(ref),
+		v1alpha1.DrillResource{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillResource(ref),
+		v1alpha1.DrillScenario{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillScenario(ref),
+		v1alpha1.DrillSpec{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_DrillSpec(ref),
+		v1alpha1.DrillStatus{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_DrillStatus(ref),
+		v1alpha1.DrillSurvivor{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref),
 		v1alpha1.EffectiveBinding{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveBinding(ref),
 		v1alpha1.EffectiveBindingList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref),
 		v1alpha1.EffectiveBindingSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingSpec(ref),
@@ -58,6 +66,8 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.PolicyMatchSpec{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchSpec(ref),
 		v1alpha1.PolicyMatchStatus{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref),
 		v1alpha1.PolicyReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyReference(ref),
+		v1alpha1.PreviewInput{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PreviewInput(ref),
+		v1alpha1.PreviewSource{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PreviewSource(ref),
 		v1alpha1.PreviewSummary{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_PreviewSummary(ref),
 		v1alpha1.PropagationPreview{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_PropagationPreview(ref),
 		v1alpha1.PropagationPreviewSpec{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref),
@@ -67,6 +77,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.RiskCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RiskCount(ref),
 		v1alpha1.RuleBlame{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
 		v1alpha1.Setting{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Setting(ref),
+		v1alpha1.Share{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Share(ref),
 		v1alpha1.StateCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_StateCount(ref),
 		v1alpha1.TargetCluster{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
 		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
@@ -790,6 +801,559 @@ func schema_prism_apis_prism_v1alpha1_Difference(ref common.ReferenceCallback) c
 				Required: []string{"path"},
 			},
 		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Drill(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Drill asks what would happen if clusters were lost. Create one to get the answer in its status: nothing is stored and nothing changes.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Spec says which clusters are lost.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.DrillSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the answer.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.DrillStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillSpec{}.OpenAPIModelName(), v1alpha1.DrillStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillObject(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillObject is one object that a loss affects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"fate": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Fate is Nowhere, Stranded, Reduced or Moved.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"before": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Before are its clusters now.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.Share{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"after": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "After are those that it is assigned to in the end, lost ones included.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.Share{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"onlyCopy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "OnlyCopy is true when no surviving cluster had it.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"dataLost": {
+						SchemaProps: spec.SchemaProps{
+							Description: "DataLost is true when it has volumes in a lost cluster. Karmada moves no data.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"resource", "fate"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.Share{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillOutcome says what becomes of the objects in the lost clusters. Its counts are exact.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"survives": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Survives is true when everything runs somewhere, and fits.",
+							Default:     false,
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"nowhere": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Nowhere counts the objects that no surviving cluster has.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"stranded": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Stranded counts those that run elsewhere too, while a part stays in a lost cluster.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"moved": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Moved counts those that survivors take over.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"reduced": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Reduced counts those that leave the lost clusters, and get nothing in their place.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"onlyCopies": {
+						SchemaProps: spec.SchemaProps{
+							Description: "OnlyCopies counts those that were only in the lost clusters.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"dataLost": {
+						SchemaProps: spec.SchemaProps{
+							Description: "DataLost counts those whose volumes stay behind there.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects are at most 200 of them, the worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.DrillObject{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"survivors": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Survivors are the other ready clusters.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.DrillSurvivor{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"survives", "nowhere", "stranded", "moved", "reduced", "onlyCopies", "dataLost"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillObject{}.OpenAPIModelName(), v1alpha1.DrillSurvivor{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillResource(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillResource is the demand of all pods for one resource of a cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is cpu, memory, pods or the like.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"before": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Before is the quantity that is asked for now.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"after": {
+						SchemaProps: spec.SchemaProps{
+							Description: "After is the quantity that is asked for in the end.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"allocatable": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Allocatable is the quantity that nodes offer.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"percentBefore": {
+						SchemaProps: spec.SchemaProps{
+							Description: "PercentBefore is Before as a part of Allocatable.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"percentAfter": {
+						SchemaProps: spec.SchemaProps{
+							Description: "PercentAfter is After as a part of Allocatable.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"overflows": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Overflows is true when the loss asks for more, and for more than there is.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name", "before", "after", "allocatable", "percentBefore", "percentAfter"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillScenario(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillScenario is one loss.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"lost": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Lost are the clusters' names.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"asConfigured": {
+						SchemaProps: spec.SchemaProps{
+							Description: "AsConfigured is what this Karmada does.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.DrillOutcome{}.OpenAPIModelName()),
+						},
+					},
+					"withEviction": {
+						SchemaProps: spec.SchemaProps{
+							Description: "WithEviction is what it would do with every switch on. It is absent if they are.",
+							Ref:         ref(v1alpha1.DrillOutcome{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"lost", "asConfigured"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillOutcome{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillSpec says which clusters are lost. At least one field must be set.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"clusters": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Clusters are their names.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"selector": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Selector is a label selector for more. A Cluster's spec.region and spec.provider count as the labels region and provider, unless it has those.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"each": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Each loses them in turn, and all clusters if none is chosen: one at a time for \"cluster\", and otherwise those with one value of the label of this name.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillStatus is the settled outcome of each loss.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"switchesOff": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "SwitchesOff names what Karmada lacks to evict from a lost cluster by itself.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"scenarios": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Scenarios has one entry for each loss.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.DrillScenario{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"assumptions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Assumptions are what the answer takes for granted.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"warnings": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Warnings name limits of this answer.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"incomplete": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Incomplete is true when some objects could not be followed. A warning names them.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillScenario{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillSurvivor says how full a surviving cluster gets.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is the cluster's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"resources": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Resources are those that are asked for. There are none if its capacity is unknown.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.DrillResource{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillResource{}.OpenAPIModelName()},
 	}
 }
 
@@ -2606,6 +3170,73 @@ func schema_prism_apis_prism_v1alpha1_PolicyReference(ref common.ReferenceCallba
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_PreviewInput(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PreviewInput is what happens to one object of the change itself.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"operation": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Operation is Create, Update, Delete or None.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"resource", "operation"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PreviewSource(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PreviewSource is YAML or JSON, which is read as kubectl prism reads a file. A refusal of it has a cause for each mistake, whose field is spec.source.text:LINE.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"text": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Text holds the objects.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"namespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Namespace is for the objects that name none.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"delete": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Delete is true if the objects are deleted, and not applied.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"text"},
+			},
+		},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_PreviewSummary(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2740,7 +3371,7 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref common.Referenc
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Apply lists policies, overrides, templates and Clusters to create or update.",
+							Description: "Apply lists policies, overrides, templates and Clusters to create or update, as kubectl apply does on the client side.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2770,11 +3401,42 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref common.Referenc
 							},
 						},
 					},
+					"replace": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Replace lists objects that take the place of the stored ones whole, such as the results of a dry run. One that does not exist is created.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(runtime.RawExtension{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"source": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Source holds further objects, as text.",
+							Ref:         ref(v1alpha1.PreviewSource{}.OpenAPIModelName()),
+						},
+					},
+					"reconcile": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Reconcile, if set, also switches Prism to this mode.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.ObjectReference{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
+			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.PreviewSource{}.OpenAPIModelName(), runtime.RawExtension{}.OpenAPIModelName()},
 	}
 }
 
@@ -2838,11 +3500,57 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 							},
 						},
 					},
+					"incomplete": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Incomplete is true when the change may do more than is shown. A warning says why.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"assumptions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Assumptions are what the answer takes for granted.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: "",
+										Type:    []string{"string"},
+										Format:  "",
+									},
+								},
+							},
+						},
+					},
+					"inputs": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Inputs are the objects of the change itself.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Default: map[string]interface{}{},
+										Ref:     ref(v1alpha1.PreviewInput{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.ObjectChange{}.OpenAPIModelName(), v1alpha1.PreviewSummary{}.OpenAPIModelName()},
+			v1alpha1.ObjectChange{}.OpenAPIModelName(), v1alpha1.PreviewInput{}.OpenAPIModelName(), v1alpha1.PreviewSummary{}.OpenAPIModelName()},
 	}
 }
 
@@ -2905,7 +3613,7 @@ func schema_prism_apis_prism_v1alpha1_Risk(ref common.ReferenceCallback) common.
 				Properties: map[string]spec.Schema{
 					"type": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Type is RemovedFromCluster, ScaledDown, ScaledUp, Overwrites or LosesAllPolicies.",
+							Description: "Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp, Resumed, Overwrites or LosesAllPolicies.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -3073,6 +3781,35 @@ func schema_prism_apis_prism_v1alpha1_Setting(ref common.ReferenceCallback) comm
 					},
 				},
 				Required: []string{"value", "source"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Share(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Share is an object's part in one cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"cluster": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Cluster is the cluster's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"replicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Replicas is set for workloads.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"cluster"},
 			},
 		},
 	}

@@ -35,6 +35,8 @@ The demo is up. In another terminal:
   kubectl prism wait -n warehouse deploy/stock                # a rollout, which takes a minute
   kubectl -n warehouse rollout restart deploy/stock           # and another
   kubectl prism drift -n shop                                 # the members against their manifests
+  kubectl prism drill --each                                  # what if a cluster is lost?
+  kubectl -n shop delete pp storefront --dry-run=server       # a warning from kubectl itself
   kubectl prism --help
 
 The web page is at %s
@@ -77,11 +79,19 @@ func run(ctx context.Context, mode string) error {
 	}
 
 	fmt.Printf("Starting Prism with --reconcile=%s\n", mode)
-	prism, err := plane.Switch(ctx, controlplane.Setup{Prism: controlplane.PrismOptions{Mode: mode}})
+	options := controlplane.PrismOptions{Mode: mode, Flags: []string{"--admission=warn"}}
+	prism, err := plane.Switch(ctx, controlplane.Setup{Prism: options})
 	if err != nil {
 		return err
 	}
 	if err := showExamples(ctx, plane, mode); err != nil {
+		return err
+	}
+	webhook, err := controlplane.AdmissionManifest()
+	if err != nil {
+		return err
+	}
+	if err := plane.Karmada.Apply(ctx, "", webhook); err != nil {
 		return err
 	}
 	page, err := startPage(ctx, plane)

@@ -31,7 +31,17 @@ import (
 // which is nil for a new object. A new object keeps the status and the UID that
 // it comes with, so that one exported from a server stays itself. Errors are API
 // errors.
-func Object(data []byte, old state.Object) (admitted []byte, err error) {
+func Object(data []byte, old state.Object) ([]byte, error) { return admit(data, old, merge) }
+
+// Replacement is Object for data that takes the place of old, whole, as with `kubectl replace`.
+func Replacement(data []byte, old state.Object) ([]byte, error) {
+	return admit(data, old, keepServerFields)
+}
+
+// combine makes one object of the one that a user sends and the one that is stored.
+type combine func(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
+
+func admit(data []byte, old state.Object, combine combine) (admitted []byte, err error) {
 	object, err := Parse(data)
 	if err != nil {
 		return nil, err
@@ -51,7 +61,7 @@ func Object(data []byte, old state.Object) (admitted []byte, err error) {
 		if live, err = unstructure(old); err != nil {
 			return nil, apierrors.NewInternalError(err)
 		}
-		if object, err = merge(object, live); err != nil {
+		if object, err = combine(object, live); err != nil {
 			return nil, apierrors.NewBadRequest(fmt.Sprintf("%s cannot be applied: %v", key, err))
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -22,7 +24,7 @@ import (
 // because nothing records which fields the last apply set.
 func KeepsOmittedFields(old state.Object) bool {
 	m := old.Metadata()
-	return !isPolicy(m.Key) && m.UID != UID(m.Key) && m.Annotations[corev1.LastAppliedConfigAnnotation] == ""
+	return m.UID != UID(m.Key) && m.Annotations[corev1.LastAppliedConfigAnnotation] == ""
 }
 
 // merge is kubectl's three-way merge. Like `kubectl diff`, it leaves the
@@ -32,7 +34,6 @@ func merge(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured,
 	dropServerFields(wanted)
 	dropServerFields(former)
 	foldStringData(wanted)
-	foldStringData(former)
 	var documents [3][]byte
 	for i, object := range []*unstructured.Unstructured{former, wanted, live} {
 		var err error
@@ -40,7 +41,7 @@ func merge(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured,
 			return nil, err
 		}
 	}
-	data, err := threeWay(wanted, documents[0], documents[1], documents[2])
+	_, data, err := ThreeWay(wanted.GroupVersionKind(), documents[0], documents[1], documents[2])
 	if err != nil {
 		return nil, err
 	}
@@ -61,27 +62,39 @@ func merge(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured,
 	return merged, nil
 }
 
-func threeWay(object *unstructured.Unstructured, former, wanted, live []byte) ([]byte, error) {
-	if !scheme.Scheme.Recognizes(object.GroupVersionKind()) {
-		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(former, wanted, live)
+// Patch is a change as the API server takes it.
+type Patch struct {
+	Type types.PatchType
+	Data []byte
+}
+
+// ThreeWay returns the patch that kubectl and Helm send, and what it makes of live. It sets what
+// wanted has, and removes what former has and wanted lacks.
+func ThreeWay(kind schema.GroupVersionKind, former, wanted, live []byte) (patch Patch, merged []byte, err error) {
+	if !scheme.Scheme.Recognizes(kind) {
+		patch.Type = types.MergePatchType
+		patch.Data, err = jsonmergepatch.CreateThreeWayJSONMergePatch(former, wanted, live)
 		if err != nil {
-			return nil, err
+			return patch, nil, err
 		}
-		return jsonpatch.MergePatch(live, patch)
+		merged, err = jsonpatch.MergePatch(live, patch.Data)
+		return patch, merged, err
 	}
-	typed, err := scheme.Scheme.New(object.GroupVersionKind())
+	typed, err := scheme.Scheme.New(kind)
 	if err != nil {
-		return nil, err
+		return patch, nil, err
 	}
 	strategy, err := strategicpatch.NewPatchMetaFromStruct(typed)
 	if err != nil {
-		return nil, err
+		return patch, nil, err
 	}
-	patch, err := strategicpatch.CreateThreeWayMergePatch(former, wanted, live, strategy, true)
+	patch.Type = types.StrategicMergePatchType
+	patch.Data, err = strategicpatch.CreateThreeWayMergePatch(former, wanted, live, strategy, true)
 	if err != nil {
-		return nil, err
+		return patch, nil, err
 	}
-	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch, strategy)
+	merged, err = strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch.Data, strategy)
+	return patch, merged, err
 }
 
 // lastApplied returns the fields of live that go if they are now left out.
@@ -98,11 +111,7 @@ func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
 	if former, err := Parse([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation])); err == nil {
 		return former
 	}
-	former := &unstructured.Unstructured{Object: map[string]any{}}
-	if isPolicy(key) {
-		former.Object["spec"] = live.Object["spec"]
-	}
-	return former
+	return &unstructured.Unstructured{Object: map[string]any{}}
 }
 
 func withoutClaims(values map[string]string) map[string]string {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/drill"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -17,8 +18,12 @@ import (
 
 // namespacesOf returns those that a change is confined to. The empty one stands for the whole control plane.
 func namespacesOf(spec prism.PropagationPreviewSpec, kinds []state.Kind) sets.Set[string] {
+	if spec.Reconcile != "" {
+		return sets.New("")
+	}
+	spec, _, _ = preview.WithoutSource(spec) // The preview says what is wrong with it.
 	var keys []state.Key
-	for _, object := range spec.Apply {
+	for _, object := range slices.Concat(spec.Apply, spec.Replace) {
 		identity := gjson.GetManyBytes(object.Raw, "apiVersion", "kind", "metadata.namespace")
 		keys = append(keys, state.KeyOf(identity[0].Str, identity[1].Str, identity[2].Str, ""))
 	}
@@ -74,6 +79,7 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 		status, err := preview.Run(ctx, b.views, spec, preview.Options{
 			Interpreter: b.source.Interpreter().ForPreview(ctx),
 			May:         b.mayList,
+			Live:        true,
 			Unknown: func(v *views.Views) map[state.Key]string {
 				undecided, needed := undecidedIn(v, namespaces)
 				unread = append(unread, needed...)
@@ -121,9 +127,20 @@ func (b *backend) answer(status prism.PropagationPreviewStatus, namespaces sets.
 		templates = append(templates, templatesIn(namespace, kinds)...)
 	}
 	if gaps := b.gapsIn(templates); len(gaps) > 0 {
+		status.Incomplete = true
 		status.Warnings = append(status.Warnings, finding.Unread(gaps)+", so what the change does to those is unknown.")
 	}
 	answer := &prism.PropagationPreview{Status: status}
 	b.found.Load().Annotate(answer)
 	return answer
+}
+
+// Drill needs all that any change could affect.
+func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+	if err := b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve}); err != nil {
+		return prism.DrillStatus{}, err
+	}
+	defer b.user.working()()
+	status, err := drill.Run(ctx, b.views, spec, drill.Options{Interpreter: b.source.Interpreter().ForPreview(ctx)})
+	return status, preview.AsAPIError(err)
 }

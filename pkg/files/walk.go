@@ -28,6 +28,9 @@ var (
 	templateName = regexp.MustCompile(`(?i)\.(tpl|tmpl|gotmpl|tftpl|template|j2|jinja2?|erb|envsubst)$|\.ya?ml\.in$`)
 )
 
+// TestFile is the name of the files that hold expectations, and no objects.
+const TestFile = "prism-test.yaml"
+
 // entry is a file that a walk found.
 type entry struct {
 	path string
@@ -135,7 +138,7 @@ func (w *walk) child(path string, depth int, inChart string) error {
 		w.subfolders = append(w.subfolders, path)
 	case info.IsDir():
 		return w.folder(path, depth, inChart)
-	case !info.Mode().IsRegular():
+	case !info.Mode().IsRegular(), name == TestFile:
 	case slices.Contains(konfig.RecognizedKustomizationFileNames(), name):
 		if inChart == "" {
 			w.kustomizations[path] = w.visit(path)

@@ -23,6 +23,9 @@ const (
 	KindWebhookConfiguration     = "ResourceInterpreterWebhookConfiguration"
 )
 
+// KindClusterTaintPolicy is the kind that taints a cluster once it is lost.
+const KindClusterTaintPolicy = "ClusterTaintPolicy"
+
 // InputKind is a kind of Karmada's that Prism reads, at the version that it reads.
 type InputKind struct {
 	Group, Version, Kind, Resource string

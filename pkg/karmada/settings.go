@@ -108,3 +108,17 @@ func GivenValues(flags *pflag.FlagSet) map[string]string {
 	})
 	return values
 }
+
+// Describe names the version and the gates, in a sentence.
+func (s Settings) Describe() string {
+	var changed []string
+	for _, gate := range RelevantGates {
+		if enabled := s.Gates.Enabled(gate); enabled != (Gates{}).Enabled(gate) {
+			changed = append(changed, fmt.Sprintf("%s=%t", gate, enabled))
+		}
+	}
+	if len(changed) == 0 {
+		return fmt.Sprintf("Karmada is %s, with its default feature gates.", s.Version)
+	}
+	return fmt.Sprintf("Karmada is %s, with %s and the other feature gates at their defaults.", s.Version, strings.Join(changed, ", "))
+}

@@ -3,6 +3,7 @@ package karmada
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/karmada-io/karmada/pkg/util"
@@ -99,4 +100,11 @@ func OwnsGroup(group string) bool {
 
 func disabled(c *util.SkippedResourceConfig, kind schema.GroupVersionKind) bool {
 	return c.GroupDisabled(kind.Group) || c.GroupVersionDisabled(kind.GroupVersion()) || c.GroupVersionKindDisabled(kind)
+}
+
+// Watched reports whether Prism reads the objects of a kind as templates: those that Karmada may
+// propagate, and the few of its own that bear on a finding or a drill.
+func Watched(kind schema.GroupVersionKind) bool {
+	consulted := []string{KindClusterTaintPolicy, "FederatedHPA", "MultiClusterService"}
+	return !NeverPropagated(kind) || OwnsGroup(kind.Group) && slices.Contains(consulted, kind.Kind)
 }

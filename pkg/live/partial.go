@@ -89,7 +89,7 @@ func (p *Partial) discover() error {
 	for name, kind := range found.Kinds {
 		served[name] = state.Kind{
 			GroupKind: name, Version: kind.Versions[0], Resource: kind.Resource, Namespaced: kind.Namespaced,
-			Synced: !karmada.NeverPropagated(name.WithVersion(kind.Versions[0])),
+			Synced: karmada.Watched(name.WithVersion(kind.Versions[0])),
 		}
 	}
 	p.mu.Lock()

@@ -26,7 +26,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	k := &servedKind{kind: kind, stop: func() {}}
 	s.kinds[kind.GroupKind] = k
 	// Kinds that only a flag skips are still watched: they may be dependencies.
-	skipped := karmada.NeverPropagated(kind.WithVersion(kind.Version))
+	skipped := !karmada.Watched(kind.WithVersion(kind.Version))
 	if old == nil || skipped {
 		s.update(func(store *state.Store) { store.SetKind(kind) })
 	}

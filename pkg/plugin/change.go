@@ -6,15 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -22,6 +24,13 @@ import (
 type change struct {
 	apply     []*files.Document
 	deletions []prism.ObjectReference
+	// replace are the documents that the API server would store as those in stored.
+	replace []*files.Document
+	stored  []*unstructured.Unstructured
+	mode    prism.Mode
+	// notes are the limits of the answer that only the client knows.
+	notes      notes.List
+	incomplete bool
 }
 
 // changeFrom returns the documents that differ from the base's, and the keys of
@@ -46,6 +55,30 @@ func changeFrom(base map[state.Key]*files.Document, documents []*files.Document)
 	return c, absent
 }
 
+// prunable returns the absent objects that --prune deletes. A snapshot has far more than any repository, so of
+// one it takes only what a tool would prune: in the files' namespaces, and of their cluster-scoped kinds.
+func prunable(base map[state.Key]*files.Document, documents []*files.Document, absent []state.Key, snapshot bool) []state.Key {
+	if !snapshot {
+		return absent
+	}
+	scopeOf := func(key state.Key) state.Key {
+		if key.Namespace != "" {
+			return state.Key{Namespace: key.Namespace}
+		}
+		return state.Key{Group: key.Group, Kind: key.Kind}
+	}
+	covered := map[state.Key]bool{}
+	for _, d := range documents {
+		covered[scopeOf(kinds.KeyOf(d))] = true
+	}
+	return slices.DeleteFunc(absent, func(key state.Key) bool {
+		d := base[key]
+		m := &state.Meta{Key: key, Labels: d.GetLabels(), Annotations: d.GetAnnotations(), Owners: d.GetOwnerReferences()}
+		// A repository that has its own Namespace says nothing about the others.
+		return !covered[scopeOf(key)] || key.IsNamespace() || !dryrun.Prunes(m)
+	})
+}
+
 func (c *change) remove(apiVersion string, key state.Key) {
 	if ref := (prism.ObjectReference{APIVersion: apiVersion, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}); !slices.Contains(c.deletions, ref) {
 		c.deletions = append(c.deletions, ref)
@@ -53,7 +86,7 @@ func (c *change) remove(apiVersion string, key state.Key) {
 }
 
 func (c *change) spec() (prism.PropagationPreviewSpec, error) {
-	spec := prism.PropagationPreviewSpec{Delete: c.deletions}
+	spec := prism.PropagationPreviewSpec{Delete: c.deletions, Reconcile: c.mode}
 	for _, d := range c.apply {
 		data, err := json.Marshal(d.Object)
 		if err != nil {
@@ -61,23 +94,24 @@ func (c *change) spec() (prism.PropagationPreviewSpec, error) {
 		}
 		spec.Apply = append(spec.Apply, runtime.RawExtension{Raw: data})
 	}
+	for i, object := range c.stored {
+		data, err := object.MarshalJSON()
+		if err != nil {
+			return spec, c.replace[i].Blame(err)
+		}
+		spec.Replace = append(spec.Replace, runtime.RawExtension{Raw: data})
+	}
 	return spec, nil
 }
 
-var applyIndex = regexp.MustCompile(`spec\.apply\[(\d+)\]:? ?`)
-
 // locate turns a refusal of the nth object into one of a file and line.
 func (c *change) locate(refusal error) error {
-	message := refusal.Error()
-	found := applyIndex.FindStringSubmatchIndex(message)
-	if found == nil {
+	list, index, cause, found := preview.EntryOf(refusal.Error())
+	documents := map[string][]*files.Document{"apply": c.apply, "replace": c.replace}[list]
+	if !found || index >= len(documents) {
 		return refusal
 	}
-	index, err := strconv.Atoi(message[found[2]:found[3]])
-	if err != nil || index >= len(c.apply) {
-		return refusal
-	}
-	return c.apply[index].Blame(errors.New(message[:found[0]] + message[found[1]:]))
+	return documents[index].Blame(errors.New(cause))
 }
 
 // within returns the one object in the files that the target names.

@@ -3,6 +3,7 @@ package plugin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/version"
 )
 
 var failOnRanks = map[string]int{
@@ -33,7 +36,7 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	from, output := addQuerySource(s, command), addFormat(command)
+	from, output := addQuerySource(s, command), addFormat(command, formatSARIF, formatJUnit, formatGitHub)
 	from.keepGoing = true
 	labels := addSelector(command)
 	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
@@ -43,27 +46,13 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		if !ok {
 			return fmt.Errorf("--fail-on: %q is not one of error, warning, info, never", *failOn)
 		}
-		answers, namespace, err := from.open(command.Context())
+		report, err := from.report(command.Context(), *labels)
 		if err != nil {
 			return err
 		}
-		report, err := check(command.Context(), answers, backend.Filter{Namespace: namespace, Labels: *labels})
-		if err != nil {
-			return err
-		}
-		if err := checkable(answers); err != nil {
-			// A report with no findings would read as a pass.
-			if len(report.Findings) > 0 && output.value == "" {
-				s.out.Report(report)
-				s.note("the findings leave out what these mistakes are in, and may change once they are fixed")
-			}
-			return err
-		}
-		if report.Objects+report.Policies == 0 && namespace != "" {
-			s.errOut.Warn("there is nothing to check in the namespace " + namespace + "; -A checks all")
-		}
-		if !output.printData(s.out, report) {
-			s.out.Report(report)
+		s.printReport(report, output, threshold)
+		if report.Mistakes != nil {
+			return report.Mistakes
 		}
 		if len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= threshold {
 			return errFlagged
@@ -71,6 +60,45 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		return nil
 	}
 	return command
+}
+
+// report makes the check. What is wrong with files is in the report, so that CI can show it at its line.
+func (from *source) report(ctx context.Context, labels string) (*display.Report, error) {
+	answers, namespace, err := from.open(ctx)
+	if errors.As(err, new(*files.Error)) {
+		return &display.Report{Mistakes: err}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	report, err := check(ctx, answers, backend.Filter{Namespace: namespace, Labels: labels})
+	if err != nil {
+		return nil, err
+	}
+	report.Mistakes = checkable(answers)
+	if report.Mistakes == nil && report.Objects+report.Policies == 0 && namespace != "" {
+		from.errOut.Warn("there is nothing to check in the namespace " + namespace + "; -A checks all")
+	}
+	return report, nil
+}
+
+func (s *session) printReport(report *display.Report, output *format, failOn int) {
+	switch {
+	case output.value == formatSARIF:
+		s.out.SARIF(report, version.Get())
+	case output.value == formatJUnit:
+		s.out.JUnit(report, failOn)
+	case output.value == formatGitHub:
+		s.out.GitHub(report)
+	case report.Mistakes == nil && output.value == "":
+		s.out.Report(report)
+	case report.Mistakes == nil:
+		output.printData(s.out, report)
+	// Beside mistakes, a report with no findings would read as a pass.
+	case output.value == "" && len(report.Findings) > 0:
+		s.out.Report(report)
+		s.note("the findings leave out what these mistakes are in, and may change once they are fixed")
+	}
 }
 
 func addSelector(command *cobra.Command) *string {
@@ -97,10 +125,22 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 			continue
 		}
 		f.Source = answers.Source(keyOf(f.Resource))
+		f.Position = positionOf(answers, f)
 		report.Findings = append(report.Findings, f)
 	}
 	slices.SortStableFunc(report.Findings, func(a, b display.ReportedFinding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	})
 	return report, nil
+}
+
+// positionOf returns the place of the field at fault, or else of the object that has the finding.
+func positionOf(answers backend.Backend, f display.ReportedFinding) files.Position {
+	if f.Details != nil {
+		if at, inFile := answers.Position(keyOf(f.Details.Object), f.Details.Field); inFile {
+			return at
+		}
+	}
+	at, _ := answers.Position(keyOf(f.Resource), "")
+	return at
 }

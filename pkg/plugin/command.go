@@ -105,6 +105,8 @@ what you may read there. With --offline they need only files.`,
 		newRender(s),
 		newDiff(s),
 		newCheck(s),
+		newTest(s),
+		newDrill(s),
 		newWait(s),
 		newDrift(s),
 		newActions(s),
@@ -128,6 +130,9 @@ const (
 	formatJSON     = "json"
 	formatYAML     = "yaml"
 	formatMarkdown = "markdown"
+	formatSARIF    = "sarif"
+	formatJUnit    = "junit"
+	formatGitHub   = "github"
 )
 
 func addFormat(command *cobra.Command, extra ...string) *format {

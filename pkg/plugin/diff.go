@@ -1,11 +1,11 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +13,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
+	"github.com/karmada-prism/prism/pkg/settings"
 )
 
 type diff struct {
@@ -22,6 +24,11 @@ type diff struct {
 	basePaths          []string
 	baseKustomizations []string
 	prune, brief       bool
+	failOn             []string
+	tool               dryrun.Tool
+	// previous and labels say what a release has now.
+	previous []string
+	labels   *string
 }
 
 func newDiff(s *session) *cobra.Command {
@@ -31,8 +38,11 @@ func newDiff(s *session) *cobra.Command {
 		Long: `Show what applying and deleting objects would do in every cluster, risks first.
 Nothing is changed.
 
-Exits 0 if there is no difference, 1 if there is, and 2 on an error.`,
+Exits 0 if there is no difference, 1 if there is or may be, and 2 on an error.
+With --fail-on, it exits 1 only for those risks, or if the answer is incomplete.`,
 		Example: `  kubectl prism diff -f change.yaml --delete pp/old
+  helm template shop ./chart | kubectl prism diff -f - --prune -l app.kubernetes.io/instance=shop
+  kubectl prism diff --reconcile=assist
   kubectl prism diff --offline --base main/ -f branch/ --prune -o markdown`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -42,7 +52,15 @@ Exits 0 if there is no difference, 1 if there is, and 2 on an error.`,
 	flags.StringSliceVar(&d.deletions, "delete", nil, "Objects to delete, as TYPE/NAME.")
 	flags.StringArrayVar(&d.basePaths, "base", nil, "Compare with these files or this snapshot, not with a server. Implies --offline.")
 	flags.StringArrayVar(&d.baseKustomizations, "base-kustomize", nil, "Like --base, for a folder to build with Kustomize.")
-	flags.BoolVar(&d.prune, "prune", false, "Take -f and -k as the whole new state: delete what only the base has.")
+	flags.BoolVar(&d.prune, "prune", false, "Take -f and -k as the whole new state: delete what only the base or the release has.")
+	flags.StringSliceVar(&d.failOn, "fail-on", nil, "Exit 1 only for these risks: any, "+strings.Join(riskNames(), ", ")+".")
+	flags.BoolVar(&d.tool.ServerSide, "server-side", false, "Apply as kubectl apply --server-side does.")
+	flags.BoolVar(&d.tool.ForceConflicts, "force-conflicts", false, "With --server-side, take over the fields that others own.")
+	flags.StringVar(&d.tool.FieldManager, "field-manager", "", "The field manager of your tool, if it is not the usual one.")
+	flags.StringArrayVar(&d.previous, "previous", nil, "The manifests that a release has now, as from helm get manifest. Implies --prune.")
+	d.labels = flags.StringP("selector", "l", "", "With --prune, the labels of a release's objects in the namespace.")
+	flags.Lookup(settings.ModeFlag).Usage = "Offline, Prism's mode. On a live control plane, a switch to this mode is part of the change."
+	completeFlag(command, "fail-on", cobra.FixedCompletions(riskNames(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&d.brief, "brief", false, "Leave out the unified diffs.")
 	completeFlag(command, "delete", (&source{session: s, settings: d.settings}).completeTargets)
 	command.RunE = func(command *cobra.Command, _ []string) error { return d.run(command.Context()) }
@@ -51,17 +69,29 @@ Exits 0 if there is no difference, 1 if there is, and 2 on an error.`,
 
 func (d *diff) validate() error {
 	hasBase, hasFiles := len(d.basePaths)+len(d.baseKustomizations) > 0, len(d.paths)+len(d.kustomizations) > 0
+	hasRelease := len(d.previous) > 0 || *d.labels != ""
 	switch {
-	case !hasFiles && len(d.deletions) == 0:
+	case !hasFiles && len(d.deletions) == 0 && (hasBase || !d.settings.Flags.Changed(settings.ModeFlag)):
 		return errors.New("give a change with -f, -k or --delete")
-	case !hasBase && (d.offline || d.prune):
-		return errors.New("--offline and --prune need --base: the files to compare with")
-	case d.prune && !hasFiles:
+	case !hasBase && (d.offline || d.prune && !hasRelease):
+		return errors.New("--offline and --prune need --base: the files to compare with. Live, --prune takes -l or --previous")
+	case hasBase && (hasRelease || d.tool.ServerSide):
+		return errors.New("--previous, --selector and --server-side need a live control plane, so they do not go with --base")
+	case *d.labels != "" && !d.prune:
+		return errors.New("--selector goes with --prune")
+	case d.tool.ForceConflicts && !d.tool.ServerSide:
+		return errors.New("--force-conflicts goes with --server-side")
+	case (d.prune || hasRelease) && !hasFiles:
 		return errors.New("--prune needs -f or -k: the whole new state")
-	case slices.Contains(d.paths, files.Stdin) && slices.Contains(d.basePaths, files.Stdin):
-		return errors.New("only one of -f and --base can be standard input")
+	case slices.Contains(d.paths, files.Stdin) && slices.Contains(slices.Concat(d.basePaths, d.previous), files.Stdin):
+		return errors.New("only one of -f, --base and --previous can be standard input")
 	}
-	d.offline = hasBase
+	for _, name := range d.failOn {
+		if !slices.ContainsFunc(append(riskNames(), anyRisk), func(risk string) bool { return strings.EqualFold(risk, name) }) {
+			return fmt.Errorf("--fail-on: %q is not one of %s, %s", name, anyRisk, strings.Join(riskNames(), ", "))
+		}
+	}
+	d.offline, d.tool.Release = hasBase, hasRelease
 	return nil
 }
 
@@ -85,11 +115,36 @@ func (d *diff) run(ctx context.Context) error {
 	if err != nil {
 		return c.locate(err)
 	}
+	status.Incomplete = status.Incomplete || c.incomplete
+	for _, line := range c.notes.Lines() {
+		status.Warnings = append(status.Warnings, line+".")
+	}
 	d.print(&status)
-	if display.HasChanges(&status) {
+	if d.flags(&status) {
 		return errFlagged
 	}
 	return nil
+}
+
+const anyRisk = "any"
+
+func riskNames() (names []string) {
+	for _, risk := range prism.RiskTypes() {
+		names = append(names, string(risk))
+	}
+	return names
+}
+
+// flags reports whether an answer makes the command exit 1.
+func (d *diff) flags(status *prism.PropagationPreviewStatus) bool {
+	if status.Incomplete || len(d.failOn) == 0 {
+		return status.Incomplete || display.HasChanges(status)
+	}
+	return slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool {
+		return slices.ContainsFunc(d.failOn, func(name string) bool {
+			return strings.EqualFold(name, anyRisk) || strings.EqualFold(name, string(risk.Type))
+		})
+	})
 }
 
 func (d *diff) print(status *prism.PropagationPreviewStatus) {
@@ -103,32 +158,6 @@ func (d *diff) print(status *prism.PropagationPreviewStatus) {
 	}
 }
 
-func (d *diff) againstServer(context.Context) (backend.Backend, *change, error) {
-	documents, mistakes := d.read(d.paths, d.kustomizations)
-	live, namespace, err := d.connect()
-	if err != nil {
-		return nil, nil, cmp.Or(mistakes, err)
-	}
-	catalog, err := live.Kinds()
-	if err != nil {
-		return nil, nil, cmp.Or(mistakes, err)
-	}
-	badCRDs := catalog.LearnCRDs(documents)
-	documents, misplaced := d.place(catalog, documents, namespace)
-	if err := files.Join([]error{mistakes, badCRDs, misplaced}); err != nil {
-		return nil, nil, err
-	}
-	c := &change{apply: documents}
-	for _, arg := range d.deletions {
-		t, err := parseTarget(catalog, namespace, arg)
-		if err != nil {
-			return nil, nil, fmt.Errorf("--delete: %w", err)
-		}
-		c.remove(t.kind.Preferred().String(), t.Key)
-	}
-	return live, c, nil
-}
-
 func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error) {
 	documents, mistakes := d.read(d.paths, d.kustomizations)
 	baseDocuments, baseMistakes := d.read(d.basePaths, d.baseKustomizations)
@@ -139,10 +168,10 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 	base, documents := offline.Documents(), offline.Change()
 	c, absent := changeFrom(base, documents)
 	if d.prune {
-		for _, key := range absent {
+		for _, key := range prunable(base, documents, absent, offline.FromSnapshot()) {
 			c.remove(base[key].GetAPIVersion(), key)
 		}
-	} else if unchanged := len(documents) - len(c.apply); len(absent) > 0 && unchanged > len(absent) {
+	} else if unchanged := len(documents) - len(c.apply); len(absent) > 0 && unchanged > len(absent) && !offline.FromSnapshot() {
 		d.errOut.Warn(fmt.Sprintf("the base has %s that the change lacks, such as %s; pass --prune if that means deletion", display.Count(len(absent), "object"), absent[0]))
 	}
 	targets, err := parseTargets(offline, *d.config.Namespace, d.deletions)

@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -55,23 +56,28 @@ func (v viewedState) hideReplicas(s side, placement *prism.Placement) {
 type comparison struct {
 	before, after viewedState
 	preserved     map[state.Key]bool
+	// loads remembers those of each cluster.
+	loads map[string][]simulate.Load
 }
 
-// answer counts every visible effect, and builds manifests only for those it returns.
-func (c *comparison) answer(
-	ctx context.Context, evaluated map[state.Key]*engine.Result, visible redact.Access, limits Limits,
-) (status prism.PropagationPreviewStatus, err error) {
+// effects returns those on the objects that the change had evaluated again.
+func (c *comparison) effects(ctx context.Context, evaluated map[state.Key]*engine.Result) ([]*effect, error) {
 	var effects []*effect
 	for _, key := range sorted(evaluated) {
 		if err := ctx.Err(); err != nil {
-			return status, err
+			return nil, err
 		}
 		before := sideOf(c.before.views, key, c.before.views.Result(key))
-		e := newEffect(before, sideOf(c.after.views, key, evaluated[key]), c.preserved)
-		if e != nil && visible(key) {
+		if e := newEffect(key, before, sideOf(c.after.views, key, evaluated[key])); e != nil {
+			e.Risks = c.risksOf(e)
 			effects = append(effects, e)
 		}
 	}
+	return effects, nil
+}
+
+// answer counts every effect, and builds manifests only for those it returns.
+func (c *comparison) answer(ctx context.Context, effects []*effect, limits Limits) (status prism.PropagationPreviewStatus, err error) {
 	status.Summary = summarize(effects)
 	slices.SortStableFunc(effects, func(a, b *effect) int { return cmp.Compare(a.rank(), b.rank()) })
 	size := 0

@@ -37,7 +37,7 @@ func sideOf(v *views.Views, key state.Key, result *engine.Result) side {
 	s := side{result: result, status: result.View.Status, works: map[string]*state.Work{}}
 	v.Read(func(r *state.Reader) {
 		for _, w := range r.WorksOf(key) {
-			if w.BindingID() != "" {
+			if w.BindingID() != "" || key.IsNamespace() {
 				s.works[w.Cluster] = w
 			}
 		}
@@ -69,27 +69,36 @@ func (s side) schedule() map[string]int32 {
 // effect is what a change does to one object. Its Manifests are filled in last.
 type effect struct {
 	prism.ObjectChange
+	key           state.Key
 	before, after side
 	// clusters are those whose manifest changes.
 	clusters []string
+	// resumed are those that get what a suspension held back, and whether Prism knows what they hold.
+	resumed map[string]bool
 }
 
 // newEffect returns nil if the object is not affected.
-func newEffect(before, after side, preserved map[state.Key]bool) *effect {
+func newEffect(key state.Key, before, after side) *effect {
 	result := cmp.Or(after.result, before.result)
 	if result == nil {
 		return nil
 	}
-	e := &effect{before: before, after: after, ObjectChange: prism.ObjectChange{
+	e := &effect{key: key, before: before, after: after, resumed: resume(before, after), ObjectChange: prism.ObjectChange{
 		Resource: result.View.Spec.Resource, Before: before.placement(), After: after.placement(),
 		FindingsIntroduced: findingsBeyond(after.status.Findings, before.status.Findings),
 		FindingsFixed:      findingsBeyond(before.status.Findings, after.status.Findings),
 	}}
+	// A finding that can no longer be made, as the object now fails, is not fixed.
+	if after.status.State == prism.StateFailed && before.status.State != prism.StateFailed {
+		e.FindingsFixed = nil
+	}
 	clusters := slices.AppendSeq(slices.Collect(maps.Keys(before.works)), maps.Keys(after.works))
 	slices.Sort(clusters)
 	compared := comparedManifests{}
 	for _, cluster := range slices.Compact(clusters) {
-		if old, w := before.works[cluster], after.works[cluster]; old == nil || w == nil || !compared.same(old.Manifest, w.Manifest) {
+		old, w := before.works[cluster], after.works[cluster]
+		known, resumed := e.resumed[cluster]
+		if old == nil || w == nil || resumed && !known || !compared.same(old.Manifest, w.Manifest) {
 			e.clusters = append(e.clusters, cluster)
 		}
 	}
@@ -100,8 +109,26 @@ func newEffect(before, after side, preserved map[state.Key]bool) *effect {
 	if e.After != nil && !maps.Equal(before.schedule(), after.schedule()) {
 		e.After.Predicted = true
 	}
-	e.Risks = risksOf(e, preserved)
 	return e
+}
+
+// resume puts what members hold in place of the Works whose suspension is lifted, where that is known.
+func resume(before, after side) (known map[string]bool) {
+	for cluster, old := range before.works {
+		if w := after.works[cluster]; !old.Suspended || w == nil || w.Suspended {
+			continue
+		}
+		if known == nil {
+			known = map[string]bool{}
+		}
+		known[cluster] = old.LastSent != nil || old.Applied == ""
+		if old.LastSent != nil {
+			before.works[cluster] = old.LastSent
+		} else if old.Applied == "" {
+			delete(before.works, cluster)
+		}
+	}
+	return known
 }
 
 // rank is lower the more an effect deserves attention.

@@ -29,6 +29,10 @@ type Options struct {
 	// Unknown, if set, returns the objects whose results in v cannot be trusted.
 	// Each is left out, with the warning that it maps to.
 	Unknown func(v *views.Views) map[state.Key]string
+	// Live is set if v is all of a control plane, and not only what some files describe.
+	Live bool
+	// BrakeLimit is --max-pending-repairs. It is nil where no brake is played.
+	BrakeLimit *int
 	// Limits left at zero are those of DefaultLimits.
 	Limits Limits
 }
@@ -53,11 +57,11 @@ func (l Limits) orDefaults() Limits {
 }
 
 func (l Limits) check(spec prism.PropagationPreviewSpec) error {
-	if count := len(spec.Apply) + len(spec.Delete); count > l.RequestObjects {
+	if count := len(spec.Apply) + len(spec.Replace) + len(spec.Delete); count > l.RequestObjects {
 		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the change has %d objects, and a preview takes at most %d", count, l.RequestObjects))
 	}
 	size := 0
-	for _, raw := range spec.Apply {
+	for _, raw := range slices.Concat(spec.Apply, spec.Replace) {
 		size += len(raw.Raw)
 	}
 	if size > l.RequestBytes {
@@ -68,20 +72,28 @@ func (l Limits) check(spec prism.PropagationPreviewSpec) error {
 
 // Run returns the final effect of a change on v, which it leaves as it is.
 // Errors are API errors.
-func Run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (status prism.PropagationPreviewStatus, err error) {
+func Run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (prism.PropagationPreviewStatus, error) {
 	o.Limits = o.Limits.orDefaults()
-	if err := o.Limits.check(spec); err != nil {
-		return status, err
+	spec, text, err := WithoutSource(spec)
+	if err == nil {
+		err = o.Limits.check(spec)
 	}
-	status, err = run(ctx, v, spec, o)
-	var refusal *apierrors.StatusError
+	if err != nil {
+		return prism.PropagationPreviewStatus{}, err
+	}
+	status, err := run(ctx, v, spec, o)
+	return status, AsAPIError(text.locate(err))
+}
+
+// AsAPIError words the error of a simulation for a caller of the API.
+func AsAPIError(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		err = apierrors.NewTimeoutError("the preview was cancelled or took too long; try a smaller change", 0)
-	case err != nil && !errors.As(err, &refusal):
-		err = apierrors.NewInternalError(err)
+		return apierrors.NewTimeoutError("the preview was cancelled or took too long; try a smaller change", 0)
+	case err != nil && !errors.As(err, new(*apierrors.StatusError)):
+		return apierrors.NewInternalError(err)
 	}
-	return status, err
+	return err
 }
 
 func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (status prism.PropagationPreviewStatus, err error) {
@@ -94,15 +106,14 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	if _, err := s.Converge(ctx); err != nil {
 		return status, err
 	}
-	q, err := newRequest(after, spec, o.May)
+	q, err := newRequest(after, spec, o)
 	if err != nil {
 		return status, err
 	}
 	before := after.Fork(&e)
 	change := simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}
-	for _, cluster := range s.Apply(change) {
-		q.warn(cluster, "Evictions are shown as finished, and assume --enable-no-execute-taint-eviction")
-	}
+	q.noteEvictions(s.Apply(change))
+	after.Configure(e.Settings, q.mode)
 	unconverged, err := s.Converge(ctx)
 	if err != nil {
 		return status, err
@@ -112,20 +123,29 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	for _, key := range sorted(unknown) {
 		_, affected := evaluated[key]
 		if affected && q.visible(key) {
-			q.warn(key, unknown[key])
+			q.leaveOut(key, unknown[key])
 		}
 		delete(evaluated, key)
 	}
 	c := comparison{
 		before:    viewedState{before, redact.Viewer{May: o.May}},
 		after:     viewedState{after, redact.Viewer{May: o.May, Supplied: q.supplied}},
-		preserved: s.Preserved(),
+		preserved: s.Preserved(), loads: map[string][]simulate.Load{},
 	}
-	if status, err = c.answer(ctx, evaluated, q.visible, o.Limits); err != nil {
+	effects, err := c.effects(ctx, evaluated)
+	if err != nil {
 		return status, err
 	}
-	status.Summary.Mode = cmp.Or(e.Mode.Name, prism.ModeObserve)
+	effects = q.visibleOf(effects)
+	q.noteLimits(effects)
+	q.noteBrake(s.Guarded(), o.BrakeLimit)
+	status, err = c.answer(ctx, effects, o.Limits)
+	if err != nil {
+		return status, err
+	}
+	status.Summary.Mode = cmp.Or(q.mode.Name, prism.ModeObserve)
 	status.Warnings = append(q.warningLines(), status.Warnings...)
+	status.Inputs, status.Incomplete, status.Assumptions = q.inputs, q.incomplete, q.assumptions(effects)
 	return status, nil
 }
 

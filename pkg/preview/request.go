@@ -13,6 +13,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
@@ -29,26 +30,47 @@ type request struct {
 	// supplied holds the objects that exist only in the request.
 	supplied map[state.Key]bool
 	named    map[state.Key]bool
-	warnings notes.List
+	inputs   []prism.PreviewInput
+	// mode is Prism's after the change.
+	mode     plan.Mode
+	switches bool
+	// unchecked are the templates that only Prism's own admission has seen.
+	unchecked  []string
+	warnings   notes.List
+	incomplete bool
 
 	views *views.Views
 	may   redact.Access
+	live  bool
 }
 
-func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may redact.Access) (*request, error) {
-	q := &request{views: v, may: may, kinds: map[schema.GroupKind]state.Kind{},
-		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}}
-	objects := make([]*unstructured.Unstructured, len(spec.Apply))
-	for i, raw := range spec.Apply {
-		var err error
-		if objects[i], err = admit.Parse(raw.Raw); err != nil {
-			return nil, at("apply", i, err)
+func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, o Options) (q *request, err error) {
+	q = &request{
+		views: v, may: o.May, live: o.Live, switches: spec.Reconcile != "",
+		kinds: map[schema.GroupKind]state.Kind{}, supplied: map[state.Key]bool{}, named: map[state.Key]bool{},
+	}
+	q.mode, err = modeAfter(v.Engine().Mode, spec.Reconcile)
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.Concat(spec.Apply, spec.Replace)
+	atEntry := func(i int, err error) error {
+		if i < len(spec.Apply) {
+			return at("apply", i, err)
+		}
+		return at("replace", i-len(spec.Apply), err)
+	}
+	objects := make([]*unstructured.Unstructured, len(entries))
+	for i, raw := range entries {
+		objects[i], err = admit.Parse(raw.Raw)
+		if err != nil {
+			return nil, atEntry(i, err)
 		}
 		q.define(raw.Raw, objects[i])
 	}
 	for i, object := range objects {
-		if err := q.addApply(object); err != nil {
-			return nil, at("apply", i, err)
+		if err := q.add(object, i >= len(spec.Apply)); err != nil {
+			return nil, atEntry(i, err)
 		}
 	}
 	for i, ref := range spec.Delete {
@@ -57,7 +79,21 @@ func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, may redact.Ac
 		}
 	}
 	q.assumeStatus()
+	q.noteMissingNamespaces()
 	return q, nil
+}
+
+func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
+	switch wanted {
+	case "":
+	case prism.ModeObserve, prism.ModeAssist:
+		mode.Name = wanted
+	case prism.ModeFull:
+		mode = plan.Mode{Name: wanted, DeleteOrphanWorks: mode.DeleteOrphanWorks}
+	default:
+		return mode, apierrors.NewBadRequest(fmt.Sprintf("spec.reconcile: %q is not one of observe, assist, full", wanted))
+	}
+	return mode, nil
 }
 
 // at says which entry an error is about, and keeps its code and causes.
@@ -76,7 +112,7 @@ func (q *request) define(data []byte, object *unstructured.Unstructured) {
 	if object.GetKind() != "CustomResourceDefinition" {
 		return
 	}
-	decoded, _ := state.Decode(data) // addApply reports what is wrong with it.
+	decoded, _ := state.Decode(data) // add reports what is wrong with it.
 	if kind, ok := simulate.DefinedKind(decoded); ok {
 		q.views.Read(func(r *state.Reader) {
 			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
@@ -126,23 +162,28 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 	return key, kind, live, nil
 }
 
-func (q *request) addApply(object *unstructured.Unstructured) error {
+// add takes an object that is applied, or that replaces the stored one whole.
+func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	key, kind, live, err := q.resolve(admit.KeyOf(object))
 	if err != nil {
 		return err
 	}
 	if !kind.Synced {
-		q.warn(key, "Left out, as Karmada does not propagate the kind or Prism has not yet read it")
+		q.leaveOut(key, "Left out, as Karmada does not propagate the kind or Prism has not yet read it")
 		return nil
 	}
 	if err := admit.Convert(object); err != nil {
 		return err
 	}
 	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
-		q.warn(key, "Left out, as only the preferred version, "+kind.WithVersion(kind.Version).GroupVersion().String()+", can be previewed")
+		q.leaveOut(key, "Left out, as only the preferred version, "+kind.WithVersion(kind.Version).GroupVersion().String()+", can be previewed")
 		return nil
 	}
 	object.SetNamespace(key.Namespace)
+	if err := q.checkVersion(object, kind, live); err != nil {
+		return err
+	}
+	q.noteCluster(object, live)
 	// The server would not take these from the caller.
 	object.SetUID("")
 	object.SetDeletionTimestamp(nil)
@@ -150,17 +191,37 @@ func (q *request) addApply(object *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	admitted, err := simulate.Admit(data, live)
+	store := simulate.Admit
+	if whole {
+		store = simulate.AdmitReplacement
+	}
+	admitted, err := store(data, live)
 	if err != nil {
 		return err
 	}
 	q.apply = append(q.apply, admitted)
+	input := prism.PreviewInput{Resource: admitted.Metadata().Reference(), Operation: "Update"}
 	if live == nil {
-		q.supplied[key] = true
-	} else if admit.KeepsOmittedFields(live) {
-		q.warn(key, "Fields left out of these stay as they are, as with kubectl apply, because they have no last-applied annotation")
+		q.supplied[key], input.Operation = true, "Create"
+	} else if simulate.Unchanged(live, admitted) {
+		input.Operation = "None"
+	}
+	q.inputs = append(q.inputs, input)
+	if !whole {
+		q.noteMerge(data, live, admitted)
 	}
 	return nil
+}
+
+// checkVersion refuses what the API server would: an object that was exported before its last change.
+func (q *request) checkVersion(object *unstructured.Unstructured, kind state.Kind, live state.Object) error {
+	given := object.GetResourceVersion()
+	if !q.live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
+		return nil
+	}
+	resource := schema.GroupResource{Group: live.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}
+	return apierrors.NewConflict(resource, object.GetName(),
+		errors.New("the object has been modified since this metadata.resourceVersion; take that out, or export it again"))
 }
 
 // assumeStatus gives one to each new Cluster that has none.
@@ -178,10 +239,10 @@ func (q *request) assumeStatus() {
 	objects := slices.Clone(q.apply)
 	// Only an update may see the whole store. This one changes nothing.
 	q.views.Update(func(store *state.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
-	q.views.Flush()
+	q.views.Evaluate()
 	status := simulate.AssumedStatus(slices.AppendSeq(kinds, maps.Values(q.kinds)), slices.Values(objects))
 	for _, cluster := range clusters {
-		cluster.Object.Status = status
+		simulate.Assume(cluster, status)
 		q.warn(cluster.Key, "Assumed to be ready, to have room for anything and to serve every API")
 	}
 }
@@ -199,17 +260,6 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 		return nil
 	}
 	q.delete = append(q.delete, key)
+	q.inputs = append(q.inputs, prism.PreviewInput{Resource: live.Metadata().Reference(), Operation: "Delete"})
 	return admit.Deletion(live)
-}
-
-func (q *request) warn(key state.Key, text string) { q.warnings.Add(text, key.String()) }
-
-// warningLines returns one bounded line for each kind of warning.
-func (q *request) warningLines() []string {
-	var lines []string
-	for _, line := range q.warnings.Lines() {
-		lines = append(lines, line+".")
-	}
-	slices.Sort(lines)
-	return lines
 }

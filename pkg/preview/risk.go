@@ -3,10 +3,12 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -14,12 +16,18 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-var worstFirst = []prism.RiskType{
-	prism.RiskRemovedFromCluster, prism.RiskScaledDown, prism.RiskScaledUp, prism.RiskOverwrites, prism.RiskLosesAllPolicies,
+var worstFirst = prism.RiskTypes()
+
+// dataLoss says what goes with an object of a kind when it is deleted from a member.
+var dataLoss = map[string]string{
+	"PersistentVolumeClaim": "the data in its volume, unless that is retained",
+	"PersistentVolume":      "its data, unless that is retained",
+	"Namespace":             "everything in it",
+	"CustomResourceDefinition.apiextensions.k8s.io": "every object of its kind",
 }
 
 // risksOf returns the risks of an effect, worst first.
-func risksOf(e *effect, preserved map[state.Key]bool) (risks []prism.Risk) {
+func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 	add := func(risk prism.RiskType, cluster, message string) {
 		risks = append(risks, prism.Risk{Type: risk, Cluster: cluster, Message: message})
 	}
@@ -27,10 +35,20 @@ func risksOf(e *effect, preserved map[state.Key]bool) (risks []prism.Risk) {
 		old, w := e.before.works[cluster], e.after.works[cluster]
 		// A member keeps an object that is its own, or that its Work preserves.
 		had := old != nil && !simulate.Conflicts(old)
+		if _, resumed := e.resumed[cluster]; resumed {
+			add(prism.RiskResumed, cluster, "The changes that were held back reach "+cluster+".")
+		}
+		if shortage := c.shortage(e, cluster); shortage != "" {
+			add(prism.RiskDoesNotFit, cluster, shortage)
+		}
 		switch {
 		case w == nil:
-			if had && !preserved[old.Key] {
-				add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
+			if !had || c.preserved[old.Key] {
+				continue
+			}
+			add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
+			if lost := dataLoss[e.key.GroupKind().String()]; lost != "" {
+				add(prism.RiskDeletesData, cluster, "With it, "+cluster+" loses "+lost+".")
 			}
 		case w.Suspended:
 		case had:
@@ -58,6 +76,35 @@ func risksOf(e *effect, preserved map[state.Key]bool) (risks []prism.Risk) {
 	return risks
 }
 
+// shortage says what an object asks for more of in a cluster that then has too little of it.
+func (c *comparison) shortage(e *effect, cluster string) string {
+	before, after := e.before.demand(cluster), e.after.demand(cluster)
+	if maps.Equal(before, after) {
+		return ""
+	}
+	if _, known := c.loads[cluster]; !known {
+		c.loads[cluster] = simulate.Loads(c.before.views, c.after.views, cluster)
+	}
+	for _, load := range c.loads[cluster] {
+		if !load.Overflows() || after[load.Resource] <= before[load.Resource] {
+			continue
+		}
+		if !c.after.viewer.May.Allows(state.ClusterKey(cluster)) {
+			return fmt.Sprintf("It does not fit: all pods in %s would request more %s than there is.", cluster, load.Resource)
+		}
+		return fmt.Sprintf("It does not fit: all pods in %s would request %s of %s, and there is %s.",
+			cluster, load.Format(load.After), load.Resource, load.Format(load.Allocatable))
+	}
+	return ""
+}
+
+func (s side) demand(cluster string) map[corev1.ResourceName]int64 {
+	if s.result == nil {
+		return nil
+	}
+	return s.result.Binding.Demand(cluster)
+}
+
 func selected(s side) bool {
 	return s.status.Policy != nil && s.status.Policy.By != prism.HeldByClaim
 }
@@ -66,7 +113,11 @@ func selected(s side) bool {
 var replicaFields = []string{"replicas", "parallelism"}
 
 // replicas returns how many a cluster runs: the manifest's word, or else the schedule's.
+// Behind a suspension, it is the member's last word.
 func (s side) replicas(cluster string) int64 {
+	if w := s.works[cluster]; w.Suspended && w.Exchange.Report.HasStatus && w.Exchange.Report.Replicas != state.NoCount {
+		return int64(w.Exchange.Report.Replicas)
+	}
 	for _, name := range replicaFields {
 		if value := gjson.GetBytes(s.works[cluster].Manifest.JSON(), "spec."+name); value.Type == gjson.Number {
 			return value.Int()

@@ -65,6 +65,7 @@ func newHook(name, summary string, step func(*installation, context.Context) err
 	flags.StringSliceVar(&i.setup.jobs, "reconcile-jobs", nil, "The server's flag of this name.")
 	flags.StringSliceVar(&i.setup.events, "events", nil, "The server's flag of this name.")
 	flags.BoolVar(&i.setup.suppliedCertificate, "supplied-certificate", false, "The server has --tls-cert-file.")
+	flags.BoolVar(&i.setup.admission, "admission", false, "Register the admission webhook.")
 	flags.BoolVar(&i.setup.scraper, "scraper", false, "Store a token for scraping the metrics.")
 	flags.BoolVar(&i.dashboard, "dashboard", false, "Store a kubeconfig without credentials for the dashboard gateway.")
 	flags.DurationVar(&i.answerTimeout, "answer-timeout", time.Minute,

@@ -35,6 +35,7 @@ type setup struct {
 	events              []string
 	suppliedCertificate bool
 	scraper             bool
+	admission           bool
 	serviceHost         string
 }
 
@@ -71,6 +72,9 @@ func (s setup) components() []string {
 		if len(s.jobs) == 0 || slices.Contains(s.jobs, string(prism.JobClaims)) {
 			components = append(components, "components/claims")
 		}
+	}
+	if s.admission {
+		components = append(components, "components/admission")
 	}
 	if s.scraper {
 		components = append(components, "components/scraper")

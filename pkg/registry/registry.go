@@ -3,6 +3,7 @@ package registry
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ type Backend interface {
 	// if there is no such view.
 	Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error)
 	Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error)
+	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
 }
 
 // Limits bound what requests can cost.
@@ -50,7 +52,7 @@ type Registry struct {
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
 	clusters                  *resource[*prism.EffectiveCluster]
 	settings                  *resource[*prism.EffectiveSetting]
-	previews                  *previews
+	simulations               map[string]rest.Storage
 }
 
 // New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster.
@@ -62,13 +64,13 @@ func New(backend Backend, limits Limits) *Registry {
 		clusterMatches:  newResource(backend, limits, clusterPolicyMatches),
 		clusters:        newResource(backend, limits, effectiveClusters),
 		settings:        newResource(backend, limits, effectiveSettings),
-		previews:        &previews{backend, limits.PreviewTimeout, make(chan struct{}, limits.ConcurrentPreviews)},
+		simulations:     newSimulations(backend, limits),
 	}
 }
 
 // Storage returns the REST storage by path.
 func (r *Registry) Storage() map[string]rest.Storage {
-	return map[string]rest.Storage{
+	storage := map[string]rest.Storage{
 		r.bindings.plural:                       r.bindings,
 		r.bindings.plural + "/manifests":        &manifests{r.bindings},
 		r.clusterBindings.plural:                r.clusterBindings,
@@ -77,8 +79,9 @@ func (r *Registry) Storage() map[string]rest.Storage {
 		r.clusterMatches.plural:                 r.clusterMatches,
 		r.clusters.plural:                       r.clusters,
 		r.settings.plural:                       r.settings,
-		previewResource:                         r.previews,
 	}
+	maps.Copy(storage, r.simulations)
+	return storage
 }
 
 // SetResult serves an object's new result. Nil, or one with no view, removes it.

@@ -33,6 +33,7 @@ type fakeBackend struct {
 
 func (b *fakeBackend) Ready() bool           { return !b.starting }
 func (b *fakeBackend) Fresh() bool           { return true }
+func (*fakeBackend) Doubt() string           { return "" }
 func (b *fakeBackend) Flush()                { b.synced = append(b.synced, "all") }
 func (b *fakeBackend) Sync(namespace string) { b.SyncName(namespace, "*") }
 func (b *fakeBackend) SyncName(namespace, name string) {

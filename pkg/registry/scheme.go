@@ -20,7 +20,8 @@ func NewScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
 	// The server decodes a request body to an internal version. With one
 	// version served, the same type does for both.
-	scheme.AddKnownTypes(schema.GroupVersion{Group: prism.GroupName, Version: runtime.APIVersionInternal}, &prism.PropagationPreview{})
+	internal := schema.GroupVersion{Group: prism.GroupName, Version: runtime.APIVersionInternal}
+	scheme.AddKnownTypes(internal, &prism.PropagationPreview{}, &prism.Drill{})
 	core := schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, core)
 	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})

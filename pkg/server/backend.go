@@ -14,10 +14,12 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/drill"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/live"
 	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/registry"
 	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -102,10 +104,7 @@ func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string
 
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	caller := newAccess(ctx, b.authorizer, b.kind)
-	status, err := preview.Run(ctx, b.Views, spec, preview.Options{
-		Interpreter: b.source.Interpreter().ForPreview(ctx),
-		May:         caller.may,
-	})
+	status, err := b.preview(ctx, spec, caller.may)
 	if err != nil {
 		return nil, caller.failureOr(err)
 	}
@@ -114,6 +113,18 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 		b.found.Load().Annotate(answer)
 	}
 	return answer, caller.failureOr(nil)
+}
+
+func (b *backend) preview(ctx context.Context, spec prism.PropagationPreviewSpec, may redact.Access) (prism.PropagationPreviewStatus, error) {
+	return preview.Run(ctx, b.Views, spec, preview.Options{
+		Interpreter: b.source.Interpreter().ForPreview(ctx),
+		May:         may, Live: true, BrakeLimit: &b.options.reconcile.MaxPendingRepairs,
+	})
+}
+
+func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+	status, err := drill.Run(ctx, b.Views, spec, drill.Options{Interpreter: b.source.Interpreter().ForPreview(ctx)})
+	return status, preview.AsAPIError(err)
 }
 
 func (b *backend) kind(groupKind schema.GroupKind) (kind state.Kind, served bool) {

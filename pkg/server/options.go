@@ -10,6 +10,7 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 
+	"github.com/karmada-prism/prism/pkg/admission"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/registry"
@@ -31,6 +32,7 @@ type options struct {
 
 	reconcile reconcile.Options
 	election  election
+	admission admission.Options
 	limits    registry.Limits
 
 	certificateLifetime time.Duration
@@ -72,7 +74,7 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags.Float32Var(&o.qps, "kube-api-qps", 100, "Requests per second that reading the control plane may send.")
 	flags.IntVar(&o.burst, "kube-api-burst", 300, "Requests that reading the control plane may send at once, above --kube-api-qps.")
 
-	flags = sections.FlagSet("settings, which are found unless they are given")
+	flags = sections.FlagSet("settings")
 	o.karmadaFlags.AddFlags(flags)
 	o.host.AddFlags(flags)
 
@@ -81,6 +83,8 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags.BoolVar(&o.allowUnsupported, settings.AllowFlag, false,
 		"Write even if Karmada is newer or older than Prism supports. Without it, Prism then only observes.")
 	o.election.addFlags(flags)
+
+	o.admission.AddFlags(sections.FlagSet("admission"))
 
 	flags = sections.FlagSet("serving")
 	flags.IntVar(&o.limits.History, "watch-history", 20000,
@@ -116,7 +120,7 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 
 	var karmadaErr error
 	o.karmada, karmadaErr = o.karmadaFlags.Settings()
-	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.validate()}
+	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.validate(), o.admission.Validate()}
 	errs = append(errs, o.serving.Validate()...)
 	errs = append(errs, o.authentication.Validate()...)
 	errs = append(errs, o.authorization.Validate()...)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -54,12 +55,16 @@ func TestFlagsCarryOver(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(o.authentication.RemoteKubeConfigFile).To(Equal("karmada"))
 	g.Expect(o.authorization.RemoteKubeConfigFile).To(Equal("other"))
-	g.Expect(o.settings).To(MatchJSON(`{"reconcile":"assist","reconcile-jobs":"works,cleanup","feature-gates":"PropagateDeps=true"}`))
+	found, err := (&settings.Finder{Given: o.given}).Find(state.NewStore().Reader())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(found.Flags).To(Equal(map[string]string{
+		"reconcile": "assist", "reconcile-jobs": "works,cleanup", "feature-gates": "PropagateDeps=true",
+	}))
 }
 
 func TestHelpAndVersion(t *testing.T) {
 	g := NewWithT(t)
-	for flag, want := range map[string]string{"--help": "Mirrored controller manager flags:", "--version": "karmada-prism version "} {
+	for flag, want := range map[string]string{"--help": "Settings flags:", "--version": "karmada-prism version "} {
 		var out bytes.Buffer
 		command := NewCommand()
 		command.SetOut(&out)

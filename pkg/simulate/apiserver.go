@@ -38,7 +38,7 @@ func (s *Simulation) write(w *plan.Write) error {
 
 // put stores an object that nothing else refers to yet.
 func (s *Simulation) put(object state.Object) {
-	s.versions.put(s.store, object)
+	Put(s.store, object)
 	s.wrote = true
 }
 

@@ -39,7 +39,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 	for _, object := range change.Apply {
 		m := object.Metadata()
 		old := s.reader.Get(m.Key)
-		if old != nil && unchanged(old, object) {
+		if old != nil && Unchanged(old, object) {
 			continue
 		}
 		_, isCluster := object.(*state.Cluster)
@@ -58,7 +58,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 		s.announce(&heard, object)
 		s.remove(object.Metadata().Key)
 	}
-	s.renderSelected(heard.overrides)
+	s.overrides = heard.overrides
 	s.enqueueFor(heard.clusters)
 	for _, object := range change.Apply {
 		cluster, ok := object.(*state.Cluster)
@@ -73,8 +73,8 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 	return evicting
 }
 
-// unchanged reports whether the API server would skip the write.
-func unchanged(old, object state.Object) bool {
+// Unchanged reports whether the API server would skip the write.
+func Unchanged(old, object state.Object) bool {
 	before, errBefore := state.Encode(old)
 	object.Metadata().ResourceVersion = old.Metadata().ResourceVersion
 	after, errAfter := state.Encode(object)
@@ -94,18 +94,11 @@ func (s *Simulation) announce(heard *events, object state.Object) {
 	}
 }
 
-// renderSelected wakes the binding controller for what overrides select.
-func (s *Simulation) renderSelected(overrides []*state.Policy) {
-	if len(overrides) == 0 {
-		return
-	}
-	for object := range s.store.All() {
-		t, ok := object.(*state.Template)
-		if ok && slices.ContainsFunc(overrides, func(p *state.Policy) bool {
-			inScope := p.Namespace == "" || p.Namespace == t.Namespace
-			return inScope && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
-		}) {
-			s.rendering[t.Key] = true
-		}
-	}
+// overridden reports whether a changed override wakes the binding controller for a template.
+func (s *Simulation) overridden(subject state.Key) bool {
+	t := s.reader.Template(subject)
+	return t != nil && slices.ContainsFunc(s.overrides, func(p *state.Policy) bool {
+		inScope := p.Namespace == "" || p.Namespace == t.Namespace
+		return inScope && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
+	})
 }

@@ -2,7 +2,9 @@ package simulate
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
+	"maps"
 	"reflect"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
@@ -10,14 +12,36 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// HasNoStatus reports whether object is a Cluster that nothing has reported on.
+// HasNoStatus reports whether object is a Cluster that nothing has reported on. A file may give its capacity alone.
 func HasNoStatus(object state.Object) bool {
 	cluster, ok := object.(*state.Cluster)
-	return ok && reflect.ValueOf(cluster.Object.Status).IsZero()
+	if !ok {
+		return false
+	}
+	status := cluster.Object.Status
+	status.ResourceSummary = nil
+	return reflect.ValueOf(status).IsZero()
+}
+
+// Assume gives a Cluster the status from AssumedStatus, but for the capacity that it states.
+func Assume(cluster *state.Cluster, assumed clusterv1alpha1.ClusterStatus) {
+	if stated := cluster.Object.Status.ResourceSummary.DeepCopy(); stated != nil {
+		allocatable := maps.Clone(assumed.ResourceSummary.Allocatable)
+		maps.Copy(allocatable, stated.Allocatable)
+		stated.Allocatable, assumed.ResourceSummary = allocatable, stated
+	}
+	cluster.Object.Status = assumed
+}
+
+// plentyOf returns the assumed capacity. CPUs and pods are fewer, as the scheduler counts
+// thousandths of one and adds up the other in 32 bits.
+func plentyOf(name corev1.ResourceName) resource.Quantity {
+	return resource.MustParse(cmp.Or(map[corev1.ResourceName]string{corev1.ResourceCPU: "1G", corev1.ResourcePods: "100k"}[name], "1E"))
 }
 
 // AssumedStatus is that of a Cluster that is known only from a file or a request.
@@ -39,17 +63,14 @@ func AssumedStatus(kinds []state.Kind, objects iter.Seq[state.Object]) clusterv1
 	return status
 }
 
-// roomFor returns plenty of every resource that the objects ask for. CPUs and
-// pods are fewer, as the scheduler counts thousandths of one and adds up the
-// other in 32 bits.
+// roomFor returns plenty of every resource that the objects ask for.
 func roomFor(objects iter.Seq[state.Object]) corev1.ResourceList {
-	plenty := resource.MustParse("1E")
-	room := corev1.ResourceList{corev1.ResourceMemory: plenty, corev1.ResourceEphemeralStorage: plenty}
+	names := sets.New(corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods)
 	var visit func(field string, value gjson.Result)
 	visit = func(field string, value gjson.Result) {
 		value.ForEach(func(name, entry gjson.Result) bool {
 			if value.IsObject() && (field == "requests" || field == "limits") {
-				room[corev1.ResourceName(name.Str)] = plenty
+				names.Insert(corev1.ResourceName(name.Str))
 			}
 			if entry.Type == gjson.JSON {
 				visit(name.Str, entry)
@@ -63,7 +84,9 @@ func roomFor(objects iter.Seq[state.Object]) corev1.ResourceList {
 			visit("", gjson.GetBytes(t.JSON, "spec"))
 		}
 	}
-	room[corev1.ResourceCPU] = resource.MustParse("1G")
-	room[corev1.ResourcePods] = resource.MustParse("100k")
+	room := corev1.ResourceList{}
+	for name := range names {
+		room[name] = plentyOf(name)
+	}
 	return room
 }

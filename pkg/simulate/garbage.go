@@ -81,25 +81,35 @@ func (s *Simulation) finalize() {
 // own, the contents of a Namespace and the objects of a CRD.
 func (s *Simulation) withGarbage(objects []state.Object) []state.Object {
 	keys, owners := map[state.Key]bool{}, map[types.UID]bool{}
-	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
+	take := func(m *state.Meta) { keys[m.Key], owners[m.UID] = true, true }
 	ownerStays := func(owner metav1.OwnerReference) bool { return !owners[owner.UID] }
-	for done := 0; done < len(objects); {
-		for _, object := range objects[done:] {
-			m := object.Metadata()
-			keys[m.Key], owners[m.UID] = true, true
-			if m.IsNamespace() {
-				namespaces[m.Name] = true
-			} else if kind, ok := DefinedKind(object); ok {
-				kinds[kind.GroupKind] = true
-			}
-		}
-		done = len(objects)
-		for object := range s.store.All() {
-			m := object.Metadata()
-			orphan := len(m.Owners) > 0 && !slices.ContainsFunc(m.Owners, ownerStays)
-			if (orphan || namespaces[m.Namespace] || kinds[m.GroupKind()]) && !keys[m.Key] {
+	for _, object := range objects {
+		take(object.Metadata())
+	}
+	for next := 0; next < len(objects); next++ {
+		garbage := slices.DeleteFunc(s.reader.Dependents(objects[next].Metadata().UID), func(dependent state.Object) bool {
+			return slices.ContainsFunc(dependent.Metadata().Owners, ownerStays)
+		})
+		for _, object := range append(garbage, s.contents(objects[next])...) {
+			if m := object.Metadata(); !keys[m.Key] {
+				take(m)
 				objects = append(objects, object)
 			}
+		}
+	}
+	return objects
+}
+
+// contents returns the objects in a Namespace, or those of a CRD.
+func (s *Simulation) contents(container state.Object) (objects []state.Object) {
+	outer := container.Metadata()
+	kind, isCRD := DefinedKind(container)
+	if !isCRD && !outer.IsNamespace() {
+		return nil
+	}
+	for object := range s.store.All() {
+		if m := object.Metadata(); isCRD && m.GroupKind() == kind.GroupKind || !isCRD && m.Namespace == outer.Name {
+			objects = append(objects, object)
 		}
 	}
 	return objects

@@ -61,7 +61,7 @@ func (s *Simulation) schedule(ctx context.Context) {
 		if ctx.Err() != nil || b == nil || b.Terminating || b.Spec.Placement == nil {
 			continue
 		}
-		if scheduled := place.Reschedule(s.store.Reader(), s.gates, b); scheduled != b {
+		if scheduled := place.Reschedule(s.store.Reader(), s.gates(), b); scheduled != b {
 			s.putSchedule(b, *scheduled)
 		}
 	}
@@ -84,7 +84,7 @@ func (s *Simulation) putSchedule(old *state.Binding, b state.Binding) {
 // reports whether there was any.
 func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 	taints := helper.GetNoExecuteTaints(cluster.Object.Spec.Taints)
-	if len(taints) == 0 || !s.gates.Enabled(karmada.Failover) {
+	if len(taints) == 0 || !s.gates().Enabled(karmada.Failover) {
 		return false
 	}
 	for object := range s.store.All() {
@@ -98,7 +98,7 @@ func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 		b := *old
 		b.Spec = *old.Spec.DeepCopy()
 		b.Spec.GracefulEvictCluster(cluster.Name, workv1alpha2.NewTaskOptions())
-		moved := *place.Reschedule(s.store.Reader(), s.gates, &b)
+		moved := *place.Reschedule(s.store.Reader(), s.gates(), &b)
 		moved.Spec.GracefulEvictionTasks = old.Spec.GracefulEvictionTasks
 		s.putSchedule(old, moved)
 		delete(s.unscheduled, b.Key)

@@ -36,14 +36,11 @@ func Converge(ctx context.Context, v *views.Views, skipped ...string) (unconverg
 // the simulation adds the events that make Karmada carry them out.
 type Simulation struct {
 	views *views.Views
-	mode  plan.Mode
-	gates karmada.Gates
 	// skipped are the types of write that Prism leaves out.
 	skipped []string
 	// store and reader are set only during an update.
-	store    *state.Store
-	reader   *state.Reader
-	versions versions
+	store  *state.Store
+	reader *state.Reader
 
 	// due holds the results that have writes, and evaluated those that were
 	// evaluated since the change.
@@ -51,6 +48,10 @@ type Simulation struct {
 	evaluated map[state.Key]*engine.Result
 	// rendering holds the templates for which the binding controller got an event.
 	rendering map[state.Key]bool
+	// overrides are those that changed. The controller gets an event for all that they select.
+	overrides []*state.Policy
+	// guarded holds the objects for which Prism made a write that counts towards its brake.
+	guarded map[state.Key]bool
 	// edited holds the propagation policies for which the detector got an event.
 	edited map[state.Key]bool
 	// unscheduled is the scheduler's queue, and terminating what awaits finalizers.
@@ -66,33 +67,29 @@ type Simulation struct {
 // New returns a simulation that changes v's own store. v must not be running.
 func New(v *views.Views) *Simulation {
 	s := &Simulation{
-		views: v, mode: v.Engine().Mode, gates: v.Engine().Settings.Gates, due: map[state.Key]*engine.Result{},
+		views: v, due: map[state.Key]*engine.Result{},
 		unscheduled: map[state.Key]bool{}, terminating: map[state.Key]bool{},
 	}
 	s.forgetEvents()
-	for _, result := range v.Results() {
-		if len(result.Writes) > 0 {
-			s.due[result.Key] = result
-		}
+	for _, result := range v.Due() {
+		s.due[result.Key] = result
 	}
 	v.Subscribe(s.observe)
 	s.update(func() {
-		for object := range s.store.All() {
-			m := object.Metadata()
-			s.versions.see(object)
-			if m.Terminating && !isTemplate(object) {
-				s.terminating[m.Key] = true
+		for _, object := range s.reader.Terminating() {
+			if !isTemplate(object) {
+				s.terminating[object.Metadata().Key] = true
 			}
-			if b, ok := object.(*state.Binding); ok && b.Generation != b.Status.SchedulerObservedGeneration {
-				s.enqueue(b)
-			}
+		}
+		for _, b := range s.reader.Unscheduled() {
+			s.enqueue(b)
 		}
 	})
 	return s
 }
 
 func (s *Simulation) forgetEvents() {
-	s.evaluated = map[state.Key]*engine.Result{}
+	s.evaluated, s.guarded, s.overrides = map[state.Key]*engine.Result{}, map[state.Key]bool{}, nil
 	s.rendering, s.edited, s.preserved = map[state.Key]bool{}, map[state.Key]bool{}, map[state.Key]bool{}
 }
 
@@ -120,7 +117,7 @@ func (s *Simulation) update(change func()) bool {
 		change()
 		s.store, s.reader = nil, nil
 	})
-	s.views.Flush()
+	s.views.Evaluate()
 	return s.wrote
 }
 
@@ -155,6 +152,12 @@ func (s *Simulation) Evaluated() map[state.Key]*engine.Result { return s.evaluat
 // Preserved says, of each Work deleted since the last Apply, whether its member kept the object.
 func (s *Simulation) Preserved() map[state.Key]bool { return s.preserved }
 
+// Guarded counts the objects since the last Apply whose writes count towards the brake.
+func (s *Simulation) Guarded() int { return len(s.guarded) }
+
+func (s *Simulation) mode() plan.Mode      { return s.views.Engine().Mode }
+func (s *Simulation) gates() karmada.Gates { return s.views.Engine().Settings.Gates }
+
 func (s *Simulation) round(ctx context.Context) error {
 	writers := map[state.Key]state.Key{}
 	for _, subject := range sorted(s.due) {
@@ -172,7 +175,11 @@ func (s *Simulation) round(ctx context.Context) error {
 			s.rounds[subject]++
 		}
 	}
-	s.schedule(ctx)
+	// The binding controller hears of a change along with the scheduler, and has less to do. So a
+	// Work gets a new setting before its object moves.
+	if !s.wrote {
+		s.schedule(ctx)
+	}
 	return nil
 }
 
@@ -197,6 +204,9 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 			}
 		}
 		writers[target], wrote = result.Key, true
+		if w.Brake == plan.Removal && s.mode().Allows(w, result.Key) {
+			s.guarded[result.Key] = true
+		}
 		if err := s.write(w); err != nil {
 			return wrote, err
 		}
@@ -206,12 +216,12 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 
 // makes reports whether Karmada or Prism makes a write.
 func (s *Simulation) makes(w *plan.Write, subject state.Key) bool {
-	if s.mode.Allows(w, subject) && !slices.Contains(s.skipped, w.Type) {
+	if s.mode().Allows(w, subject) && !slices.Contains(s.skipped, w.Type) {
 		return true
 	}
 	switch w.Type {
 	case plan.CreateWork, plan.UpdateWork, plan.DeleteWork:
-		return !s.mode.Full() && s.rendering[subject] && w.Job != prism.JobOrphans
+		return !s.mode().Full() && w.Job != prism.JobOrphans && (s.rendering[subject] || s.overridden(subject))
 	case plan.ReleaseClaim:
 		if claim := w.Target().Claim(); claim != nil && s.edited[state.PolicyKey(claim.Policy)] {
 			return true

@@ -18,14 +18,21 @@ func Admit(data []byte, old state.Object) (state.Object, error) {
 	return state.Decode(admitted)
 }
 
+// AdmitReplacement is Admit for an object that takes the place of old, whole.
+func AdmitReplacement(data []byte, old state.Object) (state.Object, error) {
+	admitted, err := admit.Replacement(data, old)
+	if err != nil {
+		return nil, err
+	}
+	return state.Decode(admitted)
+}
+
 // Put stores admitted objects one after another, and tells no controller.
 func Put(store *state.Store, objects ...state.Object) {
-	var last versions
-	for object := range store.All() {
-		last.see(object)
-	}
 	for _, object := range objects {
-		last.put(store, object)
+		// The order of resource versions decides Lazy activation and preemption.
+		object.Metadata().ResourceVersion = strconv.FormatUint(store.LastVersion()+1, 10)
+		store.Put(object)
 	}
 }
 
@@ -40,19 +47,4 @@ func PutAtOnce(store *state.Store, objects []state.Object) {
 func isTemplate(object state.Object) bool {
 	_, is := object.(*state.Template)
 	return is
-}
-
-// versions is the last resource version given out. Their order decides Lazy
-// activation and preemption.
-type versions uint64
-
-func (v *versions) see(object state.Object) {
-	*v = max(*v, versions(state.Version(object.Metadata().ResourceVersion)))
-}
-
-// put stores an object that nothing else refers to yet.
-func (v *versions) put(store *state.Store, object state.Object) {
-	*v++
-	object.Metadata().ResourceVersion = strconv.FormatUint(uint64(*v), 10)
-	store.Put(object)
 }

@@ -2,60 +2,79 @@ package state
 
 import (
 	"iter"
-	"maps"
 	"slices"
+
+	"github.com/karmada-prism/prism/pkg/cow"
 )
 
 // Index maps topics to sets of small numbers. Most sets have one or two members,
-// which then cost no allocation.
+// which then cost no allocation. The zero value is empty.
 type Index struct {
 	// pairs holds a set of one as that member twice.
-	pairs   map[Topic][2]int32
-	several map[Topic]map[int32]struct{}
+	pairs   cow.Map[Topic, [2]int32]
+	several cow.Map[Topic, set]
+	// clones counts the clones before this index. A set that is older is shared with one of them.
+	clones int
 }
 
-// NewIndex returns an empty index.
-func NewIndex() Index { return Index{map[Topic][2]int32{}, map[Topic]map[int32]struct{}{}} }
+type set struct {
+	members *cow.Map[int32, struct{}]
+	clones  int
+}
+
+// writable returns the topic's set if it has several members, and otherwise nil.
+func (x *Index) writable(t Topic) *cow.Map[int32, struct{}] {
+	s, found := x.several.Get(t)
+	if found && s.clones != x.clones {
+		s = set{s.members.Thawed(), x.clones}
+		x.several.Set(t, s)
+	}
+	return s.members
+}
 
 // Add puts id in the topic's set.
-func (x Index) Add(t Topic, id int32) {
-	if set, ok := x.several[t]; ok {
-		set[id] = struct{}{}
+func (x *Index) Add(t Topic, id int32) {
+	if members := x.writable(t); members != nil {
+		members.Set(id, struct{}{})
 		return
 	}
-	switch pair, ok := x.pairs[t]; {
+	switch pair, ok := x.pairs.Get(t); {
 	case !ok:
-		x.pairs[t] = [2]int32{id, id}
+		x.pairs.Set(t, [2]int32{id, id})
 	case pair[0] == pair[1]:
-		x.pairs[t] = [2]int32{pair[0], id}
+		x.pairs.Set(t, [2]int32{pair[0], id})
 	case pair[0] != id && pair[1] != id:
-		delete(x.pairs, t)
-		x.several[t] = map[int32]struct{}{pair[0]: {}, pair[1]: {}, id: {}}
+		x.pairs.Delete(t)
+		members := &cow.Map[int32, struct{}]{}
+		for _, member := range []int32{pair[0], pair[1], id} {
+			members.Set(member, struct{}{})
+		}
+		x.several.Set(t, set{members, x.clones})
 	}
 }
 
 // Remove takes id out of the topic's set.
-func (x Index) Remove(t Topic, id int32) {
-	if set, ok := x.several[t]; ok {
-		delete(set, id)
-		if len(set) == 0 {
-			delete(x.several, t)
+func (x *Index) Remove(t Topic, id int32) {
+	if members := x.writable(t); members != nil {
+		members.Delete(id)
+		if members.Len() == 0 {
+			x.several.Delete(t)
 		}
 		return
 	}
-	switch pair, ok := x.pairs[t]; {
+	switch pair, ok := x.pairs.Get(t); {
 	case !ok:
 	case pair == [2]int32{id, id}:
-		delete(x.pairs, t)
+		x.pairs.Delete(t)
 	case pair[0] == id:
-		x.pairs[t] = [2]int32{pair[1], pair[1]}
+		x.pairs.Set(t, [2]int32{pair[1], pair[1]})
 	case pair[1] == id:
-		x.pairs[t] = [2]int32{pair[0], pair[0]}
+		x.pairs.Set(t, [2]int32{pair[0], pair[0]})
 	}
 }
 
 // Move changes the topics that id is filed under. Both lists must be sorted.
-func (x Index) Move(id int32, from, to []Topic) {
+func (x *Index) Move(id int32, from, to []Topic) {
 	for _, t := range from {
 		if _, stays := slices.BinarySearch(to, t); !stays {
 			x.Remove(t, id)
@@ -69,27 +88,26 @@ func (x Index) Move(id int32, from, to []Topic) {
 }
 
 // Get yields the topic's set in no particular order.
-func (x Index) Get(t Topic) iter.Seq[int32] {
+func (x *Index) Get(t Topic) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		if pair, ok := x.pairs[t]; ok {
+		if pair, ok := x.pairs.Get(t); ok {
 			if yield(pair[0]) && pair[1] != pair[0] {
 				yield(pair[1])
 			}
 			return
 		}
-		for id := range x.several[t] {
-			if !yield(id) {
-				return
+		if s, ok := x.several.Get(t); ok {
+			for id := range s.members.All() {
+				if !yield(id) {
+					return
+				}
 			}
 		}
 	}
 }
 
 // Clone returns an independent copy.
-func (x Index) Clone() Index {
-	clone := Index{maps.Clone(x.pairs), maps.Clone(x.several)}
-	for t, set := range clone.several {
-		clone.several[t] = maps.Clone(set)
-	}
-	return clone
+func (x *Index) Clone() Index {
+	x.clones++
+	return Index{x.pairs.Clone(), x.several.Clone(), x.clones}
 }

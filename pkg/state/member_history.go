@@ -124,3 +124,14 @@ func downAt(before, after *Cluster) int64 {
 	}
 	return before.DownAt
 }
+
+// lastSent returns the version of a suspended Work that its member still has, nil if that is unknown.
+func lastSent(before, after *Work) *Work {
+	switch {
+	case !after.Suspended || before == nil || before.UID != after.UID:
+		return nil
+	case before.Suspended:
+		return before.LastSent
+	}
+	return before
+}

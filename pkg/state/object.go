@@ -110,6 +110,8 @@ type Work struct {
 	Extra     int
 	Suspended bool
 	Preserve  bool
+	// LastSent is a suspended Work as it was before that, if the store saw it so.
+	LastSent *Work
 	// Applied is the status of the Applied condition, empty if there is none.
 	Applied        metav1.ConditionStatus
 	AppliedMessage string

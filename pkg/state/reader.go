@@ -55,7 +55,7 @@ func filed[T Object](s *Store, topics ...Topic) []T {
 	var found []T
 	for _, t := range topics {
 		for id := range s.index.Get(t) {
-			if object, ok := s.objects[id].(T); ok {
+			if object, ok := s.at(id).(T); ok {
 				found = append(found, object)
 			}
 		}
@@ -144,8 +144,7 @@ func (r *Reader) PoliciesNear(key Key, objectLabels map[string]string) []*Policy
 // Retired returns the last annotations on cleanup of a policy that was seen to
 // be deleted. Read the policy by its key first, which records the dependency.
 func (r *Reader) Retired(id string) (map[string]string, bool) {
-	annotations, ok := r.store.retired[id]
-	return annotations, ok
+	return r.store.retired.Get(id)
 }
 
 // BindingsOf returns the bindings of a template.

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -93,15 +94,17 @@ func policyTerms(p *Policy) []Topic {
 			}
 			continue
 		}
+		// Only a selector with a name is a near miss in another namespace.
+		scope := cmp.Or(p.Namespace, s.Namespace)
 		switch {
 		case s.Anchor != nil:
 			for _, value := range s.Anchor.ValuesUnsorted() {
-				terms = append(terms, term(p.Namespace, "label", s.Anchor.Key()+"="+value))
+				terms = append(terms, term(scope, "label", s.Anchor.Key()+"="+value))
 			}
 		case IsAny(s.Kind):
-			terms = append(terms, term(p.Namespace, "kind", "*"))
+			terms = append(terms, term(scope, "kind", "*"))
 		default:
-			terms = append(terms, term(p.Namespace, "kind", s.Kind))
+			terms = append(terms, term(scope, "kind", s.Kind))
 		}
 	}
 	return terms

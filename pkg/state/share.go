@@ -42,7 +42,7 @@ func (s *Store) sharingWithSiblings(object Object) Object {
 	}
 	tries := 16 // Bounded, or a Work's cost would grow with the number of clusters.
 	for id := range s.index.Get(worksTopic(work.Identity)) {
-		if annotations := s.objects[id].Metadata().Annotations; len(annotations) > 0 && maps.Equal(annotations, work.Annotations) {
+		if annotations := s.at(id).Metadata().Annotations; len(annotations) > 0 && maps.Equal(annotations, work.Annotations) {
 			copied := *work
 			copied.Annotations = annotations
 			return &copied

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cow"
 )
 
 // retiredLimit bounds the memory of deleted policies. Forgetting one is safe:
@@ -22,16 +23,19 @@ const retiredLimit = 50_000
 // Store is the state of a control plane, from informers, files or a preview.
 // It does no locking.
 type Store struct {
-	ids     map[Key]int32
-	objects []Object
-	free    []int32
+	ids     cow.Map[Key, int32]
+	objects cow.Slots[Object]
 	index   Index
+	// demand adds up what the bindings ask of each cluster.
+	demand cow.Map[demandKey, int64]
+	// lastVersion is the highest resource version that any object has had.
+	lastVersion uint64
 
 	clusters     []*Cluster
 	kinds        map[schema.GroupKind]Kind
 	undiscovered []string
 	// retired holds the last annotations of the policies seen to go, by ID.
-	retired map[string]map[string]string
+	retired cow.Map[string, map[string]string]
 
 	// ranges is nil unless the store is partial. It holds the cause for which a range is lacking, or none.
 	ranges map[Range]string
@@ -50,18 +54,19 @@ type Changes struct {
 }
 
 // NewStore returns an empty store.
-func NewStore() *Store {
-	return &Store{ids: map[Key]int32{}, index: NewIndex(), kinds: map[schema.GroupKind]Kind{}, retired: map[string]map[string]string{}}
-}
+func NewStore() *Store { return &Store{kinds: map[schema.GroupKind]Kind{}} }
 
-// Clone returns an independent copy with no pending changes.
+// Clone returns an independent copy with no pending changes. Its cost does not grow with the objects.
 func (s *Store) Clone() *Store {
 	return &Store{
-		ids: maps.Clone(s.ids), objects: slices.Clone(s.objects), free: slices.Clone(s.free), index: s.index.Clone(),
-		clusters: s.clusters, kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, retired: maps.Clone(s.retired),
-		ranges: maps.Clone(s.ranges),
+		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
+		demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
+		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
 	}
 }
+
+// LastVersion returns the highest resource version that any object has had.
+func (s *Store) LastVersion() uint64 { return s.lastVersion }
 
 // TakeChanges returns and forgets the pending changes.
 func (s *Store) TakeChanges() Changes {
@@ -74,33 +79,32 @@ func (s *Store) TakeChanges() Changes {
 func (s *Store) Invalidate(t Topic) { s.changes.Topics = append(s.changes.Topics, t) }
 
 func (s *Store) get(key Key) Object {
-	if id, ok := s.ids[key]; ok {
-		return s.objects[id]
+	if id, ok := s.ids.Get(key); ok {
+		return s.at(id)
 	}
 	return nil
 }
 
+func (s *Store) at(id int32) Object { return *s.objects.At(id) }
+
 // Put adds or replaces an object.
 func (s *Store) Put(object Object) {
-	key := object.Metadata().Key
-	id, exists := s.ids[key]
+	m := object.Metadata()
+	id, exists := s.ids.Get(m.Key)
 	if !exists {
-		if last := len(s.free) - 1; last >= 0 {
-			id, s.free = s.free[last], s.free[:last]
-		} else {
-			id, s.objects = int32(len(s.objects)), append(s.objects, nil)
-		}
-		s.ids[key] = id
+		id = s.objects.Add()
+		s.ids.Set(m.Key, id)
 	}
-	s.replace(id, s.sharingWithSiblings(withHistory(s.objects[id], object)))
+	s.lastVersion = max(s.lastVersion, Version(m.ResourceVersion))
+	s.replace(id, s.sharingWithSiblings(withHistory(s.at(id), object)))
 }
 
 // Delete removes an object, if it is there.
 func (s *Store) Delete(key Key) {
-	if id, ok := s.ids[key]; ok {
+	if id, ok := s.ids.Get(key); ok {
 		s.replace(id, nil)
-		delete(s.ids, key)
-		s.free = append(s.free, id)
+		s.ids.Delete(key)
+		s.objects.Remove(id)
 	}
 }
 
@@ -108,19 +112,19 @@ func (s *Store) Delete(key Key) {
 // cleanup. A policy that merely turns out to be gone is removed with Delete.
 func (s *Store) Retire(last *Policy) {
 	if last.Propagation != nil {
-		if len(s.retired) >= retiredLimit {
-			clear(s.retired)
+		if s.retired.Len() >= retiredLimit {
+			s.retired = cow.Map[string, map[string]string]{}
 		}
 		choice := maps.Clone(last.Annotations)
 		maps.DeleteFunc(choice, func(key, _ string) bool { return key != prism.OnUnmatchAnnotation })
-		s.retired[last.ID()] = choice
+		s.retired.Set(last.ID(), choice)
 	}
 	s.Delete(last.Key)
 }
 
 func (s *Store) replace(id int32, object Object) {
-	old := s.objects[id]
-	s.objects[id] = object
+	old := s.at(id)
+	*s.objects.Edit(id) = object
 	from, to := filedUnder(old), filedUnder(object)
 	s.index.Move(id, from, to)
 	either := cmp.Or(object, old)
@@ -130,10 +134,12 @@ func (s *Store) replace(id int32, object Object) {
 		s.announceCapacity(old, object)
 	}
 	if old != nil && object != nil && equivalent(old, object) {
-		s.objects[id] = sharing(old, object)
+		*s.objects.Edit(id) = sharing(old, object)
 		s.announceStatus(old, object)
 		return
 	}
+	s.addDemand(old, -1)
+	s.addDemand(object, 1)
 	s.Invalidate(objectTopic(either.Metadata().Key))
 	// Lists of templates are read for their names and labels only.
 	_, isTemplate := either.(*Template)
@@ -255,7 +261,7 @@ func withHistory(old, object Object) Object {
 	case *Work:
 		w := *o
 		before, _ := old.(*Work)
-		w.Exchange.History = historyOf(before, o)
+		w.Exchange.History, w.LastSent = historyOf(before, o), lastSent(before, o)
 		return &w
 	case *Cluster:
 		c := *o
@@ -278,8 +284,8 @@ func (s *Store) SetKind(kind Kind) {
 func (s *Store) RemoveKind(kind schema.GroupKind) {
 	delete(s.kinds, kind)
 	s.changes.Topics = append(s.changes.Topics, kindTopic(kind), discoveryTopic)
-	for key := range s.ids {
-		if key.GroupKind() == kind {
+	for object := range s.All() {
+		if key := object.Metadata().Key; key.GroupKind() == kind {
 			s.Delete(key)
 		}
 	}
@@ -296,8 +302,8 @@ func (s *Store) SetUndiscovered(groups []string) {
 // All yields every object, in no particular order.
 func (s *Store) All() iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		for _, object := range s.objects {
-			if object != nil && !yield(object) {
+		for id := range s.objects.Len() {
+			if object := s.at(id); object != nil && !yield(object) {
 				return
 			}
 		}

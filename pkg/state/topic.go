@@ -85,7 +85,7 @@ func filedUnder(object Object) []Topic {
 			topics = append(topics, ownedTopic(id))
 		}
 	}
-	topics = append(topics, neighbourTopics(object)...)
+	topics = slices.Concat(topics, neighbourTopics(object), controllerTopics(object))
 	slices.Sort(topics)
 	return topics
 }

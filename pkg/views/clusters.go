@@ -57,7 +57,7 @@ func (v *Views) keepClusters() {
 		tallies: map[string]*tally{}, counted: map[int32]counted{},
 		views: map[string]*prism.EffectiveCluster{}, stale: map[string]struct{}{},
 	}
-	for _, id := range v.objects.ids {
+	for _, id := range v.objects.ids.All() {
 		v.count(id)
 	}
 	for _, cluster := range v.store.Reader().Clusters() {

@@ -22,7 +22,7 @@ const (
 
 // outcome is an evaluation that has yet to be stored.
 type outcome struct {
-	result               *engine.Result
+	old, result          *engine.Result
 	topics, statusTopics []state.Topic
 	took                 time.Duration
 	recheck              time.Time
@@ -57,10 +57,10 @@ func (v *Views) evaluateBatch() int {
 	return len(ids)
 }
 
-// compute changes nothing but its own row, so several may run at once.
+// compute changes nothing, so several may run at once.
 func (v *Views) compute(id int32) (o outcome) {
-	row, old := &v.objects.rows[id], v.result(id)
-	o.result, o.topics = old, row.topics
+	row, old := v.objects.rows.At(id), v.result(id)
+	o.old, o.result, o.topics = old, old, row.topics
 	if row.outdated {
 		reader, start := v.store.Reader(), time.Now()
 		o.result = v.Engine().Evaluate(reader, row.key, old)
@@ -80,12 +80,17 @@ func (v *Views) compute(id int32) (o outcome) {
 }
 
 func (v *Views) keep(id int32, o outcome) {
-	row := v.objects.rows[id]
-	old, result := row.value, o.result
+	row := *v.objects.rows.At(id)
+	old, result := o.old, o.result
 	if v.OnEvaluate != nil && row.outdated {
 		v.OnEvaluate(o.took)
 	}
 	v.objects.set(id, result, o.topics, o.statusTopics)
+	if result != nil && len(result.Writes) > 0 {
+		v.due.Set(id, struct{}{})
+	} else {
+		v.due.Delete(id)
+	}
 	v.recheckAt(row.key, o.recheck)
 	v.count(id)
 	if !row.outdated {

@@ -26,11 +26,10 @@ func (v *Views) now() time.Time {
 // result returns the value of a row. A fork inherits values that have health, and
 // drops that only from those that it uses.
 func (v *Views) result(id int32) *engine.Result {
-	row := &v.objects.rows[id]
 	if !v.live {
-		row.value = row.value.WithoutHealth()
+		return v.objects.value(id).WithoutHealth()
 	}
-	return row.value
+	return v.objects.value(id)
 }
 
 // recheckAt has an object's health worked out again at a time, or never if that is zero.

@@ -10,6 +10,14 @@ import (
 
 // flushThen calls read under the lock, with nothing stale.
 func (v *Views) flushThen(read func()) {
+	v.evaluateThen(func() {
+		v.summarizeAll()
+		read()
+	})
+}
+
+// evaluateThen calls read under the lock, with no object stale.
+func (v *Views) evaluateThen(read func()) {
 	v.acquire()
 	// A long backlog is worked off in turns, so that other readers get theirs.
 	for budget := v.objects.staleCount; budget > 0 && v.objects.staleCount > 0; {
@@ -21,12 +29,24 @@ func (v *Views) flushThen(read func()) {
 	for v.objects.staleCount > 0 {
 		v.evaluateBatch()
 	}
-	v.summarizeAll()
 	read()
 }
 
 // Flush evaluates all that is stale.
 func (v *Views) Flush() { v.flushThen(func() {}) }
+
+// Evaluate is Flush for the objects alone. The summaries wait until they are read.
+func (v *Views) Evaluate() { v.evaluateThen(func() {}) }
+
+// Due returns the up-to-date results that have writes, in no particular order.
+func (v *Views) Due() (results []*engine.Result) {
+	v.evaluateThen(func() {
+		for id := range v.due.All() {
+			results = append(results, v.result(id))
+		}
+	})
+	return results
+}
 
 // Sync brings the views of one namespace up to date. Cluster-wide policies sum
 // up every namespace, so the empty one is as much as Flush.
@@ -58,7 +78,7 @@ func (v *Views) SyncName(namespace, name string) {
 func (v *Views) Lookup(namespace, name string) *engine.Result {
 	v.acquire()
 	defer v.lock.Unlock()
-	id, ok := v.objects.ids[viewName{namespace, name}]
+	id, ok := v.objects.ids.Get(viewName{namespace, name})
 	if !ok {
 		return nil
 	}
@@ -76,7 +96,7 @@ func (v *Views) Result(key state.Key) *engine.Result { return v.Lookup(key.Names
 func (v *Views) Plan(key state.Key) *engine.Result {
 	v.acquire()
 	defer v.lock.Unlock()
-	id, ok := v.objects.ids[nameOf(key)]
+	id, ok := v.objects.ids.Get(nameOf(key))
 	if !ok {
 		return nil
 	}

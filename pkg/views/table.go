@@ -1,9 +1,11 @@
 package views
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/karmada-prism/prism/pkg/cow"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -22,9 +24,8 @@ type row[T any] struct {
 
 // table memoizes values by key, and knows which of them a topic makes stale.
 type table[T any] struct {
-	ids     map[viewName]int32
-	rows    []row[T]
-	free    []int32
+	ids     cow.Map[viewName, int32]
+	rows    cow.Slots[row[T]]
 	readers state.Index
 	// statusReaders files the rows under their statusTopics.
 	statusReaders state.Index
@@ -35,43 +36,37 @@ type table[T any] struct {
 	queue []int32
 }
 
-func newTable[T any]() table[T] {
-	return table[T]{
-		ids: map[viewName]int32{}, readers: state.NewIndex(), statusReaders: state.NewIndex(),
-		stale: map[string]map[int32]struct{}{},
-	}
-}
+func newTable[T any]() table[T] { return table[T]{stale: map[string]map[int32]struct{}{}} }
 
-// clone copies a table in which nothing is stale.
 func (t *table[T]) clone() table[T] {
-	return table[T]{
-		ids: maps.Clone(t.ids), rows: slices.Clone(t.rows), free: slices.Clone(t.free),
-		readers: t.readers.Clone(), statusReaders: t.statusReaders.Clone(), stale: map[string]map[int32]struct{}{},
+	clone := table[T]{
+		ids: t.ids.Clone(), rows: t.rows.Clone(), readers: t.readers.Clone(), statusReaders: t.statusReaders.Clone(),
+		stale: map[string]map[int32]struct{}{}, staleCount: t.staleCount, queue: slices.Clone(t.queue),
 	}
+	for namespace, ids := range t.stale {
+		clone.stale[namespace] = maps.Clone(ids)
+	}
+	return clone
 }
 
 func nameOf(key state.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
 
 // touch marks a key stale, and adds its row if it has none.
-func (t *table[T]) touch(key state.Key) int32 {
+func (t *table[T]) touch(key state.Key) {
 	name := nameOf(key)
-	id, ok := t.ids[name]
+	id, ok := t.ids.Get(name)
 	if !ok {
-		if last := len(t.free) - 1; last >= 0 {
-			id, t.free = t.free[last], t.free[:last]
-		} else {
-			id, t.rows = int32(len(t.rows)), append(t.rows, row[T]{})
-		}
-		t.ids[name] = id
+		id = t.rows.Add()
+		t.ids.Set(name, id)
 	}
-	t.rows[id].key, t.rows[id].outdated = key, true
+	r := t.rows.Edit(id)
+	r.key, r.outdated = key, true
 	t.markStale(id)
-	return id
 }
 
 func (t *table[T]) invalidate(topic state.Topic) {
 	for id := range t.readers.Get(topic) {
-		t.rows[id].outdated = true
+		t.rows.Edit(id).outdated = true
 		t.markStale(id)
 	}
 	for id := range t.statusReaders.Get(topic) {
@@ -80,19 +75,19 @@ func (t *table[T]) invalidate(topic state.Topic) {
 }
 
 func (t *table[T]) isStale(id int32) bool {
-	_, stale := t.stale[t.rows[id].key.Namespace][id]
+	_, stale := t.stale[t.rows.At(id).key.Namespace][id]
 	return stale
 }
 
 func (t *table[T]) markStale(id int32) {
 	if !t.isStale(id) {
-		namespace := t.rows[id].key.Namespace
+		namespace := t.rows.At(id).key.Namespace
 		if t.stale[namespace] == nil {
 			t.stale[namespace] = map[int32]struct{}{}
 		}
 		t.stale[namespace][id] = struct{}{}
 		t.staleCount++
-	} else if len(t.queue) > 4*len(t.rows) {
+	} else if len(t.queue) > 4*int(t.rows.Len()) {
 		return
 	}
 	t.queue = append(t.queue, id)
@@ -127,7 +122,7 @@ func (t *table[T]) staleIn(namespace string) []int32 {
 // set stores a stale row's new value and what it depends on. A nil value removes the row.
 // topics count only if the row was outdated.
 func (t *table[T]) set(id int32, value *T, topics, statusTopics []state.Topic) {
-	r := &t.rows[id]
+	r := t.rows.Edit(id)
 	t.staleCount--
 	delete(t.stale[r.key.Namespace], id)
 	if len(t.stale[r.key.Namespace]) == 0 {
@@ -139,8 +134,8 @@ func (t *table[T]) set(id int32, value *T, topics, statusTopics []state.Topic) {
 	if value == nil {
 		t.readers.Move(id, r.topics, nil)
 		t.statusReaders.Move(id, r.statusTopics, nil)
-		delete(t.ids, nameOf(r.key))
-		*r, t.free = row[T]{}, append(t.free, id)
+		t.ids.Delete(nameOf(r.key))
+		t.rows.Remove(id)
 		return
 	}
 	if r.outdated {
@@ -153,16 +148,24 @@ func (t *table[T]) set(id int32, value *T, topics, statusTopics []state.Topic) {
 
 // sorted returns the rows' values, as valueOf gives them, by namespace and view name.
 func (t *table[T]) sorted(valueOf func(id int32) *T) []*T {
-	names := slices.SortedFunc(maps.Keys(t.ids), func(a, b viewName) int {
-		return slices.Compare([]string{a.namespace, a.name}, []string{b.namespace, b.name})
+	type named struct {
+		viewName
+		id int32
+	}
+	all := make([]named, 0, t.ids.Len())
+	for name, id := range t.ids.All() {
+		all = append(all, named{name, id})
+	}
+	slices.SortFunc(all, func(a, b named) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
 	})
-	values := make([]*T, 0, len(names))
-	for _, name := range names {
-		if value := valueOf(t.ids[name]); value != nil {
+	values := make([]*T, 0, len(all))
+	for _, row := range all {
+		if value := valueOf(row.id); value != nil {
 			values = append(values, value)
 		}
 	}
 	return values
 }
 
-func (t *table[T]) value(id int32) *T { return t.rows[id].value }
+func (t *table[T]) value(id int32) *T { return t.rows.At(id).value }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cow"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -62,6 +63,8 @@ type Views struct {
 	matches table[prism.PolicyMatch]
 	// related files each object's row under the policies that it bears on.
 	related state.Index
+	// due holds the rows whose results have writes.
+	due cow.Map[int32, struct{}]
 	// rechecks are the timers of the objects whose health changes with time.
 	rechecks map[state.Key]*time.Timer
 	// census is nil until someone asks for EffectiveClusters.
@@ -71,7 +74,7 @@ type Views struct {
 // New returns the views of a store, which they own from then on.
 func New(e *engine.Engine, store *state.Store) *Views {
 	v := &Views{store: store, wake: make(chan struct{}, 1)}
-	v.objects, v.matches, v.related = newTable[engine.Result](), newTable[prism.PolicyMatch](), state.NewIndex()
+	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
 	v.engine.Store(e)
 	store.TakeChanges()
 	v.touchAll()
@@ -95,8 +98,11 @@ func (v *Views) touchAll() {
 // makes everything stale.
 func (v *Views) Fork(e *engine.Engine) *Views {
 	var fork *Views
-	v.flushThen(func() {
-		fork = &Views{store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(), related: v.related.Clone()}
+	v.evaluateThen(func() {
+		fork = &Views{
+			store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(),
+			related: v.related.Clone(), due: v.due.Clone(),
+		}
 	})
 	fork.engine.Store(e)
 	if !sameSetup(e, v.Engine()) {
@@ -216,7 +222,7 @@ func (v *Views) Run(ctx context.Context) {
 // summarize redoes a PolicyMatch. No object in its scope may be stale, or it
 // would report a generation that the objects have not been judged by.
 func (v *Views) summarize(id int32) {
-	key, old := v.matches.rows[id].key, v.matches.rows[id].value
+	key, old := v.matches.rows.At(id).key, v.matches.value(id)
 	reader, topic := v.store.Reader(), state.RelationTopic(key)
 	reader.Note(topic)
 	var related []*engine.Result

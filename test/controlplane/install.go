@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/karmada-prism/prism/artifacts/deploy"
 )
 
 var prismOverlays = map[string]string{Observe: "karmada", Assist: "karmada-assist", Full: "karmada-full"}
@@ -60,6 +62,12 @@ func (c *ControlPlane) Switch(ctx context.Context, setup Setup) (*Prism, error) 
 	}
 	prism.options = setup.Prism
 	return prism, prism.Start(ctx)
+}
+
+// AdmissionManifest returns the shipped configuration of Prism's webhook.
+func AdmissionManifest() (string, error) {
+	manifest, err := deploy.Manifests.ReadFile("components/admission/webhook.yaml")
+	return string(manifest), err
 }
 
 // installPrism applies the shipped manifests of a mode, and deletes those of the last mode that it lacks, so

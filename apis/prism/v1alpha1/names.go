@@ -10,6 +10,9 @@ const (
 	// IgnoreAnnotation, on an object or policy, lists the reasons of the findings
 	// about it that are silenced, separated by commas.
 	IgnoreAnnotation = "karmada-prism.io/ignore"
+	// ConfirmAnnotation, on a policy or override, lets a change or deletion of it pass
+	// --admission=deny if that removes at most this many objects from clusters.
+	ConfirmAnnotation = "karmada-prism.io/confirm-removals"
 	// PolicyAnnotation, on a binding, names its policy as Kind/[namespace/]name.
 	PolicyAnnotation = "karmada-prism.io/policy"
 	// PolicyIDAnnotation, on a binding, holds that policy's permanent ID.

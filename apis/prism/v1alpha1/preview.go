@@ -27,7 +27,8 @@ type PropagationPreview struct {
 
 // PropagationPreviewSpec is a change to the control plane.
 type PropagationPreviewSpec struct {
-	// Apply lists policies, overrides, templates and Clusters to create or update.
+	// Apply lists policies, overrides, templates and Clusters to create or update, as
+	// kubectl apply does on the client side.
 	// +optional
 	// +listType=atomic
 	Apply []runtime.RawExtension `json:"apply,omitempty"`
@@ -35,6 +36,38 @@ type PropagationPreviewSpec struct {
 	// +optional
 	// +listType=atomic
 	Delete []ObjectReference `json:"delete,omitempty"`
+	// Replace lists objects that take the place of the stored ones whole, such as the
+	// results of a dry run. One that does not exist is created.
+	// +optional
+	// +listType=atomic
+	Replace []runtime.RawExtension `json:"replace,omitempty"`
+	// Source holds further objects, as text.
+	// +optional
+	Source *PreviewSource `json:"source,omitempty"`
+	// Reconcile, if set, also switches Prism to this mode.
+	// +optional
+	Reconcile Mode `json:"reconcile,omitempty"`
+}
+
+// PreviewSource is YAML or JSON, which is read as kubectl prism reads a file. A
+// refusal of it has a cause for each mistake, whose field is spec.source.text:LINE.
+type PreviewSource struct {
+	// Text holds the objects.
+	Text string `json:"text"`
+	// Namespace is for the objects that name none.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+	// Delete is true if the objects are deleted, and not applied.
+	// +optional
+	Delete bool `json:"delete,omitempty"`
+}
+
+// PreviewInput is what happens to one object of the change itself.
+type PreviewInput struct {
+	// Resource names the object.
+	Resource ObjectReference `json:"resource"`
+	// Operation is Create, Update, Delete or None.
+	Operation string `json:"operation"`
 }
 
 // PropagationPreviewStatus is the settled effect of a change, on the objects
@@ -54,6 +87,17 @@ type PropagationPreviewStatus struct {
 	// +optional
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
+	// Incomplete is true when the change may do more than is shown. A warning says why.
+	// +optional
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Assumptions are what the answer takes for granted.
+	// +optional
+	// +listType=atomic
+	Assumptions []string `json:"assumptions,omitempty"`
+	// Inputs are the objects of the change itself.
+	// +optional
+	// +listType=atomic
+	Inputs []PreviewInput `json:"inputs,omitempty"`
 }
 
 // PreviewSummary sums up a change.
@@ -97,12 +141,23 @@ const (
 	RiskScaledUp           RiskType = "ScaledUp"
 	RiskOverwrites         RiskType = "Overwrites"
 	RiskLosesAllPolicies   RiskType = "LosesAllPolicies"
+	RiskDeletesData        RiskType = "DeletesData"
+	RiskDoesNotFit         RiskType = "DoesNotFit"
+	RiskResumed            RiskType = "Resumed"
 )
+
+// RiskTypes lists them, the worst first.
+func RiskTypes() []RiskType {
+	return []RiskType{
+		RiskDeletesData, RiskRemovedFromCluster, RiskDoesNotFit, RiskScaledDown, RiskScaledUp,
+		RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
+	}
+}
 
 // Risk is a risky effect on one object.
 type Risk struct {
-	// Type is RemovedFromCluster, ScaledDown, ScaledUp, Overwrites or
-	// LosesAllPolicies.
+	// Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp,
+	// Resumed, Overwrites or LosesAllPolicies.
 	Type RiskType `json:"type"`
 	// Cluster is where it happens.
 	// +optional

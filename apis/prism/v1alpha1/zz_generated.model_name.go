@@ -76,6 +76,46 @@ func (in Difference) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Drill) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Drill"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillObject) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillObject"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillOutcome) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillOutcome"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillResource) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillResource"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillScenario) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillScenario"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillSpec) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillSurvivor) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DrillSurvivor"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in EffectiveBinding) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.EffectiveBinding"
 }
@@ -216,6 +256,16 @@ func (in PolicyReference) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PreviewInput) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PreviewInput"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PreviewSource) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PreviewSource"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in PreviewSummary) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.PreviewSummary"
 }
@@ -258,6 +308,11 @@ func (in RuleBlame) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Setting) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Setting"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Share) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Share"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

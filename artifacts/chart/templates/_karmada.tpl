@@ -91,7 +91,7 @@ items:
 {{- $flags := list }}
 {{- if .Values.karmada.copyFlags }}
   {{- range (include "prism.controllerManager" . | fromJson).flags }}
-    {{- if regexMatch "^--(feature-gates|skipped-propagating-(apis|namespaces))=" . }}
+    {{- if regexMatch "^--((feature-gates|skipped-propagating-(apis|namespaces))=|enable-no-execute-taint-eviction)" . }}
       {{- $flags = append $flags . }}
     {{- end }}
   {{- end }}

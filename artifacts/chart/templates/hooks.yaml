@@ -79,6 +79,7 @@ spec:
             - --service-host={{ list $name $.Release.Namespace "svc" $.Values.clusterDomain | compact | join "." }}
             {{- include "prism.modeArgs" $ | nindent 12 }}
             - --supplied-certificate={{ ne $.Values.certificate.source "self" }}
+            - --admission={{ ne $.Values.admission.mode "off" }}
             - --scraper={{ $.Values.serviceMonitor.enabled }}
             - --dashboard={{ $.Values.dashboard.enabled }}
             - --answer-timeout={{ $.Values.registration.answerTimeout }}

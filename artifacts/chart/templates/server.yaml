@@ -33,6 +33,8 @@ spec:
             - --secure-port=8443
             - --shutdown-delay-duration=5s
             {{- include "prism.modeArgs" . | nindent 12 }}
+            - --admission={{ .Values.admission.mode }}
+            - --admission-max-removals={{ .Values.admission.maxRemovals }}
             {{- if $certificate }}
             - --tls-cert-file=/etc/tls/tls.crt
             - --tls-private-key-file=/etc/tls/tls.key

@@ -11,7 +11,7 @@ rules:
     verbs: [get, list, watch]
 ---
 # Karmada's view role leaves out cluster-wide policies, so their views are granted apart too.
-# An EffectiveCluster names objects of every namespace.
+# An EffectiveCluster, a setting and a drill name objects of every namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -20,6 +20,9 @@ rules:
   - apiGroups: [karmada-prism.io]
     resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
+  - apiGroups: [karmada-prism.io]
+    resources: [drills]
+    verbs: [create]
 ---
 # The caller also needs get on each template.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -31,7 +34,7 @@ rules:
     resources: [effectivebindings/manifests, clustereffectivebindings/manifests]
     verbs: [get]
 ---
-# Needs a ClusterRoleBinding. An answer covers only what the caller may get.
+# An answer covers only what the caller may get. A RoleBinding cannot grant it, so everyone who is signed in has it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -40,6 +43,19 @@ rules:
   - apiGroups: [karmada-prism.io]
     resources: [propagationpreviews]
     verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: karmada-prism:preview
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: karmada-prism:preview
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
@@ -62,9 +61,17 @@ func protectionOf(m *state.Meta) string {
 	case "PersistentVolume", "PersistentVolumeClaim":
 		return "it holds data"
 	}
+	if mark := Mark(m); mark != "" {
+		return "it is marked " + mark
+	}
+	return ""
+}
+
+// Mark returns the label or annotation that tells tools never to delete an object, if it has one.
+func Mark(m *state.Meta) string {
 	for _, mark := range marks {
 		if mark.in(m.Labels) || mark.in(m.Annotations) {
-			return fmt.Sprintf("it is marked %s: %s", mark.key, mark.value)
+			return mark.key + ": " + mark.value
 		}
 	}
 	return ""

@@ -76,7 +76,7 @@ func OpenToWildcards(t *state.Meta) bool {
 			return false
 		}
 	}
-	return !t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t)
+	return !t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t) && !karmada.OwnsGroup(t.Group)
 }
 
 // toolRecord reports whether a deployment tool keeps its own books in the object.

@@ -23,6 +23,7 @@ type Backend interface {
 	// Manifests returns what every cluster gets, or only the one named.
 	Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error)
 	Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error)
+	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
 	// HasCluster is false only if the cluster is known not to exist.
 	HasCluster(ctx context.Context, name string) bool
 	// Source returns the file and line of an object, if it came from one.

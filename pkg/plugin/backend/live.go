@@ -166,6 +166,16 @@ func (l *Live) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (
 	return answer.Status, nil
 }
 
+// Drill implements Backend.
+func (l *Live) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+	question := &prism.Drill{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
+	answer, err := l.prism.Drills().Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
+		return prism.DrillStatus{}, err
+	}
+	return answer.Status, nil
+}
+
 func (l *Live) ask(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	question := &prism.PropagationPreview{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
 	return l.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})

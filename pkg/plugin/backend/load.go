@@ -86,7 +86,7 @@ func spoilsAWholeInput(mistake error) bool {
 
 // converge stores the objects of base, and simulates the control plane on them.
 func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []entry) (_ *Offline, err error) {
-	o := &Offline{catalog: l.catalog, documents: map[state.Key]*files.Document{}}
+	o := &Offline{catalog: l.catalog, fromSnapshot: l.fromSnapshot, documents: map[state.Key]*files.Document{}}
 	for _, e := range base {
 		o.documents[e.key()] = e.document
 	}
@@ -166,7 +166,7 @@ func (l *loader) newStore(base, change []entry, assumed []state.Object) *state.S
 	status := simulate.AssumedStatus(store.Kinds(), slices.Values(all))
 	for _, object := range created {
 		if simulate.HasNoStatus(object) {
-			object.(*state.Cluster).Object.Status = status
+			simulate.Assume(object.(*state.Cluster), status)
 		}
 	}
 	simulate.PutAtOnce(store, created)
@@ -208,3 +208,6 @@ func (o *Offline) Empty() bool {
 
 // Change returns the objects of Input.Change, each once and in its namespace.
 func (o *Offline) Change() []*files.Document { return o.change }
+
+// FromSnapshot reports whether the files are a snapshot of a control plane.
+func (o *Offline) FromSnapshot() bool { return o.fromSnapshot }

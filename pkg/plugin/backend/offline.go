@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/drill"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/preview"
@@ -22,11 +23,12 @@ import (
 
 // Offline runs Prism's engine on files.
 type Offline struct {
-	catalog   *kinds.Catalog
-	documents map[state.Key]*files.Document
-	change    []*files.Document
-	mistakes  error
-	views     *views.Views
+	catalog      *kinds.Catalog
+	documents    map[state.Key]*files.Document
+	change       []*files.Document
+	mistakes     error
+	views        *views.Views
+	fromSnapshot bool
 	// assumesClusters is true if the files hold no Cluster.
 	assumesClusters bool
 	// unknown holds the objects whose clusters the files do not decide, and why.
@@ -132,6 +134,11 @@ func (o *Offline) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 		Unknown: o.undecided,
 		Limits:  preview.Limits{RequestObjects: unlimited, RequestBytes: unlimited, AnswerObjects: unlimited, AnswerBytes: unlimited},
 	})
+}
+
+// Drill implements Backend.
+func (o *Offline) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+	return drill.Run(ctx, o.views, spec, drill.Options{Unknown: o.undecided})
 }
 
 // HasCluster implements Backend.

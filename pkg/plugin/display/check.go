@@ -1,10 +1,12 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/files"
 )
 
 // Report is the outcome of a check.
@@ -16,6 +18,8 @@ type Report struct {
 	Findings []ReportedFinding `json:"findings"`
 	// Ignored counts the findings that an annotation silences. They are not listed.
 	Ignored int `json:"ignored,omitempty"`
+	// Mistakes kept some or all of the files from being checked.
+	Mistakes error `json:"-"`
 }
 
 // ReportedFinding is a finding and the object or policy that it is about.
@@ -24,20 +28,28 @@ type ReportedFinding struct {
 	Resource prism.ObjectReference `json:"resource"`
 	// Source is the file and line of the object, if it came from one.
 	Source string `json:"source,omitempty"`
+	// Position is that of the field at fault, or else the same as Source.
+	Position files.Position `json:"-"`
 }
 
 // Report writes each finding, and then the totals.
 func (p *Printer) Report(report *Report) {
-	counts := map[prism.Severity]int{}
 	for _, f := range report.Findings {
-		counts[f.Severity]++
 		label := append(findingLabel(f.Finding), bold.of("  "+ObjectName(f.Resource)))
-		if f.Source != "" {
-			label = append(label, dim.of("  "+f.Source))
+		if at := cmp.Or(f.Position.String(), f.Source); at != "" {
+			label = append(label, dim.of("  "+at))
 		}
 		p.line(label...)
 		p.wrapped("  ", "  ", plain.of(f.Message))
 		p.line()
+	}
+	p.totals(report)
+}
+
+func (p *Printer) totals(report *Report) {
+	counts := map[prism.Severity]int{}
+	for _, f := range report.Findings {
+		counts[f.Severity]++
 	}
 	verdict := green.of("No findings")
 	if len(report.Findings) > 0 {
@@ -52,4 +64,18 @@ func (p *Printer) Report(report *Report) {
 		ignored = fmt.Sprintf("; %d ignored", report.Ignored)
 	}
 	p.line(verdict, plain.of(" in "+Count(report.Objects, "object")+" and "+Count(report.Policies, "policy")+ignored+"."))
+}
+
+// TestResult writes whether a test passed, and each of its failures.
+func (p *Printer) TestResult(name string, failures []string) {
+	if len(failures) == 0 {
+		p.line(green.of("✓ "), plain.of(name))
+		return
+	}
+	p.line(red.of("✗ "), bold.of(name))
+	for _, failure := range failures {
+		for line := range strings.Lines(failure) {
+			p.line(plain.of("    " + strings.TrimSuffix(line, "\n")))
+		}
+	}
 }

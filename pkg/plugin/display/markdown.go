@@ -17,14 +17,20 @@ func (p *Printer) Markdown(status *prism.PropagationPreviewStatus, withDiffs boo
 	out.WriteString("### Karmada propagation preview\n\n")
 	if HasChanges(status) {
 		out.WriteString("**" + prose(headline(&status.Summary)) + "**\n\n")
-	} else {
+	} else if !status.Incomplete {
 		out.WriteString(noChange + "\n\n")
+	}
+	if status.Incomplete {
+		out.WriteString("**" + incomplete + "**\n\n")
 	}
 	for _, risk := range status.Summary.Risks {
 		out.WriteString("- ⚠️ **" + prose(riskTotal(risk)) + "**\n")
 	}
 	for _, warning := range status.Warnings {
 		out.WriteString("- Note: " + prose(warning) + "\n")
+	}
+	for _, assumption := range status.Assumptions {
+		out.WriteString("- Assumed: " + prose(assumption) + "\n")
 	}
 	shown := *status
 	for i := range status.Objects {

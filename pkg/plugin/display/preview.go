@@ -17,18 +17,30 @@ var riskPhrases = map[prism.RiskType]string{
 	prism.RiskScaledUp:           "scaled up",
 	prism.RiskOverwrites:         "may overwrite a member's own",
 	prism.RiskLosesAllPolicies:   "left with no policy",
+	prism.RiskDeletesData:        "deleted along with data",
+	prism.RiskDoesNotFit:         "without room in a cluster",
+	prism.RiskResumed:            "sent changes that were held back",
 }
 
 const noChange = "No change: no cluster would get anything different."
 
+// incomplete takes the place of noChange, and otherwise follows the headline.
+const incomplete = "This answer is incomplete: the change may do more than is shown. The warnings say why."
+
 // Preview writes a change's summary, risks first, and then each object that it
 // affects, with unified diffs of the manifests if withDiffs is set.
 func (p *Printer) Preview(status *prism.PropagationPreviewStatus, withDiffs bool) {
-	if !HasChanges(status) {
+	defer p.assumptions(status.Assumptions)
+	switch {
+	case HasChanges(status):
+		p.wrapped("", "", bold.of(headline(&status.Summary)))
+		defer p.line()
+	case !status.Incomplete:
 		p.line(green.of(noChange))
-		return
 	}
-	p.wrapped("", "", bold.of(headline(&status.Summary)))
+	if status.Incomplete {
+		p.wrapped("", "", yellow.of(incomplete))
+	}
 	for _, risk := range status.Summary.Risks {
 		p.line(red.of("  ! " + riskTotal(risk)))
 	}

@@ -4,6 +4,8 @@ package v1alpha1
 
 type ClusterPolicyMatchExpansion interface{}
 
+type DrillExpansion interface{}
+
 type EffectiveClusterExpansion interface{}
 
 type EffectiveSettingExpansion interface{}

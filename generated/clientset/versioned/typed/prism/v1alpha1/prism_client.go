@@ -14,6 +14,7 @@ type PrismV1alpha1Interface interface {
 	RESTClient() rest.Interface
 	ClusterEffectiveBindingsGetter
 	ClusterPolicyMatchesGetter
+	DrillsGetter
 	EffectiveBindingsGetter
 	EffectiveClustersGetter
 	EffectiveSettingsGetter
@@ -32,6 +33,10 @@ func (c *PrismV1alpha1Client) ClusterEffectiveBindings() ClusterEffectiveBinding
 
 func (c *PrismV1alpha1Client) ClusterPolicyMatches() ClusterPolicyMatchInterface {
 	return newClusterPolicyMatches(c)
+}
+
+func (c *PrismV1alpha1Client) Drills() DrillInterface {
+	return newDrills(c)
 }
 
 func (c *PrismV1alpha1Client) EffectiveBindings(namespace string) EffectiveBindingInterface {

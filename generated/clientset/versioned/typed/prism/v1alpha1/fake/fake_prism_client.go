@@ -20,6 +20,10 @@ func (c *FakePrismV1alpha1) ClusterPolicyMatches() v1alpha1.ClusterPolicyMatchIn
 	return newFakeClusterPolicyMatches(c)
 }
 
+func (c *FakePrismV1alpha1) Drills() v1alpha1.DrillInterface {
+	return newFakeDrills(c)
+}
+
 func (c *FakePrismV1alpha1) EffectiveBindings(namespace string) v1alpha1.EffectiveBindingInterface {
 	return newFakeEffectiveBindings(c, namespace)
 }

@@ -1,0 +1,139 @@
+// Package drill answers "what if these clusters are lost?". It plays each loss on a copy of the control
+// plane, as this Karmada is set up and with eviction switched on.
+package drill
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// Options say on what server a drill is played.
+type Options struct {
+	// Interpreter replaces that of the views' engine, if set.
+	Interpreter engine.Interpreter
+	// Unknown, if set, returns the objects whose results in v cannot be trusted.
+	Unknown func(v *views.Views) map[state.Key]string
+}
+
+// Run plays a drill on v, which it leaves as it is.
+func Run(ctx context.Context, v *views.Views, spec prism.DrillSpec, o Options) (status prism.DrillStatus, err error) {
+	e := *v.Engine()
+	if o.Interpreter != nil {
+		e.Interpreter = o.Interpreter
+	}
+	before := v.Fork(&e)
+	unconverged, err := simulate.Converge(ctx, before)
+	if err != nil {
+		return status, err
+	}
+	d := &drill{before: before, results: before.Results(), settings: e.Settings, unknown: map[state.Key]bool{}}
+	before.Read(func(r *state.Reader) { d.clusters, d.policies = r.Clusters(), taintPolicies(r) })
+	losses, err := lossesOf(spec, d.clusters)
+	if err != nil {
+		return status, apierrors.NewBadRequest(err.Error())
+	}
+	maps.Copy(d.unknown, unconverged)
+	if o.Unknown != nil {
+		for key := range o.Unknown(before) {
+			d.unknown[key] = true
+		}
+	}
+	status.SwitchesOff = d.switchesOff(slices.Concat(losses...))
+	for _, lost := range losses {
+		scenario, err := d.scenario(ctx, lost)
+		if err != nil {
+			return status, err
+		}
+		status.Scenarios = append(status.Scenarios, scenario)
+	}
+	d.addCaveats(&status)
+	return status, nil
+}
+
+// drill is what the scenarios share.
+type drill struct {
+	before   *views.Views
+	results  []*engine.Result
+	settings karmada.Settings
+	clusters []*state.Cluster
+	policies []*policyv1alpha1.ClusterTaintPolicy
+	// unknown holds the objects whose fate cannot be told.
+	unknown map[state.Key]bool
+	// unmeasured are the survivors whose capacity is not known.
+	unmeasured []string
+}
+
+func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario prism.DrillScenario, err error) {
+	for _, cluster := range lost {
+		scenario.Lost = append(scenario.Lost, cluster.Name)
+	}
+	scenario.AsConfigured, err = d.play(ctx, lost, false)
+	if err != nil || len(d.switchesOff(lost)) == 0 {
+		return scenario, err
+	}
+	withEviction, err := d.play(ctx, lost, true)
+	scenario.WithEviction = &withEviction
+	return scenario, err
+}
+
+// play loses the clusters, with Karmada's switches as they are or all on.
+func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (prism.DrillOutcome, error) {
+	e := *d.before.Engine()
+	if allOn {
+		e.Settings.Gates = karmada.Gates{}
+		maps.Copy(e.Settings.Gates, d.settings.Gates)
+		e.Settings.Gates[karmada.Failover], e.Settings.Eviction.OnNoExecuteTaint = true, true
+	}
+	after := d.before.Fork(&e)
+	s := simulate.New(after)
+	var change simulate.Change
+	down := sets.New[string]()
+	for _, cluster := range lost {
+		change.Apply = append(change.Apply, d.asLost(cluster, e.Settings, allOn))
+		down.Insert(cluster.Name)
+	}
+	s.Apply(change)
+	unconverged, err := s.Converge(ctx)
+	if err != nil {
+		return prism.DrillOutcome{}, err
+	}
+	maps.Copy(d.unknown, unconverged)
+	return d.outcome(after, down), nil
+}
+
+func (d *drill) addCaveats(status *prism.DrillStatus) {
+	status.Assumptions = []string{
+		d.settings.Describe(),
+		"What fits is an upper bound: requests are added up against all of a cluster's nodes, with no estimator to place each pod.",
+		"Evictions are shown as finished. Karmada slows them down, or stops them, while most clusters are down.",
+	}
+	for _, result := range d.results {
+		if result.View != nil && result.View.Status.State == prism.StateUnknown {
+			d.unknown[result.Key] = true
+		}
+	}
+	var caveats notes.List
+	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
+		caveats.Add("Left out, as Prism cannot tell where they go", key.String())
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(d.unmeasured))) {
+		caveats.Add("Taken to have room for anything, as they report no status.resourceSummary.allocatable", name)
+	}
+	for _, line := range caveats.Lines() {
+		status.Warnings = append(status.Warnings, line+".")
+	}
+	status.Incomplete = len(d.unknown) > 0
+}

@@ -1,0 +1,104 @@
+package drill
+
+import (
+	"encoding/json"
+	"slices"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/helper"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+func taintPolicies(r *state.Reader) (policies []*policyv1alpha1.ClusterTaintPolicy) {
+	for _, t := range r.Templates(schema.GroupKind{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterTaintPolicy}, "") {
+		policy := &policyv1alpha1.ClusterTaintPolicy{}
+		if err := json.Unmarshal(t.JSON, policy); err == nil {
+			policies = append(policies, policy)
+		}
+	}
+	return policies
+}
+
+// switchesOff names what Karmada lacks to evict from all of these clusters.
+func (d *drill) switchesOff(lost []*state.Cluster) (off []string) {
+	if !d.settings.Gates.Enabled(karmada.Failover) {
+		off = append(off, "the feature gate Failover")
+	}
+	if !d.settings.Eviction.OnNoExecuteTaint {
+		off = append(off, "--"+karmada.EvictionFlag)
+	}
+	var untainted []string
+	for _, cluster := range lost {
+		if !helper.HasNoExecuteTaints(slices.Concat(cluster.Object.Spec.Taints, d.policyTaints(notReady(cluster)))) {
+			untainted = append(untainted, cluster.Name)
+		}
+	}
+	if len(untainted) > 0 {
+		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+notes.Few(untainted))
+	}
+	return off
+}
+
+// notReady returns a Cluster as Karmada marks it by itself. Nobody reports on a Pull cluster once its agent is lost.
+func notReady(cluster *state.Cluster) *clusterv1alpha1.Cluster {
+	lost := cluster.Object.DeepCopy()
+	ready, key := metav1.ConditionFalse, clusterv1alpha1.TaintClusterNotReady
+	if lost.Spec.SyncMode == clusterv1alpha1.Pull {
+		ready, key = metav1.ConditionUnknown, clusterv1alpha1.TaintClusterUnreachable
+	}
+	meta.SetStatusCondition(&lost.Status.Conditions, metav1.Condition{Type: clusterv1alpha1.ClusterConditionReady, Status: ready})
+	lost.Spec.Taints = append(lost.Spec.Taints, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+	lost.Generation++
+	return lost
+}
+
+// policyTaints returns those that ClusterTaintPolicies would add to a Cluster.
+func (d *drill) policyTaints(cluster *clusterv1alpha1.Cluster) (taints []corev1.Taint) {
+	unmet := func(wanted policyv1alpha1.MatchCondition) bool {
+		condition := meta.FindStatusCondition(cluster.Status.Conditions, wanted.ConditionType)
+		listed := condition != nil && slices.Contains(wanted.StatusValues, condition.Status)
+		return condition == nil || listed != (wanted.Operator == policyv1alpha1.MatchConditionOpIn)
+	}
+	for _, policy := range d.policies {
+		spec := &policy.Spec
+		targeted := spec.TargetClusters == nil || util.ClusterMatches(cluster, *spec.TargetClusters)
+		if !targeted || len(spec.AddOnConditions) == 0 || slices.ContainsFunc(spec.AddOnConditions, unmet) {
+			continue
+		}
+		for _, taint := range spec.Taints {
+			taints = append(taints, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect})
+		}
+	}
+	return taints
+}
+
+// asLost returns a Cluster with the taints that its loss brings. With allOn, one of them evicts.
+func (d *drill) asLost(cluster *state.Cluster, settings karmada.Settings, allOn bool) *state.Cluster {
+	lost := notReady(cluster)
+	taints := lost.Spec.Taints
+	if settings.Gates.Enabled(karmada.Failover) {
+		taints = append(taints, d.policyTaints(lost)...)
+	}
+	if allOn && !helper.HasNoExecuteTaints(taints) {
+		taints = append(taints, corev1.Taint{Key: clusterv1alpha1.TaintClusterNotReady, Effect: corev1.TaintEffectNoExecute})
+	}
+	// Without the flag, such a taint only keeps new objects out.
+	for i := range taints {
+		if !settings.Eviction.OnNoExecuteTaint {
+			taints[i].Effect = corev1.TaintEffectNoSchedule
+		}
+	}
+	lost.Spec.Taints = taints
+	changed := &state.Cluster{Meta: cluster.Meta, Object: lost}
+	changed.Generation = lost.Generation
+	return changed
+}

@@ -1,0 +1,150 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
+	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// againstServer makes the change that the user's tool would make on a live control plane.
+func (d *diff) againstServer(ctx context.Context) (backend.Backend, *change, error) {
+	c := &change{mode: d.takeMode()}
+	documents, mistakes := d.read(d.paths, d.kustomizations)
+	previous, previousMistakes := d.read(d.previous, nil)
+	answers, objects, namespace, err := d.connectToObjects()
+	if err != nil {
+		return nil, nil, cmp.Or(mistakes, err)
+	}
+	badCRDs := objects.Catalog.LearnCRDs(slices.Concat(previous, documents))
+	documents, misplaced := d.place(objects.Catalog, documents, namespace)
+	previous, previousMisplaced := d.place(objects.Catalog, previous, namespace)
+	if err := files.Join([]error{mistakes, previousMistakes, badCRDs, misplaced, previousMisplaced}); err != nil {
+		return nil, nil, err
+	}
+	for _, arg := range d.deletions {
+		t, err := parseTarget(objects.Catalog, namespace, arg)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--delete: %w", err)
+		}
+		c.remove(t.kind.Preferred().String(), t.Key)
+	}
+	if d.tool.Release {
+		if err := d.pruneRelease(ctx, c, answers, objects, namespace, documents, previous); err != nil {
+			return nil, nil, err
+		}
+	}
+	return answers, c, d.askServer(ctx, c, objects, documents)
+}
+
+// takeMode returns the value of --reconcile, which on a live control plane is part of the change.
+func (d *diff) takeMode() prism.Mode {
+	flag := d.settings.Flags.Lookup(settings.ModeFlag)
+	if !flag.Changed {
+		return ""
+	}
+	mode := prism.Mode(flag.Value.String())
+	_ = flag.Value.Set(flag.DefValue) // Any text is a value.
+	flag.Changed = false
+	return mode
+}
+
+// pruneRelease deletes what the release had, or what has its labels, and the files lack.
+func (d *diff) pruneRelease(
+	ctx context.Context, c *change, answers backend.Backend, objects *backend.Objects,
+	namespace string, documents, previous []*files.Document,
+) error {
+	had := map[state.Key]*metav1.PartialObjectMetadata{}
+	if len(previous) > 0 {
+		d.tool.Previous = map[state.Key]*unstructured.Unstructured{}
+	}
+	for _, document := range previous {
+		key := kinds.KeyOf(document)
+		d.tool.Previous[key] = document.Unstructured
+		live, err := objects.Meta(ctx, key)
+		if err == nil {
+			had[key] = live
+		} else if !apierrors.IsNotFound(err) {
+			return fmt.Errorf("--previous: %w", err)
+		}
+	}
+	if *d.labels != "" {
+		listing, err := objects.Select(ctx, answers, backend.Filter{Namespace: namespace, Labels: *d.labels})
+		if err != nil {
+			return fmt.Errorf("--selector: %w", err)
+		}
+		maps.Copy(had, listing.Found)
+	}
+	for _, document := range documents {
+		delete(had, kinds.KeyOf(document))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(had), state.Key.Compare) {
+		live := had[key]
+		if dryrun.Prunes(&state.Meta{Key: key, Labels: live.Labels, Annotations: live.Annotations, Owners: live.OwnerReferences}) {
+			kind, _ := objects.Catalog.Get(key.GroupKind())
+			c.remove(kind.Preferred().String(), key)
+		}
+	}
+	return nil
+}
+
+// askServer adds the documents to the change, each as a dry run has it where there can be one.
+func (d *diff) askServer(ctx context.Context, c *change, objects *backend.Objects, documents []*files.Document) error {
+	config, err := d.restConfig()
+	if err != nil {
+		return err
+	}
+	authorization, err := authorizationv1client.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	asker := dryrun.Asker{Tool: d.tool, Objects: objects, Reviews: authorization.SelfSubjectAccessReviews()}
+	wanted := make([]*unstructured.Unstructured, len(documents))
+	for i, document := range documents {
+		wanted[i] = document.Unstructured
+	}
+	var refusals []error
+	for i, result := range asker.Apply(ctx, wanted) {
+		document, name := documents[i], kinds.KeyOf(documents[i]).String()
+		if result.Unasked != "" {
+			c.notes.Add("The API server was not asked whether it takes these, as "+result.Unasked, name)
+		}
+		switch {
+		case result.Refusal != nil:
+			refusals = append(refusals, document.Blame(result.Refusal))
+		case result.Stored != nil:
+			c.replace, c.stored = append(c.replace, document), append(c.stored, result.Stored)
+			c.noteKeptFields(document, result.Stored)
+		default:
+			c.apply = append(c.apply, document)
+			if d.tool.ServerSide && result.Unasked != "" {
+				c.notes.Add("Taken as applied on the client side, which may keep a field that the server side removes", name)
+				c.incomplete = true
+			}
+		}
+	}
+	return files.Join(refusals)
+}
+
+func (c *change) noteKeptFields(document *files.Document, stored *unstructured.Unstructured) {
+	wanted, _ := document.MarshalJSON() // Both were decoded from JSON.
+	result, _ := stored.MarshalJSON()
+	for _, field := range admit.KeptFields(wanted, result) {
+		c.notes.Add(admit.KeptNote, field+" of "+kinds.KeyOf(document).String())
+	}
+}

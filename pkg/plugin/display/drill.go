@@ -1,0 +1,113 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// Drill writes whether Karmada evicts at all, and then each loss.
+func (p *Printer) Drill(status *prism.DrillStatus, withObjects bool) {
+	if len(status.SwitchesOff) == 0 {
+		p.line(bold.of("This Karmada evicts from a lost cluster."))
+	} else {
+		p.line(yellow.of("This Karmada does not evict from a lost cluster by itself. It lacks:"))
+	}
+	for _, name := range status.SwitchesOff {
+		p.wrapped("  - ", "    ", plain.of(name))
+	}
+	for i := range status.Scenarios {
+		scenario := &status.Scenarios[i]
+		root := newNode(bold.of("Losing " + strings.Join(scenario.Lost, ", ")))
+		root.addOutcome("As it is set up", &scenario.AsConfigured, withObjects)
+		if scenario.WithEviction != nil {
+			root.addOutcome("With eviction on", scenario.WithEviction, withObjects)
+		}
+		p.line()
+		p.tree(root)
+	}
+	p.line()
+	p.assumptions(status.Assumptions)
+}
+
+func (p *Printer) assumptions(assumed []string) {
+	if len(assumed) > 0 {
+		p.wrapped("", "", dim.of("Assumed: "+strings.Join(assumed, " ")))
+	}
+}
+
+// DrillSummary returns an outcome's counts, as one clause.
+func DrillSummary(outcome *prism.DrillOutcome) string {
+	var parts []string
+	for _, count := range []struct {
+		objects int32
+		what    string
+	}{
+		{outcome.Nowhere, "running nowhere"}, {outcome.Stranded, "partly stranded"}, {outcome.Reduced, "reduced"},
+		{outcome.Moved, "moved"}, {outcome.DataLost, "losing data"},
+	} {
+		if count.objects > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count.objects, count.what))
+		}
+	}
+	for _, survivor := range outcome.Survivors {
+		for _, r := range survivor.Resources {
+			if r.Overflows {
+				parts = append(parts, "too little "+r.Name+" in "+survivor.Name)
+			}
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing runs there")
+}
+
+func (n *node) addOutcome(title string, outcome *prism.DrillOutcome, withObjects bool) {
+	mark := red.of("✗ ")
+	if outcome.Survives {
+		mark = green.of("✓ ")
+	}
+	section := n.add(mark, bold.of(title+": "), plain.of(DrillSummary(outcome)))
+	if !withObjects {
+		return
+	}
+	looks := map[prism.Fate]style{prism.FateNowhere: red, prism.FateStranded: yellow, prism.FateReduced: yellow}
+	for _, object := range outcome.Objects {
+		where := shareList(object.Before)
+		if after := shareList(object.After); after != where {
+			where += " → " + after
+		}
+		line := section.add(looks[object.Fate].of(string(object.Fate)), plain.of("  "+ObjectName(object.Resource)), dim.of("  "+where))
+		if object.OnlyCopy {
+			line.append(yellow.of("  its only copy"))
+		}
+		if object.DataLost {
+			line.append(red.of("  its data stays behind"))
+		}
+	}
+	if more := int(outcome.Nowhere+outcome.Stranded+outcome.Reduced+outcome.Moved) - len(outcome.Objects); more > 0 {
+		section.add(dim.of(fmt.Sprintf("and %d more", more)))
+	}
+	for _, survivor := range outcome.Survivors {
+		for _, r := range survivor.Resources {
+			text := fmt.Sprintf("%s: %s %s → %s of %s (%d%%)", survivor.Name, r.Name, r.Before, r.After, r.Allocatable, r.PercentAfter)
+			if r.Overflows {
+				section.add(red.of(text + "  does not fit"))
+			} else if r.After != r.Before {
+				section.add(plain.of(text))
+			}
+		}
+	}
+}
+
+func shareList(shares []prism.Share) string {
+	var names []string
+	for _, share := range shares {
+		name := share.Cluster
+		if share.Replicas != nil {
+			name += fmt.Sprintf(" (%d)", *share.Replicas)
+		}
+		names = append(names, name)
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}

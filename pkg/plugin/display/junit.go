@@ -1,0 +1,58 @@
+package display
+
+import "encoding/xml"
+
+type junitSuites struct {
+	XMLName xml.Name   `xml:"testsuites"`
+	Suite   junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Error   *junitProblem `xml:"error"`
+	Failure *junitProblem `xml:"failure"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each finding. It fails if its severity has at least the rank failOn.
+func (p *Printer) JUnit(report *Report, failOn int) {
+	suite := junitSuite{Name: "kubectl prism check"}
+	for _, a := range report.annotations() {
+		c := junitCase{Name: a.rule, Class: neutralize(a.subject)}
+		problem := &junitProblem{Message: neutralize(a.message), Type: string(a.severity), Text: neutralize(a.at.String())}
+		switch {
+		case a.rule == mistakeRule:
+			c.Error = problem
+			suite.Errors++
+		case a.severity.Rank() >= failOn:
+			c.Failure = problem
+			suite.Failures++
+		default:
+			c.Output = problem.Type + ": " + problem.Message
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	// Readers take a report without cases for a broken one.
+	if len(suite.Cases) == 0 {
+		suite.Cases = []junitCase{{Name: "No findings", Class: Count(report.Objects, "object") + " and " + Count(report.Policies, "policy")}}
+	}
+	suite.Tests = len(suite.Cases)
+	text, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	p.remember(err)
+	p.write(xml.Header + string(text) + "\n")
+}

@@ -1,0 +1,37 @@
+package display
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
+
+// sarifText keeps text from acting as a link or a placeholder in a SARIF message.
+var sarifText = strings.NewReplacer("[", `\[`, "]", `\]`, `\`, `\\`)
+
+// SARIF writes a report in SARIF 2.1.0, as code scanning takes it.
+func (p *Printer) SARIF(report *Report, toolVersion string) {
+	levels := map[prism.Severity]string{prism.SeverityError: "error", prism.SeverityWarning: "warning"}
+	run := sarif.NewRunWithInformationURI("kubectl-prism", "https://github.com/karmada-prism/prism")
+	run.Tool.Driver.WithVersion(toolVersion)
+	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(report.Mistakes == nil))
+	for _, a := range report.annotations() {
+		run.AddRule(a.rule).WithName(a.rule)
+		location := sarif.NewLocation().AddLogicalLocation(
+			sarif.NewLogicalLocation().WithFullyQualifiedName(neutralize(a.subject)).WithKind("resource"))
+		if path := a.path(); path != "" {
+			location.WithPhysicalLocation(sarif.NewPhysicalLocation().
+				WithArtifactLocation(sarif.NewSimpleArtifactLocation((&url.URL{Path: path}).String())).
+				WithRegion(sarif.NewRegion().WithStartLine(max(a.at.Line, 1))))
+		}
+		run.CreateResultForRule(a.rule).WithLevel(cmp.Or(levels[a.severity], "note")).
+			WithMessage(sarif.NewTextMessage(sarifText.Replace(neutralize(a.message)))).AddLocation(location)
+	}
+	log := sarif.NewReport()
+	log.AddRun(run)
+	p.JSON(log)
+}

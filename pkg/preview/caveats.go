@@ -1,0 +1,179 @@
+package preview
+
+import (
+	"slices"
+
+	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/health"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// The code here says what an answer leaves out, and what it takes for granted.
+
+func (q *request) warn(key state.Key, text string) { q.warnings.Add(text, key.String()) }
+
+// leaveOut is warn for something whose effect the answer lacks.
+func (q *request) leaveOut(key state.Key, text string) {
+	q.warn(key, text)
+	q.incomplete = true
+}
+
+// warningLines returns one bounded line for each kind of warning.
+func (q *request) warningLines() []string {
+	var lines []string
+	for _, line := range q.warnings.Lines() {
+		lines = append(lines, line+".")
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// noteMerge tells of the fields that an applied object keeps. live may be nil.
+func (q *request) noteMerge(wanted []byte, live, admitted state.Object) {
+	key := admitted.Metadata().Key
+	if _, isPolicy := admitted.(*state.Policy); isPolicy {
+		stored, _ := state.Encode(admitted) // It was just decoded.
+		for _, field := range admit.KeptFields(wanted, stored) {
+			q.warnings.Add(admit.KeptNote, field+" of "+key.String())
+		}
+		return
+	}
+	q.unchecked = append(q.unchecked, key.String())
+	if live != nil && admit.KeepsOmittedFields(live) {
+		q.warn(key, "Fields left out of these stay as they are, as with kubectl apply, because they have no last-applied annotation")
+	}
+}
+
+// noteCluster tells of what the API server makes of a Cluster, where a file would be taken otherwise.
+func (q *request) noteCluster(object *unstructured.Unstructured, live state.Object) {
+	key := admit.KeyOf(object)
+	if key != state.ClusterKey(key.Name) {
+		return
+	}
+	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.live && live == nil && mode == "" {
+		q.warn(key, "Taken for Push clusters, but the API server refuses a Cluster without spec.syncMode")
+	}
+	data, _ := object.MarshalJSON() // It was just decoded.
+	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
+	if cluster, _ := live.(*state.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
+		q.leaveOut(key, "Applying a Cluster does not change its status; to see what its loss does, use kubectl prism drill")
+	}
+}
+
+func (q *request) noteMissingNamespaces() {
+	if !q.live {
+		return
+	}
+	q.views.Read(func(r *state.Reader) {
+		for _, key := range sorted(q.supplied) {
+			namespace := state.Key{Kind: "Namespace", Name: key.Namespace}
+			if key.Namespace != "" && !q.named[namespace] && r.Template(namespace) == nil && r.Known(namespace.GroupKind()) {
+				q.warn(key, "The API server refuses these until their namespace exists")
+			}
+		}
+	})
+}
+
+// noteEvictions takes the Clusters from which the simulation evicted, and tells of those from which it did not.
+func (q *request) noteEvictions(evicting []state.Key) {
+	for _, cluster := range evicting {
+		q.warn(cluster, "Evictions are shown as finished, and assume --enable-no-execute-taint-eviction")
+	}
+	if q.views.Engine().Settings.Gates.Enabled(karmada.Failover) {
+		return
+	}
+	for _, object := range q.apply {
+		if cluster, ok := object.(*state.Cluster); ok && helper.HasNoExecuteTaints(cluster.Object.Spec.Taints) {
+			q.leaveOut(cluster.Key, "No eviction is shown, as Prism takes the feature gate Failover to be off. With that and "+
+				"--enable-no-execute-taint-eviction, a NoExecute taint deletes objects; kubectl prism drill shows which")
+		}
+	}
+}
+
+// visibleOf returns the effects that the caller may see. It says that there are others only where the
+// caller's views show those objects anyway. Elsewhere it says that there may be, whether or not there are.
+func (q *request) visibleOf(effects []*effect) []*effect {
+	seesViews := func(namespace string) bool {
+		return q.may.Allows(state.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
+	}
+	for _, key := range sorted(q.named) {
+		if !seesViews(key.Namespace) {
+			q.leaveOut(key, "What these do to objects that you may not get is left out")
+		}
+	}
+	if q.switches && !seesViews("") {
+		q.leaveOut(state.Key{Kind: "mode", Name: string(q.mode.Name)}, "What these do to objects that you may not get is left out")
+	}
+	return slices.DeleteFunc(effects, func(e *effect) bool {
+		hidden := !q.visible(e.key)
+		if hidden && e.key.Namespace != "" && seesViews(e.key.Namespace) {
+			q.leaveOut(state.Key{Kind: "objects in", Name: e.key.Namespace}, "Affected too, and left out, as you may not get them")
+		} else if hidden && seesViews("") {
+			q.leaveOut(state.Key{Kind: "objects in", Name: "no namespace"}, "Affected too, and left out, as you may not get them")
+		}
+		return hidden
+	})
+}
+
+// noteLimits tells of the effects that may come out otherwise.
+func (q *request) noteLimits(effects []*effect) {
+	for _, e := range effects {
+		for _, known := range e.resumed {
+			if !known {
+				q.leaveOut(e.key, "Prism did not see what members held when these were suspended, so it cannot show all that changes")
+				break
+			}
+		}
+		if e.After != nil && e.After.State == prism.StateUnknown {
+			q.leaveOut(e.key, "Prism cannot tell what becomes of these; their findings say why")
+		}
+		if e.racesPreservation() {
+			q.warn(e.key, "These move as preserveResourcesOnDeletion is turned on. It usually reaches the old cluster in time, "+
+				"but nothing makes sure of that, so apply it first")
+		}
+	}
+}
+
+func (e *effect) racesPreservation() bool {
+	if e.after.result == nil || e.after.result.Binding == nil || !e.after.result.Binding.Preserves() {
+		return false
+	}
+	return slices.ContainsFunc(e.clusters, func(cluster string) bool {
+		old := e.before.works[cluster]
+		return old != nil && !old.Preserve && e.after.works[cluster] == nil
+	})
+}
+
+// noteBrake says whether the writes of Prism's own that the answer shows would be held.
+func (q *request) noteBrake(guarded int, limit *int) {
+	if guarded == 0 || limit == nil {
+		return
+	}
+	var on bool
+	q.views.Read(func(r *state.Reader) { on = r.Template(q.views.Engine().Records.Brake()) != nil })
+	if on || guarded > *limit {
+		q.warnings.Add("Prism's brake holds its removals until an operator lifts it, and the answer shows what follows that",
+			"see kubectl prism actions")
+	}
+}
+
+func (q *request) assumptions(effects []*effect) []string {
+	assumed := []string{q.views.Engine().Settings.Describe()}
+	if slices.ContainsFunc(effects, func(e *effect) bool { return e.After != nil && e.After.Predicted && len(e.After.Clusters) > 0 }) {
+		assumed = append(assumed, "Schedules are predicted without estimators, so one that follows free capacity may differ.")
+	}
+	if slices.ContainsFunc(effects, func(e *effect) bool { return len(e.clusters) > 0 }) {
+		assumed = append(assumed, "Members are ready, and take what they are sent.")
+	}
+	if len(q.unchecked) > 0 {
+		assumed = append(assumed, "The API server takes "+notes.Few(q.unchecked)+". No dry run has asked it.")
+	}
+	return assumed
+}

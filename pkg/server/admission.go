@@ -1,0 +1,54 @@
+package server
+
+import (
+	"context"
+	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	genericapiserver "k8s.io/apiserver/pkg/server"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admission"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// admissionObjects bounds the objects that a warning is chosen from. Counts are exact all the same.
+const admissionObjects = 50
+
+// serveAdmission adds the webhook behind the server's authentication and authorization.
+func serveAdmission(config *genericapiserver.Config, b *backend) {
+	webhook := (&admission.Webhook{
+		Options: b.options.admission,
+		Preview: func(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+			if !b.Ready() || !b.Fresh() {
+				return prism.PropagationPreviewStatus{}, apierrors.NewServiceUnavailable("not in step with Karmada")
+			}
+			return preview.Run(ctx, b.Views, spec, preview.Options{
+				Interpreter: b.source.Interpreter().ForPreview(ctx), Limits: preview.Limits{AnswerObjects: admissionObjects},
+			})
+		},
+		Access: func(ctx context.Context, caller user.Info) redact.Access {
+			return newAccess(request.WithUser(ctx, caller), b.authorizer, b.kind).may
+		},
+		Leaving: func(name string) (leaving bool) {
+			b.Read(func(r *state.Reader) {
+				namespace := r.Template(state.Key{Kind: "Namespace", Name: name})
+				leaving = namespace != nil && namespace.Terminating
+			})
+			return leaving
+		},
+	}).Handler()
+	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
+		return genericapiserver.DefaultBuildHandlerChain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && r.URL.Path == admission.Path {
+				webhook.ServeHTTP(w, r)
+				return
+			}
+			api.ServeHTTP(w, r)
+		}), config)
+	}
+}

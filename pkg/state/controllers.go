@@ -1,0 +1,38 @@
+package state
+
+import "k8s.io/apimachinery/pkg/types"
+
+// The topics here find what Karmada's scheduler and Kubernetes' garbage collector have to do.
+
+var (
+	terminatingTopic = topic("terminating", "", "", "")
+	unscheduledTopic = topic("unscheduled", "", "", "")
+)
+
+func dependentsTopic(owner types.UID) Topic { return topic("dependents", string(owner), "", "") }
+
+func controllerTopics(object Object) (topics []Topic) {
+	if object == nil {
+		return nil
+	}
+	m := object.Metadata()
+	for _, owner := range m.Owners {
+		topics = append(topics, dependentsTopic(owner.UID))
+	}
+	if m.Terminating {
+		topics = append(topics, terminatingTopic)
+	}
+	if b, ok := object.(*Binding); ok && b.Spec.Placement != nil && b.Generation != b.Status.SchedulerObservedGeneration {
+		topics = append(topics, unscheduledTopic)
+	}
+	return topics
+}
+
+// Terminating returns the objects that are being deleted.
+func (r *Reader) Terminating() []Object { return list[Object](r, terminatingTopic) }
+
+// Unscheduled returns the bindings whose generation the scheduler has not placed.
+func (r *Reader) Unscheduled() []*Binding { return list[*Binding](r, unscheduledTopic) }
+
+// Dependents returns the objects that name an owner.
+func (r *Reader) Dependents(owner types.UID) []Object { return list[Object](r, dependentsTopic(owner)) }
