@@ -4,7 +4,8 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const outdir = process.argv[2];
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { app: "src/main.tsx" },
   outdir,
   bundle: true,
@@ -16,8 +17,11 @@ await build({
 });
 cpSync("public", outdir, { recursive: true });
 
-const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const licenses = Object.entries(dependencies).map(
-  ([name, version]) => `${name} ${version}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`,
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
 );
+const licenses = [...new Set(bundled)].sort().map((name) => {
+  const { version } = JSON.parse(readFileSync(`node_modules/${name}/package.json`, "utf8"));
+  return `${name} ${version}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`;
+});
 writeFileSync(`${outdir}/licenses.txt`, licenses.join("\n\n"));

@@ -59,7 +59,8 @@ func (x *inspection) checkValidity() {
 // wrong. It decodes nothing else, so that the fault is surely the edit's.
 func (x *inspection) misfit(kind schema.GroupVersionKind, pointer string) string {
 	value := valueAt(x.manifest, pointer)
-	masked := strings.Contains(pointer, redact.Masked) || strings.Contains(value.Raw, `"`+redact.Masked)
+	// A snapshot masks where in a Secret an override writes, and must give the same findings.
+	masked := x.shown(pointer) == "/"+redact.Masked || strings.Contains(value.Raw, `"`+redact.Masked)
 	if !value.Exists() || isImage(pointer) && value.Type == gjson.String || masked {
 		return ""
 	}

@@ -7,16 +7,21 @@ import (
 	"path"
 	"strings"
 
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
-const apiPath = "/apis/" + prism.GroupName + "/"
+const (
+	apiPath = "/apis/" + prism.GroupName + "/"
+	// policyPath is read for the text of a policy that the user wants to edit.
+	policyPath = "/apis/" + policyv1alpha1.GroupName + "/"
+)
 
-// newAPIProxy forwards Prism's API group, and nothing else, to the server in
-// config. Of the browser's headers, only those about content and the extra ones
+// newAPIProxy forwards Prism's API group and reads of policies, and nothing else, to
+// the server in config. Of the browser's headers, only those about content and the extra ones
 // named get through, so cookies and impersonation do not.
 func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, error) {
 	target, _, err := rest.DefaultServerUrlFor(config)
@@ -45,10 +50,13 @@ func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, err
 		},
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
 		// The mux cleans the escaped path only, which leaves %2e%2e.
-		case !strings.HasPrefix(path.Clean(r.URL.Path)+"/", apiPath):
-			refuse(w, http.StatusNotFound, "only "+apiPath+" is forwarded")
+		cleaned := path.Clean(r.URL.Path) + "/"
+		switch {
+		case strings.HasPrefix(cleaned, policyPath) && r.Method == http.MethodGet:
+			proxy.ServeHTTP(w, r)
+		case !strings.HasPrefix(cleaned, apiPath):
+			refuse(w, http.StatusNotFound, "only "+apiPath+" and reads of policies are forwarded")
 		case r.Method != http.MethodGet && r.Method != http.MethodPost:
 			refuse(w, http.StatusMethodNotAllowed, "only GET and POST are forwarded")
 		default:

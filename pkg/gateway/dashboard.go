@@ -25,13 +25,15 @@ func newDashboard(config *rest.Config, upstream *url.URL) (http.Handler, error) 
 	}
 	own := http.NewServeMux()
 	mountPage(own, pageConfig{Dashboard: true})
-	own.HandleFunc(apiPath, func(w http.ResponseWriter, r *http.Request) {
+	forward := func(w http.ResponseWriter, r *http.Request) {
 		if bearerToken(r) == "" {
 			refuse(w, http.StatusUnauthorized, "no token: sign in to the dashboard first")
 			return
 		}
 		api.ServeHTTP(w, r)
-	})
+	}
+	own.HandleFunc(apiPath, forward)
+	own.HandleFunc(policyPath, forward)
 
 	prefix := strings.TrimRight(upstream.Path, "/")
 	prism := http.StripPrefix(prefix, own)
@@ -40,7 +42,7 @@ func newDashboard(config *rest.Config, upstream *url.URL) (http.Handler, error) 
 		switch path := r.URL.Path; {
 		case path+"/" == prefix+pagePath:
 			http.Redirect(w, r, prefix+pagePath, http.StatusFound)
-		case strings.HasPrefix(path, prefix+pagePath), strings.HasPrefix(path, prefix+apiPath):
+		case strings.HasPrefix(path, prefix+pagePath), strings.HasPrefix(path, prefix+apiPath), strings.HasPrefix(path, prefix+policyPath):
 			prism.ServeHTTP(w, r)
 		default:
 			stock.ServeHTTP(w, r)

@@ -28,7 +28,7 @@ type local struct {
 // session is what the page gets for its ticket.
 type session struct {
 	Token string `json:"token"`
-	// Namespace is where the page starts if the user may not list them all.
+	// Namespace is the user's own, for previews and for a user who may not list them all.
 	Namespace string `json:"namespace"`
 }
 
@@ -51,13 +51,15 @@ func newLocal(config *rest.Config, namespace, address string) (*local, error) {
 	mountPage(l.mux, pageConfig{})
 	l.mux.Handle("GET /{$}", http.RedirectHandler(pagePath, http.StatusFound))
 	l.mux.HandleFunc("POST "+pagePath+"session", l.redeem)
-	l.mux.HandleFunc(apiPath, func(w http.ResponseWriter, r *http.Request) {
+	forward := func(w http.ResponseWriter, r *http.Request) {
 		if !carries(r, l.session) {
 			refuse(w, http.StatusUnauthorized, "no session: open the address that `kubectl prism ui` printed")
 			return
 		}
 		api.ServeHTTP(w, r)
-	})
+	}
+	l.mux.HandleFunc(apiPath, forward)
+	l.mux.HandleFunc(policyPath, forward)
 	return l, nil
 }
 

@@ -26,6 +26,8 @@ import (
 const (
 	probeInterval  = time.Second
 	requestTimeout = 10 * time.Second
+	// silenceLimit is how long a server that hangs still counts as reachable.
+	silenceLimit = 6 * time.Second
 )
 
 // Source feeds a store from a Karmada API server.
@@ -46,8 +48,8 @@ type Source struct {
 
 	running           sync.WaitGroup
 	synced, reachable atomic.Bool
-	// lastOutage is when a probe last failed, in Unix nanoseconds.
-	lastOutage atomic.Int64
+	// lastOutage and lastAnswer are when a probe last failed and succeeded, in Unix nanoseconds.
+	lastOutage, lastAnswer atomic.Int64
 }
 
 // New returns a Source that hands its changes to update, which must apply them
@@ -104,7 +106,8 @@ func (s *Source) Synced() bool { return s.synced.Load() }
 
 // Fresh reports whether the store is following the API server now.
 func (s *Source) Fresh() bool {
-	return s.Synced() && s.reachable.Load() && !slices.ContainsFunc(s.inputs, (*feed).failing)
+	answering := s.reachable.Load() && time.Since(time.Unix(0, s.lastAnswer.Load())) < silenceLimit
+	return s.Synced() && answering && !slices.ContainsFunc(s.inputs, (*feed).failing)
 }
 
 // Interpreter returns the interpreter that follows the control plane's
@@ -127,6 +130,8 @@ func (s *Source) probe(ctx context.Context) {
 	_, err := s.get(ctx, "/version")
 	if err != nil {
 		s.lastOutage.Store(time.Now().UnixNano())
+	} else {
+		s.lastAnswer.Store(time.Now().UnixNano())
 	}
 	reachable := err == nil
 	if ctx.Err() != nil || reachable == s.reachable.Load() {

@@ -70,7 +70,7 @@ spec:
 
 func TestCheckFailsAtTheChosenSeverity(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(run(t, "", "check --offline -f EXAMPLES")).To(exits(1, "Error", "Deployment shop/checkout", "40-broken.yaml:20", "checkout-limits"))
+	g.Expect(run(t, "", "check --offline -f EXAMPLES")).To(exits(1, "Error", "Deployment shop/checkout", "40-broken.yaml:11", "checkout-limits"))
 	g.Expect(run(t, "", "check --offline -f EXAMPLES -l app=storefront")).To(exits(0, "in 2 objects and 0 policies."))
 	idle := cluster + policy("idle", selecting("v1", "Secret"))
 	g.Expect(run(t, idle, "check --offline -f -")).To(exits(0, "PropagationPolicy default/idle"))

@@ -127,9 +127,7 @@ func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*wat
 // an empty control plane, and warns when the answer may be old.
 func admit(ctx context.Context, backend Backend) error {
 	if !backend.Ready() {
-		err := apierrors.NewServiceUnavailable("Prism is still reading the control plane: try again shortly")
-		err.ErrStatus.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
-		return err
+		return NotReady()
 	}
 	if !backend.Fresh() {
 		warning.AddWarning(ctx, "", "Prism cannot reach the Karmada API server, so this answer may be old")
@@ -138,4 +136,11 @@ func admit(ctx context.Context, backend Backend) error {
 		warning.AddWarning(ctx, "", doubt)
 	}
 	return nil
+}
+
+// NotReady returns the error of a server that is still starting.
+func NotReady() error {
+	err := apierrors.NewServiceUnavailable("Prism is still reading the control plane: try again shortly")
+	err.ErrStatus.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+	return err
 }

@@ -2,12 +2,10 @@ package server
 
 import (
 	"context"
-	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
-	genericapiserver "k8s.io/apiserver/pkg/server"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admission"
@@ -19,9 +17,8 @@ import (
 // admissionObjects bounds the objects that a warning is chosen from. Counts are exact all the same.
 const admissionObjects = 50
 
-// serveAdmission adds the webhook behind the server's authentication and authorization.
-func serveAdmission(config *genericapiserver.Config, b *backend) {
-	webhook := (&admission.Webhook{
+func newWebhook(b *backend) *admission.Webhook {
+	return &admission.Webhook{
 		Options: b.options.admission,
 		Preview: func(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
 			if !b.Ready() || !b.Fresh() {
@@ -41,14 +38,5 @@ func serveAdmission(config *genericapiserver.Config, b *backend) {
 			})
 			return leaving
 		},
-	}).Handler()
-	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
-		return genericapiserver.DefaultBuildHandlerChain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodPost && r.URL.Path == admission.Path {
-				webhook.ServeHTTP(w, r)
-				return
-			}
-			api.ServeHTTP(w, r)
-		}), config)
 	}
 }

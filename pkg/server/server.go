@@ -60,7 +60,7 @@ func run(ctx context.Context, o *options) error {
 		}
 	})
 	b.SubscribeClusters(func(c views.ClusterChange) { served.SetCluster(c.Name, c.New) })
-	serveAdmission(config, b)
+	addHandlers(config, b)
 	exportMetrics(b)
 	exportHealthMetrics(b.Views)
 	reconciler, err := reconcile.New(karmada, b.Views, o.reconcile)

@@ -14,7 +14,7 @@ func TestAnIndexBehavesAsASetAndItsClonesStayApart(t *testing.T) {
 	const topic state.Topic = 1
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		index, want := state.NewIndex(), sets.New[int32]()
+		index, want := &state.Index{}, sets.New[int32]()
 		for range 30 {
 			clone, cloned := index.Clone(), sets.List(want)
 			if id := random.Int32N(4); random.IntN(2) == 0 {

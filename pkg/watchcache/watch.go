@@ -65,6 +65,8 @@ func (s *Store[T]) Watch(options WatchOptions[T]) (*Watcher[T], error) {
 // Run sends events in order until ctx ends or send returns false. If the
 // watcher falls out of the log, it returns a 410 error rather than skip any.
 func (w *Watcher[T]) Run(ctx context.Context, send func(Event[T]) bool) error {
+	// A watch that resumes is told by a bookmark when it has caught up.
+	catchingUp := w.initial == nil && w.options.Bookmarks
 	if w.initial != nil && !w.sendInitial(send) {
 		return nil
 	}
@@ -84,6 +86,12 @@ func (w *Watcher[T]) Run(ctx context.Context, send func(Event[T]) bool) error {
 				return nil
 			}
 			w.position, w.version = w.position+1, c.version
+		}
+		if catchingUp && len(changes) < batchSize {
+			catchingUp = false
+			if !send(Event[T]{Type: watch.Bookmark, Version: w.version}) {
+				return nil
+			}
 		}
 		select {
 		case <-ctx.Done():

@@ -1,8 +1,15 @@
 import type { ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useFreshness } from "./api/freshness";
 import { besideDashboard } from "./api/login";
 import { Empty } from "./components/basics";
+import { FreshnessBanner, Liveness } from "./components/status";
+import { usePlace } from "./place";
 import { href, type Route, useRoute } from "./route";
+import { ClusterView } from "./views/cluster";
+import { ControlPlane } from "./views/controlplane";
+import { Drill } from "./views/drill";
+import { Fleet } from "./views/fleet";
 import { ObjectView } from "./views/object";
 import { Overview } from "./views/overview";
 import { Policies } from "./views/policies";
@@ -12,32 +19,42 @@ import { Preview } from "./views/preview";
 const views = new Map<string, ComponentType<Route>>([
   ["", Overview],
   ["object", ObjectView],
+  ["fleet", Fleet],
+  ["cluster", ClusterView],
   ["policies", Policies],
   ["policy", PolicyView],
   ["preview", Preview],
+  ["drill", Drill],
+  ["control-plane", ControlPlane],
 ]);
 
 const sections = [
-  { label: "Overview", view: "", detail: "object" },
-  { label: "Policies", view: "policies", detail: "policy" },
+  { label: "Overview", view: "", detail: "object", lists: true },
+  { label: "Fleet", view: "fleet", detail: "cluster", lists: true },
+  { label: "Policies", view: "policies", detail: "policy", lists: true },
   { label: "Preview", view: "preview" },
+  { label: "Drill", view: "drill" },
+  { label: "Control plane", view: "control-plane" },
 ];
 
 export function App() {
   const route = useRoute();
+  const freshness = useFreshness();
   const main = useRef<HTMLElement>(null);
-  const place = route.query.name
+  const screen = route.query.name
     ? href(route.view, { namespace: route.query.namespace, name: route.query.name })
     : route.view;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each new place takes the focus, as a new document would.
-  useLayoutEffect(() => {
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [place]);
+  usePlace(screen, main);
   useEffect(() => {
     addEventListener("keydown", focusSearch);
     return () => removeEventListener("keydown", focusSearch);
   }, []);
+  // The lists share one namespace, and each has its other filters again when it is returned to.
+  const filters = useRef({ namespace: route.query.namespace, byView: new Map<string, Route["query"]>() }).current;
+  if (sections.some(({ view, lists }) => lists && view === route.view)) {
+    filters.namespace = route.query.namespace;
+    filters.byView.set(route.view, route.query);
+  }
   return (
     <>
       <header class="top">
@@ -45,21 +62,23 @@ export function App() {
           <img src="icon.svg" alt="" /> Prism
         </a>
         <nav aria-label="Views">
-          {sections.map(({ label, view, detail }) => (
+          {sections.map(({ label, view, detail, lists }) => (
             <a
               key={view}
-              href={href(view)}
+              href={href(view, lists ? { ...filters.byView.get(view), namespace: filters.namespace } : {})}
               aria-current={route.view === view || route.view === detail ? "page" : undefined}
             >
               {label}
             </a>
           ))}
         </nav>
+        <Liveness freshness={freshness} />
         {besideDashboard && <a href="../">Karmada dashboard</a>}
         <ThemeChoice />
       </header>
-      <main ref={main} tabIndex={-1}>
-        <View key={place} route={route} />
+      <FreshnessBanner freshness={freshness} />
+      <main ref={main} tabIndex={-1} class={freshness.state === "old" ? "old" : undefined}>
+        <View key={screen} route={route} />
       </main>
     </>
   );
@@ -89,7 +108,7 @@ function View({ route }: { route: Route }) {
 
 function focusSearch(event: KeyboardEvent): void {
   const search = document.querySelector<HTMLElement>("input[type=search]");
-  if (event.key !== "/" || !search || document.activeElement?.matches("input, textarea, select")) return;
+  if (event.key !== "/" || !search || document.activeElement?.matches("input, textarea, select, .editor-host")) return;
   event.preventDefault();
   search.focus();
 }

@@ -5,6 +5,7 @@ import { App } from "./app";
 import { Unavailable } from "./components/status";
 import "./styles/base.css";
 import "./styles/components.css";
+import "./styles/fleet.css";
 import "./styles/graph.css";
 
 // With a fixed --port, opening a new address changes only the fragment.

@@ -1,4 +1,4 @@
-import type { EffectiveBinding, Finding, PolicyReference } from "./api/types";
+import type { EffectiveBinding, Finding, ObjectReference, PolicyReference, TargetCluster } from "./api/types";
 
 export type Tone = "bad" | "warn" | "info" | "good" | "plain";
 
@@ -18,16 +18,51 @@ const states = [
 ];
 
 const tones: Record<Exclude<Tone, "plain">, string[]> = {
-  bad: ["Error", "Failed", "Blocked", "ApplyFailed", "RenderFailed"],
-  warn: ["Warning", "Unknown", "Orphaned", "Stale", "Drifted", "Missing", "Held", "Evicting", "Removing"],
-  info: ["Info", "Pending", "Suspended", "Outdated", "Rendered"],
-  good: ["Propagated", "Applied", "Won"],
+  bad: ["Error", "Failed", "Blocked", "ApplyFailed", "RenderFailed", "Unhealthy", "Not ready", "Nowhere"],
+  warn: [
+    "Warning",
+    "Unknown",
+    "Orphaned",
+    "Stale",
+    "Drifted",
+    "Missing",
+    "Held",
+    "Evicting",
+    "Removing",
+    "Stranded",
+    "Reduced",
+  ],
+  info: ["Info", "Pending", "Suspended", "Outdated", "Rendered", "Progressing", "Moved"],
+  good: ["Propagated", "Applied", "Won", "Healthy", "Ready"],
 };
 
 /** The colour of a state, a Work's state, an outcome or a severity. */
 export function toneOf(word: string): Tone {
   return (["bad", "warn", "info", "good"] as const).find((tone) => tones[tone].includes(word)) ?? "plain";
 }
+
+/** Each tone has a shape too, so that nothing is said by colour alone. */
+export const symbols: Record<Tone, string> = { bad: "✕", warn: "!", info: "◐", good: "✓", plain: "–" };
+
+/** Healths, worst first. */
+export const healths = ["Unhealthy", "Unknown", "Progressing", "Unchecked", "Healthy"];
+
+const troubleRank = ({ status: { state, health = "" } }: EffectiveBinding) =>
+  state === "Propagated" && healths.slice(0, 3).includes(health) ? healths.indexOf(health) * 3 : stateRank(state);
+
+/** The worse of a cluster's Work and its health. */
+export function conditionOf({ work, health }: TargetCluster): string {
+  return toneOf(work) === "bad" || !health || (toneOf(work) === "warn" && toneOf(health) !== "bad") ? work : health;
+}
+
+/** Ready against wanted replicas, as far as they are known. */
+export function replicasOf({ replicas, manifestReplicas, reportedReplicas, readyReplicas }: TargetCluster): string {
+  const wanted = manifestReplicas ?? replicas;
+  if (readyReplicas !== undefined) return `${readyReplicas}/${Math.max(reportedReplicas ?? 0, wanted ?? 0)}`;
+  return wanted === undefined ? "" : `×${wanted}`;
+}
+
+export const groupOf = ({ apiVersion }: ObjectReference) => (apiVersion.includes("/") ? apiVersion.split("/")[0] : "");
 
 export const stateRank = (state: string) => states.indexOf(state);
 export const severityRank = (finding?: Finding) => ["Info", "Warning", "Error"].indexOf(finding?.severity ?? "");
@@ -44,7 +79,7 @@ export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${n
 export function worstFirst(objects: EffectiveBinding[]): EffectiveBinding[] {
   return objects.toSorted(
     (a, b) =>
-      stateRank(a.status.state) - stateRank(b.status.state) ||
+      troubleRank(a) - troubleRank(b) ||
       compareText(a.metadata.namespace ?? "", b.metadata.namespace ?? "") ||
       compareText(a.metadata.name, b.metadata.name),
   );

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { ObjectReference, PolicyReference } from "./api/types";
+import { groupOf } from "./model";
 
 /** A view and its parameters, kept in the fragment so that any path prefix works. */
 export interface Route {
@@ -21,7 +22,7 @@ export function href(view: string, query: Route["query"] = {}): string {
 /** Changes parameters of the current view, from its first page, without a history entry. */
 export function refine(changes: Route["query"]): void {
   const { view, query } = current();
-  history.replaceState(null, "", href(view, { ...query, page: "", ...changes }));
+  history.replaceState(history.state, "", href(view, { ...query, page: "", ...changes }));
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
@@ -36,9 +37,17 @@ export function useRoute(): Route {
   return route;
 }
 
-export function objectHref({ apiVersion, kind, namespace, name }: ObjectReference): string {
-  const group = apiVersion.includes("/") ? `.${apiVersion.split("/")[0]}` : "";
-  return href("object", { namespace, name: `${kind.toLowerCase()}${group}:${name}` });
+export function objectHref(object: ObjectReference, cluster?: string): string {
+  const type = [object.kind.toLowerCase(), groupOf(object)].filter(Boolean).join(".");
+  return href("object", { namespace: object.namespace, name: `${type}:${object.name}`, cluster });
+}
+
+export const clusterHref = (name: string) => href("cluster", { name });
+
+/** The address of an object, a policy or a cluster. */
+export function referenceHref(reference: ObjectReference): string {
+  if (groupOf(reference) === "cluster.karmada.io") return clusterHref(reference.name);
+  return groupOf(reference) === "policy.karmada.io" ? policyHref(reference) : objectHref(reference);
 }
 
 export function policyHref({ kind, namespace, name }: PolicyReference): string {

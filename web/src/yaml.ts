@@ -1,51 +1,28 @@
-import { parseAllDocuments, stringify, type Tags } from "yaml";
-import type { Manifest, ObjectReference } from "./api/types";
+// The page only writes YAML. What a user pastes is read by the server, with the plugin's code.
+import { isNode, LineCounter, parseDocument, stringify } from "yaml";
+import type { Manifest } from "./api/types";
 
-// Read YAML as kubectl does: 1.1, where `yes` is true and 0644 octal, but dates and times stay strings.
-const dialect = {
-  version: "1.1" as const,
-  customTags: (tags: Tags) =>
-    tags.filter((tag) => typeof tag === "string" || !(tag.format === "TIME" || tag.tag.endsWith(":timestamp"))),
-};
-
+/** Quotes each string that kubectl could take for something else, in either version of YAML. */
 export function toYaml(manifest?: Manifest): string {
-  return manifest ? stringify(manifest, { version: "1.1", indentSeq: false, lineWidth: 0 }) : "";
+  return manifest ? stringify(manifest, { version: "1.1", compat: "core", indentSeq: false, lineWidth: 0 }) : "";
+}
+
+/** Returns a function that finds the line, from 0, of a JSON pointer in a text from toYaml. */
+export function lineFinder(text: string): (pointer: string) => number | undefined {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, schema: "failsafe" });
+  return (pointer) => {
+    const steps = pointer.split("/").slice(1);
+    const node = document.getIn(
+      steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")),
+      true,
+    );
+    return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line - 1 : undefined;
+  };
 }
 
 const isMapping = (value: unknown): value is Manifest =>
   typeof value === "object" && value !== null && !Array.isArray(value);
-
-/**
- * Reads documents and Lists, or throws an error that says where the fault is. Objects without a namespace get the
- * given one, which the server ignores for cluster-scoped kinds.
- */
-export function parseManifests(text: string, namespace: string): { manifest: Manifest; reference: ObjectReference }[] {
-  const found = parseAllDocuments(text, dialect).flatMap((document, index) => {
-    if (document.errors[0]) throw document.errors[0];
-    const value: unknown = document.toJS();
-    if (value === null) return [];
-    const items: unknown[] =
-      isMapping(value) && String(value.kind).endsWith("List") && Array.isArray(value.items) ? value.items : [value];
-    return items.map((manifest) => {
-      const where = `Document ${index + 1}`;
-      if (!isMapping(manifest)) throw new Error(`${where} is not a Kubernetes object.`);
-      const metadata = isMapping(manifest.metadata) ? manifest.metadata : {};
-      const required = (field: string, content: unknown) => {
-        if (typeof content === "string" && content) return content;
-        throw new Error(`${where} needs a string in ${field}.`);
-      };
-      const reference = {
-        apiVersion: required("apiVersion", manifest.apiVersion),
-        kind: required("kind", manifest.kind),
-        name: required("metadata.name", metadata.name),
-        namespace: metadata.namespace ? required("metadata.namespace", metadata.namespace) : namespace,
-      };
-      return { manifest: { ...manifest, metadata: { ...metadata, namespace: reference.namespace } }, reference };
-    });
-  });
-  if (found.length === 0) throw new Error("There is no object to preview.");
-  return found;
-}
 
 const bookkeeping = /^([^/]*\.)?karmada\.io\/|^kubectl\.kubernetes\.io\/last-applied-configuration$/;
 
@@ -58,4 +35,11 @@ export function withoutBookkeeping(manifest: Manifest): Manifest {
   };
   const { annotations, labels } = manifest.metadata;
   return { ...manifest, metadata: { ...manifest.metadata, annotations: own(annotations), labels: own(labels) } };
+}
+
+/** A stored object as its author would write it. */
+export function asWritten(stored: Manifest): Manifest {
+  const { apiVersion, kind, metadata, spec } = withoutBookkeeping(stored);
+  const { name, namespace, labels, annotations } = isMapping(metadata) ? metadata : ({} as Manifest);
+  return { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
 }

@@ -1,23 +1,36 @@
 import { token } from "./login";
 
+/** One mistake in a text, at its line. */
+export interface Mistake {
+  line: number;
+  message: string;
+}
+
 /** A failed request. The code is 0 when no answer came. */
 export class ApiError extends Error {
   constructor(
     readonly code: number,
     message: string,
+    readonly mistakes: Mistake[] = [],
+    /** How long the server wants to be left alone. */
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }
 
   static from(error: unknown): ApiError {
-    return error instanceof ApiError ? error : new ApiError(0, error instanceof Error ? error.message : String(error));
+    if (error instanceof ApiError) return error;
+    if (error instanceof DOMException && error.name === "TimeoutError") return new ApiError(504, "No answer came.");
+    return new ApiError(0, error instanceof Error ? error.message : String(error));
   }
 }
 
-/** Sends a GET, or a POST if there is a body, and throws unless it succeeds. */
+const group = "karmada-prism.io/v1alpha1";
+
+/** Sends a GET, or a POST if there is a body, and throws unless it succeeds. A path with "/" first names its group. */
 export async function send(path: string, signal: AbortSignal, body?: unknown): Promise<Response> {
   // The address is relative, because the dashboard may live under a path prefix.
-  const response = await fetch(`../apis/karmada-prism.io/v1alpha1/${path}`, {
+  const response = await fetch(path.startsWith("/") ? `../apis${path}` : `../apis/${group}/${path}`, {
     method: body === undefined ? "GET" : "POST",
     headers: { Accept: "application/json", "Content-Type": "application/json", Authorization: `Bearer ${token()}` },
     body: JSON.stringify(body),
@@ -25,21 +38,34 @@ export async function send(path: string, signal: AbortSignal, body?: unknown): P
     signal,
   });
   if (response.ok) return response;
-  const text = await response.text();
-  throw new ApiError(response.status, statusMessage(text) || response.statusText);
+  const { message, details } = parseStatus(await response.text());
+  const mistakes = (details?.causes ?? []).flatMap(({ field = "", message = "" }) => {
+    const line = /^spec\.source\.text:(\d+)$/.exec(field)?.[1];
+    return line ? [{ line: Number(line), message }] : [];
+  });
+  const retryAfterMs = 1000 * (Number(response.headers.get("Retry-After")) || 0);
+  throw new ApiError(response.status, message || response.statusText, mistakes, retryAfterMs);
 }
 
-function statusMessage(text: string): string {
+function parseStatus(text: string): {
+  message?: string;
+  details?: { causes?: { field?: string; message?: string }[] };
+} {
   try {
-    return String(JSON.parse(text).message ?? text);
+    return { message: text, ...JSON.parse(text) };
   } catch {
-    return text;
+    return { message: text };
   }
 }
 
-export async function request<T>(path: string, signal: AbortSignal, body?: unknown): Promise<T> {
-  return (await send(path, signal, body)).json();
+/** The texts of a response's Warning headers. */
+export function warningsOf(response: Response): string[] {
+  const quoted = (response.headers.get("Warning") ?? "").matchAll(/299 - "((?:[^"\\]|\\.)*)"/g);
+  return [...quoted].map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
 }
+
+/** The body that asks a question of a kind that is only created. */
+export const question = (kind: string, spec: unknown) => ({ apiVersion: group, kind, spec });
 
 export type Resource = "effectivebindings" | "policymatches";
 

@@ -1,6 +1,7 @@
-import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { ApiError, request } from "./client";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { ApiError, collection, send, warningsOf, where } from "./client";
 import { Feed, type Snapshot } from "./feed";
+import { follow, reconsider } from "./freshness";
 import type { Stored } from "./types";
 
 /** Recent feeds resume their watch, so going back to a long list does not load it again. */
@@ -20,22 +21,30 @@ export function useLive<T extends Stored>(paths: string[]): Snapshot<T> {
   const key = paths.join(" ");
   const feeds = useMemo(() => key.split(" ").map(feedFor), [key]);
   const [revision, setRevision] = useState(0);
-  useEffect(() => {
-    let running = new AbortController();
-    // A browser opens six HTTP/1 connections to a host, so hidden tabs give theirs up.
-    const follow = () => {
-      running.abort();
-      running = new AbortController();
-      if (document.hidden) return;
-      for (const feed of feeds) void feed.run(running.signal, () => setRevision((n) => n + 1));
+  // Before the first paint, so that what a feed remembers is never shown as live.
+  useLayoutEffect(() => {
+    let stop = () => {};
+    // A hidden tab asks nothing, and catches up when it is shown.
+    const restart = () => {
+      stop();
+      const running = new AbortController();
+      for (const feed of document.hidden ? [] : feeds) {
+        void feed.run(running.signal, () => setRevision((n) => n + 1), reconsider);
+        running.signal.addEventListener("abort", follow(feed));
+      }
+      stop = () => running.abort();
     };
-    follow();
-    document.addEventListener("visibilitychange", follow);
+    restart();
+    document.addEventListener("visibilitychange", restart);
+    // A sign-in or sign-out in another tab counts at once.
+    addEventListener("storage", restart);
     return () => {
-      running.abort();
-      document.removeEventListener("visibilitychange", follow);
+      stop();
+      document.removeEventListener("visibilitychange", restart);
+      removeEventListener("storage", restart);
     };
   }, [feeds]);
+
   // biome-ignore lint/correctness/useExhaustiveDependencies: revision stands for the feeds' contents.
   return useMemo(() => {
     const snapshots = feeds.map((feed) => feed.snapshot);
@@ -48,26 +57,39 @@ export function useLive<T extends Stored>(paths: string[]): Snapshot<T> {
   }, [feeds, revision]);
 }
 
+/** Gives a screen that shows no collection something by which to tell whether Prism is there. */
+export function useHeartbeat(namespace: string): void {
+  useLive([where(collection("policymatches", namespace), "metadata.name", "-")]);
+}
+
 interface Answer<T> {
   value?: T;
+  warnings?: string[];
   error?: ApiError;
   busy?: boolean;
 }
 
-/** Returns the latest request's answer, and a function that makes a request in place of any under way. */
-export function useRequest<T>(): [Answer<T>, (path: string, body?: unknown) => void] {
+/** Returns the latest request's answer, a function that makes one in place of any under way, and one that cancels. */
+export function useRequest<T>(): [Answer<T>, (path: string, body?: unknown) => void, () => void] {
   const [answer, setAnswer] = useState<Answer<T>>({});
   const running = useRef<AbortController>();
   useEffect(() => () => running.current?.abort(), []);
-  const ask = useCallback((path: string, body?: unknown) => {
+  const ask = useCallback(async (path: string, body?: unknown) => {
     running.current?.abort();
     running.current = new AbortController();
     const { signal } = running.current;
     setAnswer(({ value }) => ({ value, busy: true }));
-    request<T>(path, signal, body).then(
-      (value) => signal.aborted || setAnswer({ value }),
-      (error) => signal.aborted || setAnswer({ error: ApiError.from(error) }),
-    );
+    try {
+      const response = await send(path, signal, body);
+      const value: T = await response.json();
+      if (!signal.aborted) setAnswer({ value, warnings: warningsOf(response) });
+    } catch (error) {
+      if (!signal.aborted) setAnswer({ error: ApiError.from(error) });
+    }
   }, []);
-  return [answer, ask];
+  const cancel = useCallback(() => {
+    running.current?.abort();
+    setAnswer({});
+  }, []);
+  return [answer, ask, cancel];
 }

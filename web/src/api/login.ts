@@ -10,7 +10,7 @@ export function token(): string {
   return localStorage.getItem(besideDashboard ? dashboardTokenKey : sessionKey) ?? "";
 }
 
-/** The namespace to fall back on for a user who may not list them all. */
+/** The user's own namespace: that of the kubeconfig, or the last one that a tenant could read. */
 export const homeNamespace = {
   get: () => localStorage.getItem(namespaceKey) ?? "",
   set: (namespace: string) => localStorage.setItem(namespaceKey, namespace),

@@ -15,6 +15,8 @@ export interface Finding {
   reason: string;
   severity: string;
   message: string;
+  details?: { object: ObjectReference; field?: string; clusters?: string[] };
+  ignored?: boolean;
 }
 export interface Condition {
   type: string;
@@ -30,6 +32,11 @@ export interface Setting {
 export interface TargetCluster {
   name: string;
   replicas?: number;
+  manifestReplicas?: number;
+  reportedReplicas?: number;
+  readyReplicas?: number;
+  health?: string;
+  healthMessage?: string;
   overrides?: { policy: PolicyReference; rule: number }[];
   work: string;
   message?: string;
@@ -46,6 +53,7 @@ export interface Placement {
 export interface EffectiveBinding extends Stored {
   spec: { resource: ObjectReference };
   status: Placement & {
+    health?: string;
     lastPolicy?: PolicyReference;
     candidates?: { policy: PolicyReference; outcome: string; rule: string; message: string }[];
     overrides?: PolicyReference[];
@@ -58,7 +66,7 @@ export interface EffectiveBinding extends Stored {
     requiredBy?: ObjectReference[];
     rejectedClusters?: { reason: string; message: string; clusters: string[] }[];
     findings?: Finding[];
-    actions?: { type: string; mode: string; cluster?: string; message: string }[];
+    actions?: { type: string; mode: string; cluster?: string; guarded?: boolean; message: string }[];
     conditions?: Condition[];
   };
 }
@@ -71,6 +79,8 @@ export interface PolicyMatch extends Stored {
     lost: number;
     applied: number;
     failed: number;
+    healthy: number;
+    unhealthy: number;
     unmatchedSelectors?: { index: number; reason: string; message: string }[];
     findings?: Finding[];
     conditions?: Condition[];
@@ -89,11 +99,15 @@ export interface ClusterManifest {
   error?: string;
   work: string;
   differences?: Difference[];
+  blame?: RuleBlame[];
 }
 
-export interface PreviewSpec {
-  apply?: Manifest[];
-  delete?: ObjectReference[];
+export interface RuleBlame {
+  policy: PolicyReference;
+  rule: number;
+  written?: string[];
+  removed?: string[];
+  withheld?: boolean;
 }
 
 export interface ObjectChange {
@@ -118,4 +132,66 @@ export interface PreviewStatus {
   objects?: ObjectChange[];
   truncated?: boolean;
   warnings?: string[];
+  incomplete?: boolean;
+  assumptions?: string[];
+  inputs?: { resource: ObjectReference; operation: string }[];
+}
+
+export interface EffectiveCluster extends Stored {
+  status: {
+    ready: string;
+    health?: string;
+    taints?: { key: string; value?: string; effect: string }[];
+    total: number;
+    onlyHere: number;
+    healths?: { health: string; objects: number }[];
+    resources?: { name: string; requested: string; allocatable: string }[];
+    findings?: Finding[];
+  };
+}
+
+export interface EffectiveSetting extends Stored {
+  status: { value: string; source: string; message?: string; problem?: string };
+}
+
+export interface Share {
+  cluster: string;
+  replicas?: number;
+}
+
+export interface DrillResource {
+  name: string;
+  before: string;
+  after: string;
+  allocatable: string;
+  percentBefore: number;
+  percentAfter: number;
+  overflows?: boolean;
+}
+
+export interface DrillObject {
+  resource: ObjectReference;
+  fate: string;
+  before?: Share[];
+  after?: Share[];
+  onlyCopy?: boolean;
+  dataLost?: boolean;
+}
+
+export interface DrillOutcome {
+  survives: boolean;
+  nowhere: number;
+  stranded: number;
+  reduced: number;
+  moved: number;
+  objects?: DrillObject[];
+  survivors?: { name: string; resources?: DrillResource[] }[];
+}
+
+export interface DrillStatus {
+  switchesOff?: string[];
+  scenarios?: { lost: string[]; asConfigured: DrillOutcome; withEviction?: DrillOutcome }[];
+  assumptions?: string[];
+  warnings?: string[];
+  incomplete?: boolean;
 }

@@ -1,11 +1,20 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId } from "preact/hooks";
 import type { Condition, Finding, PolicyReference, TargetCluster } from "../api/types";
-import { referenceId, type Tone, toneOf, words } from "../model";
+import { conditionOf, referenceId, replicasOf, symbols, type Tone, toneOf, words } from "../model";
 import { policyHref } from "../route";
 
 export function Tag({ text, tone = toneOf(text) }: { text: string; tone?: Tone }) {
   return <span class={`tag ${tone}`}>{text}</span>;
+}
+
+/** A word with its shape, such as a health or a severity. */
+export function Mark({ text, tone = toneOf(text), title }: { text: string; tone?: Tone; title?: string }) {
+  return (
+    <span class={`mark ${tone}`} title={title}>
+      <span aria-hidden="true">{symbols[tone]}</span> {text}
+    </span>
+  );
 }
 
 export function Heading({ title, above, children }: { title: string; above?: string; children?: ComponentChildren }) {
@@ -92,8 +101,12 @@ export function Findings({ findings, prefix = "" }: { findings?: Finding[]; pref
   if (!findings?.length) return null;
   return (
     <ul class="notes" aria-label="Findings">
-      {findings.map(({ severity, reason, message }) => (
-        <Note key={reason + message} tone={toneOf(severity)} label={`${prefix}${severity}: ${reason}`}>
+      {findings.map(({ severity, reason, message, ignored }) => (
+        <Note
+          key={reason + message}
+          tone={ignored ? "plain" : toneOf(severity)}
+          label={`${prefix}${ignored ? "Ignored" : severity}: ${reason}`}
+        >
           {message}
         </Note>
       ))}
@@ -129,16 +142,16 @@ export function ClusterTags({ clusters = [], limit = 4 }: { clusters?: TargetClu
   if (clusters.length === 0) return <span class="muted">none</span>;
   return (
     <span class="tags">
-      {clusters.slice(0, limit).map(({ name, replicas, work }) => (
-        <span
-          key={name}
-          class={`tag ${["bad", "warn"].includes(toneOf(work)) ? toneOf(work) : "plain"}`}
-          title={words(work)}
-        >
-          {name}
-          {replicas !== undefined && ` ×${replicas}`}
-        </span>
-      ))}
+      {clusters.slice(0, limit).map((cluster) => {
+        const condition = conditionOf(cluster);
+        const troubled = ["bad", "warn"].includes(toneOf(condition));
+        return (
+          <span key={cluster.name} class={`tag ${troubled ? toneOf(condition) : "plain"}`} title={words(condition)}>
+            {troubled && `${symbols[toneOf(condition)]} `}
+            {cluster.name} {replicasOf(cluster)}
+          </span>
+        );
+      })}
       {clusters.length > limit && <small>+{clusters.length - limit} more</small>}
     </span>
   );

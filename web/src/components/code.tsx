@@ -1,7 +1,9 @@
 import { structuredPatch } from "diff";
 import { useMemo } from "preact/hooks";
-import type { Difference, Manifest } from "../api/types";
-import { toYaml } from "../yaml";
+import type { Difference, Manifest, RuleBlame } from "../api/types";
+import { referenceId } from "../model";
+import { policyHref } from "../route";
+import { lineFinder, toYaml } from "../yaml";
 
 function Lines({ lines }: { lines: string[] }) {
   return (
@@ -43,8 +45,50 @@ export function FieldDiff({ differences }: { differences: Difference[] }) {
   );
 }
 
-export function Yaml({ manifest }: { manifest: Manifest }) {
-  // Splitting on a group puts the keys at the odd places.
-  const parts = useMemo(() => toYaml(manifest).split(/(?<=^[ -]*)([\w./][\w./-]*)(?=:(?: |$))/m), [manifest]);
-  return <pre>{parts.map((part, index) => (index % 2 ? <b key={index}>{part}</b> : part))}</pre>;
+/** Shows a manifest, with the override rule that wrote a line beside it. */
+export function Yaml({ manifest, blame = [] }: { manifest: Manifest; blame?: RuleBlame[] }) {
+  const text = useMemo(() => toYaml(manifest), [manifest]);
+  const writers = new Map<number | undefined, RuleBlame>();
+  const lineOf = useMemo(() => lineFinder(text), [text]);
+  for (const rule of blame) for (const pointer of rule.written ?? []) writers.set(lineOf(pointer), rule);
+  return (
+    <>
+      <pre class="manifest">
+        {text
+          .trimEnd()
+          .split("\n")
+          .map((line, index) => {
+            const [, indent, key, rest = line] = /^([ -]*)([\w./][\w./-]*)(:(?: .*)?)$/.exec(line) ?? [];
+            const writer = writers.get(index);
+            return (
+              <span key={index} class={writer && "blamed info"}>
+                <span>
+                  {indent}
+                  <b>{key}</b>
+                  {rest}
+                </span>
+                {writer && <Rule rule={writer} />}
+              </span>
+            );
+          })}
+      </pre>
+      {blame.map(
+        (rule) =>
+          (rule.removed || rule.withheld) && (
+            <p key={referenceId(rule.policy) + rule.rule} class="muted">
+              <Rule rule={rule} />{" "}
+              {rule.withheld ? "applies too, but you may not read it" : `removes ${rule.removed?.join(", ")}`}.
+            </p>
+          ),
+      )}
+    </>
+  );
+}
+
+function Rule({ rule: { policy, rule } }: { rule: RuleBlame }) {
+  return (
+    <a href={policyHref(policy)} title={referenceId(policy)}>
+      {policy.name}, rule {rule}
+    </a>
+  );
 }

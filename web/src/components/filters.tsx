@@ -8,7 +8,7 @@ export function Search({ value = "" }: { value?: string }) {
     <input
       type="search"
       aria-label="Search"
-      placeholder="Search (press /)"
+      placeholder="Search, or deploy/name (press /)"
       value={value}
       onInput={(event) => refine({ search: event.currentTarget.value })}
     />
@@ -34,7 +34,9 @@ export function NamespaceField({
   value,
   known,
   placeholder = "All",
+  onChange = (namespace) => refine({ namespace }),
 }: {
+  onChange?: (namespace: string) => void;
   value: string;
   placeholder?: string;
   known: (string | undefined)[];
@@ -51,7 +53,7 @@ export function NamespaceField({
         list="namespaces"
         placeholder={placeholder}
         spellcheck={false}
-        onChange={(event) => refine({ namespace: event.currentTarget.value.trim() })}
+        onChange={(event) => onChange(event.currentTarget.value.trim())}
       />
       <datalist id="namespaces">
         {distinct(known).map((name) => (
@@ -60,10 +62,4 @@ export function NamespaceField({
       </datalist>
     </label>
   );
-}
-
-/** Whether the text holds every word of the search. */
-export function searcher(search = ""): (text: () => string) => boolean {
-  const terms = search.toLowerCase().split(/\s+/).filter(Boolean);
-  return (text) => terms.every((term) => text().toLowerCase().includes(term));
 }

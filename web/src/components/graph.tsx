@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { EffectiveBinding, ObjectReference, PolicyReference, TargetCluster } from "../api/types";
-import { count, referenceId, toneOf, words } from "../model";
-import { objectHref, policyHref } from "../route";
+import { conditionOf, count, referenceId, replicasOf, toneOf, words } from "../model";
+import { clusterHref, objectHref, policyHref } from "../route";
 import { Tag } from "./basics";
 
 /** Draws the way from candidate policies, through the object and its overrides, to each cluster. */
@@ -121,11 +121,8 @@ function Resource({ resource, absent }: { resource: ObjectReference; absent?: bo
   );
 }
 
-function Lane({
-  cluster: { name, replicas, overrides = [], work, message, driftedPaths },
-}: {
-  cluster: TargetCluster;
-}) {
+function Lane({ cluster }: { cluster: TargetCluster }) {
+  const { name, replicas, readyReplicas, overrides = [], work, health, healthMessage, message, driftedPaths } = cluster;
   return (
     <div class="lane" data-edge="out">
       {overrides.length > 0 && (
@@ -142,10 +139,19 @@ function Lane({
           ))}
         </ol>
       )}
-      <div class={`node cluster ${toneOf(work)}`}>
-        <small>{replicas === undefined ? "Cluster" : count(replicas, "replica")}</small>
-        <strong>{name}</strong>
-        <Tag text={words(work)} tone={toneOf(work)} />
+      <div class={`node cluster ${toneOf(conditionOf(cluster))}`}>
+        <small>
+          {replicas === undefined ? "Cluster" : count(replicas, "replica")}
+          {readyReplicas !== undefined && `, ${replicasOf(cluster)} ready`}
+        </small>
+        <strong>
+          <a href={clusterHref(name)}>{name}</a>
+        </strong>
+        <span class="tags">
+          <Tag text={words(work)} tone={toneOf(work)} />
+          {health && <Tag text={health} />}
+        </span>
+        {health !== "Healthy" && healthMessage && healthMessage !== message && <p>{healthMessage}</p>}
         {message && <p>{message}</p>}
         {driftedPaths && <p>Differs at {driftedPaths.join(", ")}</p>}
       </div>

@@ -1,79 +1,136 @@
+import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import type { ApiError } from "../api/client";
+import type { Freshness } from "../api/freshness";
 import { besideDashboard, homeNamespace } from "../api/login";
 import { refine } from "../route";
 import { Empty } from "./basics";
 
 /** Stands in for data that is loading, or that could not be read. */
-export function Unavailable({ error }: { error?: ApiError }) {
+export function Unavailable({ error, onCancel }: { error?: ApiError; onCancel?: () => void }) {
   if (!error)
     return (
-      <div class="card empty loading" role="status">
+      <div class="card empty loading" aria-busy="true">
         Loading…
+        {onCancel && (
+          <button type="button" onClick={onCancel}>
+            Cancel
+          </button>
+        )}
       </div>
     );
+  const { title, advice } = explain(error);
   return (
     <div class="card" role="alert">
-      <Problem error={error} />
+      <Empty title={title}>
+        {advice && <p>{advice}</p>}
+        {error.code !== 0 && <p class="detail">{error.message}</p>}
+      </Empty>
     </div>
   );
 }
 
-function Problem({ error: { code, message } }: { error: ApiError }) {
-  if (code === 401) {
-    return besideDashboard ? (
-      <Empty title="Sign in first">
-        <p>Prism uses the dashboard's login.</p>
-        <a class="button primary" href="../login">
-          Sign in to the dashboard
-        </a>
-      </Empty>
-    ) : (
-      <Empty title="Not signed in">
-        <p>
-          Run <code>kubectl prism ui</code> and open the address it prints. Each address works once.
-        </p>
-        <p class="detail">{message}</p>
-      </Empty>
-    );
+const doctor = (
+  <>
+    Run <code>kubectl prism doctor</code> to find out why.
+  </>
+);
+
+const restart = (
+  <>
+    Run <code>kubectl prism ui</code> and open the address it prints. Each address works once.
+  </>
+);
+
+/** Says what happened to a request, and what to do. */
+function explain({ code }: ApiError): { title: string; advice?: ComponentChildren } {
+  switch (code) {
+    case 0:
+      return besideDashboard
+        ? { title: "The dashboard does not answer", advice: "Check your connection, and that its gateway runs." }
+        : { title: "kubectl prism ui has ended", advice: restart };
+    case 401:
+      return besideDashboard
+        ? { title: "Sign in first", advice: <a href="../login">Sign in to the dashboard</a> }
+        : { title: "Not signed in", advice: <>{restart} If that does not help, renew your kubeconfig's login.</> };
+    case 403:
+      return { title: "You do not have access" };
+    case 404:
+      return { title: "Not found", advice: <>Prism may be missing, or older than this page. {doctor}</> };
+    case 429:
+      return { title: "The server is too busy", advice: "It asks to be tried again in a moment." };
+    case 502:
+      return { title: "The Karmada API server cannot be reached", advice: doctor };
+    case 503:
+      return { title: "Prism is not available", advice: <>It may be starting. {doctor}</> };
+    case 504:
+      return { title: "Prism does not answer in time", advice: doctor };
+    default:
+      return { title: "The request failed", advice: code >= 500 ? doctor : undefined };
   }
-  let title = "The request failed";
-  if (code === 403) title = "You do not have access";
-  else if (code === 404) title = "Not found. Is Prism installed on this control plane?";
-  else if (code === 0 || code >= 502) title = "Prism cannot be reached";
-  return (
-    <Empty title={title}>
-      <p class="detail">{message}</p>
-    </Empty>
-  );
 }
 
-/** Says whether the data on screen is current. */
-export function Liveness({ error }: { error?: ApiError }) {
-  const text = error?.code === 403 ? "Limited access" : "Reconnecting…";
+/** Says in a word whether the data on screen is current. */
+export function Liveness({ freshness: { state } }: { freshness: Freshness }) {
+  const [tone, text] = {
+    live: ["good", "Live"],
+    connecting: ["plain", "Catching up…"],
+    old: ["warn", "Not live"],
+    none: ["plain", "No data"],
+  }[state];
   return (
-    <span class={`liveness ${error ? "warn" : "good"}`} role="status" title={error?.message}>
-      {error ? text : "Live"}
+    <span class={`liveness ${tone}`} role="status">
+      {text}
     </span>
   );
 }
 
-/** Takes a tenant, who may not list every namespace, to their own. */
-export function useHomeNamespace(namespace: string, loaded: boolean, error?: ApiError): void {
-  const refused = !loaded && error?.code === 403;
-  useEffect(() => {
-    if (namespace && loaded) homeNamespace.set(namespace);
-    if (!namespace && refused && homeNamespace.get()) refine({ namespace: homeNamespace.get() });
-  }, [namespace, loaded, refused]);
+/** Says since when the data is old, why, and what to do. */
+export function FreshnessBanner({ freshness: { state, since, cause, doubts } }: { freshness: Freshness }) {
+  const { title, advice } =
+    typeof cause === "object"
+      ? explain(cause)
+      : { title: cause === "cut off" ? "Prism is cut off from Karmada" : "Prism does not answer", advice: doctor };
+  const age = since ? `What you see is from ${new Date(since).toLocaleTimeString()}.` : "What you see may be old.";
+  return (
+    <aside class="banners" aria-label="Freshness" aria-live="polite">
+      {state === "old" && (
+        <p class="banner warn">
+          <strong>
+            {title}. {age}
+          </strong>{" "}
+          {advice} The page keeps trying.
+        </p>
+      )}
+      {doubts.map((doubt) => (
+        <p key={doubt} class="banner warn">
+          {doubt}.
+        </p>
+      ))}
+    </aside>
+  );
 }
 
-/** Unavailable for a list, where another namespace may be within reach. */
+/** Remembers a namespace that a tenant could read, to offer it again. */
+export function useHomeNamespace(namespace: string, loaded: boolean): void {
+  useEffect(() => {
+    if (besideDashboard && namespace && loaded) homeNamespace.set(namespace);
+  }, [namespace, loaded]);
+}
+
+/** Unavailable for a list, where another namespace may be within reach. Only the user changes the filter. */
 export function UnavailableList({ error, namespace }: { error?: ApiError; namespace: string }) {
   if (error?.code !== 403) return <Unavailable error={error} />;
+  const home = homeNamespace.get();
   return (
     <div class="card" role="alert">
       <Empty title={namespace ? `You do not have access to ${namespace}` : "You do not have access to every namespace"}>
         <p>Enter one of yours in the Namespace field above.</p>
+        {home && home !== namespace && (
+          <button type="button" class="primary" onClick={() => refine({ namespace: home })}>
+            Show {home}
+          </button>
+        )}
         <p class="detail">{error.message}</p>
       </Empty>
     </div>

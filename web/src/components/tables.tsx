@@ -3,70 +3,91 @@ import { keyOf } from "../api/feed";
 import type { EffectiveBinding, Finding, Stored } from "../api/types";
 import { toneOf } from "../model";
 import { objectHref, refine } from "../route";
-import { ClusterTags, PolicyLink, Tag } from "./basics";
+import { ClusterTags, Mark, PolicyLink, Tag } from "./basics";
 
 const pageSize = 50;
 
-/** A table that renders one page, however many rows there are. */
-export function Table<T extends Stored>({
-  columns,
-  rows,
-  page,
-  cells,
-}: {
-  columns: string[];
-  rows: T[];
-  page?: string;
-  cells: (row: T) => ComponentChildren;
-}) {
+/** Renders one page, however many rows there are. Its buttons are above the rows, so that a new page is in view. */
+export function Paged<T>({ rows, page, show }: { rows: T[]; page?: string; show: (rows: T[]) => ComponentChildren }) {
   const pages = Math.ceil(rows.length / pageSize);
   const shown = Math.max(1, Math.min(Number.parseInt(page ?? "", 10) || 1, pages));
+  // A disabled button would drop the focus.
+  const turn = (label: string, to: number) => {
+    const possible = to >= 1 && to <= pages;
+    return (
+      <button type="button" aria-disabled={!possible} onClick={() => possible && refine({ page: `${to}` })}>
+        {label}
+      </button>
+    );
+  };
   return (
     <>
-      <div class="scroll">
-        <table>
-          <thead>
-            <tr>
-              {columns.map((column) => (
-                <th key={column} scope="col">
-                  {column}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.slice((shown - 1) * pageSize, shown * pageSize).map((row) => (
-              <tr key={keyOf(row)}>{cells(row)}</tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
       {pages > 1 && (
         <nav class="pager" aria-label="Pages">
           <span class="muted">
             Page {shown} of {pages}
           </span>
-          <button type="button" disabled={shown === 1} onClick={() => refine({ page: `${shown - 1}` })}>
-            Previous
-          </button>
-          <button type="button" disabled={shown === pages} onClick={() => refine({ page: `${shown + 1}` })}>
-            Next
-          </button>
+          {turn("Previous", shown - 1)}
+          {turn("Next", shown + 1)}
         </nav>
       )}
+      {show(rows.slice((shown - 1) * pageSize, shown * pageSize))}
     </>
   );
 }
 
-export function WorstFinding({ findings: [worst, ...others] = [] }: { findings?: Finding[] }) {
+/** A paged table whose first column names the row. In a narrow window, each row becomes a block with all its cells. */
+export function Table<T extends Stored>({
+  columns,
+  rows,
+  page,
+}: {
+  columns: Record<string, (row: T) => ComponentChildren>;
+  rows: T[];
+  page?: string;
+}) {
+  const entries = Object.entries(columns);
+  const table = (shown: T[]) => (
+    <table class="list">
+      <thead>
+        <tr>
+          {entries.map(([title]) => (
+            <th key={title} scope="col">
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {shown.map((row) => (
+          <tr key={keyOf(row)}>
+            {entries.map(([title, cell], index) =>
+              index === 0 ? (
+                <th key={title} scope="row">
+                  {cell(row)}
+                </th>
+              ) : (
+                <td key={title} data-label={title}>
+                  {cell(row)}
+                </td>
+              ),
+            )}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+  return <Paged rows={rows} page={page} show={table} />;
+}
+
+export function WorstFinding({ findings = [] }: { findings?: Finding[] }) {
+  const [worst, ...others] = findings.filter(({ ignored }) => !ignored);
   if (!worst) return null;
   return (
-    <>
-      <span class={`mark ${toneOf(worst.severity)}`} title={worst.message}>
-        {worst.reason}
-      </span>
+    <span>
+      <Mark text={worst.reason} tone={toneOf(worst.severity)} title={worst.message} />
       {others.length > 0 && <small> +{others.length}</small>}
-    </>
+    </span>
   );
 }
 
@@ -74,45 +95,38 @@ export function WorstFinding({ findings: [worst, ...others] = [] }: { findings?:
 export function ObjectTable({
   objects,
   page,
-  last,
+  cluster,
+  last = { Finding: ({ status }) => <WorstFinding findings={status.findings} /> },
 }: {
   objects: EffectiveBinding[];
   page?: string;
-  last?: { title: string; cell: (object: EffectiveBinding) => ComponentChildren };
+  /** With a cluster, the health is that in it. */
+  cluster?: string;
+  last?: Record<string, (object: EffectiveBinding) => ComponentChildren>;
 }) {
   return (
     <Table
-      columns={["Name", "Kind", "Namespace", "State", "Held by", "Clusters", last?.title ?? "Finding"]}
       rows={objects}
       page={page}
-      cells={(object) => {
-        const {
-          spec: { resource },
-          status,
-        } = object;
-        return (
-          <>
-            <th scope="row">
-              <a href={objectHref(resource)}>{resource.name}</a>
-            </th>
-            <td>{resource.kind}</td>
-            <td>{resource.namespace}</td>
-            <td>
-              <Tag text={status.state} />
-            </td>
-            <td>
-              {!status.policy && status.requiredBy ? (
-                <span class="muted">a dependency</span>
-              ) : (
-                <PolicyLink policy={status.policy} />
-              )}
-            </td>
-            <td>
-              <ClusterTags clusters={status.clusters} />
-            </td>
-            <td>{last ? last.cell(object) : <WorstFinding findings={status.findings} />}</td>
-          </>
-        );
+      columns={{
+        Name: ({ spec }) => <a href={objectHref(spec.resource, cluster)}>{spec.resource.name}</a>,
+        Kind: ({ spec }) => spec.resource.kind,
+        Namespace: ({ spec }) => spec.resource.namespace,
+        State: ({ status }) => <Tag text={status.state} />,
+        Health: ({ status }) => {
+          const health = cluster ? status.clusters?.find(({ name }) => name === cluster)?.health : status.health;
+          return health && <Mark text={health} />;
+        },
+        "Held by": ({ status }) =>
+          !status.policy && status.requiredBy ? (
+            <span class="muted">a dependency</span>
+          ) : (
+            <span>
+              <PolicyLink policy={status.policy} />
+            </span>
+          ),
+        Clusters: ({ status }) => <ClusterTags clusters={status.clusters} />,
+        ...last,
       }}
     />
   );

@@ -2,11 +2,11 @@ import { useEffect, useState } from "preact/hooks";
 import { collection, where } from "../api/client";
 import { useLive, useRequest } from "../api/hooks";
 import type { ClusterManifest, EffectiveBinding } from "../api/types";
-import { Card, Conditions, Empty, Findings, Heading, Note, Tag } from "../components/basics";
+import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
 import { FieldDiff, Yaml } from "../components/code";
 import { Graph } from "../components/graph";
-import { Liveness, Unavailable } from "../components/status";
-import { words } from "../model";
+import { Unavailable } from "../components/status";
+import { conditionOf, toneOf, words } from "../model";
 import { type Route, refine } from "../route";
 import { withoutBookkeeping } from "../yaml";
 
@@ -32,8 +32,10 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
     status,
   } = object;
   const clusters = status.clusters?.map((target) => target.name) ?? [];
-  const drifted = status.clusters?.find(({ driftedPaths }) => driftedPaths)?.name;
-  const selected = clusters.find((candidate) => candidate === cluster) ?? drifted ?? clusters[0];
+  const withTone = (tone: string) => status.clusters?.find((target) => toneOf(conditionOf(target)) === tone)?.name;
+  const troubled =
+    withTone("bad") ?? status.clusters?.find(({ driftedPaths }) => driftedPaths)?.name ?? withTone("warn");
+  const selected = clusters.find((candidate) => candidate === cluster) ?? troubled ?? clusters[0];
   return (
     <>
       <Heading
@@ -41,8 +43,8 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
         above={`${resource.kind} · ${resource.apiVersion}${namespace && ` · ${namespace}`}`}
       >
         <Tag text={status.state} />
-        <Conditions conditions={status.conditions} />
-        <Liveness error={error} />
+        {status.health && <Mark text={status.health} />}
+        <Conditions conditions={status.conditions?.filter(({ type }) => type !== "Healthy")} />
       </Heading>
       <Findings findings={status.findings} />
       <Card title="Where it goes, and why">
@@ -115,7 +117,7 @@ function Manifests({
   const [{ value, error }, ask] = useRequest<{ items: ClusterManifest[] | null }>();
   const url = `${path}?${new URLSearchParams({ cluster: selected })}`;
   // biome-ignore lint/correctness/useExhaustiveDependencies: manifests have no watch, so a change of the view reloads them.
-  useEffect(() => ask(url), [ask, url, version]);
+  useEffect(() => void ask(url), [ask, url, version]);
   const [complete, setComplete] = useState(false);
   const item = value?.items?.find(({ cluster }) => cluster === selected);
   return (
@@ -153,7 +155,9 @@ function Manifests({
           <FieldDiff differences={item.differences} />
         </>
       )}
-      {item?.manifest && <Yaml manifest={complete ? item.manifest : withoutBookkeeping(item.manifest)} />}
+      {item?.manifest && (
+        <Yaml manifest={complete ? item.manifest : withoutBookkeeping(item.manifest)} blame={item.blame} />
+      )}
     </Card>
   );
 }

@@ -3,19 +3,22 @@ import { keyOf } from "../api/feed";
 import { useLive } from "../api/hooks";
 import type { PolicyMatch } from "../api/types";
 import { Card, Empty, Heading } from "../components/basics";
-import { Choice, NamespaceField, Search, searcher } from "../components/filters";
-import { Liveness, UnavailableList, useHomeNamespace } from "../components/status";
+import { Choice, NamespaceField, Search } from "../components/filters";
+import { UnavailableList, useHomeNamespace } from "../components/status";
 import { Table, WorstFinding } from "../components/tables";
-import { compareText, referenceId, severityRank } from "../model";
+import { compareText, severityRank } from "../model";
 import { policyHref, type Route } from "../route";
+import { searcher } from "../search";
+
+const figure = (value: number, tone: string) => <span class={value ? `figure ${tone}` : "muted"}>{value}</span>;
 
 export function Policies({ query }: Route) {
   const namespace = query.namespace ?? "";
   const { items, error } = useLive<PolicyMatch>(collections("policymatches", namespace));
-  useHomeNamespace(namespace, Boolean(items), error);
+  useHomeNamespace(namespace, Boolean(items));
   const found = searcher(query.search);
   const shown = (items ?? [])
-    .filter(({ spec: { policy } }) => (!query.kind || policy.kind === query.kind) && found(() => referenceId(policy)))
+    .filter(({ spec: { policy } }) => (!query.kind || policy.kind === query.kind) && found(policy))
     .sort(
       (a, b) =>
         b.status.failed - a.status.failed ||
@@ -25,7 +28,6 @@ export function Policies({ query }: Route) {
   return (
     <>
       <Heading title="Policies">
-        {items && <Liveness error={error} />}
         <NamespaceField value={namespace} known={items?.map(({ metadata }) => metadata.namespace) ?? []} />
       </Heading>
       {items ? (
@@ -36,26 +38,21 @@ export function Policies({ query }: Route) {
           </div>
           {shown.length > 0 ? (
             <Table
-              columns={["Name", "Kind", "Namespace", "Matched", "Held", "Lost", "Applied", "Failed", "Finding"]}
               rows={shown}
               page={query.page}
-              cells={({ spec: { policy }, status }) => (
-                <>
-                  <th scope="row">
-                    <a href={policyHref(policy)}>{policy.name}</a>
-                  </th>
-                  <td>{policy.kind}</td>
-                  <td>{policy.namespace}</td>
-                  <td>{status.matched}</td>
-                  <td>{status.held}</td>
-                  <td class={status.lost ? "figure warn" : "muted"}>{status.lost}</td>
-                  <td>{status.applied}</td>
-                  <td class={status.failed ? "figure bad" : "muted"}>{status.failed}</td>
-                  <td>
-                    <WorstFinding findings={status.findings} />
-                  </td>
-                </>
-              )}
+              columns={{
+                Name: ({ spec: { policy } }) => <a href={policyHref(policy)}>{policy.name}</a>,
+                Kind: ({ spec }) => spec.policy.kind,
+                Namespace: ({ spec }) => spec.policy.namespace,
+                Matched: ({ status }) => status.matched,
+                Held: ({ status }) => status.held,
+                Lost: ({ status }) => figure(status.lost, "warn"),
+                Applied: ({ status }) => status.applied,
+                Failed: ({ status }) => figure(status.failed, "bad"),
+                Healthy: ({ status }) => status.healthy,
+                Unhealthy: ({ status }) => figure(status.unhealthy, "bad"),
+                Finding: ({ status }) => <WorstFinding findings={status.findings} />,
+              }}
             />
           ) : (
             <Empty title={items.length > 0 ? "No policy matches" : "No policies here yet"} />

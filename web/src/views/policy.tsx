@@ -1,12 +1,17 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { collection, collections, where } from "../api/client";
-import { useLive } from "../api/hooks";
-import type { EffectiveBinding, PolicyMatch } from "../api/types";
-import { Card, Conditions, Empty, Findings, Heading, Note, Stat } from "../components/basics";
-import { Liveness, Unavailable } from "../components/status";
+import { useLive, useRequest } from "../api/hooks";
+import type { EffectiveBinding, Manifest, PolicyMatch, PolicyReference } from "../api/types";
+import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Stat } from "../components/basics";
+import { Unavailable } from "../components/status";
 import { ObjectTable } from "../components/tables";
-import { referenceId, words, worstFirst } from "../model";
-import { type Route, refine } from "../route";
+import { readDraft, writeDraft } from "../draft";
+import { referenceId, type Tone, words, worstFirst } from "../model";
+import { href, type Route, refine } from "../route";
+import { asWritten, toYaml } from "../yaml";
+
+/** The card of selectors says the same as these findings. */
+const aboutSelectors = ["SelectorMatchesNothing", "SelectorAwaitsObjects"];
 
 export function PolicyView({ query }: Route) {
   const { namespace = "", name = "" } = query;
@@ -27,29 +32,13 @@ export function PolicyView({ query }: Route) {
     spec: { policy },
     status,
   } = match;
-  const filter = (label: string, value: number, show: string, tone?: "good" | "warn" | "bad") => (
-    <Stat
-      label={label}
-      value={value}
-      tone={tone}
-      pressed={(query.show ?? "") === show}
-      onClick={() => refine({ show })}
-    />
-  );
   return (
     <>
       <Heading title={policy.name} above={`${policy.kind}${namespace && ` · ${namespace}`}`}>
         <Conditions conditions={status.conditions} />
-        <Liveness error={error} />
+        <EditButton policy={policy} />
       </Heading>
-      <div class="stats">
-        {filter("Matched", status.matched, "")}
-        {filter("Held", status.held, "held", "good")}
-        {filter("Lost", status.lost, "lost", "warn")}
-        {filter("Failed", status.failed, "failed", "bad")}
-        <Stat label="Applied" value={status.applied} tone="good" />
-      </div>
-      <Findings findings={status.findings?.filter(({ reason }) => reason !== "SelectorMatchesNothing")} />
+      <Findings findings={status.findings?.filter(({ reason }) => !aboutSelectors.includes(reason))} />
       {status.unmatchedSelectors && (
         <Card title="Selectors that match nothing">
           <ul class="notes">
@@ -66,7 +55,29 @@ export function PolicyView({ query }: Route) {
   );
 }
 
-/** Lists by field selector, since a PolicyMatch itself names only 20 objects. */
+/** Opens the policy's current text in the preview, if the user may read it. */
+function EditButton({ policy: { kind, namespace, name } }: { policy: PolicyReference }) {
+  const [{ value, error }, ask] = useRequest<Manifest>();
+  useEffect(() => {
+    if (!value) return;
+    const [draft, text] = [readDraft(), toYaml(asWritten(value))];
+    if (draft.text.trim() && draft.text !== text && !confirm("Replace the text that is in the preview now?")) return;
+    writeDraft({ text, namespace: namespace ?? draft.namespace, deleting: false });
+    location.hash = href("preview");
+  }, [value, namespace]);
+  const scope = namespace ? `namespaces/${encodeURIComponent(namespace)}/` : "";
+  const path = `/policy.karmada.io/v1alpha1/${scope}${kind.toLowerCase().replace(/y$/, "ies")}/${encodeURIComponent(name)}`;
+  return (
+    <span class="action">
+      {error && <span role="alert">{error.code === 403 ? "You may not read its text." : error.message} </span>}
+      <button type="button" onClick={() => ask(path)}>
+        Edit and preview
+      </button>
+    </span>
+  );
+}
+
+/** Lists by field selector, since a PolicyMatch itself names only 20 objects. Each count is the length of its list. */
 function Matched({ match: { metadata, spec }, query }: { match: PolicyMatch; query: Route["query"] }) {
   const { items, error } = useLive<EffectiveBinding>(
     collections("effectivebindings", metadata.namespace ?? "").map((path) =>
@@ -76,38 +87,54 @@ function Matched({ match: { metadata, spec }, query }: { match: PolicyMatch; que
   const sorted = useMemo(() => worstFirst(items ?? []), [items]);
   if (!items) return <Unavailable error={error} />;
   const id = referenceId(spec.policy);
-  const holds = ({ status }: EffectiveBinding) =>
-    (status.policy && referenceId(status.policy) === id) ||
-    status.clusters?.some(({ overrides }) => overrides?.some(({ policy }) => referenceId(policy) === id));
+  const held = sorted.filter(
+    ({ status }) =>
+      (status.policy && referenceId(status.policy) === id) ||
+      status.clusters?.some(({ overrides }) => overrides?.some(({ policy }) => referenceId(policy) === id)),
+  );
+  // An object that Karmada skips is lost to nobody.
   const defeat = ({ status }: EffectiveBinding) =>
-    status.candidates?.find(({ policy, outcome }) => outcome === "Lost" && referenceId(policy) === id);
-  const shown = sorted.filter((object) => {
-    if (query.show === "held") return holds(object);
-    if (query.show === "lost") return defeat(object);
-    if (query.show === "failed") return holds(object) && ["Blocked", "Failed"].includes(object.status.state);
-    return true;
-  });
+    status.policy && status.candidates?.find(({ policy, outcome }) => outcome === "Lost" && referenceId(policy) === id);
+  const lists: [string, EffectiveBinding[], Tone][] = [
+    ["Matched", sorted, "plain"],
+    ["Held", held, "good"],
+    ["Lost", sorted.filter(defeat), "warn"],
+    ["Skipped", sorted.filter(({ status }) => status.state === "Skipped"), "warn"],
+    ["Failed", held.filter(({ status }) => ["Blocked", "Failed"].includes(status.state)), "bad"],
+    ["Unhealthy", held.filter(({ status }) => status.health === "Unhealthy"), "bad"],
+    ["Healthy", held.filter(({ status }) => status.health === "Healthy"), "good"],
+  ];
+  const show = query.show ?? "matched";
+  const shown = lists.find(([label]) => label.toLowerCase() === show)?.[1] ?? sorted;
   const why = (object: EffectiveBinding) => {
     const lost = defeat(object);
     return (
       <p class="why">
-        {lost ? (
-          <>
-            <span class="mark warn">Lost</span> {lost.message}
-          </>
-        ) : (
-          object.status.findings?.[0]?.message
-        )}
+        {lost && <Mark text="Lost" tone="warn" />} {(lost ?? object.status.findings?.[0])?.message}
       </p>
     );
   };
   return (
-    <Card title="Objects">
-      {shown.length > 0 ? (
-        <ObjectTable objects={shown} page={query.page} last={{ title: "Why", cell: why }} />
-      ) : (
-        <Empty title={items.length > 0 ? `No ${query.show} objects` : "This policy selects nothing"} />
-      )}
-    </Card>
+    <>
+      <div class="stats">
+        {lists.map(([label, objects, tone]) => (
+          <Stat
+            key={label}
+            label={label}
+            value={objects.length}
+            tone={tone}
+            pressed={show === label.toLowerCase()}
+            onClick={() => refine({ show: label.toLowerCase() })}
+          />
+        ))}
+      </div>
+      <Card title="Objects">
+        {shown.length > 0 ? (
+          <ObjectTable objects={shown} page={query.page} last={{ Why: why }} />
+        ) : (
+          <Empty title={items.length > 0 ? `No ${show} objects` : "This policy selects nothing"} />
+        )}
+      </Card>
+    </>
   );
 }

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
+	genericapiserver "k8s.io/apiserver/pkg/server"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/admission"
+	"github.com/karmada-prism/prism/pkg/registry"
+)
+
+// addHandlers puts the admission webhook behind authentication and authorization, and the answer of a
+// server that is still starting before them.
+func addHandlers(config *genericapiserver.Config, b *backend) {
+	webhook := newWebhook(b).Handler()
+	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
+		withWebhook := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && r.URL.Path == admission.Path {
+				webhook.ServeHTTP(w, r)
+				return
+			}
+			api.ServeHTTP(w, r)
+		})
+		return untilCallersAreKnown(genericapiserver.DefaultBuildHandlerChain(withWebhook, config), config)
+	}
+}
+
+// untilCallersAreKnown answers 503 until the aggregator's authority is loaded. Before that, its requests
+// would count as anonymous, and the 403 would tell an administrator that they lack a right.
+func untilCallersAreKnown(next http.Handler, config *genericapiserver.Config) http.Handler {
+	proxy := config.Authentication.RequestHeaderConfig
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if proxy != nil && strings.HasPrefix(r.URL.Path, "/apis/"+prism.GroupName+"/") && len(proxy.CAContentProvider.CurrentCABundleContent()) == 0 {
+			responsewriters.ErrorNegotiated(registry.NotReady(), config.Serializer, prism.SchemeGroupVersion, w, r)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
