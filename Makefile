@@ -18,7 +18,13 @@ go_build = go -C $1 build -o "$(BIN)/.$2.$$$$" $3 && mv -f "bin/.$2.$$$$" bin/$2
 
 MODE ?= stock
 
-.PHONY: help build tools demo test test-unit test-e2e test-soak lint generate verify conformance bench $(PROGRAMS)
+# The local control plane runs the Karmada that Prism links, unless this names another, such as v1.16.0.
+export KARMADA_VERSION ?=
+KARMADA_BIN := bin$(KARMADA_VERSION:%=/%)
+OTHER_KARMADA := $(if $(KARMADA_VERSION),$(patsubst bin/%,$(KARMADA_BIN)/%,$(filter bin/karmada-%,$(CONTROL_PLANE))))
+other_karmada_module = $$(go list -m -f '{{.Dir}}' github.com/karmada-io/karmada@$(KARMADA_VERSION))
+
+.PHONY: help build tools demo test test-unit test-e2e test-soak test-alerts lint generate verify conformance bench $(PROGRAMS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,11 +35,21 @@ $(PROGRAMS):
 	@echo "Building $@"
 	@$(call go_build,.,$@,./cmd/$@)
 
-tools: $(CONTROL_PLANE) bin/kwok ## Build etcd, Kubernetes, Karmada and kwok into bin/
+tools: $(CONTROL_PLANE) $(OTHER_KARMADA) bin/kwok ## Build etcd, Kubernetes, Karmada and kwok into bin/
 
 $(CONTROL_PLANE): bin/%: hack/controlplane/go.mod
 	@echo "Building $* (the first time takes minutes)"
 	@$(call go_build,hack/controlplane,$*,-ldflags '-s -w $(KUBERNETES_LDFLAGS)' $(call package_of,$*))
+
+# Another Karmada is built in its own module, with its own dependencies.
+bin/v%/karmada-e2e.test:
+	@echo "Building the e2e suite of Karmada $(KARMADA_VERSION) (the first time takes minutes)"
+	@go -C "$(other_karmada_module)" test -mod=readonly -c -vet=off -o "$(CURDIR)/$@" ./test/e2e/suites/base
+
+$(OTHER_KARMADA): $(KARMADA_BIN)/karmada-%:
+	@echo "Building karmada-$* $(KARMADA_VERSION) (the first time takes minutes)"
+	@go mod download github.com/karmada-io/karmada@$(KARMADA_VERSION)
+	@go -C "$(other_karmada_module)" build -mod=readonly -buildvcs=false -ldflags '-s -w' -o "$(CURDIR)/$@" ./cmd/$*
 
 bin/kwok: hack/kwok/go.mod
 	@echo "Building kwok"
@@ -55,7 +71,10 @@ test-e2e: tools build ## Run the suites under test/, one control plane at a time
 	go test -v -count=1 -timeout 60m ./test/e2e -ginkgo.label-filter='!soak'
 
 test-soak: tools build ## Run the e2e specs that take too long for every change
-	go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)
+	HELM='$(HELM)' go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)
+
+test-alerts: ## Make each alert rule fire, with promtool
+	promtool test rules artifacts/monitoring/rules_test.yaml
 
 lint: bin/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...
@@ -75,7 +94,7 @@ $(GENERATORS): bin/%: hack/tools/go.mod
 	@echo "Building $*"
 	@$(call go_build,hack/tools,$*,k8s.io/$(if $(filter openapi-gen,$*),kube-openapi,code-generator)/cmd/$*)
 
-conformance: tools karmada-prism bin/ginkgo bin/karmada-e2e.test ## Run Karmada's own e2e specs; MODE=stock|observe|assist|full
+conformance: tools karmada-prism bin/ginkgo $(KARMADA_BIN)/karmada-e2e.test ## Run Karmada's own e2e specs; MODE=stock|observe|assist|full
 	go run ./test/conformance --mode=$(MODE) $(ARGS)
 
 bin/ginkgo: hack/conformance/go.mod

@@ -1,4 +1,4 @@
-# Run with `make test-rules`.
+# Run with `make test-alerts`.
 rule_files: [rules.yaml]
 tests:
   - name: An ordinary control plane is quiet

@@ -2773,6 +2773,13 @@ func schema_prism_apis_prism_v1alpha1_ObservedVersion(ref common.ReferenceCallba
 							Format:      "",
 						},
 					},
+					"labelsDigest": {
+						SchemaProps: spec.SchemaProps{
+							Description: "LabelsDigest stands in for resourceVersion while the object is Unmatched and in no cluster. Only its labels can change that, so its other edits send no event.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 				},
 			},
 		},

@@ -39,6 +39,9 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 			result = &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
 		}
 	}()
+	if t := subject.Template; t != nil && !t.HasBody() && e.NeedsBody(r, &t.Meta) {
+		return e.awaitBody(r, subject)
+	}
 	var reuse memo
 	if previous != nil {
 		reuse = previous.memo

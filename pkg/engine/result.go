@@ -37,6 +37,8 @@ type Result struct {
 	Relations []report.Relation
 	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
 	Unlisted bool
+	// AwaitsBody is set if the store must first be given the template's body.
+	AwaitsBody bool
 	// Live is set if the view has health.
 	Live bool
 

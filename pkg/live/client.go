@@ -45,6 +45,8 @@ type collection struct {
 	kind   state.Kind
 	// These narrow it, if set.
 	namespace, labelSelector, fieldSelector string
+	// needsBody, if set, says which of the sheddable templates keep their bodies.
+	needsBody func(*state.Meta) bool
 }
 
 func (c collection) request(options metav1.ListOptions) *rest.Request {
@@ -74,6 +76,9 @@ func (c collection) list(ctx context.Context, options metav1.ListOptions) (runti
 		return nil, err
 	}
 	defer func() { _ = body.Close() }()
+	if state.Bulky(c.kind.GroupKind) {
+		return c.streamPage(json.NewDecoder(body))
+	}
 	buffer := pageBuffers.Get().(*bytes.Buffer)
 	defer pageBuffers.Put(buffer)
 	buffer.Reset()
@@ -118,6 +123,9 @@ func (c collection) decode(raw string) *item {
 		i := c.identify(raw)
 		i.err = err
 		return i
+	}
+	if t, ok := object.(*state.Template); ok && c.needsBody != nil && t.Sheddable() && !c.needsBody(&t.Meta) {
+		object = t.WithoutBody()
 	}
 	i := &item{key: object.Metadata().Key, object: object}
 	i.ResourceVersion = object.Metadata().ResourceVersion

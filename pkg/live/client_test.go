@@ -1,6 +1,8 @@
 package live
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -21,6 +23,7 @@ func TestOnlyAListCanBeEmpty(t *testing.T) {
 		list, err := c.decodePage([]byte(page))
 		g.Expect(err).NotTo(HaveOccurred(), page)
 		g.Expect(meta.LenList(list)).To(Equal(items), page)
+		g.Expect(c.streamPage(json.NewDecoder(strings.NewReader(page)))).To(Equal(list), page)
 	}
 	for _, page := range []string{
 		``, `ok`, `[]`, `{"kind":"Status","metadata":{}}`, `{"items":[]}`, `{"metadata":{},"items":{}}`,
@@ -28,5 +31,6 @@ func TestOnlyAListCanBeEmpty(t *testing.T) {
 	} {
 		_, err := c.decodePage([]byte(page))
 		g.Expect(err).To(MatchError(ContainSubstring("list")), page)
+		g.Expect(c.streamPage(json.NewDecoder(strings.NewReader(page)))).Error().To(MatchError(ContainSubstring("list")), page)
 	}
 }

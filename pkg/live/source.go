@@ -32,6 +32,9 @@ const (
 
 // Source feeds a store from a Karmada API server.
 type Source struct {
+	// NeedsBody, if set before Run, says which sheddable templates keep their bodies. It may wait for the store.
+	NeedsBody func(*state.Meta) bool
+
 	client      rest.Interface
 	discovery   discovery.ServerResourcesInterface
 	update      func(func(*state.Store))
@@ -116,12 +119,22 @@ func (s *Source) Interpreter() *interpret.Live { return s.interpreter }
 
 // awaitSync gives the template kinds a while, and Karmada's own for ever.
 func (s *Source) awaitSync(ctx context.Context, templates []*feed) {
+	s.awaitInputs(ctx)
+	if ctx.Err() != nil {
+		return
+	}
 	deadline := time.Now().Add(2 * s.unknownAfter)
 	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
-		loading := slices.ContainsFunc(s.inputs, func(f *feed) bool { return !f.listed.Load() }) ||
-			time.Now().Before(deadline) && slices.ContainsFunc(templates, (*feed).loading)
+		loading := time.Now().Before(deadline) && slices.ContainsFunc(templates, (*feed).loading)
 		s.synced.Store(!loading)
 		return !loading, nil
+	})
+}
+
+// awaitInputs returns once Karmada's own kinds are listed, or ctx has ended.
+func (s *Source) awaitInputs(ctx context.Context) {
+	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
+		return !slices.ContainsFunc(s.inputs, func(f *feed) bool { return !f.listed.Load() }), nil
 	})
 }
 

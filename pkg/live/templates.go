@@ -48,6 +48,10 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	}
 	s.running.Go(func() {
 		defer close(done)
+		// Only the policies and bindings tell which bodies to keep.
+		if s.NeedsBody != nil && state.Bulky(kind.GroupKind) {
+			s.awaitInputs(ctx)
+		}
 		k.feed.run(ctx)
 	})
 }
@@ -85,6 +89,7 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 			s.nudge()
 		}
 	})
+	f.needsBody = s.NeedsBody
 	f.onFailure = func(err error, lasting time.Duration) {
 		if apierrors.IsNotFound(err) && !missed {
 			missed = true

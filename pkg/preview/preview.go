@@ -26,6 +26,8 @@ type Options struct {
 	// Interpreter replaces that of the views' engine, if set.
 	Interpreter engine.Interpreter
 	May         redact.Access
+	// Fetch returns whole the templates whose bodies the store lacks. It is needed only if there are any.
+	Fetch Fetcher
 	// Unknown, if set, returns the objects whose results in v cannot be trusted.
 	// Each is left out, with the warning that it maps to.
 	Unknown func(v *views.Views) map[state.Key]string
@@ -106,7 +108,7 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	if _, err := s.Converge(ctx); err != nil {
 		return status, err
 	}
-	q, err := newRequest(after, spec, o)
+	q, err := newRequest(ctx, after, spec, o)
 	if err != nil {
 		return status, err
 	}
@@ -114,7 +116,7 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	change := simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}
 	q.noteEvictions(s.Apply(change))
 	after.Configure(e.Settings, q.mode)
-	unconverged, err := s.Converge(ctx)
+	unconverged, err := o.Fetch.converge(ctx, after, s)
 	if err != nil {
 		return status, err
 	}

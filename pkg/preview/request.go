@@ -2,6 +2,7 @@ package preview
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -40,15 +41,17 @@ type request struct {
 	incomplete bool
 
 	views *views.Views
+	fill  func(state.Key) error
 	may   redact.Access
 	live  bool
 }
 
-func newRequest(v *views.Views, spec prism.PropagationPreviewSpec, o Options) (q *request, err error) {
+func newRequest(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (q *request, err error) {
 	q = &request{
 		views: v, may: o.May, live: o.Live, switches: spec.Reconcile != "",
 		kinds: map[schema.GroupKind]state.Kind{}, supplied: map[state.Key]bool{}, named: map[state.Key]bool{},
 	}
+	q.fill = func(key state.Key) error { return o.Fetch.fill(ctx, v, key) }
 	q.mode, err = modeAfter(v.Engine().Mode, spec.Reconcile)
 	if err != nil {
 		return nil, err
@@ -159,7 +162,8 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
 		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
 	}
-	return key, kind, live, nil
+	live, err = q.whole(live)
+	return key, kind, live, err
 }
 
 // add takes an object that is applied, or that replaces the stored one whole.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage"
 	"k8s.io/utils/ptr"
 
@@ -79,7 +80,7 @@ func TestEveryRequestIsRefusedBeforeTheFirstSync(t *testing.T) {
 	g.Expect(r.bindings.List(inShop, &internalversion.ListOptions{})).Error().To(beUnavailable)
 	g.Expect(r.bindings.Watch(inShop, &internalversion.ListOptions{})).Error().To(beUnavailable)
 	g.Expect((&manifests{r.bindings}).Get(inShop, "x", &prism.ManifestsOptions{})).Error().To(beUnavailable)
-	g.Expect(r.previews.Create(inAll, &prism.PropagationPreview{}, nil, nil)).Error().To(beUnavailable)
+	g.Expect(r.simulations["propagationpreviews"].(rest.Creater).Create(inAll, &prism.PropagationPreview{}, nil, nil)).Error().To(beUnavailable)
 }
 
 func TestAReadSyncsJustWhatItCanSee(t *testing.T) {
@@ -175,7 +176,7 @@ func TestPreviewsAreLimited(t *testing.T) {
 		g := NewWithT(t)
 		r := New(&fakeBackend{}, limits)
 		ask := func() error {
-			_, err := r.previews.Create(t.Context(), &prism.PropagationPreview{}, nil, nil)
+			_, err := r.simulations["propagationpreviews"].(rest.Creater).Create(t.Context(), &prism.PropagationPreview{}, nil, nil)
 			return err
 		}
 		first := make(chan error)

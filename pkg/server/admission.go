@@ -25,7 +25,8 @@ func newWebhook(b *backend) *admission.Webhook {
 				return prism.PropagationPreviewStatus{}, apierrors.NewServiceUnavailable("not in step with Karmada")
 			}
 			return preview.Run(ctx, b.Views, spec, preview.Options{
-				Interpreter: b.source.Interpreter().ForPreview(ctx), Limits: preview.Limits{AnswerObjects: admissionObjects},
+				Interpreter: b.source.Interpreter().ForPreview(ctx), Fetch: b.source.Fetch,
+				Limits: preview.Limits{AnswerObjects: admissionObjects},
 			})
 		},
 		Access: func(ctx context.Context, caller user.Info) redact.Access {

@@ -30,6 +30,7 @@ import (
 type backend struct {
 	*views.Views
 	source          *live.Source
+	bodies          *bodyKeeper
 	options         *options
 	authorizer      authorizer.Authorizer
 	finder          settings.Finder
@@ -56,6 +57,7 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, state.NewStore())
+	b.bodies = keepBodies(b.Views, b.source)
 	return b, nil
 }
 
@@ -63,6 +65,7 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 func (b *backend) run(ctx context.Context) {
 	started := time.Now()
 	go b.source.Run(ctx)
+	go b.bodies.run(ctx)
 	synced := func(context.Context) (bool, error) {
 		b.Read(func(*state.Reader) {}) // Moves the queued changes into the store.
 		return b.source.Synced(), nil
@@ -117,8 +120,8 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 
 func (b *backend) preview(ctx context.Context, spec prism.PropagationPreviewSpec, may redact.Access) (prism.PropagationPreviewStatus, error) {
 	return preview.Run(ctx, b.Views, spec, preview.Options{
-		Interpreter: b.source.Interpreter().ForPreview(ctx),
-		May:         may, Live: true, BrakeLimit: &b.options.reconcile.MaxPendingRepairs,
+		Interpreter: b.source.Interpreter().ForPreview(ctx), Fetch: b.source.Fetch,
+		May: may, Live: true, BrakeLimit: &b.options.reconcile.MaxPendingRepairs,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
@@ -40,6 +41,9 @@ var (
 func exportMetrics(b *backend) {
 	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, settingProblems, leader)
 	legacyregistry.CustomMustRegister(&backendCollector{backend: b})
+	for _, state := range report.States {
+		objects.WithLabelValues(string(state)).Set(0)
+	}
 	b.OnEvaluate = func(took time.Duration) { evaluationTime.Observe(took.Seconds()) }
 	b.Subscribe(func(c views.Change) {
 		if before, after := viewOf(c.Old), viewOf(c.New); before != after {

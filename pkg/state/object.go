@@ -46,7 +46,7 @@ func (m *Meta) Metadata() *Meta { return m }
 // Template is any object that Karmada could propagate.
 type Template struct {
 	Meta
-	// JSON is the whole object, less its managedFields.
+	// JSON is the whole object, less its managedFields. It is nil after WithoutBody.
 	JSON []byte
 	// Content is a digest of all but the status and resourceVersion.
 	Content [16]byte

@@ -186,7 +186,7 @@ func equivalent(old, object Object) bool {
 	switch before := old.(type) {
 	case *Template:
 		after := object.(*Template)
-		return before.Content == after.Content && before.EditedAt == after.EditedAt
+		return before.Content == after.Content && before.EditedAt == after.EditedAt && before.HasBody() == after.HasBody()
 	case *Binding:
 		return equalButVersion(before, object.(*Binding))
 	case *Work:

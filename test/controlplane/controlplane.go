@@ -55,6 +55,8 @@ type ControlPlane struct {
 	Root string
 	// KarmadaModule is the folder of Karmada's Go module.
 	KarmadaModule string
+	// Version is its minor version, such as v1.18.
+	Version string
 	// Dir is a temporary folder with the logs, credentials and etcd's data.
 	Dir string
 
@@ -88,7 +90,8 @@ func Start(ctx context.Context, options Options) (*ControlPlane, error) {
 		AggregatedAPIServer, Webhook, Scheduler, ControllerManager); err != nil {
 		return nil, err
 	}
-	if c.KarmadaModule, err = findKarmadaModule(root); err != nil {
+	c.KarmadaModule, c.Version, err = findKarmadaModule(root)
+	if err != nil {
 		return nil, err
 	}
 	if c.Dir, err = os.MkdirTemp("", "prism-"); err != nil {

@@ -28,23 +28,31 @@ func findRoot() (string, error) {
 	}
 }
 
+// otherKarmada is the version to run in place of the one that Prism links, if any.
+var otherKarmada = os.Getenv("KARMADA_VERSION")
+
 // findKarmadaModule returns the folder of Karmada's Go module, which holds its CRDs, webhook rules and samples.
-func findKarmadaModule(root string) (string, error) {
-	cmd := exec.Command("go", "mod", "download", "-json", "github.com/karmada-io/karmada")
+func findKarmadaModule(root string) (dir, minorVersion string, err error) {
+	cmd := exec.Command("go", "mod", "download", "-json", strings.TrimSuffix("github.com/karmada-io/karmada@"+otherKarmada, "@"))
 	cmd.Dir = root
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("locate Karmada's module: %w: %s%s", err, out, &stderr)
+		return "", "", fmt.Errorf("locate Karmada's module: %w: %s%s", err, out, &stderr)
 	}
-	var module struct{ Dir string }
+	var module struct{ Dir, Version string }
 	err = json.Unmarshal(out, &module)
-	return module.Dir, err
+	return module.Dir, strings.TrimSuffix(module.Version, filepath.Ext(module.Version)), err
 }
 
 // Program is the path of a program in bin/.
-func (c *ControlPlane) Program(name string) string { return filepath.Join(c.Root, "bin", name) }
+func (c *ControlPlane) Program(name string) string {
+	if strings.HasPrefix(name, "karmada-") && name != prismName {
+		return filepath.Join(c.Root, "bin", otherKarmada, name)
+	}
+	return filepath.Join(c.Root, "bin", name)
+}
 
 func (c *ControlPlane) requirePrograms(makeTarget string, names ...string) error {
 	for _, name := range names {

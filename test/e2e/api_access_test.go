@@ -113,7 +113,10 @@ var _ = Describe("A tenant with one namespace", Label("server"), Ordered, func()
 		Expect(apiError(client.EffectiveBindings("").Watch(ctx, metav1.ListOptions{}))).To(beForbidden)
 		Expect(apiError(client.ClusterPolicyMatches().List(ctx, metav1.ListOptions{}))).To(beForbidden)
 		Expect(apiError(manifests(client, "configmap:web")())).To(beForbidden)
-		Expect(apiError(client.PropagationPreviews().Create(ctx, &prismv1alpha1.PropagationPreview{}, metav1.CreateOptions{}))).To(beForbidden)
+		foreign := prismv1alpha1.PropagationPreview{Spec: prismv1alpha1.PropagationPreviewSpec{
+			Delete: []prismv1alpha1.ObjectReference{{APIVersion: "v1", Kind: "ConfigMap", Namespace: away, Name: "web"}},
+		}}
+		Expect(apiError(client.PropagationPreviews().Create(ctx, &foreign, metav1.CreateOptions{}))).To(beForbidden)
 
 		By("asking Prism itself, without the aggregator's own check")
 		direct, err := prism.Config(ctx)

@@ -5,14 +5,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 )
 
@@ -170,13 +173,13 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 		folder := GinkgoT().TempDir()
 		Expect(runPlugin("", "snapshot", "--output-dir", folder)).To(HaveField("Code", 0))
 
-		for _, question := range []string{"explain deploy/web secret/db sa/blocked pp/web pp/fallback op/mirror op/password", "render", "render -o json"} {
+		for _, question := range []string{"explain sa/blocked", "render", "render -o json"} {
 			args := append(strings.Fields(question), "-n", ns)
 			live := runPlugin("", args...)
 			Expect(live.Code).To(BeZero(), live.Err)
 			Expect(runPlugin(taken.Out, append(args, "--offline", "-f", "-")...).Out).To(BeComparableTo(live.Out), question)
 		}
-		for _, question := range []string{"check -o json", "explain -o json deploy/web secret/db sa/blocked pp/web op/password"} {
+		for _, question := range []string{"check -o json", "explain -o json deploy/web secret/db sa/blocked pp/web pp/fallback op/mirror op/password"} {
 			args := append(strings.Fields(question), "-n", ns)
 			Expect(pluginAnswer(runPlugin("", append(args, "--offline", "-f", folder)...))).To(MatchJSON(pluginAnswer(runPlugin("", args...))), question)
 		}
@@ -204,21 +207,46 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 	})
 })
 
-// pluginAnswer returns JSON output less what only one side has: the server's resource versions, and files' lines.
+// pluginAnswer returns JSON output less what only one side has: the server's resource versions and health, and files' lines.
 func pluginAnswer(outcome pluginOutcome) []byte {
 	GinkgoHelper()
 	var answer struct {
-		Items    []map[string]any
-		Findings []map[string]any
+		Items    []json.RawMessage
+		Findings []display.ReportedFinding
 	}
 	Expect(json.Unmarshal([]byte(outcome.Out), &answer)).To(Succeed(), outcome.Err)
-	entries := slices.Concat(answer.Items, answer.Findings)
-	Expect(entries).NotTo(BeEmpty())
-	for _, entry := range entries {
-		delete(entry, "source")
-		unstructured.RemoveNestedField(entry, "metadata", "resourceVersion")
+	var entries []any
+	for _, item := range answer.Items {
+		var view prismv1alpha1.EffectiveBinding
+		var match prismv1alpha1.PolicyMatch
+		if strings.HasSuffix(gjson.GetBytes(item, "kind").Str, "EffectiveBinding") {
+			Expect(json.Unmarshal(item, &view)).To(Succeed())
+			view.ResourceVersion = ""
+			entries = append(entries, report.WithoutHealth(&view))
+			continue
+		}
+		Expect(json.Unmarshal(item, &match)).To(Succeed())
+		match.ResourceVersion = ""
+		entries = append(entries, matchWithoutHealth(match))
 	}
+	for _, f := range answer.Findings {
+		f.Source = ""
+		if !finding.OnHealth(f.Finding) {
+			entries = append(entries, f)
+		}
+	}
+	Expect(entries).NotTo(BeEmpty())
 	data, err := json.Marshal(entries)
 	Expect(err).NotTo(HaveOccurred())
 	return data
+}
+
+func matchWithoutHealth(match prismv1alpha1.PolicyMatch) prismv1alpha1.PolicyMatch {
+	s := &match.Status
+	s.Healthy, s.Unhealthy, s.Unchecked = 0, 0, 0
+	meta.RemoveStatusCondition(&s.Conditions, prismv1alpha1.ConditionHealthy)
+	for i := range s.Objects {
+		s.Objects[i].Health, s.Objects[i].Message = "", ""
+	}
+	return match
 }

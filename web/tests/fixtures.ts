@@ -66,3 +66,4 @@ export const test = base.extend<{ open: (route: string, token?: string) => Promi
 export const row = (page: Page, name: string) =>
   page.getByRole("row").filter({ has: page.getByRole("rowheader", { name, exact: true }) });
 export const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const banner = (page: Page) => page.getByRole("complementary", { name: "Freshness" });

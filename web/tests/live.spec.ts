@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import type { EffectiveBinding } from "../src/api/types";
-import { row, test } from "./fixtures";
-import { kubectl } from "./programs";
+import { banner, row, test } from "./fixtures";
+import { during, kubectl } from "./programs";
 
 test("the overview follows changes across a dropped connection and a restart of Prism", async ({
   page,
@@ -16,7 +16,7 @@ test("the overview follows changes across a dropped connection and a restart of 
   await expect(names).toHaveText(["first"]);
 
   await gateway.stop();
-  await expect(page.getByRole("status")).toHaveText("Reconnecting…");
+  await expect(page.getByRole("status")).toHaveText("Not live");
   await expect(names).toHaveText(["first"]);
   kubectl("-n live delete configmap first");
   kubectl("-n live create configmap second");
@@ -24,9 +24,7 @@ test("the overview follows changes across a dropped connection and a restart of 
   await expect(names).toHaveText(["second"]);
 
   // The new process knows nothing of the old one's resource versions, so the page must list again.
-  const listed = page.waitForResponse((response) => response.url().includes("limit=") && response.ok(), { timeout: 0 });
-  process.kill(Number(process.env.RUNNER_PID), "SIGUSR1");
-  await listed;
+  await during("kill-prism", "start-prism", () => expect(banner(page)).toContainText("Prism is not available"));
   kubectl("-n live create configmap third");
   await expect(names).toHaveText(["second", "third"]);
   await expect(page.getByRole("status")).toHaveText("Live");
@@ -46,7 +44,7 @@ test("10,000 objects load in pages and render fifty at a time", async ({ page, o
   });
   await page.route("**/namespaces/big/effectivebindings?*", async (route) => {
     const query = new URL(route.request().url()).searchParams;
-    if (query.has("watch")) return;
+    if (query.has("watch")) return route.fulfill({ body: "" });
     await released;
     const from = Number(query.get("continue"));
     const to = Math.min(from + Number(query.get("limit")), total);
@@ -54,7 +52,7 @@ test("10,000 objects load in pages and render fifty at a time", async ({ page, o
     await route.fulfill({ json: { items, metadata: { resourceVersion: "1", continue: to < total ? `${to}` : "" } } });
   });
   await open("?namespace=big");
-  await expect(page.getByRole("status")).toHaveText("Loading…");
+  await expect(page.getByRole("status")).not.toHaveText("Live");
   release();
   await expect(page.getByRole("button", { name: "All 10,000" })).toBeVisible();
   await expect(page.getByRole("rowheader")).toHaveCount(50);

@@ -27,3 +27,19 @@ export async function serve(program: string, ...args: string[]): Promise<Server>
   }
   throw new Error(`${program} printed no URL`);
 }
+
+/** Causes or ends a fault of the control plane. test/browser/faults.go names them. */
+export async function fault(name: string): Promise<void> {
+  const response = await fetch(`${process.env.FAULTS_URL}/${name}`, { method: "POST" });
+  if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
+}
+
+/** Runs some checks while a fault lasts. */
+export async function during(begin: string, end: string, checks: () => Promise<void>): Promise<void> {
+  await fault(begin);
+  try {
+    await checks();
+  } finally {
+    await fault(end);
+  }
+}

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { apply, kubectl } from "./programs";
 
-function account(name: string, namespace: string, role: string): string {
+/** Returns the token of a new ServiceAccount that has a ClusterRole. */
+export function account(name: string, namespace: string, role: string): string {
   const subjects = [{ kind: "ServiceAccount", name, namespace: "karmada-system" }];
   apply(
     JSON.stringify({
@@ -23,7 +24,7 @@ function account(name: string, namespace: string, role: string): string {
 }
 
 export default function setup(): void {
-  if (!process.env.RUNNER_PID)
+  if (!process.env.FAULTS_URL)
     throw new Error("These tests write to the current cluster. Run them with `make web-test`.");
   // Stock's claims stick, so the intended winner must be there, and have claimed, before its rivals come.
   const [namespace, winner, ...rest] = readFileSync(new URL("shop.yaml", import.meta.url), "utf8").split("---\n");

@@ -10,7 +10,7 @@ test("the overview counts, ranks and filters, and keeps its filters in the URL",
   await page.getByLabel("Namespace").fill("shop");
   await page.keyboard.press("Enter");
   await expect(row(page, "shop-auditor")).toBeHidden();
-  await expect(card(page, "Findings").getByRole("listitem").first()).toContainText("shop/checkout");
+  await expect(card(page, "What is wrong").getByRole("listitem").first()).toContainText("shop/limits");
   const names = page.getByRole("rowheader");
   await page.getByRole("button", { name: "Failed 1" }).click();
   await expect(names).toHaveText(["checkout"]);
@@ -109,7 +109,7 @@ test("a preview shows risks and diffs, and says what is wrong with bad input", a
     await page.keyboard.press("Control+Enter");
   };
   await preview("kind: [");
-  await expect(page.getByRole("alert")).toContainText("line 1");
+  await expect(page.getByRole("alert")).toContainText("Line 1");
   await preview("apiVersion: v1\nkind: ConfigMap");
   await expect(page.getByRole("alert")).toContainText("metadata.name");
 

@@ -1,7 +1,11 @@
 package v1alpha1
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
@@ -54,12 +58,25 @@ type ObservedVersion struct {
 	// generation, such as a label.
 	// +optional
 	ResourceVersion string `json:"resourceVersion,omitempty"`
+	// LabelsDigest stands in for resourceVersion while the object is Unmatched and in no
+	// cluster. Only its labels can change that, so its other edits send no event.
+	// +optional
+	LabelsDigest string `json:"labelsDigest,omitempty"`
+}
+
+// DigestLabels returns the value of LabelsDigest for an object's labels.
+func DigestLabels(objectLabels map[string]string) string {
+	sum := sha256.Sum256([]byte(labels.Set(objectLabels).String()))
+	return hex.EncodeToString(sum[:8])
 }
 
 // Covers reports whether the view describes that very object, as it was read or later.
 func (v *ObservedVersion) Covers(object metav1.Object) bool {
 	if v == nil || v.UID != object.GetUID() {
 		return false
+	}
+	if v.LabelsDigest != "" {
+		return v.LabelsDigest == DigestLabels(object.GetLabels())
 	}
 	order, err := resourceversion.CompareResourceVersion(v.ResourceVersion, object.GetResourceVersion())
 	return err == nil && order >= 0

@@ -69,6 +69,7 @@ var (
 	BindingAwaitsEdit = define("BindingAwaitsEdit", prism.SeverityInfo)
 	SchedulingWaits   = define("SchedulingWaits", prism.SeverityInfo)
 	DispatchSuspended = define("DispatchSuspended", prism.SeverityInfo)
+	ContentPending    = define("ContentPending", prism.SeverityInfo)
 	BindingReplaced   = define("BindingReplaced", prism.SeverityInfo)
 	NamespaceSynced   = define("NamespaceSynced", prism.SeverityInfo)
 )

@@ -59,6 +59,9 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 	s.Conditions = append(s.Conditions, healthyCondition(basis.Source, s))
 	if t := in.Template; t != nil {
 		s.Observed = &prism.ObservedVersion{UID: t.UID, Generation: t.Generation, ResourceVersion: t.ResourceVersion}
+		if s.State == prism.StateUnmatched && len(s.Clusters) == 0 {
+			s.Observed.ResourceVersion, s.Observed.LabelsDigest = "", prism.DigestLabels(t.Labels)
+		}
 	}
 	return &shown
 }

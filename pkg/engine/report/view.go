@@ -58,12 +58,8 @@ func Object(in Input) Report {
 		return Report{}
 	}
 	source, standing := in.Subject.Meta(), standingOf(in)
-	report := Report{View: newView(source), Relations: relate(in)}
-	for _, relation := range report.Relations {
-		if relation.Selected {
-			report.Matched = append(report.Matched, relation.Policy)
-		}
-	}
+	report := Report{View: newView(source)}
+	report.relate(in)
 	s := &report.View.Status
 	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, in.Choice.Candidates()
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
@@ -85,15 +81,35 @@ func Object(in Input) Report {
 	return report
 }
 
+func (r *Report) relate(in Input) {
+	r.Relations = relate(in)
+	for _, relation := range r.Relations {
+		if relation.Selected {
+			r.Matched = append(r.Matched, relation.Policy)
+		}
+	}
+}
+
 // Failure reports on an object on which a stage panicked.
 func Failure(subject state.Subject) Report {
-	source := subject.Meta()
-	view := newView(source)
-	view.Status.State = prism.StateUnknown
-	view.Status.Conditions = standing{state: prism.StateUnknown}.conditions(source, nil, nil)
-	view.Status.Findings = finding.List{finding.EvaluationFailed.On(source).Says(
-		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it.")}
-	return Report{View: view, Basis: Basis{Source: source, standing: standing{state: prism.StateUnknown}, findings: view.Status.Findings}}
+	return unknown(subject.Meta(), finding.EvaluationFailed.On(subject.Meta()).Says(
+		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it."))
+}
+
+// AwaitingBody reports on an object of which only the choice of a policy is known.
+func AwaitingBody(subject state.Subject, choice *match.Choice) Report {
+	report := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
+		"Nothing propagated {object} until now, so Prism has yet to fetch its content. If this lasts, Prism's log has the cause."))
+	report.relate(Input{Subject: subject, Choice: choice})
+	report.View.Status.Policy, report.View.Status.Candidates = holderOf(choice), choice.Candidates()
+	return report
+}
+
+func unknown(source *state.Meta, why prism.Finding) Report {
+	view, standing := newView(source), standing{state: prism.StateUnknown}
+	s := &view.Status
+	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, nil, nil), finding.List{why}
+	return Report{View: view, Basis: Basis{Source: source, standing: standing, findings: s.Findings}}
 }
 
 // hidden reports whether an object is of no interest: nothing is about it, and nothing could be.

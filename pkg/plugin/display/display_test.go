@@ -17,6 +17,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
+	"github.com/karmada-prism/prism/pkg/plugin/doctor"
 )
 
 const unruly = "a\x1b[2J\a\r\x7f\u0085\u009b\u202e\u2028\nFORGED `b` <img> @all"
@@ -45,14 +46,18 @@ func TestEveryFieldStaysText(t *testing.T) {
 		match   prism.PolicyMatch
 		status  prism.PropagationPreviewStatus
 		report  display.Report
+		cluster prism.EffectiveCluster
+		drill   prism.DrillStatus
+		checks  []doctor.Check
 	)
 	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 2).Funcs(
 		func(s *string, _ randfill.Continue) { *s = unruly },
+		func(err *error, _ randfill.Continue) { *err = errors.New(unruly) },
 		func(r *runtime.RawExtension, c randfill.Continue) {
 			*r = *manifest(map[string]any{unruly: unruly, "n": c.Int()})
 		},
 	)
-	for _, value := range []any{&binding.Spec, &binding.Status, &match.Spec, &match.Status, &status, &report} {
+	for _, value := range []any{&binding.Spec, &binding.Status, &match.Spec, &match.Status, &status, &report, &cluster.Status, &drill, &checks} {
 		filler.Fill(value)
 	}
 	status.Summary.Affected, status.Summary.FindingsFixed, status.Summary.FindingsIntroduced = 1, 1, 1
@@ -62,6 +67,12 @@ func TestEveryFieldStaysText(t *testing.T) {
 		"preview":  func(p *display.Printer) { p.Preview(&status, true) },
 		"markdown": func(p *display.Printer) { p.Markdown(&status, true) },
 		"report":   func(p *display.Printer) { p.Report(&report) },
+		"sarif":    func(p *display.Printer) { p.SARIF(&report, "v1") },
+		"junit":    func(p *display.Printer) { p.JUnit(&report, 0) },
+		"github":   func(p *display.Printer) { p.GitHub(&report) },
+		"cluster":  func(p *display.Printer) { p.Cluster(&cluster) },
+		"drill":    func(p *display.Printer) { p.Drill(&drill, true) },
+		"doctor":   func(p *display.Printer) { p.Checks(checks) },
 		"json":     func(p *display.Printer) { p.JSON(&report) },
 		"yaml":     func(p *display.Printer) { p.Document(unruly, &report) },
 		"comment":  func(p *display.Printer) { p.CommentedDocument("x", &report) },

@@ -131,6 +131,7 @@ func (c *Checker) checkOne(
 	if manifest, err = retain(c.scripts, manifest, live); err != nil {
 		return unknown("cannot tell which fields are retained: %s", redact.Error(key, err.Error()))
 	}
+	sortMergedLists(manifest, live)
 	found := compare(manifest, live)
 	if secret {
 		maskValues(found.differences)

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
@@ -102,4 +104,17 @@ func replaceLeaves(value, other any, replace func(leaf, other any) any) any {
 		return replace(value, other)
 	}
 	return value
+}
+
+// sortMergedLists sorts a ServiceAccount's Secrets, as Karmada merges the member's with the manifest's in an order of its own.
+func sortMergedLists(objects ...*unstructured.Unstructured) {
+	for _, object := range objects {
+		if object.GetAPIVersion() != "v1" || object.GetKind() != "ServiceAccount" {
+			continue
+		}
+		for _, field := range []string{"secrets", "imagePullSecrets"} {
+			list, _ := object.Object[field].([]any)
+			slices.SortFunc(list, func(a, b any) int { return strings.Compare(text(a), text(b)) })
+		}
+	}
 }

@@ -7,7 +7,11 @@ import (
 	"testing"
 	"time"
 
+	apiruntime "k8s.io/apimachinery/pkg/runtime"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -37,6 +41,25 @@ func BenchmarkViews(b *testing.B) {
 					}
 					b.ReportMetric(float64(evaluations)/float64(b.N), "evaluations/op")
 				})
+			}
+		})
+	}
+}
+
+// BenchmarkPreview previews an edit of one workload.
+func BenchmarkPreview(b *testing.B) {
+	for _, l := range []load{{"v1.17", 300, 2, 0}, {"v1.17", 30_000, 2, 0}} {
+		b.Run(l.String(), func(b *testing.B) {
+			v := restart(b, l.converged(b))
+			key := workloadKey(7)
+			edited := fmt.Sprintf(`{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"namespace":%q,"name":%q},"spec":{"replicas":3}}`,
+				key.Namespace, key.Name)
+			spec := prism.PropagationPreviewSpec{Apply: []apiruntime.RawExtension{{Raw: []byte(edited)}}}
+			for b.Loop() {
+				status, err := preview.Run(b.Context(), v, spec, preview.Options{})
+				if err != nil || status.Summary.Affected != 1 {
+					b.Fatal(status.Summary, err)
+				}
 			}
 		})
 	}

@@ -8,7 +8,7 @@ import { Editor } from "../components/editor";
 import { NamespaceField } from "../components/filters";
 import { Unavailable } from "../components/status";
 import { type Draft, isDraftStored, readDraft, writeDraft } from "../draft";
-import type { Route } from "../route";
+import { type Route, refine } from "../route";
 
 const example = `apiVersion: policy.karmada.io/v1alpha1
 kind: PropagationPolicy
@@ -28,19 +28,22 @@ export function Preview({ query }: Route) {
   const [draft, setDraft] = useState(() => ({
     ...readDraft(),
     ...(query.namespace && { namespace: query.namespace }),
+    ...(query.action === "delete" && { deleting: true }),
   }));
   const [asked, setAsked] = useState<Draft>();
   const [{ value, warnings = [], error, busy }, ask, cancel] = useRequest<{ status?: PreviewStatus }>();
   const { text, namespace, deleting } = draft;
   useHeartbeat(namespace);
   const change = (part: Partial<Draft>) => {
-    const next = { ...readDraft(), namespace, ...part };
+    // The draft keeps these from now on, and the address must not undo that at a reload.
+    if (part.namespace || "deleting" in part) refine({ namespace: "", action: "" });
+    const next = { ...readDraft(), namespace, deleting, ...part };
     writeDraft(next);
     setDraft(next);
   };
   const run = () => {
     // The last keystroke may not have been rendered yet.
-    const now = { ...readDraft(), namespace };
+    const now = { ...readDraft(), namespace, deleting };
     setAsked(now);
     ask(
       "propagationpreviews",

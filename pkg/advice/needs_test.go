@@ -1,0 +1,56 @@
+package advice_test
+
+import "testing"
+
+func TestWhatAnObjectNeedsAndDoesNotGet(t *testing.T) {
+	const stranded = "Warning DependencyNotPropagated "
+	user := workload("Deployment", "web", `serviceAccountName: robot,
+  volumes: [{name: a, configMap: {name: settings}}, {name: b, secret: {secretName: db}}]`)
+	needed := all(object("v1", "ConfigMap", "settings", ""), object("v1", "Secret", "db", ""), object("v1", "ServiceAccount", "robot", ""))
+	ingress := object("networking.k8s.io/v1", "Ingress", "shop", `spec: {tls: [{secretName: db}],
+  rules: [{http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}}]}`)
+	service := object("v1", "Service", "web", "spec: {ports: [{port: 80}]}")
+	checkScenes(t, map[string]scene{
+		"left behind": {
+			documents: append(all(user, policy("p", everywhere, deployments)), needed...),
+			want:      all(stranded + "Deployment/web|ServiceAccount default/robot|ConfigMap default/settings|Secret default/db|propagateDeps: true"),
+		},
+		"taken along": {documents: append(all(user, policy("p", everywhere+", propagateDeps: true", deployments)), needed...)},
+		"sent to other clusters": {
+			documents: append(all(user, policy("p", everywhere, deployments, "v1 Secret", "v1 ServiceAccount"),
+				policy("q", inNorth, "v1 ConfigMap")), needed...),
+			want: all(stranded + "Deployment/web|ConfigMap default/settings|does not send to south"),
+		},
+		"optional": {documents: all(workload("Deployment", "web", "volumes: [{name: a, configMap: {name: settings, optional: true}}]"),
+			needed[0], policy("p", everywhere, deployments))},
+		"not on the control plane": {
+			documents: all(user, policy("p", everywhere, deployments)), want: all("Info DependencyAssumed Deployment/web"),
+		},
+		"made by a controller in the member": {documents: all(
+			workload("Deployment", "web", "volumes: [{name: b, secret: {secretName: db}}]"),
+			object("external-secrets.io/v1", "ExternalSecret", "db, namespace: default", ""),
+			policy("p", everywhere, deployments, "external-secrets.io/v1 ExternalSecret"))},
+		"an Ingress": {
+			documents: all(ingress, service, needed[1], policy("p", everywhere, "networking.k8s.io/v1 Ingress")),
+			want:      all(stranded + "Ingress/shop|Service default/web|Secret default/db"),
+		},
+		"an autoscaler without its workload": {
+			documents: all(web, hpa("web", "Deployment", 1), policy("p", inNorth, deployments), policy("q", inSouth, hpas)),
+			want:      all(stranded + "HorizontalPodAutoscaler/web|scale nothing"),
+		},
+	})
+}
+
+func TestPartsOfAReleaseThatStayBehind(t *testing.T) {
+	const release = `, annotations: {meta.helm.sh/release-name: shop, meta.helm.sh/release-namespace: default}`
+	checkScenes(t, map[string]scene{
+		"unselected": {
+			documents: all(workload("Deployment", "web"+release, ""), object("v1", "ConfigMap", "extra"+release, ""), policy("p", everywhere, deployments)),
+			want:      all("Warning ReleasePartUnselected ConfigMap/extra"),
+		},
+		"of no release": {documents: all(web, object("v1", "ConfigMap", "extra", ""), policy("p", everywhere, deployments))},
+		"a wildcard that the mode ignores": {
+			documents: all(web, policy("p", everywhere, wildcard)), want: all("Warning WildcardNeedsAssist PropagationPolicy/p"),
+		},
+	})
+}

@@ -1,0 +1,28 @@
+package engine
+
+import (
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// NeedsBody reports whether any result depends on more than a template's metadata.
+func (e *Engine) NeedsBody(r *state.Reader, t *state.Meta) bool {
+	isRecord := t.Kind == "ConfigMap" && t.Namespace == e.Records.Namespace
+	if isRecord || t.Claim() != nil || len(r.BindingsOf(t.Key))+len(r.BindingsNaming(t))+len(r.WorksOf(t.Key)) > 0 {
+		return true
+	}
+	choice := match.Choose(r, e.Settings, t, nil)
+	return choice.Skipped == "" && len(choice.Fits) > 0
+}
+
+// awaitBody returns the result for a template whose body is needed and absent. It has no writes.
+func (e *Engine) awaitBody(r *state.Reader, subject state.Subject) *Result {
+	choice := match.Match(r, e.Settings, subject)
+	shown := report.AwaitingBody(subject, &choice)
+	return &Result{
+		Key: subject.Key, View: shown.View, Matched: shown.Matched, Relations: shown.Relations,
+		Template: subject.Template, Binding: subject.Binding(), Policy: choice.Holder(),
+		Unlisted: true, AwaitsBody: true, basis: shown.Basis,
+	}
+}

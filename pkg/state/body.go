@@ -1,0 +1,42 @@
+package state
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// maxIdleBytes is the size up to which a ConfigMap or an annotation costs less to hold than to fetch.
+const maxIdleBytes = 2 << 10
+
+// Bulky reports whether a kind's objects are mostly content, which no other object's result reads.
+func Bulky(kind schema.GroupKind) bool {
+	return kind.Group == "" && (kind.Kind == "Secret" || kind.Kind == "ConfigMap")
+}
+
+// Sheddable reports whether a store should go without the template's body while nothing needs it.
+func (t *Template) Sheddable() bool {
+	return Bulky(t.GroupKind()) && (t.Kind == "Secret" || len(t.JSON) > maxIdleBytes)
+}
+
+// HasBody reports whether JSON is there. Without it, the template's content is unknown.
+func (t *Template) HasBody() bool { return t.JSON != nil }
+
+// WithoutBody returns the template's metadata and digests, less the annotations that may repeat its content.
+func (t *Template) WithoutBody() *Template {
+	shed := *t
+	shed.JSON, shed.Annotations = nil, maps.Clone(t.Annotations)
+	maps.DeleteFunc(shed.Annotations, func(key, value string) bool {
+		return key == corev1.LastAppliedConfigAnnotation || len(value) > maxIdleBytes
+	})
+	return &shed
+}
+
+// Fill gives a template its body back, if the store still has that very version.
+func (s *Store) Fill(whole *Template) {
+	held, _ := s.get(whole.Key).(*Template)
+	if held != nil && !held.HasBody() && held.ResourceVersion == whole.ResourceVersion {
+		s.Put(whole)
+	}
+}

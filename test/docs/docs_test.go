@@ -1,0 +1,82 @@
+// Package docs_test keeps the manual true.
+package docs_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+var update = flag.Bool("update", false, "write docs/flags.md from the programs' help")
+
+const root = "../.."
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root, name))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return string(text)
+}
+
+func help(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), filepath.Join(root, "bin", program), append(args, "--help")...).Output()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "run make build first")
+	return string(out)
+}
+
+var (
+	commandLine = regexp.MustCompile(`(?m)^  ([a-z-]+)  +[A-Z]`)
+	ownFlags    = regexp.MustCompile(`(?s)\nFlags:\n(.*?)(\n\n|\n$)`)
+)
+
+func TestTheFlagsPageIsTheProgramsHelp(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# Flags\n\nThis page is the programs' own help. `go test ./test/docs -update` writes it.\n")
+	section := func(title, text string) {
+		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n```\n", title, strings.Trim(text, "\n"))
+	}
+	top := help(t, "kubectl-prism")
+	section("kubectl prism", ownFlags.FindStringSubmatch(top)[1])
+	for _, command := range commandLine.FindAllStringSubmatch(top, -1) {
+		if name := command[1]; name != "help" && name != "completion" {
+			section("kubectl prism "+name, ownFlags.FindStringSubmatch(help(t, "kubectl-prism", name))[1])
+		}
+	}
+	section("karmada-prism", help(t, "karmada-prism"))
+	g := NewWithT(t)
+	if *update {
+		g.Expect(os.WriteFile(filepath.Join(root, "docs", "flags.md"), []byte(page.String()), 0o600)).To(Succeed())
+	}
+	g.Expect(read(t, "docs/flags.md")).To(BeComparableTo(page.String()), "run go test ./test/docs -update")
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	g := NewWithT(t)
+	pages := []string{"README.md"}
+	for _, pattern := range []string{"docs/*.md", "docs/guides/*.md"} {
+		found, err := fs.Glob(os.DirFS(root), pattern)
+		g.Expect(found, err).NotTo(BeEmpty())
+		pages = append(pages, found...)
+	}
+	link, punctuation := regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^a-z0-9 \n#-]`)
+	for _, page := range pages {
+		for _, found := range link.FindAllStringSubmatch(read(t, page), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page))), found[2]
+			g.Expect(filepath.Join(root, target)).To(BeAnExistingFile(), "in %s", page)
+			if anchor != "" {
+				text := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-")
+				g.Expect(strings.Contains(text, "#-"+anchor+"\n")).To(BeTrue(), "%s has %s", page, found[0])
+			}
+		}
+	}
+}
