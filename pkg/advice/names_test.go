@@ -44,6 +44,14 @@ func TestPoliciesThatDoNothing(t *testing.T) {
 			documents: all(web, policy("p", everywhere+", priority: 2", deployments), policy("q", inNorth, deployments)),
 			want:      all("Info PolicyUnused PropagationPolicy/q|PropagationPolicy default/p has"),
 		},
+		"a kind whose CRD comes later": {
+			documents: all(web, policy("p", everywhere, deployments, "example.com/v1 Queue")),
+			want:      all("Info SelectorAwaitsObjects PropagationPolicy/p|no CRD"),
+		},
+		"slips in a kind and a group": {
+			documents: all(web, policy("p", everywhere, deployments, "batch/v1 Jbo", "networking.k8s.oi/v1 Ingress")),
+			want:      all("Warning SelectorMatchesNothing PropagationPolicy/p|Jbo", "Warning SelectorMatchesNothing PropagationPolicy/p|k8s.oi"),
+		},
 		"a standing selector": {
 			documents: all(web, policy("p", everywhere, deployments, "batch/v1 Job")),
 			want:      all("Info SelectorAwaitsObjects PropagationPolicy/p"),

@@ -23,6 +23,18 @@ func TestWhatAnObjectNeedsAndDoesNotGet(t *testing.T) {
 		},
 		"optional": {documents: all(workload("Deployment", "web", "volumes: [{name: a, configMap: {name: settings, optional: true}}]"),
 			needed[0], policy("p", everywhere, deployments))},
+		"optional, and absent": {documents: all(workload("Deployment", "web", "volumes: [{name: a, secret: {secretName: db, optional: true}}]"),
+			policy("p", everywhere+", propagateDeps: true", deployments))},
+		"optional once, required once, and absent": {
+			documents: all(policy("p", everywhere+", propagateDeps: true", deployments), workload("Deployment", "web",
+				"volumes: [{name: a, secret: {secretName: db, optional: true}}, {name: b, secret: {secretName: db}}]")),
+			want: all("Warning DependencyMissing Deployment/web"),
+		},
+		"Karmada's recipe for a multi-cluster Service": {documents: all(
+			object("multicluster.x-k8s.io/v1alpha1", "ServiceImport", "web", "spec: {type: ClusterSetIP, ports: [{port: 80}]}"),
+			policy("p", everywhere, "multicluster.x-k8s.io/v1alpha1 ServiceImport"),
+			object("policy.karmada.io/v1alpha1", "ClusterPropagationPolicy", "crd", `spec: {placement: {}, resourceSelectors: [
+  {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, name: serviceimports.multicluster.x-k8s.io}]}`))},
 		"not on the control plane": {
 			documents: all(user, policy("p", everywhere, deployments)), want: all("Info DependencyAssumed Deployment/web"),
 		},

@@ -59,9 +59,8 @@ func (x *inspection) checkValidity() {
 // wrong. It decodes nothing else, so that the fault is surely the edit's.
 func (x *inspection) misfit(kind schema.GroupVersionKind, pointer string) string {
 	value := valueAt(x.manifest, pointer)
-	// A snapshot masks where in a Secret an override writes, and must give the same findings.
-	masked := x.shown(pointer) == "/"+redact.Masked || strings.Contains(value.Raw, `"`+redact.Masked)
-	if !value.Exists() || isImage(pointer) && value.Type == gjson.String || masked {
+	// A field that a Secret does not have is masked, so nothing useful could be said of it.
+	if !value.Exists() || isImage(pointer) && value.Type == gjson.String || x.shown(pointer) == "/"+redact.Masked {
 		return ""
 	}
 	typed, err := scheme.Scheme.New(kind)
@@ -73,6 +72,8 @@ func (x *inspection) misfit(kind schema.GroupVersionKind, pointer string) string
 	var mistyped *json.UnmarshalTypeError
 	var field strictjson.FieldError
 	switch {
+	case err != nil && strings.Contains(value.Raw, `"`+redact.Masked):
+		return "" // A snapshot's mask has no type.
 	case errors.As(err, &mistyped) && !secret:
 		found, _, _ := strings.Cut(mistyped.Value, " ")
 		return fmt.Sprintf("%s must be of type %s, and has a JSON %s, so members will refuse it", mistyped.Field, mistyped.Type, found)

@@ -145,10 +145,14 @@ func TestBookmarksCarryAQuietWatchPastOthersChanges(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		store.Put(Key{"busy", "x"}, entry{})
 		start := time.Now()
-		var first Event[entry]
-		g.Expect(watcher.Run(t.Context(), func(e Event[entry]) bool { first = e; return false })).To(Succeed())
-		g.Expect(first).To(Equal(Event[entry]{Type: watch.Bookmark, Version: store.Version()}))
-		g.Expect(time.Since(start)).To(Equal(bookmarkInterval))
+		var sent []time.Duration
+		g.Expect(watcher.Run(t.Context(), func(e Event[entry]) bool {
+			g.Expect(e).To(Equal(Event[entry]{Type: watch.Bookmark, Version: store.Version()}))
+			store.Put(Key{"busy", "y"}, entry{})
+			sent = append(sent, time.Since(start))
+			return len(sent) < 2
+		})).To(Succeed())
+		g.Expect(sent).To(Equal([]time.Duration{0, bookmarkInterval}), "once it has caught up, and then at intervals")
 	})
 }
 

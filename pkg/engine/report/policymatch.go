@@ -72,7 +72,7 @@ func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.Policy
 	findings := slices.Concat(t.findings(), in.Advice)
 	for i := range p.Selectors {
 		// A selector that excludes the claim does select objects, though never for long.
-		if t.used[i] || match.ExcludesClaim(p, &p.Selectors[i]) {
+		if t.used[i] || match.ExcludesClaim(p, &p.Selectors[i]) || p.Namespace == "" && namesKarmadasCRD(&p.Selectors[i]) {
 			continue
 		}
 		reason, code, message := whyUnmatched(r, skips, p, &p.Selectors[i], t.nearest[i])

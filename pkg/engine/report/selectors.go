@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,6 +11,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -35,6 +37,8 @@ func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *stat
 		case served && kind.Version != wanted.Version:
 			return finding.SelectorVersionOutdated, "VersionNotPreferred",
 				fmt.Sprintf("it names %s, but Karmada watches only the preferred version %s; change its apiVersion", s.APIVersion, wanted.GroupKind().WithVersion(kind.Version).GroupVersion())
+		case !served && nearMiss == "" && s.Name == "" && isForeignGroup(r, wanted.Group):
+			return finding.SelectorAwaitsObjects, "KindNotServed", fmt.Sprintf("there is no CRD for %s in %s yet", s.Kind, s.APIVersion)
 		case !served && nearMiss == "":
 			return reason, "KindNotServed", fmt.Sprintf("the control plane does not serve %s in %s; check the spelling, or install its CRD", s.Kind, s.APIVersion)
 		}
@@ -46,6 +50,21 @@ func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *stat
 		return finding.SelectorAwaitsObjects, "NoSuchObject", "there is no " + describeSelector(s) + " yet"
 	}
 	return reason, "NoSuchObject", "there is no " + describeSelector(s) + "; create it, or correct the selector"
+}
+
+// isForeignGroup reports whether a group could be that of an absent CRD, and is not a slip for one that is served.
+func isForeignGroup(r *state.Reader, group string) bool {
+	const slip = 2
+	var served []string
+	for _, kind := range r.Kinds() {
+		served = append(served, kind.Group)
+	}
+	return strings.Contains(group, ".") && !slices.Contains(served, group) && spelling.Nearest(group, slices.Values(served), slip) == ""
+}
+
+// namesKarmadasCRD reports whether a selector names a CRD that every control plane has, and no repository.
+func namesKarmadasCRD(s *state.Selector) bool {
+	return s.Kind == "CustomResourceDefinition" && s.APIVersion == "apiextensions.k8s.io/v1" && karmada.InstallsCRD(s.Name)
 }
 
 func describeSelector(s *state.Selector) string {

@@ -33,8 +33,8 @@ type junitProblem struct {
 func (p *Printer) JUnit(report *Report, failOn int) {
 	suite := junitSuite{Name: "kubectl prism check"}
 	for _, a := range report.annotations() {
-		c := junitCase{Name: a.rule, Class: neutralize(a.subject)}
-		problem := &junitProblem{Message: neutralize(a.message), Type: string(a.severity), Text: neutralize(a.at.String())}
+		c := junitCase{Name: neutralize(a.rule), Class: neutralize(a.subject)}
+		problem := &junitProblem{Message: neutralize(a.message), Type: neutralize(string(a.severity)), Text: neutralize(a.at.String())}
 		switch {
 		case a.rule == mistakeRule:
 			c.Error = problem

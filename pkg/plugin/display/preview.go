@@ -34,7 +34,9 @@ func (p *Printer) Preview(status *prism.PropagationPreviewStatus, withDiffs bool
 	switch {
 	case HasChanges(status):
 		p.wrapped("", "", bold.of(headline(&status.Summary)))
-		defer p.line()
+		if len(status.Assumptions) > 0 {
+			defer p.line()
+		}
 	case !status.Incomplete:
 		p.line(green.of(noChange))
 	}
