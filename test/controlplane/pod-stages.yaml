@@ -83,3 +83,16 @@ spec:
       - {key: .metadata.deletionTimestamp, operator: Exists}
   next:
     delete: true
+---
+# Without a stage for Nodes, kwok manages none, and so no pods.
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: remove-node
+spec:
+  resourceRef: {apiGroup: v1, kind: Node}
+  selector:
+    matchExpressions:
+      - {key: .metadata.deletionTimestamp, operator: Exists}
+  next:
+    delete: true

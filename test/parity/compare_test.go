@@ -92,10 +92,6 @@ func (c *comparison) checkHolder(s subject, result *engine.Result) {
 		shown = prism.PolicyReference{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}
 	}
 	claimed := s.claimant
-	if slices.Contains(s.waitingPreemptors(), state.PolicyKey(shown)) && status.State == prism.StateBlocked {
-		c.excuse(waitingPreemptor)
-		return
-	}
 	// Karmada claims nothing for a winner that waits for its overrides.
 	if shown != claimed && (claimed.Name != "" || status.State != prism.StateBlocked) && !s.claimedByAnother() {
 		c.differ("the holder differs", result.Key, fmt.Sprintf("Karmada has %s, Prism shows %s", claimed, shown))
@@ -142,9 +138,14 @@ func (c *comparison) checkCopy(result *engine.Result, cluster string, shown pris
 		return
 	}
 	c.seen["manifests"] = true
+	// What a cluster that is down has made of its Work is not known.
+	expected := []prism.WorkState{prism.WorkRendered, prism.WorkSuspended}
+	if gjson.GetBytes(c.karmada.server.Get(state.ClusterKey(cluster)).JSON, `status.conditions.#(type=="Ready").status`).Str != "True" {
+		expected = append(expected, prism.WorkUnknown)
+	}
 	if diff := diffJSON([]byte(gjson.GetBytes(work.JSON, "spec.workload.manifests.0").Raw), manifest); diff != "" {
 		c.differ("a manifest differs", result.Key, "-Karmada +Prism\n"+diff)
-	} else if !c.outdated(work.Key) && shown != prism.WorkRendered && shown != prism.WorkSuspended {
+	} else if !c.outdated(work.Key) && !slices.Contains(expected, shown) {
 		c.differ("a Work that is up to date is not shown so", result.Key, shown)
 	}
 }

@@ -32,13 +32,14 @@ const (
 	frozenWork        gap = "frozen Work"
 	formerClaim       gap = "former claim"
 	lazyClaim         gap = "Lazy claim"
-	waitingPreemptor  gap = "waiting preemptor"
 	unscheduledParent gap = "unscheduled parent"
+	notRescheduled    gap = "not rescheduled"
 )
 
 // mostWorlds caps the worlds of the seeded run in which each gap may come up. Each must come up in one.
 var mostWorlds = map[gap]int{
-	staleClaim: 9999,
+	staleClaim: 30, noLongerLazy: 5, leftOverPlacement: 10, outdatedWork: 35, frozenParent: 5, lazyActivated: 15,
+	frozenWork: 200, formerClaim: 15, lazyClaim: 20, unscheduledParent: 20, notRescheduled: 5,
 }
 
 // excuse notes that a gap came up, and reports whether there is one.
@@ -59,8 +60,8 @@ func (c *comparison) leftUndone(s subject, w plan.Write) gap {
 		return leftOverPlacement
 	case (w.Type == plan.CreateBinding || w.Type == plan.UpdateBinding) && s.overlooked():
 		return noLongerLazy
-	case w.Type == plan.Claim && len(s.waitingPreemptors()) > 0:
-		return waitingPreemptor
+	case w.Type == plan.Reschedule && s.key.Kind == "Widget":
+		return notRescheduled
 	case !isWork || !c.outdated(w.Target().Key):
 		return ""
 	case !s.frozen():
@@ -105,7 +106,7 @@ func (c *comparison) otherwiseRendered(s subject, karmadas, prisms *stock.Stored
 	return ""
 }
 
-// withoutUnscheduledParents drops the parents that have no clusters from a binding, and the binding if they were all that it had.
+// withoutUnscheduledParents drops the parents that have no clusters from a binding, and the binding if it then goes nowhere.
 func withoutUnscheduledParents(stored *stock.Stored) *stock.Stored {
 	if stored == nil {
 		return nil
@@ -117,8 +118,7 @@ func withoutUnscheduledParents(stored *stock.Stored) *stock.Stored {
 		}
 		return len(parent.Clusters) == 0
 	})
-	hadParents := len(stock.BindingSpec(stored.Object).RequiredBy) > 0
-	if hadParents && len(b.Spec.RequiredBy) == 0 && b.Spec.Placement == nil {
+	if len(b.Spec.RequiredBy) == 0 && b.Spec.Placement == nil {
 		return nil
 	}
 	return &stock.Stored{Key: stored.Key, Object: b}

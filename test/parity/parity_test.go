@@ -13,15 +13,19 @@ import (
 
 func TestPrismAgreesWithKarmada(t *testing.T) {
 	worlds := map[string]int{}
-	check(t, 2000, stockWorlds, func(t *rapid.T, w world.World) {
+	play := func(t *rapid.T, w world.World) {
 		for outcome := range playTwice(t, w) {
 			worlds[outcome]++
 		}
-	})
-	t.Log(worlds)
+	}
+	check(t, 2000, stockWorlds, play)
 	if given["rapid.checks"] || given["rapid.seed"] {
 		return
 	}
+	for _, rare := range rareWorlds() {
+		check(t, 1, rapid.Just(rare), play)
+	}
+	t.Log(worlds)
 	for _, outcome := range []string{
 		"manifests", "Orphaned", "Skipped", "Stale", "Unmatched", "Blocked", "Failed", "Suspended", "Drifted", "Pending", "Propagated",
 	} {

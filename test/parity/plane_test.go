@@ -147,9 +147,13 @@ func (p *plane) play(step world.Step) {
 	case len(stock.BindingSpec(binding.Object).Clusters) > 0:
 		evicted := binding.Object.DeepCopyObject().(client.Object)
 		spec := stock.BindingSpec(evicted)
+		var preserved map[string]string
+		if features.FeatureGate.Enabled(features.StatefulFailoverInjection) {
+			preserved = map[string]string{"checkpoint": "42"}
+		}
 		spec.GracefulEvictCluster(spec.Clusters[0].Name, workv1alpha2.NewTaskOptions(
 			workv1alpha2.WithPurgeMode(policyv1alpha1.PurgeMode(step.Body)),
-			workv1alpha2.WithPreservedLabelState(map[string]string{"checkpoint": "42"}),
+			workv1alpha2.WithPreservedLabelState(preserved),
 			workv1alpha2.WithClustersBeforeFailover([]string{spec.Clusters[0].Name})))
 		p.put(stock.Encode(evicted))
 	}

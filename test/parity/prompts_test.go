@@ -7,6 +7,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"k8s.io/utils/ptr"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
@@ -22,6 +23,7 @@ var prompts = []struct {
 	{lazyActivated, (*comparison).editBoth},
 	{frozenParent, (*comparison).distribute},
 	{leftOverPlacement, (*comparison).inheritSettings},
+	{notRescheduled, (*comparison).reschedule},
 }
 
 // closeGaps prompts Karmada's controllers wherever they have left something undone.
@@ -119,5 +121,19 @@ func (c *comparison) inheritSettings(s subject) bool {
 		}
 	}
 	c.prompted.must(s.server.Patch(s.bindingKey, stock.Encode(map[string]any{"spec": spec})))
+	return true
+}
+
+// reschedule asks Karmada's scheduler to look again at a custom object, where Prism has asked its own.
+func (c *comparison) reschedule(s subject) bool {
+	twin := c.twin.server.Get(s.bindingKey)
+	if s.key.Kind != "Widget" || s.binding == nil || twin == nil || stock.BindingSpec(twin.Object).RescheduleTriggeredAt == nil {
+		return false
+	}
+	const mark = prism.RescheduledAnnotation
+	c.prompted.must(s.server.Patch(s.bindingKey, stock.Encode(map[string]any{
+		"metadata": map[string]any{"annotations": map[string]any{mark: twin.Object.GetAnnotations()[mark]}},
+		"spec":     map[string]any{"rescheduleTriggeredAt": stock.BindingSpec(twin.Object).RescheduleTriggeredAt},
+	})))
 	return true
 }

@@ -82,21 +82,6 @@ func (s subject) overlooked() bool {
 	return s.followed() && !s.lazy() && s.bindingClaimant != s.claimant
 }
 
-// waitingPreemptors returns the policies that would take the template if their overrides existed.
-func (s subject) waitingPreemptors() (policies []state.Key) {
-	if s.policy == nil || !features.FeatureGate.Enabled(features.PolicyPreemption) {
-		return nil
-	}
-	for _, stored := range s.server.List(karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy) {
-		spec := stock.PropagationSpec(stored.Object)
-		if stored.Key != state.PolicyKey(s.claimant) && spec.Preemption == policyv1alpha1.PreemptAlways &&
-			s.waitsForOverrides(stored.Key, spec) && util.ResourceMatchSelectors(s.template, spec.ResourceSelectors...) {
-			policies = append(policies, stored.Key)
-		}
-	}
-	return policies
-}
-
 func (s subject) leftOverPlacement() bool {
 	return s.template != nil && s.binding != nil && s.binding.Placement != nil && s.policy == nil && len(s.binding.RequiredBy) > 0
 }

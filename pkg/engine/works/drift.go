@@ -31,7 +31,7 @@ func (x comparer) differences(c Copy) []string {
 	work := c.Work
 	if due := c.Variant.Manifest(c.Identity(x.binding)); due != work.Manifest {
 		// Under a Lazy policy, changes of Karmada's own keys wait too.
-		waiting := x.Choice.Holder().Lazy() && !x.missesHandover(work)
+		waiting := x.Choice.Holder().Lazy() && !x.missesHandover(work) && !x.isOfEarlierObject(work)
 		for _, path := range x.diff(work.Manifest, due) {
 			if !waiting || !isKarmadasKey(path) {
 				paths = append(paths, path)
@@ -74,6 +74,12 @@ func (x comparer) diff(actual, due state.Manifest) []string {
 func (x comparer) missesHandover(work *state.Work) bool {
 	holder := x.Choice.Holder()
 	return holder.Made(x.binding.Claim()) && !holder.Made(work.ManifestMeta().Claim())
+}
+
+// isOfEarlierObject reports whether a Work was rendered from another template of the same name.
+func (x comparer) isOfEarlierObject(work *state.Work) bool {
+	uid := work.ManifestMeta().Annotations[workv1alpha2.ResourceTemplateUIDAnnotation]
+	return uid != "" && uid != string(x.Subject.Template.UID)
 }
 
 func isKarmadasKey(path string) bool {
