@@ -3,7 +3,7 @@ version: "2"
 run:
   timeout: 30m
   allow-serial-runners: true
-  build-tags: [packaging]
+  build-tags: [packaging, guides]
 
 linters:
   default: standard

@@ -24,7 +24,7 @@ KARMADA_BIN := bin$(KARMADA_VERSION:%=/%)
 OTHER_KARMADA := $(if $(KARMADA_VERSION),$(patsubst bin/%,$(KARMADA_BIN)/%,$(filter bin/karmada-%,$(CONTROL_PLANE))))
 other_karmada_module = $$(go list -m -f '{{.Dir}}' github.com/karmada-io/karmada@$(KARMADA_VERSION))
 
-.PHONY: help build tools demo test test-unit test-e2e test-soak test-alerts lint generate verify conformance bench $(PROGRAMS)
+.PHONY: help build tools demo test test-unit test-e2e test-soak test-guides test-alerts lint generate verify conformance bench $(PROGRAMS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -72,6 +72,10 @@ test-e2e: tools build ## Run the suites under test/, one control plane at a time
 
 test-soak: tools build ## Run the e2e specs that take too long for every change
 	HELM='$(HELM)' go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)
+
+test-guides: tools build ## Run the commands that the README and the guides show, on the demo
+	@$(call go_build,.,demo,./hack/demo)
+	go test -tags=guides -count=1 ./test/docs
 
 test-alerts: ## Make each alert rule fire, with promtool
 	promtool test rules artifacts/monitoring/rules_test.yaml

@@ -27,7 +27,7 @@ deploy: ## Build, push to IMAGE, and install the chart in Karmada's NAMESPACE; A
 	$(MAKE) push
 	$(HELM) upgrade --install --reset-then-reuse-values prism dist/karmada-prism-*.tgz --namespace='$(NAMESPACE)' $(ARGS)
 
-test-soak: $(filter $(BIN)/%,$(HELM))
+test-soak test-guides: $(filter $(BIN)/%,$(HELM))
 
 test-packaging: $(filter $(BIN)/%,$(HELM) $(ACTIONLINT)) ## Check the chart and the workflows
 	$(HELM) lint --strict artifacts/chart

@@ -39,7 +39,8 @@ var _ = Describe("Karmada's settings", Label("settings"), func() {
 		ns := newNamespace()
 		priority := explainObject("scheduling.k8s.io/v1", "PriorityClass", ns, "value: 7")
 		applyYAML(ns, priority)
-		useSetup(controlplane.Setup{ControllerManagerFlags: []string{"--feature-gates=" + gate + "=true"}})
+		on := []string{"--feature-gates=" + gate + "=true"}
+		useSetup(controlplane.Setup{ControllerManagerFlags: on})
 		applyYAML(ns, explainPolicy("PropagationPolicy", "web", explainSelectWeb+", "+explainToMember1+
 			", schedulePriority: {priorityClassSource: KubePriorityClass, priorityClassName: "+ns+"}")+explainDeployment("nginx:1"))
 		Eventually(setting(gate)).Should(And(HaveField("Value", "true"), HaveField("Source", prismv1alpha1.SourceEvidence)))
@@ -47,7 +48,7 @@ var _ = Describe("Karmada's settings", Label("settings"), func() {
 
 		By("switching to full with the gate wrongly off")
 		useSetup(controlplane.Setup{
-			StarveDetector: true, Prism: controlplane.PrismOptions{Mode: full, Flags: []string{"--feature-gates=" + gate + "=false"}},
+			ControllerManagerFlags: on, Prism: controlplane.PrismOptions{Mode: full, Flags: []string{"--feature-gates=" + gate + "=false"}},
 		})
 		explainAwait(ns, explainWeb, explainFinding(finding.SettingContradicted, gate))
 		Expect(runPlugin("", "doctor", "--settle-time=1s")).To(pluginExits(1, gate+`.*Set it to true`))
