@@ -143,7 +143,7 @@ func namesOf(objects []*state.Meta) string {
 	const shown = 8
 	var names []string
 	for _, object := range objects[:min(len(objects), shown)] {
-		names = append(names, object.Key.String())
+		names = append(names, object.String())
 	}
 	if len(objects) > shown {
 		names = append(names, "more")

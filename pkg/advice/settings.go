@@ -36,10 +36,8 @@ func ignoredSettings(gates karmada.Gates, p *state.Policy) finding.List {
 		needs(karmada.StatefulFailoverInjection, "failover.application.statePreservation",
 			f.Application != nil && f.Application.StatePreservation != nil)
 	}
-	if spec.Association { //nolint:staticcheck // The finding is about the deprecated field.
-		if !spec.PropagateDeps {
-			ignored("association", "nothing reads it, so no dependency is propagated. Write propagateDeps: true")
-		}
+	if spec.Association && !spec.PropagateDeps {
+		ignored("association", "nothing reads it, so no dependency is propagated. Write propagateDeps: true")
 	}
 	ignoredInPlacement(&spec.Placement, ignored)
 	return findings

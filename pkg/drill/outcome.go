@@ -76,10 +76,12 @@ func sharesOf(result *engine.Result) (shares []prism.Share) {
 	if result == nil || result.View == nil || result.Binding == nil {
 		return nil
 	}
-	for _, c := range result.View.Status.Clusters {
+	for i, c := range result.View.Status.Clusters {
 		replicas := cmp.Or(c.ManifestReplicas, c.Replicas)
 		leaving := c.Work == prism.WorkRemoving || c.Work == prism.WorkEvicting
-		if !leaving && c.Work != prism.WorkRenderFailed && ptr.Deref(replicas, 1) > 0 {
+		// What cannot be rendered now still runs as it last was.
+		neverSent := c.Work == prism.WorkRenderFailed && result.Copies[i].Work == nil
+		if !leaving && !neverSent && ptr.Deref(replicas, 1) > 0 {
 			shares = append(shares, prism.Share{Cluster: c.Name, Replicas: replicas})
 		}
 	}

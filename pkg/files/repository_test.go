@@ -76,7 +76,7 @@ func TestAFolderDoesNotPassOverMistakes(t *testing.T) {
 	const alert = second + "data:\n  rule: |\n    summary: {{ $labels.job }} is down\n    for: 1m\n    more: x\n"
 	for name, c := range map[string]struct{ text, want string }{
 		"no name":              {"apiVersion: apps/v1\nkind: Deployment\nspec: {}\n", "f.yaml:1: metadata.name is missing"},
-		"no name, custom":      {"apiVersion: a.io/v1\nkind: Widget\nmetadata: {nmae: x}\n", "f.yaml:3: metadata.name is missing"},
+		"no name, custom":      {"apiVersion: a.io/v1\nkind: Widget\nmetadata: {naem: x}\n", "f.yaml:3: metadata.name is missing"},
 		"no name, Karmada's":   {"apiVersion: apps.karmada.io/v1alpha1\nkind: WorkloadRebalancer\n", "metadata.name is missing"},
 		"no apiVersion":        {"kind: PropagationPolicy\nspec: {}\n", "f.yaml:1: apiVersion is missing"},
 		"no kind":              {"apiVersion: policy.karmada.io/v1alpha1\n", "f.yaml:1: kind is missing"},

@@ -32,7 +32,7 @@ func TestADeadClusterSaysWhatIsAtStake(t *testing.T) {
 		p.Expect(p.status(web).Findings[0].Message).NotTo(ContainSubstring("settings"), "another object's name")
 		clusters := p.live.Clusters()
 		p.Expect(clusters[0].Status).To(And(beQuiet(), HaveField("OnlyHere", BeEquivalentTo(1))))
-		p.Expect(clusters[1].Status).To(And(be(prism.HealthUnknown), haveOnly("ClusterNotReady", "1 of its 2: ConfigMap ns/settings.")))
+		p.Expect(clusters[1].Status).To(And(be(prism.HealthUnknown), haveOnly("ClusterNotReady", "1 of its 2 objects: ConfigMap ns/settings.")))
 
 		p.pass(time.Minute)
 		p.apply(configMap("b"))

@@ -123,8 +123,8 @@ func startDelay(spec gjson.Result) time.Duration {
 	for _, container := range pod.Get("containers").Array() {
 		delay := seconds(container.Get("readinessProbe.initialDelaySeconds"))
 		if probe := container.Get("startupProbe"); probe.Exists() {
-			attempts := time.Duration(probe.Get("failureThreshold").Int())
-			delay += seconds(probe.Get("initialDelaySeconds")) + attempts*seconds(probe.Get("periodSeconds"))
+			probing := probe.Get("failureThreshold").Int() * probe.Get("periodSeconds").Int()
+			delay += seconds(probe.Get("initialDelaySeconds")) + time.Duration(probing)*time.Second
 		}
 		slowest = max(slowest, delay)
 	}
@@ -147,7 +147,7 @@ func (x *reading) unhealthy(work *state.Work, reason finding.Reason, how string)
 		object += " -n " + work.Identity.Namespace
 	}
 	x.findings.Add(work.Cluster, reason.On(x.Template),
-		"{object} is unhealthy in {clusters}: %s. %s. Start with: karmadactl describe %s --operation-scope=members --cluster=CLUSTER",
+		"{object} is unhealthy in {clusters}: %s. %s. Start with: karmadactl describe %s --operation-scope=members --cluster={firstCluster}",
 		how, next, object)
 	return verdict{prism.HealthUnhealthy, how}
 }

@@ -78,7 +78,7 @@ func (r *testRun) expectHolder(e suite.Expectation, view *prism.EffectiveBinding
 		if err != nil {
 			return fmt.Errorf("policy: %w", err)
 		}
-		want = targets[0].Key.String()
+		want = targets[0].String()
 	}
 	r.compare(e, "its policy is", got, want)
 	return nil

@@ -80,7 +80,7 @@ func TestEveryRequestIsRefusedBeforeTheFirstSync(t *testing.T) {
 	g.Expect(r.bindings.List(inShop, &internalversion.ListOptions{})).Error().To(beUnavailable)
 	g.Expect(r.bindings.Watch(inShop, &internalversion.ListOptions{})).Error().To(beUnavailable)
 	g.Expect((&manifests{r.bindings}).Get(inShop, "x", &prism.ManifestsOptions{})).Error().To(beUnavailable)
-	g.Expect(r.simulations["propagationpreviews"].(rest.Creater).Create(inAll, &prism.PropagationPreview{}, nil, nil)).Error().To(beUnavailable)
+	g.Expect(previewsOf(r).Create(inAll, &prism.PropagationPreview{}, nil, nil)).Error().To(beUnavailable)
 }
 
 func TestAReadSyncsJustWhatItCanSee(t *testing.T) {
@@ -176,7 +176,7 @@ func TestPreviewsAreLimited(t *testing.T) {
 		g := NewWithT(t)
 		r := New(&fakeBackend{}, limits)
 		ask := func() error {
-			_, err := r.simulations["propagationpreviews"].(rest.Creater).Create(t.Context(), &prism.PropagationPreview{}, nil, nil)
+			_, err := previewsOf(r).Create(t.Context(), &prism.PropagationPreview{}, nil, nil)
 			return err
 		}
 		first := make(chan error)
@@ -230,3 +230,6 @@ func TestASlowWatchEndsWithAnErrorAfterAnUnbrokenRun(t *testing.T) {
 		}
 	})
 }
+
+//nolint:misspell // The interface's name.
+func previewsOf(r *Registry) rest.Creater { return r.simulations["propagationpreviews"].(rest.Creater) }

@@ -27,7 +27,7 @@ func (l Load) Overflows() bool { return l.After > l.Before && l.After > l.Alloca
 func (l Load) Format(amount int64) string {
 	switch {
 	case l.Resource == corev1.ResourceCPU:
-		return resource.NewMilliQuantity(amount, resource.DecimalSI).String()
+		return strconv.FormatFloat(float64(amount)/1000, 'f', -1, 64)
 	case l.Resource == corev1.ResourcePods || strings.Contains(string(l.Resource), "/"):
 		return strconv.FormatInt(amount, 10)
 	}

@@ -112,7 +112,9 @@ func (c counted) clusters() []prism.TargetCluster {
 
 func (c counted) class(i int) report.Class {
 	cluster := &c.view.Status.Clusters[i]
-	return report.Class{State: c.view.Status.State, Health: cluster.Health, OnlyHere: c.holders.NoneBut(cluster.Name)}
+	return report.Class{
+		State: c.view.Status.State, Health: cluster.Health, OnlyHere: c.holders.NoneBut(cluster.Name), Workload: cluster.Replicas != nil,
+	}
 }
 
 // add counts an object in or out of a cluster.

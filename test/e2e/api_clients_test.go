@@ -39,7 +39,7 @@ var _ = Describe("Standard clients", Label("server"), func() {
 		watching := apiFollow(plane.Karmada.KubectlCommand(ctx, "get", "eb", "-n", ns, "--watch"))
 		Eventually(watching).Should(gbytes.Say(`NAME +STATE +HEALTH +POLICY +CLUSTERS +OVERRIDES +FINDING +AGE\nconfigmap:first +Unmatched`))
 		apiPropagate(ns)
-		Eventually(watching).Should(gbytes.Say(`configmap:web +Propagated +pp/web +member1 `))
+		Eventually(watching).Should(gbytes.Say(`configmap:web +Propagated +\w+ +pp/web +member1 `))
 		Expect(strings.Count(string(watching.Contents()), "NAME")).To(Equal(1))
 
 		kubectl("wait", "-n", ns, "--for=condition=Applied", "--timeout=2m", "eb/configmap:web", "pm/propagationpolicy:web")
@@ -69,7 +69,7 @@ spec:
 `, "NAME", ns))
 		Eventually(watching).Should(gbytes.Say(`clusterpropagationpolicy:%s +1 +1 +0 +1 +0 `, ns))
 		name := "clusterrole.rbac.authorization.k8s.io:" + ns
-		Expect(kubectl("get", "ceb", "--field-selector=matchedPolicy=clusterpropagationpolicy:"+ns)).To(MatchRegexp(`%s +Propagated +cpp/%s +member2 `, name, ns))
+		Expect(kubectl("get", "ceb", "--field-selector=matchedPolicy=clusterpropagationpolicy:"+ns)).To(MatchRegexp(`%s +Propagated +\w+ +cpp/%s +member2 `, name, ns))
 		Expect(prismClient.ClusterEffectiveBindings().GetManifests(ctx, name, prismv1alpha1.ManifestsOptions{Cluster: "member2"})).To(HaveField("Items", HaveLen(1)))
 	})
 

@@ -76,7 +76,7 @@ var _ = Describe("Health", Label("health"), Ordered, ContinueOnFailure, func() {
 			`are off\. Check that its API server is up`
 		Expect(p.explain("deploy/web")).To(pluginExits(0, `! member2  Unknown.*Cluster member2 is not ready.*`+advice))
 		Expect(p.explain("cluster/member2")).
-			To(pluginExits(0, `^Cluster member2  Not ready  Unknown\n.*In no ready cluster.*`+advice))
+			To(pluginExits(0, `^Cluster member2  Not ready  Unknown\n.*It alone has.*`+advice))
 		Expect(p.explain("cluster/member2")).To(pluginExits(0, `ServiceAccount `+p.ns+`/alone [^\n]*only here`))
 		checked := runPluginIn(p.ns, "", "check")
 		Expect(checked.Code).To(Equal(1))

@@ -49,7 +49,7 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 		Entry(nil, "create", "apply", true),
 		Entry(nil, "apply", "apply", false),
 		Entry(nil, "apply --server-side", "apply --server-side", false),
-		Entry(nil, "create", "apply --server-side", true),
+		Entry(nil, "create", "apply --server-side --force-conflicts", true),
 	)
 
 	It("gives the API server's own refusals (cases 64 and 72)", func() {

@@ -67,6 +67,7 @@ func TestOnlyAdditionsAndRewordingPass(t *testing.T) {
 		`{"n":1,"list":[]}`:                                 false,
 		`null`:                                              false,
 	} {
-		g.Expect(len(lost("", recorded, decode(today))) == 0).To(Equal(passes), today)
+		nothingLost := len(lost("", recorded, decode(today))) == 0
+		g.Expect(nothingLost).To(Equal(passes), today)
 	}
 }

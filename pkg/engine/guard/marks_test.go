@@ -20,7 +20,9 @@ func TestMarksAreReadOnTheTemplateAndOnTheManifest(t *testing.T) {
 		`annotations: {helm.sh/resource-policy: delete}`:                               false,
 		``: false,
 	} {
-		g.Expect(guard.Protection(statetest.Web(t, metadata), nil) != "").To(Equal(protected), metadata)
-		g.Expect(guard.Protection(nil, statetest.Work(t, "m1", "Deployment", metadata)) != "").To(Equal(protected), metadata)
+		g.Expect(guard.Protection(statetest.Web(t, metadata), nil)).To(WithTransform(isSet, Equal(protected)), metadata)
+		g.Expect(guard.Protection(nil, statetest.Work(t, "m1", "Deployment", metadata))).To(WithTransform(isSet, Equal(protected)), metadata)
 	}
 }
+
+func isSet(text string) bool { return text != "" }

@@ -24,12 +24,16 @@ type Class struct {
 	State    prism.State
 	Health   prism.Health
 	OnlyHere bool
+	Workload bool
 }
 
 // Rank orders the objects of a cluster: the higher, the earlier it is listed.
 func (c Class) Rank() int {
-	rank := 2 * c.Health.Rank()
+	rank := 4 * c.Health.Rank()
 	if c.OnlyHere {
+		rank += 2
+	}
+	if c.Workload {
 		rank++
 	}
 	return rank
@@ -156,7 +160,7 @@ func atStake(s *prism.EffectiveClusterStatus) string {
 	if named < s.OnlyHere {
 		names += fmt.Sprintf(", and %d more", s.OnlyHere-named)
 	}
-	return fmt.Sprintf("In no ready cluster, %d of its %d:%s. ", s.OnlyHere, s.Total, names[1:])
+	return fmt.Sprintf("It alone has %d of its %d objects:%s. ", s.OnlyHere, s.Total, names[1:])
 }
 
 func resourcesOf(cluster *state.Cluster) []prism.ClusterResource {

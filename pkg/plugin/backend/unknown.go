@@ -182,8 +182,8 @@ func (l *loader) noteAssumedClusters(o *Offline, entries []entry, assumed []stat
 	var names []string
 	for _, e := range entries {
 		p, isPolicy := e.object.(*state.Policy)
-		if isPolicy && (holders[p.Key] || needsClusterFacts(p)) && !slices.Contains(names, p.Key.String()) {
-			policies, names = append(policies, p), append(names, p.Key.String())
+		if isPolicy && (holders[p.Key] || needsClusterFacts(p)) && !slices.Contains(names, p.String()) {
+			policies, names = append(policies, p), append(names, p.String())
 		}
 	}
 	if len(policies) > 0 {

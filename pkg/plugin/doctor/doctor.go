@@ -127,7 +127,7 @@ func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string
 				"Give Prism the same value, or its own --host-kubeconfig. With the chart, run helm upgrade.")
 			sound = false
 		case setting.Name == karmada.VersionFlag && s.Source == prism.SourceDefault:
-			d.unknown(name, errors.New("Karmada's CRDs could not be read, so "+s.Value+" is assumed")) //nolint:staticcheck // A name.
+			d.unknown(name, errors.New("Karmada's CRDs could not be read, so "+s.Value+" is assumed"))
 		case setting.Name == karmada.VersionFlag:
 			d.pass(name, "Karmada %s. %s", s.Value, s.Message)
 		case s.Source == prism.SourceDefault:

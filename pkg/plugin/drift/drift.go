@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -233,7 +234,7 @@ func maskValues(differences []prism.Difference) {
 func (c *Checker) readScripts(ctx context.Context) (*declarative.ConfigurableInterpreter, error) {
 	scripts := declarative.NewConfigurableInterpreter(nil)
 	const plural = configv1alpha1.ResourcePluralResourceInterpreterCustomization
-	resource := configv1alpha1.SchemeGroupVersion.WithResource(plural)
+	resource := schema.GroupVersion(configv1alpha1.GroupVersion).WithResource(plural)
 	list, err := c.objects.Content.Resource(resource).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return scripts, err

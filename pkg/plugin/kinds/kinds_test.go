@@ -77,7 +77,8 @@ func TestTheScopeOfAKindWithoutItsCRD(t *testing.T) {
 		catalog.Guess(documents, &noted)
 		g.Expect(catalog.Place(documents, "shop", &noted)).To(HaveLen(len(documents)), name)
 		g.Expect(documents[0].GetNamespace()).To(Equal(c.namespace), name)
-		g.Expect(len(noted.Lines()) > 0).To(Equal(c.noted), name)
+		hasNotes := len(noted.Lines()) > 0
+		g.Expect(hasNotes).To(Equal(c.noted), name)
 	}
 }
 

@@ -149,7 +149,7 @@ function Lane({ cluster }: { cluster: TargetCluster }) {
         </strong>
         <span class="tags">
           <Tag text={words(work)} tone={toneOf(work)} />
-          {health && <Tag text={health} />}
+          {health && health !== work && <Tag text={health} />}
         </span>
         {health !== "Healthy" && healthMessage && healthMessage !== message && <p>{healthMessage}</p>}
         {message && <p>{message}</p>}

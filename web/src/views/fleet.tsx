@@ -12,6 +12,9 @@ import { conditionOf, count, healths, qualifiedName, replicasOf, symbols, toneOf
 import { clusterHref, objectHref, type Route, refine } from "../route";
 import { searcher } from "../search";
 
+/** With more clusters than this, a cell has no room for a word. */
+const wordyLimit = 6;
+
 const isWorkload = ({ status }: EffectiveBinding) => status.clusters?.some((cluster) => replicasOf(cluster));
 
 export function Fleet({ query }: Route) {
@@ -101,16 +104,17 @@ function Row({ object: { spec, status }, columns }: { object: EffectiveBinding; 
         const copy = copies.get(name);
         if (!copy) return <td key={name} />;
         const condition = conditionOf(copy);
-        const text = `${symbols[toneOf(condition)]} ${replicasOf(copy)}`;
+        const symbol = symbols[toneOf(condition)];
+        const worded = `${symbol} ${words(condition)} ${replicasOf(copy)}`;
         return (
           <td key={name}>
             <a
               class={`cell ${toneOf(condition)}`}
               href={objectHref(spec.resource, name)}
               title={copy.message ?? copy.healthMessage}
-              aria-label={`${text} ${words(condition)} in ${name}`}
+              aria-label={`${worded} in ${name}`}
             >
-              {text}
+              {columns.length > wordyLimit ? `${symbol} ${replicasOf(copy)}` : worded}
             </a>
           </td>
         );

@@ -4,7 +4,7 @@ import { useLive, useRequest } from "../api/hooks";
 import type { EffectiveBinding, Manifest, PolicyMatch, PolicyReference } from "../api/types";
 import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Stat } from "../components/basics";
 import { Unavailable } from "../components/status";
-import { ObjectTable } from "../components/tables";
+import { ObjectTable, WorstFinding } from "../components/tables";
 import { readDraft, writeDraft } from "../draft";
 import { referenceId, type Tone, words, worstFirst } from "../model";
 import { href, type Route, refine } from "../route";
@@ -108,9 +108,10 @@ function Matched({ match: { metadata, spec }, query }: { match: PolicyMatch; que
   const shown = lists.find(([label]) => label.toLowerCase() === show)?.[1] ?? sorted;
   const why = (object: EffectiveBinding) => {
     const lost = defeat(object);
+    if (!lost) return <WorstFinding findings={object.status.findings} />;
     return (
       <p class="why">
-        {lost && <Mark text="Lost" tone="warn" />} {(lost ?? object.status.findings?.[0])?.message}
+        <Mark text="Lost" tone="warn" /> {lost.message}
       </p>
     );
   };
