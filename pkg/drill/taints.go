@@ -43,7 +43,8 @@ func (d *drill) switchesOff(lost []*state.Cluster) (off []string) {
 		}
 	}
 	if len(untainted) > 0 {
-		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+notes.Few(untainted))
+		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+notes.Few(untainted)+
+			" (Karmada's webhook takes one only with --allow-no-execute-taint-policy)")
 	}
 	return off
 }

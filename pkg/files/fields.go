@@ -67,13 +67,22 @@ func decodeStrictly(object map[string]any, into runtime.Object) (unknown []error
 // goTypeInPath is an embedded struct, which the decoder names although JSON does not.
 var goTypeInPath = regexp.MustCompile(`\.[A-Z]\w*`)
 
-// wrongField puts back the list indexes that the decoder leaves out of a path.
+// wrongField puts back the list indexes and the map key that the decoder leaves out of a path.
 func (d *Document) wrongField(wrong *json.UnmarshalTypeError) string {
 	path := goTypeInPath.ReplaceAllString(wrong.Field, "")
 	found, _, _ := strings.Cut(wrong.Value, " ")
 	for field := range fieldsOf(d.Object) {
-		if listIndex.ReplaceAllString(field.path, "") == path && jsonType(field.value) == found {
+		if listIndex.ReplaceAllString(field.path, "") != path {
+			continue
+		}
+		if jsonType(field.value) == found {
 			return field.path
+		}
+		entries, _ := field.value.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if jsonType(entries[key]) == found {
+				return field.path + "." + key
+			}
 		}
 	}
 	return path

@@ -1,6 +1,7 @@
 package watchcache
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -52,21 +53,19 @@ func (s *Store[T]) Watch(options WatchOptions[T]) (*Watcher[T], error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if options.From == 0 {
-		options.From = s.versionAt(s.next)
-	}
-	position, err := s.positionOf(options.From)
+	from := cmp.Or(options.From, s.versionAt(s.next))
+	position, err := s.positionOf(from)
 	if err != nil {
 		return nil, err
 	}
-	return &Watcher[T]{s, options, nil, position, options.From}, nil
+	return &Watcher[T]{s, options, nil, position, from}, nil
 }
 
 // Run sends events in order until ctx ends or send returns false. If the
 // watcher falls out of the log, it returns a 410 error rather than skip any.
 func (w *Watcher[T]) Run(ctx context.Context, send func(Event[T]) bool) error {
 	// A watch that resumes is told by a bookmark when it has caught up.
-	catchingUp := w.initial == nil && w.options.Bookmarks
+	catchingUp := w.initial == nil && w.options.From != 0 && w.options.Bookmarks
 	if w.initial != nil && !w.sendInitial(send) {
 		return nil
 	}

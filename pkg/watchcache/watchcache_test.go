@@ -141,7 +141,7 @@ func TestBookmarksCarryAQuietWatchPastOthersChanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
 		store := New[entry](10)
-		watcher, err := store.Watch(WatchOptions[entry]{Filter: Filter[entry]{Namespace: "quiet"}, Bookmarks: true})
+		watcher, err := store.Watch(WatchOptions[entry]{Filter: Filter[entry]{Namespace: "quiet"}, From: store.Version(), Bookmarks: true})
 		g.Expect(err).NotTo(HaveOccurred())
 		store.Put(Key{"busy", "x"}, entry{})
 		start := time.Now()

@@ -36,7 +36,7 @@ test("a dead member leads the overview, the fleet and its own screen", async ({ 
   await open("");
   await during("kill-member", "revive-member", async () => {
     await expect(card(page, "What is wrong").getByRole("listitem").first()).toContainText(/ClusterNotReady.*member2/);
-    await page.getByRole("link", { name: "Fleet" }).click();
+    await page.getByRole("link", { name: "Fleet", exact: true }).click();
     await expect(page.getByRole("link", { name: /Unknown .* in member2/ })).toBeVisible();
     await page.getByLabel("Clusters").getByRole("link", { name: "member2" }).click();
     await expect(page.locator(".heading")).toContainText("Not ready");

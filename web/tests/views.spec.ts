@@ -46,7 +46,7 @@ test("an object shows winners, losers, dependencies, overrides and manifests", a
   await expect(graph.locator(".dim", { hasText: "pull1" })).toContainText("Affinity");
   await expect(graph.getByRole("listitem").filter({ hasText: "flags" })).toContainText("Missing");
   await expect(graph.getByLabel("Overrides for member2").getByRole("link")).toHaveText(["mirror", "canary"]);
-  await expect(graph.locator(".cluster", { hasText: "member1" })).toContainText("4 replicas");
+  await expect(graph.locator(".cluster:not(.dim)", { hasText: "member1" })).toContainText("4 replicas");
   await expect(graph.locator("path")).toHaveCount(5);
   await expect(card(page, "Manifest")).toContainText("image: mirror.example/storefront:2.4");
   await expect(card(page, "Manifest")).not.toContainText("karmada.io/managed");

@@ -133,7 +133,7 @@ export function PolicyLink({ policy }: { policy?: PolicyReference }) {
       <a href={policyHref(policy)} title={referenceId(policy)}>
         {policy.name}
       </a>
-      {!policy.namespace && <small> cluster-wide</small>}
+      {!policy.namespace && <small class="scope">cluster-wide</small>}
     </>
   );
 }

@@ -24,6 +24,13 @@ const colours = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)" },
 ]);
 
+/** Left to itself, the browser would copy the replaced text's style inline, which the security policy forbids. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 /** Edits YAML, and marks the lines at which the server found mistakes. It reads nothing itself. */
 export function Editor(props: {
   text: string;
@@ -55,6 +62,7 @@ export function Editor(props: {
         syntaxHighlighting(colours),
         placeholder(latest.current.example),
         keymap.of([{ key: "Mod-Enter", run: submit }, ...defaultKeymap, ...historyKeymap]),
+        EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
         EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && latest.current.onChange(`${state.doc}`)),
       ],
