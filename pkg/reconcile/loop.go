@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -103,7 +105,7 @@ func (l *loop) enqueue(priority int, after time.Duration, keys ...state.Key) {
 }
 
 // observe takes note of the allowed writes that are now due for a subject.
-func (l *loop) observe(key state.Key, writes []*plan.Write) {
+func (l *loop) observe(key state.Key, before *engine.Result, writes []*plan.Write) {
 	l.fights.forget(key, func(target state.Key) bool {
 		return !slices.ContainsFunc(writes, func(w *plan.Write) bool { return w.Target().Key == target })
 	})
@@ -114,6 +116,10 @@ func (l *loop) observe(key state.Key, writes []*plan.Write) {
 		s.timers.keepOnly(writes)
 	}
 	if len(writes) == 0 {
+		return
+	}
+	// The Event about a failure changes the result, and must not cut its back-off short.
+	if l.queue.NumRequeues(key) > 0 && reflect.DeepEqual(l.options.allowed(before), writes) {
 		return
 	}
 	if l.seeded.Load() {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -78,6 +79,21 @@ func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
 		r.due("b", rewrite("b", "m2", 1, `{"a":1}`))
 		r.Expect(r.written()).To(Equal([]string{"m2/a", "m2/b"}))
 		r.Expect(r.events).To(ContainElement(And(HaveField("Reason", reasonActionFailed), HaveField("Message", ContainSubstring("denied")))))
+	})
+}
+
+func TestOnlyAnotherWriteCutsABackOffShort(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		var attempts atomic.Int32
+		r.refuse = func(*request) error { attempts.Add(1); return errors.New("denied") }
+		for range 5 {
+			r.due("a", rewrite("a", "m1", 1, `{"a":1}`))
+		}
+		r.Expect(attempts.Load()).To(BeEquivalentTo(1))
+		r.due("a", rewrite("a", "m1", 1, `{"a":2}`))
+		r.Expect(attempts.Load()).To(BeEquivalentTo(2))
+		r.pass(time.Second)
+		r.Expect(attempts.Load()).To(BeNumerically(">", 2))
 	})
 }
 

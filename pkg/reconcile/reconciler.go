@@ -92,7 +92,7 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 	writes := r.options.allowed(after)
 	r.brake.count(key, writes, after != nil && after.Unlisted)
 	if l := r.loop.Load(); l != nil {
-		l.observe(key, writes)
+		l.observe(key, before, writes)
 		l.report.notices(before, after)
 	}
 	r.announce(key, before, after)
