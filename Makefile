@@ -109,7 +109,7 @@ bin/karmada-e2e.test: hack/conformance/go.mod
 	@echo "Building Karmada's e2e suite (the first time takes minutes)"
 	@go -C hack/conformance test -c -vet=off -o "$(BIN)/karmada-e2e.test" github.com/karmada-io/karmada/test/e2e/suites/base
 
-bench: tools karmada-prism ## Measure stock Karmada and Prism in turn; ARGS=--help lists the sizes
+bench: tools build ## Measure stock Karmada and Prism in turn; ARGS=--help lists the sizes
 	go run ./test/bench $(ARGS)
 
 -include web/web.mk hack/release/release.mk

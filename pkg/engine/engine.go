@@ -4,6 +4,8 @@
 package engine
 
 import (
+	"slices"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -37,10 +39,10 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 	needSelected(r, e.Settings.Skips, policy)
 	var related []report.Related
 	for _, result := range results {
-		for i := range result.Relations {
-			if relation := &result.Relations[i]; relation.Policy == key {
-				related = append(related, report.Related{Key: result.Key, View: result.View, Relation: relation})
-			}
+		relations := result.Relations
+		first, _ := slices.BinarySearchFunc(relations, key, func(r report.Relation, key state.Key) int { return r.Policy.Compare(key) })
+		for i := first; i < len(relations) && relations[i].Policy == key; i++ {
+			related = append(related, report.Related{Key: result.Key, View: result.View, Relation: &relations[i]})
 		}
 	}
 	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})

@@ -33,7 +33,7 @@ type Result struct {
 	Copies []works.Copy
 	// Matched are the policies of all kinds that select the object.
 	Matched []state.Key
-	// Relations are what the object contributes to PolicyMatches.
+	// Relations are what the object contributes to PolicyMatches, sorted by policy.
 	Relations []report.Relation
 	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
 	Unlisted bool

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,7 +49,16 @@ func get[T Object](r *Reader, key Key) T {
 
 // Compare orders keys by namespace, group, kind and name.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Group, other.Group), cmp.Compare(k.Kind, other.Kind), cmp.Compare(k.Name, other.Name))
+	// Sorting is much of an evaluation, and cmp.Or would compare all four every time.
+	switch {
+	case k.Namespace != other.Namespace:
+		return strings.Compare(k.Namespace, other.Namespace)
+	case k.Group != other.Group:
+		return strings.Compare(k.Group, other.Group)
+	case k.Kind != other.Kind:
+		return strings.Compare(k.Kind, other.Kind)
+	}
+	return strings.Compare(k.Name, other.Name)
 }
 
 func filed[T Object](s *Store, topics ...Topic) []T {

@@ -28,6 +28,7 @@ const (
 
 type options struct {
 	load                   load
+	runs                   int
 	sides, rows            []string
 	stockFlags, prismFlags []string
 	profileDir             string
@@ -43,6 +44,7 @@ func main() {
 	pflag.IntVar(&o.load.workloads, "workloads", 2000, "Deployments, each with a policy and a ConfigMap; the reference load has 5000")
 	pflag.IntVar(&o.load.namespaces, "namespaces", 50, "namespaces that they are spread over")
 	pflag.IntVar(&o.load.clusters, "clusters", 2, "agentless Pull clusters, each of which gets every object")
+	pflag.IntVar(&o.runs, "runs", 3, "how often to measure each side; the table has the medians")
 	pflag.StringSliceVar(&o.sides, "sides", []string{stockSide, prismSide}, "the sides to measure")
 	pflag.StringSliceVar(&o.rows, "rows", allRows, "the measures to take; any but choose also runs cold, which they build on")
 	pflag.StringArrayVar(&o.stockFlags, "stock-flag", nil, "an extra flag for the controller manager on stock's side; repeatable")
@@ -77,13 +79,13 @@ func (o options) run(ctx context.Context) error {
 	var failures error
 	if slices.ContainsFunc(o.rows, func(row string) bool { return row != chooseRow }) {
 		results := &table{}
-		for _, side := range o.sides {
+		for _, side := range slices.Repeat(o.sides, max(o.runs, 1)) {
 			// What one side has measured is worth printing even if the other fails.
 			if err := o.measure(ctx, side, results); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s: %w", side, err))
 			}
 		}
-		fmt.Printf("\n%s, on %d cores (%s/%s).\n", o.load, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
+		fmt.Printf("\n%s, on %d cores (%s/%s). Runs: %d.\n", o.load, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, o.runs)
 		fmt.Println("Rate limits are lifted. Stock runs --controllers=binding. Prism runs --reconcile=full with its default --events,")
 		fmt.Println("beside a starved controller manager. CPU and memory are the controller manager's or Prism's alone.")
 		fmt.Printf("Extra flags: stock %q, Prism %q.\n\n%s", o.stockFlags, o.prismFlags, results)
@@ -125,6 +127,12 @@ func (o options) measure(ctx context.Context, sideName string, results *table) (
 		return err
 	}
 	for i, row := range rows {
+		// The rows from here on change the load, or stop the side.
+		if row.name == secretsRow {
+			if err := r.finish(ctx); err != nil {
+				return err
+			}
+		}
 		if i > 0 && !slices.Contains(o.rows, row.name) {
 			continue
 		}
@@ -133,7 +141,7 @@ func (o options) measure(ctx context.Context, sideName string, results *table) (
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
 	}
-	return r.finish(ctx)
+	return nil
 }
 
 func benchmarkChoose(ctx context.Context) error {

@@ -21,16 +21,19 @@ type row struct {
 	measure func(*run, context.Context) error
 }
 
-// rows run in this order. The first builds the state that the others need, and the last leaves a backlog.
+// rows run in this order. The first builds the state that the others need, and the last leaves the side stopped.
 var rows = []row{
 	{"cold", (*run).cold},
 	{"restart", (*run).restart},
 	{"list", (*run).list},
 	{"preview", (*run).preview},
 	{"override", (*run).override},
+	{"noise", (*run).statusNoise},
 	{"get", (*run).getDuringChurn},
 	{"edit", (*run).editPolicies},
 	{"backlog", (*run).editPoliciesAfterRestart},
+	{secretsRow, (*run).restartWithSecrets},
+	{bareRow, (*run).bareOverride},
 }
 
 const (
@@ -91,7 +94,26 @@ func (r *run) list(ctx context.Context) error {
 	return errors.Join(
 		r.timeList(ctx, "kubectl get rb -A or eb -A, median of 3"),
 		r.timeList(ctx, "The same with --chunk-size=0", "--chunk-size=0"),
+		r.timeDirect(ctx),
 	)
+}
+
+func (r *run) timeDirect(ctx context.Context) error {
+	if r.side.prism == nil {
+		return nil
+	}
+	namespace, name := r.load.workload(0)
+	var took []time.Duration
+	for range 3 {
+		began := time.Now()
+		out, err := r.plane.Karmada.Kubectl(ctx, "prism", "explain", "--direct", "-n", namespace, "deploy/"+name)
+		took = append(took, time.Since(began))
+		if err := errors.Join(err, atLeast(1, strings.Count(out, "Propagated"), "explanations")); err != nil {
+			return err
+		}
+	}
+	r.results.add("Explaining one object with --direct, median of 3", seconds, percentile(took, 50).Seconds())
+	return nil
 }
 
 func (r *run) timeList(ctx context.Context, title string, flags ...string) error {

@@ -41,15 +41,22 @@ func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
 	if err := errors.Join(row.measure(r, ctx), stopProfile()); err != nil {
 		return err
 	}
+	if row.name == bareRow {
+		return nil
+	}
 	used, err := usageOf(r.side.process)
-	r.peakMemory = max(r.peakMemory, used.peakMiB)
+	if row.name != secretsRow {
+		r.peakMemory = max(r.peakMemory, used.peakMiB)
+	}
 	r.results.add("Peak memory in the row "+row.name, mebibytes, used.peakMiB)
 	return err
 }
 
 func (r *run) finish(ctx context.Context) error {
+	const together = "Peak memory, with the starved controller manager's added"
 	r.results.add("Peak memory", mebibytes, r.peakMemory)
 	if r.side.prism == nil {
+		r.results.add(together, mebibytes, r.peakMemory)
 		return nil
 	}
 	starved, err := usageOf(r.plane.Component(controlplane.ControllerManager))
@@ -58,6 +65,7 @@ func (r *run) finish(ctx context.Context) error {
 	}
 	r.results.add("The starved controller manager, all rows: peak memory", mebibytes, starved.peakMiB)
 	r.results.add("The starved controller manager, all rows: CPU", seconds, starved.cpuSeconds)
+	r.results.add(together, mebibytes, r.peakMemory+starved.peakMiB)
 	return r.profileHeap(ctx)
 }
 

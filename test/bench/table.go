@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 )
 
@@ -17,9 +18,10 @@ const (
 )
 
 type measure struct {
-	title  string
-	unit   unit
-	bySide map[string]float64
+	title string
+	unit  unit
+	// bySide holds each run's figure.
+	bySide map[string][]float64
 }
 
 // table holds the measures in the order in which they were first taken.
@@ -31,7 +33,7 @@ func (t *table) find(title string) *measure {
 			return m
 		}
 	}
-	m := &measure{title: title, bySide: map[string]float64{}}
+	m := &measure{title: title, bySide: map[string][]float64{}}
 	t.measures = append(t.measures, m)
 	return m
 }
@@ -46,22 +48,34 @@ func (t *table) column(side string) column { return column{t, side} }
 
 func (c column) add(title string, unit unit, value float64) {
 	m := c.table.find(title)
-	m.unit, m.bySide[c.side] = unit, value
-	log.Printf("%s:   %s: %s", c.side, title, m.cell(c.side))
+	m.unit, m.bySide[c.side] = unit, append(m.bySide[c.side], value)
+	log.Printf("%s:   %s: "+string(unit), c.side, title, value)
 }
 
-func (c column) value(title string) float64 { return c.table.find(title).bySide[c.side] }
+// value returns the latest figure, or 0 if there is none.
+func (c column) value(title string) float64 {
+	values := append([]float64{0}, c.table.find(title).bySide[c.side]...)
+	return values[len(values)-1]
+}
+
+// median is that of a side's runs, or 0 if there are none.
+func (m *measure) median(side string) float64 {
+	values := slices.Sorted(slices.Values(m.bySide[side]))
+	if len(values) == 0 {
+		return 0
+	}
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
 
 func (m *measure) cell(side string) string {
-	value, taken := m.bySide[side]
-	if !taken {
+	if len(m.bySide[side]) == 0 {
 		return "-"
 	}
-	return fmt.Sprintf(string(m.unit), value)
+	return fmt.Sprintf(string(m.unit), m.median(side))
 }
 
 func (m *measure) ratio() string {
-	stock, prism := m.bySide[stockSide], m.bySide[prismSide]
+	stock, prism := m.median(stockSide), m.median(prismSide)
 	if stock == 0 || prism == 0 {
 		return "-"
 	}

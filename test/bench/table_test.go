@@ -30,3 +30,11 @@ func TestPercentileIsTheNearestRank(t *testing.T) {
 	g.Expect(percentile(samples[:20], 99)).To(BeEquivalentTo(200))
 	g.Expect(percentile(samples[:3], 50)).To(BeEquivalentTo(199))
 }
+
+func TestATableHasTheMedianOfItsRuns(t *testing.T) {
+	results := &table{}
+	for _, value := range []float64{9, 1, 2} {
+		results.column(prismSide).add("Time", seconds, value)
+	}
+	NewWithT(t).Expect(results.String()).To(ContainSubstring(" 2.00 s "))
+}

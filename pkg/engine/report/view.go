@@ -88,6 +88,7 @@ func (r *Report) relate(in Input) {
 			r.Matched = append(r.Matched, relation.Policy)
 		}
 	}
+	slices.SortStableFunc(r.Relations, func(a, b Relation) int { return a.Policy.Compare(b.Policy) })
 }
 
 // Failure reports on an object on which a stage panicked.
