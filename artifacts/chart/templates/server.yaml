@@ -33,8 +33,10 @@ spec:
             - --secure-port=8443
             - --shutdown-delay-duration=5s
             {{- include "prism.modeArgs" . | nindent 12 }}
+            {{- if ne .Values.admission.mode "off" }}
             - --admission={{ .Values.admission.mode }}
             - --admission-max-removals={{ .Values.admission.maxRemovals }}
+            {{- end }}
             {{- if $certificate }}
             - --tls-cert-file=/etc/tls/tls.crt
             - --tls-private-key-file=/etc/tls/tls.key
