@@ -63,8 +63,12 @@ func (o outage) begin() (end func()) {
 	end = sync.OnceFunc(func() {
 		if o.fate == frozen {
 			process.Signal(syscall.SIGCONT)
-		} else {
-			Expect(start(ctx)).To(Succeed())
+			return
+		}
+		Expect(start(ctx)).To(Succeed())
+		if o.program == controlplane.KarmadaAPIServer {
+			// The garbage collector's cache can stay behind for minutes, and until then it orphans nothing.
+			Expect(plane.Component(controlplane.KubeControllerManager).Restart(ctx)).To(Succeed())
 		}
 	})
 	DeferCleanup(end)

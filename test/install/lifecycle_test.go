@@ -92,7 +92,7 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 
 	It("installs by `make deploy` with no values, and answers at once", func() {
 		// MAKE=true leaves out building and pushing, since the node has the image.
-		cmd := exec.Command("make", "-C", plane.Root, "deploy", "MAKE=true", "IMAGE=unused", "NAMESPACE="+fleet)
+		cmd := exec.Command("make", "-C", plane.Root, "deploy", "MAKE=true", "IMAGE=unused", "ARGS=", "NAMESPACE="+fleet)
 		cmd.Env = helm().Env
 		out, err := cmd.CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), "%s", out)
@@ -128,8 +128,10 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 
 		Expect(plane.Karmada.Apply(ctx, "default", bundle)).To(Succeed())
 		Eventually(polled(host, "get", "configmaps")).Should(ContainSubstring("settings"))
-		Eventually(polled(plane.Karmada, "get", "widget/first", "-o=jsonpath={.metadata.labels}")).
-			Should(ContainSubstring("permanent-id"))
+		// A wildcard's claim is on the binding, not on the template.
+		Eventually(polled(plane.Karmada, "get", "resourcebinding/first-widget", "-o=jsonpath={.spec.resource.kind}")).
+			Should(Equal("Widget"))
+		Expect(prismMay("patch", "widgets.example.io")).To(BeTrue())
 		expectNoImpersonation("after-assist")
 
 		Expect(scrape()).To(And(HavePrefix("200"), ContainSubstring("karmada_prism_fresh 1")))
