@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -133,5 +134,10 @@ func (k *karmadaServer) deleteState(ctx context.Context, objects []*unstructured
 
 // answers asks Prism through the aggregator. That proves the certificate too, which the condition Available does not.
 func (k *karmadaServer) answers(ctx context.Context) error {
-	return k.kube.Discovery().RESTClient().Get().AbsPath("/apis", prism.SchemeGroupVersion.String()).Do(ctx).Error()
+	body, err := k.kube.Discovery().RESTClient().Get().AbsPath("/apis", prism.SchemeGroupVersion.String()).DoRaw(ctx)
+	if err != nil && len(body) > 0 {
+		// The aggregator gives the cause in plain text, which client-go leaves out of the error.
+		return fmt.Errorf("%w: %s", err, bytes.TrimSpace(body))
+	}
+	return err
 }
