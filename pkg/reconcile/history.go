@@ -98,13 +98,14 @@ func (h history) expire(now time.Time) {
 	maps.DeleteFunc(h, func(_ state.Key, p *pastWrite) bool { return now.Sub(p.at) > fightMemory })
 }
 
-// lastWriter names whoever else last wrote an object, apart from its status.
-func lastWriter(object *metav1.ObjectMeta) string {
+// lastWriter names whoever else last wrote an object since a time, apart from its status.
+// One that only removes fields leaves no trace.
+func lastWriter(object *metav1.ObjectMeta, since time.Time) string {
 	name := "another controller"
 	if object == nil {
 		return name
 	}
-	var latest time.Time
+	latest := since.Truncate(time.Second)
 	for _, entry := range object.ManagedFields {
 		if entry.Manager != component && entry.Subresource == "" && entry.Time != nil && !entry.Time.Time.Before(latest) {
 			name, latest = entry.Manager, entry.Time.Time

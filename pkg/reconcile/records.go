@@ -27,9 +27,9 @@ type recordKeeper struct {
 	*loop
 	// answered is the version of the brake's ConfigMap whose request to lift was last answered.
 	answered string
-	// fightsShown is set while the store has a ConfigMap of fights that this term wrote.
-	fightsShown, fightsWritten bool
-	failing                    bool
+	// fightsWritten is set once this term has written the ConfigMap of fights, and until it has none.
+	fightsWritten bool
+	failing       bool
 }
 
 // resumeBrake starts the term with the brake as the last leader left it. If the
@@ -100,13 +100,18 @@ func (k *recordKeeper) answerLift(ctx context.Context, record *state.Template) e
 func (k *recordKeeper) keepFights(ctx context.Context) error {
 	key := k.records.Fights()
 	record := k.read(key)
-	if record == nil && k.fightsShown {
+	if record == nil && k.fightsWritten {
+		// Either an operator has deleted it, or the store has yet to see it.
+		live, err := k.api.get(ctx, location{configMaps, key.Namespace, key.Name})
+		if err != nil || live != nil {
+			return err
+		}
 		k.enqueue(backlog, 0, k.fights.resume()...)
 	}
 	data := k.fights.record()
-	k.fightsShown = record != nil && k.fightsWritten && len(data) > 0
-	k.fightsWritten = len(data) > 0
-	return k.write(ctx, key, record, data)
+	err := k.write(ctx, key, record, data)
+	k.fightsWritten = len(data) > 0 && (err == nil || k.fightsWritten)
+	return err
 }
 
 func (k *recordKeeper) read(key state.Key) (record *state.Template) {

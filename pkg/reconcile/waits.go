@@ -40,10 +40,11 @@ func (r *round) awaitBrake(w *plan.Write) bool {
 // awaitPause reports whether a write may be made although it may have been
 // undone before. If not, it is paused, or stopped for good.
 func (r *round) awaitPause(ctx context.Context, w *plan.Write, req *request, change digest) bool {
+	last := r.subject.history[w.Target().Key]
 	otherWriter := func() string {
 		// Without an answer the report just lacks the writer's name.
 		live, _ := r.api.get(ctx, req.location)
-		return lastWriter(live)
+		return lastWriter(live, last.at)
 	}
 	if r.subject.history.lost(w, change) {
 		delete(r.subject.history, w.Target().Key)

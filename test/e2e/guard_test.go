@@ -238,6 +238,7 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 			settings.binding().patch(`{"metadata":{"annotations":{%q:null}}}`, prismv1alpha1.OnUnmatchAnnotation)
 			return settings.view()
 		}).Should(showFinding(finding.WriteStopped.Code))
+		Expect(settings.view()).NotTo(HaveField("Findings", ContainElement(HaveField("Message", ContainSubstring("karmada-scheduler")))))
 		Expect(settings.followAdvice(finding.WriteStopped)).To(Succeed())
 		expectRecorded("Delete", settings)
 		Eventually(settings.view).ShouldNot(showFinding(finding.WriteStopped.Code))

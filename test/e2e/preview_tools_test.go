@@ -103,7 +103,8 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 		write("", "new")
 		for _, flags := range [][]string{{"--previous", previous}, {"--prune", "-l", "app.kubernetes.io/managed-by=Helm"}} {
 			Expect(diff(helm("template", "shop", chart), flags...)).To(And(
-				pluginExits(1, `ConfigMap \S+/old\n.*deleted from member1`), pluginExits(1, `\n- +nodeSelector:`), pluginExits(1, `/new\n`)))
+				pluginExits(1, `ConfigMap \S+/old  deleted\n.*deleted from member1`), pluginExits(1, `\n- +nodeSelector:`),
+				pluginExits(1, `/new  new\n`)))
 		}
 		helm("upgrade", "shop", chart)
 		settle()
