@@ -3620,7 +3620,7 @@ func schema_prism_apis_prism_v1alpha1_Risk(ref common.ReferenceCallback) common.
 				Properties: map[string]spec.Schema{
 					"type": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp, Resumed, Overwrites or LosesAllPolicies.",
+							Description: "Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

@@ -20,6 +20,8 @@ var phrases = map[prism.RiskType]string{
 	prism.RiskDoesNotFit:         "after this, %s does not fit in %s",
 	prism.RiskScaledDown:         "this scales down %s in %s",
 	prism.RiskScaledUp:           "this scales up %s in %s",
+	prism.RiskRefused:            "this changes an immutable field of %s in %s",
+	prism.RiskRenamed:            "this leaves %s under a former name in %s",
 	prism.RiskResumed:            "this releases the changes that were held back from %s in %s",
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -29,9 +30,10 @@ func autoscalers(r *state.Reader, in Input) finding.List {
 	// Only KEDA lets the kind be left out.
 	ref := gjson.GetBytes(scaler.JSON, "spec.scaleTargetRef")
 	apiVersion, kind := cmp.Or(ref.Get("apiVersion").Str, "apps/v1"), cmp.Or(ref.Get("kind").Str, util.DeploymentKind)
-	target := r.Template(state.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str))
+	wanted := &state.Meta{Key: state.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str), APIVersion: apiVersion}
+	target := r.Template(wanted.Key)
 	if target == nil {
-		return nil
+		return unknownTarget(r, in, wanted)
 	}
 	if scaler.GroupKind() == federatedKind {
 		return unclaimedTarget(r, scaler, target)
@@ -53,6 +55,25 @@ func autoscalers(r *state.Reader, in Input) finding.List {
 			"{object} goes to {clusters} and {related} does not, so it will scale nothing. Select both with one policy.")}
 	}
 	return nil
+}
+
+// unknownTarget reports a workload that is not there. Unless its name looks mistyped, members may have their own.
+func unknownTarget(r *state.Reader, in Input, wanted *state.Meta) finding.List {
+	scaler := in.Subject.Template
+	federated := scaler.GroupKind() == federatedKind
+	if !r.Known(wanted.GroupKind()) || len(in.Copies) == 0 && !federated {
+		return nil
+	}
+	var names []string
+	for _, other := range r.Templates(wanted.GroupKind(), wanted.Namespace) {
+		names = append(names, other.Name)
+	}
+	if nearest := spelling.Nearest(wanted.Name, slices.Values(names), slip); nearest != "" {
+		return finding.List{finding.TargetUnknown.On(scaler).At("spec.scaleTargetRef.name").With(wanted).Says(
+			"{object} will scale nothing, as there is no {related}. The nearest name is %s. Correct it.", nearest)}
+	}
+	return finding.List{finding.DependencyAssumed.On(scaler).At("spec.scaleTargetRef").With(wanted).Says(
+		"{object} scales {related}, which the control plane does not have. Create it, or correct the reference.")}
 }
 
 // unclaimedTarget reports a FederatedHPA that cannot find its workload's binding, as it looks for it by the claim.

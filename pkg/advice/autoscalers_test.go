@@ -32,3 +32,14 @@ func TestAutoscalersWhoseWorkKarmadaUndoes(t *testing.T) {
   "function Retain(desired, observed) desired.spec.replicas = observed.spec.replicas return desired end"}}}`)), statefulSet...)},
 	})
 }
+
+func TestABudgetInPercentIsRoundedUpInEachCluster(t *testing.T) {
+	budget := func(minimum string) []string {
+		return all(web, policy("p", divided, deployments), policy("q", everywhere, "policy/v1 PodDisruptionBudget"),
+			object("policy/v1", "PodDisruptionBudget", "web", "spec: {selector: {matchLabels: {app: web}}, minAvailable: "+minimum+"}"))
+	}
+	checkScenes(t, map[string]scene{
+		"75%": {documents: budget("75%"), want: all("Warning BudgetExceedsShare PodDisruptionBudget/web")},
+		"50%": {documents: budget("50%")},
+	})
+}

@@ -22,14 +22,14 @@ type shortage struct {
 
 // unmetNeeds reports, in one finding, all that an object needs and does not get.
 func unmetNeeds(r *state.Reader, in Input) finding.List {
-	if in.Subject.Key.Namespace == "" || in.Listing.Unknown {
+	if in.Listing.Unknown {
 		return nil
 	}
 	var order []need
 	var neededIn map[need][]string
 	for _, c := range rendered(in.Copies) {
 		for _, n := range in.Reviews.of(c.Variant).needs {
-			if takenAlong(in, n) {
+			if takenAlong(in, n) && (n.kind != "Secret" || r.Template(n.key(in.Subject.Key)) != nil) {
 				continue
 			}
 			if neededIn == nil {
@@ -56,37 +56,31 @@ func takenAlong(in Input, n need) bool {
 }
 
 func (s *shortage) check(r *state.Reader, in Input, n need, clusters []string) {
-	key := state.Key{Group: n.group, Kind: n.kind, Namespace: in.Subject.Key.Namespace, Name: n.name}
+	key := n.key(in.Subject.Key)
 	t := r.Template(key)
+	if makers := r.MakersOf(key); len(makers) > 0 {
+		t = makers[0]
+	}
 	if t == nil {
-		if !n.oftenLocal && r.Known(key.GroupKind()) && !madeInMembers(r, key) {
+		if !n.oftenLocal && !takenAlong(in, n) && r.Known(key.GroupKind()) && !spansClusters(r, key) {
 			s.absent = append(s.absent, &state.Meta{Key: key, APIVersion: "v1"})
 		}
 		return
 	}
-	targets := shares(r, key)
+	targets := slices.Concat(shares(r, key), shares(r, t.Key))
 	lacking := slices.DeleteFunc(clusters, func(cluster string) bool {
 		_, found := shareIn(targets, cluster)
 		return found
 	})
-	if len(lacking) > 0 && settled(r, in, t) && !madeInMembers(r, key) {
+	if len(lacking) > 0 && settled(r, in, t) && !spansClusters(r, key) {
 		s.stranded, s.clusters = append(s.stranded, &t.Meta), append(s.clusters, lacking...)
 	}
 }
 
-// madeInMembers reports whether an object of the same name has a controller make this one.
-func madeInMembers(r *state.Reader, key state.Key) bool {
-	makers := map[string][]state.Key{
-		"Secret": {
-			{Group: "external-secrets.io", Kind: "ExternalSecret"}, {Group: "bitnami.com", Kind: "SealedSecret"},
-			{Group: "cert-manager.io", Kind: "Certificate"},
-		},
-		"Service": {{Group: "networking.karmada.io", Kind: "MultiClusterService"}},
-	}
-	return slices.ContainsFunc(makers[key.Kind], func(maker state.Key) bool {
-		maker.Namespace, maker.Name = key.Namespace, key.Name
-		return r.Template(maker) != nil
-	})
+// spansClusters reports whether a MultiClusterService brings a Service to its clusters.
+func spansClusters(r *state.Reader, key state.Key) bool {
+	return key.Kind == "Service" &&
+		r.Template(state.Key{Group: "networking.karmada.io", Kind: "MultiClusterService", Namespace: key.Namespace, Name: key.Name}) != nil
 }
 
 // settled reports whether another object's bindings show where it is meant to go.
@@ -132,11 +126,11 @@ func (s *shortage) findings(in Input) finding.List {
 		"unless the member has its own. %s.", namesOf(s.stranded), fix)}
 }
 
-// followsPropagateDeps reports whether turning that on would bring the objects. It never brings a Service or a Role.
+// followsPropagateDeps reports whether turning that on would bring the objects. It brings none but the core kinds, and no Service.
 func followsPropagateDeps(in Input, needed []*state.Meta) bool {
 	group := in.Subject.Key.Group
 	return !in.Decision.Desired.Spec.PropagateDeps && (group == "" || group == "apps" || group == "batch" || group == "networking.k8s.io") &&
-		!slices.ContainsFunc(needed, func(m *state.Meta) bool { return m.Kind == "Service" })
+		!slices.ContainsFunc(needed, func(m *state.Meta) bool { return m.Group != "" || m.Kind == "Service" })
 }
 
 func namesOf(objects []*state.Meta) string {

@@ -11,17 +11,30 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// need is an object in the same namespace, without which another does not work.
+// need is an object in the same namespace or in none, without which another does not work.
 // Karmada's interpreter knows only some of these, and not which are optional.
 type need struct {
 	group, kind, name string
 	// oftenLocal is set if members commonly make their own, so that its absence says nothing.
-	oftenLocal bool
+	oftenLocal    bool
+	clusterScoped bool
+}
+
+func (n need) key(of state.Key) state.Key {
+	if n.clusterScoped {
+		return state.Key{Group: n.group, Kind: n.kind, Name: n.name}
+	}
+	return state.Key{Group: n.group, Kind: n.kind, Namespace: of.Namespace, Name: n.name}
 }
 
 type needs []need
 
 func (n *needs) add(kind string, name gjson.Result) { n.put(need{kind: kind, name: name.Str}) }
+
+// addClass takes a cluster-scoped object, of a kind that members usually have their own of.
+func (n *needs) addClass(group, kind string, name gjson.Result) {
+	n.put(need{group: group, kind: kind, name: name.Str, oftenLocal: true, clusterScoped: true})
+}
 
 // addUnlessOptional takes a reference that may have the field optional.
 func (n *needs) addUnlessOptional(kind string, reference gjson.Result, nameField string) {
@@ -33,6 +46,8 @@ func (n *needs) addUnlessOptional(kind string, reference gjson.Result, nameField
 func (n *needs) put(wanted need) {
 	everywhere := wanted.kind == "ServiceAccount" && wanted.name == "default" ||
 		wanted.kind == "ConfigMap" && wanted.name == "kube-root-ca.crt" ||
+		wanted.kind == "PriorityClass" && strings.HasPrefix(wanted.name, "system-") ||
+		wanted.kind == "ClusterRole" && isDefaultRole(wanted.name) ||
 		wanted.kind == "Service" && strings.HasPrefix(wanted.name, "derived-")
 	listed := slices.ContainsFunc(*n, func(other need) bool { return other.kind == wanted.kind && other.name == wanted.name })
 	if wanted.name != "" && !everywhere && !listed {
@@ -40,6 +55,10 @@ func (n *needs) put(wanted need) {
 		wanted.name = strings.Clone(wanted.name)
 		*n = append(*n, wanted)
 	}
+}
+
+func isDefaultRole(name string) bool {
+	return strings.HasPrefix(name, "system:") || slices.Contains([]string{"cluster-admin", "admin", "edit", "view"}, name)
 }
 
 // needsOf reads the needs out of a template or one of its manifests.
@@ -51,11 +70,18 @@ func needsOf(key state.Key, object gjson.Result) []need {
 		found.ofIngress(object)
 	case key.Group == "gateway.networking.k8s.io":
 		found.ofGatewayAPI(key.Namespace, object.Get("spec"))
-	case key.Group == "rbac.authorization.k8s.io" && key.Kind == "RoleBinding":
+	case key.Group == "rbac.authorization.k8s.io":
 		if role := object.Get("roleRef"); role.Get("kind").Str == "Role" {
 			found.put(need{group: key.Group, kind: "Role", name: role.Get("name").Str, oftenLocal: true})
+		} else {
+			found.addClass(key.Group, "ClusterRole", role.Get("name"))
 		}
-	default:
+	case key.Group == "" && key.Kind == "PersistentVolumeClaim":
+		found.addClass("storage.k8s.io", "StorageClass", object.Get("spec.storageClassName"))
+	case key.Namespace != "":
+		if key.Kind == "StatefulSet" {
+			found.put(need{kind: "Service", name: object.Get("spec.serviceName").Str, oftenLocal: true})
+		}
 		if spec, _ := podSpecOf(key, object); spec.IsObject() {
 			found.ofPod(spec, object.Get("spec.volumeClaimTemplates"))
 		}
@@ -65,6 +91,11 @@ func needsOf(key state.Key, object gjson.Result) []need {
 
 func (n *needs) ofPod(spec, claimTemplates gjson.Result) {
 	n.add("ServiceAccount", spec.Get("serviceAccountName"))
+	n.addClass("scheduling.k8s.io", "PriorityClass", spec.Get("priorityClassName"))
+	n.addClass("node.k8s.io", "RuntimeClass", spec.Get("runtimeClassName"))
+	for _, claim := range claimTemplates.Array() {
+		n.addClass("storage.k8s.io", "StorageClass", claim.Get("spec.storageClassName"))
+	}
 	for _, container := range containersOf(spec) {
 		for _, source := range container.Get("envFrom").Array() {
 			n.addUnlessOptional("ConfigMap", source.Get("configMapRef"), "name")
@@ -99,10 +130,9 @@ func (n *needs) ofIngress(ingress gjson.Result) {
 	for _, name := range spec.Get("rules.#.http.paths.#.backend.service.name|@flatten").Array() {
 		n.add("Service", name)
 	}
-	annotations := ingress.Get("metadata.annotations").Raw
-	issued := strings.Contains(annotations, `"cert-manager.io/`) || strings.Contains(annotations, `"kubernetes.io/tls-acme"`)
+	n.addClass("networking.k8s.io", "IngressClass", spec.Get("ingressClassName"))
 	for _, tls := range spec.Get("tls").Array() {
-		n.put(need{kind: "Secret", name: tls.Get("secretName").Str, oftenLocal: issued})
+		n.put(need{kind: "Secret", name: tls.Get("secretName").Str, oftenLocal: state.IssuesCertificates(ingress)})
 	}
 }
 

@@ -66,3 +66,36 @@ func TestPartsOfAReleaseThatStayBehind(t *testing.T) {
 		},
 	})
 }
+
+func TestNeedsThatMembersMakeOrThatHaveNoNamespace(t *testing.T) {
+	const stranded = "Warning DependencyNotPropagated "
+	const makers = "external-secrets.io/v1 ExternalSecret"
+	user := workload("Deployment", "web", "volumes: [{name: b, secret: {secretName: db}}]")
+	maker := object("external-secrets.io/v1", "ExternalSecret", "vault, namespace: default", "spec: {target: {name: db}}")
+	class := object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 9")
+	service := object("v1", "Service", "web", "spec: {selector: {app: web}, ports: [{port: 80}]}")
+	withDependencies := everywhere + ", propagateDeps: true"
+	checkScenes(t, map[string]scene{
+		"the maker goes along": {documents: all(user, maker, policy("p", withDependencies, deployments, makers))},
+		"the maker stays behind": {
+			documents: all(user, maker, policy("p", withDependencies, deployments)),
+			want:      all(stranded + "Deployment/web|ExternalSecret default/vault"),
+		},
+		"a class stays behind": {
+			documents: all(workload("Deployment", "web", "priorityClassName: high"), class, policy("p", everywhere, deployments)),
+			want:      all(stranded + "Deployment/web|PriorityClass high"),
+		},
+		"a class of the members' own": {
+			documents: all(workload("Deployment", "web", "priorityClassName: high"), policy("p", everywhere, deployments)),
+		},
+		"a Service away from its pods": {
+			documents: all(web, service, policy("p", inNorth, deployments), policy("q", inSouth, "v1 Service")),
+			want:      all(stranded + "Service/web|no endpoints"),
+		},
+		"a Service that stands by": {documents: all(web, service, policy("p", inNorth, deployments), policy("q", everywhere, "v1 Service"))},
+		"an autoscaler's mistyped target": {
+			documents: all(workload("Deployment", "webs", ""), hpa("web", "Deployment", 1), policy("p", everywhere, deployments, hpas)),
+			want:      all("Warning TargetUnknown HorizontalPodAutoscaler/web|nearest name is webs"),
+		},
+	})
+}

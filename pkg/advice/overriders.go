@@ -97,6 +97,7 @@ func (x *inspection) drops(edit render.Edit, collection string) bool {
 func (x *inspection) checkImages(step render.Step, overriders []policyv1alpha1.ImageOverrider) {
 	for _, o := range overriders {
 		x.checkAppended(step, o)
+		x.checkImageValue(step, o)
 	}
 	i := slices.IndexFunc(overriders, func(o policyv1alpha1.ImageOverrider) bool { return o.Predicate == nil })
 	if i < 0 {
@@ -140,6 +141,28 @@ func (x *inspection) misses(overriders []policyv1alpha1.ImageOverrider, image st
 		return o.Predicate == nil && o.Component == policyv1alpha1.Registry && o.Operator == policyv1alpha1.OverriderOpReplace &&
 			!strings.HasPrefix(image, o.Value+"/")
 	})
+}
+
+// checkImageValue finds a value that cannot be part of an image's name.
+func (x *inspection) checkImageValue(step render.Step, o policyv1alpha1.ImageOverrider) {
+	if o.Operator != policyv1alpha1.OverriderOpReplace || isPlaceholder(o.Value) || o.Value == "" {
+		return
+	}
+	parses := func(image string) bool {
+		_, err := imageparser.Parse(image)
+		return err == nil
+	}
+	switch {
+	case o.Component == policyv1alpha1.Tag && !parses("image:"+o.Value) && !parses("image@"+o.Value):
+		x.say(x.blame(finding.OverrideIncomplete, step),
+			"{related} will keep its image tag in {clusters}: the imageOverrider in {field} of {object} has a value that is neither a tag "+
+				"nor a digest, and Karmada passes over it. A tag has only letters, digits, '_', '.' and '-'.")
+	case o.Component == policyv1alpha1.Registry && !parses(o.Value+"/image"),
+		o.Component == policyv1alpha1.Repository && !parses("registry.example/"+o.Value):
+		x.say(x.blame(finding.ManifestInvalid, step),
+			"The imageOverrider in {field} of {object} gives {related} an image that {clusters} cannot pull: its %s is malformed. "+
+				"Write it in lower case, with no scheme, tag or '/' at the end.", strings.ToLower(string(o.Component)))
+	}
 }
 
 // checkAppended finds an "add" of a whole registry or tag, which Karmada glues to the old one.

@@ -5,12 +5,40 @@ import (
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
+
+const (
+	noContainer = "it has no container"
+	noImage     = "a container lacks a name or an image"
+)
+
+// isOneOf also accepts a value that is left to its default, or has yet to be filled in.
+func isOneOf(value gjson.Result, allowed ...string) bool {
+	return value.Str == "" || isPlaceholder(value.Str) || slices.Contains(allowed, value.Str)
+}
+
+func podPolicyProblem(kind schema.GroupKind, spec gjson.Result) string {
+	if restart := spec.Get("restartPolicy"); kind.Group == "apps" && !isOneOf(restart, "Always") {
+		return "its restartPolicy must be Always"
+	} else if kind.Group == "batch" && spec.Get("containers.0").Exists() && !isOneOf(restart, "OnFailure", "Never") {
+		return "its restartPolicy must be OnFailure or Never"
+	}
+	for _, toleration := range spec.Get("tolerations").Array() {
+		if toleration.Get("operator").Str == "Exists" && toleration.Get("value").Str != "" {
+			return "a toleration has both the operator Exists and a value"
+		}
+		if !isOneOf(toleration.Get("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute") {
+			return "a toleration's effect is not NoSchedule, PreferNoSchedule or NoExecute"
+		}
+	}
+	return ""
+}
 
 // podProblem returns the first of the common faults for which Kubernetes refuses a pod's spec.
 func podProblem(object, spec gjson.Result) string {
 	if !spec.Get("containers.0").Exists() {
-		return "it has no container"
+		return noContainer
 	}
 	volumes := namesIn(spec, "volumes")
 	if hasRepeats(volumes) {
@@ -43,7 +71,10 @@ func hasRepeats(names []string) bool {
 func containerProblem(container gjson.Result, volumes []string) string {
 	fields := container.Map()
 	if fields["name"].Str == "" || fields["image"].Str == "" {
-		return "a container lacks a name or an image"
+		return noImage
+	}
+	if !isOneOf(fields["imagePullPolicy"], "Always", "IfNotPresent", "Never") {
+		return "an imagePullPolicy is not Always, IfNotPresent or Never"
 	}
 	for _, variable := range fields["env"].Array() {
 		if variable.Get("name").Str == "" || variable.Get("value").Str != "" && variable.Get("valueFrom").IsObject() {

@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"iter"
 
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
@@ -44,13 +45,13 @@ func budgets(r *state.Reader, in Input) finding.List {
 	if t == nil || t.Group != "policy" || t.Kind != "PodDisruptionBudget" || len(in.Copies) == 0 {
 		return nil
 	}
-	selector := []policyv1alpha1.ResourceSelector{{}}
-	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector[0].LabelSelector) != nil {
+	var selector *metav1.LabelSelector
+	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector) != nil {
 		return nil
 	}
 	var split *state.Template
 	pods := map[string]int64{}
-	for _, workload := range r.WorkloadsOf(t.Namespace, state.CompileSelectors(t.Namespace, selector)[0]) {
+	for _, workload := range workloadsOf(r, t.Namespace, selector) {
 		if dividedShares(r, workload.Key) != nil {
 			split = workload
 		}
@@ -63,7 +64,7 @@ func budgets(r *state.Reader, in Input) finding.List {
 	}
 	var blocked []string
 	for cluster, minimum := range perCluster(in, "spec.minAvailable") {
-		if minimum.Type == gjson.Number && pods[cluster] > 0 && minimum.Int() >= pods[cluster] {
+		if pods[cluster] > 0 && keepsAll(minimum, pods[cluster]) {
 			blocked = append(blocked, cluster)
 		}
 	}
@@ -73,6 +74,14 @@ func budgets(r *state.Reader, in Input) finding.List {
 	return finding.List{finding.BudgetExceedsShare.On(t).At("spec.minAvailable").With(split).In(blocked...).Says(
 		"{field} of {object} is at least the share of {related} that runs in {clusters}, so no pod can be evicted and " +
 			"draining a node there will hang. Each cluster counts only its own pods: use maxUnavailable, or override the number per cluster.")}
+}
+
+// keepsAll reports whether a minAvailable allows no eviction among some pods. Kubernetes rounds a percentage up.
+func keepsAll(minimum gjson.Result, pods int64) bool {
+	value := intstr.Parse(minimum.String())
+	kept, err := intstr.GetScaledValueFromIntOrPercent(&value, int(pods), true)
+	// 100% is meant to keep all, divided or not.
+	return err == nil && int64(kept) >= pods && minimum.Str != "100%"
 }
 
 // cronJobs reports a CronJob that several clusters run.

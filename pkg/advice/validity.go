@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -38,7 +39,7 @@ func (x *inspection) checkValidity() {
 	if strings.Contains(x.manifest.Raw, `"`+redact.Masked) {
 		return
 	}
-	for _, rule := range x.rules(kind) {
+	for _, rule := range rulesOf(kind.GroupKind()) {
 		var edit *render.Edit
 		for _, pointer := range rule.reads {
 			if edit == nil {
@@ -106,17 +107,20 @@ type rule struct {
 	broken func(object gjson.Result) string
 }
 
-func (x *inspection) rules(kind schema.GroupVersionKind) []rule {
+func rulesOf(kind schema.GroupKind) []rule {
 	rules := []rule{
 		{[]string{"/metadata/name"}, func(object gjson.Result) string {
-			return nameProblem(kind.GroupKind(), object.Get("metadata.name").Str)
+			return nameProblem(kind, object.Get("metadata.name").Str)
 		}},
 		{[]string{"/metadata/labels"}, func(object gjson.Result) string { return labelsProblem(object.Get("metadata.labels")) }},
 	}
-	if kind.Group != "apps" && kind.Group != "batch" && kind.GroupKind() != (schema.GroupKind{Kind: "Pod"}) {
+	if kind == (schema.GroupKind{Kind: "Service"}) {
+		return append(rules, rule{[]string{"/spec/type", "/spec/ports"}, serviceProblem})
+	}
+	if kind.Group != "apps" && kind.Group != "batch" && kind != (schema.GroupKind{Kind: "Pod"}) {
 		return rules
 	}
-	_, pod := podSpecOf(x.variant.Subject, gjson.Result{})
+	_, pod := podSpecOf(state.Key{Kind: kind.Kind}, gjson.Result{})
 	return append(rules,
 		rule{[]string{"/spec/template/metadata/labels", "/spec/selector"}, selectorProblem},
 		rule{[]string{"/spec/replicas"}, func(object gjson.Result) string {
@@ -127,6 +131,9 @@ func (x *inspection) rules(kind schema.GroupVersionKind) []rule {
 		}},
 		rule{[]string{pod + "/containers", pod + "/initContainers", pod + "/volumes"}, func(object gjson.Result) string {
 			return podProblem(object, valueAt(object, pod))
+		}},
+		rule{[]string{pod + "/tolerations", pod + "/restartPolicy"}, func(object gjson.Result) string {
+			return podPolicyProblem(kind, valueAt(object, pod))
 		}},
 	)
 }
@@ -145,7 +152,7 @@ func labelsProblem(labels gjson.Result) string {
 func selectorProblem(object gjson.Result) string {
 	labels := object.Get("spec.template.metadata.labels")
 	for key, value := range object.Get("spec.selector.matchLabels").ForEach {
-		if labels.Get(gjson.Escape(key.Str)).Raw != value.Raw {
+		if object.Get("spec.template").Exists() && labels.Get(gjson.Escape(key.Str)).Raw != value.Raw {
 			return "its selector does not match the labels of its pods"
 		}
 	}
@@ -179,14 +186,25 @@ func nameProblem(kind schema.GroupKind, name string) string {
 	return "its name must be at most " + strconv.Itoa(longest) + " lower-case letters, " + form + ", with a letter or digit at each end"
 }
 
-// invalidName finds a template that only files and previews can hold.
-func invalidName(t *state.Template, scheduled bool) finding.List {
-	if t == nil || !scheduled {
+// invalidTemplate finds a template that only files and previews can hold.
+// It passes over one that is merely incomplete, as a patch may complete it.
+func invalidTemplate(in Input) finding.List {
+	t := in.Subject.Template
+	if t == nil || len(in.Copies) == 0 && in.Choice.Holder() == nil {
 		return nil
 	}
-	problem := nameProblem(t.GroupKind(), t.Name)
-	if problem == "" {
+	if problem := nameProblem(t.GroupKind(), t.Name); problem != "" {
+		return finding.List{finding.ManifestInvalid.On(t).At("metadata.name").Says("Kubernetes will refuse {object}: %s. Rename it.", problem)}
+	}
+	// An API server has validated any template that has a real UID.
+	if t.UID != admit.UID(t.Key) {
 		return nil
 	}
-	return finding.List{finding.ManifestInvalid.On(t).At("metadata.name").Says("Kubernetes will refuse {object}: %s. Rename it.", problem)}
+	object := gjson.ParseBytes(t.JSON)
+	for _, rule := range rulesOf(t.GroupKind()) {
+		if problem := rule.broken(object); problem != "" && problem != noContainer && problem != noImage {
+			return finding.List{finding.ManifestInvalid.On(t).Says("Kubernetes will refuse {object}: %s. Mend it.", problem)}
+		}
+	}
+	return nil
 }

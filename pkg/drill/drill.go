@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -46,6 +47,7 @@ func Run(ctx context.Context, v *views.Views, spec prism.DrillSpec, o Options) (
 		return status, apierrors.NewBadRequest(err.Error())
 	}
 	maps.Copy(d.unknown, unconverged)
+	d.broken = brokenCopies(v)
 	if o.Unknown != nil {
 		for key := range o.Unknown(before) {
 			d.unknown[key] = true
@@ -72,6 +74,8 @@ type drill struct {
 	policies []*policyv1alpha1.ClusterTaintPolicy
 	// unknown holds the objects whose fate cannot be told.
 	unknown map[state.Key]bool
+	// broken holds, for each object, the clusters in which it does not work although it does elsewhere.
+	broken map[state.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
 	unmeasured []string
 }
@@ -128,6 +132,9 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	var caveats notes.List
 	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
 		caveats.Add("Left out, as Prism cannot tell where they go", key.String())
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(d.broken), state.Key.Compare) {
+		caveats.Add("Copies that do not work now count for nothing", key.String()+" in "+strings.Join(d.broken[key], " and "))
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(d.unmeasured))) {
 		caveats.Add("Taken to have room for anything, as they report no status.resourceSummary.allocatable", name)

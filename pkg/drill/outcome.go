@@ -39,8 +39,12 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 			continue
 		}
 		object.Resource, object.After = result.View.Spec.Resource, sharesOf(after.Result(result.Key))
-		object.Fate = fateOf(&object, lost, alive)
-		object.OnlyCopy, object.DataLost = !anyIn(object.Before, alive), hasVolumes(result.Template)
+		working := alive
+		if broken := d.broken[result.Key]; len(broken) > 0 {
+			working = alive.Clone().Delete(broken...)
+		}
+		object.Fate = fateOf(&object, lost, working)
+		object.OnlyCopy, object.DataLost = !anyIn(object.Before, working), hasVolumes(result.Template)
 		counts[object.Fate]++
 		outcome.OnlyCopies += oneIf(object.OnlyCopy)
 		outcome.DataLost += oneIf(object.DataLost)
@@ -58,6 +62,27 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 	outcome.Objects = outcome.Objects[:min(len(outcome.Objects), maxObjects)]
 	outcome.Survives = outcome.Nowhere == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
 	return outcome
+}
+
+// brokenCopies needs the live views, as a fork has no health. It leaves out an object
+// that works nowhere, since no loss makes that worse.
+func brokenCopies(v *views.Views) map[state.Key][]string {
+	found := map[state.Key][]string{}
+	for _, result := range v.Results() {
+		if result.View == nil {
+			continue
+		}
+		var broken []string
+		for _, c := range result.View.Status.Clusters {
+			if (c.Health == prism.HealthUnhealthy || c.Work == prism.WorkApplyFailed) && ptr.Deref(c.ReadyReplicas, 0) == 0 {
+				broken = append(broken, c.Name)
+			}
+		}
+		if len(broken) > 0 && len(broken) < len(result.View.Status.Clusters) {
+			found[result.Key] = broken
+		}
+	}
+	return found
 }
 
 func overflows(survivor prism.DrillSurvivor) bool {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -55,6 +56,10 @@ func build(folder string, read map[string]bool) (*content, error) {
 	disk := &buildFiles{FileSystem: filesys.MakeFsOnDisk(), root: realPath(folder), read: read}
 	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, folder)
 	if err != nil {
+		// Kustomize would quote the generator's values, which may be a Secret's.
+		if before, _, quotes := strings.Cut(err.Error(), "loading KV pairs: literal sources"); quotes {
+			err = errors.New(before + "a generator has a literal that is not KEY=VALUE")
+		}
 		return nil, pathError(folder, err)
 	}
 	all, origins, budget := &content{}, originFiles{}, MaxBytes
@@ -126,6 +131,8 @@ type kustomizations struct {
 	// resources holds the real paths of manifests and bases, and inputs those of
 	// all else that is named: patches, and the files of generators.
 	resources, inputs map[string]bool
+	// omissions are the unbuilt ones, and the objects that their generators would make.
+	omissions []Omission
 }
 
 func readKustomizations(unbuilt map[string]bool) kustomizations {
@@ -133,10 +140,10 @@ func readKustomizations(unbuilt map[string]bool) kustomizations {
 	for _, path := range slices.Sorted(maps.Keys(unbuilt)) {
 		folder := filepath.Dir(path)
 		k.folders = append(k.folders, folder)
-		if unbuilt[path] {
-			k.unbuilt = append(k.unbuilt, folder)
-		}
 		data, _ := os.ReadFile(path) //nolint:gosec // Reading the user's files is the point.
+		if unbuilt[path] {
+			k.unbuilt, k.omissions = append(k.unbuilt, folder), append(k.omissions, omissionsOf(path, data)...)
+		}
 		var fields map[string]any
 		// A broken one names no files. Its fault shows when it is built.
 		_ = kubeyaml.Unmarshal(data, &fields)
@@ -155,6 +162,22 @@ func readKustomizations(unbuilt map[string]bool) kustomizations {
 		}
 	}
 	return k
+}
+
+func omissionsOf(path string, data []byte) []Omission {
+	at := Position{path, 1}
+	omissions := []Omission{{At: at, Text: string(data)}}
+	var k types.Kustomization
+	if k.Unmarshal(data) != nil {
+		return omissions
+	}
+	for _, generator := range k.ConfigMapGenerator {
+		omissions = append(omissions, Omission{At: at, Kind: "ConfigMap", Name: generator.Name})
+	}
+	for _, generator := range k.SecretGenerator {
+		omissions = append(omissions, Omission{At: at, Kind: "Secret", Name: generator.Name})
+	}
+	return omissions
 }
 
 // roots returns the unbuilt folders that no other kustomization builds on.

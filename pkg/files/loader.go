@@ -27,6 +27,8 @@ type Loader struct {
 	Note func(message string)
 	// Warn, if set, is told of each Karmada policy among those, and of unread subfolders.
 	Warn func(message string)
+	// Omit, if set, is given each template, patch and kustomization that was passed over.
+	Omit func(Omission)
 }
 
 // Load reads paths, each a file, a folder or Stdin, and builds each kustomization.
@@ -82,14 +84,21 @@ func (l Loader) report(run *loading, w *walk) {
 	for _, glob := range w.exclude.unused() {
 		run.notes.Add("--exclude matches nothing", glob)
 	}
+	var warnings []string
+	for _, o := range run.omissions {
+		if o.Warning != "" {
+			warnings = append(warnings, o.Warning)
+		}
+	}
 	if len(w.subfolders) > 0 {
-		run.warnings = append(run.warnings, "skipped subfolders; to read them, pass -R: "+notes.Few(w.subfolders))
+		warnings = append(warnings, "skipped subfolders; to read them, pass -R: "+notes.Few(w.subfolders))
 	}
 	tell(l.Note, run.notes.Lines())
-	tell(l.Warn, run.warnings)
+	tell(l.Warn, warnings)
+	tell(l.Omit, slices.Concat(run.omissions, run.kustomizations.omissions))
 }
 
-func tell(listener func(string), messages []string) {
+func tell[T any](listener func(T), messages []T) {
 	for _, message := range messages {
 		if listener != nil {
 			listener(message)
@@ -115,7 +124,7 @@ type loading struct {
 	documents []*Document
 	mistakes  []error
 	notes     notes.List
-	warnings  []string
+	omissions []Omission
 	size      int
 }
 
@@ -198,15 +207,25 @@ func (l *loading) take(c *content, inFolder bool) {
 		case r.source == last:
 			// The items of one list need one note.
 		case holdsPolicy(r.source.text, why):
-			l.warnings = append(l.warnings, UnreadPolicy(positionOf(r.err), located(r.err).Cause))
+			l.omissions = append(l.omissions, r.source.omission(positionOf(r.err)).OfPolicy(located(r.err).Cause))
 		case why == notManifest && len(c.documents) == 0:
 			l.notes.Add(string(why), r.source.file)
-		case located(r.err).placeholder != "":
-			l.notes.Add(string(why), fmt.Sprintf("%s (%s)", positionOf(r.err), located(r.err).placeholder))
 		default:
-			l.notes.Add(string(why), positionOf(r.err).String())
+			l.passOverDocument(r)
 		}
 		last = r.source
+	}
+}
+
+func (l *loading) passOverDocument(r refusal) {
+	at := positionOf(r.err)
+	subject := at.String()
+	if text := located(r.err).placeholder; text != "" {
+		subject += " (" + text + ")"
+	}
+	l.notes.Add(string(r.excuse()), subject)
+	if r.excuse() == template {
+		l.omissions = append(l.omissions, r.source.omission(at))
 	}
 }
 
@@ -224,16 +243,15 @@ func (l *loading) passOverFile(e entry, data []byte) {
 		patch:    "it is a Kustomize patch; to apply it, build its kustomization with -k",
 	}[e.excuse]
 	for _, s := range splitYAML(e.path, text) {
+		o := s.omission(Position{e.path, s.firstLine})
 		if found := policyKey.FindIndex(s.text); found != nil {
-			line := s.firstLine + bytes.Count(s.text[:found[0]], newline)
-			l.warnings = append(l.warnings, UnreadPolicy(Position{e.path, line}, cause))
+			o.At.Line += bytes.Count(s.text[:found[0]], newline)
+			o = o.OfPolicy(cause)
+		} else if e.excuse == patch {
+			o.Kind = ""
 		}
+		l.omissions = append(l.omissions, o)
 	}
-}
-
-// UnreadPolicy words the warning for a Karmada policy that is passed over.
-func UnreadPolicy(at Position, cause string) string {
-	return fmt.Sprintf("%s: the answer leaves out this Karmada policy: %s", at, cause)
 }
 
 func readFile(path string) ([]byte, error) {

@@ -15,6 +15,9 @@ var (
 	tooDeep       = fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
 	tooLarge      = fmt.Sprintf("larger than the limit of %d MiB for one file", MaxBytes>>20)
 	lineInMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// The parser quotes values, which may be a Secret's.
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	quotedValue   = regexp.MustCompile("(?s)`.*`|(map\\[|\\[\\]|yaml\\.MapSlice)\\S*\\s?\\{.*")
 	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
 )
 
@@ -117,5 +120,9 @@ func (s *source) syntaxError(err error) error {
 				"this line has a no-break space (U+00A0), as text copied from a web page may; use a plain one")
 		}
 	}
-	return s.errorAt(line, "invalid YAML: "+cause)
+	if found := unknownAnchor.FindStringSubmatch(cause); found != nil {
+		before, _, _ := bytes.Cut(s.text, []byte("*"+found[1]))
+		return s.errorAt(1+bytes.Count(before, newline), "invalid YAML: an alias has no anchor; quote a value that starts with *")
+	}
+	return s.errorAt(line, "invalid YAML: "+quotedValue.ReplaceAllString(cause, "a value"))
 }

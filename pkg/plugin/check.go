@@ -76,8 +76,14 @@ func (from *source) report(ctx context.Context, labels string) (*display.Report,
 		return nil, err
 	}
 	report.Mistakes = checkable(answers)
-	if report.Mistakes == nil && report.Objects+report.Policies == 0 && namespace != "" {
+	switch empty := report.Mistakes == nil && report.Objects+report.Policies == 0; {
+	case empty && labels != "":
+		from.errOut.Warn("there is nothing to check with the labels " + labels)
+	case empty && namespace != "":
 		from.errOut.Warn("there is nothing to check in the namespace " + namespace + "; -A checks all")
+	}
+	if offline, isOffline := answers.(*backend.Offline); isOffline && offline.FromSnapshot() {
+		from.note("health is judged only on a live control plane, so this does not say whether objects run")
 	}
 	return report, nil
 }
@@ -128,6 +134,7 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 		f.Position = positionOf(answers, f)
 		report.Findings = append(report.Findings, f)
 	}
+	report.Findings = append(report.Findings, unreadPolicies(answers)...)
 	slices.SortStableFunc(report.Findings, func(a, b display.ReportedFinding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	})

@@ -14,7 +14,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
+	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/state"
 )
 
 type diff struct {
@@ -159,14 +162,15 @@ func (d *diff) print(status *prism.PropagationPreviewStatus) {
 }
 
 func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error) {
-	documents, mistakes := d.read(d.paths, d.kustomizations)
-	baseDocuments, baseMistakes := d.read(d.basePaths, d.baseKustomizations)
-	offline, err := d.load(ctx, baseDocuments, documents, files.Join([]error{mistakes, baseMistakes}))
+	changed := d.read(d.paths, d.kustomizations)
+	offline, err := d.load(ctx, d.read(d.basePaths, d.baseKustomizations), changed)
 	if err != nil {
 		return nil, nil, err
 	}
 	base, documents := offline.Documents(), offline.Change()
 	c, absent := changeFrom(base, documents)
+	omittedBefore, omitted := offline.Omitted()
+	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return mayHold(omitted, key) })
 	if d.prune {
 		for _, key := range prunable(base, documents, absent, offline.FromSnapshot()) {
 			c.remove(base[key].GetAPIVersion(), key)
@@ -185,5 +189,11 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 		}
 		c.remove(base[key].GetAPIVersion(), key)
 	}
+	for _, changed := range c.apply {
+		if key := kinds.KeyOf(changed); offline.FromSnapshot() && redact.IsSecret(key) && base[key] != nil {
+			c.notes.Add("A snapshot masks the values of Secrets, so these show as changed even if they are not", key.String())
+		}
+	}
+	c.leaveOut(unseen(omittedBefore, omitted, d.prune, c.steers()))
 	return offline, c, nil
 }

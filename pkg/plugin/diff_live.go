@@ -25,16 +25,17 @@ import (
 // againstServer makes the change that the user's tool would make on a live control plane.
 func (d *diff) againstServer(ctx context.Context) (backend.Backend, *change, error) {
 	c := &change{mode: d.takeMode()}
-	documents, mistakes := d.read(d.paths, d.kustomizations)
-	previous, previousMistakes := d.read(d.previous, nil)
+	now, before := d.read(d.paths, d.kustomizations), d.read(d.previous, nil)
+	documents, previous := now.documents, before.documents
+	c.leaveOut(now.omitted)
 	answers, objects, namespace, err := d.connectToObjects()
 	if err != nil {
-		return nil, nil, cmp.Or(mistakes, err)
+		return nil, nil, cmp.Or(now.mistakes, err)
 	}
 	badCRDs := objects.Catalog.LearnCRDs(slices.Concat(previous, documents))
 	documents, misplaced := d.place(objects.Catalog, documents, namespace)
 	previous, previousMisplaced := d.place(objects.Catalog, previous, namespace)
-	if err := files.Join([]error{mistakes, previousMistakes, badCRDs, misplaced, previousMisplaced}); err != nil {
+	if err := files.Join([]error{now.mistakes, before.mistakes, badCRDs, misplaced, previousMisplaced}); err != nil {
 		return nil, nil, err
 	}
 	for _, arg := range d.deletions {

@@ -135,7 +135,7 @@ func (*driftCommand) named(
 		}
 		placed := func(view prism.EffectiveBinding) bool { return len(view.Status.Clusters) > 0 }
 		if !slices.ContainsFunc(found, placed) {
-			return nil, fmt.Errorf("%s goes to no cluster; `kubectl prism explain` says why", t.Key)
+			return nil, t.unplaced(found, "goes to no cluster")
 		}
 		views = append(views, found...)
 	}

@@ -32,6 +32,9 @@ Exits 1 if something would run nowhere or not fit, and 2 on an error.`,
 	command.ValidArgsFunction = from.completeClusters
 	command.RunE = func(command *cobra.Command, args []string) error {
 		spec.Clusters = args
+		if !from.offline && command.Flags().Changed("namespace") {
+			s.note("a drill covers every namespace, as all share the clusters' capacity")
+		}
 		answers, _, err := from.open(command.Context())
 		if err == nil {
 			err = checkable(answers)

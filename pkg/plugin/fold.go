@@ -35,11 +35,14 @@ func foldFindings(bindings []prism.EffectiveBinding, matches []prism.PolicyMatch
 		folded = append(folded, display.ReportedFinding{Finding: f, Resource: f.Details.Object})
 	}
 	objects := map[prism.ObjectReference][]prism.Finding{}
+	idle := idleSelectors(matches)
 	for i := range bindings {
 		view := &bindings[i]
 		objects[view.Spec.Resource] = view.Status.Findings
 		for _, f := range view.Status.Findings {
-			add(view.Spec.Resource, f)
+			if f.Reason != finding.NearMiss.Code || f.Details == nil || !idle[fault{f.Details.Object, "", f.Details.Field}] {
+				add(view.Spec.Resource, f)
+			}
 		}
 	}
 	for i := range matches {
@@ -54,6 +57,19 @@ func foldFindings(bindings []prism.EffectiveBinding, matches []prism.PolicyMatch
 		}
 	}
 	return folded
+}
+
+// idleSelectors returns those that select nothing. The finding that says so names a near miss too.
+func idleSelectors(matches []prism.PolicyMatch) map[fault]bool {
+	idle := map[fault]bool{}
+	for i := range matches {
+		for _, f := range matches[i].Status.Findings {
+			if f.Details != nil && (f.Reason == finding.SelectorMatchesNothing.Code || f.Reason == finding.SelectorVersionOutdated.Code) {
+				idle[fault{f.Details.Object, "", f.Details.Field}] = true
+			}
+		}
+	}
+	return idle
 }
 
 func listedAtPolicy(f prism.Finding) bool {

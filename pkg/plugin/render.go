@@ -112,10 +112,11 @@ func (r *render) views(ctx context.Context, answers backend.Backend, namespace s
 		if err != nil {
 			return nil, err
 		}
-		if found = slices.DeleteFunc(found, elsewhere); len(found) == 0 {
-			return nil, fmt.Errorf("%s does not go to %s; `kubectl prism explain` says why", t.Key, cmp.Or(r.cluster, "any cluster"))
+		placed := slices.DeleteFunc(slices.Clone(found), elsewhere)
+		if len(placed) == 0 {
+			return nil, t.unplaced(found, "does not go to "+cmp.Or(r.cluster, "any cluster"))
 		}
-		views = append(views, found...)
+		views = append(views, placed...)
 	}
 	return views, nil
 }

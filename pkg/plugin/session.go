@@ -81,8 +81,7 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	var err error
 	namespace := *from.config.Namespace
 	if from.offline {
-		documents, mistakes := from.read(from.paths, from.kustomizations)
-		answers, err = from.load(ctx, documents, nil, mistakes)
+		answers, err = from.load(ctx, from.read(from.paths, from.kustomizations), reading{})
 	} else {
 		answers, namespace, err = from.connect()
 	}
@@ -92,16 +91,23 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	return answers, namespace, err
 }
 
-// read loads files. With an error, it still returns the objects that it could read.
-func (from *source) read(paths, kustomizations []string) ([]*files.Document, error) {
+// reading is what files hold. With mistakes, it still has the objects that could be read.
+type reading struct {
+	documents []*files.Document
+	omitted   []files.Omission
+	mistakes  error
+}
+
+func (from *source) read(paths, kustomizations []string) (read reading) {
 	if len(paths)+len(kustomizations) == 0 {
-		return nil, nil
+		return read
 	}
 	loader := files.Loader{
 		Stdin: from.stdin, Shallow: !from.offline && !from.recursive, Exclude: from.exclude,
-		Note: from.note, Warn: from.errOut.Warn,
+		Note: from.note, Warn: from.errOut.Warn, Omit: func(o files.Omission) { read.omitted = append(read.omitted, o) },
 	}
-	return loader.Load(paths, kustomizations)
+	read.documents, read.mistakes = loader.Load(paths, kustomizations)
+	return read
 }
 
 // place gives each document its namespace on a live control plane.
@@ -124,9 +130,10 @@ func (from *source) fileNamespace() string {
 }
 
 // load fails if reading the files found mistakes, and adds those that it finds itself.
-func (from *source) load(ctx context.Context, documents, change []*files.Document, mistakes error) (*backend.Offline, error) {
+func (from *source) load(ctx context.Context, base, change reading) (*backend.Offline, error) {
 	return backend.Load(ctx, backend.Input{
-		Documents: documents, Change: change, Mistakes: mistakes, KeepGoing: from.keepGoing,
+		Documents: base.documents, Omitted: base.omitted, Change: change.documents, ChangeOmitted: change.omitted,
+		Mistakes: files.Join([]error{change.mistakes, base.mistakes}), KeepGoing: from.keepGoing,
 		Namespace: from.fileNamespace(), Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
 	})
 }

@@ -110,3 +110,11 @@ func find[View any](
 	}
 	return nil, fmt.Errorf("%s was not found%s", t.Key, hint)
 }
+
+// unplaced is the error for a target whose views list no cluster, which may only mean that its clusters are unknown.
+func (t target) unplaced(views []prism.EffectiveBinding, verdict string) error {
+	if slices.ContainsFunc(views, func(view prism.EffectiveBinding) bool { return view.Status.State == prism.StateUnknown }) {
+		verdict = "goes to clusters that are unknown"
+	}
+	return fmt.Errorf("%s %s; `kubectl prism explain` says why", t.Key, verdict)
+}

@@ -121,10 +121,11 @@ func (r *testRun) load(ctx context.Context) error {
 		}
 		return joined
 	}
-	documents, mistakes := from.read(within(r.test.Files), within(r.test.Kustomize))
+	read := from.read(within(r.test.Files), within(r.test.Kustomize))
 	var err error
 	r.answers, err = backend.Load(ctx, backend.Input{
-		Documents: documents, Mistakes: mistakes, Settings: from.settings, Note: r.note, Warn: r.errOut.Warn,
+		Documents: read.documents, Omitted: read.omitted, Mistakes: read.mistakes,
+		Settings: from.settings, Note: r.note, Warn: r.errOut.Warn,
 		Namespace: cmp.Or(r.test.Namespace, metav1.NamespaceDefault),
 	})
 	if err != nil {

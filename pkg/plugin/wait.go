@@ -85,10 +85,11 @@ func (w *waitCommand) run(ctx context.Context, args []string) error {
 	if err := w.validate(args); err != nil {
 		return err
 	}
-	documents, err := w.read(w.paths, w.kustomizations)
-	if err != nil {
-		return err
+	read := w.read(w.paths, w.kustomizations)
+	if read.mistakes != nil {
+		return read.mistakes
 	}
+	documents := read.documents
 	answers, objects, namespace, err := w.connectToObjects()
 	if err != nil {
 		return err

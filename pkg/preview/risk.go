@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 				continue
 			}
 			add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
-			if lost := dataLoss[e.key.GroupKind().String()]; lost != "" {
+			if lost := cmp.Or(dataLoss[e.key.GroupKind().String()], deletedClaims(old, "whenDeleted")); lost != "" {
 				add(prism.RiskDeletesData, cluster, "With it, "+cluster+" loses "+lost+".")
 			}
 		case w.Suspended:
@@ -56,6 +57,14 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 				add(prism.RiskScaledUp, cluster, "It scales up in "+cluster+".")
 			} else if to < from {
 				add(prism.RiskScaledDown, cluster, "It scales down in "+cluster+".")
+				if lost := deletedClaims(w, "whenScaled"); lost != "" {
+					add(prism.RiskDeletesData, cluster, "With the replicas that go, "+cluster+" loses "+lost+".")
+				}
+			}
+			if old.ManifestMeta().Key != w.ManifestMeta().Key {
+				add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
+			} else if field := changedImmutable(old, w); field != "" {
+				add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
 			}
 		case simulate.Overwrites(w) && old != nil:
 			add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
@@ -74,6 +83,40 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 		return cmp.Compare(slices.Index(worstFirst, a.Type), slices.Index(worstFirst, b.Type))
 	})
 	return risks
+}
+
+// deletedClaims says what a StatefulSet loses if its retention policy deletes claims on an occasion.
+func deletedClaims(w *state.Work, occasion string) string {
+	if w.Identity.Kind != "StatefulSet" {
+		return ""
+	}
+	spec := gjson.GetBytes(w.Manifest.JSON(), "spec")
+	if !spec.Get("volumeClaimTemplates.0").Exists() || spec.Get("persistentVolumeClaimRetentionPolicy."+occasion).Str != "Delete" {
+		return ""
+	}
+	return "the data in their claims, as its retention policy says Delete"
+}
+
+// immutableFields are those of common kinds that a member's API server lets nobody change.
+var immutableFields = map[string][]string{
+	"Deployment.apps":       {"spec.selector"},
+	"DaemonSet.apps":        {"spec.selector"},
+	"StatefulSet.apps":      {"spec.selector", "spec.serviceName", "spec.volumeClaimTemplates"},
+	"Job.batch":             {"spec.template.spec.containers", "spec.template.spec.initContainers", "spec.template.spec.volumes"},
+	"PersistentVolumeClaim": {"spec.storageClassName", "spec.accessModes"},
+
+	"RoleBinding.rbac.authorization.k8s.io":        {"roleRef"},
+	"ClusterRoleBinding.rbac.authorization.k8s.io": {"roleRef"},
+}
+
+func changedImmutable(old, next *state.Work) string {
+	for _, field := range immutableFields[next.Identity.GroupKind().String()] {
+		before, after := gjson.GetBytes(old.Manifest.JSON(), field), gjson.GetBytes(next.Manifest.JSON(), field)
+		if !reflect.DeepEqual(before.Value(), after.Value()) {
+			return field
+		}
+	}
+	return ""
 }
 
 // shortage says what an object asks for more of in a cluster that then has too little of it.

@@ -1,7 +1,9 @@
 package state
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,6 +13,8 @@ import (
 func podsTopic(namespace, key, value string) Topic { return topic("pods", namespace, key, value) }
 func releaseTopic(namespace, name string) Topic    { return topic("release", namespace, name, "") }
 
+func makersTopic(namespace, secret string) Topic { return topic("makers", namespace, secret, "") }
+
 var wildcardsTopic = topic("wildcards", "", "", "")
 
 // neighbourTopics returns the topics by which advice finds an object from another.
@@ -19,6 +23,9 @@ func neighbourTopics(object Object) (topics []Topic) {
 	case *Template:
 		for key, value := range o.podLabels() {
 			topics = append(topics, podsTopic(o.Namespace, key, value))
+		}
+		if name := o.madeSecret(); name != "" {
+			topics = append(topics, makersTopic(o.Namespace, name))
 		}
 		if release := o.Release(); release != "" {
 			topics = append(topics, releaseTopic(o.Namespace, release), releaseTopic(everyNamespace, release))
@@ -96,4 +103,36 @@ func (r *Reader) HasWildcards() bool {
 		return true
 	}
 	return false
+}
+
+// secretMakers are the kinds whose controller in a member makes a Secret, and the field that may name it.
+var secretMakers = map[schema.GroupKind]string{
+	{Group: "external-secrets.io", Kind: "ExternalSecret"}: "spec.target.name",
+	{Group: "bitnami.com", Kind: "SealedSecret"}:           "metadata.name",
+	{Group: "cert-manager.io", Kind: "Certificate"}:        "spec.secretName",
+}
+
+func (t *Template) madeSecret() string {
+	field, makes := secretMakers[t.GroupKind()]
+	if !makes {
+		return ""
+	}
+	return cmp.Or(gjson.GetBytes(t.JSON, field).Str, t.Name)
+}
+
+// MakersOf returns the templates from which a member would make an object.
+func (r *Reader) MakersOf(key Key) []*Template {
+	if key.Group != "" || key.Kind != "Secret" {
+		return nil
+	}
+	for kind := range secretMakers {
+		r.Need(RangeOf(kind, key.Namespace))
+	}
+	return list[*Template](r, makersTopic(key.Namespace, key.Name))
+}
+
+// IssuesCertificates reports whether cert-manager makes the Secrets that an Ingress or a Gateway names.
+func IssuesCertificates(object gjson.Result) bool {
+	annotations := object.Get("metadata.annotations").Raw
+	return strings.Contains(annotations, `"cert-manager.io/`) || strings.Contains(annotations, `"kubernetes.io/tls-acme"`)
 }

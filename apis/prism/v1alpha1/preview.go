@@ -144,20 +144,22 @@ const (
 	RiskDeletesData        RiskType = "DeletesData"
 	RiskDoesNotFit         RiskType = "DoesNotFit"
 	RiskResumed            RiskType = "Resumed"
+	RiskRefused            RiskType = "Refused"
+	RiskRenamed            RiskType = "Renamed"
 )
 
 // RiskTypes lists them, the worst first.
 func RiskTypes() []RiskType {
 	return []RiskType{
 		RiskDeletesData, RiskRemovedFromCluster, RiskDoesNotFit, RiskScaledDown, RiskScaledUp,
-		RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
+		RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
 	}
 }
 
 // Risk is a risky effect on one object.
 type Risk struct {
 	// Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp,
-	// Resumed, Overwrites or LosesAllPolicies.
+	// Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.
 	Type RiskType `json:"type"`
 	// Cluster is where it happens.
 	// +optional

@@ -60,7 +60,7 @@ func List(r *state.Reader, in Input, d bind.Decision, answers interpret.Answers,
 	for _, dependency := range dependencies {
 		entries := resolve(r, d.Template, dependency)
 		l.Dependencies = append(l.Dependencies, entries...)
-		if entries[0].Missing && !doesWithout(d.Template, dependency) {
+		if entries[0].Missing && !doesWithout(r, d.Template, dependency) {
 			l.Findings = append(l.Findings, missing(d.Template, entries[0]))
 		}
 	}

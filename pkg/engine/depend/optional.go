@@ -11,11 +11,15 @@ import (
 )
 
 // doesWithout reports whether a dependency's absence from the control plane is no fault.
-func doesWithout(parent *state.Template, d configv1alpha1.DependentObjectReference) bool {
+func doesWithout(r *state.Reader, parent *state.Template, d configv1alpha1.DependentObjectReference) bool {
 	switch {
 	case parent.Group == "multicluster.x-k8s.io" && parent.Kind == "ServiceImport":
 		return true // Karmada derives its Service and EndpointSlices, once there are any.
 	case d.Kind == "ConfigMap" && d.Name == "kube-root-ca.crt":
+		return true
+	case len(r.MakersOf(state.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name))) > 0:
+		return true
+	case d.Kind == "Secret" && parent.Kind == "Ingress" && state.IssuesCertificates(gjson.ParseBytes(parent.JSON)):
 		return true
 	case d.Kind != "ConfigMap" && d.Kind != "Secret":
 		return false

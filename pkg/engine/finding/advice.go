@@ -9,6 +9,8 @@ var (
 	IgnoreInvalid           = define("IgnoreInvalid", prism.SeverityWarning)
 	DependencyNotPropagated = define("DependencyNotPropagated", prism.SeverityWarning)
 	ReleasePartUnselected   = define("ReleasePartUnselected", prism.SeverityWarning)
+	TargetUnknown           = define("TargetUnknown", prism.SeverityWarning)
+	PolicyUnread            = define("PolicyUnread", prism.SeverityWarning)
 	ClusterUnknown          = defineAtPolicy("ClusterUnknown", prism.SeverityWarning)
 	ContainerUnknown        = defineAtPolicy("ContainerUnknown", prism.SeverityWarning)
 	SettingIgnored          = defineAtPolicy("SettingIgnored", prism.SeverityWarning)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,13 +44,26 @@ func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *stat
 			return reason, "KindNotServed", fmt.Sprintf("the control plane does not serve %s in %s; check the spelling, or install its CRD", s.Kind, s.APIVersion)
 		}
 	}
-	if nearMiss != "" {
+	if nearMiss := cmp.Or(nearMiss, labelsOnPodsOnly(r, s)); nearMiss != "" {
 		return reason, "NearMiss", nearMiss
 	}
 	if s.Name == "" {
 		return finding.SelectorAwaitsObjects, "NoSuchObject", "there is no " + describeSelector(s) + " yet"
 	}
 	return reason, "NoSuchObject", "there is no " + describeSelector(s) + "; create it, or correct the selector"
+}
+
+// labelsOnPodsOnly describes a workload whose pods have the labels that a selector wants on the workload.
+func labelsOnPodsOnly(r *state.Reader, s *state.Selector) string {
+	if s.Name != "" || s.Namespace == "" || s.APIVersion != "apps/v1" {
+		return ""
+	}
+	for _, workload := range r.WorkloadsOf(s.Namespace, *s) {
+		if workload.Kind == s.Kind {
+			return fmt.Sprintf("%s has those labels only on its pods; add them to its own metadata.labels", workload.Key)
+		}
+	}
+	return ""
 }
 
 // isForeignGroup reports whether a group could be that of an absent CRD, and is not a slip for one that is served.

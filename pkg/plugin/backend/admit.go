@@ -83,8 +83,11 @@ func (l *loader) refuse(d *files.Document, refusal error) {
 	case !d.InFolder:
 		l.mistakes = append(l.mistakes, d.Errorf(placeholders[i].Field, "%s", placeholders[i]))
 	case d.GroupVersionKind().Group == policyv1alpha1.GroupName:
-		l.Warn(files.UnreadPolicy(d.PositionOf(placeholders[i].Field), placeholders[i].String()))
+		omission := d.Omission(placeholders[i].Field).OfPolicy(placeholders[i].String())
+		l.omissions = append(l.omissions, omission)
+		l.Warn(omission.Warning)
 	default:
+		l.omissions = append(l.omissions, d.Omission(placeholders[i].Field))
 		l.notes.Add(files.TemplateNote, fmt.Sprintf("%s (%s)", d.PositionOf(placeholders[i].Field), placeholders[i].Text))
 	}
 }

@@ -27,6 +27,8 @@ type Input struct {
 	// Change holds objects that will be previewed later. Load learns their kinds
 	// and checks them, and Offline.Change returns them completed.
 	Change []*files.Document
+	// Omitted and ChangeOmitted are what was passed over in reading each of those.
+	Omitted, ChangeOmitted []files.Omission
 	// Mistakes are those found in reading the files. Load adds its own and fails,
 	// so that one run reports all.
 	Mistakes error
@@ -63,6 +65,7 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	l.mistakes = append(l.mistakes, l.catalog.LearnCRDs(all))
 	l.catalog.Guess(all, &l.notes)
 	base := l.admit(l.place(documents), nil)
+	inBase := len(l.omissions)
 	change := l.admit(l.place(in.Change), base)
 	interpreter := l.interpreter(base)
 	mistakes := files.Join(l.mistakes)
@@ -75,6 +78,7 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 		return nil, files.Join([]error{mistakes, err})
 	}
 	o.mistakes = mistakes
+	o.omitted, o.changeOmitted = slices.Concat(in.Omitted, l.omissions[:inBase]), slices.Concat(in.ChangeOmitted, l.omissions[inBase:])
 	return o, nil
 }
 
@@ -121,6 +125,7 @@ type loader struct {
 	fromSnapshot bool
 	mistakes     []error
 	notes        notes.List
+	omissions    []files.Omission
 }
 
 // entry is a document that the control plane would take, and what it would store.

@@ -32,7 +32,8 @@ type Offline struct {
 	// assumesClusters is true if the files hold no Cluster.
 	assumesClusters bool
 	// unknown holds the objects whose clusters the files do not decide, and why.
-	unknown map[state.Key]string
+	unknown                map[state.Key]string
+	omitted, changeOmitted []files.Omission
 }
 
 var _ Backend = (*Offline)(nil)

@@ -99,7 +99,7 @@ func (o *Offline) knownFindings(findings []prism.Finding) []prism.Finding {
 		if f.Details == nil {
 			return false
 		}
-		if o.isAboutClusterFacts(f.Details) {
+		if o.isAboutClusterFacts(f.Details) || o.missesOmitted(f) {
 			return true
 		}
 		aboutClusters := isUnschedulable(f) || len(f.Details.Clusters) > 0

@@ -19,6 +19,8 @@ var riskPhrases = map[prism.RiskType]string{
 	prism.RiskLosesAllPolicies:   "left with no policy",
 	prism.RiskDeletesData:        "deleted along with data",
 	prism.RiskDoesNotFit:         "without room in a cluster",
+	prism.RiskRefused:            "changed in a way that members refuse",
+	prism.RiskRenamed:            "left in a member under a former name",
 	prism.RiskResumed:            "sent changes that were held back",
 }
 

@@ -130,6 +130,14 @@ func (w *Waiter) check(ctx context.Context) (Report, error) {
 	case report.Count(Exempt) == len(items):
 		report.Obstacle = "None of these goes to a cluster, so there is nothing to wait for."
 	case report.Passes() && w.options.Goal != Rendered:
+		backend.Each(views, func(i int, view *prism.EffectiveBinding) {
+			if items[i].Standing == Reached {
+				items[i], errs[i] = w.checkDependencies(ctx, items[i], view)
+			}
+		})
+		if err := cmp.Or(errs...); err != nil {
+			return Report{}, err
+		}
 		w.confirmInMembers(ctx, items, views)
 	}
 	return report, nil
@@ -237,6 +245,27 @@ func (w *Waiter) checkOne(
 		return behind(key, "Prism has not yet seen that %s is deleted", *deleted), nil, nil
 	}
 	return judge(key, &view.Status, w.options), view, err
+}
+
+// checkDependencies holds an object up while something that it takes along has failed.
+func (w *Waiter) checkDependencies(ctx context.Context, item Item, view *prism.EffectiveBinding) (Item, error) {
+	for _, dependency := range view.Status.Dependencies {
+		needed := dependency.Resource
+		if dependency.Missing || needed.Name == "" || needed.Namespace != view.Namespace {
+			continue
+		}
+		key := state.KeyOf(needed.APIVersion, needed.Kind, needed.Namespace, needed.Name)
+		other, err := w.answers.Binding(ctx, key.Namespace, key.ViewName())
+		if unlessNotFound(err) != nil {
+			return item, err
+		}
+		if err == nil && other.Status.State == prism.StateFailed {
+			held := behind(item.Key, "its dependency %s has failed", key)
+			held.Findings = other.Status.Findings
+			return held, nil
+		}
+	}
+	return item, nil
 }
 
 func (w *Waiter) checkPolicy(ctx context.Context, key state.Key, live metav1.Object) (Item, error) {

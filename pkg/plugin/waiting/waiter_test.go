@@ -23,7 +23,7 @@ import (
 type scene struct {
 	backend.Backend
 	template, override *metav1.PartialObjectMetadata
-	view               *prism.EffectiveBinding
+	view, dependency   *prism.EffectiveBinding
 	match              *prism.PolicyMatch
 	options            waiting.Options
 }
@@ -69,7 +69,10 @@ func found[View any](view *View) (*View, error) {
 	return view, nil
 }
 
-func (s *scene) Binding(context.Context, string, string) (*prism.EffectiveBinding, error) {
+func (s *scene) Binding(_ context.Context, _, name string) (*prism.EffectiveBinding, error) {
+	if name == "secret:db" {
+		return found(s.dependency)
+	}
 	return found(s.view)
 }
 
@@ -155,4 +158,13 @@ func TestAnExemptObjectAloneIsNoPass(t *testing.T) {
 	report := s.check(t)
 	g.Expect(report.Count(waiting.Exempt)).To(Equal(1))
 	g.Expect(report.Passes()).To(BeFalse())
+}
+
+func TestAFailedDependencyHoldsAnObjectUp(t *testing.T) {
+	g, s := NewWithT(t), newScene()
+	s.view.Status.Dependencies = []prism.Dependency{{Resource: prism.ObjectReference{APIVersion: "v1", Kind: "Secret", Name: "db"}}}
+	s.dependency = &prism.EffectiveBinding{Status: prism.EffectiveBindingStatus{State: prism.StatePropagated}}
+	g.Expect(s.check(t).Passes()).To(BeTrue())
+	s.dependency.Status.State = prism.StateFailed
+	g.Expect(s.check(t).Items).To(ConsistOf(And(HaveField("Standing", waiting.Behind), HaveField("Summary", ContainSubstring("Secret db")))))
 }

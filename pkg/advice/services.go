@@ -1,0 +1,67 @@
+package advice
+
+import (
+	"encoding/json"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// servesNothing reports a Service that shares no cluster with its pods. One that
+// also goes to clusters without any is ordinary: they may be there for a failover.
+func servesNothing(r *state.Reader, in Input) finding.List {
+	t := in.Subject.Template
+	if t == nil || t.Group != "" || t.Kind != "Service" || len(in.Copies) == 0 {
+		return nil
+	}
+	var selector metav1.LabelSelector
+	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector.MatchLabels) != nil {
+		return nil
+	}
+	workloads := workloadsOf(r, t.Namespace, &selector)
+	var clusters []string
+	for _, c := range in.Copies {
+		clusters = append(clusters, c.Cluster)
+	}
+	mayServe := func(workload *state.Template) bool {
+		isBeside := func(share workv1alpha2.TargetCluster) bool { return slices.Contains(clusters, share.Name) }
+		return slices.ContainsFunc(shares(r, workload.Key), isBeside) || !settled(r, in, workload)
+	}
+	if len(workloads) == 0 || slices.ContainsFunc(workloads, mayServe) || spansClusters(r, t.Key) {
+		return nil
+	}
+	return finding.List{finding.DependencyNotPropagated.On(t).At("spec.selector").With(workloads[0]).In(clusters...).Says(
+		"{object} goes to {clusters} and {related} does not, so it will have no endpoints. Select both with one policy.")}
+}
+
+// workloadsOf returns the workloads whose pods a selector selects.
+func workloadsOf(r *state.Reader, namespace string, pods *metav1.LabelSelector) []*state.Template {
+	return r.WorkloadsOf(namespace, state.CompileSelectors(namespace, []policyv1alpha1.ResourceSelector{{LabelSelector: pods}})[0])
+}
+
+// serviceProblem returns the first of the common faults for which Kubernetes refuses a Service.
+func serviceProblem(service gjson.Result) string {
+	if !isOneOf(service.Get("spec.type"), "ClusterIP", "NodePort", "LoadBalancer", "ExternalName") {
+		return "its type is not ClusterIP, NodePort, LoadBalancer or ExternalName"
+	}
+	names := namesIn(service.Get("spec"), "ports")
+	if len(names) > 1 && (hasRepeats(names) || slices.Contains(names, "")) {
+		return "each of several ports needs a name of its own"
+	}
+	for _, port := range service.Get("spec.ports").Array() {
+		if len(validation.IsValidPortNum(int(port.Get("port").Int()))) > 0 {
+			return "a port is not between 1 and 65535"
+		}
+		if !isOneOf(port.Get("protocol"), "TCP", "UDP", "SCTP") {
+			return "a port's protocol is not TCP, UDP or SCTP"
+		}
+	}
+	return ""
+}
