@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,8 +90,12 @@ func (l *loop) run(ctx context.Context) {
 		case now := <-sweep.C:
 			l.sweep(now)
 		case <-ctx.Done():
-			l.queue.ShutDown()
+			// The queue can deadlock if it is shut down under a waiting worker, so each is woken and leaves first.
+			for i := range l.options.Workers {
+				l.enqueue(fresh, 0, state.Key{Name: strconv.Itoa(i)})
+			}
 			workers.Wait()
+			l.queue.ShutDown()
 			queueDepth.Set(0)
 			l.brake.end()
 			return
@@ -130,8 +135,8 @@ func (l *loop) observe(key state.Key, before *engine.Result, writes []*plan.Writ
 }
 
 func (l *loop) next(ctx context.Context) bool {
-	key, priority, shutdown := l.queue.GetWithPriority()
-	if shutdown {
+	key, priority, _ := l.queue.GetWithPriority()
+	if ctx.Err() != nil {
 		return false
 	}
 	defer l.queue.Done(key)
