@@ -71,7 +71,9 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Gates: gates, Mode: e.Mode, Subject: subject, Choice: &choice, Answers: answers, MissedEdit: missedEdit,
 	})
 	preserved := guard.Preserve(r, e.Mode, subject, choice.Holder() != nil)
-	forDepend := depend.Input{Gates: gates, Mode: e.Mode, Subject: subject, Choice: &choice, Preserved: preserved}
+	forDepend := depend.Input{
+		Version: e.Settings.Version, Gates: gates, Mode: e.Mode, Subject: subject, Choice: &choice, Preserved: preserved,
+	}
 	decision, notices := depend.Attach(r, forDepend, decision)
 	decision.Draft = cleanup.Record(&choice, decision)
 

@@ -3,8 +3,10 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -82,7 +84,12 @@ spec:
 		models, err := proto.NewOpenAPIData(document)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(models.ListModels()).To(ContainElement("io.karmada-prism.v1alpha1.PropagationPreview"))
-		Expect(models.ListModels()).NotTo(ContainElement(MatchRegexp(`(/|_v\d+$)`)), "no Go paths, and no shared type redefined")
+		names := models.ListModels()
+		if os.Getenv("KARMADA_VERSION") != "" {
+			// That Karmada's own aggregated server links another Kubernetes, and redefines this one.
+			names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "meta.v1.Status_v2") })
+		}
+		Expect(names).NotTo(ContainElement(MatchRegexp(`(/|_v\d+$)`)), "no Go paths, and no shared type redefined")
 
 		const question = `{"apiVersion":"karmada-prism.io/v1alpha1","kind":"PropagationPreview","spec":{"apply":[
 			{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"web","namespace":"NS"}}]}}`

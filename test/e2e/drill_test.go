@@ -64,4 +64,26 @@ var _ = Describe("A drill", Label("drill"), func() {
 		}
 		Eventually(member1.Kubectl).WithArguments(ctx, "get", "deploy/split", "-n", ns, "-o", "jsonpath={.spec.replicas}").Should(Equal("4"))
 	})
+
+	It("does not count on a copy that a survivor refuses, and nor does wait", func() {
+		usePrism(observe)
+		s := newScene()
+		ns := s.ns
+		Eventually(member2.Kubectl).WithArguments(ctx, "create", "configmap", "settings", "-n", ns).Should(ContainSubstring("created"))
+		settings := s.configMap("settings")
+		web := s.deployment("web", settings)
+		applyYAML(ns, explainPolicy("PropagationPolicy", "web",
+			"resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {}, propagateDeps: true"))
+		Eventually(settings.view).Should(HaveField("State", prismv1alpha1.StateFailed))
+		Eventually(web.view).Should(HaveField("State", prismv1alpha1.StatePropagated))
+
+		var status prismv1alpha1.DrillStatus
+		Expect(json.Unmarshal([]byte(runPlugin("", "drill", "member1", "-o", "json").Out), &status)).To(Succeed())
+		Expect(status.Scenarios[0].AsConfigured.Objects).To(ContainElement(And(
+			HaveField("Resource.Namespace", ns), HaveField("Resource.Name", "settings"), HaveField("Fate", prismv1alpha1.FateNowhere))))
+		Eventually(func() pluginOutcome {
+			return runPluginIn(ns, "", "wait", "deploy/web", "--for=applied", "--timeout=2s")
+		}).
+			Should(pluginExits(1, "its dependency ConfigMap"))
+	})
 })

@@ -19,6 +19,7 @@ import (
 
 // Input is what both of the stage's steps take.
 type Input struct {
+	Version karmada.Version
 	Gates   karmada.Gates
 	Mode    plan.Mode
 	Subject state.Subject
@@ -48,6 +49,11 @@ func Attach(r *state.Reader, in Input, d bind.Decision) (bind.Decision, []plan.E
 	attach(next, d.Parents)
 	if next.Spec.Placement == nil && len(next.Spec.RequiredBy) == len(d.Parents) {
 		Inherit(next, d.Parents)
+		// An older Karmada creates the binding without the field, which means the same as false.
+		unset := d.Current != nil && d.Current.Spec.PreserveResourcesOnDeletion == nil
+		if unset && !next.Preserves() && in.Version.Before(karmada.Linked) {
+			next.Spec.PreserveResourcesOnDeletion = nil
+		}
 	}
 	if len(d.Parents) > 0 && d.Edited {
 		next.Spec.Resource.ResourceVersion = d.Template.ResourceVersion

@@ -57,3 +57,16 @@ func TestLettingGoOfAVanishedParentIsGuarded(t *testing.T) {
 	d, _ := depend.Attach(statetest.Reader(t), in, decision)
 	NewWithT(t).Expect(d.Writes).To(ConsistOf(And(HaveField("Type", plan.DetachBinding), HaveField("Brake", plan.Removal))))
 }
+
+func TestAnOlderKarmadaLeavesPreservationUnset(t *testing.T) {
+	for version, writes := range map[karmada.Version]int{karmada.Linked - 2: 0, karmada.Linked: 1} {
+		in := depend.Input{Version: version, Choice: &match.Choice{}}
+		created, _ := depend.Attach(statetest.Reader(t), in, dependency(t, bind.Follows, ""))
+		b := created.Desired
+		b.Spec.PreserveResourcesOnDeletion = nil
+		decision := dependency(t, bind.Follows, "")
+		decision.Current, decision.Desired = b, b
+		d, _ := depend.Attach(statetest.Reader(t), in, decision)
+		NewWithT(t).Expect(d.Writes).To(HaveLen(writes), "%s", version)
+	}
+}
