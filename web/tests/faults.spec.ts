@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { banner, card, row, test } from "./fixtures";
+import { banner, card, row, test, typeYAML } from "./fixtures";
 import { apply, during, kubectl, serve } from "./programs";
 import { account } from "./setup";
 
@@ -22,7 +22,7 @@ test("every screen says since when its data is old while Prism is cut off", asyn
 test("a frozen Prism is not live, and a preview that hangs can be cancelled", async ({ page, open }) => {
   await open("preview");
   await expect(page.getByRole("status")).toHaveText("Live");
-  await page.getByLabel("YAML").fill("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}");
+  await typeYAML(page, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}");
   await during("freeze-prism", "thaw-prism", async () => {
     await page.keyboard.press("Control+Enter");
     await expect(banner(page)).toContainText("Prism does not answer");

@@ -67,3 +67,9 @@ export const row = (page: Page, name: string) =>
   page.getByRole("row").filter({ has: page.getByRole("rowheader", { name, exact: true }) });
 export const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 export const banner = (page: Page) => page.getByRole("complementary", { name: "Freshness" });
+
+/** Replaces the editor's text as a user does. Playwright's `fill` types before the editor has seen its selection. */
+export async function typeYAML(page: Page, text: string): Promise<void> {
+  await page.getByLabel("YAML").press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}

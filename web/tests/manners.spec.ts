@@ -1,6 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { card, row, test } from "./fixtures";
+import { card, row, test, typeYAML } from "./fixtures";
 
 const screens = [
   "",
@@ -63,12 +63,12 @@ test("a policy opens in the editor, whose text is read as kubectl reads it and o
   await page.getByRole("button", { name: "Preview" }).click();
   await expect(page.getByText("Nothing would change")).toBeVisible();
 
-  await page.getByLabel("YAML").fill("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {zone: e1}");
+  await typeYAML(page, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {zone: e1}");
   await page.reload();
   await page.getByRole("button", { name: "Preview" }).click();
   await expect(card(page, "ConfigMap shop/settings").locator("ins").first()).toContainText("e1");
 
-  await page.getByLabel("YAML").fill("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  port: 8080");
+  await typeYAML(page, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  port: 8080");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByRole("alert")).toContainText("Line 5");
   await expect(page.locator(".cm-lintRange-error").first()).toBeVisible();

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { card, row, test } from "./fixtures";
+import { card, row, test, typeYAML } from "./fixtures";
 import { apply, kubectl } from "./programs";
 
 const storefront = "object?namespace=shop&name=deployment.apps:storefront";
@@ -105,7 +105,7 @@ test("a policy shows what it holds, lost and fails at", async ({ page, open }) =
 test("a preview shows risks and diffs, and says what is wrong with bad input", async ({ page, open }) => {
   await open("preview?namespace=shop");
   const preview = async (yaml: string) => {
-    await page.getByLabel("YAML").fill(yaml);
+    await typeYAML(page, yaml);
     await page.keyboard.press("Control+Enter");
   };
   await preview("kind: [");

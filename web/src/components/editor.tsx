@@ -25,15 +25,9 @@ const colours = HighlightStyle.define([
 ]);
 
 /** Left to itself, the browser would copy the replaced text's style inline, which the security policy forbids. */
-function typeOverSelection(event: InputEvent, view: EditorView): boolean {
-  const [range] = event.getTargetRanges();
-  if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
-  // The editor learns of a selection a moment after the browser has made it.
-  if (view.state.selection.main.empty) {
-    const anchor = view.posAtDOM(range.startContainer, range.startOffset);
-    view.dispatch({ selection: { anchor, head: view.posAtDOM(range.endContainer, range.endOffset) } });
-  }
-  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
   return true;
 }
 
