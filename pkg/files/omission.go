@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,9 +19,11 @@ type Omission struct {
 	Warning string
 }
 
-// MayBe reports whether the text may become an object. An empty name stands for any.
-func (o Omission) MayBe(kind, name string) bool {
-	return o.Kind == kind && (o.Name == "" || name == "" || o.Name == name)
+// MayBecome reports whether any of the omitted texts may become an object. An empty name stands for any.
+func MayBecome(omitted []Omission, kind, name string) bool {
+	return slices.ContainsFunc(omitted, func(o Omission) bool {
+		return o.Kind == kind && (o.Name == "" || name == "" || o.Name == name)
+	})
 }
 
 // OfPolicy marks the text as a Karmada policy, which is left out for a cause.

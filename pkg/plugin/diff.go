@@ -170,7 +170,7 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 	base, documents := offline.Documents(), offline.Change()
 	c, absent := changeFrom(base, documents)
 	omittedBefore, omitted := offline.Omitted()
-	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return mayHold(omitted, key) })
+	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return files.MayBecome(omitted, key.Kind, key.Name) })
 	if d.prune {
 		for _, key := range prunable(base, documents, absent, offline.FromSnapshot()) {
 			c.remove(base[key].GetAPIVersion(), key)

@@ -31,10 +31,6 @@ func unreadPolicies(answers backend.Backend) (findings []display.ReportedFinding
 	return findings
 }
 
-func mayHold(omitted []files.Omission, key state.Key) bool {
-	return slices.ContainsFunc(omitted, func(o files.Omission) bool { return o.MayBe(key.Kind, key.Name) })
-}
-
 // unseen returns the omissions that a change may bear on: those that it edits, and if it steers, those that are objects.
 func unseen(before, after []files.Omission, prunes, steers bool) []files.Omission {
 	lackedBy := func(others []files.Omission, o files.Omission) bool {
