@@ -82,18 +82,13 @@ func admit(data []byte, old state.Object, combine combine) (admitted []byte, err
 
 // Relabelled returns a copy of t, which is old with other labels and annotations,
 // with the generation that the API server would give it.
-func Relabelled(t, old *state.Template) (state.Object, error) {
-	if !countsAnnotations(t.Key) || maps.Equal(t.Annotations, old.Annotations) {
-		same := *t
-		return &same, nil
+func Relabelled(t, old *state.Template) *state.Template {
+	relabelled := *t
+	if !countsAnnotations(t.Key) || t.Annotations == old.Annotations {
+		return &relabelled
 	}
-	object := t.Object()
-	object.SetGeneration(old.Generation + 1)
-	data, err := object.MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return state.Decode(data)
+	relabelled.Generation = old.Generation + 1
+	return t.WithMetadata(relabelled.Meta)
 }
 
 // Deletion returns the error with which the control plane would refuse to delete old.

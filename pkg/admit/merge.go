@@ -24,7 +24,7 @@ import (
 // because nothing records which fields the last apply set.
 func KeepsOmittedFields(old state.Object) bool {
 	m := old.Metadata()
-	return m.UID != UID(m.Key) && m.Annotations[corev1.LastAppliedConfigAnnotation] == ""
+	return m.UID != UID(m.Key) && m.Annotations.Get(corev1.LastAppliedConfigAnnotation) == ""
 }
 
 // merge is kubectl's three-way merge. Like `kubectl diff`, it leaves the

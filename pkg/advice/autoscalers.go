@@ -123,7 +123,7 @@ func retainsReplicas(r *state.Reader, in Input, target *state.Template) bool {
 		return !gjson.GetBytes(target.JSON, "spec.replicas").Exists() ||
 			in.Interpreter.HookEnabled(kind, configv1alpha1.InterpreterOperationRetain)
 	}
-	labelled := func(m *state.Meta) bool { return m.Labels[util.RetainReplicasLabel] == util.RetainReplicasValue }
+	labelled := func(m *state.Meta) bool { return m.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue }
 	// A customization of the kind may retain them, and an override may set the label.
 	return labelled(&target.Meta) || in.Interpreter.Revision(kind) != 0 ||
 		slices.ContainsFunc(r.WorksOf(target.Key), func(w *state.Work) bool { return labelled(w.ManifestMeta()) })

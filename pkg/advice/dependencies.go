@@ -89,7 +89,7 @@ func settled(r *state.Reader, in Input, t *state.Template) bool {
 	subject := state.Subject{Key: t.Key, Template: t, Bindings: r.BindingsOf(t.Key), Listed: true}
 	b, choice := subject.Binding(), match.Match(r, in.Settings, subject)
 	switch holder := choice.Holder(); {
-	case t.Labels[util.ResourceTemplateClaimedByLabel] != "", choice.StaleClaim:
+	case t.Labels.Get(util.ResourceTemplateClaimedByLabel) != "", choice.StaleClaim:
 		return false
 	case holder == nil:
 		return b != nil || !leftOutOfRelease(r, &t.Meta)

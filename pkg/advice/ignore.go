@@ -44,7 +44,7 @@ func Ignores(object *state.Meta, reason finding.Reason) bool {
 }
 
 func ignoredBy(object *state.Meta) []string {
-	return strings.FieldsFunc(object.Annotations[prism.IgnoreAnnotation], func(r rune) bool {
+	return strings.FieldsFunc(object.Annotations.Get(prism.IgnoreAnnotation), func(r rune) bool {
 		return strings.ContainsRune(", \t\n", r)
 	})
 }

@@ -127,7 +127,7 @@ func unmatchedTargets(r *state.Reader, p *state.Policy) finding.List {
 			continue
 		}
 		// Clusters that are only assumed from their names have nothing to select by.
-		described := slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return len(c.Labels) > 0 || c.Object.Spec.Region != "" })
+		described := slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return !c.Labels.IsZero() || c.Object.Spec.Region != "" })
 		if described && !slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return util.ClusterMatches(c.Object, *a) }) {
 			findings = append(findings, finding.NoClusterMatches.On(p).At("%s", choice.path()).Says(
 				"{field} of {object} matches no cluster, so it has no effect for now. Check it against the clusters' labels and fields."))
@@ -169,11 +169,11 @@ func unknownContainers(p *state.Policy, podSpecs iter.Seq[gjson.Result]) finding
 func podSpecsHeldBy(r *state.Reader, related []report.Related) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		for _, object := range related {
-			if !object.Relation.Held || redact.IsSecret(object.Key) {
+			if !object.Relation.Held || redact.IsSecret(*object.Key) {
 				continue
 			}
-			for _, work := range r.WorksOf(object.Key) {
-				if spec, _ := podSpecOf(object.Key, gjson.ParseBytes(work.Manifest.JSON())); !yield(spec) {
+			for _, work := range r.WorksOf(*object.Key) {
+				if spec, _ := podSpecOf(*object.Key, gjson.ParseBytes(work.Manifest.JSON())); !yield(spec) {
 					return
 				}
 			}

@@ -56,7 +56,7 @@ func invalidOnUnmatch(p *state.Policy) finding.List {
 	}
 	return finding.List{finding.OnUnmatchInvalid.On(p).At("metadata.annotations").Says(
 		"{object} has %s: %q, which counts as Keep. Write Keep, Delete or Preserve.",
-		prism.OnUnmatchAnnotation, p.Annotations[prism.OnUnmatchAnnotation])}
+		prism.OnUnmatchAnnotation, p.Annotations.Get(prism.OnUnmatchAnnotation))}
 }
 
 func selectorFaults(mode plan.Mode, p *state.Policy) finding.List {

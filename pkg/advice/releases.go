@@ -39,12 +39,12 @@ func unselected(r *state.Reader, in Input) finding.List {
 
 // leftOutOfRelease takes an object that goes nowhere, and reports whether others of its Helm release do.
 func leftOutOfRelease(r *state.Reader, m *state.Meta) bool {
-	if m.Release() == "" || m.Annotations["helm.sh/hook"] != "" || strings.HasSuffix(m.Group, ".karmada.io") || !match.OpenToWildcards(m) {
+	if m.Release() == "" || m.Annotations.Get("helm.sh/hook") != "" || strings.HasSuffix(m.Group, ".karmada.io") || !match.OpenToWildcards(m) {
 		return false
 	}
 	const home = "meta.helm.sh/release-namespace"
 	return slices.ContainsFunc(r.ReleasedWith(m), func(other *state.Template) bool {
-		if other.Annotations[home] != m.Annotations[home] {
+		if other.Annotations.Get(home) != m.Annotations.Get(home) {
 			return false
 		}
 		return slices.ContainsFunc(r.BindingsOf(other.Key), func(b *state.Binding) bool { return b.Spec.Placement != nil })

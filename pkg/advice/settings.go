@@ -148,7 +148,7 @@ func ignoredAnnotation(in Input) finding.List {
 	if t == nil || len(in.Copies) == 0 {
 		return nil
 	}
-	switch t.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation] {
+	switch t.Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation) {
 	case "", workv1alpha2.ResourceConflictResolutionOverwrite, workv1alpha2.ResourceConflictResolutionAbort:
 		return nil
 	}

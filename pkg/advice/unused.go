@@ -20,7 +20,7 @@ func unused(p *state.Policy, related []report.Related) finding.List {
 		if object.Relation.Held || object.Relation.Lingers || s != prism.StatePropagated && (s != prism.StateUnmatched || p.Override == nil) {
 			return nil
 		}
-		if first == nil || object.Key.Compare(first.Key) < 0 {
+		if first == nil || object.Key.Compare(*first.Key) < 0 {
 			first = object
 		}
 	}

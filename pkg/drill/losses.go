@@ -21,7 +21,7 @@ const EachCluster = "cluster"
 func labelsOf(c *state.Cluster) labels.Set {
 	fields := labels.Set{"region": c.Object.Spec.Region, "provider": c.Object.Spec.Provider}
 	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
-	return labels.Merge(fields, c.Labels)
+	return labels.Merge(fields, c.Labels.Map())
 }
 
 // lossesOf returns the clusters that are lost together, for each scenario.

@@ -21,7 +21,7 @@ func (e *Engine) awaitBody(r *state.Reader, subject state.Subject) *Result {
 	choice := match.Match(r, e.Settings, subject)
 	shown := report.AwaitingBody(subject, &choice)
 	return &Result{
-		Key: subject.Key, View: shown.View, Matched: shown.Matched, Relations: shown.Relations,
+		Key: subject.Key, View: shown.View, Relations: shown.Relations,
 		Template: subject.Template, Binding: subject.Binding(), Policy: choice.Holder(),
 		Unlisted: true, AwaitsBody: true, basis: shown.Basis,
 	}

@@ -11,6 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -28,7 +29,7 @@ func (p *plane) editCluster(name string, edit func(*clusterv1alpha1.Cluster)) {
 		c := *s.Reader().Cluster(name)
 		c.Object = c.Object.DeepCopy()
 		edit(c.Object)
-		c.Labels = c.Object.Labels
+		c.Labels = entries.Of(c.Object.Labels)
 		s.Put(&c)
 	})
 }

@@ -111,7 +111,7 @@ func TestANewMatchCallsOffACleanupUnderWay(t *testing.T) {
 		p.apply(pp("next", byName, ""))
 		p.converge()
 		p.Expect(p.status(web).State).To(Equal(prism.StatePropagated))
-		p.Expect(p.views.Result(web).Binding.Annotations).NotTo(HaveKey(HavePrefix(prism.GroupName)))
+		p.Expect(p.views.Result(web).Binding.Annotations.Map()).NotTo(HaveKey(HavePrefix(prism.GroupName)))
 		p.Expect(p.works(web)).To(ConsistOf(HaveField("Preserve", false)))
 	})
 }

@@ -4,8 +4,6 @@
 package engine
 
 import (
-	"slices"
-
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -37,14 +35,7 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 		return nil
 	}
 	needSelected(r, e.Settings.Skips, policy)
-	var related []report.Related
-	for _, result := range results {
-		relations := result.Relations
-		first, _ := slices.BinarySearchFunc(relations, key, func(r report.Relation, key state.Key) int { return r.Policy.Compare(key) })
-		for i := first; i < len(relations) && relations[i].Policy == key; i++ {
-			related = append(related, report.Related{Key: result.Key, View: result.View, Relation: &relations[i]})
-		}
-	}
+	related := relatedTo(key, results)
 	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})
 	summary := report.PolicyMatch(r, policy, report.PolicyInput{
 		Skips: e.Settings.Skips, Related: related, Advice: findings, Live: live,
@@ -52,4 +43,26 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 	})
 	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)
 	return summaryWithGaps(r, policy, summary, results)
+}
+
+func relatedTo(policy state.Key, results []*Result) []report.Related {
+	related := make([]report.Related, 0, len(results))
+	add := func(result *Result, relations []report.Relation) {
+		for i := range relations {
+			related = append(related, report.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
+		}
+	}
+	asRival := map[state.Topic][]report.Relation{}
+	for _, result := range results {
+		add(result, report.To(policy, result.Relations.Own))
+		if rivals := result.Relations.Rivals; rivals != nil {
+			relations, known := asRival[rivals.ID]
+			if !known {
+				relations = report.To(policy, rivals.Relations)
+				asRival[rivals.ID] = relations
+			}
+			add(result, relations)
+		}
+	}
+	return related
 }

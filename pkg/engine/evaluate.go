@@ -122,7 +122,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	})
 
 	return &Result{
-		Key: subject.Key, View: shown.View, Matched: shown.Matched, Relations: shown.Relations,
+		Key: subject.Key, View: shown.View, Relations: shown.Relations,
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
 		basis: shown.Basis,

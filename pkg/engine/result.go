@@ -30,11 +30,8 @@ type Result struct {
 	// without a write.
 	Notices []plan.Event
 	// Copies are sorted by cluster, like the view's clusters. Only those say what members made of the Works.
-	Copies []works.Copy
-	// Matched are the policies of all kinds that select the object.
-	Matched []state.Key
-	// Relations are what the object contributes to PolicyMatches, sorted by policy.
-	Relations []report.Relation
+	Copies    []works.Copy
+	Relations report.Relations
 	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
 	Unlisted bool
 	// AwaitsBody is set if the store must first be given the template's body.

@@ -124,7 +124,7 @@ func TestAStaleParentThatIsRenderedAgainBringsItsNewDependencies(t *testing.T) {
 func TestAWildcardLeavesAnotherControllersBindingAlone(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, webYAML, pp("p", byWildcard, ""))
 	p.converge()
-	p.editBinding(web, func(b *state.Binding) { b.Labels[workv1alpha2.BindingManagedByLabel] = "other" })
+	p.editBinding(web, func(b *state.Binding) { b.Labels = b.Labels.With(workv1alpha2.BindingManagedByLabel, "other") })
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateBlocked), HaveField("Actions", BeEmpty())))
 }
 

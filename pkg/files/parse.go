@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -104,7 +105,10 @@ func (s *source) decode(isJSON bool, budget *int) (value any, err error) {
 		return nil, s.errorAt(1, err.Error())
 	}
 	if deeperThan(value, MaxDepth) {
-		return nil, s.errorAt(1, tooDeep)
+		if !isJSON {
+			err = checkTree(s, budget)
+		}
+		return nil, cmp.Or(err, error(s.errorAt(1, tooDeep)))
 	}
 	return value, nil
 }

@@ -24,19 +24,14 @@ var (
 // yamlToJSON converts a document as kubectl does, so that `on` is true and 010
 // is 8. It takes the document's expanded size from budget.
 func yamlToJSON(s *source, budget *int) ([]byte, error) {
-	var tree yaml.Node
-	if err := yaml.Unmarshal(s.text, &tree); err != nil {
-		return nil, s.syntaxError(err)
+	// Most documents have no anchor and no repeated key, and so need no second parse.
+	if bytes.IndexByte(s.text, '&') < 0 && *budget >= len(s.text) {
+		if converted, err := kubeyaml.YAMLToJSONStrict(s.text); err == nil {
+			*budget -= len(s.text)
+			return converted, nil
+		}
 	}
-	if len(tree.Content) == 0 {
-		return []byte("null"), nil
-	}
-	root := tree.Content[0]
-	// Charts often repeat a label and kubectl lets them, but in a policy a
-	// repeated key silently drops a rule.
-	_, version := child(root, "apiVersion")
-	check := treeCheck{s, budget, version != nil && strings.Contains(version.Value, "karmada.io/")}
-	if err := check.visit(root, 1); err != nil {
+	if err := checkTree(s, budget); err != nil {
 		return nil, err
 	}
 	converted, err := kubeyaml.YAMLToJSON(s.text)
@@ -44,6 +39,22 @@ func yamlToJSON(s *source, budget *int) ([]byte, error) {
 		return nil, s.syntaxError(err)
 	}
 	return converted, nil
+}
+
+// checkTree finds the line at which a document is too deep, grows too large or repeats a key.
+func checkTree(s *source, budget *int) error {
+	var tree yaml.Node
+	if err := yaml.Unmarshal(s.text, &tree); err != nil {
+		return s.syntaxError(err)
+	}
+	if len(tree.Content) == 0 {
+		return nil
+	}
+	root := tree.Content[0]
+	// Charts often repeat a label and kubectl lets them, but in a policy a
+	// repeated key silently drops a rule.
+	_, version := child(root, "apiVersion")
+	return treeCheck{s, budget, version != nil && strings.Contains(version.Value, "karmada.io/")}.visit(root, 1)
 }
 
 type treeCheck struct {

@@ -192,7 +192,7 @@ func (p *plane) withStatus(key state.Key, cluster, status string) []byte {
 	for _, s := range p.works {
 		if s.work.Identity == key && s.work.Cluster == cluster {
 			s.status, s.reported = nil, time.Now()
-			generation := s.work.ManifestMeta().Annotations["resourcetemplate.karmada.io/generation"]
+			generation := s.work.ManifestMeta().Annotations.Get("resourcetemplate.karmada.io/generation")
 			status = strings.ReplaceAll(status, "CURRENT", generation)
 			p.Expect(yaml.Unmarshal([]byte(status), &s.status)).To(Succeed())
 			return p.encode(s)

@@ -50,7 +50,7 @@ func (x *reading) foreseesRefusal(work *state.Work) bool {
 	if !slices.Contains(x.Records.LeftBehind(x.reader, x.Template.Key).Clusters, work.Cluster) {
 		return false
 	}
-	resolution := work.ManifestMeta().Annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
+	resolution := work.ManifestMeta().Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
 	if resolution == workv1alpha2.ResourceConflictResolutionOverwrite {
 		return false
 	}

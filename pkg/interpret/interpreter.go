@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"context"
+	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
@@ -37,6 +38,14 @@ func (i interpreter) answer(t *state.Template, q question) answer {
 
 // Revision implements engine.Interpreter.
 func (i interpreter) Revision(kind schema.GroupVersionKind) uint64 { return i.rules().revision(kind) }
+
+// Native implements engine.Interpreter.
+func (i interpreter) Native(kind schema.GroupVersionKind) bool {
+	r := i.rules()
+	return !slices.ContainsFunc([]operation{opReplicas, opComponents, opDependencies}, func(op operation) bool {
+		return r.custom(kind, op) || bundled().HookEnabled(kind, op)
+	})
+}
 
 // HookEnabled implements engine.Interpreter.
 func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/entries"
 )
 
 // Claim is a propagation policy's mark on a template, binding or manifest.
@@ -22,38 +23,37 @@ type Claim struct {
 
 // ClaimOn returns the claim that Karmada honours, nil if there is none. A label
 // without its annotations is no claim.
-func ClaimOn(labels, annotations map[string]string) *Claim {
-	id := labels[policyv1alpha1.PropagationPolicyPermanentIDLabel]
-	namespace := annotations[policyv1alpha1.PropagationPolicyNamespaceAnnotation]
-	name := annotations[policyv1alpha1.PropagationPolicyNameAnnotation]
+func ClaimOn(labels, annotations entries.Set) *Claim {
+	id := labels.Get(policyv1alpha1.PropagationPolicyPermanentIDLabel)
+	namespace := annotations.Get(policyv1alpha1.PropagationPolicyNamespaceAnnotation)
+	name := annotations.Get(policyv1alpha1.PropagationPolicyNameAnnotation)
 	if id != "" && namespace != "" && name != "" {
 		return &Claim{prism.PolicyReference{Kind: KindPropagationPolicy, Namespace: namespace, Name: name}, id}
 	}
-	id = labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel]
-	name = annotations[policyv1alpha1.ClusterPropagationPolicyAnnotation]
+	id = labels.Get(policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel)
+	name = annotations.Get(policyv1alpha1.ClusterPropagationPolicyAnnotation)
 	if id != "" && name != "" {
 		return &Claim{prism.PolicyReference{Kind: KindClusterPropagationPolicy, Name: name}, id}
 	}
 	return nil
 }
 
-// SetClaim replaces the claims in labels and annotations. Nil removes them.
-func SetClaim(labels, annotations map[string]string, claim *Claim) {
-	delete(labels, policyv1alpha1.PropagationPolicyPermanentIDLabel)
-	delete(labels, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel)
-	delete(annotations, policyv1alpha1.PropagationPolicyNamespaceAnnotation)
-	delete(annotations, policyv1alpha1.PropagationPolicyNameAnnotation)
-	delete(annotations, policyv1alpha1.ClusterPropagationPolicyAnnotation)
+// WithClaim returns labels and annotations with a claim in place of any others. Nil removes them.
+func WithClaim(labels, annotations entries.Set, claim *Claim) (newLabels, newAnnotations entries.Set) {
+	labels = labels.Without(policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel)
+	annotations = annotations.Without(policyv1alpha1.PropagationPolicyNamespaceAnnotation,
+		policyv1alpha1.PropagationPolicyNameAnnotation, policyv1alpha1.ClusterPropagationPolicyAnnotation)
 	if claim == nil {
-		return
+		return labels, annotations
 	}
-	labels[PolicyIDLabel(claim.Policy.Namespace)] = claim.ID
-	if claim.Policy.Namespace == "" {
-		annotations[policyv1alpha1.ClusterPropagationPolicyAnnotation] = claim.Policy.Name
-	} else {
-		annotations[policyv1alpha1.PropagationPolicyNamespaceAnnotation] = claim.Policy.Namespace
-		annotations[policyv1alpha1.PropagationPolicyNameAnnotation] = claim.Policy.Name
+	policy := claim.Policy
+	labels = labels.With(PolicyIDLabel(policy.Namespace), claim.ID)
+	if policy.Namespace == "" {
+		return labels, annotations.With(policyv1alpha1.ClusterPropagationPolicyAnnotation, policy.Name)
 	}
+	return labels, annotations.WithAll(
+		entries.Entry{Key: policyv1alpha1.PropagationPolicyNamespaceAnnotation, Value: policy.Namespace},
+		entries.Entry{Key: policyv1alpha1.PropagationPolicyNameAnnotation, Value: policy.Name})
 }
 
 // PolicyIDLabel returns the label that holds the ID of a propagation policy in namespace.
@@ -86,10 +86,10 @@ func AppliedRules(record string) (rules []overridemanager.OverridePolicyShadow, 
 // AppliedOverrides returns the override policies that a Work's annotations name.
 // namespace is that of its template. If an annotation is malformed, the list is
 // not complete, and any override may have been applied.
-func AppliedOverrides(annotations map[string]string, namespace string) (policies []prism.PolicyReference, complete bool) {
+func AppliedOverrides(annotations entries.Set, namespace string) (policies []prism.PolicyReference, complete bool) {
 	complete = true
 	for _, annotation := range OverrideAnnotations {
-		rules, err := AppliedRules(annotations[annotation])
+		rules, err := AppliedRules(annotations.Get(annotation))
 		if err != nil {
 			complete = false
 			continue
@@ -108,8 +108,8 @@ func AppliedOverrides(annotations map[string]string, namespace string) (policies
 
 // Dependencies returns those that a binding's annotation lists. Karmada's webhook
 // refuses a malformed list and its controller ignores one, so that counts as none.
-func Dependencies(annotations map[string]string) []configv1alpha1.DependentObjectReference {
-	listed := annotations[util.DependenciesAnnotationKey]
+func Dependencies(annotations entries.Set) []configv1alpha1.DependentObjectReference {
+	listed := annotations.Get(util.DependenciesAnnotationKey)
 	if listed == "" {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
@@ -28,22 +29,21 @@ func TestEveryBadFlagIsNamed(t *testing.T) {
 func TestAClaimNeedsItsLabelAndItsAnnotations(t *testing.T) {
 	g := NewWithT(t)
 	claim := &karmada.Claim{Policy: prism.PolicyReference{Kind: karmada.KindPropagationPolicy, Namespace: "ns", Name: "p"}, ID: "id"}
-	labels, annotations := map[string]string{}, map[string]string{}
-	karmada.SetClaim(labels, annotations, claim)
+	labels, annotations := karmada.WithClaim(entries.Set{}, entries.Set{}, claim)
 	g.Expect(karmada.ClaimOn(labels, annotations)).To(Equal(claim))
-	g.Expect(karmada.ClaimOn(labels, nil)).To(BeNil())
-	g.Expect(karmada.ClaimOn(nil, annotations)).To(BeNil())
+	g.Expect(karmada.ClaimOn(labels, entries.Set{})).To(BeNil())
+	g.Expect(karmada.ClaimOn(entries.Set{}, annotations)).To(BeNil())
 }
 
 func TestAMalformedListOfOverridesIsIncomplete(t *testing.T) {
 	g := NewWithT(t)
-	policies, complete := karmada.AppliedOverrides(map[string]string{
+	policies, complete := karmada.AppliedOverrides(entries.Of(map[string]string{
 		"policy.karmada.io/applied-overrides":         `[{"policyName":"o"}]`,
 		"policy.karmada.io/applied-cluster-overrides": `[{"policyName":"cut off`,
-	}, "ns")
+	}), "ns")
 	g.Expect(policies).To(ConsistOf(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"}))
 	g.Expect(complete).To(BeFalse())
 
-	_, complete = karmada.AppliedOverrides(nil, "ns")
+	_, complete = karmada.AppliedOverrides(entries.Set{}, "ns")
 	g.Expect(complete).To(BeTrue())
 }

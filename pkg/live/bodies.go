@@ -2,13 +2,8 @@ package live
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -62,58 +57,4 @@ func (s *Source) fetchAmong(
 		return nil
 	})
 	return found, err
-}
-
-// streamPage is decodePage for a kind whose page may be too large to hold. It takes the items out as they arrive.
-func (c collection) streamPage(stream *json.Decoder) (runtime.Object, error) {
-	var items []runtime.Object
-	var text json.RawMessage
-	rest := map[string]json.RawMessage{}
-	_, err := stream.Token()
-	for err == nil && stream.More() {
-		var field json.Token
-		field, err = stream.Token()
-		name := fmt.Sprint(field)
-		switch {
-		case err != nil:
-		case name == "items":
-			rest[name] = json.RawMessage("[]")
-			items, err = c.streamItems(stream)
-		default:
-			err = stream.Decode(&text)
-			rest[name] = slices.Clone(text)
-		}
-	}
-	if err == nil {
-		_, err = stream.Token()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the list: %w", err)
-	}
-	envelope, _ := json.Marshal(rest) // Its values were just decoded.
-	page, err := c.decodePage(envelope)
-	if err != nil {
-		return nil, err
-	}
-	page.(*metainternalversion.List).Items = items
-	return page, nil
-}
-
-func (c collection) streamItems(stream *json.Decoder) (items []runtime.Object, err error) {
-	opening, err := stream.Token()
-	if err != nil || opening == nil {
-		return nil, err
-	}
-	if opening != json.Delim('[') {
-		return nil, errors.New("its items are no array")
-	}
-	var text json.RawMessage
-	for stream.More() {
-		if err := stream.Decode(&text); err != nil {
-			return nil, err
-		}
-		items = append(items, c.decode(c.withType(string(text))))
-	}
-	_, err = stream.Token()
-	return items, err
 }

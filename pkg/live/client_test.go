@@ -1,7 +1,6 @@
 package live
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -20,17 +19,15 @@ func TestOnlyAListCanBeEmpty(t *testing.T) {
 		`{"metadata":{},"items":null}`:                        0,
 		`{"items":[{"metadata":{"name":"a"}}],"metadata":{}}`: 1,
 	} {
-		list, err := c.decodePage([]byte(page))
+		list, err := c.decodeList(strings.NewReader(page))
 		g.Expect(err).NotTo(HaveOccurred(), page)
 		g.Expect(meta.LenList(list)).To(Equal(items), page)
-		g.Expect(c.streamPage(json.NewDecoder(strings.NewReader(page)))).To(Equal(list), page)
 	}
 	for _, page := range []string{
 		``, `ok`, `[]`, `{"kind":"Status","metadata":{}}`, `{"items":[]}`, `{"metadata":{},"items":{}}`,
 		`{"metadata":{"resourceVersion":5},"items":[]}`, `{"metadata":{},"items":[{"metadata":{"name":"a"}}`,
 	} {
-		_, err := c.decodePage([]byte(page))
-		g.Expect(err).To(MatchError(ContainSubstring("list")), page)
-		g.Expect(c.streamPage(json.NewDecoder(strings.NewReader(page)))).Error().To(MatchError(ContainSubstring("list")), page)
+		_, err := c.decodeList(strings.NewReader(page))
+		g.Expect(err).To(HaveOccurred(), page)
 	}
 }

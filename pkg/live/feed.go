@@ -38,8 +38,9 @@ type feed struct {
 	deliver func(change)
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
-	// onPage, if set, is told how many objects each page of a list had.
-	onPage   func(objects int)
+	// paged is set once a list has failed after more than slowList, as one does that is too long for one request.
+	paged    bool
+	slowList time.Duration
 	known    map[state.Key]string
 	failures int
 

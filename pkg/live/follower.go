@@ -85,7 +85,7 @@ func (p *Partial) start(r state.Range) *follower {
 		byName := fields.OneTermEqualSelector("metadata.name", r.Name).String()
 		f.feed.fieldSelector = strings.TrimSuffix(byName+","+whole.fieldSelector, ",")
 	}
-	f.feed.onPage = func(objects int) { p.listed.Add(int64(objects)) }
+	f.feed.onListed = func() { p.listed.Add(1) }
 	f.feed.onFailure = func(err error, lasting time.Duration) {
 		if f.feed.listed.Load() || retryAfter(err) > 0 && lasting < throttledLimit {
 			return

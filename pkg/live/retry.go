@@ -5,7 +5,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -27,16 +26,19 @@ func retryAfter(err error) time.Duration {
 	return wait.Jitter(time.Duration(max(seconds, 1))*time.Second, 0.25)
 }
 
-// list gets one page, and asks for the same page again when told to wait. On any
+// list gets a list or one page of it, and asks for the same again when told to wait. On any
 // error that it returns, the reflector starts from the first page.
 func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	f.listing.Lock()
 	defer f.listing.Unlock()
+	// The API server streams a whole list from its cache, but may read later pages from etcd, at several times the cost.
+	if !f.paged {
+		options.Limit = 0
+	}
 	for ctx.Err() == nil {
+		began := time.Now()
 		page, err := f.collection.list(ctx, options)
-		if err == nil && f.onPage != nil {
-			f.onPage(meta.LenList(page))
-		}
+		f.paged = f.paged || err != nil && time.Since(began) > f.slowList
 		delay := retryAfter(err)
 		if delay == 0 {
 			return page, err

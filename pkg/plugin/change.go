@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
@@ -73,7 +74,7 @@ func prunable(base map[state.Key]*files.Document, documents []*files.Document, a
 	}
 	return slices.DeleteFunc(absent, func(key state.Key) bool {
 		d := base[key]
-		m := &state.Meta{Key: key, Labels: d.GetLabels(), Annotations: d.GetAnnotations(), Owners: d.GetOwnerReferences()}
+		m := &state.Meta{Key: key, Labels: entries.Of(d.GetLabels()), Annotations: entries.Of(d.GetAnnotations()), Owners: d.GetOwnerReferences()}
 		// A repository that has its own Namespace says nothing about the others.
 		return !covered[scopeOf(key)] || key.IsNamespace() || !dryrun.Prunes(m)
 	})

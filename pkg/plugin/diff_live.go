@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
@@ -96,7 +97,7 @@ func (d *diff) pruneRelease(
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(had), state.Key.Compare) {
 		live := had[key]
-		if dryrun.Prunes(&state.Meta{Key: key, Labels: live.Labels, Annotations: live.Annotations, Owners: live.OwnerReferences}) {
+		if dryrun.Prunes(&state.Meta{Key: key, Labels: entries.Of(live.Labels), Annotations: entries.Of(live.Annotations), Owners: live.OwnerReferences}) {
 			kind, _ := objects.Catalog.Get(key.GroupKind())
 			c.remove(kind.Preferred().String(), key)
 		}

@@ -61,7 +61,7 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 					add(prism.RiskDeletesData, cluster, "With the replicas that go, "+cluster+" loses "+lost+".")
 				}
 			}
-			if old.ManifestMeta().Key != w.ManifestMeta().Key {
+			if old.Identity != w.Identity {
 				add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
 			} else if field := changedImmutable(old, w); field != "" {
 				add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
@@ -110,9 +110,13 @@ var immutableFields = map[string][]string{
 }
 
 func changedImmutable(old, next *state.Work) string {
-	for _, field := range immutableFields[next.Identity.GroupKind().String()] {
-		before, after := gjson.GetBytes(old.Manifest.JSON(), field), gjson.GetBytes(next.Manifest.JSON(), field)
-		if !reflect.DeepEqual(before.Value(), after.Value()) {
+	fields := immutableFields[next.Identity.GroupKind().String()]
+	if len(fields) == 0 {
+		return ""
+	}
+	before, after := gjson.GetManyBytes(old.Manifest.JSON(), fields...), gjson.GetManyBytes(next.Manifest.JSON(), fields...)
+	for i, field := range fields {
+		if before[i].Raw != after[i].Raw && !reflect.DeepEqual(before[i].Value(), after[i].Value()) {
 			return field
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -47,7 +48,10 @@ func (r *rig) deleteRecord(key state.Key) {
 func (r *rig) annotateRecord(key state.Key, annotations map[string]string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	record := r.store.Reader().Template(key).WithMetadata(nil, annotations)
+	record := r.store.Reader().Template(key)
+	annotated := record.Meta
+	annotated.Annotations = entries.Of(annotations)
+	record = record.WithMetadata(annotated)
 	record.ResourceVersion = strconv.FormatInt(time.Now().UnixNano(), 10)
 	r.store.Put(record)
 }
@@ -134,7 +138,7 @@ func TestALiftLetsThroughWhatWasAgreedAndNoMore(t *testing.T) {
 		r.pass(time.Minute)
 		for _, refused := range []string{"3", "all"} {
 			r.lift(refused)
-			r.Expect(r.record(records.Brake()).Annotations).To(BeEmpty(), refused)
+			r.Expect(r.record(records.Brake()).Annotations.Map()).To(BeEmpty(), refused)
 		}
 		r.due("d")
 		r.pass(time.Minute)
@@ -201,7 +205,7 @@ func TestClaimingAReplacedTemplateAgainIsNoFight(t *testing.T) {
 			replaced := template("a")
 			replaced.ResourceVersion = strconv.Itoa(1000 + i)
 			claimed := *replaced
-			claimed.Labels = map[string]string{"claim": "id"}
+			claimed.Labels = entries.Of(map[string]string{"claim": "id"})
 			r.due("a", plan.ByKarmada(plan.Claim, "because").Changing(replaced, &claimed))
 		}
 		r.Expect(r.written()).To(HaveLen(8))

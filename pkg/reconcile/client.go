@@ -2,12 +2,12 @@ package reconcile
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -149,7 +149,7 @@ func do[T any](ctx context.Context, r *rest.Request) (answer T, err error) {
 		return answer, err
 	}
 	body, _ := result.Raw()
-	if err := json.Unmarshal(body, &answer); err != nil {
+	if err := jsonv2.Unmarshal(body, &answer, state.LenientJSON); err != nil {
 		return answer, fmt.Errorf("reading the API server's answer: %w", err)
 	}
 	return answer, nil

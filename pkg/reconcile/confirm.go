@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -14,6 +13,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -111,7 +111,7 @@ func agrees(known *state.Meta, live *metav1.ObjectMeta) bool {
 	}
 	return known.ResourceVersion == live.ResourceVersion ||
 		live.Generation > 0 && known.Generation == live.Generation && known.Terminating == (live.DeletionTimestamp != nil) &&
-			maps.Equal(known.Labels, live.Labels) && maps.Equal(known.Annotations, live.Annotations)
+			known.Labels == entries.Of(live.Labels) && known.Annotations == entries.Of(live.Annotations)
 }
 
 // outdated reports whether a write failed because its object has changed.

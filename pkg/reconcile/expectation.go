@@ -85,7 +85,10 @@ func (r *round) storeCaughtUp(ctx context.Context) bool {
 		}
 	}
 	s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.created == nil && e.expired() })
-	return len(s.unseen) == 0
+	if len(s.unseen) == 0 {
+		s.unseen = nil // A subject is remembered for long after its last write.
+	}
+	return s.unseen == nil
 }
 
 func (e expectation) expired() bool { return time.Now().After(e.expires) }

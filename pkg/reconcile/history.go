@@ -3,7 +3,6 @@ package reconcile
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -28,9 +27,10 @@ const (
 
 // history holds the last write to each of a subject's objects, to tell when
 // another controller keeps undoing it.
-type history map[state.Key]*pastWrite
+type history []*pastWrite
 
 type pastWrite struct {
+	target     state.Key
 	change     digest
 	uid        types.UID
 	generation int64
@@ -65,24 +65,37 @@ func (p *pastWrite) undoneBefore(w *plan.Write, change digest, soleWriter bool) 
 	return p.change == change || soleWriter && rewritten
 }
 
-func (h history) record(w *plan.Write, change digest, answer *metav1.ObjectMeta, soleWriter bool) {
+// of returns the last write to an object, or nil.
+func (h history) of(target state.Key) *pastWrite {
+	if i := slices.IndexFunc(h, func(p *pastWrite) bool { return p.target == target }); i >= 0 {
+		return h[i]
+	}
+	return nil
+}
+
+func (h *history) forget(target state.Key) {
+	*h = slices.DeleteFunc(*h, func(p *pastWrite) bool { return p.target == target })
+}
+
+func (h *history) record(w *plan.Write, change digest, answer *metav1.ObjectMeta, soleWriter bool) {
 	key := w.Target().Key
-	write := &pastWrite{change: change, uid: answer.UID, generation: answer.Generation, at: time.Now()}
-	if last := h[key]; last.undoneBefore(w, change, soleWriter) {
+	write := &pastWrite{target: key, change: change, uid: answer.UID, generation: answer.Generation, at: time.Now()}
+	if last := h.of(key); last.undoneBefore(w, change, soleWriter) {
 		write.repeats = last.repeats + 1
 	}
-	h[key] = write
+	h.forget(key)
+	*h = append(*h, write)
 }
 
 // lost reports whether this very write has been undone too often to try again.
 func (h history) lost(w *plan.Write, change digest) bool {
-	last := h[w.Target().Key]
+	last := h.of(w.Target().Key)
 	return last.undoneBefore(w, change, false) && last.repeats >= maxRepeats
 }
 
 // pause returns how much longer w must wait, and whether that pause starts now.
 func (h history) pause(w *plan.Write, change digest, soleWriter bool) (left time.Duration, first bool) {
-	last := h[w.Target().Key]
+	last := h.of(w.Target().Key)
 	if !last.undoneBefore(w, change, soleWriter) || last.repeats < freeRepeats {
 		return 0, false
 	}
@@ -94,8 +107,8 @@ func (h history) pause(w *plan.Write, change digest, soleWriter bool) (left time
 	return left, true
 }
 
-func (h history) expire(now time.Time) {
-	maps.DeleteFunc(h, func(_ state.Key, p *pastWrite) bool { return now.Sub(p.at) > fightMemory })
+func (h *history) expire(now time.Time) {
+	*h = slices.DeleteFunc(*h, func(p *pastWrite) bool { return now.Sub(p.at) > fightMemory })
 }
 
 // lastWriter names whoever else last wrote an object since a time, apart from its status.

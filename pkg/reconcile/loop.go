@@ -166,7 +166,7 @@ func (l *loop) acquire(key state.Key) *subject {
 	defer l.mu.Unlock()
 	s := l.subjects[key]
 	if s == nil {
-		s = &subject{timers: timers{}, history: history{}}
+		s = &subject{timers: timers{}}
 		l.subjects[key] = s
 	}
 	s.busy = true

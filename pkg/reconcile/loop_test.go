@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 )
 
 func TestWaitsRestartAndBlockNothing(t *testing.T) {
@@ -100,7 +101,7 @@ func TestOnlyAnotherWriteCutsABackOffShort(t *testing.T) {
 func TestBindingGetsTheTemplatesNewVersion(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		claimed := template("a")
-		claimed.Labels = map[string]string{"claim": "id"}
+		claimed.Labels = entries.Of(map[string]string{"claim": "id"})
 		r.due("a",
 			plan.ByAssist(plan.ReleaseClaim, prism.JobClaims, "because").Changing(template("a"), claimed),
 			plan.ByAssist(plan.CreateBinding, prism.JobWildcards, "because").Changing(nil, binding("a")))

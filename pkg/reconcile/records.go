@@ -71,7 +71,7 @@ func (k *recordKeeper) keepBrake(ctx context.Context) error {
 	}
 	// Nothing may be released on a count that lags.
 	k.views.Flush()
-	if record != nil && record.Annotations[prism.LiftAnnotation] != "" {
+	if record != nil && record.Annotations.Get(prism.LiftAnnotation) != "" {
 		if err := k.answerLift(ctx, record); err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ func (k *recordKeeper) keepBrake(ctx context.Context) error {
 // answerLift takes a refused request off the record. Left there, it would be
 // granted as soon as a part of the mistake was undone.
 func (k *recordKeeper) answerLift(ctx context.Context, record *state.Template) error {
-	request := record.Annotations[prism.LiftAnnotation]
+	request := record.Annotations.Get(prism.LiftAnnotation)
 	if agreed, err := strconv.Atoi(request); err == nil && record.ResourceVersion != k.answered {
 		k.answered = record.ResourceVersion
 		if released, lifted := k.brake.lift(agreed); lifted {

@@ -47,8 +47,8 @@ func (r reporter) done(result *engine.Result, w *plan.Write, answer *metav1.Obje
 		return
 	}
 	for _, event := range w.Events {
-		on := event.On
-		if on.UID == "" && state.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name) == target.Key {
+		on := plan.EventTarget(event.On)
+		if on.UID == "" && event.On.Key == target.Key {
 			on.UID = answer.UID
 		}
 		r.recorder.Event(&on, event.Type, event.Reason, event.Message)
@@ -65,8 +65,9 @@ func (r reporter) notices(before, after *engine.Result) {
 		return
 	}
 	for _, event := range after.Notices {
-		if before == nil || !slices.Contains(before.Notices, event) {
-			r.recorder.Event(&event.On, event.Type, event.Reason, event.Message)
+		same := func(old plan.Event) bool { return old.On.UID == event.On.UID && old.Message == event.Message }
+		if before == nil || !slices.ContainsFunc(before.Notices, same) {
+			r.recorder.Event(ptr.To(plan.EventTarget(event.On)), event.Type, event.Reason, event.Message)
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (r *request) mergePatch(old, updated state.Object) error {
 // writable encodes the parts of a template or binding that a write may change.
 func writable(object state.Object) ([]byte, error) {
 	m := object.Metadata()
-	meta := metav1.ObjectMeta{Labels: m.Labels, Annotations: m.Annotations}
+	meta := metav1.ObjectMeta{Labels: m.Labels.Map(), Annotations: m.Annotations.Map()}
 	binding, ok := object.(*state.Binding)
 	if !ok {
 		return json.Marshal(map[string]any{"metadata": meta})
@@ -147,8 +147,8 @@ func (r *request) patchWork(old, updated *state.Work) error {
 			ops = append(ops, entryOperations(path, before, after)...)
 		}
 	}
-	setEntries("/metadata/labels", old.Labels, updated.Labels)
-	setEntries("/metadata/annotations", old.Annotations, updated.Annotations)
+	setEntries("/metadata/labels", old.Labels.Map(), updated.Labels.Map())
+	setEntries("/metadata/annotations", old.Annotations.Map(), updated.Annotations.Map())
 	set(!slices.Equal(old.Finalizers, updated.Finalizers), "/metadata/finalizers", append([]string{}, updated.Finalizers...))
 	set(len(old.Owners)+len(updated.Owners) > 0 && !reflect.DeepEqual(old.Owners, updated.Owners),
 		"/metadata/ownerReferences", append([]metav1.OwnerReference{}, updated.Owners...))

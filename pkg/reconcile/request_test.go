@@ -11,14 +11,15 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
 	g := NewWithT(t)
 	old, updated := binding("a"), binding("a")
-	old.Labels, old.Spec.Replicas = map[string]string{"theirs": "1", "ours": "1"}, 1
-	updated.Labels, updated.Spec.Replicas = map[string]string{"theirs": "1"}, 2
+	old.Labels, old.Spec.Replicas = entries.Of(map[string]string{"theirs": "1", "ours": "1"}), 1
+	updated.Labels, updated.Spec.Replicas = entries.Of(map[string]string{"theirs": "1"}), 2
 	req, err := newRequest(location{}, &plan.Write{Old: old, New: updated})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(req.body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
@@ -32,7 +33,7 @@ func TestWorkPatchKeepsNullsAndOthersFields(t *testing.T) {
 	g := NewWithT(t)
 	w := rewrite("a", "m1", 1, `{"empty":null}`)
 	old, updated := w.Old.(*state.Work), w.New.(*state.Work)
-	old.Labels, updated.Labels = map[string]string{"a/b": "1"}, map[string]string{"c~d": ""}
+	old.Labels, updated.Labels = entries.Of(map[string]string{"a/b": "1"}), entries.Of(map[string]string{"c~d": ""})
 	old.Suspended = true
 	req, err := newRequest(location{}, &w)
 	g.Expect(err).NotTo(HaveOccurred())

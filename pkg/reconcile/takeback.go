@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -147,6 +148,6 @@ func (c lateCreate) isOurs(live *metav1.ObjectMeta) bool {
 	if c.work == nil {
 		return len(live.OwnerReferences) > 0 // A binding without one was orphaned on purpose.
 	}
-	current := state.Work{Meta: state.Meta{Labels: live.Labels}}
+	current := state.Work{Meta: state.Meta{Labels: entries.Of(live.Labels)}}
 	return current.BindingID() == c.work.BindingID()
 }

@@ -40,14 +40,14 @@ func (r *round) awaitBrake(w *plan.Write) bool {
 // awaitPause reports whether a write may be made although it may have been
 // undone before. If not, it is paused, or stopped for good.
 func (r *round) awaitPause(ctx context.Context, w *plan.Write, req *request, change digest) bool {
-	last := r.subject.history[w.Target().Key]
+	last := r.subject.history.of(w.Target().Key)
 	otherWriter := func() string {
 		// Without an answer the report just lacks the writer's name.
 		live, _ := r.api.get(ctx, req.location)
 		return lastWriter(live, last.at)
 	}
 	if r.subject.history.lost(w, change) {
-		delete(r.subject.history, w.Target().Key)
+		r.subject.history.forget(w.Target().Key)
 		r.fights.stop(r.key, w.Target().Key, change, r.report.stopped(r.result, w, otherWriter()))
 		return false
 	}

@@ -60,7 +60,7 @@ func renamed(work *state.Work) bool {
 }
 
 func renamedBy(work *state.Work, annotation string) bool {
-	rules, err := karmada.AppliedRules(work.Annotations[annotation])
+	rules, err := karmada.AppliedRules(work.Annotations.Get(annotation))
 	return err != nil || slices.ContainsFunc(rules, func(rule overridemanager.OverridePolicyShadow) bool {
 		return slices.ContainsFunc(pointersOf(rule.Overriders), holdsIdentity)
 	})
@@ -104,7 +104,7 @@ func overridesOn(template state.Key, work *state.Work) []state.Key {
 		if annotation.kind == karmada.KindOverridePolicy && !renamedBy(work, util.AppliedClusterOverrides) {
 			key.Namespace = template.Namespace
 		}
-		rules, err := karmada.AppliedRules(work.Annotations[annotation.key])
+		rules, err := karmada.AppliedRules(work.Annotations.Get(annotation.key))
 		if err != nil {
 			keys = append(keys, key)
 		}

@@ -41,7 +41,7 @@ func (w *storedWork) trace(binding *state.Binding) {
 	w.records = map[string]any{}
 	for _, annotation := range recordAnnotations {
 		var record []any
-		if utiljson.Unmarshal([]byte(w.Annotations[annotation.key]), &record) == nil {
+		if utiljson.Unmarshal([]byte(w.Annotations.Get(annotation.key)), &record) == nil {
 			w.records[annotation.key] = record
 		}
 	}

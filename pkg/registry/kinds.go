@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 )
 
 // kind describes one view resource, whose views are kept as T.
@@ -39,10 +39,10 @@ type family[T any] struct {
 	cells   func(runtime.Object) []any
 }
 
-// binding is an EffectiveBinding and the policies that select its object.
+// binding is an EffectiveBinding and how its object bears on policies.
 type binding struct {
-	view    *prism.EffectiveBinding
-	matched []state.Key
+	view      *prism.EffectiveBinding
+	relations report.Relations
 }
 
 var bindingFamily = &family[binding]{
@@ -56,7 +56,12 @@ var bindingFamily = &family[binding]{
 		},
 		"matchedPolicy": func(b binding, value string) bool {
 			kind, name, _ := strings.Cut(value, ":")
-			return slices.ContainsFunc(b.matched, func(p state.Key) bool { return p.Name == name && strings.EqualFold(p.Kind, kind) })
+			for r := range b.relations.All() {
+				if r.Selected && r.Policy.Name == name && strings.EqualFold(r.Policy.Kind, kind) {
+					return true
+				}
+			}
+			return false
 		},
 	},
 	aliases: func(b binding) []string {

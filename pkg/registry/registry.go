@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/watchcache"
 )
@@ -91,9 +92,19 @@ func (r *Registry) SetResult(key state.Key, result *engine.Result) {
 		store.Delete(name)
 		return
 	}
-	if old := store.Get(name); old == nil || old.Value.view != result.View || !slices.Equal(old.Value.matched, result.Matched) {
-		store.Put(name, binding{result.View, result.Matched})
+	if old := store.Get(name); old == nil || old.Value.view != result.View || !slices.Equal(selecting(old.Value.relations), selecting(result.Relations)) {
+		store.Put(name, binding{result.View, result.Relations})
 	}
+}
+
+// selecting leaves out the rivals, as a view lists those itself.
+func selecting(relations report.Relations) (policies []state.Key) {
+	for _, r := range relations.Own {
+		if r.Selected {
+			policies = append(policies, r.Policy)
+		}
+	}
+	return policies
 }
 
 // SetMatch serves a policy's new PolicyMatch. Nil removes it.

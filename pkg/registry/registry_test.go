@@ -20,6 +20,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/watchcache"
@@ -54,7 +55,11 @@ var (
 
 func put(r *Registry, name string, status prism.EffectiveBindingStatus, matched ...state.Key) *engine.Result {
 	key := state.Key{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
-	result := &engine.Result{Key: key, Matched: matched, View: &prism.EffectiveBinding{
+	var relations report.Relations
+	for _, policy := range matched {
+		relations.Own = append(relations.Own, report.Relation{Policy: policy, Selected: true})
+	}
+	result := &engine.Result{Key: key, Relations: relations, View: &prism.EffectiveBinding{
 		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.ViewName()},
 		Spec:       prism.EffectiveBindingSpec{Resource: prism.ObjectReference{Kind: key.Kind, Name: name}},
 		Status:     status,

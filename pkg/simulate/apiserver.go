@@ -7,33 +7,28 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // write does what the API server and the webhooks do with a planned write.
-func (s *Simulation) write(w *plan.Write) error {
+func (s *Simulation) write(w *plan.Write) {
 	switch object := w.New.(type) {
 	case nil:
 		s.remove(w.Old.Metadata().Key)
 	case *state.Template:
-		template, err := admit.Relabelled(object, s.reader.Template(object.Key))
-		if err != nil {
-			return err
-		}
-		s.put(template)
+		s.put(admit.Relabelled(object, s.reader.Template(object.Key)))
 	case *state.Binding:
 		s.putBinding(*object)
 	case *state.Work:
 		s.putWork(*object)
 	}
-	return nil
 }
 
 // put stores an object that nothing else refers to yet.
@@ -46,7 +41,7 @@ func (s *Simulation) putBinding(b state.Binding) {
 	old := s.reader.Binding(b.Key)
 	if old == nil {
 		b.UID, b.Generation = admit.UID(b.Key), 1
-		b.Labels = labels.Merge(labels.Set{karmada.BindingIDLabel(b.Namespace): admit.PermanentID(b.Key)}, b.Labels)
+		b.Labels = entries.Set{}.With(karmada.BindingIDLabel(b.Namespace), admit.PermanentID(b.Key)).Merged(b.Labels)
 	} else {
 		b.Generation = generationAfter(old, &b)
 	}
@@ -58,7 +53,7 @@ func (s *Simulation) putBinding(b state.Binding) {
 }
 
 func generationAfter(old, b *state.Binding) int64 {
-	if equality.Semantic.DeepEqual(&old.Spec, &b.Spec) {
+	if bind.SameSpec(old, b) {
 		return old.Generation
 	}
 	return old.Generation + 1
@@ -96,7 +91,7 @@ func Conflicts(w *state.Work) bool {
 
 // Overwrites reports whether a Work replaces an object that the member has already.
 func Overwrites(w *state.Work) bool {
-	resolution := w.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
+	resolution := w.Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
 	return resolution == workv1alpha2.ResourceConflictResolutionOverwrite
 }
 

@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
@@ -43,7 +42,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 			continue
 		}
 		_, isCluster := object.(*state.Cluster)
-		relabelled := old != nil && !maps.Equal(old.Metadata().Labels, m.Labels)
+		relabelled := old != nil && old.Metadata().Labels != m.Labels
 		if old == nil || old.Metadata().Generation != m.Generation || isCluster && relabelled {
 			s.announce(&heard, old)
 			s.announce(&heard, object)

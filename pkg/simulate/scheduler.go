@@ -18,9 +18,9 @@ import (
 // enqueue hands a changed binding to the scheduler, which ignores one that
 // neither a policy nor another tool claims.
 func (s *Simulation) enqueue(b *state.Binding) {
-	if b.Labels[policyv1alpha1.PropagationPolicyPermanentIDLabel] != "" ||
-		b.Labels[policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel] != "" ||
-		b.Labels[workv1alpha2.BindingManagedByLabel] != "" {
+	if b.Labels.Get(policyv1alpha1.PropagationPolicyPermanentIDLabel) != "" ||
+		b.Labels.Get(policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel) != "" ||
+		b.Labels.Get(workv1alpha2.BindingManagedByLabel) != "" {
 		s.unscheduled[b.Key] = true
 	}
 }

@@ -207,9 +207,7 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 		if w.Brake == plan.Removal && s.mode().Allows(w, result.Key) {
 			s.guarded[result.Key] = true
 		}
-		if err := s.write(w); err != nil {
-			return wrote, err
-		}
+		s.write(w)
 	}
 	return wrote, nil
 }

@@ -6,6 +6,8 @@ import (
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/helper"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -13,7 +15,7 @@ import (
 )
 
 // ID returns the binding's permanent ID.
-func (b *Binding) ID() string { return b.Labels[karmada.BindingIDLabel(b.Namespace)] }
+func (b *Binding) ID() string { return b.Labels.Get(karmada.BindingIDLabel(b.Namespace)) }
 
 // Subject returns the key of the binding's template.
 func (b *Binding) Subject() Key {
@@ -63,21 +65,21 @@ func ParentKey(entry workv1alpha2.BindingSnapshot) Key {
 
 // ManagedByPrism reports whether the binding was made for a wildcard selector.
 func (b *Binding) ManagedByPrism() bool {
-	return b != nil && b.Labels[workv1alpha2.BindingManagedByLabel] == prism.ManagedBy
+	return b != nil && b.Labels.Get(workv1alpha2.BindingManagedByLabel) == prism.ManagedBy
 }
 
 // ManagedByOther reports whether a controller other than Karmada's detector and Prism keeps the binding.
 func (b *Binding) ManagedByOther() bool {
-	return b != nil && b.Labels[workv1alpha2.BindingManagedByLabel] != "" && !b.ManagedByPrism()
+	return b != nil && b.Labels.Get(workv1alpha2.BindingManagedByLabel) != "" && !b.ManagedByPrism()
 }
 
 // Record returns the policy that Prism recorded on the binding, nil if there is none.
 func (b *Binding) Record() *karmada.Claim {
-	if b == nil || b.Annotations[prism.PolicyAnnotation] == "" {
+	if b == nil || b.Annotations.Get(prism.PolicyAnnotation) == "" {
 		return nil
 	}
 	var policy prism.PolicyReference
-	switch parts := strings.Split(b.Annotations[prism.PolicyAnnotation], "/"); {
+	switch parts := strings.Split(b.Annotations.Get(prism.PolicyAnnotation), "/"); {
 	case len(parts) == 3 && parts[0] == karmada.KindPropagationPolicy:
 		policy = prism.PolicyReference{Kind: parts[0], Namespace: parts[1], Name: parts[2]}
 	case len(parts) == 2 && parts[0] == karmada.KindClusterPropagationPolicy:
@@ -85,5 +87,14 @@ func (b *Binding) Record() *karmada.Claim {
 	default:
 		return nil
 	}
-	return &karmada.Claim{Policy: policy, ID: b.Annotations[prism.PolicyIDAnnotation]}
+	return &karmada.Claim{Policy: policy, ID: b.Annotations.Get(prism.PolicyIDAnnotation)}
+}
+
+var appliedPlacements = newDecoded(func(text []byte) (*policyv1alpha1.Placement, error) {
+	return helper.GetAppliedPlacement(map[string]string{util.PolicyPlacementAnnotation: string(text)})
+})
+
+// AppliedPlacement returns the placement that the scheduler last acted on, nil if there is none.
+func (b *Binding) AppliedPlacement() (*policyv1alpha1.Placement, error) {
+	return appliedPlacements.get(b.Annotations.Get(util.PolicyPlacementAnnotation))
 }

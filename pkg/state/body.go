@@ -1,8 +1,6 @@
 package state
 
 import (
-	"maps"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -26,8 +24,8 @@ func (t *Template) HasBody() bool { return t.JSON != nil }
 // WithoutBody returns the template's metadata and digests, less the annotations that may repeat its content.
 func (t *Template) WithoutBody() *Template {
 	shed := *t
-	shed.JSON, shed.Annotations = nil, maps.Clone(t.Annotations)
-	maps.DeleteFunc(shed.Annotations, func(key, value string) bool {
+	shed.JSON = nil
+	shed.Annotations = t.Annotations.Except(func(key, value string) bool {
 		return key == corev1.LastAppliedConfigAnnotation || len(value) > maxIdleBytes
 	})
 	return &shed

@@ -7,7 +7,25 @@ import (
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/karmada-prism/prism/pkg/entries"
 )
+
+// wireMeta is the stored form of Meta.
+type wireMeta struct {
+	Namespace       string                  `json:"namespace,omitempty"`
+	Name            string                  `json:"name"`
+	UID             types.UID               `json:"uid,omitempty"`
+	ResourceVersion string                  `json:"resourceVersion,omitempty"`
+	Generation      int64                   `json:"generation,omitempty"`
+	Created         metav1.Time             `json:"creationTimestamp,omitzero"`
+	Deleted         *metav1.Time            `json:"deletionTimestamp,omitempty"`
+	Labels          entries.Set             `json:"labels,omitzero"`
+	Annotations     entries.Set             `json:"annotations,omitzero"`
+	Finalizers      []string                `json:"finalizers,omitempty"`
+	Owners          []metav1.OwnerReference `json:"ownerReferences,omitempty"`
+}
 
 type wireObject struct {
 	APIVersion string   `json:"apiVersion"`

@@ -87,6 +87,14 @@ func (x *Index) Move(id int32, from, to []Topic) {
 	}
 }
 
+// Has reports whether the topic's set has any member.
+func (x *Index) Has(t Topic) bool {
+	for range x.Get(t) {
+		return true
+	}
+	return false
+}
+
 // Get yields the topic's set in no particular order.
 func (x *Index) Get(t Topic) iter.Seq[int32] {
 	return func(yield func(int32) bool) {

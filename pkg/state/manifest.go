@@ -6,12 +6,16 @@ import (
 	"strings"
 	"unique"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
+type stamp struct{ field, key string }
+
 // stamps are the labels and annotations that set the Works of one rendering apart.
-var stamps = [...]struct{ field, key string }{
+var stamps = [...]stamp{
 	{"annotations", workv1alpha2.WorkNamespaceAnnotation},
 	{"labels", workv1alpha2.ResourceBindingPermanentIDLabel},
 	{"labels", workv1alpha2.ClusterResourceBindingPermanentIDLabel},
@@ -28,8 +32,9 @@ type Manifest struct {
 
 // manifestBody is the JSON with the stamps' values cut out.
 type manifestBody struct {
+	// text is compressed.
 	text string
-	// cuts says where in text each value belongs, 0 if the manifest lacks it.
+	// cuts says where in the JSON each value belongs, 0 if the manifest lacks it.
 	cuts [len(stamps)]int
 }
 
@@ -37,23 +42,40 @@ type manifestBody struct {
 func NewManifest(text string) Manifest {
 	var m Manifest
 	var body manifestBody
-	metadata := gjson.Get(text, "metadata")
-	for i, stamp := range stamps {
-		value := metadata.Get(stamp.field).Get(gjson.Escape(stamp.key))
-		if value.Type == gjson.String && strings.HasPrefix(text[value.Index:], `"`+value.Str+`"`) {
-			body.cuts[i], m.values[i] = value.Index+1, strings.Clone(value.Str)
+	for field, values := range gjson.Get(text, "metadata").ForEach {
+		if field.Str != "labels" && field.Str != "annotations" {
+			continue
+		}
+		for key, value := range values.ForEach {
+			i := slices.Index(stamps[:], stamp{field.Str, key.Str})
+			if i >= 0 && value.Type == gjson.String && strings.HasPrefix(text[value.Index:], `"`+value.Str+`"`) {
+				body.cuts[i], m.values[i] = value.Index+1, strings.Clone(value.Str)
+			}
 		}
 	}
-	var rest strings.Builder
-	rest.Grow(len(text))
-	from := 0
+	rest, from := make([]byte, 0, len(text)), 0
 	for _, i := range body.order() {
-		rest.WriteString(text[from:body.cuts[i]])
-		from, body.cuts[i] = body.cuts[i]+len(m.values[i]), rest.Len()
+		rest = append(rest, text[from:body.cuts[i]]...)
+		from, body.cuts[i] = body.cuts[i]+len(m.values[i]), len(rest)
 	}
-	rest.WriteString(text[from:])
-	body.text = rest.String()
+	body.text = compress(append(rest, text[from:]...))
 	m.body = unique.Make(body)
+	return m
+}
+
+// ManifestOf encodes an object.
+func ManifestOf(object *unstructured.Unstructured) (Manifest, error) {
+	text, err := jsonv2.Marshal(object.Object, sortedJSON)
+	return NewManifest(string(text)), err
+}
+
+// sharingStampsOf returns the manifest with its stamps in the memory of a Work's metadata, which repeats them.
+func (m Manifest) sharingStampsOf(work *Meta) Manifest {
+	for i, stamp := range stamps {
+		if repeated := cmp.Or(work.Labels.Get(stamp.key), work.Namespace); repeated == m.values[i] {
+			m.values[i] = repeated
+		}
+	}
 	return m
 }
 
@@ -78,14 +100,16 @@ func (m Manifest) JSON() []byte {
 		return nil
 	}
 	const roomForStamps = 128
-	body, from := m.body.Value(), 0
-	text := make([]byte, 0, len(body.text)+roomForStamps)
-	for _, i := range body.order() {
-		text = append(append(text, body.text[from:body.cuts[i]]...), m.values[i]...)
-		from = body.cuts[i]
+	body := m.body.Value()
+	text := decompress(body.text, roomForStamps)
+	for _, i := range slices.Backward(body.order()) {
+		text = slices.Insert(text, body.cuts[i], []byte(m.values[i])...)
 	}
-	return append(text, body.text[from:]...)
+	return text
 }
+
+// Text is JSON as a string.
+func (m Manifest) Text() string { return string(m.JSON()) }
 
 // Stamped returns the manifest with another value for a stamp, if it has that
 // stamp. The value must need no escaping in JSON.

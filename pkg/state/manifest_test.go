@@ -61,7 +61,7 @@ func TestWorksKeepTheirOwnAnnotations(t *testing.T) {
 	}
 	got := map[string]map[string]string{}
 	for _, work := range store.Reader().WorksOf(subject) {
-		got[work.Cluster] = work.Annotations
+		got[work.Cluster] = work.Annotations.Map()
 	}
 	g.Expect(got).To(Equal(want))
 }

@@ -44,10 +44,11 @@ type Report struct {
 // MemberGeneration returns the newest generation that the report shows, or 0.
 func (r *Report) MemberGeneration() int64 { return max(r.Generation, r.ObservedGeneration) }
 
-func decodeExchange(identity Key, manifest document, status, managedFields string) Exchange {
-	x := Exchange{Replicas: count(gjson.Get(manifest["spec"], "replicas"))}
-	annotations := gjson.Get(manifest["metadata"], "annotations")
-	x.TemplateGeneration = annotations.Get(gjson.Escape(workv1alpha2.ResourceTemplateGenerationAnnotationKey)).Int()
+var generationPath = gjson.Escape(workv1alpha2.ResourceTemplateGenerationAnnotationKey)
+
+func decodeExchange(identity Key, spec, annotations, status, managedFields string) Exchange {
+	x := Exchange{Replicas: count(gjson.Get(spec, "replicas"))}
+	x.TemplateGeneration = gjson.Get(annotations, generationPath).Int()
 	x.Report = decodeReport(identity, gjson.Get(status, "manifestStatuses.0"))
 	gjson.Parse(managedFields).ForEach(func(_, entry gjson.Result) bool {
 		at, err := time.Parse(time.RFC3339, entry.Get("time").Str)
@@ -74,7 +75,7 @@ func decodeReport(identity Key, collected gjson.Result) Report {
 		return r
 	}
 	status := split(raw.Raw)
-	number := func(field string) gjson.Result { return gjson.Parse(status[field]) }
+	number := func(field string) gjson.Result { return gjson.Parse(status.get(field)) }
 	r.Generation, r.ObservedGeneration = number("generation").Int(), number("observedGeneration").Int()
 	r.TemplateGeneration = number("resourceTemplateGeneration").Int()
 	r.Replicas, r.Ready, r.Updated = count(number("replicas")), count(number("readyReplicas")), count(number("updatedReplicas"))
@@ -105,8 +106,8 @@ func count(value gjson.Result) int32 {
 var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
 
 func causeIn(status document) (cause string, failed bool) {
-	cause = gjson.Get(status["containerStatuses"], "#(state.waiting).state.waiting.reason").Str
-	gjson.Parse(status["conditions"]).ForEach(func(_, condition gjson.Result) bool {
+	cause = gjson.Get(status.get("containerStatuses"), "#(state.waiting).state.waiting.reason").Str
+	gjson.Parse(status.get("conditions")).ForEach(func(_, condition gjson.Result) bool {
 		switch condition.Get("type").Str + "=" + condition.Get("status").Str {
 		case "Failed=True":
 			cause, failed = condition.Get("reason").Str, true

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
@@ -79,7 +80,7 @@ func sent(before, after *Work) History {
 
 // sameBody reports whether two manifests differ at most in their metadata, which moves no generation.
 func sameBody(a, b *Work) bool {
-	return without(string(a.Manifest.JSON()), "metadata") == without(string(b.Manifest.JSON()), "metadata")
+	return slices.Equal(split(a.Manifest.Text()).without("metadata"), split(b.Manifest.Text()).without("metadata"))
 }
 
 // reported takes in a new report on the same manifest.

@@ -55,11 +55,11 @@ func (t *Template) podLabels() labels.Set {
 // Release returns the name of the Helm release that the object belongs to, if any.
 // Helm sets the annotation as it installs. Before that, most charts set the labels.
 func (m *Meta) Release() string {
-	if name := m.Annotations["meta.helm.sh/release-name"]; name != "" {
+	if name := m.Annotations.Get("meta.helm.sh/release-name"); name != "" {
 		return name
 	}
-	if m.Labels["app.kubernetes.io/managed-by"] == "Helm" {
-		return m.Labels["app.kubernetes.io/instance"]
+	if m.Labels.Get("app.kubernetes.io/managed-by") == "Helm" {
+		return m.Labels.Get("app.kubernetes.io/instance")
 	}
 	return ""
 }
@@ -99,10 +99,7 @@ func (r *Reader) ReleasedWith(m *Meta) []*Template {
 // HasWildcards reports whether any propagation policy has a wildcard selector.
 func (r *Reader) HasWildcards() bool {
 	r.Note(wildcardsTopic)
-	for range r.store.index.Get(wildcardsTopic) {
-		return true
-	}
-	return false
+	return r.store.index.Has(wildcardsTopic)
 }
 
 // secretMakers are the kinds whose controller in a member makes a Secret, and the field that may name it.

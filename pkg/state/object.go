@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
@@ -34,8 +35,8 @@ type Meta struct {
 	Generation      int64
 	Created         metav1.Time
 	Terminating     bool
-	Labels          map[string]string
-	Annotations     map[string]string
+	Labels          entries.Set
+	Annotations     entries.Set
 	Finalizers      []string
 	Owners          []metav1.OwnerReference
 }
@@ -213,3 +214,8 @@ func (m *Meta) GroupVersionKind() schema.GroupVersionKind {
 
 // Claim returns the claim on the object, nil if there is none.
 func (m *Meta) Claim() *karmada.Claim { return karmada.ClaimOn(m.Labels, m.Annotations) }
+
+// SetClaim replaces the claims on a copy that is not in a store yet. Nil removes them.
+func (m *Meta) SetClaim(claim *karmada.Claim) {
+	m.Labels, m.Annotations = karmada.WithClaim(m.Labels, m.Annotations, claim)
+}

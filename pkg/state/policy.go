@@ -13,7 +13,7 @@ func (p *Policy) Ref() prism.PolicyReference {
 }
 
 // ID returns a propagation policy's permanent ID.
-func (p *Policy) ID() string { return p.Labels[karmada.PolicyIDLabel(p.Namespace)] }
+func (p *Policy) ID() string { return p.Labels.Get(karmada.PolicyIDLabel(p.Namespace)) }
 
 // Priority returns a propagation policy's explicit priority.
 func (p *Policy) Priority() int32 {

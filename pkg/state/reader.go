@@ -8,9 +8,9 @@ import (
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
@@ -27,7 +27,13 @@ type Reader struct {
 func (s *Store) Reader() *Reader { return &Reader{store: s} }
 
 // Note records a topic that the result depends on.
-func (r *Reader) Note(t Topic) { r.topics = append(r.topics, t) }
+func (r *Reader) Note(t Topic) {
+	// An evaluation asks for much of the same again and again.
+	const recent = 32
+	if !slices.Contains(r.topics[max(0, len(r.topics)-recent):], t) {
+		r.topics = append(r.topics, t)
+	}
+}
 
 // Topics returns the recorded topics, sorted.
 func (r *Reader) Topics() []Topic {
@@ -75,7 +81,9 @@ func filed[T Object](s *Store, topics ...Topic) []T {
 }
 
 func list[T Object](r *Reader, topics ...Topic) []T {
-	r.topics = append(r.topics, topics...)
+	for _, t := range topics {
+		r.Note(t)
+	}
 	return filed[T](r.store, topics...)
 }
 
@@ -142,18 +150,9 @@ func (r *Reader) Templates(kind schema.GroupKind, namespace string) []*Template 
 	return list[*Template](r, templatesTopic(kind, namespace))
 }
 
-// PoliciesNear returns the policies that may select an object, or nearly select
-// it. The cost does not grow with unrelated policies.
-func (r *Reader) PoliciesNear(key Key, objectLabels map[string]string) []*Policy {
-	r.needPolicies(key.Namespace)
-	from := len(r.topics)
-	objectTerms(key, objectLabels, r.Note)
-	return filed[*Policy](r.store, r.topics[from:]...)
-}
-
 // Retired returns the last annotations on cleanup of a policy that was seen to
 // be deleted. Read the policy by its key first, which records the dependency.
-func (r *Reader) Retired(id string) (map[string]string, bool) {
+func (r *Reader) Retired(id string) (entries.Set, bool) {
 	return r.store.retired.Get(id)
 }
 
@@ -197,5 +196,5 @@ func Names(d configv1alpha1.DependentObjectReference, t *Meta) bool {
 		return d.Name == t.Name
 	}
 	selector, err := metav1.LabelSelectorAsSelector(d.LabelSelector)
-	return err == nil && selector.Matches(labels.Set(t.Labels))
+	return err == nil && selector.Matches(t.Labels)
 }

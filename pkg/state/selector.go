@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -68,61 +67,4 @@ func breadth(key string) int {
 		return 2
 	}
 	return 1
-}
-
-// everyNamespace is the scope in which a cluster-scoped object finds the
-// namespaced policies that name it in vain.
-const everyNamespace = "*"
-
-// Terms are folded to lower case, so that a slip of case shows as a near miss.
-func term(scope, field, value string) Topic {
-	return topic("term", scope, field, strings.ToLower(value))
-}
-
-// policyTerms returns the terms under which a policy is indexed. Whatever it
-// selects, or nearly selects, has one of them among its objectTerms.
-func policyTerms(p *Policy) []Topic {
-	if len(p.Selectors) == 0 {
-		return []Topic{term(p.Namespace, "kind", "*")}
-	}
-	var terms []Topic
-	for _, s := range p.Selectors {
-		if s.Name != "" {
-			terms = append(terms, term(p.Namespace, "name", s.Name))
-			if p.Namespace != "" {
-				terms = append(terms, term(everyNamespace, s.Kind, s.Name))
-			}
-			continue
-		}
-		// Only a selector with a name is a near miss in another namespace.
-		scope := cmp.Or(p.Namespace, s.Namespace)
-		switch {
-		case s.Anchor != nil:
-			for _, value := range s.Anchor.ValuesUnsorted() {
-				terms = append(terms, term(scope, "label", s.Anchor.Key()+"="+value))
-			}
-		case IsAny(s.Kind):
-			terms = append(terms, term(scope, "kind", "*"))
-		default:
-			terms = append(terms, term(scope, "kind", s.Kind))
-		}
-	}
-	return terms
-}
-
-func objectTerms(key Key, objectLabels map[string]string, visit func(Topic)) {
-	inScope := func(scope string) {
-		visit(term(scope, "name", key.Name))
-		visit(term(scope, "kind", key.Kind))
-		visit(term(scope, "kind", "*"))
-		for k, v := range objectLabels {
-			visit(term(scope, "label", k+"="+v))
-		}
-	}
-	inScope("")
-	if key.Namespace == "" {
-		visit(term(everyNamespace, key.Kind, key.Name))
-	} else {
-		inScope(key.Namespace)
-	}
 }

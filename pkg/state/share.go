@@ -1,23 +1,97 @@
 package state
 
 import (
-	"maps"
+	"slices"
+	"strings"
 	"unique"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
 )
 
 // shared returns text in memory that it shares with recent equal texts.
 func shared(text string) string { return unique.Make(text).Value() }
 
-func withSharedKeys(entries map[string]string) map[string]string {
-	if len(entries) == 0 {
-		return entries
+// share has texts that many objects repeat share their memory.
+func share[Text ~string](texts ...*Text) {
+	for _, text := range texts {
+		*text = Text(shared(string(*text)))
 	}
-	copied := make(map[string]string, len(entries))
-	for key, value := range entries {
-		copied[shared(key)] = value
-	}
-	return copied
 }
+
+func (p *Policy) shareTexts() {
+	spec := p.Propagation
+	spec.ResourceSelectors = slices.Clone(spec.ResourceSelectors) // Decoding leaves spare room.
+	for i := range spec.ResourceSelectors {
+		s := &spec.ResourceSelectors[i]
+		share(&s.APIVersion, &s.Kind, &s.Namespace)
+	}
+	share(&spec.SchedulerName)
+}
+
+func (b *Binding) shareTexts() {
+	resource := &b.Spec.Resource
+	share(&resource.APIVersion, &resource.Kind, &resource.Namespace, &b.Spec.SchedulerName)
+	for i := range b.Owners {
+		if owner := &b.Owners[i]; owner.UID == resource.UID {
+			resource.UID = owner.UID
+		}
+	}
+	for i := range b.Status.Conditions {
+		c := &b.Status.Conditions[i]
+		share(&c.Type, &c.Reason, &c.Message)
+	}
+}
+
+func sharingOwners(owners []metav1.OwnerReference) []metav1.OwnerReference {
+	for i := range owners {
+		share(&owners[i].APIVersion, &owners[i].Kind)
+	}
+	return owners
+}
+
+// decoded remembers recent values by their JSON, so that objects share those that they have in common.
+type decoded[T any] struct {
+	recent *lru.Cache
+	decode func(text []byte) (T, error)
+}
+
+func newDecoded[T any](decode func(text []byte) (T, error)) decoded[T] {
+	const remembered = 256
+	return decoded[T]{lru.New(remembered), decode}
+}
+
+// get returns a value that the caller must not change. It is the zero value for no text.
+func (d decoded[T]) get(text string) (value T, err error) {
+	if text == "" {
+		return value, nil
+	}
+	if known, found := d.recent.Get(text); found {
+		return known.(T), nil
+	}
+	value, err = d.decode([]byte(text))
+	if err == nil {
+		d.recent.Add(strings.Clone(text), value)
+	}
+	return value, err
+}
+
+var finalizerLists = newDecoded(func(text []byte) (list []string, err error) {
+	err = unmarshal(text, &list)
+	return slices.Clip(list), err
+})
+
+type placement struct {
+	*policyv1alpha1.Placement
+	// hasUnknown is set if the JSON has fields that the type lacks.
+	hasUnknown bool
+}
+
+var placements = newDecoded(func(text []byte) (p placement, err error) {
+	p.hasUnknown, err = unmarshalKnown(text, &p.Placement)
+	return p, err
+})
 
 // sharing returns an equivalent new version that shares its memory with the old
 // one, which results go on holding.
@@ -33,24 +107,17 @@ func sharing(old, object Object) Object {
 	return object
 }
 
-// sharingWithSiblings gives a Work the annotations of another cluster's, if they
-// are equal. They are most of what a Work costs.
-func (s *Store) sharingWithSiblings(object Object) Object {
-	work, ok := object.(*Work)
-	if !ok {
-		return object
-	}
+// shareWithSiblings gives a Work, which is not in the store yet, what it has in common with another cluster's.
+func (s *Store) shareWithSiblings(work *Work) {
 	tries := 16 // Bounded, or a Work's cost would grow with the number of clusters.
 	for id := range s.index.Get(worksTopic(work.Identity)) {
-		if annotations := s.at(id).Metadata().Annotations; len(annotations) > 0 && maps.Equal(annotations, work.Annotations) {
-			copied := *work
-			copied.Annotations = annotations
-			return &copied
+		if sibling := s.at(id).(*Work); sibling.Annotations == work.Annotations && sibling.Name == work.Name {
+			work.Annotations, work.Name, work.Identity = sibling.Annotations, sibling.Name, sibling.Identity
+			return
 		}
 		tries--
 		if tries == 0 {
-			break
+			return
 		}
 	}
-	return object
 }

@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cow"
+	"github.com/karmada-prism/prism/pkg/entries"
 )
 
 // retiredLimit bounds the memory of deleted policies. Forgetting one is safe:
@@ -26,6 +27,8 @@ type Store struct {
 	ids     cow.Map[Key, int32]
 	objects cow.Slots[Object]
 	index   Index
+	// policies holds the IDs of those under each term, in the order of their keys.
+	policies cow.Map[Topic, []int32]
 	// demand adds up what the bindings ask of each cluster.
 	demand cow.Map[demandKey, int64]
 	// lastVersion is the highest resource version that any object has had.
@@ -35,7 +38,7 @@ type Store struct {
 	kinds        map[schema.GroupKind]Kind
 	undiscovered []string
 	// retired holds the last annotations of the policies seen to go, by ID.
-	retired cow.Map[string, map[string]string]
+	retired cow.Map[string, entries.Set]
 
 	// ranges is nil unless the store is partial. It holds the cause for which a range is lacking, or none.
 	ranges map[Range]string
@@ -60,7 +63,7 @@ func NewStore() *Store { return &Store{kinds: map[schema.GroupKind]Kind{}} }
 func (s *Store) Clone() *Store {
 	return &Store{
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
-		demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
+		policies: s.policies.Clone(), demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
 	}
 }
@@ -96,7 +99,11 @@ func (s *Store) Put(object Object) {
 		s.ids.Set(m.Key, id)
 	}
 	s.lastVersion = max(s.lastVersion, Version(m.ResourceVersion))
-	s.replace(id, s.sharingWithSiblings(withHistory(s.at(id), object)))
+	object = withHistory(s.at(id), object)
+	if work, ok := object.(*Work); ok {
+		s.shareWithSiblings(work)
+	}
+	s.replace(id, object)
 }
 
 // Delete removes an object, if it is there.
@@ -113,10 +120,9 @@ func (s *Store) Delete(key Key) {
 func (s *Store) Retire(last *Policy) {
 	if last.Propagation != nil {
 		if s.retired.Len() >= retiredLimit {
-			s.retired = cow.Map[string, map[string]string]{}
+			s.retired = cow.Map[string, entries.Set]{}
 		}
-		choice := maps.Clone(last.Annotations)
-		maps.DeleteFunc(choice, func(key, _ string) bool { return key != prism.OnUnmatchAnnotation })
+		choice := last.Annotations.Except(func(key, _ string) bool { return key != prism.OnUnmatchAnnotation })
 		s.retired.Set(last.ID(), choice)
 	}
 	s.Delete(last.Key)
@@ -124,6 +130,7 @@ func (s *Store) Retire(last *Policy) {
 
 func (s *Store) replace(id int32, object Object) {
 	old := s.at(id)
+	terms := s.fileByTerms(id, old, object)
 	*s.objects.Edit(id) = object
 	from, to := filedUnder(old), filedUnder(object)
 	s.index.Move(id, from, to)
@@ -143,8 +150,8 @@ func (s *Store) replace(id int32, object Object) {
 	s.Invalidate(objectTopic(either.Metadata().Key))
 	// Lists of templates are read for their names and labels only.
 	_, isTemplate := either.(*Template)
-	if !isTemplate || !slices.Equal(from, to) || !maps.Equal(old.Metadata().Labels, object.Metadata().Labels) {
-		s.changes.Topics = append(append(s.changes.Topics, from...), to...)
+	if !isTemplate || !slices.Equal(from, to) || old.Metadata().Labels != object.Metadata().Labels {
+		s.changes.Topics = append(append(append(s.changes.Topics, from...), to...), terms...)
 	}
 	if subject, ok := SubjectOf(object); ok {
 		s.changes.Subjects = append(s.changes.Subjects, subject)

@@ -62,8 +62,6 @@ func filedUnder(object Object) []Topic {
 	switch o := object.(type) {
 	case *Template:
 		topics = append(topics, templatesTopic(o.GroupKind(), o.Namespace))
-	case *Policy:
-		topics = policyTerms(o)
 	case *Warning:
 		topics = append(topics, warningsTopic(o.About))
 	case *Cluster:

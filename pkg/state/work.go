@@ -10,10 +10,10 @@ import (
 
 // BindingID returns the ID of the Work's binding, empty if it never had one.
 func (w *Work) BindingID() string {
-	if id := w.Labels[workv1alpha2.ResourceBindingPermanentIDLabel]; id != "" {
+	if id := w.Labels.Get(workv1alpha2.ResourceBindingPermanentIDLabel); id != "" {
 		return id
 	}
-	return w.Labels[workv1alpha2.ClusterResourceBindingPermanentIDLabel]
+	return w.Labels.Get(workv1alpha2.ClusterResourceBindingPermanentIDLabel)
 }
 
 // Standalone reports whether a Work without a binding sends an object of a user's: it
@@ -23,16 +23,16 @@ func (w *Work) Standalone() bool {
 	if w.BindingID() != "" || karmada.OwnsGroup(w.Identity.Group) || w.Identity.Kind == "EndpointSlice" {
 		return false
 	}
-	return w.ManifestMeta().Labels[util.KarmadaSystemLabel] != util.KarmadaSystemLabelValue
+	return w.ManifestMeta().Labels.Get(util.KarmadaSystemLabel) != util.KarmadaSystemLabelValue
 }
 
 // BindingKey returns the key of the binding that the Work names.
 func (w *Work) BindingKey() Key {
-	if name := w.Annotations[workv1alpha2.ClusterResourceBindingAnnotationKey]; name != "" {
+	if name := w.Annotations.Get(workv1alpha2.ClusterResourceBindingAnnotationKey); name != "" {
 		return BindingKey("", name)
 	}
-	return BindingKey(w.Annotations[workv1alpha2.ResourceBindingNamespaceAnnotationKey],
-		w.Annotations[workv1alpha2.ResourceBindingNameAnnotationKey])
+	return BindingKey(w.Annotations.Get(workv1alpha2.ResourceBindingNamespaceAnnotationKey),
+		w.Annotations.Get(workv1alpha2.ResourceBindingNameAnnotationKey))
 }
 
 // Renamed reports whether the manifest's identity does not fit the binding that
@@ -43,13 +43,10 @@ func (w *Work) Renamed() bool {
 
 // ManifestMeta returns the identity, labels and annotations in the Work's manifest.
 func (w *Work) ManifestMeta() *Meta {
-	metadata := gjson.GetBytes(w.Manifest.JSON(), "metadata")
-	entries := func(field string) map[string]string {
-		found := map[string]string{}
-		for key, value := range metadata.Get(field).Map() {
-			found[key] = value.Str
-		}
-		return found
-	}
-	return &Meta{Key: w.Identity, APIVersion: w.IdentityVersion, Labels: entries("labels"), Annotations: entries("annotations")}
+	m := &Meta{Key: w.Identity, APIVersion: w.IdentityVersion}
+	metadata := gjson.Get(w.Manifest.Text(), "metadata")
+	// An override can write a value that is no string. It counts as an empty one.
+	m.Labels, _ = decodeEntries(metadata.Get("labels"))
+	m.Annotations, _ = decodeEntries(metadata.Get("annotations"))
+	return m
 }

@@ -97,9 +97,9 @@ func (v *Views) keep(id int32, o outcome) {
 		v.keepReports(old, result)
 		return
 	}
-	if old == nil || result == nil || old.View != result.View || !reflect.DeepEqual(old.Relations, result.Relations) {
-		v.refile(id, old, v.related.Remove)
-		v.refile(id, result, v.related.Add)
+	if old == nil || result == nil || old.View != result.View || !old.Relations.Equal(result.Relations) {
+		v.refile(id, old, v.related.remove)
+		v.refile(id, result, v.related.add)
 	}
 	if old != nil || result != nil {
 		v.publish(Change{Key: row.key, Old: old, New: result})
@@ -112,22 +112,15 @@ func (v *Views) keepReports(old, result *engine.Result) {
 		return
 	}
 	if !report.SameForPolicies(old.View, result.View) {
-		for _, relation := range result.Relations {
-			v.matches.invalidate(state.RelationTopic(relation.Policy))
-		}
+		v.outdateMatches(result.Relations)
 	}
 	v.signal()
 	v.publish(Change{Key: result.Key, Old: old, New: result, StatusOnly: true})
 }
 
-func (v *Views) refile(id int32, result *engine.Result, file func(state.Topic, int32)) {
-	if result == nil {
-		return
+func (v *Views) refile(id int32, result *engine.Result, file func(int32, report.Relations)) {
+	if result != nil {
+		file(id, result.Relations)
+		v.outdateMatches(result.Relations)
 	}
-	for _, relation := range result.Relations {
-		topic := state.RelationTopic(relation.Policy)
-		file(topic, id)
-		v.matches.invalidate(topic)
-	}
-	v.signal()
 }

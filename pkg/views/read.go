@@ -60,6 +60,7 @@ func (v *Views) Sync(namespace string) {
 	for _, id := range v.objects.staleIn(namespace) {
 		v.evaluate(id)
 	}
+	v.staleMatches()
 	for _, id := range v.matches.staleIn(namespace) {
 		v.summarize(id)
 	}
@@ -135,5 +136,5 @@ func (v *Views) Read(read func(*state.Reader)) {
 func (v *Views) Stale() int {
 	v.acquire()
 	defer v.lock.Unlock()
-	return v.objects.staleCount + v.matches.staleCount + v.staleClusters()
+	return v.objects.staleCount + v.staleMatches() + v.staleClusters()
 }

@@ -61,8 +61,7 @@ type Views struct {
 	store   *state.Store
 	objects table[engine.Result]
 	matches table[prism.PolicyMatch]
-	// related files each object's row under the policies that it bears on.
-	related state.Index
+	related related
 	// due holds the rows whose results have writes.
 	due cow.Map[int32, struct{}]
 	// rechecks are the timers of the objects whose health changes with time.
@@ -73,7 +72,7 @@ type Views struct {
 
 // New returns the views of a store, which they own from then on.
 func New(e *engine.Engine, store *state.Store) *Views {
-	v := &Views{store: store, wake: make(chan struct{}, 1)}
+	v := &Views{store: store, related: newRelated(), wake: make(chan struct{}, 1)}
 	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
 	v.engine.Store(e)
 	store.TakeChanges()
@@ -101,7 +100,7 @@ func (v *Views) Fork(e *engine.Engine) *Views {
 	v.evaluateThen(func() {
 		fork = &Views{
 			store: v.store.Clone(), wake: make(chan struct{}, 1), objects: v.objects.clone(), matches: v.matches.clone(),
-			related: v.related.Clone(), due: v.due.Clone(),
+			related: v.related.clone(), due: v.due.Clone(),
 		}
 	})
 	fork.engine.Store(e)
@@ -200,7 +199,7 @@ func (v *Views) Run(ctx context.Context) {
 		}
 		idle := v.objects.staleCount == 0
 		var paused <-chan time.Time
-		if idle && v.matches.staleCount+v.staleClusters() > 0 {
+		if idle && v.staleMatches()+v.staleClusters() > 0 {
 			if start := time.Now(); start.Before(nextMatches) {
 				paused = time.After(nextMatches.Sub(start))
 			} else {
@@ -223,11 +222,11 @@ func (v *Views) Run(ctx context.Context) {
 // would report a generation that the objects have not been judged by.
 func (v *Views) summarize(id int32) {
 	key, old := v.matches.rows.At(id).key, v.matches.value(id)
-	reader, topic := v.store.Reader(), state.RelationTopic(key)
-	reader.Note(topic)
-	var related []*engine.Result
-	for object := range v.related.Get(topic) {
-		related = append(related, v.result(object))
+	reader, rows := v.store.Reader(), v.related.rowsOf(key)
+	reader.Note(state.RelationTopic(key))
+	related := make([]*engine.Result, len(rows))
+	for i, row := range rows {
+		related[i] = v.result(row)
 	}
 	match := v.Engine().Summarize(reader, key, related, v.live)
 	changed := !reflect.DeepEqual(old, match)
@@ -241,7 +240,8 @@ func (v *Views) summarize(id int32) {
 }
 
 func (v *Views) summarizeAll() {
-	for id, found := v.matches.newest(); found; id, found = v.matches.newest() {
+	for v.staleMatches() > 0 {
+		id, _ := v.matches.newest()
 		v.summarize(id)
 	}
 	v.summarizeClusters()

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"iter"
+	"slices"
 
 	"github.com/google/btree"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,12 +22,14 @@ type Snapshot[T any] struct {
 func (s *Store[T]) Snapshot() Snapshot[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteRead()
 	return Snapshot[T]{s.versionAt(s.next), s.next, s.items.Clone()}
 }
 
 // SnapshotAt returns the content at an earlier version, or a 410 error.
 func (s *Store[T]) SnapshotAt(version uint64) (Snapshot[T], error) {
 	s.mu.Lock()
+	s.noteRead()
 	position, err := s.positionOf(version)
 	if err != nil {
 		s.mu.Unlock()
@@ -46,11 +49,7 @@ func (s *Store[T]) SnapshotAt(version uint64) (Snapshot[T], error) {
 }
 
 func (s *Store[T]) changesBetween(from, to int) []change[T] {
-	changes := make([]change[T], to-from)
-	for i := range changes {
-		changes[i] = s.log[(from+i)%len(s.log)]
-	}
-	return changes
+	return slices.Clone(s.log[from-s.oldest() : to-s.oldest()])
 }
 
 // Items yields in order the items that pass the filter, starting at from.

@@ -47,16 +47,28 @@ type change[T any] struct {
 type Store[T any] struct {
 	mu    sync.Mutex
 	items *btree.BTreeG[*Item[T]]
-	// A position counts changes since the start. The log is a ring that holds
-	// those from oldest() up to next, and floor is the version before them.
+	// A position counts changes since the start. The log holds those from
+	// oldest() up to next, and floor is the version before them.
 	log   []change[T]
 	next  int
 	floor uint64
+	// history is the most changes that the log holds.
+	history int
+	// watchers counts the running ones, and lastRead is when a list or a watch last began or ended, as a version.
+	watchers int
+	lastRead uint64
 	// changed, if not nil, is closed by the next change.
 	changed chan struct{}
 }
 
-// New returns a store that remembers its last history changes.
+// An old version keeps a whole object alive. So beyond shortHistory, a change is remembered
+// only for longHistory, and only while there is a client that could ask for it.
+const (
+	shortHistory = 1000
+	longHistory  = 5 * time.Minute
+)
+
+// New returns a store that remembers at most its last history changes.
 func New[T any](history int) *Store[T] {
 	less := func(a, b *Item[T]) bool {
 		if a.Namespace != b.Namespace {
@@ -64,7 +76,7 @@ func New[T any](history int) *Store[T] {
 		}
 		return a.Name < b.Name
 	}
-	return &Store[T]{items: btree.NewG(16, less), log: make([]change[T], history), floor: nextVersion(0)}
+	return &Store[T]{items: btree.NewG(16, less), history: history, floor: nextVersion(0)}
 }
 
 // nextVersion follows the clock, so that versions keep rising across restarts
@@ -107,26 +119,31 @@ func (s *Store[T]) Version() uint64 {
 }
 
 func (s *Store[T]) record(c change[T]) {
-	slot := &s.log[s.next%len(s.log)]
-	if s.next >= len(s.log) {
-		s.floor = slot.version
-	}
-	*slot = c
+	s.log = append(s.log, c)
 	s.next++
+	// Versions follow the clock.
+	recent := func(version uint64) bool { return version+uint64(longHistory) > c.version }
+	hasClients := s.watchers > 0 || recent(s.lastRead)
+	for len(s.log) > s.history || len(s.log) > shortHistory && (!hasClients || !recent(s.log[0].version)) {
+		s.floor, s.log[0] = s.log[0].version, change[T]{}
+		s.log = s.log[1:]
+	}
 	if s.changed != nil {
 		close(s.changed)
 		s.changed = nil
 	}
 }
 
-func (s *Store[T]) oldest() int { return max(0, s.next-len(s.log)) }
+func (s *Store[T]) oldest() int { return s.next - len(s.log) }
+
+func (s *Store[T]) noteRead() { s.lastRead = nextVersion(0) }
 
 // versionAt returns the store's version after that many changes.
 func (s *Store[T]) versionAt(position int) uint64 {
 	if position == s.oldest() {
 		return s.floor
 	}
-	return s.log[(position-1)%len(s.log)].version
+	return s.log[position-1-s.oldest()].version
 }
 
 // positionOf finds a version that this store issued and still remembers.

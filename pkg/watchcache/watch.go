@@ -53,6 +53,7 @@ func (s *Store[T]) Watch(options WatchOptions[T]) (*Watcher[T], error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteRead()
 	from := cmp.Or(options.From, s.versionAt(s.next))
 	position, err := s.positionOf(from)
 	if err != nil {
@@ -64,6 +65,8 @@ func (s *Store[T]) Watch(options WatchOptions[T]) (*Watcher[T], error) {
 // Run sends events in order until ctx ends or send returns false. If the
 // watcher falls out of the log, it returns a 410 error rather than skip any.
 func (w *Watcher[T]) Run(ctx context.Context, send func(Event[T]) bool) error {
+	w.store.countWatcher(1)
+	defer w.store.countWatcher(-1)
 	// A watch that resumes is told by a bookmark when it has caught up.
 	catchingUp := w.initial == nil && w.options.From != 0 && w.options.Bookmarks
 	if w.initial != nil && !w.sendInitial(send) {
@@ -144,4 +147,11 @@ func (s *Store[T]) read(position int) ([]change[T], <-chan struct{}, error) {
 		s.changed = make(chan struct{})
 	}
 	return s.changesBetween(position, s.next), s.changed, nil
+}
+
+func (s *Store[T]) countWatcher(delta int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers += delta
+	s.noteRead()
 }

@@ -5,7 +5,6 @@ package bind
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
@@ -44,16 +42,18 @@ func New(key state.Key, t *state.Template) *state.Binding {
 // Editable returns a copy whose metadata and top-level spec fields may be set.
 func Editable(b *state.Binding) *state.Binding {
 	c := *b
-	c.Labels, c.Annotations, c.Finalizers = labels.Merge(b.Labels, nil), labels.Merge(b.Annotations, nil), slices.Clone(b.Finalizers)
 	return &c
 }
 
 // SameSpec reports whether two bindings have the same spec.
-func SameSpec(a, b *state.Binding) bool { return equality.Semantic.DeepEqual(&a.Spec, &b.Spec) }
+func SameSpec(a, b *state.Binding) bool {
+	// The first is several times quicker, and nearly always decides.
+	return reflect.DeepEqual(&a.Spec, &b.Spec) || equality.Semantic.DeepEqual(&a.Spec, &b.Spec)
+}
 
 // SameMetadata reports whether two bindings have the same writable metadata.
 func SameMetadata(a, b *state.Binding) bool {
-	return maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) && slices.Equal(a.Finalizers, b.Finalizers) &&
+	return a.Labels == b.Labels && a.Annotations == b.Annotations && slices.Equal(a.Finalizers, b.Finalizers) &&
 		slices.EqualFunc(a.Owners, b.Owners, func(x, y metav1.OwnerReference) bool { return x.UID == y.UID && x.APIVersion == y.APIVersion })
 }
 
@@ -66,7 +66,7 @@ func AddFinalizer(m *state.Meta, finalizer string) {
 
 // RemoveFinalizer removes a finalizer from an editable binding.
 func RemoveFinalizer(b *state.Binding, finalizer string) {
-	b.Finalizers = slices.DeleteFunc(b.Finalizers, func(f string) bool { return f == finalizer })
+	b.Finalizers = slices.DeleteFunc(slices.Clone(b.Finalizers), func(f string) bool { return f == finalizer })
 }
 
 func own(b *state.Binding, t *state.Template) {
@@ -126,7 +126,7 @@ func affinityGroups(t *state.Template, affinity *policyv1alpha1.WorkloadAffinity
 		return nil
 	}
 	group := func(key string) string {
-		if value, ok := t.Labels[key]; ok {
+		if value, ok := t.Labels.Lookup(key); ok {
 			return key + "=" + value
 		}
 		return ""
@@ -164,7 +164,7 @@ func Demote(b *state.Binding) {
 		Resource: b.Spec.Resource, RequiredBy: b.Spec.RequiredBy, Suspension: util.MergePolicySuspension(b.Spec.Suspension.DeepCopy(), nil),
 		ConflictResolution: b.Spec.ConflictResolution, PreserveResourcesOnDeletion: b.Spec.PreserveResourcesOnDeletion,
 	}
-	delete(b.Annotations, util.PolicyPlacementAnnotation)
+	b.Annotations = b.Annotations.Without(util.PolicyPlacementAnnotation)
 }
 
 // ChangedFields names the fields in which the specs of two bindings differ.

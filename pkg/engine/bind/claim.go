@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/karmada-io/karmada/pkg/events"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -34,9 +33,9 @@ func claim(in Input, d Decision) Decision {
 }
 
 func withClaim(t *state.Template, claim *karmada.Claim) *state.Template {
-	templateLabels, annotations := labels.Merge(t.Labels, nil), labels.Merge(t.Annotations, nil)
-	karmada.SetClaim(templateLabels, annotations, claim)
-	return t.WithMetadata(templateLabels, annotations)
+	m := t.Meta
+	m.SetClaim(claim)
+	return t.WithMetadata(m)
 }
 
 // releaseClaim plans to take a stale claim off the binding and the template.
@@ -81,7 +80,7 @@ func releaseClaim(r *state.Reader, in Input, d Decision) Decision {
 	// The binding goes first: the template's claim is what marks the job unfinished.
 	if b := d.Current; b != nil && !b.Terminating && b.Claim() != nil {
 		released := Editable(b)
-		karmada.SetClaim(released.Labels, released.Annotations, nil)
+		released.SetClaim(nil)
 		d.Draft = d.Add(w.Changing(b, released))
 	}
 	d.Draft = d.Add(w.Changing(d.Template, withClaim(d.Template, nil)))

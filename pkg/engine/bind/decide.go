@@ -195,7 +195,7 @@ func checkOccupant(r *state.Reader, in Input, d Decision) Decision {
 		d.Outcome = Blocked
 		return d.Reporting(finding.BindingNameCollision.On(d.Template).With(occupant).With(holder).Says(
 			"{related} is managed by %s, so the wildcard of {related2} leaves it alone. Take the object out of one of the two.",
-			occupant.Labels[workv1alpha2.BindingManagedByLabel]))
+			occupant.Labels.Get(workv1alpha2.BindingManagedByLabel)))
 	case own && (occupant.Terminating || ownedByAnother(occupant, d.Template)):
 		if !wanted {
 			d.Outcome = Unmatched
@@ -230,7 +230,7 @@ func withoutHolder(in Input, d Decision) Decision {
 	case b.ManagedByOther():
 		return d.Reporting(finding.ManagedElsewhere.On(d.Template).With(b).Says(
 			"{related} is managed by %s, which says where {object} goes. No policy applies to it.",
-			b.Labels[workv1alpha2.BindingManagedByLabel]))
+			b.Labels.Get(workv1alpha2.BindingManagedByLabel)))
 	case in.Choice.Skipped != "":
 		if !followsParents {
 			d.Outcome = Skipped

@@ -12,7 +12,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -31,11 +30,11 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 	}
 
 	w := plan.ByKarmada(plan.UpdateBinding, "follow %s", holder.Key)
-	karmada.SetClaim(next.Labels, next.Annotations, holder.NewClaim())
+	next.SetClaim(holder.NewClaim())
 	if in.Choice.ByWildcard() {
 		w = plan.ByAssist(plan.UpdateBinding, prism.JobWildcards, "follow the wildcard selector of %s", holder.Key)
-		karmada.SetClaim(next.Labels, next.Annotations, nil)
-		next.Labels[workv1alpha2.BindingManagedByLabel] = prism.ManagedBy
+		next.SetClaim(nil)
+		next.Labels = next.Labels.With(workv1alpha2.BindingManagedByLabel, prism.ManagedBy)
 		SetRecord(next, holder, true)
 		if !in.Mode.Allows(&w, d.Template.Key) {
 			d = d.Reporting(finding.WildcardNeedsAssist.On(holder).With(d.Template).Says(

@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // OnUnmatch reads the choice for cleanup in annotations. Anything else than a
 // choice counts as Keep.
-func OnUnmatch(annotations map[string]string) (choice string, valid bool) {
-	value, set := annotations[prism.OnUnmatchAnnotation]
+func OnUnmatch(annotations entries.Set) (choice string, valid bool) {
+	value, set := annotations.Lookup(prism.OnUnmatchAnnotation)
 	for _, choice := range []string{prism.OnUnmatchKeep, prism.OnUnmatchDelete, prism.OnUnmatchPreserve} {
 		if strings.EqualFold(value, choice) {
 			return choice, true
@@ -25,20 +26,16 @@ func SetRecord(b *state.Binding, holder *state.Policy, byWildcard bool) {
 	ClearRecord(b)
 	choice, _ := OnUnmatch(holder.Annotations)
 	if choice != prism.OnUnmatchKeep {
-		b.Annotations[prism.OnUnmatchAnnotation] = choice
+		b.Annotations = b.Annotations.With(prism.OnUnmatchAnnotation, choice)
 	}
 	if choice != prism.OnUnmatchKeep || byWildcard {
-		b.Annotations[prism.PolicyAnnotation] = holder.Ref().String()
-		b.Annotations[prism.PolicyIDAnnotation] = holder.ID()
+		b.Annotations = b.Annotations.With(prism.PolicyAnnotation, holder.Ref().String())
+		b.Annotations = b.Annotations.With(prism.PolicyIDAnnotation, holder.ID())
 	}
 }
 
 // ClearRecord takes Prism's annotations off an editable binding.
 func ClearRecord(b *state.Binding) {
-	for _, key := range []string{
-		prism.OnUnmatchAnnotation, prism.PolicyAnnotation, prism.PolicyIDAnnotation,
-		prism.PolicyDeletedAnnotation, prism.CleanupAnnotation,
-	} {
-		delete(b.Annotations, key)
-	}
+	b.Annotations = b.Annotations.Without(prism.OnUnmatchAnnotation, prism.PolicyAnnotation, prism.PolicyIDAnnotation,
+		prism.PolicyDeletedAnnotation, prism.CleanupAnnotation)
 }

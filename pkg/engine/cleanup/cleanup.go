@@ -17,7 +17,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -57,7 +56,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 	if in.Decision.Outcome != bind.LeftOver || in.Choice.StaleClaim || in.Unknown || b.Record() == nil {
 		return Cleanup{}
 	}
-	if _, optedIn := b.Annotations[prism.OnUnmatchAnnotation]; !optedIn {
+	if _, optedIn := b.Annotations.Lookup(prism.OnUnmatchAnnotation); !optedIn {
 		return Cleanup{}
 	}
 	record, consent := b.Record(), consentOf(r, in.Subject, b)
@@ -94,7 +93,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 	}
 	w := plan.ByAssist(plan.StartCleanup, prism.JobCleanup, "%s no longer selects it and says %s", policy, consent.choice).Guarded()
 	w.Evidence = []state.Key{in.Subject.Key, policy}
-	if b.Annotations[prism.CleanupAnnotation] != action {
+	if b.Annotations.Get(prism.CleanupAnnotation) != action {
 		c.Writes = append(c.Writes, w.Changing(b, started(b, action)))
 	} else {
 		c.Writes = finish(r, in.Decision, w, action)
@@ -124,7 +123,7 @@ func confirmingCommand(b *state.Binding) string {
 
 func started(b *state.Binding, action string) *state.Binding {
 	next := bind.Editable(b)
-	next.Annotations[prism.CleanupAnnotation] = action
+	next.Annotations = next.Annotations.With(prism.CleanupAnnotation, action)
 	if action == prism.OnUnmatchPreserve {
 		next.Spec.PreserveResourcesOnDeletion = ptr.To(true)
 	}
@@ -159,8 +158,8 @@ func finish(r *state.Reader, d *bind.Decision, w plan.Write, action string) []pl
 	bind.Demote(next)
 	depend.Inherit(next, d.Parents)
 	bind.ClearRecord(next)
-	karmada.SetClaim(next.Labels, next.Annotations, nil)
-	delete(next.Labels, workv1alpha2.BindingManagedByLabel)
+	next.SetClaim(nil)
+	next.Labels = next.Labels.Without(workv1alpha2.BindingManagedByLabel)
 	w.Type = plan.DemoteBinding
 	return []plan.Write{w.Changing(b, next)}
 }

@@ -27,7 +27,7 @@ func TestACleanupStartsGuardedAndSparesWhatIsMarked(t *testing.T) {
 	for metadata, want := range map[string]string{"": "Delete", "annotations: {helm.sh/resource-policy: keep}": "Preserve"} {
 		NewWithT(t).Expect(leftOver(t, metadata, false).Writes).To(ConsistOf(And(
 			HaveField("Wait", plan.Grace), HaveField("Brake", plan.Removal),
-			HaveField("New.Annotations", HaveKeyWithValue(prism.CleanupAnnotation, want)))))
+			HaveField("New.Annotations.Map()", HaveKeyWithValue(prism.CleanupAnnotation, want)))))
 	}
 }
 

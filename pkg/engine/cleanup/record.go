@@ -33,7 +33,7 @@ func Record(choice *match.Choice, d bind.Decision) bind.Draft {
 	// Until Karmada's claim is on the binding, the label is what keeps it scheduled.
 	if d.Current.ManagedByPrism() && !choice.ByWildcard() && holder.Made(d.Current.Claim()) {
 		w.Job = prism.JobWildcards
-		delete(next.Labels, workv1alpha2.BindingManagedByLabel)
+		next.Labels = next.Labels.Without(workv1alpha2.BindingManagedByLabel)
 	}
 	return d.Edit(w, next)
 }
@@ -64,19 +64,19 @@ func consentOf(r *state.Reader, subject state.Subject, b *state.Binding) consent
 		return consent{choice: choice, deleted: true}
 	}
 	choice, _ := bind.OnUnmatch(b.Annotations)
-	deleted := b.Annotations[prism.PolicyDeletedAnnotation] != ""
+	deleted := b.Annotations.Get(prism.PolicyDeletedAnnotation) != ""
 	return consent{choice: choice, deleted: deleted, unconfirmed: !deleted}
 }
 
 // recordedOn returns the binding with the policy's last word, where it survives a restart of Prism.
 func (c consent) recordedOn(b *state.Binding) *state.Binding {
 	next := bind.Editable(b)
-	next.Annotations[prism.OnUnmatchAnnotation] = c.choice
-	if c.deleted && next.Annotations[prism.PolicyDeletedAnnotation] == "" {
-		next.Annotations[prism.PolicyDeletedAnnotation] = "true"
+	next.Annotations = next.Annotations.With(prism.OnUnmatchAnnotation, c.choice)
+	if c.deleted && next.Annotations.Get(prism.PolicyDeletedAnnotation) == "" {
+		next.Annotations = next.Annotations.With(prism.PolicyDeletedAnnotation, "true")
 	}
 	if c.choice == prism.OnUnmatchKeep {
-		delete(next.Annotations, prism.CleanupAnnotation)
+		next.Annotations = next.Annotations.Without(prism.CleanupAnnotation)
 	}
 	return next
 }

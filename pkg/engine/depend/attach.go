@@ -141,7 +141,7 @@ func disagreements(d bind.Decision) (finding.List, []plan.Event) {
 		return findings, nil
 	}
 	return findings, []plan.Event{{
-		On: plan.EventTarget(&d.Current.Meta), Type: corev1.EventTypeWarning, Reason: events.EventReasonDependencyPolicyConflict,
+		On: &d.Current.Meta, Type: corev1.EventTypeWarning, Reason: events.EventReasonDependencyPolicyConflict,
 		Message: "Dependency policy conflict detected: " + strings.Join(conflicts, "; ") + ".",
 	}}
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -25,11 +26,11 @@ func dependedByLabel(parent state.Key) string {
 // listDependencies records a parent's dependencies on its binding.
 func listDependencies(b *state.Binding, dependencies []configv1alpha1.DependentObjectReference) {
 	bind.AddFinalizer(&b.Meta, util.BindingDependenciesDistributorFinalizer)
-	if _, listed := b.Annotations[util.DependenciesAnnotationKey]; listed && includes(b.Dependencies, dependencies) && includes(dependencies, b.Dependencies) {
+	if _, listed := b.Annotations.Lookup(util.DependenciesAnnotationKey); listed && includes(b.Dependencies, dependencies) && includes(dependencies, b.Dependencies) {
 		return
 	}
 	encoded, _ := json.Marshal(dependencies) // Strings and label selectors always encode.
-	b.Annotations[util.DependenciesAnnotationKey], b.Dependencies = string(encoded), dependencies
+	b.Annotations, b.Dependencies = b.Annotations.With(util.DependenciesAnnotationKey, string(encoded)), dependencies
 }
 
 func includes(all, some []configv1alpha1.DependentObjectReference) bool {
@@ -48,6 +49,7 @@ func attach(b *state.Binding, parents []*state.Binding) {
 	for i, entry := range b.Spec.RequiredBy {
 		positions[state.ParentKey(entry)] = i
 	}
+	var marks []entries.Entry
 	for _, parent := range parents {
 		entry := workv1alpha2.BindingSnapshot{Namespace: parent.Namespace, Name: parent.Name, Clusters: parent.Spec.Clusters}
 		if i, ok := positions[parent.Key]; ok {
@@ -55,14 +57,15 @@ func attach(b *state.Binding, parents []*state.Binding) {
 		} else {
 			b.Spec.RequiredBy = append(b.Spec.RequiredBy, entry)
 		}
-		b.Labels[dependedByLabel(parent.Key)] = parent.ID()
+		marks = append(marks, entries.Entry{Key: dependedByLabel(parent.Key), Value: parent.ID()})
 	}
+	b.Labels = b.Labels.WithAll(marks...)
 }
 
 // Detach removes a parent from a binding.
 func Detach(b *state.Binding, parent state.Key) {
 	b.Spec.RequiredBy = slices.DeleteFunc(slices.Clone(b.Spec.RequiredBy), func(entry workv1alpha2.BindingSnapshot) bool { return state.ParentKey(entry) == parent })
-	delete(b.Labels, dependedByLabel(parent))
+	b.Labels = b.Labels.Without(dependedByLabel(parent))
 }
 
 // Inherit sets what a binding takes from its parents: Overwrite and preservation

@@ -5,6 +5,7 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -30,8 +31,8 @@ var marks = []mark{
 	{"werf.io/resource-policy", "keep"},
 }
 
-func (m mark) in(entries map[string]string) bool {
-	for item := range strings.SplitSeq(entries[m.key], ",") {
+func (m mark) in(values entries.Set) bool {
+	for item := range strings.SplitSeq(values.Get(m.key), ",") {
 		if strings.EqualFold(strings.TrimSpace(item), m.value) {
 			return true
 		}

@@ -28,12 +28,12 @@ func (p Preserved) Has(b *state.Binding, cluster string) bool {
 func Preserve(r *state.Reader, mode plan.Mode, subject state.Subject, held bool) Preserved {
 	var preserved Preserved
 	for _, b := range subject.Bindings {
-		if !held && b.Annotations[prism.CleanupAnnotation] == prism.OnUnmatchPreserve {
+		if !held && b.Annotations.Get(prism.CleanupAnnotation) == prism.OnUnmatchPreserve {
 			preserved = append(preserved, preservedCopy{binding: b.Key})
 		}
 		for _, entry := range b.Spec.RequiredBy {
 			parent := r.Binding(state.ParentKey(entry))
-			if parent == nil || parent.Annotations[prism.CleanupAnnotation] == "" && !parent.Terminating {
+			if parent == nil || parent.Annotations.Get(prism.CleanupAnnotation) == "" && !parent.Terminating {
 				continue
 			}
 			for _, target := range parent.Spec.Clusters {
@@ -47,7 +47,7 @@ func Preserve(r *state.Reader, mode plan.Mode, subject state.Subject, held bool)
 }
 
 func parentPreserves(r *state.Reader, mode plan.Mode, subject state.Subject, b, parent *state.Binding, cluster string) bool {
-	switch parent.Annotations[prism.CleanupAnnotation] {
+	switch parent.Annotations.Get(prism.CleanupAnnotation) {
 	case prism.OnUnmatchPreserve:
 		return true
 	case prism.OnUnmatchDelete:

@@ -23,6 +23,8 @@ import (
 type Interpreter interface {
 	// Revision changes whenever the answers for the kind may have changed.
 	Revision(kind schema.GroupVersionKind) uint64
+	// Native reports whether only Karmada's own code answers for the kind. That ignores Karmada's labels and annotations.
+	Native(kind schema.GroupVersionKind) bool
 	HookEnabled(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
 	Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error)
 	Components(t *state.Template) ([]workv1alpha2.Component, error)
@@ -80,6 +82,9 @@ func Ask(r *state.Reader, in Input, previous Answers) Answers {
 	a := Answers{Revision: in.Interpreter.Revision(t.GroupVersionKind()), basis: basis{
 		t.Content, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
 	}}
+	if in.Interpreter.Native(t.GroupVersionKind()) {
+		a.basis.content = t.UserContent() // A claim then leaves the answers standing.
+	}
 	if previous.basis == a.basis && previous.Revision == a.Revision {
 		a.Size, a.Dependencies, a.HasDependencies = previous.Size, previous.Dependencies, previous.HasDependencies
 	}

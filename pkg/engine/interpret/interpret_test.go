@@ -31,6 +31,8 @@ func (c *counting) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequir
 	return 2, nil, nil
 }
 
+func (*counting) Native(schema.GroupVersionKind) bool { return false }
+
 func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
 	g, interpreter := NewWithT(t), &counting{}
 	r := statetest.Reader(t, statetest.Web(t, ""))

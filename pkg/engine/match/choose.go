@@ -94,14 +94,15 @@ func falseFirst(a, b bool) int {
 func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *state.Binding) Choice {
 	var c Choice
 	skipped, wildcardsReach := whySkipped(settings.Skips, t)
-	for _, p := range r.PoliciesNear(t.Key, t.Labels) {
+	near := r.PoliciesNear(t.Key, t.Labels)
+	for _, p := range near {
 		switch fit := FitOf(p, t); {
 		case !fit.Matches():
 			c.Misses = append(c.Misses, misses(r, p, t)...)
 		case p.Override != nil:
 			c.Overrides = append(c.Overrides, fit)
 		default:
-			c.Fits = append(c.Fits, fit)
+			c.Fits = append(slices.Grow(c.Fits, len(near)-len(c.Fits)), fit)
 		}
 	}
 	if skipped != "" {

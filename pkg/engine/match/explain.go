@@ -20,8 +20,8 @@ var specificities = map[util.ImplicitPriority]string{
 	util.PriorityMatchName: "name", util.PriorityMatchLabelSelector: "label", util.PriorityMatchAll: "kind alone",
 }
 
-// Candidates explains how each policy fared, the winner first.
-func (c *Choice) Candidates() []prism.Candidate {
+// Contenders explains how each policy that selects the object fared, the winner first.
+func (c *Choice) Contenders() []prism.Candidate {
 	var candidates []prism.Candidate
 	for i := range c.Fits {
 		fit := &c.Fits[i]
@@ -35,6 +35,11 @@ func (c *Choice) Candidates() []prism.Candidate {
 		candidate.Rule, candidate.Message = c.whyLost(fit)
 		candidates = append(candidates, candidate)
 	}
+	return candidates
+}
+
+// NearMisses explains the first few policies that nearly select the object.
+func (c *Choice) NearMisses() (candidates []prism.Candidate) {
 	for _, miss := range c.Misses[:min(len(c.Misses), maxNearMisses)] {
 		candidates = append(candidates, prism.Candidate{Policy: miss.Policy.Ref(), Outcome: prism.OutcomeNearMiss, Rule: miss.Field, Message: fmt.Sprintf("resourceSelectors[%d] %s", miss.Selector, miss.Message)})
 	}

@@ -27,7 +27,7 @@ func whySkipped(skips karmada.Skips, t *state.Meta) (why string, wildcardsReach 
 	if t.Key == (state.Key{Kind: "ConfigMap", Namespace: "kube-system", Name: "extension-apiserver-authentication"}) {
 		return "Karmada never propagates this ConfigMap", false
 	}
-	if owner := t.Labels[util.ResourceTemplateClaimedByLabel]; owner != "" {
+	if owner := t.Labels.Get(util.ResourceTemplateClaimedByLabel); owner != "" {
 		return fmt.Sprintf("its label %s=%s hands it to another controller; remove the label to let policies select it", util.ResourceTemplateClaimedByLabel, owner), false
 	}
 	if pattern, ok := skips.Namespace(t.Namespace); ok {
@@ -40,9 +40,9 @@ func whySkipped(skips karmada.Skips, t *state.Meta) (why string, wildcardsReach 
 // Bootstrap reports whether Kubernetes, Karmada or Prism made the object for
 // the control plane's own use.
 func Bootstrap(t *state.Meta) bool {
-	if t.Labels["kubernetes.io/bootstrapping"] != "" || t.Labels["kube-aggregator.kubernetes.io/automanaged"] != "" ||
-		t.Labels[util.KarmadaSystemLabel] == util.KarmadaSystemLabelValue || t.Labels["app.kubernetes.io/name"] == prism.ManagedBy ||
-		t.Annotations["apf.kubernetes.io/autoupdate-spec"] != "" {
+	if t.Labels.Get("kubernetes.io/bootstrapping") != "" || t.Labels.Get("kube-aggregator.kubernetes.io/automanaged") != "" ||
+		t.Labels.Get(util.KarmadaSystemLabel) == util.KarmadaSystemLabelValue || t.Labels.Get("app.kubernetes.io/name") == prism.ManagedBy ||
+		t.Annotations.Get("apf.kubernetes.io/autoupdate-spec") != "" {
 		return true
 	}
 	switch t.GroupKind().String() {
@@ -53,7 +53,7 @@ func Bootstrap(t *state.Meta) bool {
 	case "ServiceCIDR.networking.k8s.io":
 		return t.Name == "kubernetes"
 	case "IPAddress.networking.k8s.io":
-		return t.Labels["ipaddress.kubernetes.io/managed-by"] != ""
+		return t.Labels.Get("ipaddress.kubernetes.io/managed-by") != ""
 	case "ConfigMap":
 		return t.Name == "kube-root-ca.crt"
 	case "ServiceAccount":
@@ -83,13 +83,13 @@ func OpenToWildcards(t *state.Meta) bool {
 // Such a record takes on the release's labels, and can hold all of its values.
 func toolRecord(t *state.Meta) bool {
 	has := func(label string) bool {
-		_, found := t.Labels[label]
+		_, found := t.Labels.Lookup(label)
 		return found
 	}
 	switch t.GroupKind().String() {
 	case "Secret", "ConfigMap":
-		helm := t.Labels["owner"] == "helm" || t.Labels["OWNER"] == "TILLER" || strings.HasPrefix(t.Name, "sh.helm.release.")
-		timoni := t.Labels["app.kubernetes.io/created-by"] == "timoni" && strings.HasPrefix(t.Name, "timoni.")
+		helm := t.Labels.Get("owner") == "helm" || t.Labels.Get("OWNER") == "TILLER" || strings.HasPrefix(t.Name, "sh.helm.release.")
+		timoni := t.Labels.Get("app.kubernetes.io/created-by") == "timoni" && strings.HasPrefix(t.Name, "timoni.")
 		return helm || timoni || has("kapp.k14s.io/is-app") || has("kapp.k14s.io/is-app-change") ||
 			has("applyset.kubernetes.io/id") || has("cli-utils.sigs.k8s.io/inventory-id")
 	case "ResourceGroup.kpt.dev":
@@ -103,10 +103,10 @@ func toolRecord(t *state.Meta) bool {
 func derived(t *state.Meta) bool {
 	switch t.GroupKind().String() {
 	case "Endpoints":
-		return t.Labels["endpoints.kubernetes.io/managed-by"] != "" || t.Annotations[corev1.EndpointsLastChangeTriggerTime] != ""
+		return t.Labels.Get("endpoints.kubernetes.io/managed-by") != "" || t.Annotations.Get(corev1.EndpointsLastChangeTriggerTime) != ""
 	case "EndpointSlice.discovery.k8s.io":
-		manager := t.Labels["endpointslice.kubernetes.io/managed-by"]
-		collected := t.Annotations[workv1alpha2.WorkNameAnnotation] != ""
+		manager := t.Labels.Get("endpointslice.kubernetes.io/managed-by")
+		collected := t.Annotations.Get(workv1alpha2.WorkNameAnnotation) != ""
 		return collected || strings.HasSuffix(manager, ".k8s.io") || strings.HasSuffix(manager, ".karmada.io")
 	}
 	return false

@@ -24,6 +24,11 @@ type Fit struct {
 // Matches reports whether the policy selects the object.
 func (f Fit) Matches() bool { return f.Concrete > 0 || f.Wildcard > 0 }
 
+// Equal reports whether two fits are of one version of a policy, and by the same selectors.
+func (f Fit) Equal(other Fit) bool {
+	return f.Policy == other.Policy && f.Concrete == other.Concrete && f.Wildcard == other.Wildcard && slices.Equal(f.Selectors, other.Selectors)
+}
+
 // Miss is a selector that differs from an object in one field.
 type Miss struct {
 	Policy   *state.Policy
@@ -49,7 +54,7 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 		if !usable(s, t) || !apiVersionMatches(s, t) || !kindMatches(s, t) || !namespaceMatches(s, t) || !nameMatches(s, t) || len(unmet(s, t)) > 0 {
 			continue
 		}
-		fit.Selectors = append(fit.Selectors, i)
+		fit.Selectors = withIndex(fit.Selectors, i)
 		if s.Wildcard {
 			fit.Wildcard = max(fit.Wildcard, specificity(s))
 		} else {
@@ -57,6 +62,16 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 		}
 	}
 	return fit
+}
+
+var firstIndexes = [...]int{0, 1, 2, 3, 4, 5, 6, 7}
+
+// withIndex is append, but needs no memory for the usual list of one small index.
+func withIndex(indexes []int, i int) []int {
+	if len(indexes) == 0 && i < len(firstIndexes) {
+		return firstIndexes[i : i+1 : i+1]
+	}
+	return append(indexes, i)
 }
 
 // Covers reports whether a selector's apiVersion and kind admit a kind.
@@ -99,7 +114,7 @@ func nameMatches(s *state.Selector, t *state.Meta) bool { return s.Name == "" ||
 func unmet(s *state.Selector, t *state.Meta) []labels.Requirement {
 	var failed []labels.Requirement
 	for i := range s.Requirements {
-		if !s.Requirements[i].Matches(labels.Set(t.Labels)) {
+		if !s.Requirements[i].Matches(t.Labels) {
 			failed = append(failed, s.Requirements[i])
 		}
 	}
@@ -151,7 +166,7 @@ func soleDifference(r *state.Reader, p *state.Policy, s *state.Selector, t *stat
 		return differs("name", s.Name, t.Name)
 	case first == 4 && len(failed) == 1 && looksIntended(s, t):
 		actual := "no label " + failed[0].Key()
-		if value, ok := t.Labels[failed[0].Key()]; ok {
+		if value, ok := t.Labels.Lookup(failed[0].Key()); ok {
 			actual = failed[0].Key() + "=" + value
 		}
 		return "labelSelector", fmt.Sprintf("needs %s, but the object has %s", failed[0].String(), actual)
@@ -165,6 +180,6 @@ func looksIntended(s *state.Selector, t *state.Meta) bool {
 	if s.Anchor == nil {
 		return false
 	}
-	value, has := t.Labels[s.Anchor.Key()]
+	value, has := t.Labels.Lookup(s.Anchor.Key())
 	return has && slices.ContainsFunc(s.Anchor.ValuesUnsorted(), func(v string) bool { return strings.EqualFold(v, value) })
 }

@@ -50,8 +50,7 @@ func choiceAtOldVersion(r *state.Reader, settings karmada.Settings, t *state.Met
 
 func withClaim(t *state.Meta, claim *karmada.Claim) *state.Meta {
 	changed := *t
-	changed.Labels, changed.Annotations = labels.Merge(t.Labels, nil), labels.Merge(t.Annotations, nil)
-	karmada.SetClaim(changed.Labels, changed.Annotations, claim)
+	changed.SetClaim(claim)
 	return &changed
 }
 

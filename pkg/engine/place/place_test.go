@@ -109,7 +109,7 @@ func TestAPredictionComesTrue(t *testing.T) {
 				t.Errorf("the prediction depends on capacity: %t", !c.capacity)
 			}
 			scheduled := Reschedule(r, nil, b)
-			if !sameRequest(&scheduled.Spec, &binding(t, c.replicas, c.placement).Spec) || b.Annotations != nil {
+			if !sameRequest(&scheduled.Spec, &binding(t, c.replicas, c.placement).Spec) || !b.Annotations.IsZero() {
 				t.Error("scheduling changed its input")
 			}
 			if Reschedule(r, nil, scheduled) != scheduled {

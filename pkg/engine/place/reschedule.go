@@ -3,7 +3,6 @@ package place
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
@@ -38,10 +37,7 @@ func Reschedule(r *state.Reader, gates karmada.Gates, b *state.Binding) *state.B
 func record(b *state.Binding, a *attempt) {
 	if a.err == nil || errors.Is(a.err, errNoFit) {
 		placement, _ := json.Marshal(b.Spec.Placement) // An API type always encodes.
-		annotations := make(map[string]string, len(b.Annotations)+1)
-		maps.Copy(annotations, b.Annotations)
-		annotations[util.PolicyPlacementAnnotation] = string(placement)
-		b.Annotations = annotations
+		b.Annotations = b.Annotations.With(util.PolicyPlacementAnnotation, string(placement))
 		if !sameTargets(b.Spec.Clusters, a.targets) {
 			b.Spec.Clusters = a.targets
 		}

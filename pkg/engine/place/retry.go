@@ -9,7 +9,6 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -46,7 +45,7 @@ func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 	gained := gains(r, in.Gates, b)
 	tried := state.DerivedID(prism.RescheduledAnnotation, strings.Join(gained, ","))
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
-	if len(gained) == 0 || scheduled == nil || b.Annotations[prism.RescheduledAnnotation] == tried {
+	if len(gained) == 0 || scheduled == nil || b.Annotations.Get(prism.RescheduledAnnotation) == tried {
 		return nil
 	}
 	// Any change of the spec makes the scheduler look. A time in the past is the one that asks for nothing more.
@@ -55,7 +54,7 @@ func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 		past = metav1.NewTime(earlier.Add(-time.Second))
 	}
 	next := *b
-	next.Annotations = labels.Merge(b.Annotations, labels.Set{prism.RescheduledAnnotation: tried})
+	next.Annotations = b.Annotations.With(prism.RescheduledAnnotation, tried)
 	next.Spec.RescheduleTriggeredAt = &past
 	w := plan.ByAssist(plan.Reschedule, prism.JobScheduling, "%s can take it now, and the scheduler does not look again by itself",
 		finding.Some(gained))

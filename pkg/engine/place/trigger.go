@@ -6,7 +6,6 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
-	"github.com/karmada-io/karmada/pkg/util/helper"
 
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -15,7 +14,7 @@ import (
 // scheduled in a way that the scheduler acts on. Edits to clusterAffinities
 // terms other than the one in use do not count.
 func placementChanged(b *state.Binding, equal func(a, b any) bool) bool {
-	applied, err := helper.GetAppliedPlacement(b.Annotations)
+	applied, err := b.AppliedPlacement()
 	if err != nil || applied == nil {
 		return err == nil
 	}

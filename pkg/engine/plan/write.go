@@ -149,13 +149,13 @@ func (w *Write) Action() prism.Action {
 
 // Event is one of Karmada's routine Events.
 type Event struct {
-	On                    corev1.ObjectReference
+	On                    *state.Meta
 	Type, Reason, Message string
 }
 
 // NormalEvent returns an Event of type Normal.
 func NormalEvent(on *state.Meta, reason, message string) Event {
-	return Event{On: EventTarget(on), Type: corev1.EventTypeNormal, Reason: reason, Message: message}
+	return Event{On: on, Type: corev1.EventTypeNormal, Reason: reason, Message: message}
 }
 
 // EventTarget names the object that an Event is about.

@@ -11,9 +11,9 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -58,10 +58,7 @@ func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster
 // overridesOf returns the overrides that select an object, least specific first,
 // so that the most specific has the last word.
 func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
-	var identity string
-	if !sameIdentity(object, &x.Template.Meta) {
-		identity = fmt.Sprint(object.APIVersion, object.Key, labels.Set(object.Labels))
-	}
+	identity := identityOf(object)
 	if fits, ok := x.fits[identity]; ok {
 		return fits
 	}
@@ -82,29 +79,35 @@ func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
 		return cmp.Or(cmp.Compare(max(a.Concrete, a.Wildcard), max(b.Concrete, b.Wildcard)), cmp.Compare(a.Policy.Name, b.Policy.Name))
 	})
 	if x.fits == nil {
-		x.fits = map[string][]match.Fit{}
+		x.fits = map[selectable][]match.Fit{}
 	}
 	x.fits[identity] = fits
 	return fits
 }
 
-func sameIdentity(a, b *state.Meta) bool {
-	return a == b || a.Key == b.Key && a.APIVersion == b.APIVersion && maps.Equal(a.Labels, b.Labels)
+// selectable is what overrides select an object by.
+type selectable struct {
+	key        state.Key
+	apiVersion string
+	labels     entries.Set
 }
+
+func identityOf(m *state.Meta) selectable { return selectable{m.Key, m.APIVersion, m.Labels} }
 
 func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) *state.Meta {
 	if !overridden {
 		return &x.Template.Meta
 	}
 	m := x.Template.Meta
-	m.APIVersion, m.Labels = object.GetAPIVersion(), object.GetLabels()
+	m.APIVersion, m.Labels = object.GetAPIVersion(), entries.Of(object.GetLabels())
 	m.Key = state.KeyOf(m.APIVersion, object.GetKind(), object.GetNamespace(), object.GetName())
 	return &m
 }
 
-func (v *Variant) applyOverrides(template state.Key, object *unstructured.Unstructured, steps []Step) error {
+func (v *Variant) applyOverrides(template state.Key, whole *unstructured.Unstructured, steps []Step) error {
 	for _, step := range steps {
 		overriders := step.Overriders()
+		object := takeOut(whole, overriders)
 		pinned := 0
 		if rewritesImageName(overriders) {
 			pinned = countDigests(object.Object)
@@ -117,8 +120,23 @@ func (v *Variant) applyOverrides(template state.Key, object *unstructured.Unstru
 		if pinned > 0 && countDigests(object.Object) < pinned {
 			v.DigestDroppedBy = step.Policy
 		}
+		maps.Copy(whole.Object, object.Object)
 	}
 	return nil
+}
+
+// takeOut moves the fields that a rule may read or write to a new object. Karmada
+// encodes and decodes all that it is given, once for each overrider and once more.
+func takeOut(whole *unstructured.Unstructured, o policyv1alpha1.Overriders) *unstructured.Unstructured {
+	onlyMetadata := len(o.ImageOverrider)+len(o.CommandOverrider)+len(o.ArgsOverrider)+len(o.FieldOverrider)+len(o.Plaintext) == 0
+	taken := &unstructured.Unstructured{Object: map[string]any{}}
+	for name, value := range whole.Object {
+		if !onlyMetadata || name == "apiVersion" || name == "kind" || name == "metadata" {
+			taken.Object[name] = value
+			delete(whole.Object, name)
+		}
+	}
+	return taken
 }
 
 // OverrideError is a rule that cannot be applied. It names places, never values.

@@ -3,7 +3,6 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -33,7 +33,7 @@ type renderer struct {
 	targets []workv1alpha2.TargetCluster
 	// previous are variants that may be used again, and variants those in use.
 	previous, variants []*Variant
-	fits               map[string][]match.Fit
+	fits               map[selectable][]match.Fit
 }
 
 // inputs is all that a variant depends on, overrides aside.
@@ -57,7 +57,7 @@ type Variant struct {
 	Subject state.Key
 	// WorkName and Annotations are those of the Work.
 	WorkName    string
-	Annotations map[string]string
+	Annotations entries.Set
 	// ConflictAnnotated is set when the manifest chose its own conflict resolution.
 	ConflictAnnotated bool
 	// DigestDroppedBy is an override that cost an image its digest.
@@ -113,7 +113,7 @@ func (x *renderer) variant(target workv1alpha2.TargetCluster) *Variant {
 		if v.inputs != in || v.overridden == nil || len(v.Steps) < len(first) || !slices.Equal(v.Steps[:len(first)], first) {
 			return false
 		}
-		if matched == nil || !sameIdentity(matched, v.overridden) {
+		if matched == nil || identityOf(matched) != identityOf(v.overridden) {
 			matched, second = v.overridden, x.steps(v.overridden, karmada.KindOverridePolicy, cluster)
 		}
 		return slices.Equal(v.Steps[len(first):], second)
@@ -143,10 +143,9 @@ func (x *renderer) build(v *Variant, cluster *state.Cluster, injected map[string
 		return err
 	}
 	if x.Claim != nil {
-		objectLabels, annotations := labels.Merge(object.GetLabels(), nil), labels.Merge(object.GetAnnotations(), nil)
-		karmada.SetClaim(objectLabels, annotations, x.Claim.NewClaim())
-		object.SetLabels(objectLabels)
-		object.SetAnnotations(annotations)
+		objectLabels, annotations := karmada.WithClaim(entries.Of(object.GetLabels()), entries.Of(object.GetAnnotations()), x.Claim.NewClaim())
+		object.SetLabels(objectLabels.Map())
+		object.SetAnnotations(annotations.Map())
 	}
 	if err := v.applyOverrides(x.Template.Key, object, v.Steps); err != nil {
 		return err
@@ -195,7 +194,7 @@ func (x *renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 }
 
 // stamp adds Karmada's labels and annotations, and prunes.
-func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) (err error) {
+func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) error {
 	v.Subject = state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 	v.WorkName = names.GenerateWorkName(v.Subject.Kind, v.Subject.Name, v.Subject.Namespace)
 	annotations := labels.Merge(object.GetAnnotations(), nil)
@@ -225,9 +224,11 @@ func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{
 		karmada.BindingIDLabel(x.Binding.Namespace): unstamped, util.ManagedByKarmadaLabel: util.ManagedByKarmadaLabelValue,
 	}))
-	if v.Annotations, err = recordOverrides(v.Steps, shared); err != nil {
+	recorded, err := recordOverrides(v.Steps, shared)
+	if err != nil {
 		return err
 	}
+	v.Annotations = entries.Of(recorded)
 	// The controller prunes, then the webhook does, and one pass can leave a
 	// ServiceAccount's token behind.
 	for range 2 {
@@ -238,7 +239,6 @@ func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) (err err
 	work := &workv1alpha1.Work{}
 	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: unstamped}
 	util.SetLabelsAndAnnotationsForWorkload(object, work)
-	manifest, err := json.Marshal(object.Object)
-	v.manifest = state.NewManifest(string(manifest))
+	v.manifest, err = state.ManifestOf(object)
 	return err
 }

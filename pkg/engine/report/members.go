@@ -56,11 +56,11 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 	if limit := standing.bestHealth(); s.Health != "" && limit.Rank() > s.Health.Rank() {
 		s.Health = limit
 	}
-	s.Conditions = append(s.Conditions, healthyCondition(basis.Source, s))
+	s.Conditions = slices.Concat(s.Conditions, []metav1.Condition{healthyCondition(basis.Source, s)})
 	if t := in.Template; t != nil {
 		s.Observed = &prism.ObservedVersion{UID: t.UID, Generation: t.Generation, ResourceVersion: t.ResourceVersion}
 		if s.State == prism.StateUnmatched && len(s.Clusters) == 0 {
-			s.Observed.ResourceVersion, s.Observed.LabelsDigest = "", prism.DigestLabels(t.Labels)
+			s.Observed.ResourceVersion, s.Observed.LabelsDigest = "", prism.DigestLabels(t.Labels.Map())
 		}
 	}
 	return &shown

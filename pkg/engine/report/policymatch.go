@@ -26,7 +26,7 @@ type tally struct {
 	listed []listing
 	// used marks the selectors that select something, and nearest holds a near
 	// miss of each.
-	used    map[int]bool
+	used    []bool
 	nearest map[int]string
 	// skipped and failed are the first objects so troubled.
 	skipped, failed                    *Related
@@ -55,14 +55,14 @@ type listing struct {
 
 // Related is an object's view, and one way in which it bears on a policy.
 type Related struct {
-	Key      state.Key
+	Key      *state.Key
 	View     *prism.EffectiveBinding
 	Relation *Relation
 }
 
 // PolicyMatch sums up the objects that bear on a policy.
 func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.PolicyMatch {
-	t, skips := tally{PolicyInput: in, policy: p, used: map[int]bool{}, nearest: map[int]string{}}, in.Skips
+	t, skips := tally{PolicyInput: in, policy: p, used: make([]bool, len(p.Selectors)), nearest: map[int]string{}}, in.Skips
 	for i := range in.Related {
 		t.count(&in.Related[i])
 	}
@@ -84,7 +84,7 @@ func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.Policy
 }
 
 func first(a, b *Related) *Related {
-	if a == nil || b.Key.Compare(a.Key) < 0 {
+	if a == nil || b.Key.Compare(*a.Key) < 0 {
 		return b
 	}
 	return a
@@ -164,7 +164,7 @@ func compareListings(a, b listing) int {
 		}
 		return 3
 	}
-	return cmp.Or(cmp.Compare(trouble(a), trouble(b)), a.Key.Compare(b.Key))
+	return cmp.Or(cmp.Compare(trouble(a), trouble(b)), a.Key.Compare(*b.Key))
 }
 
 func worstFinding(r *Related) string {
@@ -225,7 +225,7 @@ func (t *tally) conditions(unknown bool) []metav1.Condition {
 	}
 	conditions := []metav1.Condition{build(prism.ConditionRendered, "WorksMatch", t.unrendered), applied}
 	if t.Live {
-		conditions = append(conditions, t.healthy(applied))
+		return []metav1.Condition{conditions[0], applied, t.healthy(applied)}
 	}
 	return conditions
 }

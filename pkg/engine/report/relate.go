@@ -1,8 +1,13 @@
 package report
 
 import (
+	"iter"
+	"reflect"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -20,8 +25,45 @@ type Relation struct {
 	NearMiss string
 }
 
-// relate says how the object bears on each policy near it.
-func relate(in Input) []Relation {
+// Relations are all that an object contributes to PolicyMatches.
+type Relations struct {
+	// Own are sorted by policy. They leave out the Rivals, which are nil unless there are many.
+	Own    []Relation
+	Rivals *Rivals
+}
+
+// All yields every relation.
+func (r Relations) All() iter.Seq[*Relation] {
+	return func(yield func(*Relation) bool) {
+		for _, list := range [][]Relation{r.Own, ptr.Deref(r.Rivals, Rivals{}).Relations} {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Equal reports whether two objects bear on the same policies in the same ways.
+func (r Relations) Equal(other Relations) bool { return reflect.DeepEqual(r, other) }
+
+// To returns those of sorted relations that are to one policy.
+func To(policy state.Key, relations []Relation) []Relation {
+	first, _ := slices.BinarySearchFunc(relations, policy, func(r Relation, key state.Key) int { return r.Policy.Compare(key) })
+	end := first
+	for end < len(relations) && relations[end].Policy == policy {
+		end++
+	}
+	return relations[first:end]
+}
+
+func sortRelations(relations []Relation) {
+	slices.SortStableFunc(relations, func(a, b Relation) int { return a.Policy.Compare(b.Policy) })
+}
+
+// relate says how the object bears on each policy near it. shared may be nil.
+func relate(in Input, shared *contest) Relations {
 	var relations []Relation
 	to := func(policy state.Key) *Relation {
 		i := slices.IndexFunc(relations, func(r Relation) bool { return r.Policy == policy })
@@ -31,9 +73,13 @@ func relate(in Input) []Relation {
 		return &relations[i]
 	}
 	choice := in.Choice
-	for _, fit := range slices.Concat(choice.Fits, choice.Overrides) {
-		held := fit.Policy == choice.Holder()
-		relations = append(relations, Relation{Policy: fit.Policy.Key, Selected: true, Selectors: fit.Selectors, Held: held})
+	for _, fits := range [][]match.Fit{choice.Fits, choice.Overrides} {
+		for _, fit := range fits {
+			if shared == nil || fit.Policy.Override != nil || !isRival(choice, fit) {
+				held := fit.Policy == choice.Holder()
+				relations = append(relations, Relation{Policy: fit.Policy.Key, Selected: true, Selectors: fit.Selectors, Held: held})
+			}
+		}
 	}
 	for _, c := range in.Copies {
 		if c.Variant == nil {
@@ -61,5 +107,6 @@ func relate(in Input) []Relation {
 			relations = append(relations, Relation{Policy: miss.Policy.Key, Selectors: []int{miss.Selector}, NearMiss: message})
 		}
 	}
-	return relations
+	sortRelations(relations)
+	return Relations{Own: relations, Rivals: ptr.Deref(shared, contest{}).rivals}
 }

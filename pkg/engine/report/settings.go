@@ -76,7 +76,7 @@ func conflictAnnotation(copies []works.Copy) *prism.Setting {
 		if c.Variant == nil {
 			continue
 		}
-		resolution := c.Variant.Annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
+		resolution := c.Variant.Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
 		overwriting := resolution == workv1alpha2.ResourceConflictResolutionOverwrite
 		if overwriting && c.Variant.ConflictAnnotated {
 			return &prism.Setting{Value: string(policyv1alpha1.ConflictOverwrite), Source: prism.SourceAnnotation}

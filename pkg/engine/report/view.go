@@ -3,7 +3,6 @@
 package report
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -45,11 +44,9 @@ type Input struct {
 // Report is what is shown of one object. It is empty for one that is not shown.
 type Report struct {
 	// View lacks what members report, which WithMembers adds from Basis.
-	View  *prism.EffectiveBinding
-	Basis Basis
-	// Matched are the policies of all kinds that select the object.
-	Matched   []state.Key
-	Relations []Relation
+	View      *prism.EffectiveBinding
+	Basis     Basis
+	Relations Relations
 }
 
 // Object reports on one object.
@@ -58,10 +55,10 @@ func Object(in Input) Report {
 		return Report{}
 	}
 	source, standing := in.Subject.Meta(), standingOf(in)
-	report := Report{View: newView(source)}
-	report.relate(in)
+	shared := contestOf(in.Choice)
+	report := Report{View: newView(source), Relations: relate(in, shared)}
 	s := &report.View.Status
-	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, in.Choice.Candidates()
+	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, candidatesOf(in.Choice, shared)
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies, s.Clusters), in.Findings.Sorted()
 	report.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
@@ -81,16 +78,6 @@ func Object(in Input) Report {
 	return report
 }
 
-func (r *Report) relate(in Input) {
-	r.Relations = relate(in)
-	for _, relation := range r.Relations {
-		if relation.Selected {
-			r.Matched = append(r.Matched, relation.Policy)
-		}
-	}
-	slices.SortStableFunc(r.Relations, func(a, b Relation) int { return a.Policy.Compare(b.Policy) })
-}
-
 // Failure reports on an object on which a stage panicked.
 func Failure(subject state.Subject) Report {
 	return unknown(subject.Meta(), finding.EvaluationFailed.On(subject.Meta()).Says(
@@ -101,8 +88,9 @@ func Failure(subject state.Subject) Report {
 func AwaitingBody(subject state.Subject, choice *match.Choice) Report {
 	report := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
 		"Nothing propagated {object} until now, so Prism has yet to fetch its content. If this lasts, Prism's log has the cause."))
-	report.relate(Input{Subject: subject, Choice: choice})
-	report.View.Status.Policy, report.View.Status.Candidates = holderOf(choice), choice.Candidates()
+	shared := contestOf(choice)
+	report.Relations = relate(Input{Subject: subject, Choice: choice}, shared)
+	report.View.Status.Policy, report.View.Status.Candidates = holderOf(choice), candidatesOf(choice, shared)
 	return report
 }
 
@@ -140,7 +128,7 @@ func holderOf(c *match.Choice) *prism.Holder {
 }
 
 func clustersOf(in Input) []prism.TargetCluster {
-	var clusters []prism.TargetCluster
+	clusters := slices.Grow([]prism.TargetCluster(nil), len(in.Copies))
 	for _, c := range in.Copies {
 		cluster := prism.TargetCluster{Name: c.Cluster, Overrides: c.Overrides(), Work: c.State, Message: c.Err}
 		if c.Variant != nil && in.Decision.Desired.Spec.IsWorkload() {
@@ -170,17 +158,9 @@ func newView(source *state.Meta) *prism.EffectiveBinding {
 func viewMeta(source *state.Meta) metav1.ObjectMeta { return namedViewMeta(source, source.ViewName()) }
 
 func namedViewMeta(source *state.Meta, name string) metav1.ObjectMeta {
-	viewLabels := source.Labels
-	for key := range source.Labels {
-		if tracksOwnership(key, "") {
-			viewLabels = maps.Clone(source.Labels)
-			maps.DeleteFunc(viewLabels, tracksOwnership)
-			break
-		}
-	}
 	return metav1.ObjectMeta{
 		Namespace: source.Namespace, Name: name, UID: types.UID(state.DerivedID(source.Namespace+"/"+name, string(source.UID))),
-		Generation: source.Generation, CreationTimestamp: source.Created, Labels: viewLabels,
+		Generation: source.Generation, CreationTimestamp: source.Created, Labels: source.Labels.Except(tracksOwnership).Map(),
 	}
 }
 

@@ -47,8 +47,8 @@ func (x comparer) differences(c Copy) []string {
 	differs(suspendPath, work.Suspended != x.binding.Suspends(c.Cluster))
 	differs(preservePath, work.Preserve != x.preserves(c.Cluster))
 	differs(workPath+"/metadata/labels", work.BindingID() != x.binding.ID())
-	for key, value := range c.Variant.Annotations {
-		if work.Annotations[key] != value {
+	for key, value := range c.Variant.Annotations.All() {
+		if work.Annotations.Get(key) != value {
 			return append(paths, workPath+"/metadata/annotations")
 		}
 	}
@@ -78,7 +78,7 @@ func (x comparer) missesHandover(work *state.Work) bool {
 
 // isOfEarlierObject reports whether a Work was rendered from another template of the same name.
 func (x comparer) isOfEarlierObject(work *state.Work) bool {
-	uid := work.ManifestMeta().Annotations[workv1alpha2.ResourceTemplateUIDAnnotation]
+	uid := work.ManifestMeta().Annotations.Get(workv1alpha2.ResourceTemplateUIDAnnotation)
 	return uid != "" && uid != string(x.Subject.Template.UID)
 }
 
@@ -93,7 +93,7 @@ func isKarmadasKey(path string) bool {
 
 func overridesChanged(c Copy) bool {
 	return slices.ContainsFunc(karmada.OverrideAnnotations, func(key string) bool {
-		return c.Work.Annotations[key] != c.Variant.Annotations[key]
+		return c.Work.Annotations.Get(key) != c.Variant.Annotations.Get(key)
 	})
 }
 
@@ -125,6 +125,6 @@ func (x comparer) showsMissedEdit(c Copy) bool {
 	if !holder.Lazy() {
 		return fromTemplate && !x.Mode.Full()
 	}
-	generation := c.Work.ManifestMeta().Annotations[workv1alpha2.ResourceTemplateGenerationAnnotationKey]
+	generation := c.Work.ManifestMeta().Annotations.Get(workv1alpha2.ResourceTemplateGenerationAnnotationKey)
 	return fromTemplate && !t.Edited && generation != strconv.FormatInt(t.Generation, 10) && !overridesChanged(c)
 }

@@ -19,7 +19,7 @@ func Synced(skips karmada.Skips, t *state.Template) bool {
 		return false
 	}
 	_, skipped := skips.Namespace(t.Name)
-	return !skipped && !strings.EqualFold(t.Labels[policyv1alpha1.NamespaceSkipAutoPropagationLabel], "true")
+	return !skipped && !strings.EqualFold(t.Labels.Get(policyv1alpha1.NamespaceSkipAutoPropagationLabel), "true")
 }
 
 // withUnbound adds the copies whose Works have no binding. Those of a Namespace stay even once it opts out.

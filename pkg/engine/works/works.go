@@ -264,7 +264,7 @@ func (c Copy) Overrides() []prism.AppliedOverride {
 func (c Copy) Identity(b *state.Binding) render.Identity {
 	id := render.Identity{Cluster: c.Cluster, BindingID: cmp.Or(b.ID(), "unassigned")}
 	if c.Work != nil {
-		id.WorkID = c.Work.Labels[workv1alpha2.WorkPermanentIDLabel]
+		id.WorkID = c.Work.Labels.Get(workv1alpha2.WorkPermanentIDLabel)
 	}
 	if id.WorkID == "" {
 		id.WorkID = state.DerivedID(id.BindingID, c.Cluster)

@@ -62,7 +62,7 @@ func TestAssistRemovesAFinalizerThatNoControllerWill(t *testing.T) {
 
 func TestAnUnreadableRecordOfOverridesStandsForAllThatSelect(t *testing.T) {
 	work := statetest.Work(t, "m1", "Deployment", "")
-	work.Annotations["policy.karmada.io/applied-overrides"] = "["
+	work.Annotations = work.Annotations.With("policy.karmada.io/applied-overrides", "[")
 	selecting := statetest.Policy(t, "o", "", "")
 	recorded := works.Copy{Work: work}.RecordedOverrides(work.Identity, &match.Choice{Overrides: []match.Fit{{Policy: selecting}}})
 	NewWithT(t).Expect(recorded).To(ConsistOf(selecting.Key))

@@ -1,7 +1,6 @@
 package works
 
 import (
-	"maps"
 	"slices"
 
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
@@ -9,13 +8,13 @@ import (
 	"github.com/karmada-io/karmada/pkg/events"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
-	"k8s.io/apimachinery/pkg/labels"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -117,22 +116,17 @@ func (x comparer) desiredWork(c Copy) *state.Work {
 		work = *c.Work
 	}
 	id := c.Identity(x.binding)
-	work.Labels = labels.Merge(work.Labels, labels.Set{
-		karmada.BindingIDLabel(x.binding.Namespace): id.BindingID, workv1alpha2.WorkPermanentIDLabel: id.WorkID,
-	})
-	work.Annotations = labels.Merge(work.Annotations, c.Variant.Annotations)
-	for _, key := range karmada.OverrideAnnotations {
+	work.Labels = work.Labels.WithAll(
+		entries.Entry{Key: karmada.BindingIDLabel(x.binding.Namespace), Value: id.BindingID},
+		entries.Entry{Key: workv1alpha2.WorkPermanentIDLabel, Value: id.WorkID})
+	if x.Mode.Full() {
 		// Karmada leaves these behind. Alone, Prism keeps them true.
-		if x.Mode.Full() && c.Variant.Annotations[key] == "" {
-			delete(work.Annotations, key)
-		}
+		work.Annotations = work.Annotations.Without(karmada.OverrideAnnotations...)
 	}
-	// A fleet-wide change plans every Work at once, so equal maps are shared.
-	if maps.Equal(work.Annotations, c.Variant.Annotations) {
+	work.Annotations = work.Annotations.Merged(c.Variant.Annotations)
+	// A fleet-wide change plans every Work at once, so equal annotations share their memory.
+	if work.Annotations == c.Variant.Annotations {
 		work.Annotations = c.Variant.Annotations
-	}
-	if c.Work != nil && maps.Equal(work.Labels, c.Work.Labels) {
-		work.Labels = c.Work.Labels
 	}
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
 	work.Identity, work.IdentityVersion = c.Variant.Subject, x.Subject.Template.APIVersion

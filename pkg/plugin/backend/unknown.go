@@ -74,8 +74,12 @@ func (o *Offline) isUnknown(key state.Key) bool { return o.unknown[key] != "" }
 
 // view returns a copy of a result's view, less what is unknown.
 func (o *Offline) view(result *engine.Result) *prism.EffectiveBinding {
-	view := setBindingKind(result.View.DeepCopy())
+	// Objects may share a long list of candidates, which no caller changes.
+	shallow := *result.View
+	shallow.Status.Candidates = nil
+	view := setBindingKind(shallow.DeepCopy())
 	status := &view.Status
+	status.Candidates = result.View.Status.Candidates
 	status.Findings = o.knownFindings(status.Findings)
 	if !o.isUnknown(result.Key) {
 		return view
@@ -131,7 +135,7 @@ func (o *Offline) policyMatches() (matches []*prism.PolicyMatch) {
 			if result.View != nil {
 				known.View = o.view(result)
 			}
-			for _, relation := range result.Relations {
+			for relation := range result.Relations.All() {
 				related[relation.Policy] = append(related[relation.Policy], &known)
 				unknown[relation.Policy] = unknown[relation.Policy] || o.isUnknown(result.Key)
 			}

@@ -104,7 +104,7 @@ func Prunes(m *state.Meta) bool {
 	_, isPolicy := admit.Namespaced(m.Key)
 	owned := slices.ContainsFunc(m.Owners, func(owner metav1.OwnerReference) bool { return ptr.Deref(owner.Controller, false) })
 	switch {
-	case admit.Changeable(m.Key) != nil, owned, guard.Mark(m) != "", m.Annotations["helm.sh/hook"] != "":
+	case admit.Changeable(m.Key) != nil, owned, guard.Mark(m) != "", m.Annotations.Get("helm.sh/hook") != "":
 		return false
 	case m.IsNamespace():
 		return !match.Bootstrap(m)

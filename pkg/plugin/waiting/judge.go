@@ -11,6 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -171,7 +172,7 @@ func judgePolicy(key state.Key, status *prism.PolicyMatchStatus) Item {
 
 // ignoresSkips reports whether an object or a policy silences the finding Skipped.
 func ignoresSkips(object metav1.Object) bool {
-	return advice.Ignores(&state.Meta{Annotations: object.GetAnnotations()}, finding.Skipped)
+	return advice.Ignores(&state.Meta{Annotations: entries.Of(object.GetAnnotations())}, finding.Skipped)
 }
 
 // actsOn reports whether a policy decides or changes what happens to an object.

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/karmada-io/karmada/pkg/util/names"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -77,7 +76,7 @@ func Binding(t testing.TB, metadata, spec string) *state.Binding {
 	b := Object[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
   metadata: {namespace: ns, name: web-deployment %s},
   spec: {resource: {apiVersion: apps/v1, kind: Deployment, namespace: ns, name: web, uid: web}, %s}}`, metadata, spec)
-	b.Labels = labels.Merge(b.Labels, labels.Set{karmada.BindingIDLabel("ns"): "binding"})
+	b.Labels = b.Labels.With(karmada.BindingIDLabel("ns"), "binding")
 	return b
 }
 

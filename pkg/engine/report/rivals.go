@@ -1,0 +1,94 @@
+package report
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// fewRivals is how many policies may select an object before it pays to share what is said of them.
+const fewRivals = 8
+
+// Rivals are the many policies that select an object and do not hold it. The objects
+// with the same ones share them, or their cost would be that of objects times policies.
+type Rivals struct {
+	// ID is the same for equal Rivals.
+	ID state.Topic
+	// Relations are sorted by policy.
+	Relations []Relation
+}
+
+// contest is what follows from the choice among many policies, whatever the object.
+type contest struct {
+	fits       []match.Fit
+	candidates []prism.Candidate
+	rivals     *Rivals
+}
+
+// contestKey is all that a contest depends on, if its fits are the same.
+type contestKey struct {
+	first, last, holder *state.Policy
+	fits                int
+	claim               karmada.Claim
+	skipped, preempts   bool
+}
+
+var recentContests = lru.New(256)
+
+// contestOf returns nil if few policies select the object.
+func contestOf(choice *match.Choice) *contest {
+	fits := choice.Fits
+	if len(fits) <= fewRivals {
+		return nil
+	}
+	key := contestKey{
+		first: fits[0].Policy, last: fits[len(fits)-1].Policy, holder: choice.Holder(), fits: len(fits),
+		claim: ptr.Deref(choice.Claim, karmada.Claim{}), skipped: choice.Skipped != "", preempts: choice.Preempts,
+	}
+	if known, found := recentContests.Get(key); found && slices.EqualFunc(known.(*contest).fits, fits, match.Fit.Equal) {
+		return known.(*contest)
+	}
+	c := &contest{fits: fits, candidates: slices.Clip(choice.Contenders()), rivals: rivalsOf(choice)}
+	recentContests.Add(key, c)
+	return c
+}
+
+var rivalsSeed = maphash.MakeSeed()
+
+func rivalsOf(choice *match.Choice) *Rivals {
+	relations := make([]Relation, 0, len(choice.Fits))
+	for _, fit := range choice.Fits {
+		if isRival(choice, fit) {
+			relations = append(relations, Relation{Policy: fit.Policy.Key, Selected: true, Selectors: fit.Selectors})
+		}
+	}
+	sortRelations(relations)
+	var id maphash.Hash
+	id.SetSeed(rivalsSeed)
+	for _, relation := range relations {
+		maphash.WriteComparable(&id, relation.Policy)
+		for _, selector := range relation.Selectors {
+			maphash.WriteComparable(&id, selector)
+		}
+	}
+	return &Rivals{ID: state.Topic(id.Sum64()), Relations: relations}
+}
+
+// isRival leaves out the policy of a stale claim too, as that one lingers.
+func isRival(choice *match.Choice, fit match.Fit) bool {
+	return fit.Policy != choice.Holder() && (!choice.StaleClaim || fit.Policy != choice.Claimant)
+}
+
+func candidatesOf(choice *match.Choice, shared *contest) []prism.Candidate {
+	if shared == nil {
+		return append(choice.Contenders(), choice.NearMisses()...)
+	}
+	return append(shared.candidates, choice.NearMisses()...)
+}
