@@ -16,7 +16,7 @@ import (
 
 var (
 	hpaKind        = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
-	kedaKind       = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
+	kedaKind       = state.ScaledObjectKind
 	federatedKind  = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
 	deploymentKind = schema.GroupKind{Group: "apps", Kind: util.DeploymentKind}
 )

@@ -83,7 +83,7 @@ func unknownClusters(r *state.Reader, p *state.Policy) finding.List {
 	var told []string
 	check := func(choice clusterChoice, list string, names []string, effect string) {
 		for i, name := range names {
-			if r.Cluster(name) != nil || len(r.Clusters()) == 0 || isPlaceholder(name) || slices.Contains(told, name) {
+			if r.Cluster(name) != nil || len(r.Clusters()) == 0 || spelling.IsPlaceholder(name) || slices.Contains(told, name) {
 				continue
 			}
 			told = append(told, name)

@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/spelling"
 )
 
 // knowsContainers reports whether Karmada's image, command and args overriders find a kind's containers.
@@ -145,7 +146,7 @@ func (x *inspection) misses(overriders []policyv1alpha1.ImageOverrider, image st
 
 // checkImageValue finds a value that cannot be part of an image's name.
 func (x *inspection) checkImageValue(step render.Step, o policyv1alpha1.ImageOverrider) {
-	if o.Operator != policyv1alpha1.OverriderOpReplace || isPlaceholder(o.Value) || o.Value == "" {
+	if o.Operator != policyv1alpha1.OverriderOpReplace || spelling.IsPlaceholder(o.Value) || o.Value == "" {
 		return
 	}
 	parses := func(image string) bool {

@@ -17,6 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -142,7 +143,7 @@ func labelsProblem(labels gjson.Result) string {
 	for key, value := range labels.ForEach {
 		// Karmada's own labels get their values later.
 		if len(validation.IsQualifiedName(key.Str)) > 0 ||
-			len(validation.IsValidLabelValue(value.Str)) > 0 && !strings.Contains(key.Str, ".karmada.io/") && !isPlaceholder(value.Str) {
+			len(validation.IsValidLabelValue(value.Str)) > 0 && !strings.Contains(key.Str, ".karmada.io/") && !spelling.IsPlaceholder(value.Str) {
 			return "a label has a key or value that Kubernetes does not allow"
 		}
 	}
@@ -158,9 +159,6 @@ func selectorProblem(object gjson.Result) string {
 	}
 	return labelsProblem(labels)
 }
-
-// isPlaceholder reports whether a name in a file has yet to be filled in.
-func isPlaceholder(name string) bool { return strings.ContainsAny(name, "${<") }
 
 // nameProblem says why Kubernetes refuses a name for a kind, if it does.
 func nameProblem(kind schema.GroupKind, name string) string {
@@ -180,7 +178,7 @@ func nameProblem(kind schema.GroupKind, name string) string {
 			return ""
 		}
 	}
-	if isPlaceholder(name) || len(name) <= longest && len(check(name)) == 0 {
+	if spelling.IsPlaceholder(name) || len(name) <= longest && len(check(name)) == 0 {
 		return ""
 	}
 	return "its name must be at most " + strconv.Itoa(longest) + " lower-case letters, " + form + ", with a letter or digit at each end"

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -46,8 +45,11 @@ func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template
 func (s *Source) fetchAmong(
 	ctx context.Context, within state.Range, fieldSelector string, wanted sets.Set[string],
 ) (found []*state.Template, err error) {
-	resource, _ := meta.UnsafeGuessKindToResource(within.GroupKind().WithVersion("v1")) // Right for the bulky kinds.
-	f := s.newFeed(state.Kind{GroupKind: within.GroupKind(), Version: resource.Version, Resource: resource.Resource}, nil)
+	kind, served := s.fetchable.Load(within.GroupKind())
+	if !served {
+		return nil, nil
+	}
+	f := s.newFeed(kind.(state.Kind), nil)
 	f.namespace, f.fieldSelector = within.Namespace, fieldSelector
 	f.needsBody = func(m *state.Meta) bool { return wanted.Has(m.Name) }
 	err = pager.New(f.list).EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {

@@ -48,6 +48,8 @@ type Source struct {
 	kinds        map[schema.GroupKind]*servedKind
 	undiscovered []string
 	nudges       chan struct{}
+	// fetchable holds each state.Kind of kinds by its group and kind, for other goroutines.
+	fetchable sync.Map
 
 	running           sync.WaitGroup
 	synced, reachable atomic.Bool

@@ -25,6 +25,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	old := s.kinds[kind.GroupKind]
 	k := &servedKind{kind: kind, stop: func() {}}
 	s.kinds[kind.GroupKind] = k
+	s.fetchable.Store(kind.GroupKind, kind)
 	// Kinds that only a flag skips are still watched: they may be dependencies.
 	skipped := !karmada.Watched(kind.WithVersion(kind.Version))
 	if old == nil || skipped {
@@ -59,6 +60,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 func (s *Source) drop(k *servedKind) {
 	k.stop()
 	delete(s.kinds, k.kind.GroupKind)
+	s.fetchable.Delete(k.kind.GroupKind)
 	s.update(func(store *state.Store) { store.RemoveKind(k.kind.GroupKind) })
 	if k.feed != nil {
 		for key := range k.feed.known {

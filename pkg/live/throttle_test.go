@@ -12,6 +12,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
@@ -126,4 +127,24 @@ func TestAKindWhoseWatchStaysThrottledIsUnknownUntilItResumes(t *testing.T) {
 	f.Eventually(known).Should(BeFalse())
 	f.edit(func() { f.resources[configMaps].status = 0 })
 	f.Eventually(known).Should(BeTrue())
+}
+
+func TestAListIsWholeUntilOneFailsLate(t *testing.T) {
+	g, limits := NewWithT(t), make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		limits <- r.URL.Query().Get("limit")
+		_, _ = fmt.Fprint(w, `{"metadata":{},"items":[`)
+	}))
+	defer server.Close()
+	source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
+	g.Expect(err).NotTo(HaveOccurred())
+	f := source.newFeed(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
+	limit := func() string {
+		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: 500})).Error().To(MatchError(ContainSubstring("reading the list of configmaps")))
+		return <-limits
+	}
+	f.slowList = time.Hour
+	g.Expect([]string{limit(), limit()}).To(HaveEach(""))
+	f.slowList = 0
+	g.Expect([]string{limit(), limit()}).To(Equal([]string{"", "500"}))
 }

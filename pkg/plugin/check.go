@@ -37,7 +37,7 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	from, output := addQuerySource(s, command), addFormat(command, formatSARIF, formatJUnit, formatGitHub)
-	from.keepGoing = true
+	from.keepGoing, from.dropContent = true, true
 	labels := addSelector(command)
 	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
 	completeFlag(command, "fail-on", cobra.FixedCompletions([]string{"error", "warning", "info", "never"}, cobra.ShellCompDirectiveNoFileComp))

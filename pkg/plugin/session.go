@@ -43,6 +43,8 @@ type source struct {
 	settings       *backend.Settings
 	// keepGoing is set by a command that answers for the objects without mistakes.
 	keepGoing bool
+	// dropContent is set by a command that has no use for the documents once they are loaded.
+	dropContent bool
 }
 
 func addSource(s *session, command *cobra.Command, filesAre string) *source {
@@ -133,7 +135,7 @@ func (from *source) fileNamespace() string {
 func (from *source) load(ctx context.Context, base, change reading) (*backend.Offline, error) {
 	return backend.Load(ctx, backend.Input{
 		Documents: base.documents, Omitted: base.omitted, Change: change.documents, ChangeOmitted: change.omitted,
-		Mistakes: files.Join([]error{change.mistakes, base.mistakes}), KeepGoing: from.keepGoing,
+		Mistakes: files.Join([]error{change.mistakes, base.mistakes}), KeepGoing: from.keepGoing, DropContent: from.dropContent,
 		Namespace: from.fileNamespace(), Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
 	})
 }

@@ -1,21 +1,32 @@
 package state
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// maxIdleBytes is the size up to which a ConfigMap or an annotation costs less to hold than to fetch.
+// maxIdleBytes is the size up to which an object or an annotation costs less to hold than to fetch.
 const maxIdleBytes = 2 << 10
 
-// Bulky reports whether a kind's objects are mostly content, which no other object's result reads.
+// Bulky reports whether a kind's objects may be mostly content, which no result reads unless they are propagated.
 func Bulky(kind schema.GroupKind) bool {
-	return kind.Group == "" && (kind.Kind == "Secret" || kind.Kind == "ConfigMap")
+	if kind.Group == "" {
+		return kind.Kind == "Secret" || kind.Kind == "ConfigMap"
+	}
+	custom := strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.HasSuffix(kind.Group, ".karmada.io")
+	// Advice reads these for what they say of other objects.
+	_, makesSecrets := secretMakers[kind]
+	return custom && !makesSecrets && kind != ScaledObjectKind
 }
+
+// ScaledObjectKind is KEDA's autoscaler.
+var ScaledObjectKind = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
 
 // Sheddable reports whether a store should go without the template's body while nothing needs it.
 func (t *Template) Sheddable() bool {
-	return Bulky(t.GroupKind()) && (t.Kind == "Secret" || len(t.JSON) > maxIdleBytes)
+	return Bulky(t.GroupKind()) && (t.Group == "" && t.Kind == "Secret" || len(t.JSON) > maxIdleBytes)
 }
 
 // HasBody reports whether JSON is there. Without it, the template's content is unknown.
@@ -34,7 +45,7 @@ func (t *Template) WithoutBody() *Template {
 // Fill gives a template its body back, if the store still has that very version.
 func (s *Store) Fill(whole *Template) {
 	held, _ := s.get(whole.Key).(*Template)
-	if held != nil && !held.HasBody() && held.ResourceVersion == whole.ResourceVersion {
+	if held != nil && !held.HasBody() && held.ResourceVersion == whole.ResourceVersion && held.APIVersion == whole.APIVersion {
 		s.Put(whole)
 	}
 }

@@ -1,6 +1,7 @@
 package watchcache
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"maps"
@@ -221,4 +222,34 @@ func TestMalformedTokensAreBadRequests(t *testing.T) {
 	}
 	cursor := Cursor{1<<63 + 1, Key{"a", "configmap:b"}}
 	g.Expect(ParseCursor(cursor.String())).To(Equal(cursor))
+}
+
+func TestALongHistoryIsKeptOnlyForClientsAndNotForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, s := NewWithT(t), New[entry](10*shortHistory)
+		change := func(times int) (first uint64) {
+			for i := range times {
+				s.Put(Key{Name: "a"}, entry{n: i})
+				first = cmp.Or(first, s.Version())
+			}
+			return first
+		}
+		remembers := func(version uint64) bool {
+			_, err := s.positionOf(version)
+			return err == nil
+		}
+		g.Expect(remembers(change(shortHistory))).To(BeTrue(), "a short history")
+		g.Expect(remembers(change(2*shortHistory))).To(BeFalse(), "with no client")
+
+		listed := s.Snapshot().Version
+		change(2 * shortHistory)
+		g.Expect(remembers(listed)).To(BeTrue(), "after a list")
+
+		watcher, err := s.Watch(WatchOptions[entry]{})
+		g.Expect(err).NotTo(HaveOccurred())
+		go func() { _ = watcher.Run(t.Context(), func(Event[entry]) bool { return true }) }()
+		time.Sleep(2 * longHistory)
+		g.Expect(remembers(change(2*shortHistory))).To(BeTrue(), "during a quiet watch")
+		g.Expect(remembers(listed)).To(BeFalse(), "long after")
+	})
 }

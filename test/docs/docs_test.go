@@ -16,7 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-var update = flag.Bool("update", false, "write docs/flags.md from the programs' help")
+var update = flag.Bool("update", false, "write the flags and the tables of findings from the code")
 
 const root = "../.."
 

@@ -2,47 +2,134 @@ package finding
 
 import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 
-// The reasons for what is valid and wrong. docs/advice.md explains each.
+var onNeeds = Section{Page: "advice.md", Heading: "What an object needs"}
+
+// Advice: what an object needs.
 var (
-	ManifestInvalid = defineAtPolicy("ManifestInvalid", prism.SeverityError)
-
-	IgnoreInvalid           = define("IgnoreInvalid", prism.SeverityWarning)
-	DependencyNotPropagated = define("DependencyNotPropagated", prism.SeverityWarning)
-	ReleasePartUnselected   = define("ReleasePartUnselected", prism.SeverityWarning)
-	TargetUnknown           = define("TargetUnknown", prism.SeverityWarning)
-	PolicyUnread            = define("PolicyUnread", prism.SeverityWarning)
-	ClusterUnknown          = defineAtPolicy("ClusterUnknown", prism.SeverityWarning)
-	ContainerUnknown        = defineAtPolicy("ContainerUnknown", prism.SeverityWarning)
-	SettingIgnored          = defineAtPolicy("SettingIgnored", prism.SeverityWarning)
-	ReplicasNotDivided      = define("ReplicasNotDivided", prism.SeverityWarning)
-	OverrideDropsFields     = defineAtPolicy("OverrideDropsFields", prism.SeverityWarning)
-	OverrideIncomplete      = defineAtPolicy("OverrideIncomplete", prism.SeverityWarning)
-	OverrideAppends         = defineAtPolicy("OverrideAppends", prism.SeverityWarning)
-	OverrideConflict        = defineAtPolicy("OverrideConflict", prism.SeverityWarning)
-	ReplicasOverridden      = defineAtPolicy("ReplicasOverridden", prism.SeverityWarning)
-	ReplicasReset           = define("ReplicasReset", prism.SeverityWarning)
-	AutoscalerExceedsShare  = define("AutoscalerExceedsShare", prism.SeverityWarning)
-	AutoscalerNeedsClaim    = define("AutoscalerNeedsClaim", prism.SeverityWarning)
-	BudgetExceedsShare      = define("BudgetExceedsShare", prism.SeverityWarning)
-
-	DependencyAssumed       = define("DependencyAssumed", prism.SeverityInfo)
-	CRDNotPropagated        = define("CRDNotPropagated", prism.SeverityInfo)
-	NoClusterMatches        = defineAtPolicy("NoClusterMatches", prism.SeverityInfo)
-	LabelSelectorIgnored    = defineAtPolicy("LabelSelectorIgnored", prism.SeverityInfo)
-	OverrideHasNoEffect     = defineAtPolicy("OverrideHasNoEffect", prism.SeverityInfo)
-	OverrideShadowed        = defineAtPolicy("OverrideShadowed", prism.SeverityInfo)
-	PolicyUnused            = define("PolicyUnused", prism.SeverityInfo)
-	SelectorAwaitsObjects   = define("SelectorAwaitsObjects", prism.SeverityInfo)
-	CronJobRunsSeveralTimes = define("CronJobRunsSeveralTimes", prism.SeverityInfo)
+	DependencyNotPropagated = onNeeds.define("DependencyNotPropagated", prism.SeverityWarning,
+		"A workload, route, Service, role binding, autoscaler or custom object goes to a cluster without something that it needs,"+
+			" such as its ConfigMap, Service, PriorityClass or CRD.",
+		"Set `propagateDeps: true`, or select what it needs with the same clusters.")
+	DependencyAssumed = onNeeds.define("DependencyAssumed", prism.SeverityInfo,
+		"What it needs is not on the control plane, so it works only in members that have their own.",
+		"Create and propagate it, if they do not.")
+	ReleasePartUnselected = onNeeds.define("ReleasePartUnselected", prism.SeverityWarning,
+		"One object of a Helm release goes nowhere, while others are propagated.",
+		"Give it the release's labels, or name it in a policy.")
+	CRDNotPropagated = onNeeds.define("CRDNotPropagated", prism.SeverityInfo,
+		"A wildcard is in use, and no policy selects this CRD. Helm does not label a chart's `crds` folder.",
+		"Select it, if it belongs to the bundle.")
 )
 
-var atPolicy = map[string]bool{OverrideFailed.Code: true, WildcardNeedsAssist.Code: true}
+var onNames = Section{Page: "advice.md", Heading: "Names that name nothing"}
 
-func defineAtPolicy(code string, severity prism.Severity) Reason {
-	atPolicy[code] = true
-	return define(code, severity)
-}
+// Advice: names that name nothing.
+var (
+	ClusterUnknown = onNames.defineAtPolicy("ClusterUnknown", prism.SeverityWarning,
+		"An affinity, exclusion, weight, suspension or override target names no cluster, so it misses the one that was meant.",
+		"Correct it. The message has the nearest name.")
+	ContainerUnknown = onNames.defineAtPolicy("ContainerUnknown", prism.SeverityWarning,
+		"A command or args overrider names a container that none of its objects has, and changes nothing.",
+		"Correct `containerName`.")
+	TargetUnknown = onNames.define("TargetUnknown", prism.SeverityWarning,
+		"An autoscaler names a workload that is not there, and another has nearly that name.",
+		"Correct `scaleTargetRef`.")
+	NoClusterMatches = onNames.defineAtPolicy("NoClusterMatches", prism.SeverityInfo,
+		"The selector of an override's target or a weight fits no cluster.",
+		"Check it against the clusters' labels.")
+	SelectorAwaitsObjects = onNames.define("SelectorAwaitsObjects", prism.SeverityInfo,
+		"A selector for a kind or label selects nothing yet.",
+		"Nothing, if the objects come later.")
+	PolicyUnused = onNames.define("PolicyUnused", prism.SeverityInfo,
+		"Other policies hold all that a policy selects, or an override's objects go to none of its clusters.",
+		"Delete it, or narrow the others.")
+)
 
-// ListedAtPolicy reports whether a reason stands for one mistake in a policy,
-// which a list shows once and not for each object that it reaches.
-func ListedAtPolicy(reason string) bool { return atPolicy[reason] }
+var onSettings = Section{Page: "advice.md", Heading: "Settings that Karmada ignores"}
+
+// Advice: settings that Karmada ignores.
+var (
+	SettingIgnored = onSettings.defineAtPolicy("SettingIgnored", prism.SeverityWarning,
+		"Karmada accepts a field and does not act on it: its feature gate is off, weights stand beside `Duplicated` or "+
+			"`Aggregated`, a spread cannot be counted, or the like.",
+		"The message names the gate or the field to change.")
+	ReplicasNotDivided = onSettings.define("ReplicasNotDivided", prism.SeverityWarning,
+		"A policy says `Divided`, and Karmada cannot divide this kind, so every cluster runs all the replicas.",
+		"Give the kind a customization with `replicaResource` and `replicaRevision`.")
+	LabelSelectorIgnored = onSettings.defineAtPolicy("LabelSelectorIgnored", prism.SeverityInfo,
+		"A selector has a name, so its labels play no part.",
+		"Keep one of the two.")
+)
+
+var onOverrides = Section{Page: "advice.md", Heading: "Overrides"}
+
+// Advice: overrides.
+var (
+	ManifestInvalid = onOverrides.defineAtPolicy("ManifestInvalid", prism.SeverityError,
+		"A member will refuse the manifest, or drop a field of it: a wrong type, a mistyped field, an invalid name or label, or a"+
+			" broken pod, Service or image name.",
+		"Mend the rule, or rename the object.")
+	OverrideDropsFields = onOverrides.defineAtPolicy("OverrideDropsFields", prism.SeverityWarning,
+		"An `add` at a map or list replaces it, and the other entries are lost.",
+		"Add each entry at its own path, or write `replace`.")
+	OverrideIncomplete = onOverrides.defineAtPolicy("OverrideIncomplete", prism.SeverityWarning,
+		"A rule misses init containers, a CronJob or a custom kind, sets a field that Karmada takes out, or has an image tag that"+
+			" Karmada passes over.",
+		"Use the predicate or path in the message.")
+	OverrideAppends = onOverrides.defineAtPolicy("OverrideAppends", prism.SeverityWarning,
+		"An image overrider's `add` glues its value to the old registry or tag.",
+		"Write `replace`.")
+	OverrideConflict = onOverrides.defineAtPolicy("OverrideConflict", prism.SeverityWarning,
+		"Two rules write one field, and only their names or order decide.",
+		"Set the field in one, or give them different clusters.")
+	ReplicasOverridden = onOverrides.defineAtPolicy("ReplicasOverridden", prism.SeverityWarning,
+		"A rule overwrites the share that the scheduler gave a cluster.",
+		"Use weights, or `Duplicated`.")
+	OverrideShadowed = onOverrides.defineAtPolicy("OverrideShadowed", prism.SeverityInfo,
+		"A more specific override overwrites this one's value.",
+		"Nothing, if that is meant.")
+	OverrideHasNoEffect = onOverrides.defineAtPolicy("OverrideHasNoEffect", prism.SeverityInfo,
+		"A rule replaces a label that is not there, or removes an argument that is not.",
+		"Write `add`, or the exact argument.")
+)
+
+var onScaling = Section{Page: "advice.md", Heading: "Autoscalers and budgets"}
+
+// Advice: autoscalers and budgets.
+var (
+	ReplicasReset = onScaling.define("ReplicasReset", prism.SeverityWarning,
+		"An autoscaler scales a workload in a member, and Karmada sets the replicas back.",
+		"On a Deployment, set the label `resourcetemplate.karmada.io/retain-replicas: \"true\"`. Karmada's `hpaScaleTargetMarker` "+
+			"sets it too, unless a wildcard holds the autoscaler. Other kinds ignore the label, and need a `retention` script or a "+
+			"FederatedHPA.")
+	AutoscalerExceedsShare = onScaling.define("AutoscalerExceedsShare", prism.SeverityWarning,
+		"An autoscaler's minimum is more than a cluster's share, and holds in each cluster.",
+		"Override it per cluster, or use a FederatedHPA.")
+	AutoscalerNeedsClaim = onScaling.define("AutoscalerNeedsClaim", prism.SeverityWarning,
+		"A FederatedHPA never finds a workload that a wildcard holds.",
+		"Add a selector with its `apiVersion` and `kind`.")
+	BudgetExceedsShare = onScaling.define("BudgetExceedsShare", prism.SeverityWarning,
+		"A PodDisruptionBudget's `minAvailable` is at least a cluster's share, so draining a node there hangs.",
+		"Use `maxUnavailable`.")
+	CronJobRunsSeveralTimes = onScaling.define("CronJobRunsSeveralTimes", prism.SeverityInfo,
+		"A CronJob runs in each of its clusters.",
+		"Give it one cluster, if it must run once.")
+)
+
+var onFiles = Section{Page: "advice.md", Heading: "Files"}
+
+// Advice: files.
+var (
+	PolicyUnread = onFiles.define("PolicyUnread", prism.SeverityWarning,
+		"An offline `check` [passed over](files.md#folders) a Karmada policy, so its answer leaves that policy out.",
+		"Render the template, or `--exclude` it.")
+)
+
+var onSilencing = Section{Page: "advice.md", Heading: "Silencing a finding"}
+
+// Advice: silencing a finding.
+var (
+	IgnoreInvalid = onSilencing.define("IgnoreInvalid", prism.SeverityWarning,
+		"The annotation names something that is not a reason, which silences nothing.",
+		"Correct it.")
+)

@@ -6,12 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/state"
 )
-
-// NotVisible is the reason of an answer that was computed without some of its inputs. docs/direct.md explains it.
-var NotVisible = define("NotVisible", prism.SeverityWarning)
 
 // Unread says what could not be read and why, as a sentence without its full stop.
 func Unread(gaps []state.Gap) string {

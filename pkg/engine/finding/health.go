@@ -2,20 +2,26 @@ package finding
 
 import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 
-// The reasons for what members report. docs/health.md explains each.
+var onHealth = Section{Page: "health.md", Heading: "Findings"}
+
+// The reasons for what members report.
 var (
-	ClusterNotReady  = define("ClusterNotReady", prism.SeverityError)
-	ReplicasNotReady = define("ReplicasNotReady", prism.SeverityError)
-	RolloutStuck     = define("RolloutStuck", prism.SeverityError)
-	Unhealthy        = define("Unhealthy", prism.SeverityError)
-	MemberFight      = define("MemberFight", prism.SeverityWarning)
+	ClusterNotReady = onHealth.define("ClusterNotReady", prism.SeverityError,
+		"The Cluster's Ready condition is not true.",
+		"Bring it back, or leave it out of the placement.")
+	ReplicasNotReady = onHealth.define("ReplicasNotReady", prism.SeverityError,
+		"Pods crash, fail a probe or cannot start.",
+		"Read their state and logs in the member.")
+	RolloutStuck = onHealth.define("RolloutStuck", prism.SeverityError,
+		"A rollout has made no progress within its deadline.",
+		"Undo the change, or look at the new pods.")
+	Unhealthy = onHealth.define("Unhealthy", prism.SeverityError,
+		"The interpreter judges the object unhealthy, or a Job has failed.",
+		"Read its status and Events in the member.")
+	MemberFight = onHealth.define("MemberFight", prism.SeverityWarning,
+		"Something in the member keeps changing the object, and Karmada keeps changing it back.",
+		"Stop that writer, or have Karmada retain the field.")
 )
 
 // OnHealth reports whether only a live control plane can give an object a finding.
-func OnHealth(f prism.Finding) bool {
-	switch f.Reason {
-	case ClusterNotReady.Code, ReplicasNotReady.Code, RolloutStuck.Code, Unhealthy.Code, MemberFight.Code:
-		return true
-	}
-	return false
-}
+func OnHealth(f prism.Finding) bool { return byCode[f.Reason].Section == onHealth }

@@ -8,68 +8,33 @@ import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 type Reason struct {
 	Code     string
 	Severity prism.Severity
+	// Cause and Fix are Markdown. The manual's tables are generated from them.
+	Cause, Fix string
+	Section    Section
 }
+
+// Section is where in the manual a reason is listed.
+type Section struct{ Page, Heading string }
 
 // All lists every reason.
 var All []Reason
 
-func define(code string, severity prism.Severity) Reason {
-	All = append(All, Reason{code, severity})
-	return Reason{code, severity}
+var (
+	byCode   = map[string]Reason{}
+	atPolicy = map[string]bool{}
+)
+
+func (s Section) define(code string, severity prism.Severity, cause, fix string) Reason {
+	reason := Reason{Code: code, Severity: severity, Cause: cause, Fix: fix, Section: s}
+	All, byCode[code] = append(All, reason), reason
+	return reason
 }
 
-// The reasons. docs/findings.md explains each.
-var (
-	BindingNameCollision     = define("BindingNameCollision", prism.SeverityError)
-	DependentOverrideMissing = define("DependentOverrideMissing", prism.SeverityError)
-	OverrideFailed           = define("OverrideFailed", prism.SeverityError)
-	RenderFailed             = define("RenderFailed", prism.SeverityError)
-	ApplyFailed              = define("ApplyFailed", prism.SeverityError)
-	Unschedulable            = define("Unschedulable", prism.SeverityError)
-	PriorityClassUnusable    = define("PriorityClassUnusable", prism.SeverityError)
-	EvaluationFailed         = define("EvaluationFailed", prism.SeverityError)
-	SelectorInvalid          = define("SelectorInvalid", prism.SeverityError)
-	SelectorExcludesClaim    = define("SelectorExcludesClaim", prism.SeverityError)
-	SettingContradicted      = define("SettingContradicted", prism.SeverityError)
-	WriteStopped             = define("WriteStopped", prism.SeverityError)
-	WildcardTooBroad         = define("WildcardTooBroad", prism.SeverityError)
-	ObjectsFailing           = define("ObjectsFailing", prism.SeverityError)
+func (s Section) defineAtPolicy(code string, severity prism.Severity, cause, fix string) Reason {
+	atPolicy[code] = true
+	return s.define(code, severity, cause, fix)
+}
 
-	KindUnknown             = define("KindUnknown", prism.SeverityWarning)
-	InterpreterFailed       = define("InterpreterFailed", prism.SeverityWarning)
-	TemplateGone            = define("TemplateGone", prism.SeverityWarning)
-	OrphanWork              = define("OrphanWork", prism.SeverityWarning)
-	Skipped                 = define("Skipped", prism.SeverityWarning)
-	StaleBinding            = define("StaleBinding", prism.SeverityWarning)
-	StaleClaim              = define("StaleClaim", prism.SeverityWarning)
-	BetterPolicyExists      = define("BetterPolicyExists", prism.SeverityWarning)
-	WildcardOutranked       = define("WildcardOutranked", prism.SeverityWarning)
-	WildcardNeedsAssist     = define("WildcardNeedsAssist", prism.SeverityWarning)
-	WildcardOverrideIgnored = define("WildcardOverrideIgnored", prism.SeverityWarning)
-	SelectorVersionOutdated = define("SelectorVersionOutdated", prism.SeverityWarning)
-	SelectorMatchesNothing  = define("SelectorMatchesNothing", prism.SeverityWarning)
-	NearMiss                = define("NearMiss", prism.SeverityWarning)
-	DependencyMissing       = define("DependencyMissing", prism.SeverityWarning)
-	ParentsDisagree         = define("ParentsDisagree", prism.SeverityWarning)
-	SettingsNotInherited    = define("SettingsNotInherited", prism.SeverityWarning)
-	SeveralBindings         = define("SeveralBindings", prism.SeverityWarning)
-	ImageDigestDropped      = define("ImageDigestDropped", prism.SeverityWarning)
-	WorkDrifted             = define("WorkDrifted", prism.SeverityWarning)
-	SurplusWork             = define("SurplusWork", prism.SeverityWarning)
-	OnUnmatchInvalid        = define("OnUnmatchInvalid", prism.SeverityWarning)
-	CleanupPending          = define("CleanupPending", prism.SeverityWarning)
-	HeldByBrake             = define("HeldByBrake", prism.SeverityWarning)
-	HandoverRefused         = define("HandoverRefused", prism.SeverityWarning)
-	DeletionBlocked         = define("DeletionBlocked", prism.SeverityWarning)
-	CleanupUnconfirmed      = define("CleanupUnconfirmed", prism.SeverityWarning)
-	PreservingWorkLingers   = define("PreservingWorkLingers", prism.SeverityWarning)
-
-	LazyChangeWaiting = define("LazyChangeWaiting", prism.SeverityInfo)
-	PreemptionWaiting = define("PreemptionWaiting", prism.SeverityInfo)
-	BindingAwaitsEdit = define("BindingAwaitsEdit", prism.SeverityInfo)
-	SchedulingWaits   = define("SchedulingWaits", prism.SeverityInfo)
-	DispatchSuspended = define("DispatchSuspended", prism.SeverityInfo)
-	ContentPending    = define("ContentPending", prism.SeverityInfo)
-	BindingReplaced   = define("BindingReplaced", prism.SeverityInfo)
-	NamespaceSynced   = define("NamespaceSynced", prism.SeverityInfo)
-)
+// ListedAtPolicy reports whether a reason stands for one mistake in a policy,
+// which a list shows once and not for each object that it reaches.
+func ListedAtPolicy(reason string) bool { return atPolicy[reason] }

@@ -18,6 +18,7 @@ type counting struct {
 	interpret.Interpreter
 	revision uint64
 	asked    int
+	native   bool
 }
 
 func (c *counting) Revision(schema.GroupVersionKind) uint64 { return c.revision }
@@ -31,7 +32,7 @@ func (c *counting) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequir
 	return 2, nil, nil
 }
 
-func (*counting) Native(schema.GroupVersionKind) bool { return false }
+func (c *counting) Native(schema.GroupVersionKind) bool { return c.native }
 
 func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
 	g, interpreter := NewWithT(t), &counting{}
@@ -47,4 +48,16 @@ func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
 	interpreter.revision++
 	interpret.Ask(r, in, answers)
 	g.Expect(interpreter.asked).To(Equal(2))
+}
+
+func TestAClaimIsNewsOnlyToAScript(t *testing.T) {
+	for native, asked := range map[bool]int{true: 1, false: 2} {
+		interpreter, r := &counting{native: native}, statetest.Reader(t, statetest.Web(t, ""))
+		in := interpret.Input{Interpreter: interpreter, Subject: statetest.Subject(t, r), Policy: statetest.Policy(t, "p", "", "propagateDeps: true")}
+		answers, claimed := interpret.Ask(r, in, interpret.Answers{}), in.Subject.Template.Meta
+		claimed.SetClaim(in.Policy.NewClaim())
+		in.Subject.Template = in.Subject.Template.WithMetadata(claimed)
+		interpret.Ask(r, in, answers)
+		NewWithT(t).Expect(interpreter.asked).To(Equal(asked))
+	}
 }

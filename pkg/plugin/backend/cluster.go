@@ -14,6 +14,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -112,7 +113,7 @@ func asksForFacts(a *policyv1alpha1.ClusterAffinity) bool {
 // namesAllClusters reports whether no cluster that the files lack could take a policy's objects.
 func namesAllClusters(p *state.Policy) bool {
 	isOpen := func(a *policyv1alpha1.ClusterAffinity) bool {
-		return a == nil || len(a.ClusterNames) == 0 || asksForFacts(a) || slices.ContainsFunc(a.ClusterNames, isVariable)
+		return a == nil || len(a.ClusterNames) == 0 || asksForFacts(a) || slices.ContainsFunc(a.ClusterNames, spelling.IsPlaceholder)
 	}
 	placement := &p.Propagation.Placement
 	if len(placement.ClusterAffinities) == 0 {
@@ -122,8 +123,6 @@ func namesAllClusters(p *state.Policy) bool {
 		return isOpen(&term.ClusterAffinity)
 	})
 }
-
-func isVariable(name string) bool { return strings.ContainsAny(name, "${<") }
 
 // exampleCluster writes a Cluster that has what the policies ask for.
 func exampleCluster(name string, policies []*state.Policy) string {

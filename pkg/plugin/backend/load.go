@@ -35,6 +35,8 @@ type Input struct {
 	// KeepGoing makes Load leave out the objects that have mistakes, and answer for
 	// the others. The caller must then report Offline.Mistakes.
 	KeepGoing bool
+	// DropContent makes Load empty the Documents once it has stored them, so that they tell only their positions.
+	DropContent bool
 	// Namespace is for objects that name none.
 	Namespace string
 	Settings  *Settings
@@ -103,6 +105,11 @@ func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []
 		assumed = namedClusters(slices.Concat(base, change))
 	}
 	o.views = views.New(e, l.newStore(base, change, assumed))
+	if l.DropContent {
+		for _, e := range base {
+			e.document.Unstructured = nil
+		}
+	}
 	var unconverged map[state.Key]bool
 	if slices.ContainsFunc(base, func(e entry) bool { return !e.stored }) {
 		unconverged, err = simulate.Converge(ctx, o.views)

@@ -1,0 +1,75 @@
+package views_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// Objects share what is said of many rivals. Each answer is held against a count by hand.
+func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
+	const (
+		objects, policies = 12, 30
+		rival             = `{"apiVersion":"policy.karmada.io/v1alpha1","kind":"PropagationPolicy","metadata":{"namespace":"ns","name":"p%02d"},
+			"spec":{"priority":%d,"resourceSelectors":[{"apiVersion":"v1","kind":"Service",
+			"labelSelector":{"matchExpressions":[{"key":"tier","operator":"NotIn","values":["t%d"]}]}}]}}`
+		tiered = `{"apiVersion":"v1","kind":"Service","metadata":{"namespace":"ns","name":"s%02d","labels":{"tier":"t%d"}}}`
+	)
+	g, random, store := NewWithT(t), rand.New(rand.NewPCG(1, 2)), state.NewStore()
+	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Service"}, Version: "v1", Resource: "services", Namespaced: true, Synced: true})
+	v := views.New(&engine.Engine{Interpreter: interpret.Offline(nil)}, store)
+	tiers, excluded, priorities := map[string]int{}, map[string]int{}, map[string]int{}
+	for range 300 {
+		switch i, tier := random.IntN(policies), random.IntN(3); random.IntN(6) {
+		case 0:
+			name := fmt.Sprintf("p%02d", i)
+			delete(excluded, name)
+			v.Update(func(s *state.Store) {
+				s.Delete(state.KeyOf("policy.karmada.io/v1alpha1", "PropagationPolicy", "ns", name))
+			})
+		case 1, 2:
+			tiers[fmt.Sprintf("s%02d", i%objects)] = tier
+			put(g, v, tiered, i%objects, tier)
+		default:
+			name := fmt.Sprintf("p%02d", i)
+			excluded[name], priorities[name] = tier, random.IntN(3)
+			put(g, v, rival, i, priorities[name], tier)
+		}
+
+		matched, held := map[string]int32{}, map[string]int32{}
+		for _, result := range v.Results() {
+			var want, got []string
+			for _, name := range slices.Sorted(maps.Keys(excluded)) {
+				if excluded[name] != tiers[result.Key.Name] {
+					want = append(want, name)
+					matched[name]++
+				}
+			}
+			slices.SortStableFunc(want, func(a, b string) int { return priorities[b] - priorities[a] })
+			for _, candidate := range result.View.Status.Candidates {
+				got = append(got, candidate.Policy.Name)
+				if candidate.Outcome == prism.OutcomeWon {
+					held[candidate.Policy.Name]++
+				}
+			}
+			g.Expect(got).To(Equal(want), result.Key.Name)
+		}
+		g.Expect(v.Matches()).To(HaveLen(len(excluded)))
+		for _, match := range v.Matches() {
+			name, s := match.Spec.Policy.Name, match.Status
+			g.Expect([]int32{s.Matched, s.Held, s.Lost}).To(Equal([]int32{matched[name], held[name], matched[name] - held[name]}), name)
+		}
+	}
+	g.Expect(v.Results()).To(HaveEach(HaveField("Relations.Rivals", Not(BeNil()))))
+}
