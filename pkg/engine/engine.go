@@ -52,16 +52,16 @@ func relatedTo(policy state.Key, results []*Result) []report.Related {
 			related = append(related, report.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
 		}
 	}
-	asRival := map[state.Topic][]report.Relation{}
+	// Objects with the same rivals mostly come one after another.
+	var last state.Topic
+	var asRival []report.Relation
 	for _, result := range results {
 		add(result, report.To(policy, result.Relations.Own))
 		if rivals := result.Relations.Rivals; rivals != nil {
-			relations, known := asRival[rivals.ID]
-			if !known {
-				relations = report.To(policy, rivals.Relations)
-				asRival[rivals.ID] = relations
+			if rivals.ID != last {
+				last, asRival = rivals.ID, report.To(policy, rivals.Relations)
 			}
-			add(result, relations)
+			add(result, asRival)
 		}
 	}
 	return related

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/karmada-prism/prism/pkg/spelling"
 )
 
 // Omission is text that was passed over, and that some tool turns into objects or into changes of them.
@@ -55,7 +57,7 @@ func (s *source) omission(at Position) Omission {
 }
 
 func knownName(name string) string {
-	if strings.ContainsAny(name, "{$<%@_") {
+	if spelling.IsPlaceholder(name) || strings.ContainsAny(name, "%@_") {
 		return ""
 	}
 	return name

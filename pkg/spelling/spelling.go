@@ -25,8 +25,5 @@ func Nearest(word string, known iter.Seq[string], furthest int) string {
 	return nearest
 }
 
-// PlaceholderMarks are the characters that show a name in a file to be one that has yet to be filled in.
-const PlaceholderMarks = "${<"
-
-// IsPlaceholder reports whether a name has any of them.
-func IsPlaceholder(name string) bool { return strings.ContainsAny(name, PlaceholderMarks) }
+// IsPlaceholder reports whether a name in a file has yet to be filled in.
+func IsPlaceholder(name string) bool { return strings.ContainsAny(name, "${<") }

@@ -27,7 +27,7 @@ type Store struct {
 	ids     cow.Map[Key, int32]
 	objects cow.Slots[Object]
 	index   Index
-	// policies holds the IDs of those under each term, in the order of their keys.
+	// policies holds the IDs of those under each term, in the order of likelyRank.
 	policies cow.Map[Topic, []int32]
 	// demand adds up what the bindings ask of each cluster.
 	demand cow.Map[demandKey, int64]

@@ -66,15 +66,23 @@ func objectTerms(key Key, objectLabels entries.Set, visit func(Topic)) {
 	}
 }
 
+// likelyRank orders policies as they mostly rank, which leaves little to sort for each object.
+func likelyRank(a, b *Policy) int {
+	if order := cmp.Or(strings.Compare(b.Namespace, a.Namespace), cmp.Compare(b.Priority(), a.Priority())); order != 0 {
+		return order
+	}
+	return a.Compare(b.Key)
+}
+
 // fileByTerms moves an object that is a policy to its new terms, and returns those and the old ones.
 func (s *Store) fileByTerms(id int32, old, object Object) (terms []Topic) {
-	byKey := func(id int32, key Key) int { return s.at(id).Metadata().Compare(key) }
+	inOrder := func(id int32, p *Policy) int { return likelyRank(s.at(id).(*Policy), p) }
 	// The lists are replaced and never changed, as clones of the store share them.
 	if p, ok := old.(*Policy); ok {
 		terms = policyTerms(p)
 		for _, t := range terms {
 			ids, _ := s.policies.Get(t)
-			if i, _ := slices.BinarySearchFunc(ids, p.Key, byKey); len(ids) > 1 {
+			if i, _ := slices.BinarySearchFunc(ids, p, inOrder); len(ids) > 1 {
 				s.policies.Set(t, slices.Concat(ids[:i], ids[i+1:]))
 			} else {
 				s.policies.Delete(t)
@@ -84,7 +92,7 @@ func (s *Store) fileByTerms(id int32, old, object Object) (terms []Topic) {
 	if p, ok := object.(*Policy); ok {
 		for _, t := range policyTerms(p) {
 			ids, _ := s.policies.Get(t)
-			i, _ := slices.BinarySearchFunc(ids, p.Key, byKey)
+			i, _ := slices.BinarySearchFunc(ids, p, inOrder)
 			s.policies.Set(t, slices.Concat(ids[:i], []int32{id}, ids[i:]))
 			terms = append(terms, t)
 		}
@@ -93,7 +101,7 @@ func (s *Store) fileByTerms(id int32, old, object Object) (terms []Topic) {
 }
 
 // PoliciesNear returns the policies that may select an object, or nearly select
-// it. The cost does not grow with unrelated policies.
+// it, in the order of likelyRank. The cost does not grow with unrelated policies.
 func (r *Reader) PoliciesNear(key Key, objectLabels entries.Set) (near []*Policy) {
 	r.needPolicies(key.Namespace)
 	merged := false
@@ -107,7 +115,7 @@ func (r *Reader) PoliciesNear(key Key, objectLabels entries.Set) (near []*Policy
 		}
 	})
 	if merged {
-		slices.SortFunc(near, func(a, b *Policy) int { return a.Compare(b.Key) })
+		slices.SortFunc(near, likelyRank)
 	}
 	return slices.Compact(near)
 }

@@ -11,6 +11,7 @@ type Reason struct {
 	// Cause and Fix are Markdown. The manual's tables are generated from them.
 	Cause, Fix string
 	Section    Section
+	atPolicy   bool
 }
 
 // Section is where in the manual a reason is listed.
@@ -19,22 +20,21 @@ type Section struct{ Page, Heading string }
 // All lists every reason.
 var All []Reason
 
-var (
-	byCode   = map[string]Reason{}
-	atPolicy = map[string]bool{}
-)
+var byCode = map[string]Reason{}
 
 func (s Section) define(code string, severity prism.Severity, cause, fix string) Reason {
-	reason := Reason{Code: code, Severity: severity, Cause: cause, Fix: fix, Section: s}
-	All, byCode[code] = append(All, reason), reason
-	return reason
+	return register(Reason{Code: code, Severity: severity, Cause: cause, Fix: fix, Section: s})
 }
 
 func (s Section) defineAtPolicy(code string, severity prism.Severity, cause, fix string) Reason {
-	atPolicy[code] = true
-	return s.define(code, severity, cause, fix)
+	return register(Reason{Code: code, Severity: severity, Cause: cause, Fix: fix, Section: s, atPolicy: true})
+}
+
+func register(reason Reason) Reason {
+	All, byCode[reason.Code] = append(All, reason), reason
+	return reason
 }
 
 // ListedAtPolicy reports whether a reason stands for one mistake in a policy,
 // which a list shows once and not for each object that it reaches.
-func ListedAtPolicy(reason string) bool { return atPolicy[reason] }
+func ListedAtPolicy(reason string) bool { return byCode[reason].atPolicy }

@@ -79,6 +79,8 @@ func rankAsStock(a, b Fit) (int, string) {
 	return cmp.Compare(a.Policy.Name, b.Policy.Name), RuleNameOrder
 }
 
+func byKey(a, b Fit) int { return a.Policy.Compare(b.Policy.Key) }
+
 func falseFirst(a, b bool) int {
 	switch {
 	case a == b:
@@ -105,11 +107,14 @@ func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *
 			c.Fits = append(slices.Grow(c.Fits, len(near)-len(c.Fits)), fit)
 		}
 	}
+	slices.SortFunc(c.Overrides, byKey)
+	slices.SortStableFunc(c.Misses, func(a, b Miss) int { return a.Policy.Compare(b.Policy.Key) })
 	if skipped != "" {
 		// An object that Karmada took before the flag changed is not a wildcard's to take or drop.
 		wildcards := binding.ManagedByPrism() || slices.ContainsFunc(c.Fits, func(f Fit) bool { return f.Wildcard > 0 })
 		if !wildcardsReach || !wildcards || t.Claim() != nil {
 			c.Skipped = skipped
+			slices.SortFunc(c.Fits, byKey)
 			return c
 		}
 		// Karmada's detector does not look here, so only wildcards count.

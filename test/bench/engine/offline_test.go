@@ -44,7 +44,8 @@ func repositoryPolicy(kind, namespace, name, selector string) string {
 		kind, namespace, name, selector)
 }
 
-// BenchmarkCheck runs kubectl prism check --offline, and reports its CPU time.
+// BenchmarkCheck runs kubectl prism check --offline, and reports its CPU time. The peak
+// memory is that of the process so far, as Linux counts it.
 func BenchmarkCheck(b *testing.B) {
 	for _, shape := range shapes {
 		for _, size := range shape.sizes {
@@ -68,6 +69,7 @@ func BenchmarkCheck(b *testing.B) {
 				_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
 				used := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
 				b.ReportMetric(time.Duration(used).Seconds()/float64(b.N), "cpu-s/op")
+				b.ReportMetric(float64(after.Maxrss)/1024, "peak-MiB")
 			})
 		}
 	}
