@@ -28,14 +28,19 @@ func ClaimOn(labels, annotations entries.Set) *Claim {
 	namespace := annotations.Get(policyv1alpha1.PropagationPolicyNamespaceAnnotation)
 	name := annotations.Get(policyv1alpha1.PropagationPolicyNameAnnotation)
 	if id != "" && namespace != "" && name != "" {
-		return &Claim{prism.PolicyReference{Kind: KindPropagationPolicy, Namespace: namespace, Name: name}, id}
+		return newClaim(KindPropagationPolicy, namespace, name, id)
 	}
 	id = labels.Get(policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel)
 	name = annotations.Get(policyv1alpha1.ClusterPropagationPolicyAnnotation)
 	if id != "" && name != "" {
-		return &Claim{prism.PolicyReference{Kind: KindClusterPropagationPolicy, Name: name}, id}
+		return newClaim(KindClusterPropagationPolicy, "", name, id)
 	}
 	return nil
+}
+
+// newClaim copies the names, so that a view does not keep alive all annotations, which may repeat a Secret.
+func newClaim(kind, namespace, name, id string) *Claim {
+	return &Claim{prism.PolicyReference{Kind: kind, Namespace: strings.Clone(namespace), Name: strings.Clone(name)}, id}
 }
 
 // WithClaim returns labels and annotations with a claim in place of any others. Nil removes them.

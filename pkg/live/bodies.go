@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -16,6 +17,7 @@ import (
 const maxSingleFetches = 20
 
 // Fetch returns the templates whole, as the API server has them now. It leaves out those that are gone.
+// Beside an error it returns what it got of the other kinds and namespaces.
 func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template, error) {
 	names := map[state.Range][]string{}
 	for _, key := range keys {
@@ -23,6 +25,7 @@ func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template
 		names[within] = append(names[within], key.Name)
 	}
 	var fetched []*state.Template
+	var errs []error
 	for within, wanted := range names {
 		selectors := []string{""}
 		if len(wanted) <= maxSingleFetches {
@@ -33,13 +36,14 @@ func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template
 		}
 		for _, selector := range selectors {
 			found, err := s.fetchAmong(ctx, within, selector, sets.New(wanted...))
-			if err != nil {
-				return nil, err
-			}
 			fetched = append(fetched, found...)
+			if err != nil {
+				errs = append(errs, err)
+				break
+			}
 		}
 	}
-	return fetched, nil
+	return fetched, errors.Join(errs...)
 }
 
 func (s *Source) fetchAmong(
@@ -50,7 +54,7 @@ func (s *Source) fetchAmong(
 		return nil, nil
 	}
 	f := s.newFeed(kind.(state.Kind), nil)
-	f.namespace, f.fieldSelector = within.Namespace, fieldSelector
+	f.namespace, f.fieldSelector, f.paged = within.Namespace, fieldSelector, true
 	f.needsBody = func(m *state.Meta) bool { return wanted.Has(m.Name) }
 	err = pager.New(f.list).EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
 		if t, ok := object.(*item).object.(*state.Template); ok && wanted.Has(t.Name) {

@@ -13,6 +13,8 @@ import (
 	"k8s.io/klog/v2"
 )
 
+const pageSize = 500
+
 // routineFailures go unlogged: a server that starts, or a CRD that goes, causes a few.
 const routineFailures = 3
 
@@ -32,8 +34,9 @@ func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Ob
 	f.listing.Lock()
 	defer f.listing.Unlock()
 	// The API server streams a whole list from its cache, but may read later pages from etcd, at several times the cost.
-	if !f.paged {
-		options.Limit = 0
+	options.Limit = 0
+	if f.paged {
+		options.Limit = pageSize
 	}
 	for ctx.Err() == nil {
 		began := time.Now()

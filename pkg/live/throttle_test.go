@@ -139,12 +139,13 @@ func TestAListIsWholeUntilOneFailsLate(t *testing.T) {
 	source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
 	g.Expect(err).NotTo(HaveOccurred())
 	f := source.newFeed(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
-	limit := func() string {
-		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: 500})).Error().To(MatchError(ContainSubstring("reading the list of configmaps")))
+	limit := func(asked int64) string {
+		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: asked})).Error().To(MatchError(ContainSubstring("reading the list of configmaps")))
 		return <-limits
 	}
 	f.slowList = time.Hour
-	g.Expect([]string{limit(), limit()}).To(HaveEach(""))
+	g.Expect([]string{limit(500), limit(500)}).To(HaveEach(""))
 	f.slowList = 0
-	g.Expect([]string{limit(), limit()}).To(Equal([]string{"", "500"}))
+	// A reflector asks for no limit when it lists again.
+	g.Expect([]string{limit(0), limit(0)}).To(Equal([]string{"", "500"}))
 }

@@ -66,8 +66,12 @@ func (k *bodyKeeper) run(ctx context.Context) {
 		keys := k.take()
 		fetched, err := k.source.Fetch(ctx, keys)
 		if err != nil && ctx.Err() == nil {
-			klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", len(keys))
-			time.AfterFunc(2*time.Second, func() { k.await(keys...) })
+			failed := sets.New(keys...)
+			for _, t := range fetched {
+				failed.Delete(t.Key)
+			}
+			klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", failed.Len())
+			time.AfterFunc(2*time.Second, func() { k.await(failed.UnsortedList()...) })
 		}
 		k.views.Update(func(store *state.Store) {
 			for _, t := range fetched {

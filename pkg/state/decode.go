@@ -26,8 +26,7 @@ func Decode(data []byte) (Object, error) {
 	return DecodeText(string(data))
 }
 
-// DecodeText is Decode for JSON that is known to be valid. The object keeps no part
-// of it alive, so it may be a slice of a long list.
+// DecodeText is Decode for JSON that is known to be valid. The object keeps no part of it alive.
 func DecodeText(text string) (Object, error) {
 	doc := split(text)
 	m, managedFields, err := decodeMeta(gjson.Parse(doc.get("metadata")))
@@ -89,13 +88,13 @@ func decodeBinding(m Meta, doc document) (Object, error) {
 	if raw := doc.get("spec"); raw != "" && raw != "null" && raw[0] != '{' {
 		return nil, errors.New("spec: it must be an object")
 	}
-	hasUnknown, specErr := unmarshalKnown(spec.without("placement").JSON(), &b.Spec)
+	hasUnknown, specErr := unmarshalKnown("spec", spec.without("placement").JSON(), &b.Spec)
 	placement, placementErr := placements.get(spec.get("placement"))
 	b.Spec.Placement = placement.Placement
 	if hasUnknown || placement.hasUnknown {
 		b.WholeSpec = strings.Clone(doc.get("spec"))
 	}
-	statusErr := unmarshal(split(doc.get("status")).without("aggregatedStatus").JSON(), &b.Status)
+	statusErr := unmarshal("status", split(doc.get("status")).without("aggregatedStatus").JSON(), &b.Status)
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	b.Status.Conditions = nil
 	if scheduled != nil {

@@ -56,7 +56,7 @@ func (m *Meta) decodeField(field string, value gjson.Result) (err error) {
 	case "finalizers":
 		m.Finalizers, err = finalizerLists.get(value.Raw)
 	case "ownerReferences":
-		err = unmarshal([]byte(value.Raw), &m.Owners)
+		err = unmarshal("the list", []byte(value.Raw), &m.Owners)
 		m.Owners = sharingOwners(m.Owners)
 	}
 	return err

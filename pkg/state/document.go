@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,10 +35,7 @@ func (d document) get(name string) string {
 }
 
 func (d document) into(name string, target any) error {
-	if err := unmarshal([]byte(cmp.Or(d.get(name), "null")), target); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
+	return unmarshal(name, []byte(cmp.Or(d.get(name), "null")), target)
 }
 
 func (d document) text(name string) string { return shared(gjson.Parse(d.get(name)).Str) }

@@ -1,7 +1,10 @@
 package state
 
 import (
+	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,15 +17,23 @@ var LenientJSON = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontex
 var sortedJSON = jsonv2.JoinOptions(LenientJSON, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true),
 	jsonv2.Deterministic(true), jsonv2.FormatNilMapAsNull(true), jsonv2.FormatNilSliceAsNull(true))
 
-func unmarshal(text []byte, target any) error { return jsonv2.Unmarshal(text, target, LenientJSON) }
+// unmarshal decodes the value of a field. Its error has the path to what is wrong, and no value.
+func unmarshal(field string, text []byte, target any) error {
+	err := jsonv2.Unmarshal(text, target, LenientJSON)
+	var mistyped *jsonv2.SemanticError
+	if errors.As(err, &mistyped) {
+		return fmt.Errorf("%s%s must be of type %s", field, strings.ReplaceAll(string(mistyped.JSONPointer), "/", "."), mistyped.GoType)
+	}
+	return err
+}
 
 // unmarshalKnown also reports whether the text has fields that the target lacks.
-func unmarshalKnown[T any](text []byte, target *T) (hasUnknown bool, err error) {
+func unmarshalKnown[T any](field string, text []byte, target *T) (hasUnknown bool, err error) {
 	if jsonv2.Unmarshal(text, target, LenientJSON, jsonv2.RejectUnknownMembers(true)) == nil {
 		return false, nil
 	}
 	*target = *new(T)
-	return true, unmarshal(text, target)
+	return true, unmarshal(field, text, target)
 }
 
 // sorted returns valid JSON in one spelling, with its keys in order.

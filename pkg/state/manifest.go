@@ -72,9 +72,7 @@ func ManifestOf(object *unstructured.Unstructured) (Manifest, error) {
 // sharingStampsOf returns the manifest with its stamps in the memory of a Work's metadata, which repeats them.
 func (m Manifest) sharingStampsOf(work *Meta) Manifest {
 	for i, stamp := range stamps {
-		if repeated := cmp.Or(work.Labels.Get(stamp.key), work.Namespace); repeated == m.values[i] {
-			m.values[i] = repeated
-		}
+		ShareIfEqual(&m.values[i], cmp.Or(work.Labels.Get(stamp.key), work.Namespace))
 	}
 	return m
 }

@@ -20,6 +20,13 @@ func share[Text ~string](texts ...*Text) {
 	}
 }
 
+// ShareIfEqual has a value use the memory of another, if the two are equal.
+func ShareIfEqual[T comparable](value *T, other T) {
+	if *value == other {
+		*value = other
+	}
+}
+
 func (p *Policy) shareTexts() {
 	spec := p.Propagation
 	spec.ResourceSelectors = slices.Clone(spec.ResourceSelectors) // Decoding leaves spare room.
@@ -34,9 +41,7 @@ func (b *Binding) shareTexts() {
 	resource := &b.Spec.Resource
 	share(&resource.APIVersion, &resource.Kind, &resource.Namespace, &b.Spec.SchedulerName)
 	for i := range b.Owners {
-		if owner := &b.Owners[i]; owner.UID == resource.UID {
-			resource.UID = owner.UID
-		}
+		ShareIfEqual(&resource.UID, b.Owners[i].UID)
 	}
 	for i := range b.Status.Conditions {
 		c := &b.Status.Conditions[i]
@@ -78,7 +83,7 @@ func (d decoded[T]) get(text string) (value T, err error) {
 }
 
 var finalizerLists = newDecoded(func(text []byte) (list []string, err error) {
-	err = unmarshal(text, &list)
+	err = unmarshal("the list", text, &list)
 	return slices.Clip(list), err
 })
 
@@ -89,7 +94,7 @@ type placement struct {
 }
 
 var placements = newDecoded(func(text []byte) (p placement, err error) {
-	p.hasUnknown, err = unmarshalKnown(text, &p.Placement)
+	p.hasUnknown, err = unmarshalKnown("spec.placement", text, &p.Placement)
 	return p, err
 })
 

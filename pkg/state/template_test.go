@@ -79,3 +79,9 @@ func TestOnlyContentThatNoOtherResultReadsIsShed(t *testing.T) {
 		NewWithT(t).Expect(template.Sheddable()).To(Equal(sheddable), kind)
 	}
 }
+
+func TestAValueOfTheWrongTypeIsNamedByItsPath(t *testing.T) {
+	NewWithT(t).Expect(Decode([]byte(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"ClusterPropagationPolicy",
+		"metadata":{"name":"p"},"spec":{"resourceSelectors":[{"name":5}]}}`))).Error().
+		To(MatchError("ClusterPropagationPolicy p: spec.resourceSelectors.0.name must be of type string"))
+}

@@ -61,8 +61,8 @@ type Store[T any] struct {
 	changed chan struct{}
 }
 
-// An old version keeps a whole object alive. So beyond shortHistory, a change is remembered
-// only for longHistory, and only while there is a client that could ask for it.
+// An old version keeps a whole object alive. So beyond shortHistory, each new change
+// pushes out those older than longHistory, or all if there is no client that could ask for them.
 const (
 	shortHistory = 1000
 	longHistory  = 5 * time.Minute

@@ -39,7 +39,8 @@ func New(key state.Key, t *state.Template) *state.Binding {
 	return b
 }
 
-// Editable returns a copy whose metadata and top-level spec fields may be set.
+// Editable returns a copy whose metadata and top-level spec fields may be set. What they
+// hold, such as the finalizers, is shared with other objects: replace it, and do not change it.
 func Editable(b *state.Binding) *state.Binding {
 	c := *b
 	return &c

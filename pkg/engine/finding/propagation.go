@@ -177,7 +177,7 @@ var (
 		"Changes are held back from some clusters.",
 		"Lift the suspension.")
 	ContentPending = onPropagation.define("ContentPending", prism.SeverityInfo,
-		"A Secret or ConfigMap has just come to be propagated, and Prism is [fetching it](inputs.md#bodies).",
+		"A Secret, a ConfigMap or a custom object has just come to be propagated, and Prism is [fetching it](inputs.md#bodies).",
 		"Read Prism's log, if this lasts.")
 	BindingReplaced = onPropagation.define("BindingReplaced", prism.SeverityInfo,
 		"The binding is being deleted, or belongs to an earlier object of that name.",

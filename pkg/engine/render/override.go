@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -128,7 +129,8 @@ func (v *Variant) applyOverrides(template state.Key, whole *unstructured.Unstruc
 // takeOut moves the fields that a rule may read or write to a new object. Karmada
 // encodes and decodes all that it is given, once for each overrider and once more.
 func takeOut(whole *unstructured.Unstructured, o policyv1alpha1.Overriders) *unstructured.Unstructured {
-	onlyMetadata := len(o.ImageOverrider)+len(o.CommandOverrider)+len(o.ArgsOverrider)+len(o.FieldOverrider)+len(o.Plaintext) == 0
+	o.LabelsOverrider, o.AnnotationsOverrider = nil, nil
+	onlyMetadata := reflect.ValueOf(o).IsZero()
 	taken := &unstructured.Unstructured{Object: map[string]any{}}
 	for name, value := range whole.Object {
 		if !onlyMetadata || name == "apiVersion" || name == "kind" || name == "metadata" {

@@ -223,9 +223,9 @@ func (t *tally) conditions(unknown bool) []metav1.Condition {
 		applied.Status, applied.Reason = metav1.ConditionFalse, "ObjectsSkipped"
 		applied.Message = fmt.Sprintf("Karmada leaves out %d of the selected objects", t.lacking)
 	}
-	conditions := []metav1.Condition{build(prism.ConditionRendered, "WorksMatch", t.unrendered), applied}
+	rendered := build(prism.ConditionRendered, "WorksMatch", t.unrendered)
 	if t.Live {
-		return []metav1.Condition{conditions[0], applied, t.healthy(applied)}
+		return []metav1.Condition{rendered, applied, t.healthy(applied)}
 	}
-	return conditions
+	return []metav1.Condition{rendered, applied}
 }

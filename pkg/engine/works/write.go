@@ -125,9 +125,7 @@ func (x comparer) desiredWork(c Copy) *state.Work {
 	}
 	work.Annotations = work.Annotations.Merged(c.Variant.Annotations)
 	// A fleet-wide change plans every Work at once, so equal annotations share their memory.
-	if work.Annotations == c.Variant.Annotations {
-		work.Annotations = c.Variant.Annotations
-	}
+	state.ShareIfEqual(&work.Annotations, c.Variant.Annotations)
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
 	work.Identity, work.IdentityVersion = c.Variant.Subject, x.Subject.Template.APIVersion
 	work.Manifest, work.Extra = c.Variant.Manifest(id), 0

@@ -206,7 +206,8 @@ func (l *loader) interpreter(entries []entry) engine.Interpreter {
 	return interpret.Offline(customizations)
 }
 
-// Documents returns the objects as the files gave them. Do not change the map.
+// Documents returns the objects as the files gave them. Do not change the map. After
+// Input.DropContent, they have only their positions.
 func (o *Offline) Documents() map[state.Key]*files.Document { return o.documents }
 
 // Mistakes returns those that Input.KeepGoing let pass, or nil.
