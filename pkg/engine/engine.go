@@ -27,9 +27,9 @@ type Engine struct {
 type Interpreter = interpret.Interpreter
 
 // Summarize builds the PolicyMatch of a policy from the results that have a
-// Relation to it, in any order. It returns nil if there is no such policy. live is false
-// where no member reports.
-func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, live bool) *prism.PolicyMatch {
+// Relation to it, in any order, and the count of any that report.Sample has left out.
+// It returns nil if there is no such policy. live is false where no member reports.
+func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, furtherLost int32, live bool) *prism.PolicyMatch {
 	policy := r.Policy(key)
 	if policy == nil {
 		return nil
@@ -38,7 +38,7 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, li
 	related := relatedTo(key, results)
 	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})
 	summary := report.PolicyMatch(r, policy, report.PolicyInput{
-		Skips: e.Settings.Skips, Related: related, Advice: findings, Live: live,
+		Skips: e.Settings.Skips, Related: related, FurtherLost: furtherLost, Advice: findings, Live: live,
 		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
 	})
 	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)

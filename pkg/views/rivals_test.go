@@ -17,10 +17,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// Objects share what is said of many rivals. Each answer is held against a count by hand.
+// Objects share what is said of many rivals. Each answer is held against a plain count,
+// and each PolicyMatch against one made from all objects.
 func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 	const (
-		objects, policies = 12, 30
+		objects, policies = 90, 30
 		rival             = `{"apiVersion":"policy.karmada.io/v1alpha1","kind":"PropagationPolicy","metadata":{"namespace":"ns","name":"p%02d"},
 			"spec":{"priority":%d,"resourceSelectors":[{"apiVersion":"v1","kind":"Service",
 			"labelSelector":{"matchExpressions":[{"key":"tier","operator":"NotIn","values":["t%d"]}]}}]}}`
@@ -31,16 +32,17 @@ func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 	v := views.New(&engine.Engine{Interpreter: interpret.Offline(nil)}, store)
 	tiers, excluded, priorities := map[string]int{}, map[string]int{}, map[string]int{}
 	for range 300 {
-		switch i, tier := random.IntN(policies), random.IntN(3); random.IntN(6) {
+		switch i, tier := random.IntN(policies), random.IntN(3); random.IntN(8) {
 		case 0:
 			name := fmt.Sprintf("p%02d", i)
 			delete(excluded, name)
 			v.Update(func(s *state.Store) {
 				s.Delete(state.KeyOf("policy.karmada.io/v1alpha1", "PropagationPolicy", "ns", name))
 			})
-		case 1, 2:
-			tiers[fmt.Sprintf("s%02d", i%objects)] = tier
-			put(g, v, tiered, i%objects, tier)
+		case 1, 2, 3, 4:
+			i, tier = random.IntN(objects), tier/2
+			tiers[fmt.Sprintf("s%02d", i)] = tier
+			put(g, v, tiered, i, tier)
 		default:
 			name := fmt.Sprintf("p%02d", i)
 			excluded[name], priorities[name] = tier, random.IntN(3)
@@ -48,7 +50,8 @@ func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 		}
 
 		matched, held := map[string]int32{}, map[string]int32{}
-		for _, result := range v.Results() {
+		results := v.Results()
+		for _, result := range results {
 			var want, got []string
 			for _, name := range slices.Sorted(maps.Keys(excluded)) {
 				if excluded[name] != tiers[result.Key.Name] {
@@ -69,7 +72,12 @@ func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 		for _, match := range v.Matches() {
 			name, s := match.Spec.Policy.Name, match.Status
 			g.Expect([]int32{s.Matched, s.Held, s.Lost}).To(Equal([]int32{matched[name], held[name], matched[name] - held[name]}), name)
+			whole := func(r *state.Reader) {
+				g.Expect(match).To(Equal(v.Engine().Summarize(r, state.PolicyKey(match.Spec.Policy), results, 0, false)))
+			}
+			v.Read(whole)
 		}
 	}
 	g.Expect(v.Results()).To(HaveEach(HaveField("Relations.Rivals", Not(BeNil()))))
+	g.Expect(v.Matches()).To(ContainElement(HaveField("Status.Lost", BeNumerically(">", 40))))
 }

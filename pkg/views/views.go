@@ -222,13 +222,10 @@ func (v *Views) Run(ctx context.Context) {
 // would report a generation that the objects have not been judged by.
 func (v *Views) summarize(id int32) {
 	key, old := v.matches.rows.At(id).key, v.matches.value(id)
-	reader, rows := v.store.Reader(), v.related.rowsOf(key)
+	reader := v.store.Reader()
 	reader.Note(state.RelationTopic(key))
-	related := make([]*engine.Result, len(rows))
-	for i, row := range rows {
-		related[i] = v.result(row)
-	}
-	match := v.Engine().Summarize(reader, key, related, v.live)
+	related, furtherLost := v.relatedTo(key)
+	match := v.Engine().Summarize(reader, key, related, furtherLost, v.live)
 	changed := !reflect.DeepEqual(old, match)
 	if !changed {
 		match = old

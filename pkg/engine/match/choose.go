@@ -14,7 +14,7 @@ import (
 
 // Choice is the outcome of policy selection for one object.
 type Choice struct {
-	// Fits are the propagation policies that select it, best first.
+	// Fits are the propagation policies that select it, best first. Other objects may share them, and the Overrides.
 	Fits []Fit
 	// Overrides are the override policies that select it.
 	Overrides []Fit
@@ -79,6 +79,11 @@ func rankAsStock(a, b Fit) (int, string) {
 	return cmp.Compare(a.Policy.Name, b.Policy.Name), RuleNameOrder
 }
 
+func byRank(a, b Fit) int {
+	order, _ := rank(a, b)
+	return order
+}
+
 func byKey(a, b Fit) int { return a.Policy.Compare(b.Policy.Key) }
 
 func falseFirst(a, b bool) int {
@@ -94,22 +99,14 @@ func falseFirst(a, b bool) int {
 // Choose selects the policy for a template. binding is its binding, or nil;
 // a wildcard's claim is recorded there and not on the template.
 func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *state.Binding) Choice {
-	var c Choice
-	skipped, wildcardsReach := whySkipped(settings.Skips, t)
-	near := r.PoliciesNear(t.Key, t.Labels)
-	for _, p := range near {
-		switch fit := FitOf(p, t); {
-		case !fit.Matches():
-			c.Misses = append(c.Misses, misses(r, p, t)...)
-		case p.Override != nil:
-			c.Overrides = append(c.Overrides, fit)
-		default:
-			c.Fits = append(slices.Grow(c.Fits, len(near)-len(c.Fits)), fit)
-		}
+	near := siftShared(r.PoliciesNear(t.Key, t.Labels), t)
+	c := Choice{Fits: near.fits, Overrides: near.overrides}
+	for _, p := range near.others {
+		c.Misses = append(c.Misses, misses(r, p, t)...)
 	}
-	slices.SortFunc(c.Overrides, byKey)
-	slices.SortStableFunc(c.Misses, func(a, b Miss) int { return a.Policy.Compare(b.Policy.Key) })
+	skipped, wildcardsReach := whySkipped(settings.Skips, t)
 	if skipped != "" {
+		c.Fits = slices.Clone(c.Fits)
 		// An object that Karmada took before the flag changed is not a wildcard's to take or drop.
 		wildcards := binding.ManagedByPrism() || slices.ContainsFunc(c.Fits, func(f Fit) bool { return f.Wildcard > 0 })
 		if !wildcardsReach || !wildcards || t.Claim() != nil {
@@ -122,8 +119,8 @@ func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *
 		for i := range c.Fits {
 			c.Fits[i].Concrete = 0
 		}
+		slices.SortFunc(c.Fits, byRank)
 	}
-	slices.SortFunc(c.Fits, func(a, b Fit) int { order, _ := rank(a, b); return order })
 	if len(c.Fits) > 0 && !c.Fits[0].Policy.Terminating {
 		c.Fresh = &c.Fits[0]
 	}

@@ -41,7 +41,9 @@ type PolicyInput struct {
 	Skips karmada.Skips
 	// Related are the objects that bear on the policy, in any order.
 	Related []Related
-	Advice  finding.List
+	// FurtherLost counts the objects that Sample has left out of those.
+	FurtherLost int32
+	Advice      finding.List
 	// IgnoresSkips is set if the policy silences the finding Skipped.
 	IgnoresSkips bool
 	// Live is false where no member reports, and so there is no health.
@@ -67,6 +69,7 @@ func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.Policy
 		t.count(&in.Related[i])
 	}
 	status := t.status
+	status.Matched, status.Lost = status.Matched+in.FurtherLost, status.Lost+in.FurtherLost
 	status.ObservedGeneration, status.Objects = p.Generation, t.objects()
 	status.Conditions = t.conditions(awaitsKind(r, skips, p))
 	findings := slices.Concat(t.findings(), in.Advice)

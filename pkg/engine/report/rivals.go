@@ -13,9 +13,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// fewRivals is how many policies may select an object before it pays to share what is said of them.
-const fewRivals = 8
-
 // Rivals are the many policies that select an object and do not hold it. The objects
 // with the same ones share them, or their cost would be that of objects times policies.
 type Rivals struct {
@@ -45,7 +42,7 @@ var recentContests = lru.New(256)
 // contestOf returns nil if few policies select the object.
 func contestOf(choice *match.Choice) *contest {
 	fits := choice.Fits
-	if len(fits) <= fewRivals {
+	if len(fits) <= match.Few {
 		return nil
 	}
 	key := contestKey{
@@ -91,4 +88,25 @@ func candidatesOf(choice *match.Choice, shared *contest) []prism.Candidate {
 		return append(choice.Contenders(), choice.NearMisses()...)
 	}
 	return append(shared.candidates, choice.NearMisses()...)
+}
+
+// Sample picks from the objects that have the same Rivals those that a rival's PolicyMatch can show. It
+// counts the others, which it has simply lost. views are in the order of the objects' keys.
+func Sample(views []*prism.EffectiveBinding) (picked []int, lost int32) {
+	listed, unsettled := 0, false
+	for i, view := range views {
+		s := &view.Status
+		switch {
+		case s.Policy == nil, s.State == prism.StateSkipped, s.State == prism.StateUnknown:
+		case listed < maxListedObjects:
+			listed++
+		case s.State != prism.StatePropagated && !unsettled:
+			unsettled = true // One is enough to keep a policy from being called unused.
+		default:
+			lost++
+			continue
+		}
+		picked = append(picked, i)
+	}
+	return picked, lost
 }

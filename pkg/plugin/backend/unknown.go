@@ -143,7 +143,9 @@ func (o *Offline) policyMatches() (matches []*prism.PolicyMatch) {
 	}
 	for _, match := range o.views.Matches() {
 		if key := state.PolicyKey(match.Spec.Policy); unknown[key] {
-			o.views.Read(func(r *state.Reader) { match = o.views.Engine().Summarize(r, key, slices.Compact(related[key]), false) })
+			o.views.Read(func(r *state.Reader) {
+				match = o.views.Engine().Summarize(r, key, slices.Compact(related[key]), 0, false)
+			})
 		}
 		match = setMatchKind(match.DeepCopy())
 		match.Status.Findings = o.knownFindings(match.Status.Findings)
