@@ -35,7 +35,8 @@ func TestASetBehavesLikeAMap(t *testing.T) {
 		g.Expect(set.Get(key)).To(Equal(want[key]))
 		g.Expect(maps.Equal(set.Map(), want)).To(BeTrue())
 		g.Expect(set).To(BeIdenticalTo(Of(want)))
-		g.Expect(set == before).To(Equal(maps.Equal(want, wantBefore)))
+		unchanged := set == before
+		g.Expect(unchanged).To(Equal(maps.Equal(want, wantBefore)))
 	}
 }
 
