@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/files"
@@ -33,17 +35,23 @@ func unreadPolicies(answers backend.Backend) (findings []display.ReportedFinding
 
 // unseen returns the omissions that a change may bear on: those that it edits, and if it steers, those that are objects.
 func unseen(before, after []files.Omission, prunes, steers bool) []files.Omission {
-	lackedBy := func(others []files.Omission, o files.Omission) bool {
-		return !slices.ContainsFunc(others, func(other files.Omission) bool { return other.Text == o.Text && other.Name == o.Name })
+	identity := func(o files.Omission) [2]string { return [2]string{o.Text, o.Name} }
+	setOf := func(omissions []files.Omission) sets.Set[[2]string] {
+		set := sets.New[[2]string]()
+		for _, o := range omissions {
+			set.Insert(identity(o))
+		}
+		return set
 	}
+	inBefore, inAfter := setOf(before), setOf(after)
 	var found []files.Omission
 	for _, o := range after {
-		if lackedBy(before, o) {
+		if !inBefore.Has(identity(o)) {
 			found = append(found, o)
 		}
 	}
 	for _, o := range before {
-		if prunes && lackedBy(after, o) || steers && o.Kind != "" {
+		if prunes && !inAfter.Has(identity(o)) || steers && o.Kind != "" {
 			found = append(found, o)
 		}
 	}

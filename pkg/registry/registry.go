@@ -92,7 +92,8 @@ func (r *Registry) SetResult(key state.Key, result *engine.Result) {
 		store.Delete(name)
 		return
 	}
-	if old := store.Get(name); old == nil || old.Value.view != result.View || !slices.Equal(selecting(old.Value.relations), selecting(result.Relations)) {
+	old := store.Get(name)
+	if old == nil || old.Value.view != result.View || !slices.Equal(selecting(old.Value.relations), selecting(result.Relations)) {
 		store.Put(name, binding{result.View, result.Relations})
 	}
 }

@@ -7,7 +7,6 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
-	"github.com/karmada-io/karmada/pkg/util/helper"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -89,10 +88,6 @@ func (b *Binding) Record() *karmada.Claim {
 	}
 	return &karmada.Claim{Policy: policy, ID: b.Annotations.Get(prism.PolicyIDAnnotation)}
 }
-
-var appliedPlacements = newDecoded(func(text []byte) (*policyv1alpha1.Placement, error) {
-	return helper.GetAppliedPlacement(map[string]string{util.PolicyPlacementAnnotation: string(text)})
-})
 
 // AppliedPlacement returns the placement that the scheduler last acted on, nil if there is none.
 func (b *Binding) AppliedPlacement() (*policyv1alpha1.Placement, error) {

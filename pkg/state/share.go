@@ -2,12 +2,9 @@ package state
 
 import (
 	"slices"
-	"strings"
 	"unique"
 
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/lru"
 )
 
 // shared returns text in memory that it shares with recent equal texts.
@@ -55,48 +52,6 @@ func sharingOwners(owners []metav1.OwnerReference) []metav1.OwnerReference {
 	}
 	return owners
 }
-
-// decoded remembers recent values by their JSON, so that objects share those that they have in common.
-type decoded[T any] struct {
-	recent *lru.Cache
-	decode func(text []byte) (T, error)
-}
-
-func newDecoded[T any](decode func(text []byte) (T, error)) decoded[T] {
-	const remembered = 256
-	return decoded[T]{lru.New(remembered), decode}
-}
-
-// get returns a value that the caller must not change. It is the zero value for no text.
-func (d decoded[T]) get(text string) (value T, err error) {
-	if text == "" {
-		return value, nil
-	}
-	if known, found := d.recent.Get(text); found {
-		return known.(T), nil
-	}
-	value, err = d.decode([]byte(text))
-	if err == nil {
-		d.recent.Add(strings.Clone(text), value)
-	}
-	return value, err
-}
-
-var finalizerLists = newDecoded(func(text []byte) (list []string, err error) {
-	err = unmarshal("the list", text, &list)
-	return slices.Clip(list), err
-})
-
-type placement struct {
-	*policyv1alpha1.Placement
-	// hasUnknown is set if the JSON has fields that the type lacks.
-	hasUnknown bool
-}
-
-var placements = newDecoded(func(text []byte) (p placement, err error) {
-	p.hasUnknown, err = unmarshalKnown("spec.placement", text, &p.Placement)
-	return p, err
-})
 
 // sharing returns an equivalent new version that shares its memory with the old
 // one, which results go on holding.

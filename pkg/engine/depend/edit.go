@@ -26,7 +26,7 @@ func dependedByLabel(parent state.Key) string {
 // listDependencies records a parent's dependencies on its binding.
 func listDependencies(b *state.Binding, dependencies []configv1alpha1.DependentObjectReference) {
 	bind.AddFinalizer(&b.Meta, util.BindingDependenciesDistributorFinalizer)
-	if _, listed := b.Annotations.Lookup(util.DependenciesAnnotationKey); listed && includes(b.Dependencies, dependencies) && includes(dependencies, b.Dependencies) {
+	if b.Annotations.Has(util.DependenciesAnnotationKey) && includes(b.Dependencies, dependencies) && includes(dependencies, b.Dependencies) {
 		return
 	}
 	encoded, _ := json.Marshal(dependencies) // Strings and label selectors always encode.
