@@ -14,7 +14,8 @@ import (
 // profileCPU records Prism's CPU profile into ROW.pprof until the returned function is called. A profile's
 // length is fixed in advance and Prism may restart meanwhile, so it takes short ones and merges them.
 func (r *run) profileCPU(ctx context.Context, row string) (stop func() error, err error) {
-	if r.profileDir == "" || r.side.prism == nil {
+	// Prism does not run in the bare row.
+	if r.profileDir == "" || r.side.prism == nil || row == bareRow {
 		return func() error { return nil }, nil
 	}
 	if err := os.MkdirAll(r.profileDir, 0o755); err != nil {
