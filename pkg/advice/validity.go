@@ -174,7 +174,7 @@ func nameProblem(kind schema.GroupKind, name string) string {
 		"ResourceQuota", "LimitRange", "Ingress.networking.k8s.io", "NetworkPolicy.networking.k8s.io", hpaKind.String():
 	default:
 		// The names of custom objects are subdomains. Other built-in kinds have rules of their own.
-		if !strings.Contains(kind.Group, ".") || strings.HasSuffix(kind.Group, ".k8s.io") || strings.HasSuffix(kind.Group, ".karmada.io") {
+		if !state.IsCustom(kind) {
 			return ""
 		}
 	}

@@ -4,6 +4,8 @@
 package engine
 
 import (
+	"k8s.io/utils/ptr"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -47,21 +49,12 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, fu
 
 func relatedTo(policy state.Key, results []*Result) []report.Related {
 	related := make([]report.Related, 0, len(results))
-	add := func(result *Result, relations []report.Relation) {
-		for i := range relations {
-			related = append(related, report.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
-		}
-	}
-	// Objects with the same rivals mostly come one after another.
-	var last state.Topic
-	var asRival []report.Relation
 	for _, result := range results {
-		add(result, report.To(policy, result.Relations.Own))
-		if rivals := result.Relations.Rivals; rivals != nil {
-			if rivals.ID != last {
-				last, asRival = rivals.ID, report.To(policy, rivals.Relations)
+		for _, all := range [][]report.Relation{result.Relations.Own, ptr.Deref(result.Relations.Rivals, report.Rivals{}).Relations} {
+			relations := report.To(policy, all)
+			for i := range relations {
+				related = append(related, report.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
 			}
-			add(result, asRival)
 		}
 	}
 	return related

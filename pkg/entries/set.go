@@ -119,23 +119,20 @@ func (s Set) With(key, value string) Set { return s.WithAll(Entry{key, value}) }
 
 // WithAll returns the set with further entries, which replace those of their keys.
 func (s Set) WithAll(further ...Entry) Set {
-	list := make([]Entry, 0, 8)
-	for key, value := range s.All() {
-		list = append(list, Entry{key, value})
-	}
-	if changed := New(append(list, further...)...); changed != s {
+	if changed := New(append(s.appendTo(make([]Entry, 0, 8)), further...)...); changed != s {
 		return changed
 	}
 	return s
 }
 
 // Merged is WithAll for the entries of another set.
-func (s Set) Merged(other Set) Set {
-	list := make([]Entry, 0, 8)
-	for key, value := range other.All() {
+func (s Set) Merged(other Set) Set { return s.WithAll(other.appendTo(make([]Entry, 0, 8))...) }
+
+func (s Set) appendTo(list []Entry) []Entry {
+	for key, value := range s.All() {
 		list = append(list, Entry{key, value})
 	}
-	return s.WithAll(list...)
+	return list
 }
 
 // Without returns the set less some keys.

@@ -15,10 +15,14 @@ func Bulky(kind schema.GroupKind) bool {
 	if kind.Group == "" {
 		return kind.Kind == "Secret" || kind.Kind == "ConfigMap"
 	}
-	custom := strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.HasSuffix(kind.Group, ".karmada.io")
 	// Advice reads these for what they say of other objects.
 	_, makesSecrets := secretMakers[kind]
-	return custom && !makesSecrets && kind != ScaledObjectKind
+	return IsCustom(kind) && !makesSecrets && kind != ScaledObjectKind
+}
+
+// IsCustom reports whether a kind is neither Kubernetes' nor Karmada's.
+func IsCustom(kind schema.GroupKind) bool {
+	return strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.HasSuffix(kind.Group, ".karmada.io")
 }
 
 // ScaledObjectKind is KEDA's autoscaler.

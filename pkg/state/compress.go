@@ -6,7 +6,7 @@ import (
 )
 
 // boilerplate is what Karmada and Kubernetes' defaults put in most manifests. Any
-// text compresses correctly; what resembles this shrinks to about a quarter.
+// text compresses correctly; what resembles this shrinks most.
 const boilerplate = `{"apiVersion":"v1","data":{"kind":"ConfigMap"}{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{` +
 	`"kubectl.kubernetes.io/last-applied-configuration":"{\"apiVersion\":\"apps/v1\",\"kind\":\"Deployment\",\"metadata\":{` +
 	`"meta.helm.sh/release-name":"","meta.helm.sh/release-namespace":"","clusterpropagationpolicy.karmada.io/name":"",` +

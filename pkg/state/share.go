@@ -11,9 +11,9 @@ import (
 func shared(text string) string { return unique.Make(text).Value() }
 
 // share has texts that many objects repeat share their memory.
-func share[Text ~string](texts ...*Text) {
+func share(texts ...*string) {
 	for _, text := range texts {
-		*text = Text(shared(string(*text)))
+		*text = shared(*text)
 	}
 }
 

@@ -48,7 +48,7 @@ func Editable(b *state.Binding) *state.Binding {
 
 // SameSpec reports whether two bindings have the same spec.
 func SameSpec(a, b *state.Binding) bool {
-	// The first is several times quicker, and nearly always decides.
+	// The first is quicker, and nearly always decides.
 	return reflect.DeepEqual(&a.Spec, &b.Spec) || equality.Semantic.DeepEqual(&a.Spec, &b.Spec)
 }
 

@@ -56,7 +56,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 	if in.Decision.Outcome != bind.LeftOver || in.Choice.StaleClaim || in.Unknown || b.Record() == nil {
 		return Cleanup{}
 	}
-	if _, optedIn := b.Annotations.Lookup(prism.OnUnmatchAnnotation); !optedIn {
+	if !b.Annotations.Has(prism.OnUnmatchAnnotation) {
 		return Cleanup{}
 	}
 	record, consent := b.Record(), consentOf(r, in.Subject, b)

@@ -82,10 +82,7 @@ func OpenToWildcards(t *state.Meta) bool {
 // toolRecord reports whether a deployment tool keeps its own books in the object.
 // Such a record takes on the release's labels, and can hold all of its values.
 func toolRecord(t *state.Meta) bool {
-	has := func(label string) bool {
-		_, found := t.Labels.Lookup(label)
-		return found
-	}
+	has := t.Labels.Has
 	switch t.GroupKind().String() {
 	case "Secret", "ConfigMap":
 		helm := t.Labels.Get("owner") == "helm" || t.Labels.Get("OWNER") == "TILLER" || strings.HasPrefix(t.Name, "sh.helm.release.")

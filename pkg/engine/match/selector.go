@@ -54,7 +54,7 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 		if !usable(s, t) || !apiVersionMatches(s, t) || !kindMatches(s, t) || !namespaceMatches(s, t) || !nameMatches(s, t) || len(unmet(s, t)) > 0 {
 			continue
 		}
-		fit.Selectors = withIndex(fit.Selectors, i)
+		fit.Selectors = append(fit.Selectors, i)
 		if s.Wildcard {
 			fit.Wildcard = max(fit.Wildcard, specificity(s))
 		} else {
@@ -62,16 +62,6 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 		}
 	}
 	return fit
-}
-
-var firstIndexes = [...]int{0, 1, 2, 3, 4, 5, 6, 7}
-
-// withIndex is append, but needs no memory for the usual list of one small index.
-func withIndex(indexes []int, i int) []int {
-	if len(indexes) == 0 && i < len(firstIndexes) {
-		return firstIndexes[i : i+1 : i+1]
-	}
-	return append(indexes, i)
 }
 
 // Covers reports whether a selector's apiVersion and kind admit a kind.
