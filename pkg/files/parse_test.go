@@ -150,3 +150,8 @@ func TestFieldsAreFoundByPathOrPointer(t *testing.T) {
 		g.Expect(documents[0].PositionOf(field)).To(Equal(files.Position{File: "f.yaml", Line: line}), field)
 	}
 }
+
+func TestAPolicysKeyIsRepeatedEvenInAnotherSpelling(t *testing.T) {
+	const policy = "apiVersion: policy.karmada.io/v1alpha1\nkind: OverridePolicy\nmetadata:\n  name: p\n  labels:\n    1: a\n    '1': b\n"
+	NewWithT(t).Expect(files.Parse("f.yaml", []byte(policy))).Error().To(MatchError(ContainSubstring(`f.yaml:7: the key "1" is given twice`)))
+}

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"path"
 	"time"
@@ -69,11 +68,7 @@ func (c collection) list(ctx context.Context, options metav1.ListOptions) (runti
 		return nil, err
 	}
 	defer func() { _ = body.Close() }()
-	list, err := c.decodeList(body)
-	if err != nil {
-		return nil, fmt.Errorf("reading the list of %s: %w", c.kind.Resource, err)
-	}
-	return list, nil
+	return c.decodeList(body)
 }
 
 func (c collection) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {

@@ -32,7 +32,7 @@ func TestOnlyAListCanBeEmpty(t *testing.T) {
 		`{"metadata":{"resourceVersion":5},"items":[]}`, `{"metadata":{},"items":[{"metadata":{"name":"a"}}`,
 	} {
 		_, err := c.decodeList(strings.NewReader(page))
-		g.Expect(err).To(HaveOccurred(), page)
+		g.Expect(err).To(MatchError(ContainSubstring("list")), page)
 	}
 }
 

@@ -21,17 +21,17 @@ import (
 
 // decodeList takes the items out as they arrive, so that no more than one is held as text.
 // It is strict, as whatever a list lacks counts as deleted.
-func (c collection) decodeList(body io.Reader) (*metainternalversion.List, error) {
+func (c collection) decodeList(body io.Reader) (runtime.Object, error) {
 	var list struct {
 		Metadata *metav1.ListMeta `json:"metadata"`
 		Items    itemDecoder      `json:"items"`
 	}
 	list.Items.collection = c
 	if err := jsonv2.UnmarshalRead(body, &list, state.LenientJSON); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the list of %s: %w", c.kind.Resource, err)
 	}
 	if list.Metadata == nil || !list.Items.found {
-		return nil, errors.New("the response is no list")
+		return nil, fmt.Errorf("the response is not a list of %s", c.kind.Resource)
 	}
 	return &metainternalversion.List{ListMeta: *list.Metadata, Items: list.Items.decoded}, nil
 }
