@@ -3,7 +3,7 @@ version: "2"
 run:
   timeout: 30m
   allow-serial-runners: true
-  build-tags: [packaging, guides]
+  build-tags: [packaging, guides, upgrade]
 
 linters:
   default: standard
@@ -12,12 +12,17 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - forbidigo
     - ginkgolinter
     - misspell
     - nolintlint
     - unconvert
     - usestdlibvars
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(util\.ClusterMatches|helper\.Obtain(BindingSpecExistingClusters|ClustersWithPurgeModeDirectly))$
+          msg: it is right only for the linked version of Karmada; use pkg/karmada
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -29,6 +34,8 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - {path: ^(pkg/karmada|test)/, linters: [forbidigo]}
     paths:
       - node_modules
 

@@ -9,8 +9,8 @@ PROGRAMS := karmada-prism kubectl-prism
 GENERATORS := $(addprefix bin/,deepcopy-gen openapi-gen client-gen lister-gen informer-gen)
 CONTROL_PLANE := $(addprefix bin/,etcd kube-apiserver kube-controller-manager kubectl karmada-controller-manager karmada-scheduler karmada-webhook karmada-aggregated-apiserver)
 
-KUBERNETES_VERSION := v1.35.4
-KUBERNETES_LDFLAGS := -X k8s.io/component-base/version.gitVersion=$(KUBERNETES_VERSION) -X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=35
+KUBERNETES_VERSION := v1.36.4
+KUBERNETES_LDFLAGS := -X k8s.io/component-base/version.gitVersion=$(KUBERNETES_VERSION) -X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=36
 package_of = $(if $(filter etcd,$1),go.etcd.io/etcd/server/v3,$(if $(filter karmada-%,$1),github.com/karmada-io/karmada/cmd/$(1:karmada-%=%),k8s.io/kubernetes/cmd/$1))
 
 # $(call go_build,MODULE,NAME,ARGUMENTS) renames the result into bin/, so that nobody runs a half-written program.
@@ -24,7 +24,7 @@ KARMADA_BIN := bin$(KARMADA_VERSION:%=/%)
 OTHER_KARMADA := $(if $(KARMADA_VERSION),$(patsubst bin/%,$(KARMADA_BIN)/%,$(filter bin/karmada-%,$(CONTROL_PLANE))))
 other_karmada_module = $$(go list -m -f '{{.Dir}}' github.com/karmada-io/karmada@$(KARMADA_VERSION))
 
-.PHONY: help build tools demo test test-unit test-e2e test-soak test-guides test-alerts lint generate verify conformance bench $(PROGRAMS)
+.PHONY: help build tools demo test test-unit test-e2e test-upgrade test-soak test-guides test-alerts lint generate verify conformance bench $(PROGRAMS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -69,6 +69,12 @@ test-unit: ## Run the tests that need no control plane
 test-e2e: tools build ## Run the suites under test/, one control plane at a time
 	go test -p 1 -count=1 -timeout 60m $$(go list ./test/... | grep -v /e2e$$)
 	go test -v -count=1 -timeout 60m ./test/e2e -ginkgo.label-filter='!soak'
+
+UPGRADE_FROM := v1.18.2
+
+test-upgrade: build ## Upgrade the local control plane's Karmada under a Prism that runs in full
+	@$(MAKE) --no-print-directory tools KARMADA_VERSION=$(UPGRADE_FROM)
+	UPGRADE_FROM=$(UPGRADE_FROM) go test -tags=upgrade -v -count=1 ./test/upgrade
 
 test-soak: tools build ## Run the e2e specs that take too long for every change
 	HELM='$(HELM)' go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)

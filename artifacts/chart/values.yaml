@@ -27,7 +27,7 @@ karmada:
   kubeconfigSecret: ""
   # Its key. Empty means "kubeconfig" if the Secret's name ends so, and otherwise "karmada.config".
   kubeconfigKey: ""
-  # Give Prism the controller manager's --feature-gates and --skipped-propagating-* flags, as they are now.
+  # Give Prism the controller manager's gates, skips, controllers and eviction flags, as they are now.
   copyFlags: true
   # Gates that are added to those, or replace them, such as {PropagateDeps: true}.
   featureGates: {}

@@ -8,6 +8,7 @@ tests:
       - {series: 'karmada_prism_objects_by_health{health="Unchecked"}', values: 7x40}
       - {series: 'karmada_prism_objects{state="Unmatched"}', values: 12x40}
       - {series: 'karmada_prism_objects{state="Failed"}', values: 0x40}
+      - {series: 'karmada_prism_findings{on="object",reason="NearMiss"}', values: 2x40}
       - {series: 'karmada_prism_cluster_ready{member_cluster="paris"}', values: 1x40}
       - {series: 'karmada_prism_cluster_objects_only_here{member_cluster="paris"}', values: 3x40}
       - {series: 'karmada_prism_fresh{instance="a"}', values: 1x40}
@@ -20,6 +21,7 @@ tests:
     alert_rule_test:
       - {alertname: PrismObjectsUnhealthy, eval_time: 25m}
       - {alertname: PrismObjectsNotPropagated, eval_time: 25m}
+      - {alertname: PrismUnknownFields, eval_time: 25m}
       - {alertname: PrismClusterNotReady, eval_time: 25m}
       - {alertname: PrismObjectsStranded, eval_time: 25m}
       - {alertname: PrismAbsent, eval_time: 25m}
@@ -145,3 +147,15 @@ tests:
             exp_annotations:
               summary: "Prism's writes to the Karmada API server keep failing."
               description: "Its log, and the Warning Events of the objects, have the cause."
+  - name: An object uses a field of a later Karmada
+    interval: 1m
+    input_series:
+      - {series: 'karmada_prism_findings{on="object",reason="UnknownField",severity="Error"}', values: 1x5}
+    alert_rule_test:
+      - alertname: PrismUnknownFields
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Objects use fields of a later Karmada than Prism knows, and Prism writes nothing for them.
+              description: "In full mode their edits reach no cluster. Upgrade Prism. List them with: kubectl prism check -A"

@@ -31,17 +31,28 @@ import (
 // which is nil for a new object. A new object keeps the status and the UID that
 // it comes with, so that one exported from a server stays itself. Errors are API
 // errors.
-func Object(data []byte, old state.Object) ([]byte, error) { return admit(data, old, merge) }
+func Object(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+	return admit(version, data, old, merge)
+}
 
 // Replacement is Object for data that takes the place of old, whole, as with `kubectl replace`.
-func Replacement(data []byte, old state.Object) ([]byte, error) {
-	return admit(data, old, keepServerFields)
+func Replacement(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+	return admit(version, data, old, keepServerFields)
+}
+
+// Stored returns the error with which a version would refuse a policy that another has stored.
+func Stored(version karmada.Version, p *state.Policy) error {
+	data, err := state.Encode(p)
+	if err == nil {
+		_, err = Replacement(version, data, p)
+	}
+	return err
 }
 
 // combine makes one object of the one that a user sends and the one that is stored.
 type combine func(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
 
-func admit(data []byte, old state.Object, combine combine) (admitted []byte, err error) {
+func admit(version karmada.Version, data []byte, old state.Object, combine combine) (admitted []byte, err error) {
 	object, err := Parse(data)
 	if err != nil {
 		return nil, err
@@ -67,7 +78,7 @@ func admit(data []byte, old state.Object, combine combine) (admitted []byte, err
 	}
 	switch {
 	case isPolicy(key):
-		err = admitPolicy(object, live)
+		err = admitPolicy(version, object, live)
 	case isCluster(key):
 		err = admitCluster(object)
 	default:

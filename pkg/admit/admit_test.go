@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -93,16 +94,16 @@ status: {replicas: 5}`,
 			if c.live != "" {
 				old = decode(g, toJSON(g, c.live))
 			} else if c.file != "" {
-				data, err := Object(toJSON(g, c.file), nil)
+				data, err := Object(karmada.Linked, toJSON(g, c.file), nil)
 				g.Expect(err).NotTo(HaveOccurred())
 				old = decode(g, data)
 			}
-			got, err := Object(toJSON(g, c.apply), old)
+			got, err := Object(karmada.Linked, toJSON(g, c.apply), old)
 			g.Expect(err).NotTo(HaveOccurred())
 			for path, want := range c.want {
 				g.Expect(gjson.GetBytes(got, path).Raw).To(Equal(want), path)
 			}
-			g.Expect(Object(toJSON(g, c.apply), old)).To(Equal(got), "admission is deterministic")
+			g.Expect(Object(karmada.Linked, toJSON(g, c.apply), old)).To(Equal(got), "admission is deterministic")
 		})
 	}
 }
@@ -126,7 +127,7 @@ func TestRefusals(t *testing.T) {
 		"apiVersion: config.karmada.io/v1alpha1\nkind: ResourceInterpreterWebhookConfiguration\nmetadata: {name: a}": "calls no webhook",
 	} {
 		g := NewWithT(t)
-		_, err := Object(toJSON(g, text), nil)
+		_, err := Object(karmada.Linked, toJSON(g, text), nil)
 		g.Expect(err).To(And(BeAssignableToTypeOf(&apierrors.StatusError{}), MatchError(ContainSubstring(cause))), text)
 	}
 }

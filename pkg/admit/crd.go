@@ -2,6 +2,7 @@ package admit
 
 import (
 	"fmt"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // crd is the schema of a policy kind, run by the API server's own code.
@@ -52,4 +55,16 @@ func (c *crd) decode(object *unstructured.Unstructured) error {
 
 func (c *crd) validate(object *unstructured.Unstructured) field.ErrorList {
 	return validation.ValidateCustomResource(nil, object.Object, c.validator)
+}
+
+// crdByVersion builds each version's CRD when it is first needed.
+func crdByVersion(schemaOf func(karmada.Version) apiextensions.JSONSchemaProps) func(karmada.Version) *crd {
+	var built sync.Map
+	return func(version karmada.Version) *crd {
+		c, found := built.Load(version)
+		if !found {
+			c, _ = built.LoadOrStore(version, newCRD(schemaOf(version)))
+		}
+		return c.(*crd)
+	}
 }

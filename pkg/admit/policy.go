@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -28,14 +27,14 @@ import (
 
 // policyKind is what stands between a policy and etcd.
 type policyKind struct {
-	crd              func() *crd
+	crd              func(karmada.Version) *crd
 	mutate, validate admission.Handler
 	idLabel          string
 }
 
 var (
-	propagationCRD = sync.OnceValue(func() *crd { return newCRD(karmada.PropagationSchema()) })
-	overrideCRD    = sync.OnceValue(func() *crd { return newCRD(karmada.OverrideSchema()) })
+	propagationCRD = crdByVersion(karmada.Version.PropagationSchema)
+	overrideCRD    = crdByVersion(karmada.Version.OverrideSchema)
 
 	policyKinds = map[string]policyKind{
 		karmada.KindPropagationPolicy: {
@@ -62,7 +61,7 @@ var (
 
 // admitPolicy takes the API server's steps in its order, so that of several
 // faults the same one is reported.
-func admitPolicy(object, live *unstructured.Unstructured) error {
+func admitPolicy(version karmada.Version, object, live *unstructured.Unstructured) error {
 	if err := checkVersion(object, policyv1alpha1.GroupVersion.Version); err != nil {
 		return err
 	}
@@ -71,7 +70,7 @@ func admitPolicy(object, live *unstructured.Unstructured) error {
 	if !namespaced {
 		object.SetNamespace("")
 	}
-	if err := kind.crd().decode(object); err != nil {
+	if err := kind.crd(version).decode(object); err != nil {
 		return err
 	}
 	hook := strings.ToLower(object.GetKind()) + ".karmada.io"
@@ -83,18 +82,23 @@ func admitPolicy(object, live *unstructured.Unstructured) error {
 		if err := review(hook, kind.mutate, object, live); err != nil {
 			return err
 		}
+		defaultOldGracePeriod(version, object)
 		if live == nil && kind.idLabel != "" {
 			util.MergeLabel(object, kind.idLabel, id)
 		}
-		if err := kind.crd().decode(object); err != nil {
+		if err := kind.crd(version).decode(object); err != nil {
 			return err
 		}
 	}
 	errs := validateMetadata(object, metavalidation.NameIsDNSSubdomain, namespaced)
-	if err := invalid(object, append(errs, kind.crd().validate(object)...)); err != nil {
+	if err := invalid(object, append(errs, kind.crd(version).validate(object)...)); err != nil {
 		return err
 	}
-	return review(hook, kind.validate, object, live)
+	translated, err := translate(version, object)
+	if err != nil {
+		return undecodable(object, err)
+	}
+	return review(hook, kind.validate, translated, live)
 }
 
 func checkVersion(object *unstructured.Unstructured, served string) error {

@@ -34,8 +34,8 @@ func KeptFields(wanted, stored []byte) (fields []string) {
 	if err != nil || !isPolicy(KeyOf(object)) {
 		return nil
 	}
-	fresh, err := Object(wanted, nil)
-	if err != nil {
+	_, fresh := LatestTaker(wanted, nil)
+	if fresh == nil {
 		return nil
 	}
 	for _, difference := range compare.Diff(fresh, stored) {

@@ -66,6 +66,7 @@ func OnObject(r *state.Reader, in Input) finding.List {
 		budgets(r, in),
 		cronJobs(in),
 		ownPolicies(r, in),
+		objectAcrossVersions(in),
 	)
 }
 
@@ -77,10 +78,12 @@ func ownPolicies(r *state.Reader, in Input) finding.List {
 	}
 	var findings finding.List
 	if holder != nil {
-		findings = slices.Concat(unknownClusters(r, holder), ignoredSettings(in.Settings.Gates, holder))
+		findings = slices.Concat(unknownClusters(r, holder), ignoredSettings(in.Settings, holder),
+			policyDifferences(r, in.Settings, holder))
 	}
 	for _, fit := range in.Choice.Overrides {
-		findings = slices.Concat(findings, unknownClusters(r, fit.Policy), ownContainers(in, fit.Policy))
+		findings = slices.Concat(findings, unknownClusters(r, fit.Policy), ownContainers(in, fit.Policy),
+			policyDifferences(r, in.Settings, fit.Policy))
 	}
 	return findings
 }
@@ -101,12 +104,14 @@ func OnPolicy(r *state.Reader, in PolicyInput) finding.List {
 		invalidOnUnmatch(p),
 		unknownIgnores(&p.Meta),
 		unknownClusters(r, p),
-		unmatchedTargets(r, p),
+		unmatchedTargets(r, in.Settings.Version, p),
+		policyDifferences(r, in.Settings, p),
+		refusedAfterUpgrade(in.Settings, p),
 		ignoredLabelSelectors(p),
 		unused(p, in.Related),
 	)
 	if p.Override != nil {
 		return append(findings, unknownContainers(p, podSpecsHeldBy(r, in.Related))...)
 	}
-	return append(findings, ignoredSettings(in.Settings.Gates, p)...)
+	return slices.Concat(findings, ignoredSettings(in.Settings, p), stuckDeletion(in.Settings.Version, p))
 }

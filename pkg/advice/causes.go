@@ -8,12 +8,12 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/events"
-	"github.com/karmada-io/karmada/pkg/util/helper"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -104,9 +104,7 @@ func evictionEnd(task workv1alpha2.GracefulEvictionTask) string {
 	switch {
 	case ptr.Deref(task.SuppressDeletion, false):
 		return "The old copy stays until you set suppressDeletion to false on the task"
-	case helper.ObtainClustersWithPurgeModeDirectly(workv1alpha2.ResourceBindingSpec{
-		GracefulEvictionTasks: []workv1alpha2.GracefulEvictionTask{task},
-	}).Len() > 0:
+	case karmada.PurgesDirectly(task):
 		return "The old copy is deleted before a new one is made"
 	}
 	return "The old copy goes once the new ones are healthy, or the grace period ends"

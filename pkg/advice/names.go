@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -119,7 +119,7 @@ func nearestCluster(r *state.Reader, name string, listed []string) string {
 
 // unmatchedTargets reports the override targets and weights whose selectors fit no cluster.
 // Of a placement that fits none, the scheduler says so itself.
-func unmatchedTargets(r *state.Reader, p *state.Policy) finding.List {
+func unmatchedTargets(r *state.Reader, version karmada.Version, p *state.Policy) finding.List {
 	var findings finding.List
 	for _, choice := range clusterChoices(p) {
 		a := choice.affinity
@@ -128,7 +128,7 @@ func unmatchedTargets(r *state.Reader, p *state.Policy) finding.List {
 		}
 		// Clusters that are only assumed from their names have nothing to select by.
 		described := slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return !c.Labels.IsZero() || c.Object.Spec.Region != "" })
-		if described && !slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return util.ClusterMatches(c.Object, *a) }) {
+		if described && !slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return version.Selects(a, c.Object) }) {
 			findings = append(findings, finding.NoClusterMatches.On(p).At("%s", choice.path()).Says(
 				"{field} of {object} matches no cluster, so it has no effect for now. Check it against the clusters' labels and fields."))
 		}

@@ -6,7 +6,6 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -15,13 +14,18 @@ import (
 )
 
 // ignoredSettings reports the fields of a propagation policy that Karmada accepts and does not act on.
-func ignoredSettings(gates karmada.Gates, p *state.Policy) finding.List {
+func ignoredSettings(settings karmada.Settings, p *state.Policy) finding.List {
 	var findings finding.List
 	ignored := func(field, why string) {
 		findings = append(findings, finding.SettingIgnored.On(p).At("spec.%s", field).Says("Karmada will ignore {field} of {object}: %s.", why))
 	}
 	needs := func(gate karmada.Gate, field string, set bool) {
-		if set && !gates.Enabled(gate) {
+		switch {
+		case !set || settings.Gates.Enabled(gate):
+		case settings.AssumesGate(gate):
+			findings = append(findings, finding.SettingAssumed.On(p).At("spec.%s", field).Says(
+				"Karmada acts on {field} of {object} only with a feature gate. %s", settings.GateAssumption(gate)))
+		default:
 			ignored(field, "the feature gate "+string(gate)+" is off. Turn it on in Karmada, and tell Prism with --feature-gates="+string(gate)+"=true")
 		}
 	}
@@ -104,7 +108,7 @@ func unweighted(r *state.Reader, in Input) finding.List {
 			continue
 		}
 		if !slices.ContainsFunc(weights, func(w policyv1alpha1.StaticClusterWeight) bool {
-			return util.ClusterMatches(cluster.Object, w.TargetCluster)
+			return in.Settings.Version.Selects(&w.TargetCluster, cluster.Object)
 		}) {
 			left = append(left, name)
 		}

@@ -17,7 +17,7 @@ func syncedNamespace(r *state.Reader, in Input) finding.List {
 	if t == nil || !t.IsNamespace() {
 		return nil
 	}
-	synced := works.Synced(in.Settings.Skips, t)
+	synced := works.Synced(in.Settings, t)
 	if holder == nil {
 		if !synced || in.Decision.Outcome != bind.Unmatched {
 			return nil

@@ -13,11 +13,7 @@ const settingsLifetime = 5 * time.Second
 
 // findSettings has the views follow the evidence in what has been read so far.
 func (b *backend) findSettings(ctx context.Context) error {
-	var crds []state.Range
-	for _, key := range settings.CRDKeys() {
-		crds = append(crds, state.Range{Key: key})
-	}
-	if err := b.read(ctx, crds); err != nil {
+	if err := b.read(ctx, []state.Range{{Key: settings.VersionCRD}, {Key: b.finder.Memory.Record}}); err != nil {
 		return err
 	}
 	b.finding.Lock()

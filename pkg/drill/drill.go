@@ -4,9 +4,11 @@ package drill
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -53,7 +55,7 @@ func Run(ctx context.Context, v *views.Views, spec prism.DrillSpec, o Options) (
 			d.unknown[key] = true
 		}
 	}
-	status.SwitchesOff = d.switchesOff(slices.Concat(losses...))
+	status.SwitchesOff, status.SwitchesUnknown = d.switches(slices.Concat(losses...))
 	for _, lost := range losses {
 		scenario, err := d.scenario(ctx, lost)
 		if err != nil {
@@ -78,6 +80,9 @@ type drill struct {
 	broken map[state.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
 	unmeasured []string
+	// evicts is set if any outcome has an eviction, and assumed holds the defaults that affected objects rest on.
+	evicts  bool
+	assumed []string
 }
 
 func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario prism.DrillScenario, err error) {
@@ -85,9 +90,11 @@ func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario p
 		scenario.Lost = append(scenario.Lost, cluster.Name)
 	}
 	scenario.AsConfigured, err = d.play(ctx, lost, false)
-	if err != nil || len(d.switchesOff(lost)) == 0 {
+	off, unknown := d.switches(lost)
+	if err != nil || len(off)+len(unknown) == 0 {
 		return scenario, err
 	}
+	scenario.Undecided = len(off) == 0
 	withEviction, err := d.play(ctx, lost, true)
 	scenario.WithEviction = &withEviction
 	return scenario, err
@@ -97,9 +104,7 @@ func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario p
 func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (prism.DrillOutcome, error) {
 	e := *d.before.Engine()
 	if allOn {
-		e.Settings.Gates = karmada.Gates{}
-		maps.Copy(e.Settings.Gates, d.settings.Gates)
-		e.Settings.Gates[karmada.Failover], e.Settings.Eviction.OnNoExecuteTaint = true, true
+		e.Settings = e.Settings.WithEviction()
 	}
 	after := d.before.Fork(&e)
 	s := simulate.New(after)
@@ -115,14 +120,18 @@ func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (pr
 		return prism.DrillOutcome{}, err
 	}
 	maps.Copy(d.unknown, unconverged)
-	return d.outcome(after, down), nil
+	outcome := d.outcome(after, down)
+	count, last := s.Evictions()
+	outcome.Evictions, outcome.EvictionSeconds = int32(count), int64(last.Round(time.Second).Seconds())
+	d.evicts = d.evicts || count > 0
+	return outcome, nil
 }
 
 func (d *drill) addCaveats(status *prism.DrillStatus) {
-	status.Assumptions = []string{
-		d.settings.Describe(),
-		"What fits is an upper bound: requests are added up against all of a cluster's nodes, with no estimator to place each pod.",
-		"Evictions are shown as finished. Karmada slows them down, or stops them, while most clusters are down.",
+	status.Assumptions = append(slices.Compact(slices.Sorted(slices.Values(d.assumed))),
+		"What fits is an upper bound: requests are added up against all of a cluster's nodes, with no estimator to place each pod.")
+	if d.evicts {
+		status.Assumptions = append(status.Assumptions, d.evictionAssumption())
 	}
 	for _, result := range d.results {
 		if result.View != nil && result.View.Status.State == prism.StateUnknown {
@@ -143,4 +152,20 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 		status.Warnings = append(status.Warnings, line+".")
 	}
 	status.Incomplete = len(d.unknown) > 0
+}
+
+// evictionAssumption says what sets the pace of evictions, and which of the flags behind them are at an unconfirmed default.
+func (d *drill) evictionAssumption() string {
+	text := fmt.Sprintf("Evictions are shown as finished. Their pace is that of --%s=%g, however many clusters are down.",
+		karmada.EvictionRateFlag, d.settings.Eviction.Rate)
+	var assumed []string
+	for _, flag := range []string{karmada.EvictionRateFlag, karmada.TaintManagerFlag, karmada.ControllersFlag} {
+		if d.settings.Assumed.Has(flag) {
+			assumed = append(assumed, "--"+flag)
+		}
+	}
+	if len(assumed) > 0 {
+		text += " Prism was not given " + strings.Join(assumed, ", ") + ", and goes by Karmada's defaults."
+	}
+	return text
 }

@@ -46,6 +46,7 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 		object.Fate = fateOf(&object, lost, working)
 		object.OnlyCopy, object.DataLost = !anyIn(object.Before, working), hasVolumes(result.Template)
 		counts[object.Fate]++
+		d.assumed = append(d.assumed, result.Assumptions()...)
 		outcome.OnlyCopies += oneIf(object.OnlyCopy)
 		outcome.DataLost += oneIf(object.DataLost)
 		outcome.Objects = append(outcome.Objects, object)

@@ -6,7 +6,6 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -28,25 +27,25 @@ func taintPolicies(r *state.Reader) (policies []*policyv1alpha1.ClusterTaintPoli
 	return policies
 }
 
-// switchesOff names what Karmada lacks to evict from all of these clusters.
-func (d *drill) switchesOff(lost []*state.Cluster) (off []string) {
-	if !d.settings.Gates.Enabled(karmada.Failover) {
-		off = append(off, "the feature gate Failover")
-	}
-	if !d.settings.Eviction.OnNoExecuteTaint {
-		off = append(off, "--"+karmada.EvictionFlag)
-	}
+// switches names what Karmada lacks to evict from all of these clusters, and what it may lack.
+func (d *drill) switches(lost []*state.Cluster) (off, unknown []string) {
+	off, unknown = d.settings.EvictionSwitches()
 	var untainted []string
 	for _, cluster := range lost {
-		if !helper.HasNoExecuteTaints(slices.Concat(cluster.Object.Spec.Taints, d.policyTaints(notReady(cluster)))) {
+		if !helper.HasNoExecuteTaints(slices.Concat(cluster.Object.Spec.Taints, d.policyTaints(d.settings, notReady(cluster)))) {
 			untainted = append(untainted, cluster.Name)
 		}
 	}
-	if len(untainted) > 0 {
+	switch {
+	case len(untainted) == 0:
+	case !d.settings.Controllers.Runs(karmada.TaintPolicyController):
+		off = append(off, "the controller "+karmada.TaintPolicyController+" in --"+karmada.ControllersFlag+
+			", without which no policy taints "+notes.Few(untainted))
+	default:
 		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+notes.Few(untainted)+
 			" (Karmada's webhook takes one only with --allow-no-execute-taint-policy)")
 	}
-	return off
+	return off, unknown
 }
 
 // notReady returns a Cluster as Karmada marks it by itself. Nobody reports on a Pull cluster once its agent is lost.
@@ -63,7 +62,10 @@ func notReady(cluster *state.Cluster) *clusterv1alpha1.Cluster {
 }
 
 // policyTaints returns those that ClusterTaintPolicies would add to a Cluster.
-func (d *drill) policyTaints(cluster *clusterv1alpha1.Cluster) (taints []corev1.Taint) {
+func (d *drill) policyTaints(settings karmada.Settings, cluster *clusterv1alpha1.Cluster) (taints []corev1.Taint) {
+	if !settings.Controllers.Runs(karmada.TaintPolicyController) {
+		return nil
+	}
 	unmet := func(wanted policyv1alpha1.MatchCondition) bool {
 		condition := meta.FindStatusCondition(cluster.Status.Conditions, wanted.ConditionType)
 		listed := condition != nil && slices.Contains(wanted.StatusValues, condition.Status)
@@ -71,7 +73,7 @@ func (d *drill) policyTaints(cluster *clusterv1alpha1.Cluster) (taints []corev1.
 	}
 	for _, policy := range d.policies {
 		spec := &policy.Spec
-		targeted := spec.TargetClusters == nil || util.ClusterMatches(cluster, *spec.TargetClusters)
+		targeted := settings.Version.Selects(spec.TargetClusters, cluster)
 		if !targeted || len(spec.AddOnConditions) == 0 || slices.ContainsFunc(spec.AddOnConditions, unmet) {
 			continue
 		}
@@ -87,16 +89,10 @@ func (d *drill) asLost(cluster *state.Cluster, settings karmada.Settings, allOn 
 	lost := notReady(cluster)
 	taints := lost.Spec.Taints
 	if settings.Gates.Enabled(karmada.Failover) {
-		taints = append(taints, d.policyTaints(lost)...)
+		taints = append(taints, d.policyTaints(settings, lost)...)
 	}
 	if allOn && !helper.HasNoExecuteTaints(taints) {
 		taints = append(taints, corev1.Taint{Key: clusterv1alpha1.TaintClusterNotReady, Effect: corev1.TaintEffectNoExecute})
-	}
-	// Without the flag, such a taint only keeps new objects out.
-	for i := range taints {
-		if !settings.Eviction.OnNoExecuteTaint {
-			taints[i].Effect = corev1.TaintEffectNoSchedule
-		}
 	}
 	lost.Spec.Taints = taints
 	changed := &state.Cluster{Meta: cluster.Meta, Object: lost}

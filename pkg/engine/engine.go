@@ -28,6 +28,10 @@ type Engine struct {
 // Interpreter is Karmada's resource interpreter, as the engine needs it.
 type Interpreter = interpret.Interpreter
 
+func (e *Engine) interpreter() Interpreter {
+	return interpret.OnVersion(e.Interpreter, e.Settings.Version)
+}
+
 // Summarize builds the PolicyMatch of a policy from the results that have a
 // Relation to it, in any order, and the count of any that report.Sample has left out.
 // It returns nil if there is no such policy. live is false where no member reports.

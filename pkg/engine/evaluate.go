@@ -51,6 +51,7 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	if missedEdit {
 		result, _ = e.runStages(r, subject, result.memo, true)
 	}
+	result.awaited = result.awaited.after(previous, result)
 	if r.Partial() {
 		r.Need(state.InterpreterRanges()...)
 	}
@@ -65,10 +66,10 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	// Who holds the object, and what its binding should be.
 	choice := match.Match(r, e.Settings, subject)
 	answers := interpret.Ask(r, interpret.Input{
-		Interpreter: e.Interpreter, Gates: gates, Subject: subject, Policy: choice.Next(),
+		Interpreter: e.interpreter(), Version: e.Settings.Version, Gates: gates, Subject: subject, Policy: choice.Next(),
 	}, reuse.answers)
 	decision := bind.Decide(r, bind.Input{
-		Gates: gates, Mode: e.Mode, Subject: subject, Choice: &choice, Answers: answers, MissedEdit: missedEdit,
+		Settings: e.Settings, Mode: e.Mode, Subject: subject, Choice: &choice, Answers: answers, MissedEdit: missedEdit,
 	})
 	preserved := guard.Preserve(r, e.Mode, subject, choice.Holder() != nil)
 	forDepend := depend.Input{
@@ -79,8 +80,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 
 	// Where it goes, what each cluster gets, and how the Works stand against that.
 	schedule := place.Place(r, place.Input{
-		Gates: gates, Subject: subject, Current: decision.Current, Desired: decision.ToRender(),
-		Claimed: choice.Holder() != nil, Everywhere: works.Synced(e.Settings.Skips, subject.Template),
+		Settings: e.Settings, Subject: subject, Current: decision.Current, Desired: decision.ToRender(),
+		Claimed: choice.Holder() != nil, Everywhere: works.Synced(e.Settings, subject.Template),
 	})
 	forRender := e.renderInput(subject.Template, decision.ToRender(), decision.Claim, answers.Revision)
 	rendering := render.Render(r, forRender, schedule.Clusters, schedule.Predicted, reuse.variants)
@@ -100,7 +101,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
 	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
 	contradictions := bind.Contradictions(gates, &choice, &decision)
-	if len(contradictions) > 0 {
+	unknownFields := bind.UnknownFields(r, e.Mode, subject, &choice, &decision)
+	if len(contradictions)+len(unknownFields) > 0 {
 		writes = nil
 	}
 
@@ -109,23 +111,25 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	forAdvice := advice.Input{
 		Mode: e.Mode, Records: e.Records, Subject: subject, Choice: &choice, Decision: &decision,
 		Copies: copies, Surplus: slices.Concat(comparison.Surplus, idle.Surplus), Writes: writes,
-		Settings: e.Settings, Interpreter: e.Interpreter, Schedule: schedule, Listing: &listing,
+		Settings: e.Settings, Interpreter: e.interpreter(), Schedule: schedule, Listing: &listing,
 		Reviews: advice.Review(subject.Template, rendering.Variants, reuse.reviews),
 	}
 	refusals := advice.Refusals(r, forAdvice)
-	findings := slices.Concat(contradictions, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
+	findings := slices.Concat(contradictions, unknownFields, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Refused: len(refusals) > 0, Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
+		Refused: len(refusals) > 0, Unknown: len(unknownFields) > 0, Assumptions: advice.Assumptions(forAdvice),
+		Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 
 	return &Result{
 		Key: subject.Key, View: shown.View, Relations: shown.Relations,
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
-		basis: shown.Basis,
+		basis:   shown.Basis,
+		awaited: awaited{finding: advice.Awaited(forAdvice, slices.Concat(findings, refusals))},
 		memo: memo{
 			answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
 			claim: decision.Claim, clusters: schedule.Clusters,
@@ -138,8 +142,8 @@ func (e *Engine) renderInput(t *state.Template, b *state.Binding, claim *state.P
 		Version: e.Settings.Version, Gates: e.Settings.Gates, Wildcards: e.Mode.Full(),
 		Template: t, Claim: claim, Binding: b, Revision: revision,
 	}
-	if b != nil && b.Spec.IsWorkload() {
-		in.Revise = interpret.Reviser(e.Interpreter, t)
+	if b != nil && b.Spec.IsWorkload() && (b.Spec.Replicas > 0 || !in.Version.Behavior().RevisesOnlyWithReplicas) {
+		in.Revise = interpret.Reviser(e.interpreter(), t)
 	}
 	return in
 }

@@ -23,11 +23,18 @@ func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *
 	}
 	source, template := result.basis.Source, r.Reported(result.Key)
 	reports := health.Read(r, health.Input{
-		Settings: e.Settings, Interpreter: e.Interpreter, Records: e.Records,
+		Settings: e.Settings, Interpreter: e.interpreter(), Records: e.Records,
 		Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
 	})
-	reports.Findings = advice.Silence(r, source, reports.Findings)
 	reported := *result
+	switch due := reported.awaited.at(now); {
+	case due.IsZero():
+	case !now.Before(due):
+		reports.Findings = append(reports.Findings, *reported.awaited.finding)
+	case reports.Recheck.IsZero() || due.Before(reports.Recheck):
+		reports.Recheck = due
+	}
+	reports.Findings = advice.Silence(r, source, reports.Findings)
 	reported.Live = !now.IsZero()
 	reported.View = report.WithMembers(result.View, result.basis, report.Members{
 		Copies: result.Copies, Reports: reports, Live: reported.Live, Template: template,

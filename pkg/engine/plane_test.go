@@ -99,7 +99,7 @@ func (p *plane) apply(documents ...string) {
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err := state.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err = simulate.Admit(raw, store.Reader().Get(object.Metadata().Key))
+			object, err = simulate.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
 			simulate.Put(store, object)
 		}

@@ -47,6 +47,7 @@ type Result struct {
 	// assumed is the result before withGaps, if that took anything back.
 	assumed *Result
 	basis   report.Basis
+	awaited awaited
 	memo    memo
 }
 
@@ -109,4 +110,12 @@ func (r *Result) Current(reader *state.Reader) bool {
 		}
 	}
 	return true
+}
+
+// Assumptions returns those of the view. The result may be nil.
+func (r *Result) Assumptions() []string {
+	if r == nil || r.View == nil {
+		return nil
+	}
+	return r.View.Status.Assumptions
 }

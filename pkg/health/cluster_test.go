@@ -7,6 +7,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/health"
@@ -62,6 +63,10 @@ func TestAnOutageNamesTheSwitchThatIsOff(t *testing.T) {
 		down := statetest.Object[*state.Cluster](t, "%s", cluster("m1", "False", test.spec))
 		NewWithT(t).Expect(health.Outage(setUp, down, "")).To(ContainSubstring(test.want))
 	}
+	untold := karmada.Settings{Assumed: sets.New(string(karmada.Failover), karmada.EvictionFlag)}
+	down := statetest.Object[*state.Cluster](t, "%s", cluster("m1", "False", tainted))
+	NewWithT(t).Expect(health.Outage(untold, down, "")).To(And(
+		ContainSubstring("not known whether Karmada evicts"), ContainSubstring("--feature-gates=Failover="), Not(ContainSubstring("never"))))
 }
 
 func deployments(n int) (keys []state.Key, documents []string) {

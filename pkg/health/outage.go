@@ -3,6 +3,7 @@ package health
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
@@ -43,17 +44,17 @@ func Outage(settings karmada.Settings, cluster *state.Cluster, atStake string) s
 
 // eviction says whether this Karmada will move objects off a cluster by itself.
 func eviction(settings karmada.Settings, cluster *state.Cluster) string {
-	const never, flag = "This Karmada will never evict from it: ", "--enable-no-execute-taint-eviction"
-	gate, evicts := settings.Gates.Enabled(karmada.Failover), settings.Eviction.OnNoExecuteTaint
+	off, unknown := settings.EvictionSwitches()
 	taints := cluster.Object.Spec.Taints
 	i := slices.IndexFunc(taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
 	switch {
-	case !gate && !evicts:
-		return never + "the feature gate Failover and " + flag + " are off."
-	case !gate:
-		return never + "the feature gate Failover is off."
-	case !evicts:
-		return never + flag + " is off."
+	case len(off) == 1:
+		return "This Karmada will never evict from it: " + off[0] + " is off."
+	case len(off) > 1:
+		return "This Karmada will never evict from it: " + strings.Join(off, " and ") + " are off."
+	case len(unknown) > 0:
+		return "It is not known whether Karmada evicts from it. That takes a NoExecute taint, and Prism was not told about " +
+			strings.Join(unknown, " and ") + "; " + karmada.HowToTellEviction + "."
 	case i < 0:
 		return "Karmada will not evict from it until it has a NoExecute taint, which comes by hand or from a ClusterTaintPolicy."
 	}

@@ -127,7 +127,7 @@ func (p *plane) apply(documents ...string) {
 		// The API server would not take a Cluster's status this way.
 		if _, isCluster := object.(*state.Cluster); !isCluster {
 			var err error
-			p.karmada.Read(func(r *state.Reader) { object, err = simulate.Admit(raw, r.Get(object.Metadata().Key)) })
+			p.karmada.Read(func(r *state.Reader) { object, err = simulate.Admit(karmada.Linked, raw, r.Get(object.Metadata().Key)) })
 			p.Expect(err).NotTo(HaveOccurred())
 		}
 		change.Apply = append(change.Apply, object)

@@ -52,6 +52,11 @@ func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op configv1alpha1
 	return i.rules().enabled(kind, op)
 }
 
+// Customized implements engine.Interpreter.
+func (i interpreter) Customized(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+	return i.rules().custom(kind, op)
+}
+
 // Replicas implements engine.Interpreter.
 func (i interpreter) Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	a := i.answer(t, question{op: opReplicas})

@@ -2,6 +2,7 @@ package karmada
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/features"
 	"k8s.io/component-base/featuregate"
+
+	"github.com/karmada-prism/prism/pkg/spelling"
 )
 
 // Gate names one of Karmada's feature gates.
@@ -26,7 +29,16 @@ const (
 	WorkloadAffinity               = features.WorkloadAffinity
 )
 
-// Gates holds the feature gates that differ from their default.
+// RelevantGates lists them.
+var RelevantGates = []Gate{
+	Failover, MultiplePodTemplatesScheduling, PolicyPreemption, PriorityBasedScheduling,
+	PropagateDeps, ResourceQuotaEstimate, StatefulFailoverInjection, WorkloadAffinity,
+}
+
+// These names set every gate of a stage that is not named itself.
+const allAlpha, allBeta Gate = "AllAlpha", "AllBeta"
+
+// Gates holds the feature gates that differ from their default in Linked.
 type Gates map[Gate]bool
 
 // Enabled reports whether a gate is on.
@@ -35,26 +47,6 @@ func (g Gates) Enabled(gate Gate) bool {
 		return enabled
 	}
 	return features.DefaultFeatureGates[gate].Default
-}
-
-// ParseGates reads values of --feature-gates. A later one wins.
-func ParseGates(values ...string) (Gates, error) {
-	parsed := featuregate.NewFeatureGate()
-	if err := parsed.Add(features.DefaultFeatureGates); err != nil {
-		return nil, err
-	}
-	for _, value := range values {
-		if err := parsed.Set(value); err != nil {
-			return nil, fmt.Errorf("--feature-gates: %w", err)
-		}
-	}
-	gates := Gates{}
-	for gate, spec := range features.DefaultFeatureGates {
-		if parsed.Enabled(gate) != spec.Default {
-			gates[gate] = !spec.Default
-		}
-	}
-	return gates, nil
 }
 
 // Activate copies the gates to the process-wide ones, which Karmada's libraries
@@ -69,35 +61,94 @@ func (g Gates) Activate() (featuregate.FeatureGate, error) {
 	return features.FeatureGate, features.FeatureGate.SetFromMap(all)
 }
 
-// RelevantGates are those that change Prism's answers.
-var RelevantGates = []Gate{
-	Failover, MultiplePodTemplatesScheduling, PolicyPreemption, PriorityBasedScheduling,
-	PropagateDeps, ResourceQuotaEstimate, StatefulFailoverInjection, WorkloadAffinity,
-}
+// ActiveGates returns the gates that were last activated, to pass on to a child process.
+func ActiveGates() Gates { return gatesWhere(features.FeatureGate.Enabled) }
 
-// NamedGates returns the gates that a value of --feature-gates sets, be it to their default.
-// It passes over those that Prism does not know, as another version of Karmada may have them.
-func NamedGates(value string) Gates {
-	named := Gates{}
-	for entry := range strings.SplitSeq(value, ",") {
-		name, text, _ := strings.Cut(entry, "=")
-		if enabled, err := strconv.ParseBool(strings.TrimSpace(text)); err == nil {
-			named[Gate(strings.TrimSpace(name))] = enabled
-		}
-	}
+func gatesWhere(enabled func(Gate) bool) Gates {
 	gates := Gates{}
 	for gate, spec := range features.DefaultFeatureGates {
-		wholeStage := Gate("AllBeta")
-		if spec.PreRelease == featuregate.Alpha {
-			wholeStage = "AllAlpha"
-		}
-		for _, name := range []Gate{wholeStage, gate} {
-			if enabled, set := named[name]; set {
-				gates[gate] = enabled
-			}
+		if enabled(gate) != spec.Default {
+			gates[gate] = !spec.Default
 		}
 	}
 	return gates
+}
+
+// NamedGates are the entries of --feature-gates. What they mean depends on the version.
+type NamedGates map[Gate]bool
+
+// ParseGates reads values of --feature-gates. A later one wins. A name that Prism does not know is
+// kept, as a later Karmada may have it, unless it is a known one misspelt.
+func ParseGates(values ...string) (NamedGates, error) {
+	named := NamedGates{}
+	for entry := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		if strings.TrimSpace(entry) == "" {
+			continue
+		}
+		name, text, _ := strings.Cut(entry, "=")
+		enabled, err := strconv.ParseBool(strings.TrimSpace(text))
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %q must be a name with =true or =false", GatesFlag, entry)
+		}
+		named[Gate(strings.TrimSpace(name))] = enabled
+	}
+	known := []string{string(allAlpha), string(allBeta)}
+	for gate := range features.DefaultFeatureGates {
+		known = append(known, string(gate))
+	}
+	for _, gate := range named.Unknown() {
+		const slip = 2
+		if meant := spelling.Nearest(string(gate), slices.Values(known), slip); meant != "" {
+			return nil, fmt.Errorf("--%s: there is no gate %s; did you mean %s?", GatesFlag, gate, meant)
+		}
+	}
+	return named, nil
+}
+
+// Unknown returns the names that no version which Prism knows has, sorted.
+func (n NamedGates) Unknown() []Gate {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n)), func(gate Gate) bool {
+		_, known := features.DefaultFeatureGates[gate]
+		return known || gate == allAlpha || gate == allBeta
+	})
+}
+
+// Lookup returns whether a gate is on in a version. If that is only its default, stated is false.
+func (n NamedGates) Lookup(v Version, gate Gate) (enabled, stated bool) {
+	b, spec := v.Behavior(), features.DefaultFeatureGates[gate]
+	if slices.Contains(b.missingGates, gate) {
+		return false, false
+	}
+	if slices.Contains(b.alphaGates, gate) {
+		spec = featuregate.FeatureSpec{PreRelease: featuregate.Alpha}
+	}
+	stage := allBeta
+	if spec.PreRelease == featuregate.Alpha {
+		stage = allAlpha
+	}
+	for _, name := range []Gate{gate, stage} {
+		if enabled, stated = n[name]; stated {
+			return enabled, true
+		}
+	}
+	return spec.Default, false
+}
+
+// On returns the gates of a version that is given these.
+func (n NamedGates) On(v Version) Gates {
+	return gatesWhere(func(gate Gate) bool {
+		enabled, _ := n.Lookup(v, gate)
+		return enabled
+	})
+}
+
+// HasGate reports whether the version has a gate.
+func (v Version) HasGate(gate Gate) bool { return !slices.Contains(v.Behavior().missingGates, gate) }
+
+// DefaultOf reports whether a gate is on by default in the version.
+func (v Version) DefaultOf(gate Gate) bool {
+	enabled, _ := NamedGates{}.Lookup(v, gate)
+	return enabled
 }
 
 // ShownGates returns the gates without which Karmada would not have written a binding's spec, each

@@ -12,8 +12,9 @@ import (
 
 func TestGatesAreReadAsTheControllerManagerReadsThem(t *testing.T) {
 	g := NewWithT(t)
-	gates, err := karmada.ParseGates("AllAlpha=true, PropagateDeps=false", "WorkloadAffinity=false")
+	named, err := karmada.ParseGates("AllAlpha=true, PropagateDeps=false", "WorkloadAffinity=false")
 	g.Expect(err).NotTo(HaveOccurred())
+	gates := named.On(karmada.Linked)
 	g.Expect(gates.Enabled(karmada.PolicyPreemption)).To(BeTrue())
 	g.Expect(gates.Enabled(karmada.WorkloadAffinity)).To(BeFalse())
 	g.Expect(gates.Enabled(karmada.PropagateDeps)).To(BeFalse())
@@ -21,9 +22,9 @@ func TestGatesAreReadAsTheControllerManagerReadsThem(t *testing.T) {
 }
 
 func TestEveryBadFlagIsNamed(t *testing.T) {
-	_, err := karmada.Flags{Gates: []string{"Teleport=true"}, SkippedNamespaces: []string{"("}}.Settings()
+	_, err := karmada.Flags{Gates: []string{"Failovr=true"}, SkippedNamespaces: []string{"("}}.Settings()
 	NewWithT(t).Expect(err).To(MatchError(And(
-		ContainSubstring("--feature-gates"), ContainSubstring("Teleport"), ContainSubstring("--skipped-propagating-namespaces"))))
+		ContainSubstring("--feature-gates"), ContainSubstring("did you mean Failover?"), ContainSubstring("--skipped-propagating-namespaces"))))
 }
 
 func TestAClaimNeedsItsLabelAndItsAnnotations(t *testing.T) {

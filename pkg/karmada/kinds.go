@@ -68,3 +68,6 @@ func (k InputKind) GroupVersionResource() schema.GroupVersionResource {
 
 // APIVersion returns the kind's group and version.
 func (k InputKind) APIVersion() string { return k.Group + "/" + k.Version }
+
+// CRD returns the name of the kind's CustomResourceDefinition. Cluster has none.
+func (k InputKind) CRD() string { return k.Resource + "." + k.Group }

@@ -12,16 +12,18 @@ import (
 )
 
 // PropagationSchema returns the schema in the CRDs of both kinds of propagation policy.
-func PropagationSchema() apiextensions.JSONSchemaProps {
-	return rootSchema(reflect.TypeFor[policyv1alpha1.PropagationSpec]())
+func (v Version) PropagationSchema() apiextensions.JSONSchemaProps {
+	return v.Behavior().rootSchema(reflect.TypeFor[policyv1alpha1.PropagationSpec]())
 }
 
 // OverrideSchema returns the schema in the CRDs of both kinds of override policy.
-func OverrideSchema() apiextensions.JSONSchemaProps {
-	return rootSchema(reflect.TypeFor[policyv1alpha1.OverrideSpec]())
+func (v Version) OverrideSchema() apiextensions.JSONSchemaProps {
+	return v.Behavior().rootSchema(reflect.TypeFor[policyv1alpha1.OverrideSpec]())
 }
 
 type props = apiextensions.JSONSchemaProps
+
+const applicationPurgeMode = "ApplicationFailoverBehavior.PurgeMode"
 
 // markers holds what Karmada's CRDs say beyond its Go types, by type and field.
 // Karmada's module embeds no CRD, so an installed program has none to read. A
@@ -34,9 +36,8 @@ var markers = map[string]props{
 	"PropagationSpec.ConflictResolution":   {Default: fallback("Abort"), Enum: oneOf("Abort Overwrite")},
 	"PropagationSpec.ActivationPreference": {Enum: oneOf("Lazy")},
 	"DecisionConditions.TolerationSeconds": {Default: fallback(int64(300))},
-	"ApplicationFailoverBehavior.PurgeMode": {
-		Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully Never Immediately Graciously"),
-	},
+
+	applicationPurgeMode: {Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully Never")},
 
 	"ClusterFailoverBehavior.PurgeMode":                   {Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully")},
 	"ClusterAffinityTerm.AffinityName":                    {MinLength: ptr.To[int64](1), MaxLength: ptr.To[int64](32)},
@@ -71,22 +72,31 @@ func oneOf(words string) (values []apiextensions.JSON) {
 	return values
 }
 
-func rootSchema(spec reflect.Type) props {
+// markersOf returns those of a field, named by its type and its own name.
+func (b Behavior) markersOf(field string) props {
+	s := markers[field]
+	if field == applicationPurgeMode && b.OldPurgeModes {
+		s.Enum = slices.Concat(s.Enum, oneOf("Immediately Graciously"))
+	}
+	return s
+}
+
+func (b Behavior) rootSchema(spec reflect.Type) props {
 	return props{Type: "object", Required: []string{"spec"}, Properties: map[string]props{
 		"apiVersion": {Type: "string"}, "kind": {Type: "string"}, "metadata": {Type: "object"},
-		"spec": describe(spec, props{}),
+		"spec": b.describe(spec, props{}),
 	}}
 }
 
 // describe completes s with the schema of a Go type, as controller-gen does.
-func describe(t reflect.Type, s props) props {
+func (b Behavior) describe(t reflect.Type, s props) props {
 	if t == reflect.TypeFor[apiextensionsv1.JSON]() {
 		s.XPreserveUnknownFields = ptr.To(true)
 		return s
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return describe(t.Elem(), s)
+		return b.describe(t.Elem(), s)
 	case reflect.String:
 		s.Type = "string"
 	case reflect.Bool:
@@ -96,28 +106,31 @@ func describe(t reflect.Type, s props) props {
 	case reflect.Int32, reflect.Int64:
 		s.Type, s.Format = "integer", t.Kind().String()
 	case reflect.Slice:
-		s.Type, s.Items = "array", &apiextensions.JSONSchemaPropsOrArray{Schema: ptr.To(describe(t.Elem(), props{}))}
+		s.Type, s.Items = "array", &apiextensions.JSONSchemaPropsOrArray{Schema: ptr.To(b.describe(t.Elem(), props{}))}
 	case reflect.Map:
-		values := describe(t.Elem(), props{})
+		values := b.describe(t.Elem(), props{})
 		s.Type, s.AdditionalProperties = "object", &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &values}
 	default:
 		s.Type, s.Properties = "object", map[string]props{}
-		describeFields(t, &s)
+		b.describeFields(t, &s)
 		slices.Sort(s.Required)
 	}
 	return s
 }
 
-func describeFields(t reflect.Type, s *props) {
+func (b Behavior) describeFields(t reflect.Type, s *props) {
 	for i := range t.NumField() {
 		f := t.Field(i)
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "" {
-			describeFields(f.Type, s)
+			b.describeFields(f.Type, s)
 			continue
 		}
 		id := t.Name() + "." + f.Name
-		s.Properties[name] = describe(f.Type, markers[id])
+		if slices.Contains(b.missingFields, id) {
+			continue
+		}
+		s.Properties[name] = b.describe(f.Type, b.markersOf(id))
 		if needed, stated := required[id]; needed || !stated && options == "" {
 			s.Required = append(s.Required, name)
 		}

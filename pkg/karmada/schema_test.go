@@ -10,21 +10,31 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	. "github.com/onsi/gomega"
+	"github.com/tidwall/gjson"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 )
 
+// module returns the folder of the Karmada that Prism links, or of $KARMADA_VERSION, and its version.
+func module(t *testing.T) (dir string, v Version) {
+	g, path := NewWithT(t), strings.TrimSuffix("github.com/karmada-io/karmada@"+os.Getenv("KARMADA_VERSION"), "@")
+	out, err := exec.CommandContext(t.Context(), "go", "mod", "download", "-json", path).Output()
+	g.Expect(err).NotTo(HaveOccurred())
+	v, err = ParseVersion(gjson.GetBytes(out, "Version").Str)
+	g.Expect(err).NotTo(HaveOccurred())
+	return gjson.GetBytes(out, "Dir").Str, v
+}
+
 func TestSchemasEqualKarmadasCRDs(t *testing.T) {
-	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/karmada-io/karmada").Output()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	propagation, override := PropagationSchema(), OverrideSchema()
+	dir, version := module(t)
+	propagation, override := version.PropagationSchema(), version.OverrideSchema()
 	for plural, made := range map[string]props{
 		"propagationpolicies": propagation, "clusterpropagationpolicies": propagation,
 		"overridepolicies": override, "clusteroverridepolicies": override,
 	} {
 		t.Run(plural, func(t *testing.T) {
 			g := NewWithT(t)
-			data, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(module)), "charts/karmada/_crds/bases/policy", "policy.karmada.io_"+plural+".yaml"))
+			data, err := os.ReadFile(filepath.Join(dir, "charts/karmada/_crds/bases/policy", "policy.karmada.io_"+plural+".yaml"))
 			g.Expect(err).NotTo(HaveOccurred())
 			var definition apiextensionsv1.CustomResourceDefinition
 			g.Expect(yaml.Unmarshal(data, &definition)).To(Succeed())

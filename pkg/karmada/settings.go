@@ -1,124 +1,57 @@
-// Package karmada says what this Karmada is: how it is set up, which kinds it
-// has, and what its labels and annotations mean.
+// Package karmada says what this Karmada is: what its version does, how it is set up,
+// which kinds it has, and what its labels and annotations mean.
 package karmada
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Settings are the parts of a Karmada's set-up that change what it does. The
-// zero value has the default gates, and skips only what no flag can lift.
+// Settings are the parts of a Karmada's set-up that change what it does. The zero value is Linked
+// with its default gates and controllers, and skips only what no flag can lift.
 type Settings struct {
-	Version  Version
-	Gates    Gates
-	Skips    Skips
-	Eviction Eviction
+	Version     Version
+	Gates       Gates
+	Skips       Skips
+	Controllers Controllers
+	Eviction    Eviction
+	// Assumed names the flags and gates that are at their default only because nothing told their value.
+	Assumed sets.Set[string]
+	// Comparison asks what another version would do differently.
+	Comparison Comparison
+
+	named NamedGates
 }
 
-// Eviction says when Karmada moves objects out of a cluster by itself.
-type Eviction struct {
-	// OnNoExecuteTaint is --enable-no-execute-taint-eviction. It needs the Failover gate.
-	OnNoExecuteTaint bool
+// Comparison is a version to hold objects against. The zero value is none.
+type Comparison struct {
+	With Version
+	// Upgrade is set if Karmada is about to be moved to it.
+	Upgrade bool
 }
 
-// Flags are Settings as a command line gives them, under the names that
-// Karmada's controller manager uses.
-type Flags struct {
-	Version            string
-	Gates              []string
-	SkippedNamespaces  []string
-	SkippedAPIs        string
-	WildcardNamespaces []string
-	Eviction           Eviction
+// Compared returns the settings that the same flags give on the version of the comparison.
+func (s Settings) Compared() Settings {
+	s.Version, s.Gates = s.Comparison.With, s.named.On(s.Comparison.With)
+	return s
 }
 
-// The names of the flags.
-const (
-	VersionFlag            = "karmada-version"
-	GatesFlag              = "feature-gates"
-	SkippedNamespacesFlag  = "skipped-propagating-namespaces"
-	SkippedAPIsFlag        = "skipped-propagating-apis"
-	EvictionFlag           = "enable-no-execute-taint-eviction"
-	WildcardNamespacesFlag = "wildcard-namespaces"
-)
+// UnknownGates returns those that were given, and that Prism passes over.
+func (s Settings) UnknownGates() []Gate { return s.named.Unknown() }
 
-// DefaultFlags returns those of a controller manager that was given none.
-func DefaultFlags() Flags { return Flags{SkippedNamespaces: []string{"kube-.*"}} }
+// AssumesGate reports whether a gate is among Assumed.
+func (s Settings) AssumesGate(gate Gate) bool { return s.Assumed.Has(string(gate)) }
 
-// AddFlags registers the flags and sets f to their defaults.
-func (f *Flags) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Version, VersionFlag, "", "Karmada's version, such as v1.18. By default it is told from the CRDs.")
-	flags.StringSliceVar(&f.Gates, GatesFlag, nil,
-		"The feature gates of Karmada's controller manager, such as PropagationPolicyPreemption=true.")
-	flags.StringSliceVar(&f.SkippedNamespaces, SkippedNamespacesFlag, DefaultFlags().SkippedNamespaces,
-		"Regular expressions for the namespaces that Karmada does not propagate.")
-	flags.StringVar(&f.SkippedAPIs, SkippedAPIsFlag, "",
-		"The APIs that Karmada does not propagate, separated by semicolons: "+
-			"group, group/version or group/version/Kind,Kind.")
-	flags.BoolVar(&f.Eviction.OnNoExecuteTaint, EvictionFlag, false,
-		"Whether Karmada evicts objects from a cluster that has a NoExecute taint.")
-	flags.StringSliceVar(&f.WildcardNamespaces, WildcardNamespacesFlag, nil,
-		"Skipped namespaces, such as kube-system, that wildcard selectors reach all the same.")
-}
-
-// Settings parses the flags, and reports every bad value.
-func (f Flags) Settings() (Settings, error) {
-	gates, gatesErr := ParseGates(f.Gates...)
-	skips, skipsErr := parseSkips(f)
-	version, versionErr := ParseVersion(f.Version)
-	if versionErr != nil {
-		versionErr = fmt.Errorf("--%s: %w", VersionFlag, versionErr)
+// GateAssumption says that a gate is assumed, and how to tell Prism its value.
+func (s Settings) GateAssumption(gate Gate) string {
+	state := "off"
+	if s.Gates.Enabled(gate) {
+		state = "on"
 	}
-	settings := Settings{Version: version, Gates: gates, Skips: skips, Eviction: f.Eviction}
-	return settings, errors.Join(versionErr, gatesErr, skipsErr)
+	return fmt.Sprintf("The feature gate %s is taken to be %s, as it is by default. Prism was not told: %s.",
+		gate, state, HowToTell(fmt.Sprintf("--%s=%s=true or false", GatesFlag, gate)))
 }
 
-// ParseSettings reads the values of flags, by name. It passes over those that are not among Flags.
-func ParseSettings(values map[string]string) (Settings, error) {
-	var f Flags
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	f.AddFlags(flags)
-	for name, value := range values {
-		if flags.Lookup(name) == nil {
-			continue
-		}
-		if err := flags.Set(name, value); err != nil {
-			return Settings{}, err
-		}
-	}
-	return f.Settings()
-}
-
-// GivenValues returns the values of the flags that were set, by name.
-func GivenValues(flags *pflag.FlagSet) map[string]string {
-	values := map[string]string{}
-	flags.VisitAll(func(flag *pflag.Flag) {
-		list, isList := flag.Value.(pflag.SliceValue)
-		switch {
-		case !flag.Changed:
-		case isList:
-			values[flag.Name] = strings.Join(list.GetSlice(), ",")
-		default:
-			values[flag.Name] = flag.Value.String()
-		}
-	})
-	return values
-}
-
-// Describe names the version and the gates, in a sentence.
-func (s Settings) Describe() string {
-	var changed []string
-	for _, gate := range RelevantGates {
-		if enabled := s.Gates.Enabled(gate); enabled != (Gates{}).Enabled(gate) {
-			changed = append(changed, fmt.Sprintf("%s=%t", gate, enabled))
-		}
-	}
-	if len(changed) == 0 {
-		return fmt.Sprintf("Karmada is %s, with its default feature gates.", s.Version)
-	}
-	return fmt.Sprintf("Karmada is %s, with %s and the other feature gates at their defaults.", s.Version, strings.Join(changed, ", "))
-}
+// HowToTell says how Prism comes to know a setting that the given flags state.
+func HowToTell(flags string) string { return "give it " + flags }

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/version"
@@ -32,12 +34,15 @@ func newCheck(s *session) *cobra.Command {
 
 Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		Example: `  kubectl prism check -A
-  kubectl prism check --offline -f manifests/ --fail-on warning`,
+  kubectl prism check --offline -f manifests/ --fail-on warning
+  kubectl prism check -A --karmada-version=v1.19`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	from, output := addQuerySource(s, command), addFormat(command, formatSARIF, formatJUnit, formatGitHub)
 	from.keepGoing, from.dropContent = true, true
+	command.Flags().Lookup(karmada.VersionFlag).Usage = "Also list what this version of Karmada, such as v1.19, " +
+		"would refuse or do differently."
 	labels := addSelector(command)
 	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
 	completeFlag(command, "fail-on", cobra.FixedCompletions([]string{"error", "warning", "info", "never"}, cobra.ShellCompDirectiveNoFileComp))
@@ -45,6 +50,13 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		threshold, ok := failOnRanks[strings.ToLower(*failOn)]
 		if !ok {
 			return fmt.Errorf("--fail-on: %q is not one of error, warning, info, never", *failOn)
+		}
+		if command.Flags().Changed(karmada.VersionFlag) {
+			if err := from.settings.LookAhead(); err != nil {
+				return err
+			}
+			// A server answers only for the version that runs.
+			s.direct = true
 		}
 		report, err := from.report(command.Context(), *labels)
 		if err != nil {
@@ -121,6 +133,11 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 		return nil, err
 	}
 	report := &display.Report{Objects: len(bindings), Policies: len(matches), Findings: []display.ReportedFinding{}}
+	assumed := sets.New[string]()
+	for i := range bindings {
+		assumed.Insert(bindings[i].Status.Assumptions...)
+	}
+	report.Assumptions = sets.List(assumed)
 	findings, err := withOutages(ctx, answers, foldFindings(bindings, matches), filter == backend.Filter{})
 	if err != nil {
 		return nil, err

@@ -90,6 +90,9 @@ func (s *session) connectDirectly(config *rest.Config, given *backend.Settings) 
 	if err != nil {
 		return nil, err
 	}
+	for _, doubt := range given.Doubts() {
+		s.errOut.Warn(doubt)
+	}
 	finder.Deployed, err = s.host.Read(s.lifetime)
 	if err != nil {
 		return nil, err

@@ -60,7 +60,8 @@ func TestADrillShowsBothOutcomes(t *testing.T) {
 	files := twoRegions + placed("Deployment", "split", 4, evenly, "") + placed("Deployment", "twice", 1, "", "") +
 		placed("StatefulSet", "db", 1, onlyParis, "volumeClaimTemplates: [{metadata: {name: data}}],")
 	status := drillOf(t, files, "paris")
-	g.Expect(status.SwitchesOff).To(HaveLen(3))
+	g.Expect(status.SwitchesOff).To(ConsistOf(ContainSubstring("ClusterTaintPolicy")))
+	g.Expect(status.SwitchesUnknown).To(ConsistOf("the feature gate Failover", "--enable-no-execute-taint-eviction"))
 	scenario := status.Scenarios[0]
 	g.Expect(fates(&scenario.AsConfigured)).To(Equal(map[string]prism.Fate{
 		"split": prism.FateStranded, "twice": prism.FateStranded, "db": prism.FateNowhere,
@@ -116,4 +117,33 @@ func TestADiffFailsOnTheChosenRisks(t *testing.T) {
 	g.Expect(run(t, smaller, "diff --base base.yaml -f - --fail-on RemovedFromCluster,DoesNotFit")).To(exits(0, "scales down"))
 	g.Expect(run(t, smaller, "diff --base base.yaml -f - --fail-on scaleddown")).To(exits(1))
 	g.Expect(run(t, smaller, "diff --base base.yaml -f - --fail-on Doom")).To(fails(`"Doom" is not one of`))
+}
+
+func TestADrillDoesNotPassOnSwitchesThatItDoesNotKnow(t *testing.T) {
+	g := NewWithT(t)
+	// These survive while they stay where they are, and do not fit if they move.
+	files := twoRegions + taintPolicy + placed("Deployment", "a", 6, evenly, "") + placed("Deployment", "b", 6, evenly, "")
+	const drill = "drill paris --offline -f -"
+	g.Expect(run(t, files, drill)).To(exits(1, "It is not known whether", "--feature-gates=Failover=", "If eviction is off", "If it is on"))
+	g.Expect(run(t, files, drill+evictionOn)).To(exits(1, "This Karmada evicts"))
+	for off, lacks := range map[string]string{
+		"--feature-gates=Failover=false":           "Failover",
+		"--enable-no-execute-taint-eviction=false": "--enable-no-execute-taint-eviction",
+		"--enable-taint-manager=false":             "--enable-taint-manager",
+		"--controllers=*,-cluster":                 "the controller cluster ",
+		"--controllers=*,-clustertaintpolicy":      "the controller clustertaintpolicy",
+	} {
+		g.Expect(run(t, files, drill+evictionOn+" "+off)).To(exits(0, "does not evict", lacks, "As it is set up: 2 partly stranded"))
+	}
+}
+
+func TestADrillSaysHowLongEvictionsTake(t *testing.T) {
+	g := NewWithT(t)
+	files := twoRegions + taintPolicy
+	for _, name := range strings.Fields("a b c d e f g") {
+		files += placed("Deployment", name, 1, "", "")
+	}
+	const drill = "drill paris --offline -f -" + evictionOn
+	g.Expect(run(t, files, drill)).To(exits(0, "7 evictions; the last starts 4s after", "was not given --resource-eviction-rate"))
+	g.Expect(run(t, files, drill+" --resource-eviction-rate=0.1")).To(exits(0, "the last starts 20s after"))
 }

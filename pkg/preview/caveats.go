@@ -2,6 +2,7 @@ package preview
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/tidwall/gjson"
@@ -84,15 +85,16 @@ func (q *request) noteMissingNamespaces() {
 // noteEvictions takes the Clusters from which the simulation evicted, and tells of those from which it did not.
 func (q *request) noteEvictions(evicting []state.Key) {
 	for _, cluster := range evicting {
-		q.warn(cluster, "Evictions are shown as finished, and assume --enable-no-execute-taint-eviction")
+		q.warn(cluster, "Evictions are shown as finished")
 	}
-	if q.views.Engine().Settings.Gates.Enabled(karmada.Failover) {
+	off, unknown := q.views.Engine().Settings.EvictionSwitches()
+	if len(off) > 0 || len(unknown) == 0 {
 		return
 	}
 	for _, object := range q.apply {
 		if cluster, ok := object.(*state.Cluster); ok && helper.HasNoExecuteTaints(cluster.Object.Spec.Taints) {
-			q.leaveOut(cluster.Key, "No eviction is shown, as Prism takes the feature gate Failover to be off. With that and "+
-				"--enable-no-execute-taint-eviction, a NoExecute taint deletes objects; kubectl prism drill shows which")
+			q.leaveOut(cluster.Key, "No eviction is shown, as it is not known whether Karmada has "+strings.Join(unknown, " and ")+
+				" on ("+karmada.HowToTellEviction+"). If so, a NoExecute taint deletes objects; kubectl prism drill shows which")
 		}
 	}
 }
@@ -165,7 +167,11 @@ func (q *request) noteBrake(guarded int, limit *int) {
 }
 
 func (q *request) assumptions(effects []*effect) []string {
-	assumed := []string{q.views.Engine().Settings.Describe()}
+	var assumed []string
+	for _, e := range effects {
+		assumed = append(append(assumed, e.before.result.Assumptions()...), e.after.result.Assumptions()...)
+	}
+	assumed = slices.Compact(slices.Sorted(slices.Values(assumed)))
 	if slices.ContainsFunc(effects, func(e *effect) bool { return e.After != nil && e.After.Predicted && len(e.After.Clusters) > 0 }) {
 		assumed = append(assumed, "Schedules are predicted without estimators, so one that follows free capacity may differ.")
 	}

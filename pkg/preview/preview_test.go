@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -107,11 +108,17 @@ func TestDetails(t *testing.T) {
 	w.Expect(newWorld(t, prism.ModeObserve, web, both, broken).preview(gone(broken)).Summary.FindingsFixed).To(BeNumerically(">", 0))
 }
 
-func TestNoExecuteEvictsOnlyUnderFailover(t *testing.T) {
+func TestNoExecuteEvictsOnlyWithEverySwitchOn(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, both)
 	tainted := cluster("m1", "", "{key: down, effect: NoExecute}")
 	w.Expect(w.preview(tainted).Summary.Risks).To(BeEmpty())
-	w.views.Engine().Settings.Gates = karmada.Gates{karmada.Failover: true}
+	settings := &w.views.Engine().Settings
+	settings.Gates = karmada.Gates{karmada.Failover: true}
+	w.Expect(w.preview(tainted)).To(And(HaveField("Summary.Risks", BeEmpty()), HaveField("Incomplete", false)))
+	settings.Assumed = sets.New(karmada.EvictionFlag)
+	w.Expect(w.preview(tainted)).To(And(HaveField("Summary.Risks", BeEmpty()), HaveField("Incomplete", true),
+		HaveField("Warnings", ContainElement(ContainSubstring("not known whether Karmada has --enable-no-execute")))))
+	settings.Eviction.OnNoExecuteTaint = true
 	w.Expect(outline(w.preview(tainted))).To(ConsistOf("web Propagated by:p m2 RemovedFromCluster@m1"))
 }
 

@@ -92,7 +92,7 @@ func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
 	case prism.ModeObserve, prism.ModeAssist:
 		mode.Name = wanted
 	case prism.ModeFull:
-		mode = plan.Mode{Name: wanted, DeleteOrphanWorks: mode.DeleteOrphanWorks}
+		mode = plan.Mode{Name: wanted, DeleteOrphanWorks: mode.DeleteOrphanWorks, AllowUnsupported: mode.AllowUnsupported}
 	default:
 		return mode, apierrors.NewBadRequest(fmt.Sprintf("spec.reconcile: %q is not one of observe, assist, full", wanted))
 	}
@@ -199,7 +199,7 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if whole {
 		store = simulate.AdmitReplacement
 	}
-	admitted, err := store(data, live)
+	admitted, err := store(q.views.Engine().Settings.Version, data, live)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 		store.SetKind(state.Kind{GroupKind: kind, Version: "v1", Synced: true})
 	}
 	for _, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
-		object, err := simulate.Admit(raw.Raw, nil)
+		object, err := simulate.Admit(karmada.Linked, raw.Raw, nil)
 		w.Expect(err).NotTo(HaveOccurred())
 		simulate.Put(store, object)
 	}

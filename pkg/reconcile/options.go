@@ -51,6 +51,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		"Limit assist to objects in these namespaces, which leaves out cluster-scoped objects. The default is all objects.")
 	flags.BoolVar(&o.Mode.DeleteOrphanWorks, "delete-orphan-works", false,
 		"Delete Works whose binding is gone, and with them their objects in member clusters.")
+	flags.BoolVar(&o.Mode.AllowUnsupported, "allow-unsupported-karmada", false,
+		"Write for objects that use a field of a later Karmada than Prism knows, and on an earlier Karmada than it supports.")
 	flags.DurationVar(&o.SettleTime, "settle-time", 5*time.Second,
 		"How long Karmada gets to make a write itself before Prism repairs the object, and how long a finding must last to become an Event.")
 	flags.DurationVar(&o.GracePeriod, "cleanup-grace-period", 30*time.Second,

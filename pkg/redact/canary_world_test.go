@@ -177,7 +177,7 @@ func (w *world) admitted(document string) *unstructured.Unstructured {
 	if object.GetKind() == "ClusterOverridePolicy" {
 		object.SetNamespace("")
 	}
-	data, err := admit.Object([]byte(w.text(object)), nil)
+	data, err := admit.Object(karmada.Linked, []byte(w.text(object)), nil)
 	w.Expect(err).NotTo(HaveOccurred(), document)
 	return w.parse(data)
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
@@ -36,6 +37,9 @@ type backend struct {
 	finder          settings.Finder
 	found           atomic.Pointer[settings.Found]
 	publishSettings func([]prism.EffectiveSetting)
+	records         corev1client.ConfigMapsGetter
+	// newEvidence cuts the pause between two looks at the settings short.
+	newEvidence chan struct{}
 	// ready is closed once every view has been evaluated from synced state.
 	ready chan struct{}
 }
@@ -43,12 +47,15 @@ type backend struct {
 var _ registry.Backend = (*backend)(nil)
 
 func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
-	b := &backend{options: o, authorizer: a, ready: make(chan struct{})}
+	b := &backend{options: o, authorizer: a, newEvidence: make(chan struct{}, 1), ready: make(chan struct{})}
 	deployed, err := o.host.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	b.finder = settings.Finder{Given: o.given, Mode: o.reconcile.Mode, AllowUnsupported: o.allowUnsupported, Deployed: deployed}
+	b.finder = settings.Finder{Given: o.given, Mode: o.reconcile.Mode, Deployed: deployed, Memory: settings.NewMemory(o.systemNamespace)}
+	if b.records, err = corev1client.NewForConfig(karmada); err != nil {
+		return nil, err
+	}
 	b.found.Store(&settings.Found{})
 	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
@@ -58,6 +65,7 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, state.NewStore())
 	b.bodies = keepBodies(b.Views, b.source)
+	b.Subscribe(b.watchEvidence)
 	return b, nil
 }
 

@@ -28,7 +28,7 @@ func NewCommand() *cobra.Command {
 		Use:   "karmada-prism --kubeconfig=FILE",
 		Short: "Serve what Karmada does with every object, and why",
 		Long: `karmada-prism is an aggregated API server for Karmada. It serves the group
-karmada-prism.io from the control plane's current state, and stores nothing.
+karmada-prism.io from the control plane's current state.
 With --reconcile it also makes the writes that its answers call for.`,
 		Version:      version.Get(),
 		Args:         cobra.NoArgs,

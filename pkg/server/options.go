@@ -26,9 +26,8 @@ type options struct {
 	qps             float32
 	burst           int
 
-	karmadaFlags     karmada.Flags
-	host             settings.Host
-	allowUnsupported bool
+	karmadaFlags karmada.Flags
+	host         settings.Host
 
 	reconcile reconcile.Options
 	election  election
@@ -80,8 +79,6 @@ func (o *options) flags() cliflag.NamedFlagSets {
 
 	flags = sections.FlagSet("reconcile")
 	o.reconcile.AddFlags(flags)
-	flags.BoolVar(&o.allowUnsupported, settings.AllowFlag, false,
-		"Write even if Karmada is newer or older than Prism supports. Without it, Prism then only observes.")
 	o.election.addFlags(flags)
 
 	o.admission.AddFlags(sections.FlagSet("admission"))

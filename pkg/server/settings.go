@@ -8,6 +8,7 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/views"
 )
 
 // The pause between two looks at the evidence is settingsPauseFactor times the cost of the last, within these bounds.
@@ -50,12 +51,13 @@ func (b *backend) findSettings() {
 
 // followSettings finds them again until ctx ends.
 func (b *backend) followSettings(ctx context.Context) {
-	pause, hostRead := minSettingsPause, time.Now()
+	pause, hostRead, saved := time.Duration(0), time.Now(), true
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
+		case <-b.newEvidence:
 		}
 		if time.Since(hostRead) > hostInterval {
 			hostRead = time.Now()
@@ -69,7 +71,29 @@ func (b *backend) followSettings(ctx context.Context) {
 		began := time.Now()
 		b.findSettings()
 		pause = min(max(settingsPauseFactor*time.Since(began), minSettingsPause), maxSettingsPause)
+		err := b.saveEvidence(ctx)
+		if err != nil && saved {
+			klog.ErrorS(err, "Cannot record the settings that were seen, so a restart forgets them")
+		}
+		saved = err == nil
 	}
+}
+
+// watchEvidence catches what would be gone by the next look. It runs under the views' lock.
+func (b *backend) watchEvidence(c views.Change) {
+	if c.StatusOnly || c.New == nil || c.New.Binding == nil || !b.finder.Memory.See(c.New.Binding, b.Engine().Settings) {
+		return
+	}
+	select {
+	case b.newEvidence <- struct{}{}:
+	default:
+	}
+}
+
+func (b *backend) saveEvidence(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	return b.finder.Memory.Save(ctx, b.records)
 }
 
 func (b *backend) Doubt() string { return b.found.Load().Doubt }

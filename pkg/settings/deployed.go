@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/karmada-io/karmada/pkg/util/names"
@@ -35,9 +34,11 @@ func (h *Host) AddFlags(flags *pflag.FlagSet) {
 type Deployed struct {
 	// Name is that of its Deployment, with the namespace.
 	Name string
-	// Values are those of its flags that are Karmada's settings, by name.
-	Values      map[string]string
-	Controllers []string
+
+	// values are those of its flags that are Karmada's settings, by name.
+	values      map[string]string
+	gates       karmada.NamedGates
+	controllers karmada.Controllers
 }
 
 // Read finds the controller manager's Deployment. It returns nil if no host kubeconfig is given.
@@ -87,55 +88,45 @@ func deployedAmong(deployments []appsv1.Deployment, namespace string) (*Deployed
 }
 
 func parseCommand(name string, words []string) (*Deployed, error) {
-	deployed := &Deployed{Name: name}
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
-	new(karmada.Flags).AddFlags(flags)
-	flags.StringSliceVar(&deployed.Controllers, "controllers", []string{"*"}, "")
+	var parsed karmada.Flags
+	parsed.AddFlags(flags)
 	if err := flags.Parse(words); err != nil {
 		return nil, fmt.Errorf("the command of Deployment %s: %w", name, err)
 	}
-	deployed.Values = karmada.GivenValues(flags)
-	return deployed, nil
+	gates, err := karmada.ParseGates(parsed.Gates...)
+	if err != nil {
+		return nil, fmt.Errorf("the command of Deployment %s: %w", name, err)
+	}
+	return &Deployed{Name: name, values: karmada.GivenValues(flags), gates: gates, controllers: parsed.Controllers}, nil
 }
 
 // RunsBinding reports whether Karmada's binding controller is on.
-func (d *Deployed) RunsBinding() bool {
-	return slices.Contains(d.Controllers, "binding") ||
-		slices.Contains(d.Controllers, "*") && !slices.Contains(d.Controllers, "-binding")
-}
+func (d *Deployed) RunsBinding() bool { return d.controllers.Runs(karmada.BindingController) }
 
 // flags returns the controller manager's settings. A flag that it lacks is known to have its default.
 func (d *Deployed) flags() map[string]string {
-	flags := map[string]string{
-		karmada.EvictionFlag: "false", karmada.SkippedAPIsFlag: "",
-		karmada.SkippedNamespacesFlag: strings.Join(karmada.DefaultFlags().SkippedNamespaces, ","),
-	}
-	maps.Copy(flags, d.Values)
-	gates := karmada.NamedGates(flags[karmada.GatesFlag])
-	for _, gate := range karmada.RelevantGates {
-		gates[gate] = gates.Enabled(gate)
-	}
-	// What was switched off to make room for full mode says nothing of what Prism should do.
-	if !d.RunsBinding() {
-		delete(gates, karmada.PropagateDeps)
-		if flags[karmada.SkippedNamespacesFlag] == ".*" {
-			delete(flags, karmada.SkippedNamespacesFlag)
-		}
-	}
-	var entries []string
-	for gate, enabled := range gates {
-		entries = append(entries, fmt.Sprintf("%s=%t", gate, enabled))
-	}
-	flags[karmada.GatesFlag] = strings.Join(entries, ",")
-	return flags
+	flags := karmada.DefaultValues()
+	delete(flags, karmada.VersionFlag)
+	delete(flags, karmada.WildcardNamespacesFlag)
+	maps.Copy(flags, d.values)
+	return forPrism(flags, false)
 }
 
-// Value returns what the Deployment says of one setting, if it says anything.
-func (d *Deployed) Value(name string) (value string, stated bool) {
-	setting := (&Finder{Deployed: d}).stated()[name]
-	if setting == nil || setting.Source != prism.SourceDeployment {
-		return "", false
+// tells reports whether there is a Deployment, and it has the value of a gate that Prism should follow.
+// PropagateDeps is switched off along with the binding controller, to make room for full mode.
+func (d *Deployed) tells(gate karmada.Gate) bool {
+	return d != nil && (gate != karmada.PropagateDeps || d.RunsBinding())
+}
+
+// Value returns what the Deployment says of one setting on a version, if it says anything.
+func (d *Deployed) Value(version karmada.Version, name string) (value string, stated bool) {
+	f := &Finder{Deployed: d}
+	all := f.statedFlags()
+	f.stateGates(all, version)
+	if v := all[name]; v != nil && v.Source == prism.SourceDeployment {
+		return v.Value, true
 	}
-	return setting.Value, true
+	return "", false
 }

@@ -2,58 +2,45 @@ package settings
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/karmada-prism/prism/pkg/engine/finding"
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// CRDKeys are those of the CRDs that tell the version.
-func CRDKeys() (keys []state.Key) {
-	for _, name := range slices.Sorted(maps.Keys(karmada.SpecTypes)) {
-		keys = append(keys, state.Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: name})
+// VersionCRD is the key of the CRD that tells the version.
+var VersionCRD = state.CRDKey(karmada.BindingCRD)
+
+// findVersion holds the stated version against the CRD. It returns the one to go by, and the one to compare it with.
+func (all values) findVersion(r *state.Reader, next karmada.Version) (karmada.Version, karmada.Comparison) {
+	v := all[karmada.VersionFlag]
+	stated, _ := karmada.ParseVersion(v.Value) // Find has checked it.
+	v.Value = stated.String()
+	if crd := r.Template(VersionCRD); crd != nil {
+		shown, because := karmada.VersionOf(crd.JSON)
+		all.weigh(evidence{
+			setting: karmada.VersionFlag, value: shown.String(), message: "The CRD " + crd.Name + " " + because + ".",
+			outlasts: shown == karmada.Linked && karmada.Linked.Before(stated),
+		})
 	}
-	return keys
+	version, _ := karmada.ParseVersion(v.Value)
+	if v.Source != prism.SourceDefault {
+		return version, karmada.Comparison{With: next, Upgrade: next != 0}
+	}
+	// Nothing says which version runs now, so it may be any.
+	if next != 0 {
+		version, v.Value, v.Source = next, next.String(), prism.SourceFlag
+	}
+	return version, karmada.Comparison{With: karmada.Oldest}
 }
 
-// findVersion sets the version from the CRDs. It says why Prism does not support this Karmada, if it does not.
-func (all values) findVersion(r *state.Reader) (doubt string) {
-	setting := all[karmada.VersionFlag]
-	var unknown []string
-	for _, key := range CRDKeys() {
-		crd := r.Template(key)
-		if crd == nil {
-			continue
-		}
-		for _, field := range karmada.UnknownFields(crd.JSON, karmada.SpecTypes[key.Name]) {
-			unknown = append(unknown, gjson.GetBytes(crd.JSON, "spec.names.kind").Str+" "+field)
-		}
-		if key.Name == karmada.BindingCRD {
-			shown, because := karmada.VersionOf(crd.JSON)
-			if stated, _ := karmada.ParseVersion(setting.Value); stated == shown {
-				setting.Value = shown.String()
-			}
-			all.weigh(evidence{
-				setting: karmada.VersionFlag, value: shown.String(), message: "The CRD " + key.Name + " " + because + ".",
-			}, false)
-		}
-	}
-	version, _ := karmada.ParseVersion(setting.Value) // Find has checked it.
-	switch {
-	case len(unknown) > 0:
-		doubt = "This Karmada is newer than Prism: it has " + finding.Some(unknown)
-	case karmada.Newest.Before(version):
-		doubt = "Karmada " + version.String() + " is newer than Prism"
-	case version.Before(karmada.Oldest):
-		doubt = "Karmada " + version.String() + " is older than Prism supports"
-	default:
+// doubt says why any answer may be wrong on a version, if there is a reason. A later version than Prism
+// knows is none: what is new in it shows in the objects that use it.
+func (all values) doubt(version karmada.Version) string {
+	if !version.Before(karmada.Oldest) {
 		return ""
 	}
-	setting.Problem = fmt.Sprintf("%s. This Prism supports %s to %s; upgrade the older of the two.",
-		doubt, karmada.Oldest, karmada.Newest)
+	doubt := "Karmada " + version.String() + " is older than Prism supports"
+	all[karmada.VersionFlag].Problem = fmt.Sprintf("%s. Upgrade it to %s or later.", doubt, karmada.Oldest)
 	return doubt + ". Prism may describe it wrongly"
 }

@@ -2,16 +2,16 @@ package simulate
 
 import (
 	"context"
+	"math"
 	"slices"
+	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -37,7 +37,7 @@ func (s *Simulation) enqueueFor(clusters []*state.Cluster) {
 			continue
 		}
 		affinity := currentAffinity(b)
-		matches := func(c *state.Cluster) bool { return affinity == nil || util.ClusterMatches(c.Object, *affinity) }
+		matches := func(c *state.Cluster) bool { return s.settings().Version.Selects(affinity, c.Object) }
 		if slices.ContainsFunc(clusters, matches) {
 			s.unscheduled[b.Key] = true
 		}
@@ -61,7 +61,7 @@ func (s *Simulation) schedule(ctx context.Context) {
 		if ctx.Err() != nil || b == nil || b.Terminating || b.Spec.Placement == nil {
 			continue
 		}
-		if scheduled := place.Reschedule(s.store.Reader(), s.gates(), b); scheduled != b {
+		if scheduled := place.Reschedule(s.store.Reader(), s.settings(), b); scheduled != b {
 			s.putSchedule(b, *scheduled)
 		}
 	}
@@ -84,7 +84,7 @@ func (s *Simulation) putSchedule(old *state.Binding, b state.Binding) {
 // reports whether there was any.
 func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 	taints := helper.GetNoExecuteTaints(cluster.Object.Spec.Taints)
-	if len(taints) == 0 || !s.gates().Enabled(karmada.Failover) {
+	if len(taints) == 0 || !s.settings().Evicts() {
 		return false
 	}
 	for object := range s.store.All() {
@@ -92,13 +92,15 @@ func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 		if !ok || old.Terminating || old.Spec.Placement == nil {
 			continue
 		}
-		if !old.Spec.TargetContains(cluster.Name) || toleratesForever(old, taints) {
+		tolerated, forever := toleration(old, taints)
+		if !old.Spec.TargetContains(cluster.Name) || forever {
 			continue
 		}
+		s.tolerated[old.Kind] = append(s.tolerated[old.Kind], tolerated)
 		b := *old
 		b.Spec = *old.Spec.DeepCopy()
 		b.Spec.GracefulEvictCluster(cluster.Name, workv1alpha2.NewTaskOptions())
-		moved := *place.Reschedule(s.store.Reader(), s.gates(), &b)
+		moved := *place.Reschedule(s.store.Reader(), s.settings(), &b)
 		moved.Spec.GracefulEvictionTasks = old.Spec.GracefulEvictionTasks
 		s.putSchedule(old, moved)
 		delete(s.unscheduled, b.Key)
@@ -107,7 +109,28 @@ func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 	return evicted
 }
 
-func toleratesForever(b *state.Binding, taints []corev1.Taint) bool {
+// toleration returns how long a binding stays in a cluster that has just got the taints.
+func toleration(b *state.Binding, taints []corev1.Taint) (shortest time.Duration, forever bool) {
 	tolerated, used := helper.GetMatchingTolerations(taints, b.Spec.Placement.ClusterTolerations)
-	return tolerated && !slices.ContainsFunc(used, func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
+	if !tolerated {
+		return 0, false
+	}
+	var limits []time.Duration
+	for _, t := range used {
+		if t.TolerationSeconds != nil {
+			limits = append(limits, time.Duration(min(max(*t.TolerationSeconds, 0), math.MaxInt32))*time.Second)
+		}
+	}
+	if len(limits) == 0 {
+		return 0, true
+	}
+	return slices.Min(limits), false
+}
+
+// Evictions counts those since the last Apply, and says how long after the taints the last one starts.
+func (s *Simulation) Evictions() (count int, last time.Duration) {
+	for _, queue := range s.tolerated {
+		count, last = count+len(queue), max(last, s.settings().Eviction.LastStart(queue))
+	}
+	return count, last
 }

@@ -11,6 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -34,7 +35,7 @@ func admitted(g *WithT, documents ...string) (objects []state.Object) {
 	for _, document := range documents {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		g.Expect(err).NotTo(HaveOccurred())
-		object, err := simulate.Admit(data, nil)
+		object, err := simulate.Admit(karmada.Linked, data, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, object)
 	}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -58,6 +59,9 @@ type Simulation struct {
 	unscheduled, terminating map[state.Key]bool
 	// preserved holds the Works that were deleted without their member's object.
 	preserved map[state.Key]bool
+	// tolerated says, of each eviction, how long its object tolerated the taint: by the kind of binding,
+	// as each has a queue of its own.
+	tolerated map[string][]time.Duration
 	// rounds counts, for each object, the rounds of this Converge that wrote for it.
 	rounds map[state.Key]int
 	// wrote is true if the last update changed the store.
@@ -91,6 +95,7 @@ func New(v *views.Views) *Simulation {
 func (s *Simulation) forgetEvents() {
 	s.evaluated, s.guarded, s.overrides = map[state.Key]*engine.Result{}, map[state.Key]bool{}, nil
 	s.rendering, s.edited, s.preserved = map[state.Key]bool{}, map[state.Key]bool{}, map[state.Key]bool{}
+	s.tolerated = map[string][]time.Duration{}
 }
 
 // stop frees what the subscription would keep for as long as the views live.
@@ -155,8 +160,8 @@ func (s *Simulation) Preserved() map[state.Key]bool { return s.preserved }
 // Guarded counts the objects since the last Apply whose writes count towards the brake.
 func (s *Simulation) Guarded() int { return len(s.guarded) }
 
-func (s *Simulation) mode() plan.Mode      { return s.views.Engine().Mode }
-func (s *Simulation) gates() karmada.Gates { return s.views.Engine().Settings.Gates }
+func (s *Simulation) mode() plan.Mode            { return s.views.Engine().Mode }
+func (s *Simulation) settings() karmada.Settings { return s.views.Engine().Settings }
 
 func (s *Simulation) round(ctx context.Context) error {
 	writers := map[state.Key]state.Key{}

@@ -5,13 +5,14 @@ import (
 	"strconv"
 
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Admit returns JSON as the API server would store it when applied over old,
 // which is nil for a new object. Errors are API errors.
-func Admit(data []byte, old state.Object) (state.Object, error) {
-	admitted, err := admit.Object(data, old)
+func Admit(version karmada.Version, data []byte, old state.Object) (state.Object, error) {
+	admitted, err := admit.Object(version, data, old)
 	if err != nil {
 		return nil, err
 	}
@@ -19,8 +20,8 @@ func Admit(data []byte, old state.Object) (state.Object, error) {
 }
 
 // AdmitReplacement is Admit for an object that takes the place of old, whole.
-func AdmitReplacement(data []byte, old state.Object) (state.Object, error) {
-	admitted, err := admit.Replacement(data, old)
+func AdmitReplacement(version karmada.Version, data []byte, old state.Object) (state.Object, error) {
+	admitted, err := admit.Replacement(version, data, old)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,7 @@ func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
 func decodePropagationPolicy(m Meta, doc document) (Object, error) {
 	p := &Policy{Meta: m, Propagation: &policyv1alpha1.PropagationSpec{}}
 	err := doc.into("spec", p.Propagation)
+	p.Unknown = karmada.UnknownFields[policyv1alpha1.PropagationSpec](doc.get("spec"))
 	p.shareTexts()
 	p.Selectors = CompileSelectors(m.Namespace, p.Propagation.ResourceSelectors)
 	return p, err
@@ -73,6 +74,7 @@ func decodePropagationPolicy(m Meta, doc document) (Object, error) {
 func decodeOverridePolicy(m Meta, doc document) (Object, error) {
 	p := &Policy{Meta: m, Override: &policyv1alpha1.OverrideSpec{}}
 	err := doc.into("spec", p.Override)
+	p.Unknown = karmada.UnknownFields[policyv1alpha1.OverrideSpec](doc.get("spec"))
 	p.Selectors = CompileSelectors(m.Namespace, p.Override.ResourceSelectors)
 	return p, err
 }
@@ -93,6 +95,7 @@ func decodeBinding(m Meta, doc document) (Object, error) {
 	b.Spec.Placement = placement.Placement
 	if hasUnknown || placement.hasUnknown {
 		b.WholeSpec = strings.Clone(doc.get("spec"))
+		b.Unknown = karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](b.WholeSpec)
 	}
 	statusErr := unmarshal("status", split(doc.get("status")).without("aggregatedStatus").JSON(), &b.Status)
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
@@ -110,6 +113,7 @@ func decodeWork(m Meta, doc document, managedFields string) *Work {
 	w.Cluster, _ = names.GetClusterName(m.Namespace)
 	spec, status := split(doc.get("spec")), doc.get("status")
 	w.Suspended, w.Preserve = spec.get("suspendDispatching") == "true", spec.get("preserveResourcesOnDeletion") == "true"
+	w.Unknown = karmada.UnknownFields[workv1alpha1.WorkSpec](doc.get("spec"))
 	if manifests := gjson.Get(spec.get("workload"), "manifests").Array(); len(manifests) > 0 {
 		w.Manifest, w.Extra = NewManifest(manifests[0].Raw).sharingStampsOf(&m), len(manifests)-1
 		manifest := split(manifests[0].Raw)

@@ -76,6 +76,8 @@ type Policy struct {
 	Changed bool
 	// FormerPriority is the priority of the generation before, if the store saw it.
 	FormerPriority int32
+	// Unknown is what the spec has beyond Prism's types.
+	Unknown []karmada.UnknownField
 }
 
 // Cluster is a member cluster.
@@ -94,7 +96,8 @@ type Binding struct {
 	Status workv1alpha2.ResourceBindingStatus
 	// Dependencies is the parsed annotation by which a parent names them.
 	Dependencies []configv1alpha1.DependentObjectReference
-	// WholeSpec is the JSON of the spec, only if that has fields which Spec lacks.
+	// Unknown is what the spec has beyond Spec. WholeSpec is its JSON, only if there is any.
+	Unknown   []karmada.UnknownField
 	WholeSpec string
 }
 
@@ -111,6 +114,8 @@ type Work struct {
 	Extra     int
 	Suspended bool
 	Preserve  bool
+	// Unknown is what the spec has beyond Prism's types.
+	Unknown []karmada.UnknownField
 	// LastSent is a suspended Work as it was before that, if the store saw it so.
 	LastSent *Work
 	// Applied is the status of the Applied condition, empty if there is none.
@@ -163,6 +168,11 @@ func DerivedID(a, b string) string {
 // ClusterKey returns the key of a Cluster.
 func ClusterKey(name string) Key {
 	return Key{Group: clusterv1alpha1.GroupName, Kind: karmada.KindCluster, Name: name}
+}
+
+// CRDKey returns the key of a CustomResourceDefinition.
+func CRDKey(name string) Key {
+	return Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: name}
 }
 
 // WorkKey returns the key of a Work.

@@ -3,6 +3,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -45,6 +46,8 @@ type Options struct {
 	NoFsync bool
 	// Audit records the writes to the Karmada API server, for WritesSince.
 	Audit bool
+	// KarmadaVersion, such as v1.18.2, runs in place of the one that Prism links. It defaults to $KARMADA_VERSION.
+	KarmadaVersion string
 	// Flags holds extra flags by component or member name. They follow the defaults, and so replace them.
 	Flags map[string][]string
 }
@@ -85,12 +88,13 @@ func Start(ctx context.Context, options Options) (*ControlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.KarmadaVersion = cmp.Or(options.KarmadaVersion, os.Getenv("KARMADA_VERSION"))
 	c := &ControlPlane{Root: root, options: options}
 	if err := c.requirePrograms("tools", Etcd, "kube-apiserver", "kubectl", KubeControllerManager,
 		AggregatedAPIServer, Webhook, Scheduler, ControllerManager); err != nil {
 		return nil, err
 	}
-	c.KarmadaModule, c.Version, err = findKarmadaModule(root)
+	c.KarmadaModule, c.Version, err = findKarmadaModule(root, options.KarmadaVersion)
 	if err != nil {
 		return nil, err
 	}

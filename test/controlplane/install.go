@@ -50,7 +50,9 @@ func (c *ControlPlane) Switch(ctx context.Context, setup Setup) (*Prism, error) 
 		c.prism.switched = c.newPrism()
 	}
 	prism := c.prism.switched
-	if !prism.options.sameAs(setup.Prism) {
+	// What Prism saw of an earlier setup's gates would pass for this one's.
+	forgot := c.Karmada.Kube.CoreV1().ConfigMaps(systemNamespace).Delete(ctx, prismName+"-settings", metav1.DeleteOptions{}) == nil
+	if forgot || !prism.options.sameAs(setup.Prism) {
 		if err := prism.Stop(ctx); err != nil {
 			return prism, err
 		}

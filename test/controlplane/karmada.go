@@ -103,7 +103,8 @@ func (c *ControlPlane) installCRDs(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		for _, crd := range objects {
-			if _, err := c.Karmada.Dynamic.Resource(crds).Create(ctx, crd, metav1.CreateOptions{}); err != nil {
+			options := metav1.ApplyOptions{FieldManager: "local-control-plane", Force: true}
+			if _, err := c.Karmada.Dynamic.Resource(crds).Apply(ctx, crd.GetName(), crd, options); err != nil {
 				return err
 			}
 			names = append(names, crd.GetName())

@@ -28,11 +28,8 @@ func findRoot() (string, error) {
 	}
 }
 
-// otherKarmada is the version to run in place of the one that Prism links, if any.
-var otherKarmada = os.Getenv("KARMADA_VERSION")
-
 // findKarmadaModule returns the folder of Karmada's Go module, which holds its CRDs, webhook rules and samples.
-func findKarmadaModule(root string) (dir, minorVersion string, err error) {
+func findKarmadaModule(root, otherKarmada string) (dir, minorVersion string, err error) {
 	cmd := exec.Command("go", "mod", "download", "-json", strings.TrimSuffix("github.com/karmada-io/karmada@"+otherKarmada, "@"))
 	cmd.Dir = root
 	var stderr strings.Builder
@@ -49,7 +46,7 @@ func findKarmadaModule(root string) (dir, minorVersion string, err error) {
 // Program is the path of a program in bin/.
 func (c *ControlPlane) Program(name string) string {
 	if strings.HasPrefix(name, "karmada-") && name != prismName {
-		return filepath.Join(c.Root, "bin", otherKarmada, name)
+		return filepath.Join(c.Root, "bin", c.options.KarmadaVersion, name)
 	}
 	return filepath.Join(c.Root, "bin", name)
 }

@@ -101,10 +101,7 @@ spec:
 		var answer prismv1alpha1.PropagationPreview
 		Expect(json.Unmarshal([]byte(out), &answer)).To(Succeed())
 		Expect(answer.Status.Objects).To(ConsistOf(HaveField("After.Clusters", ConsistOf(HaveField("Name", "member1")))))
-		settings := `{"reconcile":"observe"}`
-		if version := os.Getenv("KARMADA_VERSION"); version != "" {
-			settings = fmt.Sprintf(`{"karmada-version":%q,"reconcile":"observe"}`, version[:strings.LastIndex(version, ".")])
-		}
+		settings := fmt.Sprintf(`{"karmada-version":%q,"reconcile":"observe"}`, plane.Version)
 		Expect(answer.Annotations).To(HaveKeyWithValue("karmada-prism.io/settings", MatchJSON(settings)))
 		Expect(apiError(plane.Karmada.KubectlWithInput(ctx, strings.Replace(question, "apply", "aply", 1), "create", "-f", "-"))).To(MatchError(ContainSubstring("aply")))
 		Expect(prism.Log()).NotTo(ContainSubstring("SHOULD NOT HAPPEN"))

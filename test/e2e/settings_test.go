@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -56,42 +55,57 @@ var _ = Describe("Karmada's settings", Label("settings"), func() {
 		Expect(kubectl("get", binding, "-n", ns, "-o", "jsonpath={.spec.schedulePriority.priority}")).To(Equal("7"))
 	})
 
-	It("keep Prism from writing on a newer Karmada, unless it is told to, and then its fields survive", func() {
-		usePrism(full)
-		ns := newNamespace()
-		applyYAML(ns, explainPolicy("PropagationPolicy", "web", explainSelectWeb+", "+explainToMember1)+explainDeployment("nginx:1"))
-		explainAwait(ns, explainWeb, explainState(prismv1alpha1.StatePropagated))
-		work, err := explainWork("member1", "Deployment", ns, "web")()
+	It("are not inferred from an object that Karmada cannot claim", func() {
+		usePrism(assist)
+		stuffed, other := newScene(), newScene()
+		// With the claim, its annotations would pass the API server's limit.
+		full := thing{"v1", "ConfigMap", stuffed.ns, "full"}
+		applyYAML(stuffed.ns, full.manifest(tree{"annotations": tree{"a": strings.Repeat("x", 256<<10-10)}}, nil))
+		stuffed.policy(placing{name: "all", selects: byName(full)})
+		Eventually(full.view).Should(showFinding(finding.WriteRefused.Code))
+
+		Expect(prism.Restart(ctx)).To(Succeed())
+		other.policy(placing{name: "all", selects: other.everything()})
+		expectIn(member1, other.configMap("settings"))
+		Expect(setting("skipped-propagating-apis")()).To(HaveField("Source", prismv1alpha1.SourceDefault))
+		Expect(full.view()).To(showFinding(finding.WriteRefused.Code))
+	})
+
+	It("keep full propagating when it is given the flags of a starved controller manager", func() {
+		starve, err := plane.StarveDetectorFlag()
 		Expect(err).NotTo(HaveOccurred())
+		useSetup(controlplane.Setup{StarveDetector: true, Prism: controlplane.PrismOptions{
+			Mode: full, Flags: briskFlags(starve, "--controllers=*,-binding", "--feature-gates=StagedPropagation=true"),
+		}})
+		s := newScene()
+		settings := s.configMap("settings")
+		web := s.deployment("web", settings)
+		s.policy(placing{name: "web", selects: byName(web), spec: tree{"propagateDeps": true}})
+		expectIn(member1, web, settings)
+		Expect(setting("StagedPropagation")()).To(HaveField("Message", ContainSubstring("does not know")))
+	})
 
-		// This Karmada's webhooks would drop the fields that its own version lacks.
-		hooks := kubectl("get", "mutatingwebhookconfiguration/mutating-config", "-o", "jsonpath={.webhooks}")
-		setHooks := func(value string) {
-			kubectl("patch", "mutatingwebhookconfiguration/mutating-config", "--type=merge", "-p", `{"webhooks":`+value+`}`)
-		}
-		setHooks("[]")
-		DeferCleanup(setHooks, hooks)
-		for _, crd := range []string{"resourcebindings.work.karmada.io", "works.work.karmada.io"} {
-			last := len(strings.Fields(kubectl("get", "crd", crd, "-o", "jsonpath={.spec.versions[*].name}"))) - 1
-			path := fmt.Sprintf("/spec/versions/%d/schema/openAPIV3Schema/properties/spec/properties/stage", last)
-			kubectl("patch", "crd", crd, "--type=json", "-p", `[{"op":"add","path":"`+path+`","value":{"type":"string"}}]`)
-			DeferCleanup(kubectl, "patch", "crd", crd, "--type=json", "-p", `[{"op":"remove","path":"`+path+`"}]`)
-		}
-		Eventually(setting("reconcile")).Should(And(HaveField("Value", observe), HaveField("Problem", ContainSubstring("--allow-unsupported-karmada"))))
-		Expect(runPluginIn(ns, "", "explain", "deploy/web").Err).To(ContainSubstring("newer than Prism"))
+	It("are not known until an eviction shows them, which outlasts the eviction and a restart", func() {
+		useSetup(controlplane.Setup{ControllerManagerFlags: []string{
+			"--feature-gates=Failover=true", "--enable-no-execute-taint-eviction", "--graceful-eviction-timeout=1s",
+		}})
+		s := newScene()
+		web := s.deployment("web")
+		s.policy(placing{name: "web", selects: byName(web), to: on(member1, member2)})
+		expectIn(member2, web)
+		Expect(runPlugin("", "drill", "member2").Out).To(ContainSubstring("of which Prism was not told"))
 
-		useSetup(controlplane.Setup{
-			StarveDetector: true, Prism: controlplane.PrismOptions{Mode: full, Flags: []string{"--allow-unsupported-karmada"}},
-		})
-		written := [][]string{{binding, "-n", ns}, {"work/" + work.Name, "-n", work.Namespace}}
-		for _, object := range written {
-			Eventually(tryKubectl).WithArguments("patch", object[0], object[1], object[2], "--type=merge", "-p", `{"spec":{"stage":"canary"}}`,
-				"-o", "jsonpath={.spec.stage}").Should(Equal("canary"))
-		}
-		applyYAML(ns, explainDeployment("nginx:2"))
-		Eventually(explainWork("member1", "Deployment", ns, "web")).Should(explainManifest(ContainSubstring("nginx:2")))
-		for _, object := range written {
-			Expect(kubectl(append([]string{"get", "-o", "jsonpath={.spec.stage}"}, object...)...)).To(Equal("canary"))
+		cluster := thing{"cluster.karmada.io/v1alpha1", "Cluster", "", member2.Name}
+		DeferCleanup(func() { cluster.patch(`{"spec":{"taints":null}}`) })
+		cluster.patch(`{"spec":{"taints":[{"key":"maintenance","effect":"NoExecute"}]}}`)
+		expectGone(member2, web)
+		record := thing{"v1", "ConfigMap", "karmada-system", prismv1alpha1.SettingsConfigMap}
+		Eventually(record.field(plane.Karmada, "data")).Should(HaveLen(2))
+		Eventually(web.binding().field(plane.Karmada, "spec", "gracefulEvictionTasks")).Should(BeNil())
+
+		Expect(prism.Restart(ctx)).To(Succeed())
+		for _, args := range [][]string{{"drill", "member2"}, {"drill", "member2", "--direct"}} {
+			Expect(runPlugin("", args...).Out).To(HavePrefix("This Karmada evicts from a lost cluster."))
 		}
 	})
 })

@@ -190,8 +190,15 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 
 	It("takes over from the binding controllers, with a supplied certificate", func() {
 		issueCertificate("own", serverName)
+		starve, err := plane.StarveDetectorFlag()
+		Expect(err).NotTo(HaveOccurred())
 		renderKarmadaChart(fleet, `controllerManager.controllers=*\,-binding`)
-		Expect(plane.RestartControllerManager(ctx, "--controllers=*,-binding", "--feature-gates=PropagateDeps=false")).
+		// The chart copies these, and Prism must neither stop for the gate nor follow the skip.
+		for _, flag := range []string{starve, "--feature-gates=StagedPropagation=true"} {
+			kubectl(host, "-n", fleet, "patch", "deployment/fleet-controller-manager", "--type=json",
+				`--patch=[{"op":"add","path":"/spec/template/spec/containers/0/command/-","value":"`+flag+`"}]`)
+		}
+		Expect(plane.RestartControllerManager(ctx, "--controllers=*,-binding", "--feature-gates=PropagateDeps=false", starve)).
 			To(Succeed())
 		run(deploy(fleet, "mode=full", "karmada.featureGates.PropagateDeps=false",
 			"certificate.source=secret", "certificate.secretName=own"))

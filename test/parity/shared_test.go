@@ -68,8 +68,8 @@ func (p *plane) schedule(key state.Key) {
 	var played *state.Binding
 	var shown place.Placement
 	p.views.Read(func(r *state.Reader) {
-		gates, binding := p.views.Engine().Settings.Gates, r.Binding(key)
-		played, shown = place.Reschedule(r, gates, binding), place.Plan(r, gates, binding, binding)
+		settings, binding := p.views.Engine().Settings, r.Binding(key)
+		played, shown = place.Reschedule(r, settings, binding), place.Plan(r, settings, binding, binding)
 	})
 	p.scheduler.Schedule(key)
 	scheduled := p.decode(p.server.Get(key)).(*state.Binding)

@@ -39,10 +39,15 @@ type DrillSpec struct {
 
 // DrillStatus is the settled outcome of each loss.
 type DrillStatus struct {
-	// SwitchesOff names what Karmada lacks to evict from a lost cluster by itself.
+	// SwitchesOff names what Karmada is known to lack to evict from a lost cluster by itself.
 	// +optional
 	// +listType=atomic
 	SwitchesOff []string `json:"switchesOff,omitempty"`
+	// SwitchesUnknown names what it needs as well, and of which Prism does not know whether it has it.
+	// The outcomes as configured take those to be off, as they are by default.
+	// +optional
+	// +listType=atomic
+	SwitchesUnknown []string `json:"switchesUnknown,omitempty"`
 	// Scenarios has one entry for each loss.
 	// +optional
 	// +listType=atomic
@@ -70,11 +75,15 @@ type DrillScenario struct {
 	// WithEviction is what it would do with every switch on. It is absent if they are.
 	// +optional
 	WithEviction *DrillOutcome `json:"withEviction,omitempty"`
+	// Undecided is true when only unknown switches decide which of the two outcomes comes about.
+	// +optional
+	Undecided bool `json:"undecided,omitempty"`
 }
 
-// Outcome returns the outcome as configured, or with every switch on.
+// Outcome returns the outcome as configured, or with every switch on. If it is undecided which of
+// the two is as configured, that is one which does not survive, if either does not.
 func (s *DrillScenario) Outcome(withEviction bool) *DrillOutcome {
-	if withEviction && s.WithEviction != nil {
+	if s.WithEviction != nil && (withEviction || s.Undecided && s.AsConfigured.Survives) {
 		return s.WithEviction
 	}
 	return &s.AsConfigured
@@ -96,6 +105,12 @@ type DrillOutcome struct {
 	OnlyCopies int32 `json:"onlyCopies"`
 	// DataLost counts those whose volumes stay behind there.
 	DataLost int32 `json:"dataLost"`
+	// Evictions counts those that Karmada makes: one for each binding in each lost cluster.
+	// +optional
+	Evictions int32 `json:"evictions,omitempty"`
+	// EvictionSeconds is how long after the clusters are tainted the last of them starts.
+	// +optional
+	EvictionSeconds int64 `json:"evictionSeconds,omitempty"`
 	// Objects are at most 200 of them, the worst first.
 	// +optional
 	// +listType=atomic

@@ -81,6 +81,10 @@ type EffectiveBindingStatus struct {
 	// +optional
 	// +listType=atomic
 	Findings []Finding `json:"findings,omitempty"`
+	// Assumptions name the settings that this answer rests on, and that Prism takes to be at their default.
+	// +optional
+	// +listType=atomic
+	Assumptions []string `json:"assumptions,omitempty"`
 	// Actions are the writes that are due.
 	// +optional
 	// +listType=atomic

@@ -38,6 +38,8 @@ const (
 	FightsConfigMap = "karmada-prism-fights"
 	// LeftBehindConfigMap lists the objects that a cleanup left in member clusters.
 	LeftBehindConfigMap = "karmada-prism-left-behind"
+	// SettingsConfigMap holds the settings that Karmada was seen to have on, against their default.
+	SettingsConfigMap = "karmada-prism-settings"
 )
 
 // ManagedBy is the value of binding.karmada.io/managed-by on wildcard bindings.

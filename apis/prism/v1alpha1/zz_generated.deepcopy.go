@@ -484,6 +484,11 @@ func (in *DrillStatus) DeepCopyInto(out *DrillStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.SwitchesUnknown != nil {
+		in, out := &in.SwitchesUnknown, &out.SwitchesUnknown
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Scenarios != nil {
 		in, out := &in.Scenarios, &out.Scenarios
 		*out = make([]DrillScenario, len(*in))
@@ -696,6 +701,11 @@ func (in *EffectiveBindingStatus) DeepCopyInto(out *EffectiveBindingStatus) {
 		for i := range *in {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
+	}
+	if in.Assumptions != nil {
+		in, out := &in.Assumptions, &out.Assumptions
+		*out = make([]string, len(*in))
+		copy(*out, *in)
 	}
 	if in.Actions != nil {
 		in, out := &in.Actions, &out.Actions

@@ -91,7 +91,7 @@ items:
 {{- $flags := list }}
 {{- if .Values.karmada.copyFlags }}
   {{- range (include "prism.controllerManager" . | fromJson).flags }}
-    {{- if regexMatch "^--((feature-gates|skipped-propagating-(apis|namespaces))=|enable-no-execute-taint-eviction)" . }}
+    {{- if regexMatch "^--((feature-gates|skipped-propagating-(apis|namespaces)|controllers|resource-eviction-rate)=|enable-(no-execute-taint-eviction|taint-manager))" . }}
       {{- $flags = append $flags . }}
     {{- end }}
   {{- end }}

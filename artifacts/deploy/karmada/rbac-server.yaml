@@ -71,3 +71,29 @@ subjects:
   - kind: ServiceAccount
     name: karmada-prism
     namespace: karmada-system
+---
+# The settings that Prism has seen to be on.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: karmada-prism:settings
+  namespace: karmada-system
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [karmada-prism-settings]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: karmada-prism:settings
+  namespace: karmada-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: karmada-prism:settings
+subjects:
+  - kind: ServiceAccount
+    name: karmada-prism
+    namespace: karmada-system

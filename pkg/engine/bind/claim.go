@@ -97,8 +97,8 @@ func removalOnRelease(r *state.Reader, in Input, d Decision) guard.Removal {
 	}
 	size := interpret.Size{Replicas: b.Spec.Replicas, Requirements: b.Spec.ReplicaRequirements, Components: b.Spec.Components}
 	// A missing priority class only delays the handover.
-	next, _ := following(r, in.Gates, Editable(b), d.Template, successor.Policy, ptr.Deref(in.Answers.Size, size))
-	return guard.Check(r, in.Gates, b, next)
+	next, _ := following(r, in.Settings.Gates, Editable(b), d.Template, successor.Policy, ptr.Deref(in.Answers.Size, size))
+	return guard.Check(r, in.Settings, b, next)
 }
 
 // refusal reports a handover that Prism does not make, as it would delete a protected object.

@@ -20,11 +20,11 @@ import (
 
 // Input is what the stage takes.
 type Input struct {
-	Gates   karmada.Gates
-	Mode    plan.Mode
-	Subject state.Subject
-	Choice  *match.Choice
-	Answers interpret.Answers
+	Settings karmada.Settings
+	Mode     plan.Mode
+	Subject  state.Subject
+	Choice   *match.Choice
+	Answers  interpret.Answers
 	// MissedEdit says that the template was edited while the store did not watch.
 	MissedEdit bool
 }
@@ -142,7 +142,7 @@ func locate(r *state.Reader, in Input) Decision {
 	if in.Choice.Holder() != nil && d.Key.Namespace != s.Key.Namespace {
 		d.Key, d.Current = state.BindingKeyFor(s.Key, s.Key.Namespace), nil
 	}
-	if !in.Gates.Enabled(karmada.PropagateDeps) {
+	if !in.Settings.Gates.Enabled(karmada.PropagateDeps) {
 		return d
 	}
 	// Parents are read from their bindings, so that no result depends on another.

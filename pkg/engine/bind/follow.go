@@ -22,7 +22,7 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 		return d.Reporting(interpret.Failure(d.Template, "replicas", in.Answers.SizeErr))
 	}
 	holder := in.Choice.Holder()
-	next, err := following(r, in.Gates, d.Editable(), d.Template, holder, *in.Answers.Size)
+	next, err := following(r, in.Settings.Gates, d.Editable(), d.Template, holder, *in.Answers.Size)
 	if err != nil {
 		d.Outcome, d.Frozen = Blocked, true
 		return d.Reporting(finding.PriorityClassUnusable.On(holder).At("spec.schedulePriority").Says(
@@ -46,7 +46,7 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 		return awaitEdit(r, in, d, next)
 	}
 	if in.Choice.ByWildcard() {
-		removal := guard.Check(r, in.Gates, d.Current, next)
+		removal := guard.Check(r, in.Settings, d.Current, next)
 		if kept := protectedInHandover(r, holder, d.Current, removal); kept != nil {
 			d.Outcome, d.Frozen = Blocked, true
 			return d.Reporting(refusal(d, holder, kept, "Prism leaves the binding as it is until you delete it"))
@@ -122,7 +122,7 @@ func awaitEdit(r *state.Reader, in Input, d Decision, next *state.Binding) Decis
 	if in.Choice.ByWildcard() {
 		restart = ""
 	}
-	removal, effect := guard.Check(r, in.Gates, d.Current, next), ""
+	removal, effect := guard.Check(r, in.Settings, d.Current, next), ""
 	if removal.Any() {
 		effect = " That " + removal.String() + "."
 	}

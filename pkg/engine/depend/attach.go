@@ -51,7 +51,7 @@ func Attach(r *state.Reader, in Input, d bind.Decision) (bind.Decision, []plan.E
 		Inherit(next, d.Parents)
 		// An older Karmada creates the binding without the field, which means the same as false.
 		unset := d.Current != nil && d.Current.Spec.PreserveResourcesOnDeletion == nil
-		if unset && !next.Preserves() && in.Version.Before(karmada.Linked) {
+		if unset && !next.Preserves() && in.Version.Behavior().AttachesWithoutPreserve {
 			next.Spec.PreserveResourcesOnDeletion = nil
 		}
 	}

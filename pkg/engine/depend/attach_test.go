@@ -59,7 +59,7 @@ func TestLettingGoOfAVanishedParentIsGuarded(t *testing.T) {
 }
 
 func TestAnOlderKarmadaLeavesPreservationUnset(t *testing.T) {
-	for version, writes := range map[karmada.Version]int{karmada.Linked - 2: 0, karmada.Linked: 1} {
+	for version, writes := range map[karmada.Version]int{16: 0, 17: 1, karmada.Linked: 1} {
 		in := depend.Input{Version: version, Choice: &match.Choice{}}
 		created, _ := depend.Attach(statetest.Reader(t), in, dependency(t, bind.Follows, ""))
 		b := created.Desired

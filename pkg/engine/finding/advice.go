@@ -53,12 +53,30 @@ var (
 		"Karmada accepts a field and does not act on it: its feature gate is off, weights stand beside `Duplicated` or "+
 			"`Aggregated`, a spread cannot be counted, or the like.",
 		"The message names the gate or the field to change.")
+	SettingAssumed = onSettings.defineAtPolicy("SettingAssumed", prism.SeverityInfo,
+		"A field needs a feature gate that is off by default, and Prism [does not know](settings.md) whether it is on.",
+		"Give Prism `--feature-gates`.")
 	ReplicasNotDivided = onSettings.define("ReplicasNotDivided", prism.SeverityWarning,
 		"A policy says `Divided`, and Karmada cannot divide this kind, so every cluster runs all the replicas.",
 		"Give the kind a customization with `replicaResource` and `replicaRevision`.")
 	LabelSelectorIgnored = onSettings.defineAtPolicy("LabelSelectorIgnored", prism.SeverityInfo,
 		"A selector has a name, so its labels play no part.",
 		"Keep one of the two.")
+)
+
+var onVersions = Section{Page: "advice.md", Heading: "Karmada's versions"}
+
+// Advice: Karmada's versions.
+var (
+	RefusedAfterUpgrade = onVersions.defineAtPolicy("RefusedAfterUpgrade", prism.SeverityError,
+		"The version given to `check --karmada-version` refuses a policy or a binding as it is now.",
+		"Change it before the [upgrade](guides/upgrade.md).")
+	ChangesWithUpgrade = onVersions.defineAtPolicy("ChangesWithUpgrade", prism.SeverityWarning,
+		"That version treats a policy or an object differently from the one that runs now.",
+		"See the message.")
+	DependsOnVersion = onVersions.defineAtPolicy("DependsOnVersion", prism.SeverityInfo,
+		"Versions treat a policy or an object differently, and the files do not say which one runs now.",
+		"See the message.")
 )
 
 var onOverrides = Section{Page: "advice.md", Heading: "Overrides"}

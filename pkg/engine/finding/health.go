@@ -18,6 +18,9 @@ var (
 	Unhealthy = onHealth.define("Unhealthy", prism.SeverityError,
 		"The interpreter judges the object unhealthy, or a Job has failed.",
 		"Read its status and Events in the member.")
+	AwaitingKarmada = onHealth.define("AwaitingKarmada", prism.SeverityWarning,
+		"For a minute, Karmada has not claimed the object, or has not written what a [default](settings.md) would have it write.",
+		"Check the controller manager, and give Prism its flags.")
 	MemberFight = onHealth.define("MemberFight", prism.SeverityWarning,
 		"Something in the member keeps changing the object, and Karmada keeps changing it back.",
 		"Stop that writer, or have Karmada retain the field.")

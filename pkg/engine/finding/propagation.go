@@ -50,6 +50,10 @@ var (
 		"A binding has a field that Karmada writes only under a gate which Prism was told is off. Prism writes nothing for the "+
 			"object.",
 		"Correct the [setting](settings.md).")
+	UnknownField = onPropagation.define("UnknownField", prism.SeverityError,
+		"The object's policy, override, binding or Work uses a field or a value of a later Karmada than Prism knows. "+
+			"Prism [holds the object](settings.md#a-later-karmada).",
+		"Upgrade Prism, or take the field out.")
 	WildcardTooBroad = onPropagation.define("WildcardTooBroad", prism.SeverityError,
 		"A cluster-wide wildcard has no name, namespace or positive label.",
 		"Narrow it.")
@@ -136,8 +140,9 @@ var (
 			"from a member, so Prism does not.",
 		"Select it with its earlier policy, or widen the new one.")
 	DeletionBlocked = onPropagation.define("DeletionBlocked", prism.SeverityWarning,
-		"A binding has the dependency distributor's finalizer, and `PropagateDeps` is off.",
-		"Run `assist`, or remove the finalizer.")
+		"A binding has the dependency distributor's finalizer, and `PropagateDeps` is off. Or a policy with a wildcard is being "+
+			"deleted on v1.16, whose first patch releases never finish that.",
+		"Remove the finalizer. For a binding, `assist` does that.")
 	CleanupUnconfirmed = onPropagation.define("CleanupUnconfirmed", prism.SeverityWarning,
 		"A policy with `Delete` was deleted while Prism was down.",
 		"Run the command in the message.")
@@ -155,7 +160,7 @@ var (
 		"Set `conflictResolution: Overwrite`, or delete it there.")
 	OnFallbackTerm = onPropagation.define("OnFallbackTerm", prism.SeverityInfo,
 		"The object is on a later `clusterAffinities` term, although an earlier one fits again.",
-		"To bring it back, rename the term in use.")
+		"To bring it back, use a WorkloadRebalancer. Before v1.19, rename the term in use.")
 	ManagedElsewhere = onPropagation.define("ManagedElsewhere", prism.SeverityInfo,
 		"A MultiClusterService, a FederatedResourceQuota or a Work written by hand sends the object to members.",
 		"Nothing.")

@@ -24,13 +24,13 @@ type Removal struct {
 
 // Check compares a binding, which may be nil, with what it would become. Where
 // the scheduler could go either way, it assumes the worse.
-func Check(r *state.Reader, gates karmada.Gates, current, next *state.Binding) Removal {
+func Check(r *state.Reader, settings karmada.Settings, current, next *state.Binding) Removal {
 	if current == nil || len(current.Spec.Clusters) == 0 {
 		return Removal{}
 	}
-	drops := gates.Enabled(karmada.PropagateDeps) && current.Distributes() && !next.Distributes()
+	drops := settings.Gates.Enabled(karmada.PropagateDeps) && current.Distributes() && !next.Distributes()
 	return Removal{
-		Clusters:     place.MayLeave(r, gates, current, next),
+		Clusters:     place.MayLeave(r, settings, current, next),
 		Dependencies: drops && len(r.BindingsRequiredBy(current.Key)) > 0,
 	}
 }

@@ -26,6 +26,8 @@ type Interpreter interface {
 	// Native reports whether only Karmada's own code answers for the kind. That ignores Karmada's labels and annotations.
 	Native(kind schema.GroupVersionKind) bool
 	HookEnabled(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
+	// Customized reports whether a user's script or webhook answers the operation.
+	Customized(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
 	Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error)
 	Components(t *state.Template) ([]workv1alpha2.Component, error)
 	Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error)
@@ -36,6 +38,7 @@ type Interpreter interface {
 // Input is what the stage takes.
 type Input struct {
 	Interpreter Interpreter
+	Version     karmada.Version
 	Gates       karmada.Gates
 	Subject     state.Subject
 	// Policy is the one that holds the object or is next to, or nil.
@@ -68,6 +71,7 @@ type Answers struct {
 // basis is what the answers depend on, besides the rules.
 type basis struct {
 	content            [16]byte
+	version            karmada.Version
 	components, quotas bool
 }
 
@@ -80,7 +84,7 @@ func Ask(r *state.Reader, in Input, previous Answers) Answers {
 	r.Note(state.InterpreterTopic(t.GroupKind()))
 	r.Note(state.InterpretationTopic(t.Key))
 	a := Answers{Revision: in.Interpreter.Revision(t.GroupVersionKind()), basis: basis{
-		t.Content, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
+		t.Content, in.Version, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
 	}}
 	if in.Interpreter.Native(t.GroupVersionKind()) {
 		a.basis.content = t.UserContent() // A claim then leaves the answers standing.

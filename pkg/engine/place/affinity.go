@@ -18,8 +18,23 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
+
+// affinitySelects reports whether the affinity in use, or one of its overflow groups, selects a cluster.
+func (a *attempt) affinitySelects(cluster *clusterv1alpha1.Cluster) bool {
+	placement := a.spec.Placement
+	if placement.ClusterAffinity != nil || len(placement.ClusterAffinities) == 0 {
+		return a.version.Selects(placement.ClusterAffinity, cluster)
+	}
+	term := &placement.ClusterAffinities[a.term()]
+	overflowsTo := func(group policyv1alpha1.OverflowClusterAffinity) bool {
+		return a.version.Selects(&group.ClusterAffinity, cluster)
+	}
+	return a.version.Selects(&term.ClusterAffinity, cluster) ||
+		a.spec.IsWorkload() && slices.ContainsFunc(term.OverflowAffinities, overflowsTo)
+}
 
 // affinityVerdict explains a cluster that the affinity in use does not select.
 func (a *attempt) affinityVerdict(cluster *clusterv1alpha1.Cluster) verdict {
@@ -28,18 +43,18 @@ func (a *attempt) affinityVerdict(cluster *clusterv1alpha1.Cluster) verdict {
 		terms, inUse := a.spec.Placement.ClusterAffinities, a.term()
 		affinity, name = &terms[inUse].ClusterAffinity, fmt.Sprintf("%q, the clusterAffinities term in use", terms[inUse].AffinityName)
 		for _, earlier := range terms[:inUse] {
-			if util.ClusterMatches(cluster, earlier.ClusterAffinity) {
-				return verdict{ReasonAffinity, fmt.Sprintf("Selected by the term %q, but the scheduler has moved on to %q and does not go back.",
+			if a.version.Selects(&earlier.ClusterAffinity, cluster) {
+				return verdict{ReasonAffinity, fmt.Sprintf("Selected by the term %q, but the scheduler has moved on to %q and does not go back by itself.",
 					earlier.AffinityName, terms[inUse].AffinityName)}
 			}
 		}
 	}
-	return verdict{ReasonAffinity, "Not selected by " + name + ": " + mismatch(cluster, affinity) + "."}
+	return verdict{ReasonAffinity, "Not selected by " + name + ": " + mismatch(a.version, cluster, affinity) + "."}
 }
 
 // mismatch names the first thing that an affinity wants and a cluster lacks. Karmada's
 // own matcher decides, one requirement at a time.
-func mismatch(cluster *clusterv1alpha1.Cluster, affinity *policyv1alpha1.ClusterAffinity) string {
+func mismatch(version karmada.Version, cluster *clusterv1alpha1.Cluster, affinity *policyv1alpha1.ClusterAffinity) string {
 	if slices.Contains(affinity.ExcludeClusters, cluster.Name) {
 		return "exclude names the cluster"
 	}
@@ -59,11 +74,18 @@ func mismatch(cluster *clusterv1alpha1.Cluster, affinity *policyv1alpha1.Cluster
 		}
 	}
 	for _, wanted := range ptr.Deref(affinity.FieldSelector, policyv1alpha1.FieldSelector{}).MatchExpressions {
-		alone := &policyv1alpha1.FieldSelector{MatchExpressions: []corev1.NodeSelectorRequirement{wanted}}
-		if !util.ClusterMatches(cluster, policyv1alpha1.ClusterAffinity{FieldSelector: alone}) {
-			return fmt.Sprintf("it wants %s %s (%s), and the cluster has %s",
-				wanted.Key, wanted.Operator, strings.Join(wanted.Values, ", "), cmp.Or(fieldOf(cluster, wanted.Key), "none"))
+		alone := &policyv1alpha1.ClusterAffinity{
+			FieldSelector: &policyv1alpha1.FieldSelector{MatchExpressions: []corev1.NodeSelectorRequirement{wanted}},
 		}
+		if version.Selects(alone, cluster) {
+			continue
+		}
+		why := fmt.Sprintf("it wants %s %s (%s), and the cluster has %s",
+			wanted.Key, wanted.Operator, strings.Join(wanted.Values, ", "), cmp.Or(fieldOf(cluster, wanted.Key), "none"))
+		if karmada.Linked.Selects(alone, cluster) {
+			why += "; Karmada " + version.String() + " needs all of its zones to be listed"
+		}
+		return why
 	}
 	return "the cluster does not match it"
 }
@@ -96,7 +118,7 @@ func fallbackFindings(r *state.Reader, in Input) finding.List {
 	}
 	fresh := *b
 	fresh.Status.SchedulerObservedAffinityName, fresh.Spec.Clusters = "", nil
-	a := schedule(r, in.Gates, &fresh)
+	a := schedule(r, in.Settings, &fresh)
 	if a.err != nil || a.term() >= inUse {
 		return nil
 	}
@@ -104,10 +126,14 @@ func fallbackFindings(r *state.Reader, in Input) finding.List {
 	if last := b.Status.LastScheduledTime; last != nil {
 		since = ", where the scheduler last put it at " + last.UTC().Format(time.RFC3339)
 	}
+	wayBack := " by itself. To bring it back, use a WorkloadRebalancer"
+	if in.Settings.Version.Behavior().RescheduleKeepsTerm {
+		wayBack = fmt.Sprintf(", and %s not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy",
+			in.Settings.Version, terms[inUse].AffinityName)
+	}
 	return finding.List{finding.OnFallbackTerm.On(in.Subject.Meta()).In(clusterNames(a.targets)...).Says(
-		"{object} is on the fallback term %q%s. The earlier term %q fits again, with {clusters}, but Karmada does not go back, "+
-			"and before v1.19 not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy.",
-		terms[inUse].AffinityName, since, terms[a.term()].AffinityName, terms[inUse].AffinityName)}
+		"{object} is on the fallback term %q%s. The earlier term %q fits again, with {clusters}, but Karmada does not go back%s.",
+		terms[inUse].AffinityName, since, terms[a.term()].AffinityName, wayBack)}
 }
 
 func clusterNames(targets []workv1alpha2.TargetCluster) []string {

@@ -9,7 +9,6 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/apienablement"
-	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clusteraffinity"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clustereviction"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/spreadconstraint"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/tainttoleration"
@@ -32,7 +31,7 @@ func (a *attempt) filter(cluster *clusterv1alpha1.Cluster) (v verdict, fits bool
 	if !cluster.DeletionTimestamp.IsZero() {
 		return verdict{ReasonTerminating, "The cluster is being removed from Karmada."}, false
 	}
-	if !run(&clusteraffinity.ClusterAffinity{}).IsSuccess() {
+	if !a.affinitySelects(cluster) {
 		return a.affinityVerdict(cluster), false
 	}
 	if !run(&clustereviction.ClusterEviction{}).IsSuccess() {
@@ -67,8 +66,8 @@ func sentence(result *framework.Result) string {
 
 // peersOf indexes the bindings that workload affinity compares spec with. It
 // returns nil when that does not apply.
-func peersOf(r *state.Reader, gates karmada.Gates, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
-	if spec.WorkloadAffinityGroups == nil || !gates.Enabled(karmada.WorkloadAffinity) {
+func peersOf(r *state.Reader, settings karmada.Settings, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
+	if spec.WorkloadAffinityGroups == nil || !settings.Gates.Enabled(karmada.WorkloadAffinity) {
 		return nil
 	}
 	groups := func(peer any) *workv1alpha2.WorkloadAffinityGroups {

@@ -37,7 +37,7 @@ type Placement struct {
 
 // Plan places desired, which must have a placement. current is the real
 // binding, or nil.
-func Plan(r *state.Reader, gates karmada.Gates, current, desired *state.Binding) (p Placement) {
+func Plan(r *state.Reader, settings karmada.Settings, current, desired *state.Binding) (p Placement) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p = Placement{Clusters: desired.Spec.Clusters, Failure: panicked(cause).Error()}
@@ -52,19 +52,19 @@ func Plan(r *state.Reader, gates karmada.Gates, current, desired *state.Binding)
 
 	// The scheduler does not retry when no cluster fits, so that outcome is final.
 	if applied && refusal != nil && refusal.Reason == workv1alpha2.BindingReasonNoClusterFit && len(desired.Spec.Clusters) == 0 {
-		return Placement{Failure: refusal.Message, Rejected: observe(r, gates, desired).rejected(nil, unmoved)}
+		return Placement{Failure: refusal.Message, Rejected: observe(r, settings, desired).rejected(nil, unmoved)}
 	}
 	due := !applied || mustMove(r, desired) ||
 		alwaysRescheduled(&desired.Spec) && (!handed || current.Generation != current.Status.SchedulerObservedGeneration)
 	if !due {
-		a := observe(r, gates, desired)
+		a := observe(r, settings, desired)
 		return Placement{Clusters: desired.Spec.Clusters, Rejected: a.rejected(desired.Spec.Clusters, a.passedOver())}
 	}
 	if reason := ignored(&desired.Spec); reason != "" {
-		return Placement{Clusters: desired.Spec.Clusters, Waiting: reason, Rejected: observe(r, gates, desired).rejected(desired.Spec.Clusters, unmoved)}
+		return Placement{Clusters: desired.Spec.Clusters, Waiting: reason, Rejected: observe(r, settings, desired).rejected(desired.Spec.Clusters, unmoved)}
 	}
 
-	a := schedule(r, gates, desired)
+	a := schedule(r, settings, desired)
 	p = Placement{Clusters: a.targets, Rejected: a.rejected(a.targets, a.unchosen)}
 	unchanged := sameTargets(a.targets, desired.Spec.Clusters)
 	if a.err != nil {
@@ -111,7 +111,9 @@ func sameRequest(a, b *workv1alpha2.ResourceBindingSpec) bool {
 }
 
 func sameTargets(a, b []workv1alpha2.TargetCluster) bool {
-	return len(a) == len(b) && slices.Equal(byName(a), byName(b))
+	return len(a) == len(b) && slices.EqualFunc(byName(a), byName(b), func(x, y workv1alpha2.TargetCluster) bool {
+		return x.Name == y.Name && x.Replicas == y.Replicas
+	})
 }
 
 func byName(targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {

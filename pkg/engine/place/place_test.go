@@ -104,19 +104,19 @@ func TestAPredictionComesTrue(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, b := twoClusters(t), binding(t, c.replicas, c.placement)
 			r := s.Reader()
-			expect(t, Plan(r, nil, nil, b), c.want+" predicted")
+			expect(t, Plan(r, karmada.Settings{}, nil, b), c.want+" predicted")
 			if readsCapacity(s, r) != c.capacity {
 				t.Errorf("the prediction depends on capacity: %t", !c.capacity)
 			}
-			scheduled := Reschedule(r, nil, b)
+			scheduled := Reschedule(r, karmada.Settings{}, b)
 			if !sameRequest(&scheduled.Spec, &binding(t, c.replicas, c.placement).Spec) || !b.Annotations.IsZero() {
 				t.Error("scheduling changed its input")
 			}
-			if Reschedule(r, nil, scheduled) != scheduled {
+			if Reschedule(r, karmada.Settings{}, scheduled) != scheduled {
 				t.Error("a second pass changed the binding")
 			}
 			r = s.Reader()
-			expect(t, Plan(r, nil, scheduled, scheduled), c.want)
+			expect(t, Plan(r, karmada.Settings{}, scheduled, scheduled), c.want)
 			if readsCapacity(s, r) {
 				t.Error("the real schedule depends on capacity")
 			}
@@ -134,7 +134,7 @@ func TestFilters(t *testing.T) {
 	s.Put(leaving)
 	b := binding(t, 1, "")
 	b.Spec.GracefulEvictionTasks = []workv1alpha2.GracefulEvictionTask{{FromCluster: "b"}}
-	expect(t, Plan(s.Reader(), nil, nil, b), "a=1 Eviction:b MissingAPI:bare Taint:tainted Terminating:leaving predicted")
+	expect(t, Plan(s.Reader(), karmada.Settings{}, nil, b), "a=1 Eviction:b MissingAPI:bare Taint:tainted Terminating:leaving predicted")
 }
 
 func TestWorkloadAntiAffinity(t *testing.T) {
@@ -142,7 +142,7 @@ func TestWorkloadAntiAffinity(t *testing.T) {
 	b.Spec.WorkloadAffinityGroups = &workv1alpha2.WorkloadAffinityGroups{AntiAffinityGroup: "tier=db"}
 	peer.Name, peer.Spec.WorkloadAffinityGroups, peer.Spec.Clusters = "db-deployment", b.Spec.WorkloadAffinityGroups, []workv1alpha2.TargetCluster{{Name: "a"}}
 	s.Put(peer)
-	expect(t, Plan(s.Reader(), karmada.Gates{karmada.WorkloadAffinity: true}, nil, b), "b=1 WorkloadAffinity:a predicted")
+	expect(t, Plan(s.Reader(), karmada.Settings{Gates: karmada.Gates{karmada.WorkloadAffinity: true}}, nil, b), "b=1 WorkloadAffinity:a predicted")
 }
 
 func TestChangesToAScheduledBinding(t *testing.T) {
@@ -163,28 +163,28 @@ func TestChangesToAScheduledBinding(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoClusters(t).Reader()
-			current := Reschedule(r, nil, binding(t, 4, c.before))
+			current := Reschedule(r, karmada.Settings{}, binding(t, 4, c.before))
 			desired, edited := *current, binding(t, c.replicas, c.after)
 			desired.Spec.Placement, desired.Spec.Replicas = edited.Spec.Placement, edited.Spec.Replicas
-			expect(t, Plan(r, nil, current, &desired), c.want)
-			settled := Reschedule(r, nil, &desired)
-			expect(t, Plan(r, nil, settled, settled), strings.Replace(c.want, " predicted", "", 1))
+			expect(t, Plan(r, karmada.Settings{}, current, &desired), c.want)
+			settled := Reschedule(r, karmada.Settings{}, &desired)
+			expect(t, Plan(r, karmada.Settings{}, settled, settled), strings.Replace(c.want, " predicted", "", 1))
 		})
 	}
 }
 
 func TestALaterClusterIsNotUsed(t *testing.T) {
 	s := twoClusters(t)
-	divided, unfit := Reschedule(s.Reader(), nil, binding(t, 6, static)), Reschedule(s.Reader(), nil, binding(t, 1, `clusterAffinity: {clusterNames: [c]}`))
+	divided, unfit := Reschedule(s.Reader(), karmada.Settings{}, binding(t, 6, static)), Reschedule(s.Reader(), karmada.Settings{}, binding(t, 1, `clusterAffinity: {clusterNames: [c]}`))
 	s.Put(cluster(t, "c", 10, ""))
-	expect(t, Plan(s.Reader(), nil, divided, divided), "a=3 b=3 NotRescheduled:c")
-	expect(t, Plan(s.Reader(), nil, unfit, unfit), "Affinity:a,b NotRescheduled:c failed")
+	expect(t, Plan(s.Reader(), karmada.Settings{}, divided, divided), "a=3 b=3 NotRescheduled:c")
+	expect(t, Plan(s.Reader(), karmada.Settings{}, unfit, unfit), "Affinity:a,b NotRescheduled:c failed")
 
 	asked, earlier := metav1.Unix(2, 0), metav1.Unix(1, 0)
 	divided.Spec.RescheduleTriggeredAt, divided.Status.LastScheduledTime = &asked, &earlier
-	expect(t, Plan(s.Reader(), nil, divided, divided), "a=2 b=2 c=2 predicted")
-	divided = Reschedule(s.Reader(), nil, divided)
-	expect(t, Plan(s.Reader(), nil, divided, divided), "a=2 b=2 c=2")
+	expect(t, Plan(s.Reader(), karmada.Settings{}, divided, divided), "a=2 b=2 c=2 predicted")
+	divided = Reschedule(s.Reader(), karmada.Settings{}, divided)
+	expect(t, Plan(s.Reader(), karmada.Settings{}, divided, divided), "a=2 b=2 c=2")
 }
 
 func TestWaiting(t *testing.T) {
@@ -194,14 +194,14 @@ func TestWaiting(t *testing.T) {
 	suspended.Spec.Suspension = &workv1alpha2.Suspension{Scheduling: &yes}
 	foreign.Spec.SchedulerName = "other"
 	for _, b := range []*state.Binding{suspended, foreign} {
-		expect(t, Plan(r, nil, b, b), "NotRescheduled:a,b waiting")
-		if Reschedule(r, nil, b) != b {
+		expect(t, Plan(r, karmada.Settings{}, b, b), "NotRescheduled:a,b waiting")
+		if Reschedule(r, karmada.Settings{}, b) != b {
 			t.Error("the default scheduler took a binding that is not its own")
 		}
 	}
 	refused.Status.Conditions = []metav1.Condition{{Type: workv1alpha2.Scheduled, Status: metav1.ConditionFalse, Reason: workv1alpha2.BindingReasonQuotaExceeded}}
 	refused.Status.Conditions[0].Message = "over the quota"
-	if p := Plan(r, nil, refused, refused); !p.Refused || p.Failure != "over the quota" || p.Predicted || len(p.Clusters) > 0 {
+	if p := Plan(r, karmada.Settings{}, refused, refused); !p.Refused || p.Failure != "over the quota" || p.Predicted || len(p.Clusters) > 0 {
 		t.Errorf("the scheduler's refusal lost to a prediction: %+v", p)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
-	"github.com/karmada-io/karmada/pkg/util"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -85,7 +84,7 @@ func (a *attempt) noShare(c *state.Cluster) verdict {
 	switch {
 	case a.spec.Replicas == 0:
 		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
-	case a.overflows() && !util.ClusterMatches(c.Object, a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity):
+	case a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object):
 		return verdict{ReasonAffinity, "The cluster is in an overflow group, which takes only the replicas that the earlier groups have no room for."}
 	case a.staticWeights():
 		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList, or its share of the replicas rounds to none."}

@@ -17,13 +17,13 @@ import (
 
 // Reschedule returns the binding as Karmada's scheduler would leave it on being
 // handed b, or b itself if it would change nothing.
-func Reschedule(r *state.Reader, gates karmada.Gates, b *state.Binding) *state.Binding {
+func Reschedule(r *state.Reader, settings karmada.Settings, b *state.Binding) *state.Binding {
 	if b.Spec.Placement == nil || b.Terminating || ignored(&b.Spec) != "" {
 		return b
 	}
 	next := *b
 	if placementChanged(b, reflect.DeepEqual) || mustMove(r, b) || alwaysRescheduled(&b.Spec) {
-		record(&next, schedule(r, gates, b))
+		record(&next, schedule(r, settings, b))
 	} else {
 		next.Status.SchedulerObservedGeneration = b.Generation
 	}

@@ -21,11 +21,11 @@ import (
 // gains returns the clusters that a binding would gain if it were scheduled again,
 // provided that it would lose none. The scheduler does not look again when a
 // cluster comes to serve an API.
-func gains(r *state.Reader, gates karmada.Gates, b *state.Binding) []string {
+func gains(r *state.Reader, settings karmada.Settings, b *state.Binding) []string {
 	if len(b.Spec.Clusters) > 0 && !alwaysRescheduled(&b.Spec) || ignored(&b.Spec) != "" {
 		return nil
 	}
-	a := schedule(r, gates, b)
+	a := schedule(r, settings, b)
 	has, would := util.ConvertToClusterNames(b.Spec.Clusters), util.ConvertToClusterNames(a.targets)
 	if a.err != nil || !would.IsSuperset(has) {
 		return nil
@@ -42,7 +42,7 @@ func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 	if !fitsNow || !in.Claimed || b == nil || b != in.Desired || !definedByCRD(r, in.Subject.Key) {
 		return nil
 	}
-	gained := gains(r, in.Gates, b)
+	gained := gains(r, in.Settings, b)
 	tried := state.DerivedID(prism.RescheduledAnnotation, strings.Join(gained, ","))
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	if len(gained) == 0 || scheduled == nil || b.Annotations.Get(prism.RescheduledAnnotation) == tried {
@@ -64,6 +64,5 @@ func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 
 func definedByCRD(r *state.Reader, key state.Key) bool {
 	kind, _ := r.Kind(key.GroupKind())
-	definition := state.Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: kind.Resource + "." + key.Group}
-	return r.Template(definition) != nil
+	return r.Template(state.CRDKey(kind.Resource+"."+key.Group)) != nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/clusterlocality"
+	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -22,10 +23,11 @@ var errNoFit = errors.New("no cluster fits the placement")
 // attempt is one pass of the scheduler, with one clusterAffinities term if the
 // placement has any.
 type attempt struct {
-	reader *state.Reader
-	spec   *workv1alpha2.ResourceBindingSpec
-	status workv1alpha2.ResourceBindingStatus
-	peers  cache.Indexer
+	reader  *state.Reader
+	version karmada.Version
+	spec    *workv1alpha2.ResourceBindingSpec
+	status  workv1alpha2.ResourceBindingStatus
+	peers   cache.Indexer
 
 	// The outcome of run. selected is what the spread constraints kept.
 	selected []spreadconstraint.ClusterDetailInfo
@@ -34,8 +36,8 @@ type attempt struct {
 }
 
 // observe returns the attempt that the scheduler would start with, not yet run.
-func observe(r *state.Reader, gates karmada.Gates, b *state.Binding) *attempt {
-	a := &attempt{reader: r, spec: &b.Spec, status: b.Status, peers: peersOf(r, gates, &b.Spec)}
+func observe(r *state.Reader, settings karmada.Settings, b *state.Binding) *attempt {
+	a := &attempt{reader: r, version: settings.Version, spec: &b.Spec, status: b.Status, peers: peersOf(r, settings, &b.Spec)}
 	if terms := b.Spec.Placement.ClusterAffinities; len(terms) > 0 {
 		a.status.SchedulerObservedAffinityName = terms[a.term()].AffinityName
 	}
@@ -46,14 +48,18 @@ func (a *attempt) term() int {
 	return max(0, termIndex(a.spec.Placement, a.status.SchedulerObservedAffinityName))
 }
 
-// schedule tries the clusterAffinities terms from the one in use onwards, and
-// returns the first attempt that succeeds, or else the first one.
-func schedule(r *state.Reader, gates karmada.Gates, b *state.Binding) *attempt {
-	first := observe(r, gates, b)
-	first.run()
+// schedule tries the clusterAffinities terms from the one in use onwards, or all of them for a
+// requested reschedule. It returns the first attempt that succeeds, or else the first one.
+func schedule(r *state.Reader, settings karmada.Settings, b *state.Binding) *attempt {
+	first := observe(r, settings, b)
 	terms := b.Spec.Placement.ClusterAffinities
+	requested := util.RescheduleRequired(b.Spec.RescheduleTriggeredAt, b.Status.LastScheduledTime)
+	if len(terms) > 0 && requested && !settings.Version.Behavior().RescheduleKeepsTerm {
+		first.status.SchedulerObservedAffinityName = terms[0].AffinityName
+	}
+	first.run()
 	for i := first.term() + 1; first.err != nil && i < len(terms); i++ {
-		next := &attempt{reader: r, spec: first.spec, status: b.Status, peers: first.peers}
+		next := &attempt{reader: r, version: first.version, spec: first.spec, status: b.Status, peers: first.peers}
 		next.status.SchedulerObservedAffinityName = terms[i].AffinityName
 		next.run()
 		if next.err == nil {
@@ -87,6 +93,7 @@ func (a *attempt) run() {
 		a.reader.Capacity()
 	}
 	spec := a.spec.DeepCopy() // The core writes default weights into it.
+	a.excludeFromWeights(spec)
 	a.selected, a.err = core.SelectClusters(scores, spec.Placement, spec, &a.status, nil)
 	if a.err != nil {
 		a.err = fmt.Errorf("the spreadConstraints cannot be met: %w", a.err)
@@ -97,7 +104,28 @@ func (a *attempt) run() {
 		a.err = fmt.Errorf("the replicas cannot be assigned: %w", err)
 		return
 	}
+	if a.version.Behavior().OmitsComponentShares {
+		for i := range targets {
+			targets[i].Components = nil
+		}
+	}
 	a.targets = byName(targets)
+}
+
+// excludeFromWeights has the core, which is that of the linked version, weigh clusters as this version does.
+func (a *attempt) excludeFromWeights(spec *workv1alpha2.ResourceBindingSpec) {
+	strategy := spec.Placement.ReplicaScheduling
+	if strategy == nil || strategy.WeightPreference == nil || !a.version.Behavior().ZoneInNeedsEveryZone {
+		return
+	}
+	for i := range strategy.WeightPreference.StaticWeightList {
+		target := &strategy.WeightPreference.StaticWeightList[i].TargetCluster
+		for _, c := range a.reader.Clusters() {
+			if !a.version.Selects(target, c.Object) {
+				target.ExcludeClusters = append(target.ExcludeClusters, c.Name)
+			}
+		}
+	}
 }
 
 func (a *attempt) needsCapacity() bool {

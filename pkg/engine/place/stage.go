@@ -16,8 +16,8 @@ import (
 
 // Input is what the stage takes.
 type Input struct {
-	Gates   karmada.Gates
-	Subject state.Subject
+	Settings karmada.Settings
+	Subject  state.Subject
 	// Current is the real binding and Desired the one to place. Either may be nil.
 	Current, Desired *state.Binding
 	// Claimed is set if a policy holds the object.
@@ -48,7 +48,7 @@ func Place(r *state.Reader, in Input) Schedule {
 	if in.Desired.Spec.Placement == nil {
 		return s
 	}
-	placement := Plan(r, in.Gates, in.Current, in.Desired)
+	placement := Plan(r, in.Settings, in.Current, in.Desired)
 	if !in.Everywhere {
 		s.Rejected = placement.Rejected
 	}
@@ -80,7 +80,7 @@ func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding
 		return facts.Says("The scheduler refuses {object}: %s. Remove that cause, or ask for less; "+
 			"an edit of the object has it scheduled again.", cause)
 	}
-	if fitting := gains(r, in.Gates, in.Desired); len(fitting) > 0 {
+	if fitting := gains(r, in.Settings, in.Desired); len(fitting) > 0 {
 		return facts.Says("{object} could not be scheduled: %s. It fits %s now, but the scheduler does not look again "+
 			"by itself. A WorkloadRebalancer makes it do so.", cause, finding.Some(fitting))
 	}
@@ -90,11 +90,11 @@ func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding
 
 // MayLeave returns the clusters that a binding may lose if it becomes next. Where
 // free capacity or another scheduler decides, that is all of them.
-func MayLeave(r *state.Reader, gates karmada.Gates, current, next *state.Binding) []string {
+func MayLeave(r *state.Reader, settings karmada.Settings, current, next *state.Binding) []string {
 	if equality.Semantic.DeepEqual(current.Spec.Placement, next.Spec.Placement) {
 		return nil
 	}
-	a := schedule(r, gates, next)
+	a := schedule(r, settings, next)
 	certain := !a.needsCapacity() && ignored(&next.Spec) == ""
 	var leaving []string
 	for _, target := range current.Spec.Clusters {

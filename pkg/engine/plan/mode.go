@@ -15,6 +15,8 @@ type Mode struct {
 	// Namespaces limits assist to objects in them. Empty means all objects.
 	Namespaces        []string
 	DeleteOrphanWorks bool
+	// AllowUnsupported lets Prism write for objects with fields that it does not know, and on a Karmada that is too old.
+	AllowUnsupported bool
 }
 
 // Full reports whether Prism runs in place of Karmada's binding controllers.

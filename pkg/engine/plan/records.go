@@ -23,6 +23,9 @@ func (s Records) Brake() state.Key { return s.key(prism.BrakeConfigMap) }
 // Fights returns the key of the ConfigMap that lists stopped writes by Entry.
 func (s Records) Fights() state.Key { return s.key(prism.FightsConfigMap) }
 
+// Settings returns the key of the ConfigMap that holds the settings which were seen to be on.
+func (s Records) Settings() state.Key { return s.key(prism.SettingsConfigMap) }
+
 func (s Records) key(name string) state.Key {
 	return state.Key{Kind: "ConfigMap", Namespace: s.Namespace, Name: name}
 }

@@ -9,26 +9,32 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/tidwall/gjson"
 
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
+// Completions divides those of a Job among its targets. It returns nil unless they are to be divided.
+func Completions(t *state.Template, b *state.Binding, targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
+	if t.Kind != util.JobKind || b.Spec.Replicas <= 0 || b.Spec.Placement == nil ||
+		b.Spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
+		return nil
+	}
+	total := gjson.GetBytes(t.JSON, "spec.completions")
+	if total.Type != gjson.Number {
+		return nil
+	}
+	return helper.SpreadReplicasByTargetClusters(int32(total.Int()), targets, nil, t.UID)
+}
+
 // completions returns the target's share of a divided Job's completions.
 func (x *renderer) completions(target workv1alpha2.TargetCluster) int32 {
-	spec := &x.Binding.Spec
-	if x.Template.Kind != util.JobKind || spec.Replicas <= 0 || spec.Placement == nil ||
-		spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
+	shares := Completions(x.Template, x.Binding, x.targets)
+	if len(shares) == 0 {
 		return unset
 	}
-	total := gjson.GetBytes(x.Template.JSON, "spec.completions")
-	if total.Type != gjson.Number {
-		return unset
-	}
-	shares := helper.SpreadReplicasByTargetClusters(int32(total.Int()), x.targets, nil, x.Template.UID)
-	// Up to v1.17.1, Karmada handed the shares out by position. Nothing tells the patch level, and a
-	// Job's completions cannot change, so a Work that has that share keeps it.
-	position := slices.Index(x.targets, target)
-	if x.Version.Before(karmada.Linked) && position >= 0 && position < len(shares) &&
+	// Nothing tells the patch level, and a Job's completions cannot change, so a Work that has the
+	// share of its position keeps it.
+	position := slices.IndexFunc(x.targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == target.Name })
+	if x.Version.Behavior().CompletionsByPosition && position >= 0 && position < len(shares) &&
 		x.workCompletes(target.Name, shares[position].Replicas) {
 		return shares[position].Replicas
 	}

@@ -9,7 +9,6 @@ import (
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/controllers/binding"
-	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -48,7 +47,7 @@ func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster
 			continue
 		}
 		for i, rule := range rulesOf(fit.Policy) {
-			if rule.TargetCluster == nil || util.ClusterMatches(cluster.Object, *rule.TargetCluster) {
+			if x.Version.Selects(rule.TargetCluster, cluster.Object) {
 				steps = append(steps, Step{fit.Policy, i})
 			}
 		}

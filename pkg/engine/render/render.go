@@ -186,8 +186,7 @@ func (x *renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 		return nil
 	}
 	last := tasks[len(tasks)-1]
-	purged := helper.ObtainClustersWithPurgeModeDirectly(workv1alpha2.ResourceBindingSpec{GracefulEvictionTasks: tasks[len(tasks)-1:]})
-	if purged.Len() == 0 || slices.Contains(last.ClustersBeforeFailover, target.Name) {
+	if !karmada.PurgesDirectly(last) || slices.Contains(last.ClustersBeforeFailover, target.Name) {
 		return nil
 	}
 	return last.PreservedLabelState

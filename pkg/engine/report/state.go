@@ -48,7 +48,7 @@ func standingOf(in Input) standing {
 	if next, found := outcomeStates[in.Decision.Outcome]; found {
 		s = s.unrendered(next)
 	}
-	if in.Listing.Unknown {
+	if in.Unknown || in.Listing.Unknown {
 		s = s.unrendered(prism.StateUnknown)
 	}
 	if in.Cleanup.Orphaned {

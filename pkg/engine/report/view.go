@@ -35,8 +35,12 @@ type Input struct {
 	Cleanup  cleanup.Cleanup
 	Writes   []plan.Write
 	Findings finding.List
+	// Assumptions are shown as they are.
+	Assumptions []string
 	// Refused is set if the control plane refuses a write that is due.
 	Refused bool
+	// Unknown is set if the outcome rests on a field that Prism does not know.
+	Unknown bool
 	// SetsReplicas is false if no interpreter can write a cluster's share into a manifest.
 	SetsReplicas bool
 }
@@ -62,7 +66,7 @@ func Object(in Input) Report {
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies, s.Clusters), in.Findings.Sorted()
 	report.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
-	s.Dependencies, s.Actions = in.Listing.Dependencies, actionsOf(in.Writes)
+	s.Dependencies, s.Actions, s.Assumptions = in.Listing.Dependencies, actionsOf(in.Writes), in.Assumptions
 	for _, fit := range in.Choice.Overrides {
 		s.Overrides = append(s.Overrides, fit.Policy.Ref())
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/karmada-io/karmada/pkg/util"
-	"github.com/karmada-io/karmada/pkg/util/helper"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
@@ -22,7 +21,7 @@ import (
 func removeSurplus(mode plan.Mode, s state.Subject, b *state.Binding, preserved guard.Preserved) ([]*state.Work, []plan.Write) {
 	var surplus []*state.Work
 	var writes []plan.Write
-	wanted := helper.ObtainBindingSpecExistingClusters(b.Spec)
+	wanted := karmada.KeptClusters(b.Spec)
 	for _, work := range s.WorksOf(b) {
 		switch {
 		case work.Terminating:

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/util/names"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -14,12 +12,9 @@ import (
 )
 
 // Synced reports whether Karmada's namespace controller creates a template in every member.
-func Synced(skips karmada.Skips, t *state.Template) bool {
-	if t == nil || !t.IsNamespace() || t.Terminating || t.Name == metav1.NamespaceDefault || names.IsReservedNamespace(t.Name) {
-		return false
-	}
-	_, skipped := skips.Namespace(t.Name)
-	return !skipped && !strings.EqualFold(t.Labels.Get(policyv1alpha1.NamespaceSkipAutoPropagationLabel), "true")
+func Synced(settings karmada.Settings, t *state.Template) bool {
+	return t != nil && t.IsNamespace() && !t.Terminating && settings.SyncsNamespace(t.Name) &&
+		!strings.EqualFold(t.Labels.Get(policyv1alpha1.NamespaceSkipAutoPropagationLabel), "true")
 }
 
 // withUnbound adds the copies whose Works have no binding. Those of a Namespace stay even once it opts out.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/karmada-io/karmada/pkg/util/names"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -131,8 +130,10 @@ func (x comparer) writable() bool {
 	if current == nil || x.Decision.Changing {
 		return false
 	}
-	purged := helper.ObtainClustersWithPurgeModeDirectly(current.Spec)
-	return !slices.ContainsFunc(x.Subject.WorksOf(current), func(work *state.Work) bool { return purged.Has(work.Cluster) })
+	return !slices.ContainsFunc(current.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
+		inCluster := func(work *state.Work) bool { return work.Cluster == task.FromCluster }
+		return karmada.PurgesDirectly(task) && slices.ContainsFunc(x.Subject.WorksOf(current), inCluster)
+	})
 }
 
 func (x comparer) copies(targets []render.Target) []Copy {
@@ -226,7 +227,7 @@ func (x comparer) untargeted() []Copy {
 // Evicting reports whether a binding keeps its Work in a cluster until a graceful eviction ends.
 func Evicting(b *state.Binding, cluster string) bool {
 	from := func(task workv1alpha2.GracefulEvictionTask) bool { return task.FromCluster == cluster }
-	return slices.ContainsFunc(b.Spec.GracefulEvictionTasks, from) && helper.ObtainBindingSpecExistingClusters(b.Spec).Has(cluster)
+	return slices.ContainsFunc(b.Spec.GracefulEvictionTasks, from) && karmada.KeptClusters(b.Spec).Has(cluster)
 }
 
 func unrendered(subject state.Subject) []Copy {

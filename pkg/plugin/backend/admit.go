@@ -11,6 +11,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -55,7 +56,10 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 		case e.stored || admit.Changeable(e.key()) != nil:
 			e.object, err = state.Decode(data)
 		default:
-			e.object, err = simulate.Admit(data, old.object)
+			e.object, err = simulate.Admit(l.karmada.Version, data, old.object)
+			if err != nil {
+				l.noteOtherVersions(d, data, old.object)
+			}
 		}
 		if err != nil {
 			l.refuse(d, err)
@@ -65,6 +69,22 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 		admitted = append(admitted, e)
 	}
 	return admitted
+}
+
+// noteOtherVersions tells if only the version is why a policy is refused.
+func (l *loader) noteOtherVersions(d *files.Document, data []byte, old state.Object) {
+	if d.GroupVersionKind().Group != policyv1alpha1.GroupName {
+		return
+	}
+	other, admitted := admit.LatestTaker(data, old)
+	if admitted == nil {
+		return
+	}
+	text := fmt.Sprintf("Karmada %s refuses what %s takes", l.karmada.Version, other)
+	if l.karmada.Assumed.Has(karmada.VersionFlag) {
+		text += fmt.Sprintf(" (Prism assumes %s; %s)", l.karmada.Version, karmada.HowToTell("--"+karmada.VersionFlag))
+	}
+	l.notes.Add(text, kinds.KeyOf(d).String())
 }
 
 // refuse records why a server would not take an object. In a folder, one that is

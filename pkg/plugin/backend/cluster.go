@@ -62,7 +62,7 @@ func namedClusters(entries []entry) (clusters []state.Object) {
 			TypeMeta:   metav1.TypeMeta{APIVersion: clusterv1alpha1.GroupVersion.String(), Kind: karmada.KindCluster},
 			ObjectMeta: metav1.ObjectMeta{Name: name},
 		})
-		if cluster, err := simulate.Admit(data, nil); err == nil {
+		if cluster, err := simulate.Admit(karmada.Linked, data, nil); err == nil {
 			clusters = append(clusters, cluster)
 		}
 	}

@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
@@ -12,6 +11,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/plugin/snapshot"
@@ -53,15 +53,17 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	}
 	l := &loader{Input: in, catalog: kinds.Builtin(), fromSnapshot: marker != nil, mistakes: []error{in.Mistakes}}
 	defer l.tellNotes()
+	var recorded map[string]string
 	if marker != nil {
-		l.catalog = marker.Catalog()
-		if err := in.Settings.Adopt(marker.Settings); err != nil {
-			return nil, fmt.Errorf("the snapshot's settings: %w", err)
-		}
+		l.catalog, recorded = marker.Catalog(), marker.Flags()
 	}
-	settings, err := in.Settings.activate()
+	found, err := in.Settings.forFiles(recorded)
 	if err != nil {
 		return nil, err
+	}
+	l.karmada = found.Settings
+	for _, doubt := range in.Settings.Doubts() {
+		l.Warn(doubt)
 	}
 	all := slices.Concat(documents, in.Change)
 	l.mistakes = append(l.mistakes, l.catalog.LearnCRDs(all))
@@ -74,7 +76,7 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	if mistakes != nil && (!in.KeepGoing || slices.ContainsFunc(files.Mistakes(mistakes), spoilsAWholeInput)) {
 		return nil, mistakes
 	}
-	e := &engine.Engine{Settings: settings, Mode: in.Settings.reconcile.Mode, Interpreter: interpreter}
+	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter}
 	o, err := l.converge(ctx, e, base, change)
 	if err != nil {
 		return nil, files.Join([]error{mistakes, err})
@@ -128,6 +130,7 @@ func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []
 // loader holds what the steps of one Load share.
 type loader struct {
 	Input
+	karmada      karmada.Settings
 	catalog      *kinds.Catalog
 	fromSnapshot bool
 	mistakes     []error

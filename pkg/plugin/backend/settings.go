@@ -11,12 +11,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Settings are the server's flags that change outcomes.
 type Settings struct {
-	// Flags sets the other fields.
+	// Flags sets the unexported fields.
 	Flags *pflag.FlagSet
+	// Next is the version to hold the objects against, or zero.
+	Next karmada.Version
 
 	reconcile reconcile.Options
 	karmada   karmada.Flags
@@ -27,7 +30,7 @@ func NewSettings() *Settings {
 	s := &Settings{Flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
 	all := pflag.NewFlagSet("reconcile", pflag.ContinueOnError)
 	s.reconcile.AddFlags(all)
-	for _, name := range []string{"reconcile", "reconcile-jobs", "reconcile-namespaces"} {
+	for _, name := range []string{"reconcile", "reconcile-jobs", "reconcile-namespaces", settings.AllowFlag} {
 		s.Flags.AddFlag(all.Lookup(name))
 	}
 	s.karmada.AddFlags(s.Flags)
@@ -54,18 +57,57 @@ func (s *Settings) Adopt(recorded map[string]string) error {
 	return nil
 }
 
-// activate checks the flags, and sets the gates that Karmada's libraries read.
-func (s *Settings) activate() (karmada.Settings, error) {
+// Finder checks the flags, and returns a finder that starts from them.
+func (s *Settings) Finder() (settings.Finder, error) {
 	parsed, err := s.karmada.Settings()
 	if err := errors.Join(err, s.reconcile.Validate()); err != nil {
-		return parsed, err
+		return settings.Finder{}, err
 	}
 	_, err = parsed.Gates.Activate()
-	return parsed, err
+	return settings.Finder{Given: karmada.GivenValues(s.Flags), Mode: s.reconcile.Mode, Next: s.Next}, err
 }
 
-// Finder returns one that starts from these flags.
-func (s *Settings) Finder() (settings.Finder, error) {
-	_, err := s.activate()
-	return settings.Finder{Given: karmada.GivenValues(s.Flags), Mode: s.reconcile.Mode, AllowUnsupported: true}, err
+// LookAhead makes the version that the user gave the one that Karmada is to be upgraded to. The
+// version that runs now is then found as if none had been given.
+func (s *Settings) LookAhead() (err error) {
+	flag := s.Flags.Lookup(karmada.VersionFlag)
+	s.Next, err = karmada.ParseVersion(s.karmada.Version)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--%s: %w", flag.Name, err)
+	case s.Next.Before(karmada.Oldest) || karmada.Linked.Before(s.Next):
+		return fmt.Errorf("--%s: this Prism knows Karmada %s to %s, so it cannot tell what %s does",
+			flag.Name, karmada.Oldest, karmada.Linked, s.Next)
+	}
+	s.karmada.Version, flag.Changed = "", false
+	return nil
+}
+
+// forFiles returns the settings and the mode for files. recorded are those of a snapshot, or nil.
+func (s *Settings) forFiles(recorded map[string]string) (settings.Found, error) {
+	if err := s.Adopt(recorded); err != nil {
+		return settings.Found{}, fmt.Errorf("the snapshot's settings: %w", err)
+	}
+	finder, err := s.Finder()
+	if err != nil {
+		return settings.Found{}, err
+	}
+	found, err := finder.Find(state.NewStore().Reader())
+	if err == nil {
+		_, err = found.Settings.Gates.Activate()
+	}
+	return found, err
+}
+
+// Doubts returns what the user should know of the values that were given.
+func (s *Settings) Doubts() (doubts []string) {
+	parsed, _ := s.karmada.Settings() // Finder reports a bad value.
+	for _, gate := range parsed.UnknownGates() {
+		doubts = append(doubts, fmt.Sprintf("Prism does not know the feature gate %s, so it changes no answer", gate))
+	}
+	if parsed.Version.Before(karmada.Oldest) || karmada.Linked.Before(parsed.Version) {
+		doubts = append(doubts, fmt.Sprintf("Prism knows Karmada %s to %s, and answers for the nearest of those, not for %s",
+			karmada.Oldest, karmada.Linked, parsed.Version))
+	}
+	return doubts
 }

@@ -18,6 +18,8 @@ type Report struct {
 	Findings []ReportedFinding `json:"findings"`
 	// Ignored counts the findings that an annotation silences. They are not listed.
 	Ignored int `json:"ignored,omitempty"`
+	// Assumptions are those of all the objects, each once.
+	Assumptions []string `json:"assumptions,omitempty"`
 	// Mistakes kept some or all of the files from being checked.
 	Mistakes error `json:"-"`
 }
@@ -43,6 +45,7 @@ func (p *Printer) Report(report *Report) {
 		p.wrapped("  ", "  ", plain.of(f.Message))
 		p.line()
 	}
+	p.assumptions(report.Assumptions)
 	p.totals(report)
 }
 

@@ -4,32 +4,49 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // Drill writes whether Karmada evicts at all, and then each loss.
 func (p *Printer) Drill(status *prism.DrillStatus, withObjects bool) {
-	if len(status.SwitchesOff) == 0 {
-		p.line(bold.of("This Karmada evicts from a lost cluster."))
-	} else {
-		p.line(yellow.of("This Karmada does not evict from a lost cluster by itself. It lacks:"))
-	}
-	for _, name := range status.SwitchesOff {
-		p.wrapped("  - ", "    ", plain.of(name))
-	}
+	p.switches(status)
 	for i := range status.Scenarios {
 		scenario := &status.Scenarios[i]
 		root := newNode(bold.of("Losing " + strings.Join(scenario.Lost, ", ")))
-		root.addOutcome("As it is set up", &scenario.AsConfigured, withObjects)
+		asConfigured, withEviction := "As it is set up", "With eviction on"
+		if scenario.Undecided {
+			asConfigured, withEviction = "If eviction is off", "If it is on"
+		}
+		root.addOutcome(asConfigured, &scenario.AsConfigured, withObjects)
 		if scenario.WithEviction != nil {
-			root.addOutcome("With eviction on", scenario.WithEviction, withObjects)
+			root.addOutcome(withEviction, scenario.WithEviction, withObjects)
 		}
 		p.line()
 		p.tree(root)
 	}
 	p.line()
 	p.assumptions(status.Assumptions)
+}
+
+func (p *Printer) switches(status *prism.DrillStatus) {
+	switch {
+	case len(status.SwitchesOff) > 0:
+		p.line(yellow.of("This Karmada does not evict from a lost cluster by itself. It lacks:"))
+	case len(status.SwitchesUnknown) > 0:
+		p.line(yellow.of("It is not known whether this Karmada evicts from a lost cluster."))
+	default:
+		p.line(bold.of("This Karmada evicts from a lost cluster."))
+	}
+	for _, name := range status.SwitchesOff {
+		p.wrapped("  - ", "    ", plain.of(name))
+	}
+	if len(status.SwitchesUnknown) > 0 {
+		p.wrapped("", "", plain.of("Eviction needs "+strings.Join(status.SwitchesUnknown, " and ")+
+			", of which Prism was not told; "+karmada.HowToTellEviction+"."))
+	}
 }
 
 func (p *Printer) assumptions(assumed []string) {
@@ -68,6 +85,10 @@ func (n *node) addOutcome(title string, outcome *prism.DrillOutcome, withObjects
 		mark = green.of("✓ ")
 	}
 	section := n.add(mark, bold.of(title+": "), plain.of(DrillSummary(outcome)))
+	if outcome.Evictions > 0 {
+		section.add(dim.of(fmt.Sprintf("%s; the last starts %s after the taint",
+			Count(int(outcome.Evictions), "eviction"), time.Duration(outcome.EvictionSeconds)*time.Second)))
+	}
 	if !withObjects {
 		return
 	}

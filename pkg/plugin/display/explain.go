@@ -34,6 +34,7 @@ func (p *Printer) Binding(view *prism.EffectiveBinding) {
 		}
 	})
 	p.tree(root)
+	p.assumptions(status.Assumptions)
 }
 
 func addPolicies(n *node, status *prism.EffectiveBindingStatus) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -108,6 +109,10 @@ func (d *Doctor) unknown(name string, err error) {
 func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string {
 	values := map[string]string{}
 	var stated, assumed []string
+	var version karmada.Version
+	if i := slices.IndexFunc(found, func(s prism.EffectiveSetting) bool { return s.Name == karmada.VersionFlag }); i >= 0 {
+		version, _ = karmada.ParseVersion(found[i].Status.Value) // The server has checked it.
+	}
 	sound := true
 	for _, setting := range found {
 		s := setting.Status
@@ -116,7 +121,7 @@ func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string
 		if setting.Name == karmada.VersionFlag {
 			name = "Version"
 		}
-		differs := d.differsFromDeployment(setting)
+		differs := d.differsFromDeployment(version, setting)
 		switch {
 		case s.Problem != "":
 			cause, fix := splitLastSentence(s.Problem)
@@ -138,17 +143,17 @@ func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string
 	}
 	if sound {
 		d.pass("Settings", "Nothing speaks against them: %s.",
-			strings.Join(append(stated, fmt.Sprintf("%d at their defaults", len(assumed))), ", "))
+			strings.Join(append(stated, fmt.Sprintf("%d assumed to be at their defaults", len(assumed))), ", "))
 	}
 	return values
 }
 
 // differsFromDeployment returns the controller manager's value, quoted, if the server has another.
-func (d *Doctor) differsFromDeployment(setting prism.EffectiveSetting) string {
+func (d *Doctor) differsFromDeployment(version karmada.Version, setting prism.EffectiveSetting) string {
 	if d.Deployed == nil {
 		return ""
 	}
-	if value, stated := d.Deployed.Value(setting.Name); stated && value != setting.Status.Value {
+	if value, stated := d.Deployed.Value(version, setting.Name); stated && value != setting.Status.Value {
 		return strconv.Quote(value)
 	}
 	return ""

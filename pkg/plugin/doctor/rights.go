@@ -39,6 +39,7 @@ func (d *Doctor) neededRights(mode prism.Mode, values map[string]string) (rights
 	need("observe", "", "secrets", "", "", "list", "watch")
 	need("observe", "apps", "deployments", "", "", "list", "watch")
 	need("auth-delegator", authorizationv1.GroupName, "subjectaccessreviews", "", "", "create")
+	need("settings", "", "configmaps", d.namespace, prism.SettingsConfigMap, "create", "patch")
 	if mode == prism.ModeObserve {
 		return rights
 	}

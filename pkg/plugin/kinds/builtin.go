@@ -11,7 +11,7 @@ import (
 // Versions start with the preferred one; a kind is followed by its short names.
 var builtin = []struct{ group, versions, namespaced, clusterScoped string }{
 	{"", "v1", "ConfigMap,cm Endpoints,ep Event,ev LimitRange,limits PersistentVolumeClaim,pvc Pod,po PodTemplate ReplicationController,rc ResourceQuota,quota Secret Service,svc ServiceAccount,sa", "Namespace,ns Node,no PersistentVolume,pv"},
-	{"admissionregistration.k8s.io", "v1", "", "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"},
+	{"admissionregistration.k8s.io", "v1", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"},
 	{"apiextensions.k8s.io", "v1", "", "CustomResourceDefinition,crd,crds"},
 	{"apiregistration.k8s.io", "v1", "", "APIService"},
 	{"apps", "v1", "ControllerRevision DaemonSet,ds Deployment,deploy ReplicaSet,rs StatefulSet,sts", ""},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +19,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
@@ -40,6 +42,13 @@ func (m *Marker) Catalog() *kinds.Catalog {
 	catalog := kinds.New(m.Kinds)
 	catalog.Undiscovered = m.UndiscoveredGroups
 	return catalog
+}
+
+// Flags returns the settings with the version. Snapshots of formats 1 and 2 leave that out for v1.18.
+func (m *Marker) Flags() map[string]string {
+	flags := map[string]string{karmada.VersionFlag: "v1.18"}
+	maps.Copy(flags, m.Settings)
+	return flags
 }
 
 // Separate returns the marker among documents, or nil, and all the others.

@@ -66,6 +66,7 @@ export interface EffectiveBinding extends Stored {
     requiredBy?: ObjectReference[];
     rejectedClusters?: { reason: string; message: string; clusters: string[] }[];
     findings?: Finding[];
+    assumptions?: string[];
     actions?: { type: string; mode: string; cluster?: string; guarded?: boolean; message: string }[];
     conditions?: Condition[];
   };
@@ -184,13 +185,16 @@ export interface DrillOutcome {
   stranded: number;
   reduced: number;
   moved: number;
+  evictions?: number;
+  evictionSeconds?: number;
   objects?: DrillObject[];
   survivors?: { name: string; resources?: DrillResource[] }[];
 }
 
 export interface DrillStatus {
   switchesOff?: string[];
-  scenarios?: { lost: string[]; asConfigured: DrillOutcome; withEviction?: DrillOutcome }[];
+  switchesUnknown?: string[];
+  scenarios?: { lost: string[]; asConfigured: DrillOutcome; withEviction?: DrillOutcome; undecided?: boolean }[];
   assumptions?: string[];
   warnings?: string[];
   incomplete?: boolean;

@@ -61,15 +61,22 @@ export function Drill({ query: { lost = "" } }: Route) {
 }
 
 function Result({ status, warnings }: { status: DrillStatus; warnings: string[] }) {
-  const { switchesOff, scenarios: [scenario] = [], assumptions } = status;
+  const { switchesOff, switchesUnknown, scenarios: [scenario] = [], assumptions } = status;
   return (
     <>
       <ul class="notes">
-        {switchesOff ? (
+        {switchesOff && (
           <Note tone="warn" label="This Karmada does not evict from a lost cluster by itself.">
             It lacks {switchesOff.join("; ")}.
           </Note>
-        ) : (
+        )}
+        {switchesUnknown && (
+          <Note tone="warn" label={switchesOff ? "Not known" : "It is not known whether this Karmada evicts."}>
+            Eviction needs {switchesUnknown.join(" and ")}, of which Prism was not told. Give it the controller
+            manager's --feature-gates and --enable-no-execute-taint-eviction.
+          </Note>
+        )}
+        {!switchesOff && !switchesUnknown && (
           <Note tone="info" label="This Karmada evicts from a lost cluster.">
             Every switch is on.
           </Note>
@@ -82,7 +89,11 @@ function Result({ status, warnings }: { status: DrillStatus; warnings: string[] 
       </ul>
       {scenario && (
         <div class="pair">
-          <Outcome title="As it is set up" outcome={scenario.asConfigured} lost={scenario.lost} />
+          <Outcome
+            title={scenario.undecided ? "If eviction is off" : "As it is set up"}
+            outcome={scenario.asConfigured}
+            lost={scenario.lost}
+          />
           {scenario.withEviction && (
             <Outcome title="With eviction on" outcome={scenario.withEviction} lost={scenario.lost} />
           )}
@@ -116,6 +127,11 @@ function Outcome({ title, outcome, lost }: { title: string; outcome: DrillOutcom
         ))}
       </div>
       {present.length === 0 && <p class="muted">Nothing runs there.</p>}
+      {outcome.evictions !== undefined && (
+        <p class="muted">
+          Evictions: {outcome.evictions}. The last starts {outcome.evictionSeconds ?? 0} s after the taint.
+        </p>
+      )}
       <ul class="tiles">
         {outcome.survivors?.map(({ name, resources }) => (
           <li key={name} class={`tile ${resources?.some(({ overflows }) => overflows) ? "bad" : "good"}`}>

@@ -96,6 +96,7 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
                 );
               })}
             </dl>
+            {status.assumptions && <small>Assumed: {status.assumptions.join(" ")}</small>}
           </Card>
         </div>
       </div>

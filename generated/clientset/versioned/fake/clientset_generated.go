@@ -3,15 +3,16 @@
 package fake
 
 import (
-	clientset "github.com/karmada-prism/prism/generated/clientset/versioned"
-	prismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
-	fakeprismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1/fake"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
 	fakediscovery "k8s.io/client-go/discovery/fake"
 	"k8s.io/client-go/testing"
+
+	clientset "github.com/karmada-prism/prism/generated/clientset/versioned"
+	prismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	fakeprismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1/fake"
 )
 
 // NewSimpleClientset returns a clientset that will respond with the provided objects.
@@ -63,7 +64,7 @@ func (c *Clientset) Tracker() testing.ObjectTracker {
 	return c.tracker
 }
 
-// IsWatchListSemanticsSupported informs the reflector that this client
+// IsWatchListSemanticsUnSupported informs the reflector that this client
 // doesn't support WatchList semantics.
 //
 // This is a synthetic method whose sole purpose is to satisfy the optional

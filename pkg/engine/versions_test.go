@@ -1,0 +1,103 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+func (p *plane) configure(edit func(*engine.Engine)) {
+	e := *p.views.Engine()
+	edit(&e)
+	p.views.Configure(e.Settings, e.Mode)
+}
+
+// rewrite changes the JSON of a stored object, past every schema.
+func (p *plane) rewrite(key state.Key, old, with string) {
+	p.change(func(store *state.Store) {
+		text, err := state.Encode(store.Reader().Get(key))
+		p.Expect(string(text), err).To(ContainSubstring(old))
+		object, err := state.Decode([]byte(strings.Replace(string(text), old, with, 1)))
+		p.Expect(err).NotTo(HaveOccurred())
+		simulate.Put(store, object)
+	})
+}
+
+func TestAnUnknownFieldHoldsOnlyTheObjectsThatUseIt(t *testing.T) {
+	const override = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: ns, name: o},
+  spec: {resourceSelectors: [` + byName + `], overrideRules: [{overriders: {labelsOverrider: [{operator: add, value: {a: b}}]}}]}}`
+	for name, user := range map[string]func(*plane) state.Key{
+		"policy": func(*plane) state.Key { return ppKey("p") },
+		"override": func(*plane) state.Key {
+			return state.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
+		},
+		"binding": func(*plane) state.Key { return state.BindingKeyFor(web, "ns") },
+		"Work":    func(p *plane) state.Key { return p.works(web)[0].Key },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPlane(t, prism.ModeFull, pp("p", byName, ""), pp("q", "{apiVersion: v1, kind: ConfigMap}", ""), override, webYAML, configYAML)
+			p.converge()
+			p.rewrite(user(p), `"spec":{`, `"spec":{"stage":"canary",`)
+			p.apply(strings.Replace(webYAML, "nginx:1", "nginx:2", 1), strings.Replace(configYAML, "a: b", "a: edited", 1))
+			p.converge()
+			p.Expect(p.status(web)).To(And(HaveField("State", prism.StateUnknown), haveFinding("UnknownField", "spec.stage", "reach no cluster")))
+			p.Expect(p.works(web)[0].Manifest.Text()).To(ContainSubstring("nginx:1"))
+			p.Expect(p.status(config).Findings).To(BeEmpty())
+			p.Expect(p.works(config)[0].Manifest.Text()).To(ContainSubstring("edited"))
+
+			p.configure(func(e *engine.Engine) { e.Mode.AllowUnsupported = true })
+			p.converge()
+			p.Expect(p.works(web)[0].Manifest.Text()).To(ContainSubstring("nginx:2"))
+		})
+	}
+}
+
+func TestNothingIsCleanedUpAfterAPolicyThatMaySelectByAnUnknownField(t *testing.T) {
+	p := newPlane(t, prism.ModeAssist, policy(karmada.KindPropagationPolicy, "p", "Delete", byName, ""), webYAML)
+	p.converge()
+	p.rewrite(ppKey("p"), `"name":"web"`, `"name":"other","alsoNamed":["web"]`)
+	p.converge()
+	p.Expect(p.works(web)).To(HaveLen(1))
+	p.Expect(p.status(web)).To(haveFinding("UnknownField", "spec.resourceSelectors[0].alsoNamed"))
+}
+
+func TestWhatKarmadaLeavesUndoneIsAFindingOnceItLasts(t *testing.T) {
+	p := newPlane(t, prism.ModeAssist, webYAML, configYAML)
+	p.apply(pp("p", byName, "propagateDeps: true"))
+	p.configure(func(e *engine.Engine) { e.Settings.Assumed = sets.New(string(karmada.PropagateDeps)) })
+	after := func(wait time.Duration) (status prism.EffectiveBindingStatus) {
+		result, start := p.views.Result(web), time.Now()
+		p.views.Read(func(r *state.Reader) {
+			result, _ = p.views.Engine().AddReports(r, result, start)
+			result, _ = p.views.Engine().AddReports(r, result, start.Add(wait))
+		})
+		return result.View.Status
+	}
+	p.Expect(after(59 * time.Second)).NotTo(haveFinding("AwaitingKarmada"))
+	p.Expect(after(time.Minute)).To(haveFinding("AwaitingKarmada", "has not claimed", "--skipped-propagating-namespaces"))
+
+	p.converge()
+	p.Expect(after(time.Hour)).NotTo(haveFinding("AwaitingKarmada"))
+	p.rewrite(state.BindingKeyFor(web, "ns"), "resourcebinding.karmada.io/dependencies", "unread")
+	p.Expect(after(time.Minute)).To(haveFinding("AwaitingKarmada", "list its dependencies", "PropagateDeps is taken to be on"))
+}
+
+func TestAnOldPurgeModeStillDeletesTheOldCopyFirst(t *testing.T) {
+	for mode, left := range map[string]int{"Immediately": 0, "Directly": 0, "Graciously": 1} {
+		p := newPlane(t, prism.ModeFull, pp("p", byName, ""), webYAML)
+		p.converge()
+		p.rewrite(state.BindingKeyFor(web, "ns"), `"clusters":[{"name":"m1","replicas":2}]`,
+			`"gracefulEvictionTasks":[{"fromCluster":"m1","purgeMode":"`+mode+`"}]`)
+		p.converge()
+		p.Expect(p.works(web)).To(HaveLen(left), mode)
+	}
+}

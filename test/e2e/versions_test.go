@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/test/controlplane"
+)
+
+// scheduledOn returns a getter of the clusters in an object's binding, and shownOn of those in its view.
+func (t thing) scheduledOn() (string, error) {
+	return tryKubectl("get", "rb", t.binding().name, "-n", t.namespace, "-o", "jsonpath={range .spec.clusters[*]}{.name}:{.replicas} {end}")
+}
+
+func (t thing) shownOn() (clusters string, err error) {
+	view, err := t.view()
+	for _, c := range view.Clusters {
+		if c.Replicas != nil {
+			clusters += fmt.Sprintf("%s:%d ", c.Name, *c.Replicas)
+		}
+	}
+	return clusters, err
+}
+
+// withoutScheduler makes a change, and returns where Prism expects the objects while nothing has placed them.
+func withoutScheduler(change func(), things ...thing) map[thing]string {
+	GinkgoHelper()
+	scheduler := plane.Component(controlplane.Scheduler)
+	scheduler.Kill()
+	defer func() { Expect(scheduler.Start(ctx)).To(Succeed()) }()
+	change()
+	predicted := map[thing]string{}
+	for _, t := range things {
+		Eventually(t.shownOn).ShouldNot(BeEmpty())
+		predicted[t], _ = t.shownOn()
+	}
+	return predicted
+}
+
+// These hold on every supported version, although the outcomes differ.
+var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"), func() {
+	It("reads `zone In` as Karmada does, for a cluster in two zones", func() {
+		usePrism(observe)
+		for member, zones := range map[string]string{member1.Name: `["a","b"]`, member2.Name: `["a"]`} {
+			cluster := thing{"cluster.karmada.io/v1alpha1", "Cluster", "", member}
+			DeferCleanup(func() { cluster.patch(`{"spec":{"zones":null}}`) })
+			cluster.patch(`{"spec":{"zones":%s}}`, zones)
+		}
+		s := newScene()
+		inZone := tree{"fieldSelector": tree{"matchExpressions": []tree{{"key": "zone", "operator": "In", "values": []string{"a"}}}}}
+		placed, weighed, overridden := s.deployment("placed"), s.deployment("weighed"), s.configMap("overridden")
+		weighed.patch(`{"spec":{"replicas":4}}`)
+		s.override("blue", byName(overridden), inZone)
+		predicted := withoutScheduler(func() {
+			s.policy(placing{name: "overridden", selects: byName(overridden), to: on(member1, member2)})
+			s.policy(placing{name: "placed", selects: byName(placed), spec: tree{"placement": tree{"clusterAffinity": inZone}}})
+			s.policy(placing{name: "weighed", selects: byName(weighed), spec: tree{"placement": tree{"replicaScheduling": tree{
+				"replicaSchedulingType": "Divided", "replicaDivisionPreference": "Weighted",
+				"weightPreference": tree{"staticWeightList": []tree{{"weight": 1, "targetCluster": inZone}}},
+			}}}})
+		}, placed, weighed)
+		for t, clusters := range predicted {
+			Eventually(t.scheduledOn).Should(Equal(clusters), t.name)
+		}
+		expectSettled(prismv1alpha1.StatePropagated, overridden)
+		Eventually(overridden.tint(member2)).Should(Equal("blue"))
+	})
+
+	It("foretells the term at which a requested reschedule starts", func() {
+		usePrism(observe)
+		s := newScene()
+		target, label := s.labelCluster(member1)
+		target["affinityName"] = "first"
+		web := s.deployment("web")
+		s.policy(placing{name: "web", selects: byName(web), spec: tree{"placement": tree{"clusterAffinities": []tree{
+			target, {"affinityName": "second", "clusterNames": []string{member2.Name}},
+		}}}})
+		Eventually(web.scheduledOn).Should(Equal("member2:1 "))
+		label(true)
+		Eventually(web.view).Should(showFinding(finding.OnFallbackTerm.Code))
+
+		lastScheduled := web.binding().field(plane.Karmada, "status", "lastScheduledTime")
+		before, err := lastScheduled()
+		Expect(err).NotTo(HaveOccurred())
+		asked := func() string { return time.Now().UTC().Format(time.RFC3339) }
+		Eventually(asked).ShouldNot(Equal(before))
+		predicted := withoutScheduler(func() {
+			web.binding().patch(`{"spec":{"rescheduleTriggeredAt":%q}}`, asked())
+			// Both are writes to the binding, so a view that shows the second has seen the first.
+			web.binding().patch(`{"spec":{"conflictResolution":"Overwrite"}}`)
+			Eventually(web.view).Should(HaveField("Actions", ContainElement(HaveField("Type", "UpdateBinding"))))
+		}, web)
+		Eventually(lastScheduled).ShouldNot(Equal(before))
+		Eventually(web.scheduledOn).Should(Equal(predicted[web]))
+	})
+
+	It("holds only the objects that use a field of a later one, unless it is told to write, and then the fields survive", func() {
+		starved := controlplane.Setup{StarveDetector: true, Prism: controlplane.PrismOptions{Mode: full, Flags: briskFlags()}}
+		useSetup(starved)
+		s := newScene()
+		byPolicy, byBinding, byWork, plain := s.configMap("policy"), s.configMap("binding"), s.configMap("work"), s.configMap("plain")
+		staged := s.policy(placing{name: "staged", selects: byName(byPolicy)})
+		s.policy(placing{name: "plain", selects: byName(byBinding, byWork, plain)})
+		expectIn(member1, byPolicy, byBinding, byWork, plain)
+
+		// This Karmada's webhooks would drop the fields that its own version lacks.
+		hooks := kubectl("get", "mutatingwebhookconfiguration/mutating-config", "-o", "jsonpath={.webhooks}")
+		setHooks := func(value string) {
+			kubectl("patch", "mutatingwebhookconfiguration/mutating-config", "--type=merge", "-p", `{"webhooks":`+value+`}`)
+		}
+		setHooks("[]")
+		DeferCleanup(setHooks, hooks)
+		for _, crd := range []string{"propagationpolicies.policy.karmada.io", "resourcebindings.work.karmada.io", "works.work.karmada.io"} {
+			last := len(strings.Fields(kubectl("get", "crd", crd, "-o", "jsonpath={.spec.versions[*].name}"))) - 1
+			path := fmt.Sprintf("/spec/versions/%d/schema/openAPIV3Schema/properties/spec/properties/stage", last)
+			kubectl("patch", "crd", crd, "--type=json", "-p", `[{"op":"add","path":"`+path+`","value":{"type":"string"}}]`)
+			DeferCleanup(kubectl, "patch", "crd", crd, "--type=json", "-p", `[{"op":"remove","path":"`+path+`"}]`)
+		}
+		users := map[thing]thing{byPolicy: staged, byBinding: byBinding.binding(), byWork: byWork.work(member1)}
+		for held, user := range users {
+			Eventually(func() (any, error) {
+				user.patch(`{"spec":{"stage":"canary"}}`)
+				return user.field(plane.Karmada, "spec", "stage")()
+			}).Should(Equal("canary"))
+			Eventually(held.view).Should(And(explainState(prismv1alpha1.StateUnknown), explainFinding(finding.UnknownField, "spec.stage")))
+			held.patch(`{"data":{"from":"edit"}}`)
+		}
+		plain.patch(`{"data":{"from":"edit"}}`)
+		Eventually(plain.field(member1, "data", "from")).Should(Equal("edit"))
+		Eventually(prism.Idle).WithArguments(ctx).Should(Succeed())
+		for held := range users {
+			Expect(explainWork(member1.Name, held.kind, s.ns, held.name)()).To(explainManifest(ContainSubstring(`"from":"karmada"`)))
+		}
+		Expect(reconcileMetric(prism, "karmada_prism_findings", "reason", finding.UnknownField.Code)()).To(BeEquivalentTo(3))
+		for _, args := range [][]string{nil, {"--direct"}} {
+			Expect(runPluginIn(s.ns, "", "check", args...)).To(pluginExits(1, `UnknownField.*3 errors`))
+		}
+
+		starved.Prism.Flags = briskFlags("--allow-unsupported-karmada")
+		useSetup(starved)
+		for held, user := range users {
+			Eventually(held.field(member1, "data", "from")).Should(Equal("edit"))
+			Expect(user.field(plane.Karmada, "spec", "stage")()).To(Equal("canary"))
+		}
+	})
+})
