@@ -52,6 +52,10 @@ type feed struct {
 	listFailed atomic.Bool
 	// failingSince is nil unless the last request failed.
 	failingSince atomic.Pointer[time.Time]
+	// reread has the next list deliver every object, whatever its version.
+	reread atomic.Bool
+	// interrupt ends the present list and watch.
+	interrupt atomic.Pointer[context.CancelFunc]
 }
 
 var _ cache.ReflectorStore = (*feed)(nil)
@@ -63,13 +67,16 @@ func (f *feed) run(ctx context.Context) {
 	delay := firstRetry
 	for {
 		started := time.Now()
-		err := reflector.ListAndWatchWithContext(ctx)
+		attempt, interrupt := context.WithCancel(ctx)
+		f.interrupt.Store(&interrupt)
+		err := reflector.ListAndWatchWithContext(attempt)
 		f.listing.Lock()
-		if err != nil && ctx.Err() == nil {
+		if err != nil && attempt.Err() == nil {
 			f.fail(err)
 			f.listFailed.Store(true)
 		}
 		f.listing.Unlock()
+		interrupt()
 		if time.Since(started) > lastRetry {
 			delay = firstRetry
 		}
@@ -119,6 +126,11 @@ func (f *feed) Delete(object any) error {
 }
 
 func (f *feed) Replace(objects []any, _ string) error {
+	if f.reread.Swap(false) {
+		for key := range f.known {
+			f.known[key] = ""
+		}
+	}
 	c := change{listed: true}
 	present := make(map[state.Key]bool, len(objects))
 	for _, object := range objects {

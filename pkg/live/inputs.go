@@ -30,7 +30,7 @@ func (s *Source) inputFeeds() []*feed {
 			deliver = configuration(webhooks)
 		}
 		kind := state.Kind{GroupKind: input.GroupKind(), Version: input.Version, Resource: input.Resource}
-		feeds = append(feeds, s.newFeed(kind, deliver))
+		feeds = append(feeds, s.fileByCRD(s.newFeed(kind, deliver)))
 	}
 	return feeds
 }

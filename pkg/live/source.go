@@ -50,6 +50,8 @@ type Source struct {
 	nudges       chan struct{}
 	// fetchable holds each state.Kind of kinds by its group and kind, for other goroutines.
 	fetchable sync.Map
+	// feedsByCRD holds the feed of each kind by the name that its CRD would have.
+	feedsByCRD sync.Map
 
 	running           sync.WaitGroup
 	synced, reachable atomic.Bool

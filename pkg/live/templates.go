@@ -34,7 +34,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	if skipped {
 		return
 	}
-	k.feed = s.templateFeed(kind)
+	k.feed = s.fileByCRD(s.templateFeed(kind))
 	if old != nil && old.feed != nil {
 		old.stop()
 		for key := range old.feed.known {
@@ -79,6 +79,7 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 		unknown, missed = false, false
 		s.update(func(store *state.Store) {
 			s.dropOutdatedCalls(store, c.put)
+			s.rereadChangedKinds(store, c.put)
 			c.apply(store)
 			if c.listed {
 				store.SetKind(synced)

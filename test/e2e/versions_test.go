@@ -137,7 +137,10 @@ var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"
 		for held := range users {
 			Expect(explainWork(member1.Name, held.kind, s.ns, held.name)()).To(explainManifest(ContainSubstring(`"from":"karmada"`)))
 		}
-		Expect(reconcileMetric(prism, "karmada_prism_findings", "reason", finding.UnknownField.Code)()).To(BeEquivalentTo(3))
+		metrics, err := prism.Metrics(ctx)
+		Expect(err).NotTo(HaveOccurred())
+		alerting, _ := metrics.Sum("karmada_prism_findings", "on", "object", "reason", finding.UnknownField.Code)
+		Expect(alerting).To(BeEquivalentTo(3))
 		for _, args := range [][]string{nil, {"--direct"}} {
 			Expect(runPluginIn(s.ns, "", "check", args...)).To(pluginExits(1, `UnknownField.*3 errors`))
 		}
