@@ -24,13 +24,6 @@ groups:
         annotations:
           summary: Objects use fields of a later Karmada than Prism knows, and Prism writes nothing for them.
           description: "In full mode their edits reach no cluster. Upgrade Prism. List them with: kubectl prism check -A"
-      - alert: PrismUnknownFields
-        expr: max by (job, namespace) (karmada_prism_findings{on="object",reason="UnknownField"}) > 0
-        for: 1m
-        labels: {severity: critical}
-        annotations:
-          summary: Objects use fields of a later Karmada than Prism knows, and Prism writes nothing for them.
-          description: "In full mode their edits reach no cluster. Upgrade Prism. List them with: kubectl prism check -A"
   - name: karmada-prism-clusters
     rules:
       - alert: PrismClusterNotReady

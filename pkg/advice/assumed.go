@@ -16,15 +16,15 @@ import (
 // It leaves out those for which its policy has the finding SettingAssumed.
 func Assumptions(in Input) (assumed []string) {
 	holder, t := in.Choice.Holder(), in.Subject.Template
-	if holder == nil {
-		return nil
-	}
 	decides := func(gate karmada.Gate, does bool) {
 		if does && in.Settings.AssumesGate(gate) {
 			assumed = append(assumed, in.Settings.GateAssumption(gate))
 		}
 	}
-	decides(karmada.PropagateDeps, len(in.Listing.Dependencies) > 0)
+	decides(karmada.PropagateDeps, len(in.Listing.Dependencies)+len(in.Decision.Parents) > 0)
+	if holder == nil {
+		return assumed
+	}
 	decides(karmada.PriorityBasedScheduling,
 		holder.Propagation.SchedulePriority != nil && in.Settings.Gates.Enabled(karmada.PriorityBasedScheduling))
 	decides(karmada.MultiplePodTemplatesScheduling, t.Group != "" &&

@@ -8,6 +8,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -22,8 +23,12 @@ func syncedNamespace(r *state.Reader, in Input) finding.List {
 		if !synced || in.Decision.Outcome != bind.Unmatched {
 			return nil
 		}
+		unless := ""
+		if len(in.Copies) == 0 && in.Settings.Assumed.HasAny(karmada.ControllersFlag, karmada.SkippedNamespacesFlag) {
+			unless = ", unless a flag that Prism was not given keeps it from that"
+		}
 		return finding.List{finding.NamespaceSynced.On(t).Says(
-			"No policy selects {object}. Karmada's namespace controller creates it in every member by itself.")}
+			"No policy selects {object}. Karmada's namespace controller creates it in every member by itself%s.", unless)}
 	}
 	var beyond []string
 	for _, cluster := range r.Clusters() {

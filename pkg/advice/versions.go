@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -29,7 +31,7 @@ func (c comparison) differs(has func(karmada.Version) bool) (since karmada.Versi
 }
 
 func (c comparison) on(object finding.Object) finding.Facts {
-	if c.Comparison.Upgrade {
+	if c.Comparison.Upgrade() {
 		return finding.ChangesWithUpgrade.On(object)
 	}
 	return finding.DependsOnVersion.On(object)
@@ -49,15 +51,27 @@ func policyDifferences(r *state.Reader, settings karmada.Settings, p *state.Poli
 		return nil
 	}
 	c := comparison{settings}
-	return slices.Concat(c.zones(r, p), c.priority(p))
+	return slices.Concat(c.zones(r, &p.Meta, clusterChoices(p)), c.priority(p))
 }
 
-func (c comparison) zones(r *state.Reader, p *state.Policy) (findings finding.List) {
+// OnTaintPolicy reports the clusters that a ClusterTaintPolicy reaches on only one of the two versions. t is any template, or nil.
+func OnTaintPolicy(r *state.Reader, settings karmada.Settings, t *state.Template) finding.List {
+	if settings.Comparison.With == 0 || t == nil || t.Group != policyv1alpha1.GroupName || t.Kind != karmada.KindClusterTaintPolicy {
+		return nil
+	}
+	var policy policyv1alpha1.ClusterTaintPolicy
+	if json.Unmarshal(t.JSON, &policy) != nil || policy.Spec.TargetClusters == nil {
+		return nil
+	}
+	return comparison{settings}.zones(r, &t.Meta, []clusterChoice{{affinity: policy.Spec.TargetClusters, field: "spec.targetClusters"}})
+}
+
+func (c comparison) zones(r *state.Reader, p *state.Meta, choices []clusterChoice) (findings finding.List) {
 	since, differs := c.differs(func(v karmada.Version) bool { return v.Behavior().ZoneInNeedsEveryZone })
 	if !differs {
 		return nil
 	}
-	for _, choice := range clusterChoices(p) {
+	for _, choice := range choices {
 		if choice.affinity.FieldSelector == nil {
 			continue
 		}
@@ -92,17 +106,17 @@ func (c comparison) priority(p *state.Policy) finding.List {
 
 // refusedAfterUpgrade asks the next version's schema and webhooks about a stored policy.
 func refusedAfterUpgrade(settings karmada.Settings, p *state.Policy) finding.List {
-	if !settings.Comparison.Upgrade || settings.Comparison.With == settings.Version {
+	next := settings.Comparison.Next
+	if next == 0 || p.Propagation != nil && len(bind.RemovedPurgeMode(settings.Version, p)) > 0 {
 		return nil
 	}
-	next := settings.Comparison.With
 	err := admit.Stored(next, p)
 	if err == nil {
 		return nil
 	}
 	facts := finding.RefusedAfterUpgrade.On(p)
 	if p.Propagation != nil {
-		if old, renamed := oldPurgeMode(next, p.Propagation.Failover); old != "" {
+		if old, renamed := next.RemovedPurgeMode(p.Propagation.Failover); old != "" {
 			return finding.List{facts.At("spec.failover.application.purgeMode").Says(
 				"Karmada %s refuses %s in {field} of {object}, and so every new binding that the policy makes. "+
 					"Write %s, which means the same, before the upgrade.", next, old, renamed)}
@@ -112,25 +126,14 @@ func refusedAfterUpgrade(settings karmada.Settings, p *state.Policy) finding.Lis
 		next, redact.Error(p.Key, err.Error()))}
 }
 
-// oldPurgeMode returns one that a version no longer takes, and its new name.
-func oldPurgeMode(v karmada.Version, failover *policyv1alpha1.FailoverBehavior) (old, renamed policyv1alpha1.PurgeMode) {
-	if v.Behavior().OldPurgeModes || failover == nil || failover.Application == nil {
-		return "", ""
-	}
-	if renamed = karmada.RenamedPurgeModes[failover.Application.PurgeMode]; renamed == "" {
-		return "", ""
-	}
-	return failover.Application.PurgeMode, renamed
-}
-
 // objectAcrossVersions reports what the compared version does differently with an object that is propagated.
 func objectAcrossVersions(in Input) finding.List {
 	if in.Settings.Comparison.With == 0 || in.Subject.Template == nil || in.Decision.Desired == nil {
 		return nil
 	}
 	c := comparison{in.Settings}
-	findings := c.scripts(in)
-	if c.Comparison.Upgrade && in.Decision.Current != nil {
+	findings := slices.Concat(c.scripts(in), c.healthScript(in))
+	if c.Comparison.Upgrade() && in.Decision.Current != nil {
 		findings = slices.Concat(findings, c.fallback(in), c.completions(in), c.unfollowedPurgeMode(in))
 	}
 	return findings
@@ -147,12 +150,24 @@ func (c comparison) scripts(in Input) finding.List {
 			"its replicas are scheduled, and propagateDeps takes its dependencies along. Check that its policy suits that.%s",
 			t.Kind, since, c.shown())}
 	}
-	other := func(v karmada.Version) bool { return slices.Contains(v.Behavior().OtherScripts, t.GroupKind()) }
+	other := func(v karmada.Version) bool { return slices.Contains(v.Behavior().OtherReplicaScripts, t.GroupKind()) }
 	if since, differs := c.differs(other); differs {
 		return finding.List{c.on(t).Says("Karmada %s rewrote the script that counts the replicas and requests of a %s, "+
 			"so {object} may be scheduled differently. Prism has only the later script.%s", since, t.Kind, c.shown())}
 	}
 	return nil
+}
+
+// healthScript matters only where an object's health can move it.
+func (c comparison) healthScript(in Input) finding.List {
+	t, failover := in.Subject.Template, in.Decision.Desired.Spec.Failover
+	since, differs := c.differs(func(v karmada.Version) bool { return slices.Contains(v.Behavior().OtherHealthScripts, t.GroupKind()) })
+	if !differs || failover == nil || failover.Application == nil ||
+		in.Interpreter.Customized(t.GroupVersionKind(), configv1alpha1.InterpreterOperationInterpretHealth) {
+		return nil
+	}
+	return finding.List{c.on(t).Says("Karmada %s changed the script that judges the health of a %s, "+
+		"so application failover may move {object} in other cases than before.%s", since, t.Kind, c.shown())}
 }
 
 func (c comparison) fallback(in Input) finding.List {
@@ -193,12 +208,12 @@ func (c comparison) completions(in Input) finding.List {
 // unfollowedPurgeMode covers a binding that no change of a policy would mend.
 func (c comparison) unfollowedPurgeMode(in Input) finding.List {
 	b, holder := in.Decision.Current, in.Choice.Holder()
-	old, renamed := oldPurgeMode(c.Comparison.With, b.Spec.Failover)
+	old, renamed := c.Comparison.With.RemovedPurgeMode(b.Spec.Failover)
 	if old == "" {
 		return nil
 	}
 	if holder != nil {
-		if inPolicy, _ := oldPurgeMode(c.Comparison.With, holder.Propagation.Failover); inPolicy != "" {
+		if inPolicy, _ := c.Comparison.With.RemovedPurgeMode(holder.Propagation.Failover); inPolicy != "" {
 			return nil
 		}
 	}

@@ -53,7 +53,7 @@ var _ registry.Backend = (*backend)(nil)
 func newBackend(ctx context.Context, config *rest.Config, o Options) (*backend, error) {
 	e := &engine.Engine{Records: plan.Records{Namespace: systemNamespace}}
 	b := &backend{views: views.NewLive(e, state.NewPartialStore()), finder: o.Settings}
-	b.finder.Memory = settings.NewMemory(systemNamespace)
+	b.finder.Memory = settings.NewMemory(systemNamespace, b.finder.Mode)
 	b.found.Store(&settings.Found{})
 	config = rest.CopyConfig(config)
 	config.QPS, config.Burst = qps, burst

@@ -42,6 +42,10 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	if t := subject.Template; t != nil && !t.HasBody() && e.NeedsBody(r, &t.Meta) {
 		return e.awaitBody(r, subject)
 	}
+	if findings := advice.OnTaintPolicy(r, e.Settings, subject.Template); len(findings) > 0 {
+		shown := report.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings))
+		return &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
+	}
 	var reuse memo
 	if previous != nil {
 		reuse = previous.memo
@@ -51,7 +55,6 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 	if missedEdit {
 		result, _ = e.runStages(r, subject, result.memo, true)
 	}
-	result.awaited = result.awaited.after(previous, result)
 	if r.Partial() {
 		r.Need(state.InterpreterRanges()...)
 	}
@@ -129,7 +132,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
 		basis:   shown.Basis,
-		awaited: awaited{finding: advice.Awaited(forAdvice, slices.Concat(findings, refusals))},
+		awaited: advice.Awaited(forAdvice, slices.Concat(findings, refusals)),
 		memo: memo{
 			answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
 			claim: decision.Claim, clusters: schedule.Clusters,

@@ -25,16 +25,10 @@ func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *
 	reports := health.Read(r, health.Input{
 		Settings: e.Settings, Interpreter: e.interpreter(), Records: e.Records,
 		Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
+		Awaited: result.awaited, AskedAt: result.askedAt(),
 	})
-	reported := *result
-	switch due := reported.awaited.at(now); {
-	case due.IsZero():
-	case !now.Before(due):
-		reports.Findings = append(reports.Findings, *reported.awaited.finding)
-	case reports.Recheck.IsZero() || due.Before(reports.Recheck):
-		reports.Recheck = due
-	}
 	reports.Findings = advice.Silence(r, source, reports.Findings)
+	reported := *result
 	reported.Live = !now.IsZero()
 	reported.View = report.WithMembers(result.View, result.basis, report.Members{
 		Copies: result.Copies, Reports: reports, Live: reported.Live, Template: template,
@@ -50,4 +44,12 @@ func (r *Result) WithoutHealth() *Result {
 	quiet := *r
 	quiet.View, quiet.Live = report.WithoutHealth(r.View), false
 	return &quiet
+}
+
+// askedAt is when Karmada was last given something to do for the object, in Unix seconds.
+func (r *Result) askedAt() int64 {
+	if r.Template == nil || r.Policy == nil {
+		return 0
+	}
+	return max(r.Template.WrittenAt, r.Policy.WrittenAt)
 }

@@ -47,7 +47,8 @@ type Result struct {
 	// assumed is the result before withGaps, if that took anything back.
 	assumed *Result
 	basis   report.Basis
-	awaited awaited
+	// awaited is the finding for a write that Karmada has yet to make. It is shown only if the wait lasts.
+	awaited *prism.Finding
 	memo    memo
 }
 

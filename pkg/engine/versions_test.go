@@ -71,15 +71,14 @@ func TestNothingIsCleanedUpAfterAPolicyThatMaySelectByAnUnknownField(t *testing.
 }
 
 func TestWhatKarmadaLeavesUndoneIsAFindingOnceItLasts(t *testing.T) {
-	p := newPlane(t, prism.ModeAssist, webYAML, configYAML)
-	p.apply(pp("p", byName, "propagateDeps: true"))
+	p := newPlane(t, prism.ModeAssist, webYAML, configYAML, pp("p", byName, "propagateDeps: true"))
+	edited := time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)
+	p.rewrite(ppKey("p"), `"metadata":{`, `"metadata":{"creationTimestamp":"2025-01-01T00:00:00Z","managedFields":[
+		{"time":"2026-01-02T00:00:00Z"},{"time":"2026-01-03T00:00:00Z","subresource":"status"}],`)
 	p.configure(func(e *engine.Engine) { e.Settings.Assumed = sets.New(string(karmada.PropagateDeps)) })
 	after := func(wait time.Duration) (status prism.EffectiveBindingStatus) {
-		result, start := p.views.Result(web), time.Now()
-		p.views.Read(func(r *state.Reader) {
-			result, _ = p.views.Engine().AddReports(r, result, start)
-			result, _ = p.views.Engine().AddReports(r, result, start.Add(wait))
-		})
+		result := p.views.Result(web)
+		p.views.Read(func(r *state.Reader) { result, _ = p.views.Engine().AddReports(r, result, edited.Add(wait)) })
 		return result.View.Status
 	}
 	p.Expect(after(59 * time.Second)).NotTo(haveFinding("AwaitingKarmada"))
@@ -100,4 +99,35 @@ func TestAnOldPurgeModeStillDeletesTheOldCopyFirst(t *testing.T) {
 		p.converge()
 		p.Expect(p.works(web)).To(HaveLen(left), mode)
 	}
+}
+
+func TestAnUnknownValueInABindingHoldsItsObject(t *testing.T) {
+	for field, with := range map[string][2]string{
+		"spec.conflictResolution":                 {`"conflictResolution":"Abort"`, `"conflictResolution":"Adopt"`},
+		"spec.gracefulEvictionTasks[0].purgeMode": {`"spec":{`, `"spec":{"gracefulEvictionTasks":[{"purgeMode":"Staged"}],`},
+		"spec.placement.replicaScheduling.replicaSchedulingType": {
+			`"placement":{`, `"placement":{"replicaScheduling":{"replicaSchedulingType":"Staged"},`,
+		},
+	} {
+		p := newPlane(t, prism.ModeFull, pp("p", byName, ""), webYAML)
+		p.converge()
+		p.rewrite(state.BindingKeyFor(web, "ns"), with[0], with[1])
+		p.Expect(p.status(web)).To(And(haveFinding("UnknownField", field), HaveField("Actions", BeEmpty())))
+	}
+}
+
+func TestAPolicyThatAnEarlierVersionStoredMakesNoNewBinding(t *testing.T) {
+	p := newPlane(t, prism.ModeFull, pp("p", byKind, "propagateDeps: true, failover: {application: {decisionConditions: {}}}"), webYAML)
+	p.rewrite(ppKey("p"), "Gracefully", "Graciously")
+	p.configure(func(e *engine.Engine) { e.Settings.Version = 18 })
+	p.converge()
+	p.Expect(p.match("p")).NotTo(haveFinding("PurgeModeRemoved"))
+
+	p.configure(func(e *engine.Engine) { e.Settings.Version = 19 })
+	late := state.Key{Group: web.Group, Kind: web.Kind, Namespace: "ns", Name: "late"}
+	p.apply(strings.Replace(webYAML, "name: web", "name: late", 1), strings.Replace(webYAML, "nginx:1", "nginx:2", 1))
+	p.converge()
+	p.Expect(p.match("p")).To(haveFinding("PurgeModeRemoved", "Write Gracefully"))
+	p.Expect(p.status(late)).To(And(HaveField("State", prism.StateBlocked), haveFinding("PurgeModeRemoved")))
+	p.Expect(p.works(web)[0].Manifest.Text()).To(ContainSubstring("nginx:2"))
 }

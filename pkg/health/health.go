@@ -24,6 +24,9 @@ type Input struct {
 	Template    *state.Meta
 	Binding     *state.Binding
 	Copies      []works.Copy
+	// Awaited is the finding for a write that Karmada has yet to make, or nil. It was asked for at AskedAt, in Unix seconds.
+	Awaited *prism.Finding
+	AskedAt int64
 	// Now is zero where no member reports, as offline and in a preview. There is then no health.
 	Now time.Time
 }
@@ -56,8 +59,15 @@ func Read(r *state.Reader, in Input) Reports {
 	for i := range in.Copies {
 		copies[i] = x.copy(&in.Copies[i])
 	}
-	return Reports{Copies: copies, Findings: x.findings.List(), Recheck: x.recheck}
+	findings := x.findings.List()
+	if x.live() && in.Awaited != nil && !x.before(in.AskedAt, patience) {
+		findings = append(findings, *in.Awaited)
+	}
+	return Reports{Copies: copies, Findings: findings, Recheck: x.recheck}
 }
+
+// patience is how long Karmada may take to act on an object. It looks for new kinds twice in that time.
+const patience = time.Minute
 
 // reading collects what one object's copies have in common.
 type reading struct {

@@ -39,10 +39,12 @@ type Behavior struct {
 	// kind which is not served, as a wildcard does: those before v1.16.2.
 	KeepsWildcardPolicies bool
 
-	// MissingScripts are the kinds that have no bundled script. For OtherScripts, the bundled script
-	// that counts replicas is not Linked's.
-	MissingScripts, OtherScripts []schema.GroupKind
+	// MissingScripts are the kinds that have no bundled script. For the others, the bundled script that
+	// counts replicas or judges health is not Linked's.
+	MissingScripts, OtherReplicaScripts, OtherHealthScripts []schema.GroupKind
 }
+
+var flink = schema.GroupKind{Group: "flink.apache.org", Kind: "FlinkDeployment"}
 
 var behaviors = map[Version]Behavior{
 	19: {},
@@ -60,6 +62,8 @@ var behaviors = map[Version]Behavior{
 
 		ZoneInNeedsEveryZone: true, RescheduleKeepsTerm: true, OmitsComponentShares: true,
 		CompletionsByPosition: true,
+
+		OtherHealthScripts: []schema.GroupKind{flink},
 	},
 	16: {
 		alphaGates:    []Gate{PriorityBasedScheduling, features.ControllerPriorityQueue},
@@ -71,8 +75,9 @@ var behaviors = map[Version]Behavior{
 		CompletionsByPosition: true, RevisesOnlyWithReplicas: true, AttachesWithoutPreserve: true,
 		KeepsWildcardPolicies: true,
 
-		MissingScripts: []schema.GroupKind{{Group: "ray.io", Kind: "RayService"}},
-		OtherScripts:   []schema.GroupKind{{Group: "flink.apache.org", Kind: "FlinkDeployment"}},
+		MissingScripts:      []schema.GroupKind{{Group: "ray.io", Kind: "RayService"}},
+		OtherReplicaScripts: []schema.GroupKind{flink},
+		OtherHealthScripts:  []schema.GroupKind{flink, {Group: "argoproj.io", Kind: "Workflow"}},
 	},
 }
 

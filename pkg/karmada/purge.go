@@ -27,3 +27,14 @@ func KeptClusters(spec workv1alpha2.ResourceBindingSpec) sets.Set[string] {
 	spec.GracefulEvictionTasks = slices.DeleteFunc(slices.Clone(spec.GracefulEvictionTasks), PurgesDirectly)
 	return helper.ObtainBindingSpecExistingClusters(spec)
 }
+
+// RemovedPurgeMode returns the one in a failover that the version no longer takes, and its new name. Both are empty if there is none.
+func (v Version) RemovedPurgeMode(failover *policyv1alpha1.FailoverBehavior) (old, renamed policyv1alpha1.PurgeMode) {
+	if v.Behavior().OldPurgeModes || failover == nil || failover.Application == nil {
+		return "", ""
+	}
+	if renamed = RenamedPurgeModes[failover.Application.PurgeMode]; renamed == "" {
+		return "", ""
+	}
+	return failover.Application.PurgeMode, renamed
+}

@@ -23,7 +23,7 @@ func (v Version) OverrideSchema() apiextensions.JSONSchemaProps {
 
 type props = apiextensions.JSONSchemaProps
 
-const applicationPurgeMode = "ApplicationFailoverBehavior.PurgeMode"
+const applicationPurgeMode, taskPurgeMode = "ApplicationFailoverBehavior.PurgeMode", "GracefulEvictionTask.PurgeMode"
 
 // markers holds what Karmada's CRDs say beyond its Go types, by type and field.
 // Karmada's module embeds no CRD, so an installed program has none to read. A
@@ -38,7 +38,9 @@ var markers = map[string]props{
 	"DecisionConditions.TolerationSeconds": {Default: fallback(int64(300))},
 
 	applicationPurgeMode: {Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully Never")},
+	taskPurgeMode:        {Enum: oneOf("Directly Gracefully Never")},
 
+	"ResourceBindingSpec.ConflictResolution":              {Enum: oneOf("Abort Overwrite")},
 	"ClusterFailoverBehavior.PurgeMode":                   {Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully")},
 	"ClusterAffinityTerm.AffinityName":                    {MinLength: ptr.To[int64](1), MaxLength: ptr.To[int64](32)},
 	"OverflowClusterAffinity.AffinityName":                {MinLength: ptr.To[int64](1), MaxLength: ptr.To[int64](32)},
@@ -75,7 +77,7 @@ func oneOf(words string) (values []apiextensions.JSON) {
 // markersOf returns those of a field, named by its type and its own name.
 func (b Behavior) markersOf(field string) props {
 	s := markers[field]
-	if field == applicationPurgeMode && b.OldPurgeModes {
+	if (field == applicationPurgeMode || field == taskPurgeMode) && b.OldPurgeModes {
 		s.Enum = slices.Concat(s.Enum, oneOf("Immediately Graciously"))
 	}
 	return s

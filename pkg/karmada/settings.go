@@ -27,9 +27,12 @@ type Settings struct {
 // Comparison is a version to hold objects against. The zero value is none.
 type Comparison struct {
 	With Version
-	// Upgrade is set if Karmada is about to be moved to it.
-	Upgrade bool
+	// Next is the version that the user asks about, or zero. It is With, unless nothing told which version runs now.
+	Next Version
 }
+
+// Upgrade reports whether Karmada is about to be moved from the version that runs to With.
+func (c Comparison) Upgrade() bool { return c.Next != 0 && c.Next == c.With }
 
 // Compared returns the settings that the same flags give on the version of the comparison.
 func (s Settings) Compared() Settings {

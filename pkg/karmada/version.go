@@ -51,7 +51,7 @@ func VersionOf(crd []byte) (v Version, because string) {
 	purgeModes := spec.Get("failover.properties.application.properties.purgeMode.enum")
 	switch {
 	case purgeModes.Exists() && !purgeModes.Get(`#(=="Graciously")`).Exists():
-		return 19, "has lost the purgeMode Graciously"
+		return 19, "has lost the purgeMode Graciously, as in v1.19 and later"
 	case spec.Get("placement.properties.clusterAffinities.items.properties.overflowAffinities").Exists():
 		return 18, "has overflowAffinities"
 	case spec.Get("workloadAffinityGroups").Exists():

@@ -100,6 +100,14 @@ func TestCheckListsWhatTheNextVersionWouldDo(t *testing.T) {
 	g.Expect(run(t, snapshotOn("", files), check+"v1.19")).To(exits(1, "1 error, 1 warning"), "a snapshot without a version is of v1.18")
 }
 
+func TestATaintPolicyIsComparedAcrossVersionsToo(t *testing.T) {
+	files := zonedClusters + webPolicy("placement: {}") + `---
+{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterTaintPolicy, metadata: {name: down},
+  spec: {taints: [{key: down, effect: NoSchedule}], targetClusters: ` + inZoneA + `}}`
+	NewWithT(t).Expect(run(t, files, "check --offline -f - --karmada-version=v1.18")).
+		To(exits(0, "DependsOnVersion  ClusterTaintPolicy down", "selects wide only", "0 errors, 0 warnings, 1 info"))
+}
+
 func TestAKindIsAWorkloadOnlyWhereItsScriptIsBundled(t *testing.T) {
 	g := NewWithT(t)
 	files := cluster + policy("p", selecting("ray.io/v1", "RayService")+"\n  placement: {}") + `---
@@ -115,6 +123,7 @@ func TestAnAnswerNamesOnlyTheDefaultsThatItRestsOn(t *testing.T) {
 	g := NewWithT(t)
 	const explain = "explain deploy/storefront --offline -f EXAMPLES"
 	g.Expect(run(t, "", explain)).To(exits(0, "Assumed: The feature gate PropagateDeps is taken to be on"))
+	g.Expect(run(t, "", "explain cm/storefront-settings --offline -f EXAMPLES")).To(exits(0, "Assumed: The feature gate PropagateDeps"))
 	g.Expect(run(t, "", explain+" --feature-gates=PropagateDeps=true").Out).NotTo(ContainSubstring("Assumed"))
 	g.Expect(run(t, cluster+webPolicy("placement: {}"), "check --offline -f -").Out).To(HavePrefix("No findings"))
 

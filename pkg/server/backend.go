@@ -52,7 +52,7 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 	if err != nil {
 		return nil, err
 	}
-	b.finder = settings.Finder{Given: o.given, Mode: o.reconcile.Mode, Deployed: deployed, Memory: settings.NewMemory(o.systemNamespace)}
+	b.finder = settings.Finder{Given: o.given, Mode: o.reconcile.Mode, Deployed: deployed, Memory: settings.NewMemory(o.systemNamespace, o.reconcile.Mode)}
 	if b.records, err = corev1client.NewForConfig(karmada); err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func shownBy(b *state.Binding, show func(setting, by string)) {
 }
 
 func sentence(b *state.Binding, by string) string {
-	return fmt.Sprintf("%s was seen with %s, which Karmada writes only with this on.", b.Key, by)
+	return fmt.Sprintf("%s was seen with %s, which is written only with this on.", b.Key, by)
 }
 
 // weigh takes evidence where nobody has stated a value, and otherwise holds it against that value.

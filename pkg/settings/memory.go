@@ -23,6 +23,8 @@ import (
 type Memory struct {
 	// Record is the ConfigMap that outlasts the process. It has the evidence by each setting's name.
 	Record state.Key
+	// full is set if Prism writes the bindings, so that only an eviction is surely Karmada's doing.
+	full bool
 
 	mu sync.Mutex
 	// seen is the evidence since the last recall. unsaved is what has counted, and is not in the record yet.
@@ -30,8 +32,11 @@ type Memory struct {
 }
 
 // NewMemory returns one whose record is in Prism's namespace.
-func NewMemory(namespace string) *Memory {
-	return &Memory{Record: plan.Records{Namespace: namespace}.Settings(), seen: map[string]string{}, unsaved: map[string]string{}}
+func NewMemory(namespace string, mode plan.Mode) *Memory {
+	return &Memory{
+		Record: plan.Records{Namespace: namespace}.Settings(), full: mode.Full(),
+		seen: map[string]string{}, unsaved: map[string]string{},
+	}
 }
 
 // See notes what a binding shows of the settings that are assumed, and reports whether it showed any.
@@ -62,6 +67,7 @@ func (m *Memory) recall(r *state.Reader, all values, version karmada.Version) {
 		case byDefault[name] != "false":
 		case saved[name] != "":
 			delete(m.unsaved, name)
+		case m.full && name != string(karmada.Failover) && name != karmada.EvictionFlag:
 		case v.Source == prism.SourceEvidence:
 			m.unsaved[name] = v.Message
 		case v.Source == prism.SourceDefault && m.seen[name] != "":

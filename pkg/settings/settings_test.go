@@ -117,7 +117,7 @@ func TestALaterKarmadaKeepsTheModeAndAnEarlierOneDoesNot(t *testing.T) {
 
 func TestABriefEvictionIsRememberedUntilItsRecordIsDeleted(t *testing.T) {
 	g, client := NewWithT(t), fake.NewClientset()
-	f := &Finder{Memory: NewMemory("prism")}
+	f := &Finder{Memory: NewMemory("prism", full)}
 	evicting := binding(t, "gracefulEvictionTasks: [{fromCluster: m1, producer: TaintManager}]")
 	g.Expect(f.Memory.See(evicting, find(t, f).Settings)).To(BeTrue())
 	g.Expect(find(t, f).Settings.Evicts()).To(BeTrue())
@@ -128,7 +128,7 @@ func TestABriefEvictionIsRememberedUntilItsRecordIsDeleted(t *testing.T) {
 	record := statetest.Object[*state.Template](t,
 		`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: prism, name: %s}, data: {Failover: %q, %s: %q}}`,
 		saved.Name, saved.Data["Failover"], karmada.EvictionFlag, saved.Data[karmada.EvictionFlag])
-	restarted := &Finder{Memory: NewMemory("prism")}
+	restarted := &Finder{Memory: NewMemory("prism", full)}
 	g.Expect(find(t, restarted, record)).To(And(
 		published("Failover", "true", prism.SourceEvidence), published(karmada.EvictionFlag, "true", prism.SourceEvidence)))
 	restarted.Given = map[string]string{karmada.GatesFlag: "Failover=false"}
@@ -139,4 +139,13 @@ func TestABriefEvictionIsRememberedUntilItsRecordIsDeleted(t *testing.T) {
 	g.Expect(f.Memory.Save(t.Context(), client.CoreV1())).To(Succeed())
 	g.Expect(client.Actions()).To(BeEmpty())
 	g.Expect(find(t, f)).To(published("Failover", "false", prism.SourceDefault))
+}
+
+func TestWhatPrismMayHaveWrittenItselfIsNotRemembered(t *testing.T) {
+	grouped := binding(t, "workloadAffinityGroups: {affinityGroup: a}")
+	for mode, remembered := range map[prism.Mode]bool{prism.ModeAssist: true, prism.ModeFull: false} {
+		g, f := NewWithT(t), &Finder{Memory: NewMemory("prism", plan.Mode{Name: mode})}
+		g.Expect(find(t, f, grouped).Settings.Gates.Enabled(karmada.WorkloadAffinity)).To(BeTrue())
+		g.Expect(find(t, f).Settings.Gates.Enabled(karmada.WorkloadAffinity)).To(Equal(remembered))
+	}
 }

@@ -25,13 +25,13 @@ func (all values) findVersion(r *state.Reader, next karmada.Version) (karmada.Ve
 	}
 	version, _ := karmada.ParseVersion(v.Value)
 	if v.Source != prism.SourceDefault {
-		return version, karmada.Comparison{With: next, Upgrade: next != 0}
+		return version, karmada.Comparison{With: next, Next: next}
 	}
 	// Nothing says which version runs now, so it may be any.
 	if next != 0 {
 		version, v.Value, v.Source = next, next.String(), prism.SourceFlag
 	}
-	return version, karmada.Comparison{With: karmada.Oldest}
+	return version, karmada.Comparison{With: karmada.Oldest, Next: next}
 }
 
 // doubt says why any answer may be wrong on a version, if there is a reason. A later version than Prism

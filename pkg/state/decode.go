@@ -49,7 +49,7 @@ func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
 	input, _ := karmada.InputKindOf(m.GroupKind())
 	switch input.Kind {
 	case karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy:
-		return decodePropagationPolicy(m, doc)
+		return decodePropagationPolicy(m, doc, managedFields)
 	case karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy:
 		return decodeOverridePolicy(m, doc)
 	case karmada.KindResourceBinding, karmada.KindClusterResourceBinding:
@@ -59,11 +59,11 @@ func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
 	case karmada.KindCluster:
 		return decodeCluster(m, doc)
 	}
-	return decodeTemplate(m, doc)
+	return decodeTemplate(m, doc, managedFields)
 }
 
-func decodePropagationPolicy(m Meta, doc document) (Object, error) {
-	p := &Policy{Meta: m, Propagation: &policyv1alpha1.PropagationSpec{}}
+func decodePropagationPolicy(m Meta, doc document, managedFields string) (Object, error) {
+	p := &Policy{Meta: m, Propagation: &policyv1alpha1.PropagationSpec{}, WrittenAt: writtenAt(m, managedFields)}
 	err := doc.into("spec", p.Propagation)
 	p.Unknown = karmada.UnknownFields[policyv1alpha1.PropagationSpec](doc.get("spec"))
 	p.shareTexts()
@@ -90,10 +90,11 @@ func decodeBinding(m Meta, doc document) (Object, error) {
 	if raw := doc.get("spec"); raw != "" && raw != "null" && raw[0] != '{' {
 		return nil, errors.New("spec: it must be an object")
 	}
-	hasUnknown, specErr := unmarshalKnown("spec", spec.without("placement").JSON(), &b.Spec)
+	rest := spec.without("placement").JSON()
+	specErr := unmarshal("spec", rest, &b.Spec)
 	placement, placementErr := placements.get(spec.get("placement"))
 	b.Spec.Placement = placement.Placement
-	if hasUnknown || placement.hasUnknown {
+	if placement.hasUnknown || len(karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](string(rest))) > 0 {
 		b.WholeSpec = strings.Clone(doc.get("spec"))
 		b.Unknown = karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](b.WholeSpec)
 	}

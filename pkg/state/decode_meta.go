@@ -75,3 +75,14 @@ func decodeEntries(object gjson.Result) (_ entries.Set, err error) {
 	}
 	return entries.New(list...), err
 }
+
+// writtenAt returns when anything but an object's status was last written, in Unix seconds.
+func writtenAt(m Meta, managedFields string) int64 {
+	last := m.Created.Unix()
+	for _, entry := range gjson.Parse(managedFields).ForEach {
+		if !entry.Get("subresource").Exists() {
+			last = max(last, entry.Get("time").Time().Unix())
+		}
+	}
+	return last
+}

@@ -27,15 +27,6 @@ func unmarshal(field string, text []byte, target any) error {
 	return err
 }
 
-// unmarshalKnown also reports whether the text has fields that the target lacks.
-func unmarshalKnown[T any](field string, text []byte, target *T) (hasUnknown bool, err error) {
-	if jsonv2.Unmarshal(text, target, LenientJSON, jsonv2.RejectUnknownMembers(true)) == nil {
-		return false, nil
-	}
-	*target = *new(T)
-	return true, unmarshal(field, text, target)
-}
-
 // sorted returns valid JSON in one spelling, with its keys in order.
 func sorted(text []byte) ([]byte, error) {
 	value := jsontext.Value(text)

@@ -59,6 +59,8 @@ type Template struct {
 
 	// ChangedAt is the resource version at which userContent was first seen.
 	ChangedAt uint64
+	// WrittenAt is when anything but its status was last written, in Unix seconds.
+	WrittenAt int64
 	// userContent is a digest of what users write: all but the status and Karmada's own keys.
 	userContent [16]byte
 }
@@ -74,6 +76,8 @@ type Policy struct {
 	ChangedAt uint64
 	// Changed is false while that is the only generation that the store has seen.
 	Changed bool
+	// WrittenAt is when it was last written, in Unix seconds.
+	WrittenAt int64
 	// FormerPriority is the priority of the generation before, if the store saw it.
 	FormerPriority int32
 	// Unknown is what the spec has beyond Prism's types.

@@ -8,6 +8,8 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"k8s.io/utils/lru"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // decoded remembers recent values by their JSON, so that objects share those that they have in common.
@@ -43,12 +45,13 @@ var finalizerLists = newDecoded(func(text []byte) (list []string, err error) {
 
 type placement struct {
 	*policyv1alpha1.Placement
-	// hasUnknown is set if the JSON has fields that the type lacks.
+	// hasUnknown is set if the JSON has fields or values that the type lacks.
 	hasUnknown bool
 }
 
 var placements = newDecoded(func(text []byte) (p placement, err error) {
-	p.hasUnknown, err = unmarshalKnown("spec.placement", text, &p.Placement)
+	p.hasUnknown = len(karmada.UnknownFields[policyv1alpha1.Placement](string(text))) > 0
+	err = unmarshal("spec.placement", text, &p.Placement)
 	return p, err
 })
 

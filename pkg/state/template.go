@@ -13,14 +13,16 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
-func decodeTemplate(m Meta, doc document) (*Template, error) {
+func decodeTemplate(m Meta, doc document, managedFields string) (*Template, error) {
 	metadata := field{"metadata", string(split(doc.get("metadata")).without("managedFields").JSON())}
 	// One spelling makes the digests independent of the source's.
 	text, err := sorted(append(doc.without("metadata"), metadata).JSON())
 	if err != nil {
 		return nil, err
 	}
-	return newTemplate(m, split(string(text))), nil
+	t := newTemplate(m, split(string(text)))
+	t.WrittenAt = writtenAt(m, managedFields)
+	return t, nil
 }
 
 // newTemplate takes fields whose keys are sorted at every depth.
@@ -64,6 +66,6 @@ func (t *Template) WithMetadata(m Meta) *Template {
 		metadata = metadata.with("generation", strconv.FormatInt(m.Generation, 10))
 	}
 	changed := newTemplate(m, fields.with("metadata", string(metadata.JSON())))
-	changed.EditedAt, changed.Edited, changed.ChangedAt = t.EditedAt, t.Edited, t.ChangedAt
+	changed.EditedAt, changed.Edited, changed.ChangedAt, changed.WrittenAt = t.EditedAt, t.Edited, t.ChangedAt, t.WrittenAt
 	return changed
 }

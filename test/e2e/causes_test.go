@@ -102,8 +102,15 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 
 		web.binding().patch(`{"spec":{"gracefulEvictionTasks":null}}`)
 		expectGone(member1, web)
-		Eventually(web.view).Should(explainFinding(finding.OnFallbackTerm, `"backup"`, `"primary"`, "another affinityName"))
-		s.policy(placing{name: "web", selects: byName(web), spec: terms("standby")})
+		if plane.Version < "v1.19" {
+			Eventually(web.view).Should(explainFinding(finding.OnFallbackTerm, `"backup"`, `"primary"`, "another affinityName"))
+			s.policy(placing{name: "web", selects: byName(web), spec: terms("standby")})
+		} else {
+			Eventually(web.view).Should(explainFinding(finding.OnFallbackTerm, `"backup"`, `"primary"`, "use a WorkloadRebalancer"))
+			web.awaitNextSecondOfSchedule()
+			applyYAML("", explainObject("apps.karmada.io/v1alpha1", "WorkloadRebalancer", s.ns,
+				"spec: {workloads: [{apiVersion: apps/v1, kind: Deployment, name: web, namespace: "+s.ns+"}]}"))
+		}
 		expectIn(member1, web)
 	})
 

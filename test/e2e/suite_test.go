@@ -79,6 +79,11 @@ var _ = BeforeSuite(func(starting SpecContext) {
 	kubeClient, karmadaClient = plane.Karmada.Kube, plane.Client
 	member1, member2 = plane.Members[0], plane.Members[1]
 	prismClient = prismclientset.NewForConfigOrDie(plane.Karmada.Config).PrismV1alpha1()
+	if plane.Version == "v1.16" {
+		releasing, stop := context.WithCancel(ctx)
+		DeferCleanup(stop)
+		go releaseWildcardPolicies(releasing)
+	}
 })
 
 // usePrism has Prism run in a mode with exactly these extra flags, and the controller manager as that mode needs.

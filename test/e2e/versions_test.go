@@ -1,12 +1,17 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -26,6 +31,47 @@ func (t thing) shownOn() (clusters string, err error) {
 		}
 	}
 	return clusters, err
+}
+
+func (t thing) lastScheduled() (any, error) {
+	return t.binding().field(plane.Karmada, "status", "lastScheduledTime")()
+}
+
+func thisSecond() string { return time.Now().UTC().Format(time.RFC3339) }
+
+// awaitNextSecondOfSchedule returns the time of the last schedule, once a request to reschedule would be later than that.
+func (t thing) awaitNextSecondOfSchedule() any {
+	GinkgoHelper()
+	last, err := t.lastScheduled()
+	Expect(last, err).NotTo(BeNil())
+	Eventually(thisSecond).ShouldNot(Equal(last))
+	return last
+}
+
+// releaseWildcardPolicies does until ctx ends what the finding DeletionBlocked asks for on v1.16.0.
+func releaseWildcardPolicies(ctx context.Context) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		for _, kind := range []string{"PropagationPolicy", "ClusterPropagationPolicy"} {
+			all := thing{apiVersion: "policy.karmada.io/v1alpha1", kind: kind}
+			list, err := all.client(plane.Karmada).List(ctx, metav1.ListOptions{})
+			if err != nil {
+				continue // Some specs stop the API server.
+			}
+			for _, p := range list.Items {
+				// Karmada first gets the time to release what the policy's other selectors hold.
+				if deleted := p.GetDeletionTimestamp(); deleted != nil && time.Since(deleted.Time) > 3*time.Second && hasWildcard(p) {
+					_ = thing{all.apiVersion, kind, p.GetNamespace(), p.GetName()}.tryPatch(ctx, `{"metadata":{"finalizers":null}}`)
+				}
+			}
+		}
+	}, time.Second)
+}
+
+func hasWildcard(policy unstructured.Unstructured) bool {
+	selectors, _, _ := unstructured.NestedSlice(policy.Object, "spec", "resourceSelectors")
+	return slices.ContainsFunc(selectors, func(s any) bool {
+		return slices.Contains([]any{"*", ""}, s.(tree)["kind"]) || slices.Contains([]any{"*", ""}, s.(tree)["apiVersion"])
+	})
 }
 
 // withoutScheduler makes a change, and returns where Prism expects the objects while nothing has placed them.
@@ -85,18 +131,14 @@ var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"
 		label(true)
 		Eventually(web.view).Should(showFinding(finding.OnFallbackTerm.Code))
 
-		lastScheduled := web.binding().field(plane.Karmada, "status", "lastScheduledTime")
-		before, err := lastScheduled()
-		Expect(err).NotTo(HaveOccurred())
-		asked := func() string { return time.Now().UTC().Format(time.RFC3339) }
-		Eventually(asked).ShouldNot(Equal(before))
+		before := web.awaitNextSecondOfSchedule()
 		predicted := withoutScheduler(func() {
-			web.binding().patch(`{"spec":{"rescheduleTriggeredAt":%q}}`, asked())
+			web.binding().patch(`{"spec":{"rescheduleTriggeredAt":%q}}`, thisSecond())
 			// Both are writes to the binding, so a view that shows the second has seen the first.
 			web.binding().patch(`{"spec":{"conflictResolution":"Overwrite"}}`)
 			Eventually(web.view).Should(HaveField("Actions", ContainElement(HaveField("Type", "UpdateBinding"))))
 		}, web)
-		Eventually(lastScheduled).ShouldNot(Equal(before))
+		Eventually(web.lastScheduled).ShouldNot(Equal(before))
 		Eventually(web.scheduledOn).Should(Equal(predicted[web]))
 	})
 

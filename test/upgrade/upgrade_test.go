@@ -41,10 +41,12 @@ func TestAnUpgradeOfKarmadaIsNoOutage(t *testing.T) {
 	out, err := kubectl("prism check -A --karmada-version=v1.19")
 	g.Expect(err).To(HaveOccurred())
 	g.Expect(out).To(MatchRegexp(`(?s)RefusedAfterUpgrade +PropagationPolicy shop/old.*1 error`))
-	g.Expect(plane.Karmada.Delete(ctx, namespace, graciously)).To(Succeed())
 
 	f.whileEditing(t, "the upgrade", objects, func(ctx context.Context) error { return plane.UpgradeKarmada(ctx) })
 	g.Eventually(kubectl).WithArguments("get effectivesetting karmada-version -o jsonpath={.status.value}").Should(Equal("v1.19"))
+	out, _ = kubectl("prism check -A")
+	g.Expect(out).To(MatchRegexp(`(?s)PurgeModeRemoved +PropagationPolicy shop/old.*1 error`))
+	g.Expect(kubectl("delete pp old -n shop")).Error().NotTo(HaveOccurred())
 	g.Expect(plane.Karmada.Apply(ctx, namespace, graciously)).To(MatchError(ContainSubstring("Graciously")))
 	g.Eventually(kubectl).WithArguments("prism check -A --fail-on=warning").ShouldNot(BeEmpty())
 

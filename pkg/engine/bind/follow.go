@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"reflect"
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
@@ -12,6 +13,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -29,6 +31,12 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 			"{object} cannot be applied: %v.", err))
 	}
 
+	// The API server lets a binding keep a value that it has, and refuses to give it one.
+	if refused := RemovedPurgeMode(in.Settings.Version, holder); len(refused) > 0 &&
+		(d.Current == nil || !reflect.DeepEqual(d.Current.Spec.Failover, next.Spec.Failover)) {
+		d.Outcome, d.Frozen = Blocked, true
+		return d.Reporting(refused[0])
+	}
 	w := plan.ByKarmada(plan.UpdateBinding, "follow %s", holder.Key)
 	next.SetClaim(holder.NewClaim())
 	if in.Choice.ByWildcard() {
@@ -79,6 +87,17 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 	}
 	d.Draft = d.Edit(w, next)
 	return d
+}
+
+// RemovedPurgeMode reports a propagation policy that an earlier version stored, and whose new bindings this one refuses.
+func RemovedPurgeMode(version karmada.Version, p *state.Policy) finding.List {
+	old, renamed := version.RemovedPurgeMode(p.Propagation.Failover)
+	if old == "" {
+		return nil
+	}
+	return finding.List{finding.PurgeModeRemoved.On(p).At("spec.failover.application.purgeMode").Says(
+		"Karmada %s refuses %s in {field} of {object}, and so every new binding that the policy makes. "+
+			"Write %s, which means the same.", version, old, renamed)}
 }
 
 // protectedInHandover leaves out an edit of the holder's own placement, which

@@ -104,7 +104,7 @@ func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *
 	for _, p := range near.others {
 		c.Misses = append(c.Misses, misses(r, p, t)...)
 	}
-	skipped, wildcardsReach := whySkipped(settings.Skips, t)
+	skipped, wildcardsReach := whySkipped(settings, t)
 	if skipped != "" {
 		c.Fits = slices.Clone(c.Fits)
 		// An object that Karmada took before the flag changed is not a wildcard's to take or drop.

@@ -17,7 +17,8 @@ import (
 
 // whySkipped says why Karmada's detector ignores an object, if it does, and
 // whether wildcards reach it all the same.
-func whySkipped(skips karmada.Skips, t *state.Meta) (why string, wildcardsReach bool) {
+func whySkipped(settings karmada.Settings, t *state.Meta) (why string, wildcardsReach bool) {
+	skips := settings.Skips
 	if why := skips.API(t.GroupVersionKind()); why != "" {
 		return why, false
 	}
@@ -31,8 +32,12 @@ func whySkipped(skips karmada.Skips, t *state.Meta) (why string, wildcardsReach 
 		return fmt.Sprintf("its label %s=%s hands it to another controller; remove the label to let policies select it", util.ResourceTemplateClaimedByLabel, owner), false
 	}
 	if pattern, ok := skips.Namespace(t.Namespace); ok {
-		return fmt.Sprintf("namespace %q matches %q in --skipped-propagating-namespaces; change that flag on karmada-controller-manager and Prism, "+
-			"or for a wildcard selector, add the namespace to Prism's --wildcard-namespaces", t.Namespace, pattern), skips.WildcardsReach(t.Namespace)
+		assumed := ""
+		if settings.Assumed.Has(karmada.SkippedNamespacesFlag) {
+			assumed = ", if that has its default, as Prism assumes"
+		}
+		return fmt.Sprintf("namespace %q matches %q in --skipped-propagating-namespaces%s; change that flag on karmada-controller-manager and Prism, "+
+			"or for a wildcard selector, add the namespace to Prism's --wildcard-namespaces", t.Namespace, pattern, assumed), skips.WildcardsReach(t.Namespace)
 	}
 	return "", true
 }

@@ -98,10 +98,19 @@ func AwaitingBody(subject state.Subject, choice *match.Choice) Report {
 	return report
 }
 
+// NotPropagated reports on one of Karmada's own objects, which is shown only for its findings.
+func NotPropagated(subject state.Subject, findings finding.List) Report {
+	return bare(subject.Meta(), prism.StateSkipped, findings)
+}
+
 func unknown(source *state.Meta, why prism.Finding) Report {
-	view, standing := newView(source), standing{state: prism.StateUnknown}
+	return bare(source, prism.StateUnknown, finding.List{why})
+}
+
+func bare(source *state.Meta, only prism.State, findings finding.List) Report {
+	view, standing := newView(source), standing{state: only}
 	s := &view.Status
-	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, nil, nil), finding.List{why}
+	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, nil, nil), findings
 	return Report{View: view, Basis: Basis{Source: source, standing: standing, findings: s.Findings}}
 }
 
