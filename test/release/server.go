@@ -46,10 +46,32 @@ func (s *Server) Start(ctx context.Context, flags ...string) error {
 		s.AwaitAnnotation(ctx, "clusterresourcebinding/shop-reader-clusterrole", "policy"))
 }
 
+// Restart runs Prism again, with these flags alone.
+func (s *Server) Restart(ctx context.Context, flags ...string) error {
+	return s.Prism.RestartWith(ctx, controlplane.PrismOptions{Mode: controlplane.Assist, Flags: flags})
+}
+
+// Kubectl runs kubectl on the control plane, for its effect.
+func (s *Server) Kubectl(ctx context.Context, args ...string) error {
+	_, err := s.Plane.Karmada.Kubectl(ctx, args...)
+	return err
+}
+
+// Narrow makes a policy that selects one object by name select none.
+func (s *Server) Narrow(ctx context.Context, namespace, policy string) error {
+	const patch = `[{"op":"replace","path":"/spec/resourceSelectors/0/name","value":"nothing"}]`
+	return s.Kubectl(ctx, "patch", policy, "-n", namespace, "--type=json", "-p", patch)
+}
+
 // AwaitAnnotation waits until a binding of the scene has one of Prism's annotations.
 func (s *Server) AwaitAnnotation(ctx context.Context, binding, name string) error {
+	return s.awaitAnnotation(ctx, "shop", binding, name)
+}
+
+func (s *Server) awaitAnnotation(ctx context.Context, namespace, binding, name string) error {
 	return Await(ctx, func() error {
-		out, err := s.Plane.Karmada.Kubectl(ctx, "get", binding, "-n", "shop", "-o=jsonpath={.metadata.annotations}")
+		const annotations = "-o=jsonpath={.metadata.annotations}"
+		out, err := s.Plane.Karmada.Kubectl(ctx, "get", binding, "-n", namespace, annotations)
 		if err == nil && !strings.Contains(out, `"karmada-prism.io/`+name+`"`) {
 			return fmt.Errorf("%s has no annotation karmada-prism.io/%s", binding, name)
 		}

@@ -58,6 +58,18 @@ func TestEachMarkOnABindingIsStillRead(t *testing.T) {
 	})
 }
 
+func TestARescheduledBindingGetsNoSecondTry(t *testing.T) {
+	eachFixture(t, "widget.yaml", func(t *testing.T, dir string, _ []byte) {
+		g := NewWithT(t)
+		snapshot, err := os.ReadFile(filepath.Join(dir, "snapshot.yaml"))
+		g.Expect(err).NotTo(HaveOccurred())
+		const mark = " karmada-prism.io/rescheduled"
+		without := strings.ReplaceAll(string(snapshot), mark+": ", mark+"-unread: ")
+		g.Expect(explain(t, without, "widget/late").Get("actions.#.type").Raw).To(ContainSubstring("Reschedule"))
+		g.Expect(explain(t, string(snapshot), "widget/late").Get("actions").Raw).To(BeEmpty())
+	})
+}
+
 func TestStoredCertificatesAreStillServed(t *testing.T) {
 	eachFixture(t, "throwaway-certificates.json", func(t *testing.T, _ string, content []byte) {
 		// The bubble's clock starts in 2000, so the test can run on the day after the recording for ever.

@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -41,13 +40,24 @@ func record(ctx context.Context, dir string) error {
 	if err := os.CopyFS(dir, scene); err != nil {
 		return err
 	}
-	plane, err := controlplane.Start(ctx, controlplane.Options{Members: 2, NoFsync: true})
+	r := &recorder{dir: dir}
+	if err := r.onPlane(ctx, 2,
+		r.start, r.lists, r.cleanups, r.reschedule, r.snapshot, r.secret, r.commands, r.golden); err != nil {
+		return err
+	}
+	// On the same control plane, the cleanups that the snapshot caught halfway would end up in the ConfigMaps.
+	return r.onPlane(ctx, 1, r.depot)
+}
+
+// onPlane runs steps on a new control plane.
+func (r *recorder) onPlane(ctx context.Context, members int, steps ...func(context.Context) error) error {
+	plane, err := controlplane.Start(ctx, controlplane.Options{Members: members, NoFsync: true})
 	if err != nil {
 		return err
 	}
 	defer plane.Stop(false)
-	r := &recorder{Server: release.Server{Plane: plane}, checkout: release.Checkout(plane.Root), dir: dir}
-	for _, step := range []func(context.Context) error{r.start, r.lists, r.cleanups, r.snapshot, r.secret, r.commands} {
+	r.Plane, r.checkout = plane, release.Checkout(plane.Root)
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -76,30 +86,6 @@ func (r *recorder) lists(ctx context.Context) error {
 	return nil
 }
 
-// cleanups leaves one binding in mid-cleanup, and one in the grace period after its policy's deletion.
-func (r *recorder) cleanups(ctx context.Context) error {
-	const narrow = `[{"op":"replace","path":"/spec/resourceSelectors/0/name","value":"nothing"}]`
-	kubectl := r.Plane.Karmada.Kubectl
-	if _, err := kubectl(ctx, "patch", "pp/narrowed", "-n", "shop", "--type=json", "-p", narrow); err != nil {
-		return err
-	}
-	if err := r.AwaitAnnotation(ctx, "rb/leaving-configmap", "cleanup"); err != nil {
-		return err
-	}
-	flags := []string{"--cleanup-grace-period=1h", "--settle-time=1h", "--wildcard-namespaces=kube-system"}
-	if err := r.Prism.RestartWith(ctx, controlplane.PrismOptions{Mode: controlplane.Assist, Flags: flags}); err != nil {
-		return err
-	}
-	if _, err := kubectl(ctx, "delete", "pp/deleted", "-n", "shop"); err != nil {
-		return err
-	}
-	if err := r.AwaitAnnotation(ctx, "rb/abandoned-configmap", "policy-deleted"); err != nil {
-		return err
-	}
-	_, err := r.Plane.WaitForIdleControllers(ctx)
-	return err
-}
-
 // snapshot keeps the scene's documents as they were written. The rest are Kubernetes' and Karmada's own.
 func (r *recorder) snapshot(ctx context.Context) error {
 	out, err := r.Plane.Karmada.Kubectl(ctx, "prism", "snapshot")
@@ -123,27 +109,46 @@ func (r *recorder) secret(ctx context.Context) error {
 }
 
 func (r *recorder) commands(ctx context.Context) error {
-	for name, c := range commands {
-		outcome, err := r.checkout.Run(ctx, r.dir, c.line)
+	for name, line := range commands {
+		outcome, err := r.checkout.Run(ctx, r.dir, line)
 		if err != nil {
 			return err
 		}
-		if c.live != "" {
-			outcome, err = r.checkout.Run(ctx, r.dir, c.live+" --kubeconfig="+r.Plane.Karmada.Kubeconfig)
-			outcome.Command = c.line
-		}
-		data, encodingErr := json.MarshalIndent(outcome, "", " ")
-		if err := errors.Join(err, encodingErr); err != nil {
+		data, err := json.MarshalIndent(outcome, "", " ")
+		if err != nil {
 			return err
 		}
-		if outcome.Output == nil && strings.Contains(c.line, "-o json") {
-			return fmt.Errorf("%s printed no JSON: %s", c.line, outcome.Stderr)
+		if outcome.Output == nil && strings.Contains(line, "-o json") {
+			return fmt.Errorf("%s printed no JSON: %s", line, outcome.Stderr)
 		}
 		if err := r.write("commands/"+name+".json", string(data)+"\n"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// golden has the release write the golden files of its suite, whose other expectations must hold.
+func (r *recorder) golden(ctx context.Context) error {
+	outcome, err := r.checkout.Run(ctx, r.dir, "kubectl-prism test suite --update")
+	if err == nil && outcome.ExitCode != 0 {
+		return fmt.Errorf("%s: %s%s", outcome.Command, outcome.Stdout, outcome.Stderr)
+	}
+	return err
+}
+
+// awaitObject returns an object's JSON as soon as that has each of the texts.
+func (r *recorder) awaitObject(ctx context.Context, namespace, name string, texts ...string) (out string, err error) {
+	err = release.Await(ctx, func() error {
+		out, err = r.Plane.Karmada.Kubectl(ctx, "get", name, "-n", namespace, "-o", "json", "--show-managed-fields")
+		for _, text := range texts {
+			if err == nil && !strings.Contains(out, text) {
+				return fmt.Errorf("%s lacks %s: %s", name, text, out)
+			}
+		}
+		return err
+	})
+	return out, err
 }
 
 func (r *recorder) write(name, content string) error {

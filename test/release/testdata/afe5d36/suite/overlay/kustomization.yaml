@@ -1,0 +1,2 @@
+resources: [till.yaml]
+replicas: [{name: till, count: 6}]
