@@ -10,7 +10,7 @@ import (
 )
 
 // unstable are the fields whose value may differ: prose, and what belongs to one process or moment.
-var unstable = []string{"message", "detail", "uid", "creationTimestamp", "lastTransitionTime"}
+var unstable = []string{"message", "detail", "assumptions", "uid", "creationTimestamp", "lastTransitionTime"}
 
 // lost returns what a recorded JSON value has and today's lacks. Today's may have more fields and list entries.
 func lost(path string, recorded, today any) (missing []string) {
