@@ -113,6 +113,6 @@ func OnPolicy(r *state.Reader, in PolicyInput) finding.List {
 	if p.Override != nil {
 		return append(findings, unknownContainers(p, podSpecsHeldBy(r, in.Related))...)
 	}
-	return slices.Concat(findings, ignoredSettings(in.Settings, p), stuckDeletion(in.Settings.Version, p),
+	return slices.Concat(findings, ignoredSettings(in.Settings, p), stuckDeletion(r, in.Settings.Version, p),
 		bind.RemovedPurgeMode(in.Settings.Version, p))
 }

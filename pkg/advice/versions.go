@@ -9,6 +9,7 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
@@ -222,13 +223,17 @@ func (c comparison) unfollowedPurgeMode(in Input) finding.List {
 			"Have it follow one, or write %s in the binding, before the upgrade.", c.Comparison.With, old, renamed)}
 }
 
-// stuckDeletion reports a deleted policy with a wildcard, on a version that may never let go of it.
-func stuckDeletion(version karmada.Version, p *state.Policy) finding.List {
-	isWildcard := func(s state.Selector) bool { return s.Wildcard }
-	if !p.Terminating || !version.Behavior().KeepsWildcardPolicies || !slices.ContainsFunc(p.Selectors, isWildcard) {
+// stuckDeletion reports a deleted policy that selects what is not served, on a version that may never let go of it.
+func stuckDeletion(r *state.Reader, version karmada.Version, p *state.Policy) finding.List {
+	unserved := func(s state.Selector) bool {
+		asked := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+		kind, served := r.Kind(asked.GroupKind())
+		return !served || kind.Version != asked.Version || p.Namespace != "" && !kind.Namespaced
+	}
+	if !p.Terminating || !version.Behavior().KeepsUnservedPolicies || !slices.ContainsFunc(p.Selectors, unserved) {
 		return nil
 	}
 	return finding.List{finding.DeletionBlocked.On(p).At("metadata.finalizers").Says(
-		"{object} is being deleted, and the first patch releases of Karmada %s never finish that for a policy with a wildcard. "+
-			"If this lasts, remove its finalizer by hand, and upgrade Karmada.", version)}
+		"{object} is being deleted, and the first patch releases of Karmada %s never finish that for a policy with a wildcard "+
+			"or a kind that is not served. If this lasts, remove its finalizer by hand, and upgrade Karmada.", version)}
 }

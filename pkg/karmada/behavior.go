@@ -35,9 +35,9 @@ type Behavior struct {
 	// AttachesWithoutPreserve is set if a dependency's new binding has no preserveResourcesOnDeletion,
 	// where later versions write false.
 	AttachesWithoutPreserve bool
-	// KeepsWildcardPolicies is set if some patch releases never finish deleting a policy that selects a
+	// KeepsUnservedPolicies is set if some patch releases never finish deleting a policy that selects a
 	// kind which is not served, as a wildcard does: those before v1.16.2.
-	KeepsWildcardPolicies bool
+	KeepsUnservedPolicies bool
 
 	// MissingScripts are the kinds that have no bundled script. For the others, the bundled script that
 	// counts replicas or judges health is not Linked's.
@@ -73,7 +73,7 @@ var behaviors = map[Version]Behavior{
 
 		ZoneInNeedsEveryZone: true, RescheduleKeepsTerm: true, OmitsComponentShares: true,
 		CompletionsByPosition: true, RevisesOnlyWithReplicas: true, AttachesWithoutPreserve: true,
-		KeepsWildcardPolicies: true,
+		KeepsUnservedPolicies: true,
 
 		MissingScripts:      []schema.GroupKind{{Group: "ray.io", Kind: "RayService"}},
 		OtherReplicaScripts: []schema.GroupKind{flink},

@@ -87,8 +87,10 @@ spec:
 		Expect(models.ListModels()).To(ContainElement("io.karmada-prism.v1alpha1.PropagationPreview"))
 		names := models.ListModels()
 		if os.Getenv("KARMADA_VERSION") != "" {
-			// That Karmada's own aggregated server links another Kubernetes, and redefines this one.
-			names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "meta.v1.Status_v2") })
+			// That Karmada's own aggregated server links another Kubernetes, and redefines these.
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return strings.HasSuffix(name, "meta.v1.Status_v2") || strings.HasSuffix(name, "meta.v1.ListMeta_v2")
+			})
 		}
 		Expect(names).NotTo(ContainElement(MatchRegexp(`(/|_v\d+$)`)), "no Go paths, and no shared type redefined")
 

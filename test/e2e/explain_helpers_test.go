@@ -39,6 +39,7 @@ func explainDeployment(image string) string { return explainWorkload("Deployment
 
 // explainCRD serves the versions given, and stores the first.
 func explainCRD(group, kind, plural string, versions ...string) string {
+	kindsChanged = true
 	var served string
 	for i, version := range versions {
 		served += fmt.Sprintf("{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}},", version, i == 0)

@@ -97,6 +97,7 @@ func deploymentFields(name string, mounts ...thing) tree {
 // widgetKind installs a CRD of the scene's own on the servers. The first version is the stored one.
 func (s scene) widgetKind(servers []*controlplane.APIServer, versions ...string) thing {
 	GinkgoHelper()
+	kindsChanged = true
 	var served []tree
 	for i, version := range versions {
 		served = append(served, tree{"name": version, "served": true, "storage": i == 0, "schema": tree{

@@ -82,7 +82,7 @@ var _ = BeforeSuite(func(starting SpecContext) {
 	if plane.Version == "v1.16" {
 		releasing, stop := context.WithCancel(ctx)
 		DeferCleanup(stop)
-		go releaseWildcardPolicies(releasing)
+		go releaseStuckPolicies(releasing)
 	}
 })
 

@@ -3,14 +3,12 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -48,8 +46,8 @@ func (t thing) awaitNextSecondOfSchedule() any {
 	return last
 }
 
-// releaseWildcardPolicies does until ctx ends what the finding DeletionBlocked asks for on v1.16.0.
-func releaseWildcardPolicies(ctx context.Context) {
+// releaseStuckPolicies does until ctx ends what the finding DeletionBlocked asks for on v1.16.0.
+func releaseStuckPolicies(ctx context.Context) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		for _, kind := range []string{"PropagationPolicy", "ClusterPropagationPolicy"} {
 			all := thing{apiVersion: "policy.karmada.io/v1alpha1", kind: kind}
@@ -59,7 +57,7 @@ func releaseWildcardPolicies(ctx context.Context) {
 			}
 			for _, p := range list.Items {
 				// Karmada first gets the time to release what the policy's other selectors hold.
-				if deleted := p.GetDeletionTimestamp(); deleted != nil && time.Since(deleted.Time) > 3*time.Second && hasWildcard(p) {
+				if deleted := p.GetDeletionTimestamp(); deleted != nil && time.Since(deleted.Time) > 3*time.Second {
 					_ = thing{all.apiVersion, kind, p.GetNamespace(), p.GetName()}.tryPatch(ctx, `{"metadata":{"finalizers":null}}`)
 				}
 			}
@@ -67,12 +65,16 @@ func releaseWildcardPolicies(ctx context.Context) {
 	}, time.Second)
 }
 
-func hasWildcard(policy unstructured.Unstructured) bool {
-	selectors, _, _ := unstructured.NestedSlice(policy.Object, "spec", "resourceSelectors")
-	return slices.ContainsFunc(selectors, func(s any) bool {
-		return slices.Contains([]any{"*", ""}, s.(tree)["kind"]) || slices.Contains([]any{"*", ""}, s.(tree)["apiVersion"])
-	})
-}
+// kindsChanged is set by a spec that creates a CRD. Once that is deleted, the controller manager of v1.16.0 can wait
+// for ever for the kind's informer, so it is restarted before the next spec.
+var kindsChanged bool
+
+var _ = BeforeEach(func() {
+	if kindsChanged && plane.Version == "v1.16" {
+		Expect(plane.Component(controlplane.ControllerManager).Restart(ctx)).To(Succeed())
+	}
+	kindsChanged = false
+})
 
 // withoutScheduler makes a change, and returns where Prism expects the objects while nothing has placed them.
 func withoutScheduler(change func(), things ...thing) map[thing]string {

@@ -143,8 +143,8 @@ var (
 			"from a member, so Prism does not.",
 		"Select it with its earlier policy, or widen the new one.")
 	DeletionBlocked = onPropagation.define("DeletionBlocked", prism.SeverityWarning,
-		"A binding has the dependency distributor's finalizer, and `PropagateDeps` is off. Or a policy with a wildcard is being "+
-			"deleted on v1.16, whose first patch releases never finish that.",
+		"A binding has the dependency distributor's finalizer, and `PropagateDeps` is off. Or a policy with a wildcard or an "+
+			"unserved kind is being deleted on v1.16, whose first patch releases never finish that.",
 		"Remove the finalizer. For a binding, `assist` does that.")
 	CleanupUnconfirmed = onPropagation.define("CleanupUnconfirmed", prism.SeverityWarning,
 		"A policy with `Delete` was deleted while Prism was down.",
