@@ -6,13 +6,12 @@
 package openapi
 
 import (
+	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
-
-	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
@@ -943,7 +942,7 @@ func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback)
 				Properties: map[string]spec.Schema{
 					"survives": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Survives is true when everything runs somewhere, and fits.",
+							Description: "Survives is true when everything runs somewhere and fits, and no data is lost.",
 							Default:     false,
 							Type:        []string{"boolean"},
 							Format:      "",

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 
-	"k8s.io/apimachinery/pkg/api/validation/path"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	strictjson "sigs.k8s.io/json"
@@ -29,7 +29,15 @@ func admitTemplate(object *unstructured.Unstructured) error {
 			return err
 		}
 	}
-	return invalid(object, validateMetadata(object, path.ValidatePathSegmentName, object.GetNamespace() != ""))
+	return invalid(object, validateMetadata(object, validName, object.GetNamespace() != ""))
+}
+
+// validName is the rule that every kind's names keep to.
+func validName(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
 }
 
 func decodeStrictly(object *unstructured.Unstructured, into runtime.Object) error {

@@ -8,15 +8,14 @@ import (
 	sync "sync"
 	time "time"
 
+	versioned "github.com/karmada-prism/prism/generated/clientset/versioned"
+	internalinterfaces "github.com/karmada-prism/prism/generated/informers/externalversions/internalinterfaces"
+	prism "github.com/karmada-prism/prism/generated/informers/externalversions/prism"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	wait "k8s.io/apimachinery/pkg/util/wait"
 	cache "k8s.io/client-go/tools/cache"
-
-	versioned "github.com/karmada-prism/prism/generated/clientset/versioned"
-	internalinterfaces "github.com/karmada-prism/prism/generated/informers/externalversions/internalinterfaces"
-	prism "github.com/karmada-prism/prism/generated/informers/externalversions/prism"
 )
 
 // SharedInformerOption defines the functional option type for SharedInformerFactory.

@@ -26,7 +26,7 @@ func ownersOf(live *unstructured.Unstructured) owners {
 	var all owners
 	for _, entry := range live.GetManagedFields() {
 		var fields map[string]any
-		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &fields) != nil || len(fields) == 0 {
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil || len(fields) == 0 {
 			continue
 		}
 		// Karmada's name as a manager is that of its program, so it is known by the label that it writes.

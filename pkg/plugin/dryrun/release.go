@@ -1,7 +1,6 @@
 package dryrun
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -80,7 +79,7 @@ func (t *Tool) ownedFields(live *unstructured.Unstructured) ([]byte, error) {
 			continue
 		}
 		fields := fieldpath.NewSet()
-		if err := fields.FromJSON(bytes.NewReader(entry.FieldsV1.Raw)); err != nil {
+		if err := fields.FromJSON(entry.FieldsV1.GetRawReader()); err != nil {
 			return nil, err
 		}
 		owned = owned.Union(fields)

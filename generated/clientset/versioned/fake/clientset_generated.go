@@ -3,16 +3,15 @@
 package fake
 
 import (
+	clientset "github.com/karmada-prism/prism/generated/clientset/versioned"
+	prismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	fakeprismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1/fake"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
 	fakediscovery "k8s.io/client-go/discovery/fake"
 	"k8s.io/client-go/testing"
-
-	clientset "github.com/karmada-prism/prism/generated/clientset/versioned"
-	prismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
-	fakeprismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1/fake"
 )
 
 // NewSimpleClientset returns a clientset that will respond with the provided objects.

@@ -6,16 +6,15 @@ import (
 	context "context"
 	time "time"
 
+	apisprismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	versioned "github.com/karmada-prism/prism/generated/clientset/versioned"
+	internalinterfaces "github.com/karmada-prism/prism/generated/informers/externalversions/internalinterfaces"
+	prismv1alpha1 "github.com/karmada-prism/prism/generated/listers/prism/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	watch "k8s.io/apimachinery/pkg/watch"
 	cache "k8s.io/client-go/tools/cache"
-
-	apisprismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	versioned "github.com/karmada-prism/prism/generated/clientset/versioned"
-	internalinterfaces "github.com/karmada-prism/prism/generated/informers/externalversions/internalinterfaces"
-	prismv1alpha1 "github.com/karmada-prism/prism/generated/listers/prism/v1alpha1"
 )
 
 // ClusterEffectiveBindingInformer provides access to a shared informer and lister for
