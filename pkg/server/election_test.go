@@ -84,7 +84,7 @@ func TestATermEndsBeforeItsLeaseWhenCallsHang(t *testing.T) {
 		led := false
 		g.Expect(e.term(t.Context(), lock, func(ctx context.Context, held reconcile.Lease) {
 			led = true
-			time.Sleep(time.Minute)
+			time.Sleep(time.Minute + time.Second/2) // Calls begin and end on whole seconds.
 			g.Expect(ctx.Err()).To(Succeed(), "slow renewals keep the Lease")
 			lock.edit(func() { lock.hangs = true })
 			time.Sleep(lock.delay)

@@ -153,7 +153,11 @@ var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"
 		s.policy(placing{name: "plain", selects: byName(byBinding, byWork, plain)})
 		expectIn(member1, byPolicy, byBinding, byWork, plain)
 
-		// This Karmada's webhooks would drop the fields that its own version lacks.
+		// This Karmada's controllers and webhooks would drop the fields that its own version lacks.
+		manager := plane.Component(controlplane.ControllerManager)
+		manager.Kill()
+		DeferCleanup(func() error { return manager.Restart(ctx) })
+		sent := func(t thing) (any, error) { return explainWork(member1.Name, t.kind, s.ns, t.name)() }
 		hooks := kubectl("get", "mutatingwebhookconfiguration/mutating-config", "-o", "jsonpath={.webhooks}")
 		setHooks := func(value string) {
 			kubectl("patch", "mutatingwebhookconfiguration/mutating-config", "--type=merge", "-p", `{"webhooks":`+value+`}`)
@@ -176,10 +180,11 @@ var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"
 			held.patch(`{"data":{"from":"edit"}}`)
 		}
 		plain.patch(`{"data":{"from":"edit"}}`)
-		Eventually(plain.field(member1, "data", "from")).Should(Equal("edit"))
+		edited := explainManifest(ContainSubstring(`"from":"edit"`))
+		Eventually(sent).WithArguments(plain).Should(edited)
 		Eventually(prism.Idle).WithArguments(ctx).Should(Succeed())
 		for held := range users {
-			Expect(explainWork(member1.Name, held.kind, s.ns, held.name)()).To(explainManifest(ContainSubstring(`"from":"karmada"`)))
+			Expect(sent(held)).To(explainManifest(ContainSubstring(`"from":"karmada"`)))
 		}
 		metrics, err := prism.Metrics(ctx)
 		Expect(err).NotTo(HaveOccurred())
@@ -190,9 +195,9 @@ var _ = Describe("Prism, on the version of Karmada that runs,", Label("versions"
 		}
 
 		starved.Prism.Flags = briskFlags("--allow-unsupported-karmada")
-		useSetup(starved)
+		Expect(prism.RestartWith(ctx, starved.Prism)).To(Succeed())
 		for held, user := range users {
-			Eventually(held.field(member1, "data", "from")).Should(Equal("edit"))
+			Eventually(sent).WithArguments(held).Should(edited)
 			Expect(user.field(plane.Karmada, "spec", "stage")()).To(Equal("canary"))
 		}
 	})
