@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -44,7 +44,7 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 			working = alive.Clone().Delete(broken...)
 		}
 		object.Fate = fateOf(&object, lost, working)
-		object.OnlyCopy, object.DataLost = !anyIn(object.Before, working), hasVolumes(result.Template)
+		object.OnlyCopy, object.DataLost = !anyIn(object.Before, working), losesData(result, lost)
 		counts[object.Fate]++
 		d.assumed = append(d.assumed, result.Assumptions()...)
 		outcome.OnlyCopies += oneIf(object.OnlyCopy)
@@ -61,7 +61,7 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 		)
 	})
 	outcome.Objects = outcome.Objects[:min(len(outcome.Objects), maxObjects)]
-	outcome.Survives = outcome.Nowhere == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
+	outcome.Survives = outcome.Nowhere == 0 && outcome.DataLost == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
 	return outcome
 }
 
@@ -138,12 +138,17 @@ func fateOf(object *prism.DrillObject, lost, alive sets.Set[string]) prism.Fate 
 	return prism.FateReduced
 }
 
-func hasVolumes(t *state.Template) bool {
-	if t == nil {
-		return false
+// losesData reads the manifests as well as the template, as an override can add a volume.
+func losesData(result *engine.Result, lost sets.Set[string]) bool {
+	loses := func(manifest []byte) bool {
+		return guard.DataLoss(result.Key.GroupKind(), manifest, guard.WhenClusterLost) != ""
 	}
-	claims := t.Group == "" && (t.Kind == "PersistentVolumeClaim" || t.Kind == "PersistentVolume")
-	return claims || t.Group != "" && gjson.GetBytes(t.JSON, "spec.volumeClaimTemplates.0").Exists()
+	for i, c := range result.View.Status.Clusters {
+		if work := result.Copies[i].Work; lost.Has(c.Name) && work != nil && loses(work.Manifest.JSON()) {
+			return true
+		}
+	}
+	return result.Template != nil && loses(result.Template.JSON)
 }
 
 func (d *drill) survivor(after *views.Views, name string) prism.DrillSurvivor {

@@ -55,6 +55,13 @@ func fates(outcome *prism.DrillOutcome) map[string]prism.Fate {
 	return all
 }
 
+func TestADrillFailsIfAVolumeStaysBehind(t *testing.T) {
+	g, drill := NewWithT(t), "drill paris --offline -f -"
+	g.Expect(run(t, twoRegions+placed("StatefulSet", "db", 2, evenly, ""), drill)).To(exits(0))
+	withVolumes := placed("StatefulSet", "db", 2, evenly, "volumeClaimTemplates: [{metadata: {name: data}}],")
+	g.Expect(run(t, twoRegions+withVolumes, drill)).To(exits(1, "1 losing data"))
+}
+
 func TestADrillShowsBothOutcomes(t *testing.T) {
 	g := NewWithT(t)
 	files := twoRegions + placed("Deployment", "split", 4, evenly, "") + placed("Deployment", "twice", 1, "", "") +

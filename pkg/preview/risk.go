@@ -12,20 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
 var worstFirst = prism.RiskTypes()
-
-// dataLoss says what goes with an object of a kind when it is deleted from a member.
-var dataLoss = map[string]string{
-	"PersistentVolumeClaim": "the data in its volume, unless that is retained",
-	"PersistentVolume":      "its data, unless that is retained",
-	"Namespace":             "everything in it",
-	"CustomResourceDefinition.apiextensions.k8s.io": "every object of its kind",
-}
 
 // risksOf returns the risks of an effect, worst first.
 func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
@@ -48,7 +41,7 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 				continue
 			}
 			add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
-			if lost := cmp.Or(dataLoss[e.key.GroupKind().String()], deletedClaims(old, "whenDeleted")); lost != "" {
+			if lost := dataLoss(old, guard.WhenDeleted); lost != "" {
 				add(prism.RiskDeletesData, cluster, "With it, "+cluster+" loses "+lost+".")
 			}
 		case w.Suspended:
@@ -57,7 +50,7 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 				add(prism.RiskScaledUp, cluster, "It scales up in "+cluster+".")
 			} else if to < from {
 				add(prism.RiskScaledDown, cluster, "It scales down in "+cluster+".")
-				if lost := deletedClaims(w, "whenScaled"); lost != "" {
+				if lost := dataLoss(w, guard.WhenScaled); lost != "" {
 					add(prism.RiskDeletesData, cluster, "With the replicas that go, "+cluster+" loses "+lost+".")
 				}
 			}
@@ -85,16 +78,8 @@ func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
 	return risks
 }
 
-// deletedClaims says what a StatefulSet loses if its retention policy deletes claims on an occasion.
-func deletedClaims(w *state.Work, occasion string) string {
-	if w.Identity.Kind != "StatefulSet" {
-		return ""
-	}
-	spec := gjson.GetBytes(w.Manifest.JSON(), "spec")
-	if !spec.Get("volumeClaimTemplates.0").Exists() || spec.Get("persistentVolumeClaimRetentionPolicy."+occasion).Str != "Delete" {
-		return ""
-	}
-	return "the data in their claims, as its retention policy says Delete"
+func dataLoss(w *state.Work, when guard.Occasion) string {
+	return guard.DataLoss(w.Identity.GroupKind(), w.Manifest.JSON(), when)
 }
 
 // immutableFields are those of common kinds that a member's API server lets nobody change.

@@ -148,6 +148,30 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		expectIn(member2, crd, widget)
 	})
 
+	It("a cleanup keeps a StatefulSet that would take its claims with it", func() {
+		statefulSet := func(name, whenDeleted string) thing {
+			labels := tree{"app": name}
+			return s.create(thing{"apps/v1", "StatefulSet", s.ns, name}, tree{"spec": tree{
+				"selector": tree{"matchLabels": labels}, "persistentVolumeClaimRetentionPolicy": tree{"whenDeleted": whenDeleted},
+				"template": tree{"metadata": tree{"labels": labels}, "spec": tree{"containers": []tree{{"name": "db", "image": "db"}}}},
+				"volumeClaimTemplates": []tree{{"metadata": tree{"name": "data"}, "spec": tree{
+					"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}},
+				}}},
+			}})
+		}
+		losing, retaining := statefulSet("losing", "Delete"), statefulSet("retaining", "Retain")
+		s.policy(placing{name: "release", selects: s.everything(), onUnmatch: "Delete"})
+		copies := expectIn(member1, losing)
+		expectIn(member1, retaining)
+		expectPropagated(losing, retaining)
+		losing.leaveScene()
+		retaining.leaveScene()
+		expectUnbound(losing, retaining)
+		Eventually(errorOf(objectIn(member1, "apps/v1", "StatefulSet", s.ns, "retaining"))).Should(beNotFound())
+		expectKept(copies)
+		Eventually(prismCommand).WithArguments("left-behind", "-n", s.ns).Should(ContainSubstring(s.ns + "/losing  in member1"))
+	})
+
 	It("88: what a cleanup left in a member can be found, and its return is foreseen", func() {
 		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"},
 			tree{"spec": tree{"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}}}})

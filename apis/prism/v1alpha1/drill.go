@@ -91,7 +91,7 @@ func (s *DrillScenario) Outcome(withEviction bool) *DrillOutcome {
 
 // DrillOutcome says what becomes of the objects in the lost clusters. Its counts are exact.
 type DrillOutcome struct {
-	// Survives is true when everything runs somewhere, and fits.
+	// Survives is true when everything runs somewhere and fits, and no data is lost.
 	Survives bool `json:"survives"`
 	// Nowhere counts the objects that no surviving cluster has.
 	Nowhere int32 `json:"nowhere"`

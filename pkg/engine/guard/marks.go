@@ -45,22 +45,19 @@ func (m mark) in(values entries.Set) bool {
 // well as the template, as an override can add a mark and the template can be gone.
 func Protection(template *state.Template, work *state.Work) string {
 	if template != nil {
-		if why := protectionOf(&template.Meta); why != "" {
+		if why := protectionOf(&template.Meta, template.JSON); why != "" {
 			return why
 		}
 	}
 	if work != nil {
-		return protectionOf(work.ManifestMeta())
+		return protectionOf(work.ManifestMeta(), work.Manifest.JSON())
 	}
 	return ""
 }
 
-func protectionOf(m *state.Meta) string {
-	switch m.GroupKind().String() {
-	case "Namespace", "CustomResourceDefinition.apiextensions.k8s.io":
-		return "deleting it would delete other objects"
-	case "PersistentVolume", "PersistentVolumeClaim":
-		return "it holds data"
+func protectionOf(m *state.Meta, manifest []byte) string {
+	if lost := DataLoss(m.GroupKind(), manifest, WhenDeleted); lost != "" {
+		return "deleting it would lose " + lost
 	}
 	if mark := Mark(m); mark != "" {
 		return "it is marked " + mark
