@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/tools/pager"
 
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -54,9 +54,13 @@ func (s *Source) fetchAmong(
 		return nil, nil
 	}
 	f := s.newFeed(kind.(state.Kind), nil)
-	f.namespace, f.fieldSelector, f.paged = within.Namespace, fieldSelector, true
+	f.namespace, f.fieldSelector = within.Namespace, fieldSelector
 	f.needsBody = func(m *state.Meta) bool { return wanted.Has(m.Name) }
-	err = pager.New(f.list).EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
+	list, err := f.list(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	err = meta.EachListItem(list, func(object runtime.Object) error {
 		if t, ok := object.(*item).object.(*state.Template); ok && wanted.Has(t.Name) {
 			found = append(found, t)
 		}

@@ -54,16 +54,16 @@ func (c collection) request(options metav1.ListOptions) *rest.Request {
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 
-func (c collection) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	// A reflector would accept any cached list, but Prism acts on what is absent.
-	options.ResourceVersion, options.ResourceVersionMatch = "", ""
+// list asks for everything, as of now. A reflector would accept a cached list, but Prism acts on what is absent.
+// It would also ask for pages, of which the API server may read the later ones from etcd, at several times the cost.
+func (c collection) list(ctx context.Context) (runtime.Object, error) {
 	// The wait for the rate limit must not count towards the timeout.
 	if err := c.client.GetRateLimiter().Wait(ctx); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	body, err := c.request(options).Throttle(nil).Stream(ctx)
+	body, err := c.request(metav1.ListOptions{}).Throttle(nil).Stream(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,9 @@ func (c collection) decodeList(body io.Reader) (runtime.Object, error) {
 	if list.Metadata == nil || !list.Items.found {
 		return nil, fmt.Errorf("the response is not a list of %s", c.kind.Resource)
 	}
+	if list.Metadata.Continue != "" {
+		return nil, fmt.Errorf("the response is only a part of the list of %s", c.kind.Resource)
+	}
 	return &metainternalversion.List{ListMeta: *list.Metadata, Items: list.Items.decoded}, nil
 }
 

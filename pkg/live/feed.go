@@ -38,11 +38,8 @@ type feed struct {
 	deliver func(change)
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
-	// paged is set once a list has failed after more than slowList, as one does that is too long for one request.
-	paged    bool
-	slowList time.Duration
-	known    map[state.Key]string
-	failures int
+	known     map[state.Key]string
+	failures  int
 
 	// listing is held during a list, which a reflector runs on another goroutine and may abandon.
 	listing sync.Mutex

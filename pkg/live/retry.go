@@ -13,8 +13,6 @@ import (
 	"k8s.io/klog/v2"
 )
 
-const pageSize = 500
-
 // routineFailures go unlogged: a server that starts, or a CRD that goes, causes a few.
 const routineFailures = 3
 
@@ -28,23 +26,15 @@ func retryAfter(err error) time.Duration {
 	return wait.Jitter(time.Duration(max(seconds, 1))*time.Second, 0.25)
 }
 
-// list gets a list or one page of it, and asks for the same again when told to wait. On any
-// error that it returns, the reflector starts from the first page.
-func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+// list gets a whole list, and asks again when told to wait.
+func (f *feed) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	f.listing.Lock()
 	defer f.listing.Unlock()
-	// The API server streams a whole list from its cache, but may read later pages from etcd, at several times the cost.
-	options.Limit = 0
-	if f.paged {
-		options.Limit = pageSize
-	}
 	for ctx.Err() == nil {
-		began := time.Now()
-		page, err := f.collection.list(ctx, options)
-		f.paged = f.paged || err != nil && time.Since(began) > f.slowList
+		list, err := f.collection.list(ctx)
 		delay := retryAfter(err)
 		if delay == 0 {
-			return page, err
+			return list, err
 		}
 		f.fail(err)
 		sleep(ctx, delay)

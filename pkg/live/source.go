@@ -179,7 +179,7 @@ func (s *Source) service(namespace, name string) (*corev1.Service, error) {
 }
 
 func (s *Source) newFeed(kind state.Kind, deliver func(change)) *feed {
-	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[state.Key]string{}, slowList: requestTimeout}
+	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[state.Key]string{}}
 }
 
 // apply makes the change in the store.

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -19,29 +18,27 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// arrival is a request that a pagedServer got.
+// arrival is a request that a listServer got.
 type arrival struct {
 	what string
 	at   time.Time
 }
 
-// pagedServer lists ConfigMaps in three pages. Some requests are refused once, as refuse says.
-type pagedServer struct {
-	refuse   map[string]func(http.ResponseWriter)
+// listServer lists three ConfigMaps. It refuses some requests, by their number.
+type listServer struct {
+	refuse   map[int]func(http.ResponseWriter)
 	mu       sync.Mutex
 	arrivals []arrival
 }
 
-func (s *pagedServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	page, _ := strconv.Atoi(r.URL.Query().Get("continue"))
-	what := fmt.Sprint("page ", page)
+func (s *listServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	what := "list"
 	if r.URL.Query().Has("watch") {
 		what = "watch"
 	}
 	s.mu.Lock()
 	s.arrivals = append(s.arrivals, arrival{what, time.Now()})
-	refuse := s.refuse[what]
-	delete(s.refuse, what)
+	refuse := s.refuse[len(s.arrivals)-1]
 	s.mu.Unlock()
 	switch {
 	case refuse != nil:
@@ -50,13 +47,13 @@ func (s *pagedServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	default:
-		_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1","continue":%q},"items":[{"metadata":{"name":"c%d"}}]}`,
-			[]string{"1", "2", ""}[page], page)
+		_, _ = fmt.Fprint(w, `{"metadata":{"resourceVersion":"1"},"items":[
+			{"metadata":{"name":"a"}},{"metadata":{"name":"b"}},{"metadata":{"name":"c"}}]}`)
 	}
 }
 
 // follow runs a feed until the server has got that many requests, and returns them.
-func (s *pagedServer) follow(t *testing.T, config rest.Config, requests int) []arrival {
+func (s *listServer) follow(t *testing.T, config rest.Config, requests int) []arrival {
 	t.Parallel()
 	g, server := NewWithT(t), httptest.NewServer(s)
 	defer server.Close()
@@ -81,39 +78,40 @@ func (s *pagedServer) follow(t *testing.T, config rest.Config, requests int) []a
 	return slices.Clone(s.arrivals)
 }
 
-func TestAThrottledListWaitsAndGoesOnFromTheSamePage(t *testing.T) {
-	s := &pagedServer{refuse: map[string]func(http.ResponseWriter){
-		"page 1": func(w http.ResponseWriter) {
+func TestAThrottledListWaitsAndAsksAgain(t *testing.T) {
+	s := &listServer{refuse: map[int]func(http.ResponseWriter){
+		0: func(w http.ResponseWriter) {
 			w.Header().Set("Retry-After", "2")
 			http.Error(w, "Too many requests, please try again later.", http.StatusTooManyRequests)
 		},
-		"page 2": func(w http.ResponseWriter) { w.WriteHeader(http.StatusTooManyRequests) },
-		"watch": func(w http.ResponseWriter) {
+		1: func(w http.ResponseWriter) { w.WriteHeader(http.StatusTooManyRequests) },
+		3: func(w http.ResponseWriter) {
 			w.Header().Set("Retry-After", "2")
 			w.WriteHeader(http.StatusServiceUnavailable)
 		},
 	}}
-	g, got := NewWithT(t), s.follow(t, rest.Config{}, 7)
+	g, got := NewWithT(t), s.follow(t, rest.Config{}, 5)
 	var order []string
 	for _, request := range got {
 		order = append(order, request.what)
 	}
-	g.Expect(order).To(Equal([]string{"page 0", "page 1", "page 1", "page 2", "page 2", "watch", "watch"}))
-	for refused, wait := range map[int]time.Duration{1: 2 * time.Second, 3: time.Second, 5: 2 * time.Second} {
+	g.Expect(order).To(Equal([]string{"list", "list", "list", "watch", "watch"}))
+	for refused, wait := range map[int]time.Duration{0: 2 * time.Second, 1: time.Second, 3: 2 * time.Second} {
 		g.Expect(got[refused+1].at.Sub(got[refused].at)).To(BeNumerically(">=", wait), got[refused].what)
 	}
 }
 
-func TestReadsKeepToTheRateLimit(t *testing.T) {
-	// The clock starts when the client is made. The first of the four requests is the burst.
-	s := &pagedServer{}
+func TestListsKeepToTheRateLimit(t *testing.T) {
+	fail := func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) }
+	s := &listServer{refuse: map[int]func(http.ResponseWriter){0: fail}}
+	// The clock starts when the client is made. The first list is the burst.
 	var started time.Time
-	config := rest.Config{QPS: 2, Burst: 1, WrapTransport: func(next http.RoundTripper) http.RoundTripper {
+	config := rest.Config{QPS: 0.5, Burst: 1, WrapTransport: func(next http.RoundTripper) http.RoundTripper {
 		started = time.Now()
 		return next
 	}}
-	got := s.follow(t, config, 4)
-	NewWithT(t).Expect(got[3].at.Sub(started)).To(BeNumerically(">=", 1400*time.Millisecond))
+	got := s.follow(t, config, 3)
+	NewWithT(t).Expect(got[1].at.Sub(started)).To(BeNumerically(">=", 1900*time.Millisecond))
 }
 
 func TestAKindWhoseWatchStaysThrottledIsUnknownUntilItResumes(t *testing.T) {
@@ -129,23 +127,21 @@ func TestAKindWhoseWatchStaysThrottledIsUnknownUntilItResumes(t *testing.T) {
 	f.Eventually(known).Should(BeTrue())
 }
 
-func TestAListIsWholeUntilOneFailsLate(t *testing.T) {
-	g, limits := NewWithT(t), make(chan string, 1)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		limits <- r.URL.Query().Get("limit")
-		_, _ = fmt.Fprint(w, `{"metadata":{},"items":[`)
-	}))
-	defer server.Close()
-	source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
-	g.Expect(err).NotTo(HaveOccurred())
-	f := source.newFeed(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
-	limit := func(asked int64) string {
-		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: asked})).Error().To(MatchError(ContainSubstring("reading the list of configmaps")))
-		return <-limits
+func TestAListIsWholeOrItIsNone(t *testing.T) {
+	for answer, cause := range map[string]string{
+		`{"metadata":{},"items":[{"metadata":{"name":"a"}}`:                    "reading the list of configmaps",
+		`{"metadata":{"continue":"more"},"items":[{"metadata":{"name":"a"}}]}`: "only a part of the list of configmaps",
+	} {
+		g, queries := NewWithT(t), make(chan string, 1)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			queries <- r.URL.RawQuery
+			_, _ = fmt.Fprint(w, answer)
+		}))
+		t.Cleanup(server.Close)
+		source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
+		g.Expect(err).NotTo(HaveOccurred())
+		f := source.newFeed(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
+		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: 500, ResourceVersion: "0"})).Error().To(MatchError(ContainSubstring(cause)))
+		g.Expect(<-queries).To(BeEmpty(), "neither a page nor a cached list")
 	}
-	f.slowList = time.Hour
-	g.Expect([]string{limit(500), limit(500)}).To(HaveEach(""))
-	f.slowList = 0
-	// A reflector asks for no limit when it lists again.
-	g.Expect([]string{limit(0), limit(0)}).To(Equal([]string{"", "500"}))
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
@@ -13,19 +14,28 @@ import (
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// bodyKeeper fetches the bodies that results have come to need.
+// bodyKeeper fetches the bodies that results have come to need. Each kind is fetched apart, as its server may hang.
 type bodyKeeper struct {
-	views  *views.Views
-	source *live.Source
-	wake   chan struct{}
+	views *views.Views
+	fetch func(context.Context, []state.Key) ([]*state.Template, error)
+	wake  chan struct{}
 
 	mu      sync.Mutex
-	awaited sets.Set[state.Key]
+	awaited map[schema.GroupKind]sets.Set[state.Key]
+	// busy holds the kinds that are being fetched.
+	busy sets.Set[schema.GroupKind]
+}
+
+func newBodyKeeper(v *views.Views, fetch func(context.Context, []state.Key) ([]*state.Template, error)) *bodyKeeper {
+	return &bodyKeeper{
+		views: v, fetch: fetch, wake: make(chan struct{}, 1),
+		awaited: map[schema.GroupKind]sets.Set[state.Key]{}, busy: sets.New[schema.GroupKind](),
+	}
 }
 
 // keepBodies has a source drop the bodies that nothing needs. It must be called before either runs.
 func keepBodies(v *views.Views, source *live.Source) *bodyKeeper {
-	k := &bodyKeeper{views: v, source: source, wake: make(chan struct{}, 1), awaited: sets.New[state.Key]()}
+	k := newBodyKeeper(v, source.Fetch)
 	source.NeedsBody = func(t *state.Meta) (needed bool) {
 		v.Read(func(r *state.Reader) { needed = v.Engine().NeedsBody(r, t) })
 		return needed
@@ -41,42 +51,77 @@ func keepBodies(v *views.Views, source *live.Source) *bodyKeeper {
 func (k *bodyKeeper) await(keys ...state.Key) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.awaited.Insert(keys...)
+	for _, key := range keys {
+		if k.awaited[key.GroupKind()] == nil {
+			k.awaited[key.GroupKind()] = sets.New[state.Key]()
+		}
+		k.awaited[key.GroupKind()].Insert(key)
+	}
+	k.wakeUp()
+}
+
+func (k *bodyKeeper) wakeUp() {
 	select {
 	case k.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (k *bodyKeeper) take() []state.Key {
+// take returns what is awaited of each kind that was not busy, and now is.
+func (k *bodyKeeper) take() map[schema.GroupKind][]state.Key {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	defer clear(k.awaited)
-	return k.awaited.UnsortedList()
+	taken := map[schema.GroupKind][]state.Key{}
+	for kind, keys := range k.awaited {
+		if !k.busy.Has(kind) {
+			k.busy.Insert(kind)
+			taken[kind] = keys.UnsortedList()
+			delete(k.awaited, kind)
+		}
+	}
+	return taken
 }
 
-// run fetches until ctx ends. An object that has changed meanwhile comes whole through its watch.
+func (k *bodyKeeper) release(kind schema.GroupKind) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.busy.Delete(kind)
+	k.wakeUp()
+}
+
+// run fetches until ctx ends.
 func (k *bodyKeeper) run(ctx context.Context) {
+	var fetching sync.WaitGroup
+	defer fetching.Wait()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-k.wake:
 		}
-		keys := k.take()
-		fetched, err := k.source.Fetch(ctx, keys)
-		if err != nil && ctx.Err() == nil {
-			failed := sets.New(keys...)
-			for _, t := range fetched {
-				failed.Delete(t.Key)
-			}
-			klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", failed.Len())
-			time.AfterFunc(2*time.Second, func() { k.await(failed.UnsortedList()...) })
+		for kind, keys := range k.take() {
+			fetching.Go(func() {
+				defer k.release(kind)
+				k.fill(ctx, keys)
+			})
 		}
-		k.views.Update(func(store *state.Store) {
-			for _, t := range fetched {
-				store.Fill(t)
-			}
-		})
 	}
+}
+
+// fill gives templates their bodies. One that has changed meanwhile comes whole through its watch.
+func (k *bodyKeeper) fill(ctx context.Context, keys []state.Key) {
+	fetched, err := k.fetch(ctx, keys)
+	if err != nil && ctx.Err() == nil {
+		failed := sets.New(keys...)
+		for _, t := range fetched {
+			failed.Delete(t.Key)
+		}
+		klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", failed.Len())
+		time.AfterFunc(2*time.Second, func() { k.await(failed.UnsortedList()...) })
+	}
+	k.views.Update(func(store *state.Store) {
+		for _, t := range fetched {
+			store.Fill(t)
+		}
+	})
 }

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+func TestAKindThatHangsHoldsUpOnlyItsOwnBodies(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, answer, asked := NewWithT(t), make(chan struct{}), make(chan string, 3)
+		v := views.New(&engine.Engine{Interpreter: interpret.Offline(nil)}, state.NewStore())
+		keeper := newBodyKeeper(v, func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
+			asked <- keys[0].Name
+			if keys[0].Kind == "Widget" {
+				<-answer
+			}
+			return nil, nil
+		})
+		go keeper.run(t.Context())
+		await := func(kind, name string) chan string {
+			keeper.await(state.Key{Kind: kind, Name: name})
+			synctest.Wait()
+			return asked
+		}
+		g.Expect(await("Widget", "first")).To(Receive(Equal("first")))
+		g.Expect(await("Widget", "second")).NotTo(Receive())
+		g.Expect(await("Secret", "other")).To(Receive(Equal("other")))
+		close(answer)
+		synctest.Wait()
+		g.Expect(asked).To(Receive(Equal("second")))
+	})
+}
