@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -41,7 +41,7 @@ func newRender(s *session) *cobra.Command {
 		Use:   "render [TYPE/NAME...]",
 		Short: "Print the final manifests that clusters get",
 		Long: `Print the final manifests that clusters get, with replicas divided and overrides
-applied. Secret values are masked, so Secrets are commented out.`,
+applied. A manifest with masked values, such as a Secret, is commented out.`,
 		Example: `  kubectl prism render deploy/nginx --cluster member1 --blame
   kubectl prism render --offline -f manifests/ --output-dir rendered/`,
 	}
@@ -159,26 +159,19 @@ func (r *render) fetch(ctx context.Context, answers backend.Backend, views []pri
 	return renderings, files.Join(failures)
 }
 
-func (r rendering) isSecret() bool { return redact.HoldsSecret(r.Key, r.Manifest.Raw) }
+func (r rendering) isMasked() bool {
+	label := "metadata.labels." + gjson.Escape(prism.MaskedLabel)
+	return redact.HoldsSecret(r.Key, r.Manifest.Raw) || gjson.GetBytes(r.Manifest.Raw, label).Exists()
+}
 
 func (r *render) warnOfMasks(renderings []rendering) {
-	mask, meaning := []byte(`"`+redact.Masked+`"`), "what an override that you may not read wrote"
+	hidden := "Secret values, and what an override that you may not read wrote,"
 	if r.offline {
-		mask, meaning = []byte(`"`+redact.MaskedOverride), "a value that the snapshot masks"
+		hidden = "Secret values, and those that a snapshot hides,"
 	}
-	secrets, others := 0, 0
-	for _, item := range renderings {
-		if item.isSecret() {
-			secrets++
-		} else if bytes.Contains(item.Manifest.Raw, mask) {
-			others++
-		}
-	}
-	if secrets > 0 {
-		r.errOut.Warn("Secret values are masked, so " + display.Count(secrets, "manifest") + " cannot be applied")
-	}
-	if others > 0 {
-		r.errOut.Warn(redact.Masked + " appears in " + display.Count(others, "manifest") + "; it stands for " + meaning)
+	masked := slices.DeleteFunc(slices.Clone(renderings), func(item rendering) bool { return !item.isMasked() })
+	if len(masked) > 0 {
+		r.errOut.Warn(hidden + " are masked, so " + display.Count(len(masked), "manifest") + " cannot be applied")
 	}
 }
 
@@ -195,7 +188,7 @@ func (r *render) print(answers backend.Backend, renderings []rendering) {
 		return
 	}
 	for _, item := range renderings {
-		if heading := "Cluster: " + item.Cluster; item.isSecret() {
+		if heading := "Cluster: " + item.Cluster; item.isMasked() {
 			r.out.CommentedDocument(heading+" (masked)", r.document(answers, item))
 		} else {
 			r.out.Document(heading, r.document(answers, item))
@@ -221,7 +214,7 @@ func (r *render) writeFolder(answers backend.Backend, renderings []rendering) er
 	}
 	for _, item := range renderings {
 		name, extension := fileName(item.Namespace, item.GroupKind().String(), item.Name), ".yaml"
-		if item.isSecret() {
+		if item.isMasked() {
 			// kubectl passes over files with other extensions.
 			extension += ".masked"
 		}

@@ -31,6 +31,8 @@ type Document struct {
 	root map[string]any
 	// withheld is set if root only names the object, and its content is not shown.
 	withheld bool
+	// masked is set once any leaf is.
+	masked bool
 }
 
 // Withheld reports whether the document stands in for a manifest of uncertain origin.
@@ -53,6 +55,25 @@ func (d *Document) JSON() []byte {
 	}
 	data, _ := json.Marshal(d.root) // It holds nothing but decoded JSON.
 	return data
+}
+
+// Final is JSON for whoever may apply it. If a value is masked, it has a label that every API server refuses.
+func (d *Document) Final() []byte {
+	// A snapshot's own masks are plain text.
+	data := d.JSON()
+	if !d.masked && !bytes.Contains(data, []byte(`"`+MaskedOverride)) {
+		return data
+	}
+	spoilt := parse(data)
+	metadata := mapAt(spoilt.root, "metadata")
+	if metadata == nil {
+		return spoilt.JSON() // Without a name it cannot be applied.
+	}
+	labels := map[string]any{}
+	maps.Copy(labels, mapAt(metadata, "labels"))
+	labels[prism.MaskedLabel] = Masked
+	metadata["labels"] = labels
+	return spoilt.JSON()
 }
 
 // DropMetadata deletes the labels and annotations whose key drop accepts.
@@ -80,6 +101,7 @@ func (d *Document) maskUnless(shown func(path []string, leaf any) bool) {
 		if _, masked := leaf.(*hidden); masked || shown(path, leaf) {
 			return leaf
 		}
+		d.masked = true
 		return &hidden{leaf, Masked}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -63,4 +64,17 @@ func TestMaskingKeepsThePathsThatDiffer(t *testing.T) {
 		g.Expect(paths(Compare(before, after))).To(Equal(paths(compare.Diff(left, right))))
 		g.Expect(string(after.JSON())).NotTo(MatchRegexp(`"x"|"y"|1|true`))
 	})
+}
+
+func TestOnlyAManifestWithAMaskCannotBeApplied(t *testing.T) {
+	g := NewWithT(t)
+	const plain = `{"metadata":{"name":"c"},"data":{"stars":"***","image":"nginx"}}`
+	g.Expect(parse([]byte(plain)).Final()).To(MatchJSON(plain))
+
+	masked := parse([]byte(plain))
+	masked.maskUnlike(parse([]byte(`{"metadata":{"name":"c"},"data":{"stars":"***"}}`)).root)
+	g.Expect(masked.Final()).To(MatchJSON(`{"metadata":{"name":"c","labels":{"karmada-prism.io/masked":"***"}},"data":{"stars":"***","image":"***"}}`))
+	g.Expect(parse([]byte(`{"metadata":{"labels":{"a":"b"}},"image":"*** (override 1)"}`)).Final()).
+		To(MatchJSON(`{"metadata":{"labels":{"a":"b","karmada-prism.io/masked":"***"}},"image":"*** (override 1)"}`))
+	g.Expect(validation.IsValidLabelValue(Masked)).NotTo(BeEmpty())
 }

@@ -31,7 +31,7 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 		}
 		final := viewer.Manifest(template, target.Cluster, result.Manifest(target.Cluster), target.Overrides())
 		if final != nil {
-			item.Manifest = &runtime.RawExtension{Raw: final.JSON()}
+			item.Manifest = &runtime.RawExtension{Raw: final.Final()}
 			item.Differences = redact.Compare(viewer.Work(template, target.Work), final)
 			item.Blame = viewer.Blame(target.Variant.Blame())
 		}

@@ -227,6 +227,8 @@ var _ = Describe("A Secret", Label("server", "secrets"), Ordered, ContinueOnFail
 		for _, name := range []string{"secret:plain", "secret:disguised", "secret:drifted"} {
 			manifests, err := prismClient.EffectiveBindings(home).GetManifests(ctx, name, prismv1alpha1.ManifestsOptions{})
 			Expect(asText(manifests, err)).To(And(ContainSubstring(`"`+canaryKey+`":"***`), holdNoValue), name)
+			_, err = plane.Karmada.KubectlWithInput(ctx, string(manifests.Items[0].Manifest.Raw), "apply", "--dry-run=server", "-f", "-")
+			Expect(err).To(MatchError(MatchRegexp(`(?i)invalid|base64`)), name)
 		}
 		taken := runPlugin("", "snapshot")
 		Expect(taken.Code).To(BeZero(), taken.Err)

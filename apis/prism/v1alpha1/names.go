@@ -10,7 +10,7 @@ const (
 	// IgnoreAnnotation, on an object or policy, lists the reasons of the findings
 	// about it that are silenced, separated by commas.
 	IgnoreAnnotation = "karmada-prism.io/ignore"
-	// ConfirmAnnotation, on a policy or override, lets a change or deletion of it pass
+	// ConfirmAnnotation, on a policy or override, lets one change or deletion of it pass
 	// --admission=deny if that removes at most this many objects from clusters.
 	ConfirmAnnotation = "karmada-prism.io/confirm-removals"
 	// PolicyAnnotation, on a binding, names its policy as Kind/[namespace/]name.
@@ -33,6 +33,8 @@ const (
 	BrakeConfigMap = "karmada-prism-brake"
 	// LiftAnnotation, on that ConfigMap, lifts the brake if at most this many objects wait.
 	LiftAnnotation = "karmada-prism.io/lift"
+	// MaskedLabel is on a manifest that has masked values. Its own value is one that no API server accepts.
+	MaskedLabel = "karmada-prism.io/masked"
 	// FightsConfigMap lists the writes that Prism stopped because they kept being
 	// undone. Deleting it makes Prism try them again.
 	FightsConfigMap = "karmada-prism-fights"
