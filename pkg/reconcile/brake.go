@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -16,13 +17,21 @@ import (
 // The two causes of a brake, as its ConfigMap names them.
 var brakeCauses = map[plan.Brake]string{plan.Removal: "removals", plan.Rewrite: "rewrites"}
 
+// oneApplication is how many removals the share of the fleet always allows, however small that is.
+const oneApplication = 25
+
 // brake stops removals and rewrites once too many objects are due for one, which
 // is what a mistake or a version skew looks like. It then stays on, because a
 // mistake is undone piece by piece, and the last pieces are as wrong as the first.
 type brake struct {
-	limit int
+	limit, percent int
+	window         time.Duration
 
 	mu sync.Mutex
+	// bound holds the subjects that have a binding. They are the fleet.
+	bound sets.Set[state.Key]
+	// removed holds the subjects for which a removal went ahead within the window, unless an operator let it through.
+	removed map[state.Key]time.Time
 	// due holds each subject's weightiest write. Every replica keeps it.
 	due map[state.Key]plan.Brake
 	// counts are the subjects in due that have not been let through, by that write.
@@ -39,22 +48,29 @@ type brake struct {
 	tripped chan struct{}
 }
 
-func newBrake(limit int) *brake {
+func newBrake(o Options) *brake {
 	return &brake{
-		limit: limit, due: map[state.Key]plan.Brake{}, counts: map[plan.Brake]int{},
+		limit: o.MaxPendingRepairs, percent: o.MaxRemovalPercent, window: o.BrakeWindow,
+		bound: sets.New[state.Key](), removed: map[state.Key]time.Time{},
+		due: map[state.Key]plan.Brake{}, counts: map[plan.Brake]int{},
 		unlisted: sets.New[state.Key](), tripped: make(chan struct{}, 1),
 	}
 }
 
 // count notes what is due for a subject.
-func (b *brake) count(key state.Key, writes []*plan.Write, unlisted bool) {
+func (b *brake) count(key state.Key, writes []*plan.Write, result *engine.Result) {
 	weightiest := plan.Unbraked
 	for _, w := range writes {
 		weightiest = max(weightiest, w.Brake)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if unlisted {
+	if result != nil && result.Binding != nil {
+		b.bound.Insert(key)
+	} else {
+		b.bound.Delete(key)
+	}
+	if result != nil && result.Unlisted {
 		b.unlisted.Insert(key)
 	} else {
 		b.unlisted.Delete(key)
@@ -74,14 +90,51 @@ func (b *brake) count(key state.Key, writes []*plan.Write, unlisted bool) {
 	}
 	b.counts[before]--
 	b.counts[weightiest]++
-	b.tripOnRemovals()
+	if weightiest == plan.Removal {
+		b.tripOnRemovals()
+	}
 }
 
 // tripOnRemovals does not wait for the grace period to end: by then, half of a
 // mistake may have been undone, and the other half be within the limit.
 func (b *brake) tripOnRemovals() {
-	if b.counts[plan.Removal] > b.limit {
+	if b.counts[plan.Removal] == 0 {
+		return
+	}
+	if removals, limit := b.removals(); b.counts[plan.Removal]+removals > limit {
 		b.trip(plan.Removal)
+	}
+}
+
+// removals returns how many subjects were removed within the window and are not due any more, and the
+// most that may be so or due.
+func (b *brake) removals() (done, limit int) {
+	fleet := len(b.bound)
+	for key := range b.removed {
+		if b.due[key] != plan.Removal {
+			done++
+		}
+		if !b.bound.Has(key) {
+			fleet++
+		}
+	}
+	return done, min(b.limit, max(oneApplication, fleet*b.percent/100))
+}
+
+// room returns how many more removals would go ahead now.
+func (b *brake) room() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	done, limit := b.removals()
+	return max(limit-done-b.counts[plan.Removal], 0)
+}
+
+// made notes a subject's removal, so that a mistake which arrives slowly adds up.
+func (b *brake) made(key state.Key) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, lifted := b.lifted[key]; !lifted && b.window > 0 {
+		b.removed[key] = time.Now()
 	}
 }
 
@@ -155,6 +208,7 @@ func (b *brake) lift(agreed int) (released []state.Key, lifted bool) {
 		b.lifted[key] = time.Now()
 	}
 	clear(b.counts)
+	clear(b.removed)
 	clear(b.causes)
 	return b.release(), true
 }
@@ -165,6 +219,7 @@ func (b *brake) lift(agreed int) (released []state.Key, lifted bool) {
 func (b *brake) review(quiet, pause time.Duration) (released []state.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	maps.DeleteFunc(b.removed, func(_ state.Key, at time.Time) bool { return time.Since(at) > b.window })
 	maps.DeleteFunc(b.lifted, func(key state.Key, lastDue time.Time) bool {
 		return b.due[key] == plan.Unbraked && time.Since(lastDue) > pause
 	})

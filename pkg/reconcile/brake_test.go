@@ -2,12 +2,14 @@ package reconcile
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -211,4 +213,50 @@ func TestClaimingAReplacedTemplateAgainIsNoFight(t *testing.T) {
 		r.Expect(r.written()).To(HaveLen(8))
 		r.Expect(r.events).To(BeEmpty())
 	})
+}
+
+// fleet binds that many objects, and returns their names.
+func (r *rig) fleet(size int) (names []string) {
+	for i := range size {
+		name := strconv.Itoa(i)
+		r.show(&engine.Result{Key: template(name).Key, Template: template(name), Binding: binding(name)})
+		names = append(names, name)
+	}
+	return names
+}
+
+// unselect has bound objects be due for a cleanup, waits, and then shows those that were cleaned up as gone.
+func (r *rig) unselect(wait time.Duration, names ...string) {
+	for _, name := range names {
+		r.show(&engine.Result{Key: template(name).Key, Template: template(name), Binding: binding(name), Writes: []plan.Write{cleanup(name)}})
+	}
+	r.pass(wait)
+	for _, name := range names {
+		if slices.ContainsFunc(r.sent, func(req *request) bool { return req.name == binding(name).Name }) {
+			r.due(name)
+		}
+	}
+}
+
+func TestTheBrakeGoesByTheShareOfTheFleet(t *testing.T) {
+	for _, c := range []struct{ fleet, unselected, removed int }{
+		{200, 200, 0}, {200, 51, 0}, {200, 50, 50}, {40, 40, 0}, {25, 25, 25}, {2000, 201, 0},
+	} {
+		withRig(t, nil, func(r *rig) {
+			r.unselect(31*time.Second, r.fleet(c.fleet)[:c.unselected]...)
+			r.Expect(sets.New(r.written()...)).To(HaveLen(c.removed), "%+v", c)
+		})
+	}
+}
+
+func TestRemovalsAddUpWithinTheWindow(t *testing.T) {
+	for pause, removed := range map[time.Duration]int{0: 50, 20 * time.Minute: 80} {
+		withRig(t, nil, func(r *rig) {
+			for names := range slices.Chunk(r.fleet(200)[:80], 10) {
+				r.unselect(31*time.Second, names...)
+				r.pass(pause)
+			}
+			r.Expect(sets.New(r.written()...)).To(HaveLen(removed))
+		})
+	}
 }

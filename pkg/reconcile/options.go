@@ -36,6 +36,8 @@ type Options struct {
 	SettleTime        time.Duration
 	GracePeriod       time.Duration
 	MaxPendingRepairs int
+	MaxRemovalPercent int
+	BrakeWindow       time.Duration
 	Events            []string
 	QPS               float32
 	Burst             int
@@ -59,6 +61,9 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		"How long a cleanup, or another write that can take an object out of a cluster, must have been due before it is made.")
 	flags.IntVar(&o.MaxPendingRepairs, "max-pending-repairs", 200,
 		"Put on the brake when more than this many objects are due for a removal or an assist rewrite. It stays on until none is due or it is lifted.")
+	flags.IntVar(&o.MaxRemovalPercent, "max-removal-percent", 25,
+		fmt.Sprintf("Also put on the brake when removals exceed both this share of all bound objects and %d objects.", oneApplication))
+	flags.DurationVar(&o.BrakeWindow, "brake-window", time.Hour, "How long a removal that was made still counts towards the brake.")
 	flags.StringSliceVar(&o.Events, "events", []string{EventsActions},
 		"The Events to emit: actions (writes that Karmada would not have made, and failures), findings (warnings, on the template) and karmada (in full, the routine Events of the controllers that Prism replaces).")
 	flags.Float32Var(&o.QPS, "reconcile-qps", 100, "Requests per second that the reconcile loop may send.")
@@ -89,6 +94,8 @@ func (o *Options) Validate() error {
 	refuse(o.SettleTime < 0, "--settle-time must not be negative")
 	refuse(o.GracePeriod < 0, "--cleanup-grace-period must not be negative")
 	refuse(o.MaxPendingRepairs < 0, "--max-pending-repairs must not be negative")
+	refuse(o.MaxRemovalPercent < 0 || o.MaxRemovalPercent > 100, "--max-removal-percent must be from 0 to 100")
+	refuse(o.BrakeWindow < 0, "--brake-window must not be negative")
 	refuse(!(o.QPS > 0), "--reconcile-qps must be above 0")
 	refuse(o.Burst < 1, "--reconcile-burst must be at least 1")
 	refuse(o.Workers < 1, "--reconcile-workers must be at least 1")

@@ -83,14 +83,17 @@ func newReconciler(o Options, v planner, records plan.Records, client api, event
 	registerMetrics()
 	return &Reconciler{
 		options: o, views: v, records: records, api: client, events: events,
-		fence: &fence{}, brake: newBrake(o.MaxPendingRepairs),
+		fence: &fence{}, brake: newBrake(o),
 	}
 }
+
+// BrakeRoom returns how many more objects may be due for a removal before the brake goes on.
+func (r *Reconciler) BrakeRoom() int { return r.brake.room() }
 
 // observe runs under the views' lock.
 func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 	writes := r.options.allowed(after)
-	r.brake.count(key, writes, after != nil && after.Unlisted)
+	r.brake.count(key, writes, after)
 	if l := r.loop.Load(); l != nil {
 		l.observe(key, before, writes)
 		l.report.notices(before, after)

@@ -19,6 +19,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
+const recordInterval = time.Second
+
 var configMaps = corev1.SchemeGroupVersion.WithResource("configmaps")
 
 // recordKeeper keeps the ConfigMaps of plan.Records in step with the loop, and
@@ -44,7 +46,7 @@ func (l *loop) resumeBrake() {
 }
 
 func (k *recordKeeper) run(ctx context.Context) {
-	ticker := time.NewTicker(time.Second)
+	ticker := time.NewTicker(recordInterval)
 	defer ticker.Stop()
 	for {
 		select {

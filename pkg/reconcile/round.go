@@ -89,6 +89,9 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	if resumed := r.awaitPause(ctx, w, req, change); !resumed {
 		return false
 	}
+	if recorded := r.awaitRecord(ctx, w); !recorded {
+		return false
+	}
 	if err := r.confirm(ctx, w); err != nil {
 		r.fail(ctx, w, err)
 		return false
@@ -104,7 +107,9 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 		return false
 	}
 	r.written[target] = answer
-	r.left.add(w.Leaves)
+	if w.Brake == plan.Removal {
+		r.brake.made(r.key)
+	}
 	r.expect(expectAnswer(w, req.location, answer))
 	r.subject.history.record(w, change, answer, r.options.Mode.Full())
 	r.fights.forget(r.key, func(over state.Key) bool { return over == target })

@@ -136,13 +136,13 @@ func (r *rig) Read(read func(*state.Reader)) {
 func (r *rig) Flush() {}
 
 func (r *rig) send(_ context.Context, req *request) (*metav1.ObjectMeta, error) {
-	if req.namespace == records.Namespace {
-		return &metav1.ObjectMeta{}, r.writeRecord(req)
-	}
 	if r.refuse != nil {
 		if err := r.refuse(req); err != nil {
 			return nil, err
 		}
+	}
+	if req.namespace == records.Namespace {
+		return &metav1.ObjectMeta{}, r.writeRecord(req)
 	}
 	r.apiMu.Lock()
 	defer r.apiMu.Unlock()

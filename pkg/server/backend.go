@@ -38,6 +38,8 @@ type backend struct {
 	found           atomic.Pointer[settings.Found]
 	publishSettings func([]prism.EffectiveSetting)
 	records         corev1client.ConfigMapsGetter
+	// brakeRoom is set before anything is served.
+	brakeRoom func() int
 	// newEvidence cuts the pause between two looks at the settings short.
 	newEvidence chan struct{}
 	// ready is closed once every view has been evaluated from synced state.
@@ -129,7 +131,7 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 func (b *backend) preview(ctx context.Context, spec prism.PropagationPreviewSpec, may redact.Access) (prism.PropagationPreviewStatus, error) {
 	return preview.Run(ctx, b.Views, spec, preview.Options{
 		Interpreter: b.source.Interpreter().ForPreview(ctx), Fetch: b.source.Fetch,
-		May: may, Live: true, BrakeLimit: &b.options.reconcile.MaxPendingRepairs,
+		May: may, Live: true, BrakeLimit: new(b.brakeRoom()),
 	})
 }
 

@@ -67,6 +67,7 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
+	b.brakeRoom = reconciler.BrakeRoom
 
 	// Only the first sync gates readiness: an unavailable APIService blocks the
 	// deletion of every namespace, which is worse than an old answer.

@@ -14,6 +14,7 @@ func briskFlags(more ...string) []string {
 	return append([]string{
 		"--settle-time=" + shortWait.String(), "--cleanup-grace-period=" + shortWait.String(),
 		"--wildcard-namespaces=kube-system", "--leader-elect=false",
+		"--brake-window=0", // One Prism serves many specs, whose cleanups would add up.
 	}, more...)
 }
 
