@@ -82,3 +82,42 @@ func TestSecretsAreMaskedByTheTemplatesKind(t *testing.T) {
 		w.Expect(w.text(answer)).NotTo(MatchRegexp("b2xk|bmV3|c2FtZQ"))
 	}
 }
+
+// viewer may see every view, and get anything but a Secret.
+func viewer(key state.Key) bool { return key.Kind != "Secret" }
+
+func TestNoAnswerConfirmsAGuessAtASecret(t *testing.T) {
+	holder := strings.Replace(one, "apps/v1, kind: Deployment", "v1, kind: Secret", 1)
+	guess := func(kind, operator, key, value string) string {
+		return strings.Replace(override(kind, "guess", "", "/data/"+key, value), "operator: add", "operator: "+operator, 1)
+	}
+	for _, mode := range []prism.Mode{prism.ModeObserve, prism.ModeFull} {
+		var answers [][]string
+		for _, data := range []string{"k: YQ==", "k: Yg==", "l: YQ=="} {
+			secret := `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s, labels: {app: web}}, data: {` + data + `}}`
+			w := newWorld(t, mode, secret, holder, override("OverridePolicy", "guess", "", "/metadata/labels/app", "web"))
+			w.options.May = viewer
+			var texts []string
+			for _, kind := range []string{"OverridePolicy", "ClusterOverridePolicy"} {
+				for _, operator := range []string{"add", "replace"} {
+					status := w.preview(guess(kind, operator, "k", "YQ=="))
+					w.Expect(status.Incomplete).To(BeTrue())
+					texts = append(texts, w.text(status))
+				}
+			}
+			answers = append(answers, texts)
+		}
+		NewWithT(t).Expect(answers).To(HaveEach(Equal(answers[0])), mode)
+	}
+}
+
+func TestAnOverrideThatSelectsNothingHiddenGetsAWholeAnswer(t *testing.T) {
+	secret := `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s, labels: {app: web}}, data: {k: YQ==}}`
+	everything := override("OverridePolicy", "all", "", "/metadata/labels/team", "shop")
+	w := newWorld(t, prism.ModeObserve, web, one, secret, everything,
+		strings.NewReplacer("apps/v1, kind: Deployment", "v1, kind: Secret", "name: p", "name: q").Replace(one))
+	w.options.May = viewer
+	scaling := strings.Replace(override("OverridePolicy", "size", "", "/spec/replicas", "7"),
+		"spec: {", "spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], ", 1)
+	w.Expect(w.preview(scaling, everything)).To(And(HaveField("Incomplete", false), HaveField("Objects", HaveLen(1))))
+}

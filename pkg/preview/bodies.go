@@ -29,14 +29,16 @@ func (fetch Fetcher) fill(ctx context.Context, fork *views.Views, keys ...state.
 	return nil
 }
 
-// converge goes on for as long as the change comes to need further bodies.
-func (fetch Fetcher) converge(ctx context.Context, fork *views.Views, s *simulate.Simulation) (map[state.Key]bool, error) {
+// converge goes on for as long as the change comes to need further bodies. It fetches none that the caller may not see.
+func (fetch Fetcher) converge(
+	ctx context.Context, fork *views.Views, s *simulate.Simulation, visible func(state.Key) bool,
+) (map[state.Key]bool, error) {
 	asked := sets.New[state.Key]()
 	for {
 		unconverged, err := s.Converge(ctx)
 		var awaited []state.Key
 		for key, result := range s.Evaluated() {
-			if result != nil && result.AwaitsBody && !asked.Has(key) {
+			if result != nil && result.AwaitsBody && !asked.Has(key) && visible(key) {
 				awaited = append(awaited, key)
 			}
 		}

@@ -36,4 +36,11 @@ func TestBodiesAreFetchedForAPreviewAlone(t *testing.T) {
 	status := w.preview(follows)
 	w.Expect(status.Incomplete).To(BeTrue())
 	w.Expect(outline(status)).To(ContainElement("settings Unknown"))
+
+	w.options.May = func(key state.Key) bool { return key.Kind != "ConfigMap" }
+	w.options.Fetch = func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
+		t.Errorf("fetched %v for a caller who may not get them", keys)
+		return nil, nil
+	}
+	w.Expect(w.preview(follows)).To(HaveField("Incomplete", true))
 }

@@ -10,6 +10,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
@@ -99,30 +101,32 @@ func (q *request) noteEvictions(evicting []state.Key) {
 	}
 }
 
-// visibleOf returns the effects that the caller may see. It says that there are others only where the
-// caller's views show those objects anyway. Elsewhere it says that there may be, whether or not there are.
-func (q *request) visibleOf(effects []*effect) []*effect {
-	seesViews := func(namespace string) bool {
-		return q.may.Allows(state.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
-	}
-	for _, key := range sorted(q.named) {
-		if !seesViews(key.Namespace) {
-			q.leaveOut(key, "What these do to objects that you may not get is left out")
+// noteStalled tells of the objects that the change reaches, and that Prism cannot follow. They show no effect, as no
+// write is planned for them, but will have one as soon as the cause has passed.
+func (q *request) noteStalled(evaluated map[state.Key]*engine.Result) {
+	changed := q.changed()
+	interpreterFailed := func(f prism.Finding) bool { return f.Reason == finding.InterpreterFailed.Code }
+	for _, key := range sorted(evaluated) {
+		result := evaluated[key]
+		if result == nil || result.View == nil {
+			continue
+		}
+		if status := result.View.Status; status.State != prism.StateUnknown && !slices.ContainsFunc(status.Findings, interpreterFailed) {
+			continue
+		}
+		reached := changed[key]
+		for relation := range result.Relations.All() {
+			reached = reached || changed[relation.Policy]
+		}
+		if reached && q.visible(key) {
+			q.leaveOut(key, cannotFollow)
+		} else if reached {
+			q.noteHidden(key)
 		}
 	}
-	if q.switches && !seesViews("") {
-		q.leaveOut(state.Key{Kind: "mode", Name: string(q.mode.Name)}, "What these do to objects that you may not get is left out")
-	}
-	return slices.DeleteFunc(effects, func(e *effect) bool {
-		hidden := !q.visible(e.key)
-		if hidden && e.key.Namespace != "" && seesViews(e.key.Namespace) {
-			q.leaveOut(state.Key{Kind: "objects in", Name: e.key.Namespace}, "Affected too, and left out, as you may not get them")
-		} else if hidden && seesViews("") {
-			q.leaveOut(state.Key{Kind: "objects in", Name: "no namespace"}, "Affected too, and left out, as you may not get them")
-		}
-		return hidden
-	})
 }
+
+const cannotFollow = "Prism cannot tell what becomes of these; their findings say why"
 
 // noteLimits tells of the effects that may come out otherwise.
 func (q *request) noteLimits(effects []*effect) {
@@ -134,7 +138,7 @@ func (q *request) noteLimits(effects []*effect) {
 			}
 		}
 		if e.After != nil && e.After.State == prism.StateUnknown {
-			q.leaveOut(e.key, "Prism cannot tell what becomes of these; their findings say why")
+			q.leaveOut(e.key, cannotFollow)
 		}
 		if e.racesPreservation() {
 			q.warn(e.key, "These move as preserveResourcesOnDeletion is turned on. It usually reaches the old cluster in time, "+

@@ -33,7 +33,7 @@ type Options struct {
 	Unknown func(v *views.Views) map[state.Key]string
 	// Live is set if v is all of a control plane, and not only what some files describe.
 	Live bool
-	// BrakeLimit is --max-pending-repairs. It is nil where no brake is played.
+	// BrakeLimit is how many removals would go ahead before the brake. It is nil where no brake is played.
 	BrakeLimit *int
 	// Limits left at zero are those of DefaultLimits.
 	Limits Limits
@@ -116,11 +116,12 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	change := simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}
 	q.noteEvictions(s.Apply(change))
 	after.Configure(e.Settings, q.mode)
-	unconverged, err := o.Fetch.converge(ctx, after, s)
+	unconverged, err := o.Fetch.converge(ctx, after, s, q.visible)
 	if err != nil {
 		return status, err
 	}
 	evaluated := s.Evaluated()
+	q.hideOverridden(before, after, evaluated)
 	unknown := o.unknownIn(before, after, unconverged)
 	for _, key := range sorted(unknown) {
 		_, affected := evaluated[key]
@@ -129,6 +130,7 @@ func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 		}
 		delete(evaluated, key)
 	}
+	q.noteStalled(evaluated)
 	c := comparison{
 		before:    viewedState{before, redact.Viewer{May: o.May}},
 		after:     viewedState{after, redact.Viewer{May: o.May, Supplied: q.supplied}},

@@ -267,3 +267,13 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 	q.inputs = append(q.inputs, prism.PreviewInput{Resource: live.Metadata().Reference(), Operation: "Delete"})
 	return admit.Deletion(live)
 }
+
+// changed holds the objects that the request creates, edits or deletes.
+func (q *request) changed() map[state.Key]bool {
+	changed := map[state.Key]bool{}
+	for _, input := range q.inputs {
+		r := input.Resource
+		changed[state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)] = input.Operation != "None"
+	}
+	return changed
+}

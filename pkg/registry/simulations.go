@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -26,7 +27,7 @@ type simulations[T any, P interface {
 	noun, singular string
 	answer         func(ctx context.Context, question P) (P, error)
 	timeout        time.Duration
-	slots          chan struct{}
+	slots          *slots
 }
 
 var _ interface {
@@ -37,7 +38,7 @@ var _ interface {
 } = (*simulations[prism.Drill, *prism.Drill])(nil)
 
 func newSimulations(backend Backend, limits Limits) map[string]rest.Storage {
-	slots := make(chan struct{}, limits.ConcurrentPreviews)
+	slots := newSlots(limits.ConcurrentPreviews)
 	preview := func(ctx context.Context, question *prism.PropagationPreview) (*prism.PropagationPreview, error) {
 		return backend.Preview(ctx, question.Spec)
 	}
@@ -67,14 +68,17 @@ func (s *simulations[T, P]) Create(
 	question := object.(P)
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-time.After(s.timeout / 3): // Any later, too little time would be left.
-		return nil, apierrors.NewTooManyRequests("too many previews are running: try again shortly", 1)
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	var caller string
+	if user, found := request.UserFrom(ctx); found {
+		caller = user.GetName()
 	}
+	waiting, stop := context.WithTimeout(ctx, s.timeout/3) // Any later, too little time would be left.
+	defer stop()
+	release, err := s.slots.take(waiting, caller)
+	if err != nil {
+		return nil, apierrors.NewTooManyRequests("too many previews are running: try again shortly", 1)
+	}
+	defer release()
 	answer, err := s.answer(ctx, question)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return nil, apierrors.NewTimeoutError(fmt.Sprintf("the %s took longer than %s: try a smaller change", s.noun, s.timeout), 0)

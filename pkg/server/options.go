@@ -86,7 +86,8 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags = sections.FlagSet("serving")
 	flags.IntVar(&o.limits.History, "watch-history", 20000,
 		"The most changes that each resource remembers. A watch or a paged list that falls further behind must start again.")
-	flags.IntVar(&o.limits.ConcurrentPreviews, "max-concurrent-previews", 2, "Previews that run at the same time. Others wait, then get 429.")
+	flags.IntVar(&o.limits.ConcurrentPreviews, "max-concurrent-previews", 2,
+		"Previews that run at the same time, of which one user gets half. Others wait, then get 429.")
 	flags.DurationVar(&o.limits.PreviewTimeout, "preview-timeout", maxPreviewTimeout, "How long a preview may take, at most 30s.")
 	flags.DurationVar(&o.certificateLifetime, "certificate-lifetime", 365*24*time.Hour,
 		"How long the serving certificates last that Prism issues itself when there is no --tls-cert-file. Their authority lasts ten times as long.")
