@@ -12,16 +12,13 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
-	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 	runtimeadmission "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/admit"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -84,92 +81,104 @@ func (w *Webhook) Handler() http.Handler {
 	}
 }
 
-// Handle answers within the deadline, and refuses only what it has seen to be too much.
+// Handle answers within the deadline.
 func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) runtimeadmission.Response {
 	if w.Mode == Off {
 		return runtimeadmission.Allowed("")
 	}
+	c, err := changeOf(request)
+	if err != nil {
+		return runtimeadmission.Errored(http.StatusBadRequest, err)
+	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	// A preview may be waiting for the views' lock, which heeds no context.
-	answered := make(chan runtimeadmission.Response, 1)
+	reviewed := make(chan outcome, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				answered <- unchecked("it failed")
+				reviewed <- unchecked("it failed")
 			}
 		}()
-		answered <- w.review(ctx, request)
+		reviewed <- w.review(ctx, request, c)
 	}()
+	var o outcome
 	select {
-	case response := <-answered:
-		return response
+	case o = <-reviewed:
 	case <-ctx.Done():
-		return unchecked(tooSlow)
+		o = unchecked(tooSlow)
 	}
+	refusal := w.refusal(c, o)
+	switch {
+	case refusal == "":
+		return runtimeadmission.Allowed("").WithWarnings(o.warnings...)
+	case ptr.Deref(request.DryRun, false): // A diff makes a dry run, and must still be able to show the change.
+		return runtimeadmission.Allowed("").WithWarnings(append(o.warnings, "Prism will refuse it: "+refusal)...)
+	}
+	return runtimeadmission.Denied(refusal).WithWarnings(o.warnings...)
+}
+
+// outcome is what a preview has found.
+type outcome struct {
+	warnings []string
+	// removals and losses count the objects that leave a cluster, and those that lose data.
+	removals, losses int
+	// unknown says why the counts may be too low.
+	unknown string
 }
 
 const tooSlow = "it took more than a second"
 
-func unchecked(why string) runtimeadmission.Response {
-	return runtimeadmission.Allowed("").WithWarnings("Prism could not preview this change, as " + why + "; see kubectl prism diff")
+func unchecked(why string) outcome {
+	return outcome{unknown: why, warnings: []string{"Prism could not preview this change, as " + why + "; see kubectl prism diff"}}
 }
 
-func (w *Webhook) review(ctx context.Context, request runtimeadmission.Request) runtimeadmission.Response {
+func (w *Webhook) review(ctx context.Context, request runtimeadmission.Request, c change) outcome {
 	// Whoever deletes a namespace means all that is in it, and must not be left with one that never goes.
 	if request.Namespace != "" && w.Leaving(request.Namespace) {
-		return runtimeadmission.Allowed("")
+		return outcome{}
 	}
-	spec, confirmed, err := changeOf(request)
-	if err != nil {
-		return unchecked("it cannot read the object")
-	}
-	status, err := w.Preview(ctx, spec)
+	status, err := w.Preview(ctx, c.spec)
 	switch {
 	case ctx.Err() != nil:
 		return unchecked(tooSlow)
 	case apierrors.IsServiceUnavailable(err):
 		return unchecked("it is not in step with Karmada")
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
-		return runtimeadmission.Allowed("") // Karmada's own webhook says what is wrong with it.
+		return outcome{} // Karmada's own webhook says what is wrong with it.
 	case err != nil:
 		return unchecked("it failed")
 	}
-	warnings := warningsOf(&status, w.Access(ctx, callerOf(request)))
-	removals := removalsOf(&status)
-	if w.Mode != Deny || removals <= max(w.MaxRemovals, confirmed) {
-		return runtimeadmission.Allowed("").WithWarnings(warnings...)
+	var o outcome
+	// What an override does to an object that the caller may not get would confirm a guess at its content.
+	if status.Incomplete && !c.override {
+		o = unchecked("it cannot follow every object")
 	}
-	refusal := fmt.Sprintf("this removes %d objects from clusters, and the limit is %d; if that is meant, annotate the policy with %s=%d",
-		removals, w.MaxRemovals, prism.ConfirmAnnotation, removals)
-	// A diff makes a dry run, and must still be able to show the change.
-	if ptr.Deref(request.DryRun, false) {
-		return runtimeadmission.Allowed("").WithWarnings(append(warnings, "Prism will refuse it: "+refusal)...)
-	}
-	return runtimeadmission.Denied(refusal).WithWarnings(warnings...)
+	o.warnings = append(o.warnings, warningsOf(&status, w.Access(ctx, callerOf(request)), !c.override)...)
+	o.removals, o.losses = objectsAt(&status, prism.RiskRemovedFromCluster), objectsAt(&status, prism.RiskDeletesData)
+	return o
 }
 
-// changeOf also returns how many removals the policy's annotation confirms.
-func changeOf(request runtimeadmission.Request) (spec prism.PropagationPreviewSpec, confirmed int, err error) {
-	deleted := request.Operation == admissionv1.Delete
-	raw := request.Object.Raw
-	if deleted {
-		raw = request.OldObject.Raw
+// refusal is empty if the change may pass.
+func (w *Webhook) refusal(c change, o outcome) string {
+	var why string
+	needed := strconv.Itoa(max(o.removals, o.losses))
+	switch {
+	case w.Mode != Deny, c.confirmed == anyNumber:
+		return ""
+	case o.unknown != "" && !c.override: // An override takes no object out of a cluster.
+		why, needed = "Prism cannot tell what this removes from clusters, as "+o.unknown, confirmAny
+	case o.removals > max(w.MaxRemovals, c.confirmed):
+		why = fmt.Sprintf("this removes %d objects from clusters, and the limit is %d", o.removals, w.MaxRemovals)
+	case o.losses > c.confirmed:
+		why = fmt.Sprintf("this deletes the data of %d of the objects in clusters", o.losses)
+	default:
+		return ""
 	}
-	object, err := admit.Parse(raw)
-	if err != nil {
-		return spec, 0, err
+	if c.generation > 0 {
+		needed += "@" + strconv.FormatInt(c.generation, 10)
 	}
-	confirmed, _ = strconv.Atoi(object.GetAnnotations()[prism.ConfirmAnnotation]) // Anything else confirms none.
-	if deleted {
-		spec.Delete = []prism.ObjectReference{admit.KeyOf(object).Reference()}
-		return spec, confirmed, nil
-	}
-	// Prism may not have seen the last version yet.
-	object.SetResourceVersion("")
-	raw, err = object.MarshalJSON()
-	spec.Replace = []runtime.RawExtension{{Raw: raw}}
-	return spec, confirmed, err
+	return why + "; if that is meant, annotate the policy with " + prism.ConfirmAnnotation + "=" + needed
 }
 
 func callerOf(request runtimeadmission.Request) user.Info {
@@ -181,9 +190,9 @@ func callerOf(request runtimeadmission.Request) user.Info {
 	return caller
 }
 
-func removalsOf(status *prism.PropagationPreviewStatus) int {
+func objectsAt(status *prism.PropagationPreviewStatus, wanted prism.RiskType) int {
 	for _, risk := range status.Summary.Risks {
-		if risk.Type == prism.RiskRemovedFromCluster {
+		if risk.Type == wanted {
 			return int(risk.Objects)
 		}
 	}

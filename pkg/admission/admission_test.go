@@ -22,17 +22,34 @@ type previewer = func(context.Context, prism.PropagationPreviewSpec) (prism.Prop
 
 // review asks a webhook that denies more than one removal, for a caller who may not get Secrets.
 func review(ctx context.Context, preview previewer, confirmed string) runtimeadmission.Response {
+	return ask(ctx, admission.Deny, preview, policy("PropagationPolicy", ""), policy("PropagationPolicy", confirmed))
+}
+
+// policy is at its third generation.
+func policy(kind, confirmed string) []byte {
+	return fmt.Appendf(nil, `{"apiVersion": "policy.karmada.io/v1alpha1", "kind": %q,
+  "metadata": {"name": "p", "generation": 3, "annotations": {%q: %q}}}`, kind, prism.ConfirmAnnotation, confirmed)
+}
+
+// ask is about a deletion if next is nil.
+func ask(ctx context.Context, mode string, preview previewer, stored, next []byte) runtimeadmission.Response {
 	webhook := admission.Webhook{
-		Options: admission.Options{Mode: admission.Deny, MaxRemovals: 1}, Preview: preview,
+		Options: admission.Options{Mode: mode, MaxRemovals: 1}, Preview: preview,
 		Leaving: func(string) bool { return false },
 		Access: func(context.Context, user.Info) redact.Access {
 			return func(key state.Key) bool { return key.Kind != "Secret" }
 		},
 	}
 	var request runtimeadmission.Request
-	request.Operation, request.Object.Raw = admissionv1.Update, fmt.Appendf(nil, `{"apiVersion": "policy.karmada.io/v1alpha1",
-  "kind": "PropagationPolicy", "metadata": {"name": "p", "annotations": {%q: %q}}}`, prism.ConfirmAnnotation, confirmed)
+	request.Operation, request.OldObject.Raw, request.Object.Raw = admissionv1.Update, stored, next
+	if next == nil {
+		request.Operation = admissionv1.Delete
+	}
 	return webhook.Handle(ctx, request)
+}
+
+func refusedWith(ending string) OmegaMatcher {
+	return And(HaveField("AdmissionResponse.Allowed", false), HaveField("AdmissionResponse.Result.Message", HaveSuffix(ending)))
 }
 
 func removing(kinds ...string) previewer {
@@ -62,19 +79,55 @@ func TestRemovalsAreNamedAndLimited(t *testing.T) {
 	}
 }
 
-func TestItFailsOpenAndSaysSo(t *testing.T) {
+func TestAConfirmationIsGoodForOneChange(t *testing.T) {
+	g, two := NewWithT(t), removing("Service", "Service")
+	for confirmed, allowed := range map[string]bool{"2": false, "any": false, "2@2": false, "1@3": false, "2@3": true, "any@3": true} {
+		annotated := policy("PropagationPolicy", confirmed)
+		for _, next := range [][]byte{annotated, nil} {
+			response := ask(t.Context(), admission.Deny, two, annotated, next)
+			if allowed {
+				g.Expect(response.Allowed).To(BeTrue(), confirmed)
+			} else {
+				g.Expect(response).To(refusedWith(prism.ConfirmAnnotation+"=2@3"), confirmed)
+			}
+		}
+	}
+}
+
+func TestAnyLossOfDataNeedsAConfirmation(t *testing.T) {
+	losing := func(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+		status, err := removing("PersistentVolumeClaim")(ctx, spec)
+		status.Summary.Risks = append(status.Summary.Risks, prism.RiskCount{Type: prism.RiskDeletesData, Objects: 1})
+		return status, err
+	}
+	g := NewWithT(t)
+	g.Expect(review(t.Context(), losing, "")).To(refusedWith("=1@3"))
+	g.Expect(review(t.Context(), losing, "1").Allowed).To(BeTrue())
+}
+
+func TestAnOverrideTellsNothingOfHiddenObjects(t *testing.T) {
+	override := policy("OverridePolicy", "")
+	NewWithT(t).Expect(ask(t.Context(), admission.Warn, removing("Secret"), override, override)).To(answers(true))
+}
+
+func TestWhatCannotBeJudgedIsSaidAndDenyRefusesIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		released := make(chan struct{})
+		g, released := NewWithT(t), make(chan struct{})
 		defer close(released)
 		for cause, fail := range map[string]func() error{
-			"more than a second": func() error { <-released; return nil },
-			"not in step":        func() error { return apierrors.NewServiceUnavailable("starting") },
-			"it failed":          func() error { panic("a bug") },
+			"more than a second":  func() error { <-released; return nil },
+			"not in step":         func() error { return apierrors.NewServiceUnavailable("starting") },
+			"it failed":           func() error { panic("a bug") },
+			"follow every object": func() error { return nil },
 		} {
 			preview := func(context.Context, prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-				return prism.PropagationPreviewStatus{}, fail()
+				return prism.PropagationPreviewStatus{Incomplete: true}, fail()
 			}
-			NewWithT(t).Expect(review(t.Context(), preview, "")).To(answers(true, ContainSubstring(cause)))
+			plain, override, warned := policy("PropagationPolicy", ""), policy("OverridePolicy", ""), answers(true, ContainSubstring(cause))
+			g.Expect(ask(t.Context(), admission.Warn, preview, plain, plain)).To(warned)
+			g.Expect(review(t.Context(), preview, "100")).To(refusedWith("=any@3"))
+			g.Expect(review(t.Context(), preview, "any")).To(warned)
+			g.Expect(ask(t.Context(), admission.Deny, preview, override, override).Allowed).To(BeTrue())
 		}
 	})
 }

@@ -26,7 +26,7 @@ var phrases = map[prism.RiskType]string{
 }
 
 // warningsOf returns a line for each risk to an object that the caller may get, the worst first.
-func warningsOf(status *prism.PropagationPreviewStatus, may redact.Access) (warnings []string) {
+func warningsOf(status *prism.PropagationPreviewStatus, may redact.Access, mentionHidden bool) (warnings []string) {
 	hidden := false
 	for i := range status.Objects {
 		r := status.Objects[i].Resource
@@ -43,7 +43,7 @@ func warningsOf(status *prism.PropagationPreviewStatus, may redact.Access) (warn
 	if len(warnings) > maxWarnings {
 		warnings = append(warnings[:maxWarnings], "there is more; kubectl prism diff shows it all")
 	}
-	if hidden {
+	if hidden && mentionHidden {
 		warnings = append(warnings, "this puts objects at risk that you may not get")
 	}
 	return warnings

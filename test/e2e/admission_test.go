@@ -41,13 +41,21 @@ var _ = Describe("The admission webhook", Label("admission"), func() {
 		apply(explainObject("v1", "ConfigMap", "b", ""))
 		explainAwait(ns, "configmap:b", explainState(prismv1alpha1.StatePropagated))
 		Eventually(apply).WithArguments(narrow, "--dry-run=server").Should(ContainSubstring("Prism will refuse it"))
-		Expect(apply(narrow)).To(ContainSubstring("denied the request: this removes 2 objects"))
-		Expect(apply(policy(", annotations: {"+prismv1alpha1.ConfirmAnnotation+`: "2"}`, "member1"))).To(HaveSuffix("configured\n"))
+		Eventually(apply).WithArguments(narrow).Should(ContainSubstring("denied the request: this removes 2 objects"))
+		confirmed := ", annotations: {" + prismv1alpha1.ConfirmAnnotation + `: "2"}`
+		Eventually(apply).WithArguments(policy(confirmed, "member1")).Should(HaveSuffix("configured\n"))
 		Eventually(errorOf(objectIn(member2, "v1", "ConfigMap", ns, "b"))).Should(beNotFound())
+
+		By("taking a confirmation for one change only")
+		settle()
+		Eventually(apply).WithArguments(policy(confirmed, "member2")).Should(And(ContainSubstring("denied"), ContainSubstring("confirm-removals=2@2")))
+		kubectl("annotate", "--overwrite", "-n", ns, "pp", "web", prismv1alpha1.ConfirmAnnotation+"=2@2")
+		Eventually(tryKubectl).WithArguments("patch", "-n", ns, "pp", "web", "--type=merge",
+			"-p", `{"spec":{"placement":{"clusterAffinity":{"clusterNames":["member2"]}}}}`).Should(ContainSubstring("patched"))
 
 		By("failing open")
 		prism.Kill()
-		Expect(apply(policy("", "member2"))).To(HaveSuffix("configured\n"))
+		Expect(apply(policy("", "member1"))).To(HaveSuffix("configured\n"))
 		usePrism(observe)
 	})
 })
