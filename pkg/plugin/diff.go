@@ -170,7 +170,9 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 	base, documents := offline.Documents(), offline.Change()
 	c, absent := changeFrom(base, documents)
 	omittedBefore, omitted := offline.Omitted()
-	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return files.MayBecome(omitted, key.Kind, key.Name) })
+	// Only a template that the change brings or edits can take an object's place, and then the answer is incomplete.
+	brought := unseen(omittedBefore, omitted, false, false)
+	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
 	if d.prune {
 		for _, key := range prunable(base, documents, absent, offline.FromSnapshot()) {
 			c.remove(base[key].GetAPIVersion(), key)

@@ -22,6 +22,18 @@ func TestADiffThatMayAffectWhatWasPassedOverIsIncomplete(t *testing.T) {
 		And(exits(1, "incomplete"), HaveField("Out", Not(ContainSubstring("deleted")))))
 }
 
+func TestAChartBesideAnObjectDoesNotHideItsDeletion(t *testing.T) {
+	tree := map[string]string{"before/app.yaml": shopApp}
+	for _, revision := range []string{"before", "after"} {
+		tree[revision+"/policy.yaml"] = shopIn("oslo, rome")
+		tree[revision+"/chart/Chart.yaml"] = "{apiVersion: v2, name: side, version: 1.0.0}"
+		tree[revision+"/chart/templates/app.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\n"
+	}
+	inRepository(t, tree)
+	NewWithT(t).Expect(run(t, "", "diff --base before -f after --prune --fail-on RemovedFromCluster")).To(
+		And(exits(1, "deleted from oslo"), HaveField("Out", Not(ContainSubstring("incomplete")))))
+}
+
 func TestACheckDoesNotMissWhatWasPassedOver(t *testing.T) {
 	g := NewWithT(t)
 	byName := func(name string) string {

@@ -51,6 +51,17 @@ func TestJUnitFailsWhatTheCheckFails(t *testing.T) {
 	}
 }
 
+func TestReportsOnPipedInputHaveFilesAndDistinctCases(t *testing.T) {
+	g := NewWithT(t)
+	input := cluster + secret + policy("p", "placement: {clusterAffinity: {clusterNames: [paris, nowhere], exclude: [neither]}}\n  "+selecting("v1", "Secret"))
+	report, err := sarif.FromString(run(t, input, "check --offline -f - -o sarif").Out)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(report.Validate()).To(Succeed())
+	g.Expect(report.Runs[0].Results).To(HaveEach(HaveField("Locations", ConsistOf(
+		HaveField("PhysicalLocation.ArtifactLocation.URI", HaveValue(Equal("PropagationPolicy/default/p")))))))
+	g.Expect(run(t, input, "check --offline -f - -o junit")).To(exits(0, `name="ClusterUnknown"`, `name="ClusterUnknown (2)"`))
+}
+
 func TestGitHubAnnotationsCarryNoCommandOfTheUsers(t *testing.T) {
 	g := NewWithT(t)
 	inFaultyRepository(t)

@@ -1,6 +1,9 @@
 package display
 
-import "encoding/xml"
+import (
+	"encoding/xml"
+	"fmt"
+)
 
 type junitSuites struct {
 	XMLName xml.Name   `xml:"testsuites"`
@@ -32,8 +35,13 @@ type junitProblem struct {
 // JUnit writes a test case for each finding. It fails if its severity has at least the rank failOn.
 func (p *Printer) JUnit(report *Report, failOn int) {
 	suite := junitSuite{Name: "kubectl prism check"}
+	seen := map[junitCase]int{}
 	for _, a := range report.annotations() {
 		c := junitCase{Name: neutralize(a.rule), Class: neutralize(a.subject)}
+		// GitLab keeps only one case of each class and name.
+		if seen[c]++; seen[c] > 1 {
+			c.Name = fmt.Sprintf("%s (%d)", c.Name, seen[c])
+		}
 		problem := &junitProblem{Message: neutralize(a.message), Type: neutralize(string(a.severity)), Text: neutralize(a.at.String())}
 		switch {
 		case a.rule == mistakeRule:

@@ -23,11 +23,11 @@ func (p *Printer) SARIF(report *Report, toolVersion string) {
 		run.AddRule(a.rule).WithName(a.rule)
 		location := sarif.NewLocation().AddLogicalLocation(
 			sarif.NewLogicalLocation().WithFullyQualifiedName(neutralize(a.subject)).WithKind("resource"))
-		if path := a.path(); path != "" {
-			location.WithPhysicalLocation(sarif.NewPhysicalLocation().
-				WithArtifactLocation(sarif.NewSimpleArtifactLocation((&url.URL{Path: path}).String())).
-				WithRegion(sarif.NewRegion().WithStartLine(max(a.at.Line, 1))))
-		}
+		// GitHub rejects a whole report if one result has no file, so the object's name stands in for that.
+		path := cmp.Or(a.path(), strings.ReplaceAll(neutralize(a.subject), " ", "/"), "input")
+		location.WithPhysicalLocation(sarif.NewPhysicalLocation().
+			WithArtifactLocation(sarif.NewSimpleArtifactLocation((&url.URL{Path: path}).String())).
+			WithRegion(sarif.NewRegion().WithStartLine(max(a.at.Line, 1))))
 		run.CreateResultForRule(a.rule).WithLevel(cmp.Or(levels[a.severity], "note")).
 			WithMessage(sarif.NewTextMessage(sarifText.Replace(neutralize(a.message)))).AddLocation(location)
 	}
