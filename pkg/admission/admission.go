@@ -145,7 +145,8 @@ func (w *Webhook) review(ctx context.Context, request runtimeadmission.Request, 
 	case apierrors.IsServiceUnavailable(err):
 		return unchecked("it is not in step with Karmada")
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
-		return outcome{} // Karmada's own webhook says what is wrong with it.
+		// Karmada's own webhook should say what is wrong with it, but may be one that takes it.
+		return outcome{unknown: "it expects Karmada to refuse it (" + err.Error() + ")"}
 	case err != nil:
 		return unchecked("it failed")
 	}
@@ -178,7 +179,7 @@ func (w *Webhook) refusal(c change, o outcome) string {
 	if c.generation > 0 {
 		needed += "@" + strconv.FormatInt(c.generation, 10)
 	}
-	return why + "; if that is meant, annotate the policy with " + prism.ConfirmAnnotation + "=" + needed
+	return why + "; if that is meant, annotate the policy, in its file if it has one, with " + prism.ConfirmAnnotation + "=" + needed
 }
 
 func callerOf(request runtimeadmission.Request) user.Info {

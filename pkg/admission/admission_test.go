@@ -94,6 +94,22 @@ func TestAConfirmationIsGoodForOneChange(t *testing.T) {
 	}
 }
 
+func TestAFileCannotSetItsOldConfirmationAgain(t *testing.T) {
+	file := policy("PropagationPolicy", "2")
+	stored := fmt.Appendf(nil, `{"apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy", "metadata": {"name": "p",
+  "generation": 3, "annotations": {%q: "9@2", "kubectl.kubernetes.io/last-applied-configuration": %q}}}`, prism.ConfirmAnnotation, file)
+	NewWithT(t).Expect(ask(t.Context(), admission.Deny, removing("Service", "Service"), stored, file)).To(refusedWith("=2@3"))
+}
+
+func TestDenyDoesNotCountOnKarmadaToRefuse(t *testing.T) {
+	invalid := func(context.Context, prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, _ error) {
+		return status, apierrors.NewBadRequest("an unknown field")
+	}
+	g, plain := NewWithT(t), policy("PropagationPolicy", "")
+	g.Expect(review(t.Context(), invalid, "")).To(And(refusedWith("=any@3"), HaveField("AdmissionResponse.Result.Message", ContainSubstring("an unknown field"))))
+	g.Expect(ask(t.Context(), admission.Warn, invalid, plain, plain)).To(answers(true))
+}
+
 func TestAnyLossOfDataNeedsAConfirmation(t *testing.T) {
 	losing := func(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
 		status, err := removing("PersistentVolumeClaim")(ctx, spec)

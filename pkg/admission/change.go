@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	runtimeadmission "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -59,7 +61,10 @@ func changeOf(request runtimeadmission.Request) (c change, err error) {
 func confirmedBy(object, stored *unstructured.Unstructured) int {
 	value := object.GetAnnotations()[prism.ConfirmAnnotation]
 	number, generation, namesOne := strings.Cut(value, "@")
-	current := value != stored.GetAnnotations()[prism.ConfirmAnnotation]
+	// A file sets its old value again if someone has changed the annotation in between.
+	before := stored.GetAnnotations()
+	applied := gjson.Get(before[corev1.LastAppliedConfigAnnotation], "metadata.annotations."+gjson.Escape(prism.ConfirmAnnotation))
+	current := value != before[prism.ConfirmAnnotation] && value != applied.Str
 	if namesOne {
 		current = generation == strconv.FormatInt(stored.GetGeneration(), 10)
 	}

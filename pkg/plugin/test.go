@@ -13,10 +13,12 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/suite"
+	"github.com/karmada-prism/prism/pkg/redact"
 )
 
 func newTest(s *session) *cobra.Command {
@@ -168,6 +170,9 @@ func (r *testRun) compareGolden(ctx context.Context) error {
 	}
 	if len(renderings) == 0 {
 		return errors.New("nothing goes to any cluster, so a golden file would hold nothing")
+	}
+	for i := range renderings {
+		renderings[i].Manifest = &runtime.RawExtension{Raw: redact.WithoutMaskedLabel(renderings[i].Manifest.Raw)}
 	}
 	renderer.print(r.answers, renderings)
 

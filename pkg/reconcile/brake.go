@@ -28,7 +28,8 @@ type brake struct {
 	window         time.Duration
 
 	mu sync.Mutex
-	// bound holds the subjects that have a binding. They are the fleet.
+	// bound holds the subjects that a policy has placed. They are the fleet. A mere dependency is
+	// not among them, as it leaves with its parent and no removal is counted for it.
 	bound sets.Set[state.Key]
 	// removed holds the subjects for which a removal went ahead within the window, unless an operator let it through.
 	removed map[state.Key]time.Time
@@ -65,7 +66,7 @@ func (b *brake) count(key state.Key, writes []*plan.Write, result *engine.Result
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if result != nil && result.Binding != nil {
+	if result != nil && result.Binding != nil && result.Binding.Spec.Placement != nil {
 		b.bound.Insert(key)
 	} else {
 		b.bound.Delete(key)

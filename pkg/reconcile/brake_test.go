@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -215,11 +216,18 @@ func TestClaimingAReplacedTemplateAgainIsNoFight(t *testing.T) {
 	})
 }
 
-// fleet binds that many objects, and returns their names.
+func placed(name string, writes ...plan.Write) *engine.Result {
+	b := binding(name)
+	b.Spec.Placement = &policyv1alpha1.Placement{}
+	return &engine.Result{Key: template(name).Key, Template: template(name), Binding: b, Writes: writes}
+}
+
+// fleet places that many objects, each with a dependency, and returns their names.
 func (r *rig) fleet(size int) (names []string) {
 	for i := range size {
 		name := strconv.Itoa(i)
-		r.show(&engine.Result{Key: template(name).Key, Template: template(name), Binding: binding(name)})
+		r.show(placed(name))
+		r.show(&engine.Result{Key: template("of-" + name).Key, Binding: binding("of-" + name)})
 		names = append(names, name)
 	}
 	return names
@@ -228,7 +236,7 @@ func (r *rig) fleet(size int) (names []string) {
 // unselect has bound objects be due for a cleanup, waits, and then shows those that were cleaned up as gone.
 func (r *rig) unselect(wait time.Duration, names ...string) {
 	for _, name := range names {
-		r.show(&engine.Result{Key: template(name).Key, Template: template(name), Binding: binding(name), Writes: []plan.Write{cleanup(name)}})
+		r.show(placed(name, cleanup(name)))
 	}
 	r.pass(wait)
 	for _, name := range names {

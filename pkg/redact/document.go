@@ -58,10 +58,11 @@ func (d *Document) JSON() []byte {
 }
 
 // Final is JSON for whoever may apply it. If a value is masked, it has a label that every API server refuses.
+// A Secret's masked data is refused as it is, being no base64.
 func (d *Document) Final() []byte {
-	// A snapshot's own masks are plain text.
 	data := d.JSON()
-	if !d.masked && !bytes.Contains(data, []byte(`"`+MaskedOverride)) {
+	masked := d.masked || bytes.Contains(data, []byte(MaskedOverride)) // A snapshot's own masks are plain text.
+	if !masked || d.root["kind"] == "Secret" && len(mapAt(d.root, "data")) > 0 {
 		return data
 	}
 	spoilt := parse(data)
@@ -74,6 +75,13 @@ func (d *Document) Final() []byte {
 	labels[prism.MaskedLabel] = Masked
 	metadata["labels"] = labels
 	return spoilt.JSON()
+}
+
+// WithoutMaskedLabel undoes Final, for a manifest that is only compared.
+func WithoutMaskedLabel(manifest []byte) []byte {
+	d := parse(manifest)
+	d.DropMetadata(func(key string) bool { return key == prism.MaskedLabel })
+	return d.JSON()
 }
 
 // DropMetadata deletes the labels and annotations whose key drop accepts.

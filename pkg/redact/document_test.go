@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
 
@@ -74,7 +75,18 @@ func TestOnlyAManifestWithAMaskCannotBeApplied(t *testing.T) {
 	masked := parse([]byte(plain))
 	masked.maskUnlike(parse([]byte(`{"metadata":{"name":"c"},"data":{"stars":"***"}}`)).root)
 	g.Expect(masked.Final()).To(MatchJSON(`{"metadata":{"name":"c","labels":{"karmada-prism.io/masked":"***"}},"data":{"stars":"***","image":"***"}}`))
-	g.Expect(parse([]byte(`{"metadata":{"labels":{"a":"b"}},"image":"*** (override 1)"}`)).Final()).
-		To(MatchJSON(`{"metadata":{"labels":{"a":"b","karmada-prism.io/masked":"***"}},"image":"*** (override 1)"}`))
+	g.Expect(parse([]byte(`{"metadata":{"labels":{"a":"b"}},"file":"a: *** (override 1)"}`)).Final()).
+		To(MatchJSON(`{"metadata":{"labels":{"a":"b","karmada-prism.io/masked":"***"}},"file":"a: *** (override 1)"}`))
+	g.Expect(WithoutMaskedLabel(masked.Final())).To(MatchJSON(`{"metadata":{"name":"c","labels":{}},"data":{"stars":"***","image":"***"}}`))
+
+	for manifest, labelled := range map[string]bool{
+		`{"kind":"Secret","metadata":{"name":"s"},"data":{"k":"YQ=="}}`:     false,
+		`{"kind":"ConfigMap","metadata":{"name":"s"},"data":{"k":"YQ=="}}`:  true,
+		`{"kind":"Secret","metadata":{"name":"s","annotations":{"a":"b"}}}`: true,
+	} {
+		secret := parse([]byte(manifest))
+		secret.maskSecret()
+		g.Expect(bytes.Contains(secret.Final(), []byte(prism.MaskedLabel))).To(Equal(labelled), manifest)
+	}
 	g.Expect(validation.IsValidLabelValue(Masked)).NotTo(BeEmpty())
 }

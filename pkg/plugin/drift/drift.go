@@ -106,7 +106,7 @@ func (c *Checker) checkOne(
 ) Result {
 	key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
 	manifest := &unstructured.Unstructured{}
-	err := manifest.UnmarshalJSON(raw)
+	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
 	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
 		return unknown("the manifest does not say which object it is")
 	}
