@@ -103,6 +103,11 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 			client, err := plane.Karmada.Resource(object.GroupVersionKind(), ns)
 			Expect(err).NotTo(HaveOccurred())
 			_, err = client.Create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
+			if plane.Version == "v1.16" && strings.Contains(text, "namespace: elsewhere") {
+				Expect(err).NotTo(HaveOccurred())
+				Expect(previewOf(previewSpec(ns, text, ""))).Error().NotTo(HaveOccurred(), "that version takes it")
+				continue
+			}
 			var want, got *apierrors.StatusError
 			Expect(errors.As(err, &want)).To(BeTrue(), text)
 			_, err = previewOf(previewSpec(ns, text, ""))

@@ -46,7 +46,9 @@ func TestAnUpgradeOfKarmadaIsNoOutage(t *testing.T) {
 	g.Eventually(kubectl).WithArguments("get effectivesetting karmada-version -o jsonpath={.status.value}").Should(Equal("v1.19"))
 	out, _ = kubectl("prism check -A")
 	g.Expect(out).To(MatchRegexp(`(?s)PurgeModeRemoved +PropagationPolicy shop/old.*1 error`))
-	g.Expect(kubectl("delete pp old -n shop")).Error().NotTo(HaveOccurred())
+	// As it is, Karmada's webhook would not even let its finalizer be removed.
+	g.Expect(kubectl(`patch pp old -n shop --type=merge -p {"spec":{"failover":{"application":{"purgeMode":"Gracefully"}}}}`)).Error().NotTo(HaveOccurred())
+	g.Expect(kubectl("delete pp old -n shop --timeout=2m")).Error().NotTo(HaveOccurred())
 	g.Expect(plane.Karmada.Apply(ctx, namespace, graciously)).To(MatchError(ContainSubstring("Graciously")))
 	g.Eventually(kubectl).WithArguments("prism check -A --fail-on=warning").ShouldNot(BeEmpty())
 

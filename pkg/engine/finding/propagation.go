@@ -35,7 +35,8 @@ var (
 		"`schedulePriority` names an absent class or an unsupported source.",
 		"Create the class.")
 	PurgeModeRemoved = onPropagation.defineAtPolicy("PurgeModeRemoved", prism.SeverityError,
-		"A policy from before v1.19 has the `purgeMode` `Graciously` or `Immediately`, so its new bindings are refused.",
+		"A policy from before v1.19 has the `purgeMode` `Graciously` or `Immediately`, so its new bindings are refused, "+
+			"and its deletion can hang.",
 		"Write `Gracefully` or `Directly`.")
 	EvaluationFailed = onPropagation.define("EvaluationFailed", prism.SeverityError,
 		"Prism failed on this object, and leaves it alone.",
