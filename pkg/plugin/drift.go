@@ -107,7 +107,10 @@ func (d *driftCommand) views(
 		return d.named(ctx, answers, namespace, args)
 	}
 	views, err := answers.Bindings(ctx, backend.Filter{Namespace: namespace})
-	views = slices.DeleteFunc(views, awaitsAssist)
+	views = slices.DeleteFunc(views, func(view prism.EffectiveBinding) bool {
+		// A Namespace that Karmada copies by itself has no manifest.
+		return awaitsAssist(view) || keyOf(view.Spec.Resource).IsNamespace() && view.Status.Binding == nil
+	})
 	if err != nil || *d.labels == "" {
 		return views, err
 	}

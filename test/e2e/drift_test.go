@@ -121,6 +121,7 @@ var _ = Describe("kubectl prism drift", Label("cli", "drift"), Ordered, Continue
 		inMember1("patch", "pvc/data", "-p", `{"spec":{"volumeName":"local"}}`)
 		inMember1("patch", "sa/web", "-p", `{"imagePullSecrets":[{"name":"local"},{"name":"shared"}]}`)
 		Expect(drift()).To(pluginExits(0, `^No drift in 14 copies\.\n$`))
+		Expect(drift("-A")).To(HaveField("Out", And(ContainSubstring(" copies"), Not(ContainSubstring("Namespace "+ns)))))
 	})
 
 	It("names what was changed, added and removed, but no value of a Secret", func() {
