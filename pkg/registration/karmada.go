@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -132,12 +133,21 @@ func (k *karmadaServer) deleteState(ctx context.Context, objects []*unstructured
 	return nil
 }
 
-// answers asks Prism through the aggregator. That proves the certificate too, which the condition Available does not.
+// answers asks Prism through the aggregator. That proves the certificate too, which not every version's condition Available does.
 func (k *karmadaServer) answers(ctx context.Context) error {
 	body, err := k.kube.Discovery().RESTClient().Get().AbsPath("/apis", prism.SchemeGroupVersion.String()).DoRaw(ctx)
-	if err != nil && len(body) > 0 {
-		// The aggregator gives the cause in plain text, which client-go leaves out of the error.
-		return fmt.Errorf("%w: %s", err, bytes.TrimSpace(body))
+	if err == nil {
+		return nil
 	}
-	return err
+	// The aggregator gives the cause in plain text, which client-go leaves out of the error, or else in that condition.
+	cause := string(bytes.TrimSpace(body))
+	apiService, _ := k.kube.Discovery().RESTClient().Get().AbsPath("/apis", apiServices.Group, apiServices.Version, apiServices.Resource,
+		prism.SchemeGroupVersion.Version+"."+prism.GroupName).DoRaw(ctx) // Without it, the error only says less.
+	if available := gjson.GetBytes(apiService, `status.conditions.#(type=="Available")`); available.Get("status").Str == "False" {
+		cause = available.Get("message").Str
+	}
+	if cause == "" {
+		return err
+	}
+	return fmt.Errorf("%w: %s", err, cause)
 }
