@@ -124,7 +124,7 @@ func (r reporter) describeFight(w *plan.Write, writer string) string {
 
 func (r reporter) held(result *engine.Result, w *plan.Write, waiting int) {
 	message := fmt.Sprintf("The brake is on, as removals or repairs went past --max-pending-repairs=%d or --max-removal-percent=%d, "+
-		"and %d objects wait. Undo the cause, or review them with `kubectl prism actions`, which says how to lift the brake.",
+		"and %d wait. Undo the cause, or review them with `kubectl prism actions`, which says how to lift the brake.",
 		r.options.MaxPendingRepairs, r.options.MaxRemovalPercent, waiting)
 	klog.ErrorS(nil, "Repairs are held", "why", message)
 	r.event(result, w, corev1.EventTypeWarning, reasonRepairsHeld, message)
