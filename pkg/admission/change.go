@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // confirmAny, in place of a number, confirms a change whatever it removes.
@@ -51,7 +52,7 @@ func changeOf(request runtimeadmission.Request) (c change, err error) {
 		c.spec.Replace = []runtime.RawExtension{{}}
 		c.spec.Replace[0].Raw, err = object.MarshalJSON()
 	}
-	c.override, c.generation = strings.HasSuffix(object.GetKind(), "OverridePolicy"), stored.GetGeneration()
+	c.override, c.generation = karmada.IsOverride(object.GetKind()), stored.GetGeneration()
 	c.confirmed = confirmedBy(object, stored)
 	return c, err
 }

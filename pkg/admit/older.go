@@ -25,7 +25,7 @@ func translate(version karmada.Version, object *unstructured.Unstructured) (*uns
 	if !version.Before(karmada.Linked) {
 		return object, nil
 	}
-	if kind := object.GetKind(); kind == karmada.KindOverridePolicy || kind == karmada.KindClusterOverridePolicy {
+	if karmada.IsOverride(object.GetKind()) {
 		return withSpec(object, version.TranslateOverride)
 	}
 	return withSpec(object, version.TranslatePropagation)

@@ -2,7 +2,6 @@ package direct
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -135,5 +134,5 @@ func (h *heldViews) release(q question, to *registry.Registry) []state.Range {
 func isUnread(gap state.Gap) bool { return gap.Cause == "" }
 
 func isOverridePolicy(key state.Key) bool {
-	return strings.HasSuffix(key.Kind, karmada.KindOverridePolicy)
+	return karmada.IsOverride(key.Kind)
 }

@@ -1,6 +1,8 @@
 package karmada
 
 import (
+	"strings"
+
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -71,3 +73,6 @@ func (k InputKind) APIVersion() string { return k.Group + "/" + k.Version }
 
 // CRD returns the name of the kind's CustomResourceDefinition. Cluster has none.
 func (k InputKind) CRD() string { return k.Resource + "." + k.Group }
+
+// IsOverride reports whether a kind of policy is OverridePolicy or its cluster-wide twin.
+func IsOverride(kind string) bool { return strings.HasSuffix(kind, KindOverridePolicy) }

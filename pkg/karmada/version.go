@@ -22,6 +22,9 @@ func (v Version) String() string { return fmt.Sprintf("v1.%d", cmp.Or(v, Linked)
 // Before reports whether v is an earlier release than other.
 func (v Version) Before(other Version) bool { return cmp.Or(v, Linked) < cmp.Or(other, Linked) }
 
+// Known reports whether Prism has the behavior of this very version.
+func (v Version) Known() bool { return cmp.Or(v, Linked) == v.nearestKnown() }
+
 // nearestKnown is the version whose behavior Prism gives to v.
 func (v Version) nearestKnown() Version { return min(max(cmp.Or(v, Linked), Oldest), Linked) }
 

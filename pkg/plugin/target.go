@@ -62,7 +62,7 @@ func parseTarget(catalog *kinds.Catalog, namespace, arg string) (target, error) 
 }
 
 func (t target) isPolicy() bool {
-	return t.Group == policyv1alpha1.GroupName && (strings.HasSuffix(t.Kind, karmada.KindPropagationPolicy) || strings.HasSuffix(t.Kind, karmada.KindOverridePolicy))
+	return t.Group == policyv1alpha1.GroupName && (strings.HasSuffix(t.Kind, karmada.KindPropagationPolicy) || karmada.IsOverride(t.Kind))
 }
 
 func (t target) bindings(ctx context.Context, answers backend.Backend) ([]prism.EffectiveBinding, error) {

@@ -14,6 +14,9 @@ import (
 // hideOverridden takes out the hidden objects that a changed override selects. Whether the override
 // changes one, or fails on it, would confirm a guess at its content.
 func (q *request) hideOverridden(before, after *views.Views, evaluated map[state.Key]*engine.Result) {
+	if q.may == nil {
+		return // Nothing is hidden, as from the webhook, whose time is short.
+	}
 	changed := q.changed()
 	selected := func(v *views.Views, result *engine.Result) bool {
 		return result != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool { return changed[key] })

@@ -68,7 +68,7 @@ func (d *Document) Final() []byte {
 	spoilt := parse(data)
 	metadata := mapAt(spoilt.root, "metadata")
 	if metadata == nil {
-		return spoilt.JSON() // Without a name it cannot be applied.
+		return data // Without a name it cannot be applied.
 	}
 	labels := map[string]any{}
 	maps.Copy(labels, mapAt(metadata, "labels"))

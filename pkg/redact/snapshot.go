@@ -82,7 +82,7 @@ func keyOf(object *unstructured.Unstructured) state.Key {
 
 func (s *snapshot) add(object *unstructured.Unstructured) error {
 	key := keyOf(object)
-	if key.Group == policyv1alpha1.GroupName && strings.HasSuffix(key.Kind, karmada.KindOverridePolicy) {
+	if key.Group == policyv1alpha1.GroupName && karmada.IsOverride(key.Kind) {
 		s.overrides = append(s.overrides, object)
 		return nil
 	}

@@ -22,26 +22,26 @@ type evidence struct {
 
 // evidenceIn returns the first evidence of each setting among the bindings of a store.
 func evidenceIn(r *state.Reader) (found []evidence) {
-	first := map[string]*state.Binding{}
+	type sighting struct {
+		binding *state.Binding
+		by      string
+	}
+	first := map[string]sighting{}
 	for object := range r.All() {
 		b, isBinding := object.(*state.Binding)
 		if !isBinding {
 			continue
 		}
-		shownBy(b, func(setting, _ string) {
-			if earlier := first[setting]; earlier == nil || b.Compare(earlier.Key) < 0 {
-				first[setting] = b
+		shownBy(b, func(setting, by string) {
+			if earlier, seen := first[setting]; !seen || b.Compare(earlier.binding.Key) < 0 {
+				first[setting] = sighting{b, by}
 			}
 		})
 	}
-	for _, wanted := range slices.Sorted(maps.Keys(first)) {
-		shownBy(first[wanted], func(setting, by string) {
-			if setting == wanted {
-				found = append(found, evidence{
-					setting: setting, value: "true", message: sentence(first[wanted], by),
-					outlasts: setting == string(karmada.PropagateDeps),
-				})
-			}
+	for _, setting := range slices.Sorted(maps.Keys(first)) {
+		found = append(found, evidence{
+			setting: setting, value: "true", message: sentence(first[setting].binding, first[setting].by),
+			outlasts: setting == string(karmada.PropagateDeps),
 		})
 	}
 	return found

@@ -75,7 +75,7 @@ func (s *Settings) LookAhead() (err error) {
 	switch {
 	case err != nil:
 		return fmt.Errorf("--%s: %w", flag.Name, err)
-	case s.Next.Before(karmada.Oldest) || karmada.Linked.Before(s.Next):
+	case !s.Next.Known():
 		return fmt.Errorf("--%s: this Prism knows Karmada %s to %s, so it cannot tell what %s does",
 			flag.Name, karmada.Oldest, karmada.Linked, s.Next)
 	}
@@ -105,7 +105,7 @@ func (s *Settings) Doubts() (doubts []string) {
 	for _, gate := range parsed.UnknownGates() {
 		doubts = append(doubts, fmt.Sprintf("Prism does not know the feature gate %s, so it changes no answer", gate))
 	}
-	if parsed.Version.Before(karmada.Oldest) || karmada.Linked.Before(parsed.Version) {
+	if !parsed.Version.Known() {
 		doubts = append(doubts, fmt.Sprintf("Prism knows Karmada %s to %s, and answers for the nearest of those, not for %s",
 			karmada.Oldest, karmada.Linked, parsed.Version))
 	}
