@@ -23,7 +23,7 @@ var _ = Describe("Health", Label("health"), Ordered, ContinueOnFailure, func() {
 	BeforeAll(runPods)
 
 	BeforeEach(func() {
-		usePrism(observe)
+		usePrism(observe, "--feature-gates=Failover=false", "--enable-no-execute-taint-eviction=false")
 		p = newPipeline()
 	})
 

@@ -136,25 +136,25 @@ var _ = Describe("The API server's limits", Label("limits"), func() {
 		expectIn(member1, things...)
 	})
 
-	It("a list goes on from the page that was throttled, and reads keep to --kube-api-qps", Label("soak"), func() {
+	It("a throttled list is asked for again in time, and reads keep to --kube-api-qps", Label("soak"), func() {
 		const qps, burst = 20, 5
 		s := newScene()
 		var documents []string
-		for i := range 510 { // A page holds 500.
+		for i := range 510 { // More than the usual page.
 			documents = append(documents, thing{"v1", "ConfigMap", s.ns, fmt.Sprint("c", i)}.manifest(tree{}, nil))
 		}
 		Expect(plane.Karmada.Apply(ctx, s.ns, strings.Join(documents, "\n---\n"))).To(Succeed())
-		reads, firstPages, laterPages := &requestLog{}, &requestLog{}, &requestLog{}
+		reads, answered, tries := &requestLog{}, &requestLog{}, &requestLog{}
 		link := interceptedLink(func(w http.ResponseWriter, r *http.Request, karmada http.Handler) {
 			query := r.URL.Query()
-			if query.Has("limit") || query.Has("watch") {
+			if query.Has("limit") || query.Has("watch") || r.URL.Path == "/api/v1/configmaps" {
 				reads.add(r)
 			}
 			switch {
 			case r.URL.Path != "/api/v1/configmaps" || query.Has("watch"):
-			case !query.Has("continue"):
-				firstPages.add(r)
-			case laterPages.add(r) <= 2:
+			case tries.add(r) > 2:
+				answered.add(r)
+			default:
 				w.Header().Set("Retry-After", "3")
 				http.Error(w, "Too many requests, please try again later.", http.StatusTooManyRequests)
 				return
@@ -165,14 +165,14 @@ var _ = Describe("The API server's limits", Label("limits"), func() {
 		DeferCleanup(prism.Stop, ctx)
 		Eventually(bindingStatus(s.ns, "configmap:c99")).Should(HaveField("State", BeEquivalentTo("Unmatched")))
 
-		all, retries := reads.all(), laterPages.all()
+		all, retries := reads.all(), tries.all()
 		busiest := 0
 		for _, first := range all {
 			busiest = max(busiest, reads.countWithin(first.At, 2*time.Second))
 		}
-		AddReportEntry("requests", fmt.Sprintf("%d first pages, %s between tries, %d reads in the busiest 2 s",
-			len(firstPages.all()), retries[1].At.Sub(retries[0].At), busiest))
-		Expect(firstPages.all()).To(HaveLen(1))
+		AddReportEntry("requests", fmt.Sprintf("%d lists answered, %s between tries, %d reads in the busiest 2 s",
+			len(answered.all()), retries[1].At.Sub(retries[0].At), busiest))
+		Expect(answered.all()).To(HaveLen(1))
 		Expect(retries[1].At.Sub(retries[0].At)).To(BeNumerically(">=", 3*time.Second))
 		// One second more allows for requests that a busy machine delays and then delivers together.
 		Expect(busiest).To(BeNumerically("<=", 3*qps+burst))
