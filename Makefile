@@ -86,9 +86,10 @@ test-guides: tools build ## Run the commands that the README and the guides show
 test-alerts: ## Make each alert rule fire, with promtool
 	promtool test rules artifacts/monitoring/rules_test.yaml
 
+# The cache records absolute paths, so one that another checkout filled would defeat the rules that go by path.
 lint: bin/golangci-lint ## Run go vet and golangci-lint
 	go vet ./...
-	bin/golangci-lint run ./...
+	GOLANGCI_LINT_CACHE="$(BIN)/lint-cache" bin/golangci-lint run ./...
 
 bin/golangci-lint: hack/lint/go.mod
 	@echo "Building golangci-lint (the first time takes minutes)"
