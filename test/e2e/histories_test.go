@@ -2,10 +2,15 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/karmada-io/karmada/pkg/util/names"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,6 +64,7 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 			}
 		}
 		expectStockIdle()
+		removeMissedWorks(slices.Collect(maps.Values(namespaces)))
 		for seed := range worlds {
 			difference := InterceptGomegaFailure(func() {
 				Eventually(expectParity, time.Minute).WithArguments(namespaces[seed], seen).Should(Succeed())
@@ -84,6 +90,27 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 		round(fmt.Sprint("step ", i+1), func(w world.World) []world.Step { return w.History[i : i+1] })
 	}
 	return differences
+}
+
+// removeMissedWorks deletes the Works that their own bindings do not target. Karmada looks for those in a cache,
+// which lacks a Work made a moment ago, and never looks again. Some histories lose that race more often than not.
+func removeMissedWorks(namespaces []string) {
+	GinkgoHelper()
+	works, err := karmadaClient.WorkV1alpha1().Works("").List(ctx, metav1.ListOptions{})
+	Expect(err).NotTo(HaveOccurred())
+	bindings, err := karmadaClient.WorkV1alpha2().ResourceBindings("").List(ctx, metav1.ListOptions{})
+	Expect(err).NotTo(HaveOccurred())
+	const id = workv1alpha2.ResourceBindingPermanentIDLabel
+	for _, binding := range bindings.Items {
+		targets := helper.ObtainBindingSpecExistingClusters(binding.Spec)
+		for _, work := range works.Items {
+			cluster := strings.TrimPrefix(work.Namespace, names.ExecutionSpacePrefix)
+			if slices.Contains(namespaces, binding.Namespace) && work.Labels[id] == binding.Labels[id] && !targets.Has(cluster) {
+				err := karmadaClient.WorkV1alpha1().Works(work.Namespace).Delete(ctx, work.Name, metav1.DeleteOptions{})
+				Expect(err).To(Or(Succeed(), beNotFound()))
+			}
+		}
+	}
 }
 
 // expectCurrentViews holds a namespace's views against a new replica's, since a replay would hide a change that Prism missed.
