@@ -51,6 +51,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveSettingStatus(ref),
 		v1alpha1.Finding{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Finding(ref),
 		v1alpha1.FindingDetails{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
+		v1alpha1.Gap{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Gap(ref),
 		v1alpha1.HealthCount{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_HealthCount(ref),
 		v1alpha1.Holder{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Holder(ref),
 		v1alpha1.ManifestChange{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ManifestChange(ref),
@@ -396,12 +397,30 @@ func schema_prism_apis_prism_v1alpha1_ClusterEffectiveBindingList(ref common.Ref
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, and that may leave items out or make them old.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"items"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+			v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -644,12 +663,30 @@ func schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref common.Referenc
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, and that may leave items out or make them old.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"items"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+			v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -1232,6 +1269,31 @@ func schema_prism_apis_prism_v1alpha1_DrillStatus(ref common.ReferenceCallback) 
 				Description: "DrillStatus is the settled outcome of each loss.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Fail if a scenario does not survive as configured, or else Unknown if there are gaps, or else Pass.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see. The objects that they name are left out.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 					"switchesOff": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -1328,7 +1390,7 @@ func schema_prism_apis_prism_v1alpha1_DrillStatus(ref common.ReferenceCallback) 
 					},
 					"incomplete": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Incomplete is true when some objects could not be followed. A warning names them.",
+							Description: "Incomplete is true when there are gaps.",
 							Type:        []string{"boolean"},
 							Format:      "",
 						},
@@ -1337,7 +1399,7 @@ func schema_prism_apis_prism_v1alpha1_DrillStatus(ref common.ReferenceCallback) 
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.DrillScenario{}.OpenAPIModelName()},
+			v1alpha1.DrillScenario{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName()},
 	}
 }
 
@@ -1475,12 +1537,30 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref common.ReferenceC
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, and that may leave items out or make them old.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"items"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.EffectiveBinding{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+			v1alpha1.EffectiveBinding{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -1710,6 +1790,24 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see of this object. While there is one, no finding is no proof.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 					"assumptions": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -1773,7 +1871,7 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Action{}.OpenAPIModelName(), v1alpha1.BindingReference{}.OpenAPIModelName(), v1alpha1.Candidate{}.OpenAPIModelName(), v1alpha1.Dependency{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Holder{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.ObservedVersion{}.OpenAPIModelName(), v1alpha1.PolicyReference{}.OpenAPIModelName(), v1alpha1.RejectedClusters{}.OpenAPIModelName(), v1alpha1.Setting{}.OpenAPIModelName(), v1alpha1.TargetCluster{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
+			v1alpha1.Action{}.OpenAPIModelName(), v1alpha1.BindingReference{}.OpenAPIModelName(), v1alpha1.Candidate{}.OpenAPIModelName(), v1alpha1.Dependency{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.Holder{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.ObservedVersion{}.OpenAPIModelName(), v1alpha1.PolicyReference{}.OpenAPIModelName(), v1alpha1.RejectedClusters{}.OpenAPIModelName(), v1alpha1.Setting{}.OpenAPIModelName(), v1alpha1.TargetCluster{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
 	}
 }
 
@@ -1869,12 +1967,30 @@ func schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref common.ReferenceC
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, and that may leave items out or make them old.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"items"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.EffectiveCluster{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+			v1alpha1.EffectiveCluster{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -2328,6 +2444,71 @@ func schema_prism_apis_prism_v1alpha1_FindingDetails(ref common.ReferenceCallbac
 					},
 				},
 				Required: []string{"object"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Gap(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Gap is something that Prism could not see, and that may change an answer.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"reason": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Reason is a stable code, such as NotVisible.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message says what was not seen, and why.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"remedy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Remedy is the step that closes the gap.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects are at most 20 of those that it bears on. With none, it bears on the whole answer.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherObjects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherObjects counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"reason", "message", "remedy"},
 			},
 		},
 		Dependencies: []string{
@@ -2951,12 +3132,30 @@ func schema_prism_apis_prism_v1alpha1_PolicyMatchList(ref common.ReferenceCallba
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, and that may leave items out or make them old.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 				Required: []string{"items"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.PolicyMatch{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+			v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.PolicyMatch{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -3122,6 +3321,24 @@ func schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref common.ReferenceCall
 							},
 						},
 					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see of what the policy selects.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 					"conditions": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -3148,7 +3365,7 @@ func schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref common.ReferenceCall
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.MatchedObject{}.OpenAPIModelName(), v1alpha1.UnmatchedSelector{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
+			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.MatchedObject{}.OpenAPIModelName(), v1alpha1.UnmatchedSelector{}.OpenAPIModelName(), v1.Condition{}.OpenAPIModelName()},
 	}
 }
 
@@ -3449,6 +3666,25 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref common.Referenc
 							Format:      "",
 						},
 					},
+					"failOn": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "FailOn are the risks that make the verdict Fail. With none, any effect does.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
 				},
 			},
 		},
@@ -3464,6 +3700,31 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 				Description: "PropagationPreviewStatus is the settled effect of a change, on the objects that the caller may read.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Fail if the change has an effect that spec.failOn covers, or else Unknown if there are gaps, or else Pass.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see: the change may do more than is shown.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 					"summary": {
 						SchemaProps: spec.SchemaProps{
 							Description: "Summary has exact totals, even when the list of objects is cut short.",
@@ -3517,7 +3778,7 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 					},
 					"incomplete": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Incomplete is true when the change may do more than is shown. A warning says why.",
+							Description: "Incomplete is true when there are gaps.",
 							Type:        []string{"boolean"},
 							Format:      "",
 						},
@@ -3563,7 +3824,7 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.ObjectChange{}.OpenAPIModelName(), v1alpha1.PreviewInput{}.OpenAPIModelName(), v1alpha1.PreviewSummary{}.OpenAPIModelName()},
+			v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.ObjectChange{}.OpenAPIModelName(), v1alpha1.PreviewInput{}.OpenAPIModelName(), v1alpha1.PreviewSummary{}.OpenAPIModelName()},
 	}
 }
 
@@ -3625,7 +3886,7 @@ func schema_prism_apis_prism_v1alpha1_Risk(ref common.ReferenceCallback) common.
 				Properties: map[string]spec.Schema{
 					"type": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.",
+							Description: "Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

@@ -188,9 +188,16 @@ func (b *backend) viewOf(namespace, name string) *engine.Result {
 	return nil
 }
 
-func (b *backend) Doubt() string { return b.found.Load().Doubt }
-func (*backend) Ready() bool     { return true }
-func (b *backend) Fresh() bool   { return b.source.Fresh() }
+func (*backend) Ready() bool { return true }
+
+func (b *backend) Gaps(scope engine.Scope) []prism.Gap {
+	return append(b.ownGaps(), b.views.Unseen(scope)...)
+}
+
+// ownGaps are those of the connection and of the settings.
+func (b *backend) ownGaps() []prism.Gap {
+	return append(live.CutOff(b.source.Fresh()), b.found.Load().Gaps...)
+}
 
 // The registry sees a request only after prepare, so nothing is due by then.
 func (*backend) Flush()                  {}

@@ -25,6 +25,8 @@ const (
 type change struct {
 	put  []state.Object
 	gone []state.Key
+	// undecoded are the objects whose new version does not decode.
+	undecoded []state.Key
 	// final is the last state of the one object in gone, if a watch gave it.
 	final state.Object
 	// listed is true when the change completes the kind.
@@ -100,6 +102,7 @@ func (f *feed) take(c *change, i *item) {
 	if i.err != nil {
 		klog.ErrorS(nil, "Ignoring a version of an object that does not decode",
 			"object", i.key.String(), "cause", redact.Error(i.key, i.err.Error()))
+		c.undecoded = append(c.undecoded, i.key)
 		return
 	}
 	c.put = append(c.put, i.object)
@@ -107,7 +110,7 @@ func (f *feed) take(c *change, i *item) {
 
 func (f *feed) Add(object any) error {
 	var c change
-	if f.take(&c, object.(*item)); len(c.put) > 0 {
+	if f.take(&c, object.(*item)); len(c.put)+len(c.undecoded) > 0 {
 		f.deliver(c)
 	}
 	return nil

@@ -124,6 +124,7 @@ func (p *Partial) fail(ctx context.Context, r state.Range, err error) {
 
 // hold returns what is news in one follower's change: a later version, or the loss of an object's last follower.
 func (p *Partial) hold(f *follower, c change) (news change) {
+	news.undecoded = c.undecoded
 	for _, key := range c.gone {
 		if !f.keys.Has(key) {
 			continue

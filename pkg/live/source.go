@@ -184,6 +184,7 @@ func (s *Source) newFeed(kind state.Kind, deliver func(change)) *feed {
 
 // apply makes the change in the store.
 func (c change) apply(store *state.Store) {
+	c.noteUndecoded(store)
 	if policy, ok := c.final.(*state.Policy); ok {
 		store.Retire(policy)
 		return

@@ -65,7 +65,7 @@ func (d *driftCommand) run(ctx context.Context, args []string) error {
 	if d.cluster != "" && !answers.HasCluster(ctx, d.cluster) {
 		return fmt.Errorf("there is no cluster named %q", d.cluster)
 	}
-	ctx, outdated := backend.NoteOutdated(ctx)
+	ctx, gaps := backend.CollectGaps(ctx)
 	views, err := d.views(ctx, answers, objects, namespace, args)
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (d *driftCommand) run(ctx context.Context, args []string) error {
 	backend.Each(views, func(i int, view prism.EffectiveBinding) { perView[i] = checker.Check(ctx, &view, inView) })
 	results := slices.Concat(perView...)
 	switch {
-	case outdated():
+	case backend.CutOff(gaps()):
 		return errors.New("the Prism server is cut off from Karmada, so its manifests may be old")
 	case len(results) == 0:
 		return errors.New("there is nothing to compare: no object in view goes to a cluster in view")

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
 )
 
 // manifests serves the subresource of that name.
@@ -37,10 +38,10 @@ func (m *manifests) NewGetOptions() (runtime.Object, bool, string) {
 }
 
 func (m *manifests) Get(ctx context.Context, name string, options runtime.Object) (runtime.Object, error) {
-	if err := admit(ctx, m.parent.backend); err != nil {
+	namespace, cluster := request.NamespaceValue(ctx), options.(*prism.ManifestsOptions).Cluster
+	if _, err := admit(ctx, m.parent.backend, engine.Scope{Namespace: namespace}); err != nil {
 		return nil, err
 	}
-	namespace, cluster := request.NamespaceValue(ctx), options.(*prism.ManifestsOptions).Cluster
 	result, err := m.parent.backend.Manifests(ctx, namespace, name, cluster)
 	switch {
 	case err != nil:

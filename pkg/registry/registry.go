@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,12 +22,10 @@ import (
 
 // Backend computes the answers.
 type Backend interface {
-	// Ready is false until the first sync. Fresh is false while the Karmada API
-	// server is unreachable.
+	// Ready is false until the first sync.
 	Ready() bool
-	Fresh() bool
-	// Doubt says why any answer may be wrong, if there is a reason.
-	Doubt() string
+	// Gaps returns those that bear on every view in a scope.
+	Gaps(scope engine.Scope) []prism.Gap
 	// Flush, Sync and SyncName deliver the changes that are due in all views, in
 	// one namespace's, or in one EffectiveBinding.
 	Flush()
@@ -136,18 +135,16 @@ func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*wat
 }
 
 // admit refuses a request before the first sync, when an answer would pass for
-// an empty control plane, and warns when the answer may be old.
-func admit(ctx context.Context, backend Backend) error {
+// an empty control plane. It returns the gaps in the answer, and warns of them too, as a table shows none.
+func admit(ctx context.Context, backend Backend, scope engine.Scope) ([]prism.Gap, error) {
 	if !backend.Ready() {
-		return NotReady()
+		return nil, NotReady()
 	}
-	if !backend.Fresh() {
-		warning.AddWarning(ctx, "", "Prism cannot reach the Karmada API server, so this answer may be old")
+	gaps := backend.Gaps(scope)
+	for _, gap := range gaps {
+		warning.AddWarning(ctx, "", oneLine(strings.TrimSuffix(gap.Message, ".")))
 	}
-	if doubt := backend.Doubt(); doubt != "" {
-		warning.AddWarning(ctx, "", doubt)
-	}
-	return nil
+	return gaps, nil
 }
 
 // NotReady returns the error of a server that is still starting.

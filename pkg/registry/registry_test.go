@@ -33,11 +33,10 @@ type fakeBackend struct {
 	synced   []string
 }
 
-func (b *fakeBackend) Ready() bool           { return !b.starting }
-func (b *fakeBackend) Fresh() bool           { return true }
-func (*fakeBackend) Doubt() string           { return "" }
-func (b *fakeBackend) Flush()                { b.synced = append(b.synced, "all") }
-func (b *fakeBackend) Sync(namespace string) { b.SyncName(namespace, "*") }
+func (b *fakeBackend) Ready() bool                   { return !b.starting }
+func (b *fakeBackend) Gaps(engine.Scope) []prism.Gap { return nil }
+func (b *fakeBackend) Flush()                        { b.synced = append(b.synced, "all") }
+func (b *fakeBackend) Sync(namespace string)         { b.SyncName(namespace, "*") }
 func (b *fakeBackend) SyncName(namespace, name string) {
 	b.synced = append(b.synced, namespace+"/"+name)
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/storage"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/watchcache"
 )
 
@@ -62,10 +63,11 @@ func (r *resource[T]) NewList() runtime.Object {
 }
 
 func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetOptions) (runtime.Object, error) {
-	if err := admit(ctx, r.backend); err != nil {
+	namespace := request.NamespaceValue(ctx)
+	gaps, err := admit(ctx, r.backend, engine.Scope{Namespace: namespace})
+	if err != nil {
 		return nil, err
 	}
-	namespace := request.NamespaceValue(ctx)
 	r.refresh(namespace, name)
 	if err := r.notOlderThan(options.ResourceVersion); err != nil {
 		return nil, err
@@ -74,14 +76,15 @@ func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetO
 	if item == nil {
 		return nil, r.notFound(namespace, name)
 	}
-	return r.versioned(item.Value, item.Version), nil
+	return withGaps(r.versioned(item.Value, item.Version), gaps), nil
 }
 
 func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOptions) (runtime.Object, error) {
-	if err := admit(ctx, r.backend); err != nil {
+	filter := r.filter(ctx, options)
+	gaps, err := admit(ctx, r.backend, engine.Scope{Namespace: filter.Namespace, Selectors: engine.AllPolicies})
+	if err != nil {
 		return nil, err
 	}
-	filter := r.filter(ctx, options)
 	snapshot, from, err := r.snapshot(filter.Namespace, options)
 	if err != nil {
 		return nil, err
@@ -113,7 +116,7 @@ func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOpt
 	if remaining > 0 {
 		listMeta.SetRemainingItemCount(&remaining)
 	}
-	return list, nil
+	return withGaps(list, gaps), nil
 }
 
 // snapshot returns the content that a list asks for, and where in it to start.

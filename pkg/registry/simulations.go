@@ -62,8 +62,8 @@ func (s *simulations[T, P]) GetSingularName() string { return s.singular }
 func (s *simulations[T, P]) Create(
 	ctx context.Context, object runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions,
 ) (runtime.Object, error) {
-	if err := admit(ctx, s.backend); err != nil {
-		return nil, err
+	if !s.backend.Ready() {
+		return nil, NotReady()
 	}
 	question := object.(P)
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)

@@ -8,9 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/component-base/metrics"
 	"k8s.io/component-base/metrics/legacyregistry"
 
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/watchcache"
 )
 
@@ -26,7 +28,7 @@ var (
 func init() { legacyregistry.MustRegister(watchers, watchersCutOff) }
 
 func (r *resource[T]) Watch(ctx context.Context, options *internalversion.ListOptions) (watch.Interface, error) {
-	if err := admit(ctx, r.backend); err != nil {
+	if _, err := admit(ctx, r.backend, engine.Scope{Namespace: request.NamespaceValue(ctx)}); err != nil {
 		return nil, err
 	}
 	from, err := watchcache.ParseVersion(options.ResourceVersion)

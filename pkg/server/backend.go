@@ -102,6 +102,15 @@ func (b *backend) Ready() bool {
 
 func (b *backend) Fresh() bool { return b.source.Fresh() }
 
+func (b *backend) Gaps(scope engine.Scope) []prism.Gap {
+	return append(b.ownGaps(), b.Unseen(scope)...)
+}
+
+// ownGaps are those of the server itself.
+func (b *backend) ownGaps() []prism.Gap {
+	return append(live.CutOff(b.Fresh()), b.found.Load().Gaps...)
+}
+
 func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
 	result := b.Lookup(namespace, name)
 	if result == nil || result.View == nil {

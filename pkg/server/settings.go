@@ -95,5 +95,3 @@ func (b *backend) saveEvidence(ctx context.Context) error {
 	defer cancel()
 	return b.finder.Memory.Save(ctx, b.records)
 }
-
-func (b *backend) Doubt() string { return b.found.Load().Doubt }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -45,8 +46,8 @@ type Found struct {
 	// Flags would give Settings and Mode.
 	Flags     map[string]string
 	Published []prism.EffectiveSetting
-	// Doubt says why any answer may be wrong, if there is a reason.
-	Doubt string
+	// Gaps bear on every answer.
+	Gaps []prism.Gap
 }
 
 // Apply has the views follow what is found in them.
@@ -75,10 +76,10 @@ func (f *Finder) Find(r *state.Reader) (Found, error) {
 	}
 	f.Memory.recall(r, all, version)
 
-	found := Found{Mode: f.Mode, Doubt: all.doubt(version)}
+	found := Found{Mode: f.Mode, Gaps: all.tooOld(version)}
 	if version.Before(karmada.Oldest) && !f.Mode.AllowUnsupported && f.Mode.Name != prism.ModeObserve {
 		found.Mode = plan.Mode{Name: prism.ModeObserve}
-		found.Doubt += ", and writes nothing"
+		found.Gaps[0].Message = strings.TrimSuffix(found.Gaps[0].Message, ".") + ", and writes nothing."
 		all[ModeFlag] = &value{EffectiveSettingStatus: prism.EffectiveSettingStatus{
 			Value: string(prism.ModeObserve), Source: prism.SourceEvidence,
 			Problem: fmt.Sprintf("Prism only observes, although --reconcile=%s, as it does not support this Karmada. "+

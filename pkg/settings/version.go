@@ -36,11 +36,13 @@ func (all values) findVersion(r *state.Reader, next karmada.Version) (karmada.Ve
 
 // doubt says why any answer may be wrong on a version, if there is a reason. A later version than Prism
 // knows is none: what is new in it shows in the objects that use it.
-func (all values) doubt(version karmada.Version) string {
+// tooOld returns the gap of a version that is not supported.
+func (all values) tooOld(version karmada.Version) []prism.Gap {
 	if !version.Before(karmada.Oldest) {
-		return ""
+		return nil
 	}
 	doubt := "Karmada " + version.String() + " is older than Prism supports"
-	all[karmada.VersionFlag].Problem = fmt.Sprintf("%s. Upgrade it to %s or later.", doubt, karmada.Oldest)
-	return doubt + ". Prism may describe it wrongly"
+	remedy := fmt.Sprintf("Upgrade it to %s or later.", karmada.Oldest)
+	all[karmada.VersionFlag].Problem = doubt + ". " + remedy
+	return []prism.Gap{{Reason: prism.GapNotUnderstood, Message: doubt + ". Prism may describe it wrongly.", Remedy: remedy}}
 }

@@ -116,6 +116,13 @@ func (r *Reader) Need(ranges ...Range) {
 	}
 }
 
+// Refused returns the gaps among some ranges that a list has failed to close.
+func (r *Reader) Refused(ranges ...Range) []Gap {
+	asking := r.store.Reader()
+	asking.Need(ranges...)
+	return slices.DeleteFunc(asking.gaps, func(gap Gap) bool { return gap.Cause == "" })
+}
+
 // needObject is Need for one object.
 func (r *Reader) needObject(key Key) {
 	if !r.Partial() {

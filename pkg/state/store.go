@@ -43,6 +43,9 @@ type Store struct {
 	// ranges is nil unless the store is partial. It holds the cause for which a range is lacking, or none.
 	ranges map[Range]string
 
+	unread          map[string]Unread
+	assumesClusters bool
+
 	changes Changes
 }
 
@@ -65,6 +68,7 @@ func (s *Store) Clone() *Store {
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
 		policies: s.policies.Clone(), demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
+		unread: s.unread, assumesClusters: s.assumesClusters,
 	}
 }
 

@@ -132,6 +132,12 @@ func (v *Views) Read(read func(*state.Reader)) {
 	read(v.store.Reader())
 }
 
+// Unseen is Engine.Unseen for the current state.
+func (v *Views) Unseen(scope engine.Scope) (gaps []prism.Gap) {
+	v.Read(func(r *state.Reader) { gaps = v.Engine().Unseen(r, scope) })
+	return gaps
+}
+
 // Stale counts the views that await evaluation.
 func (v *Views) Stale() int {
 	v.acquire()

@@ -39,6 +39,13 @@ type DrillSpec struct {
 
 // DrillStatus is the settled outcome of each loss.
 type DrillStatus struct {
+	// Verdict is Fail if a scenario does not survive as configured, or else Unknown if there are gaps, or else Pass.
+	// +optional
+	Verdict Verdict `json:"verdict,omitempty"`
+	// Gaps are what Prism could not see. The objects that they name are left out.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 	// SwitchesOff names what Karmada is known to lack to evict from a lost cluster by itself.
 	// +optional
 	// +listType=atomic
@@ -60,7 +67,7 @@ type DrillStatus struct {
 	// +optional
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
-	// Incomplete is true when some objects could not be followed. A warning names them.
+	// Incomplete is true when there are gaps.
 	// +optional
 	Incomplete bool `json:"incomplete,omitempty"`
 }

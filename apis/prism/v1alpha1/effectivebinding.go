@@ -81,6 +81,10 @@ type EffectiveBindingStatus struct {
 	// +optional
 	// +listType=atomic
 	Findings []Finding `json:"findings,omitempty"`
+	// Gaps are what Prism could not see of this object. While there is one, no finding is no proof.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 	// Assumptions name the settings that this answer rests on, and that Prism takes to be at their default.
 	// +optional
 	// +listType=atomic

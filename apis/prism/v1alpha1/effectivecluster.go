@@ -33,6 +33,10 @@ type EffectiveClusterList struct {
 
 	// Items are sorted by name.
 	Items []EffectiveCluster `json:"items"`
+	// Gaps are what Prism could not see, and that may leave items out or make them old.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // EffectiveClusterSpec names a Cluster.

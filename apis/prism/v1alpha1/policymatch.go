@@ -50,6 +50,10 @@ type PolicyMatchStatus struct {
 	// +optional
 	// +listType=atomic
 	Findings []Finding `json:"findings,omitempty"`
+	// Gaps are what Prism could not see of what the policy selects.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 	// Conditions are Rendered, Applied and Healthy, true when they are true for every
 	// held object. A selected object that is skipped keeps Applied and Healthy false,
 	// unless that finding is ignored.

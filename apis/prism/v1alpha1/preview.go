@@ -47,6 +47,10 @@ type PropagationPreviewSpec struct {
 	// Reconcile, if set, also switches Prism to this mode.
 	// +optional
 	Reconcile Mode `json:"reconcile,omitempty"`
+	// FailOn are the risks that make the verdict Fail. With none, any effect does.
+	// +optional
+	// +listType=atomic
+	FailOn []RiskType `json:"failOn,omitempty"`
 }
 
 // PreviewSource is YAML or JSON, which is read as kubectl prism reads a file. A
@@ -73,6 +77,13 @@ type PreviewInput struct {
 // PropagationPreviewStatus is the settled effect of a change, on the objects
 // that the caller may read.
 type PropagationPreviewStatus struct {
+	// Verdict is Fail if the change has an effect that spec.failOn covers, or else Unknown if there are gaps, or else Pass.
+	// +optional
+	Verdict Verdict `json:"verdict,omitempty"`
+	// Gaps are what Prism could not see: the change may do more than is shown.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 	// Summary has exact totals, even when the list of objects is cut short.
 	// +optional
 	Summary PreviewSummary `json:"summary,omitempty"`
@@ -87,7 +98,7 @@ type PropagationPreviewStatus struct {
 	// +optional
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
-	// Incomplete is true when the change may do more than is shown. A warning says why.
+	// Incomplete is true when there are gaps.
 	// +optional
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Assumptions are what the answer takes for granted.
@@ -146,20 +157,22 @@ const (
 	RiskResumed            RiskType = "Resumed"
 	RiskRefused            RiskType = "Refused"
 	RiskRenamed            RiskType = "Renamed"
+	RiskGoesToDeadCluster  RiskType = "GoesToDeadCluster"
+	RiskDependsOnOrder     RiskType = "DependsOnOrder"
 )
 
 // RiskTypes lists them, the worst first.
 func RiskTypes() []RiskType {
 	return []RiskType{
-		RiskDeletesData, RiskRemovedFromCluster, RiskDoesNotFit, RiskScaledDown, RiskScaledUp,
-		RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
+		RiskDeletesData, RiskRemovedFromCluster, RiskGoesToDeadCluster, RiskDoesNotFit, RiskDependsOnOrder,
+		RiskScaledDown, RiskScaledUp, RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
 	}
 }
 
 // Risk is a risky effect on one object.
 type Risk struct {
-	// Type is DeletesData, RemovedFromCluster, DoesNotFit, ScaledDown, ScaledUp,
-	// Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.
+	// Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder,
+	// ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.
 	Type RiskType `json:"type"`
 	// Cluster is where it happens.
 	// +optional

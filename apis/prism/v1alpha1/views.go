@@ -33,6 +33,10 @@ type EffectiveBindingList struct {
 
 	// Items are sorted by namespace and name.
 	Items []EffectiveBinding `json:"items"`
+	// Gaps are what Prism could not see, and that may leave items out or make them old.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // +genclient
@@ -65,6 +69,10 @@ type ClusterEffectiveBindingList struct {
 
 	// Items are sorted by namespace and name.
 	Items []ClusterEffectiveBinding `json:"items"`
+	// Gaps are what Prism could not see, and that may leave items out or make them old.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // +genclient
@@ -98,6 +106,10 @@ type PolicyMatchList struct {
 
 	// Items are sorted by namespace and name.
 	Items []PolicyMatch `json:"items"`
+	// Gaps are what Prism could not see, and that may leave items out or make them old.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // +genclient
@@ -131,4 +143,8 @@ type ClusterPolicyMatchList struct {
 
 	// Items are sorted by namespace and name.
 	Items []ClusterPolicyMatch `json:"items"`
+	// Gaps are what Prism could not see, and that may leave items out or make them old.
+	// +optional
+	// +listType=atomic
+	Gaps []Gap `json:"gaps,omitempty"`
 }

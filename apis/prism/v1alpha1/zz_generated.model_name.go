@@ -181,6 +181,11 @@ func (in FindingDetails) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Gap) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Gap"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in HealthCount) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.HealthCount"
 }

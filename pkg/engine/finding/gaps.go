@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -28,4 +29,34 @@ func Unread(gaps []state.Gap) string {
 		}
 	}
 	return strings.Join(clauses, ". ")
+}
+
+// NotSeen returns what could not be read as one gap.
+func NotSeen(gaps []state.Gap) prism.Gap {
+	if slices.ContainsFunc(gaps, func(gap state.Gap) bool { return gap.Cause != state.Forbidden }) {
+		return prism.Gap{Reason: prism.GapNotRead, Message: Unread(gaps) + ".", Remedy: "Check that API, and ask again."}
+	}
+	return prism.Gap{Reason: prism.GapNotVisible, Message: Unread(gaps) + ".", Remedy: NotVisible.Fix}
+}
+
+// gapsBehind has the reasons that say what Prism could not see, and not what it saw.
+var gapsBehind = map[*Reason]prism.Gap{
+	&KindUnknown:       {Reason: prism.GapNotRead, Message: "Prism has no complete list of a kind that these are of or need."},
+	&ContentPending:    {Reason: prism.GapNotRead, Message: "Prism has yet to fetch the content of these."},
+	&InterpreterFailed: {Reason: prism.GapInterpreterFailed, Message: "The script or webhook that interprets these has given no answer."},
+	&EvaluationFailed:  {Reason: prism.GapNotUnderstood, Message: "Prism failed on these."},
+	&UnknownField:      {Reason: prism.GapNotUnderstood, Message: "These depend on a field of a later Karmada."},
+}
+
+// GapsOf returns the gaps that an object's findings tell of. Ignoring a finding does not close its gap.
+func GapsOf(object prism.ObjectReference, findings []prism.Finding) (gaps []prism.Gap) {
+	for _, f := range findings {
+		for reason, gap := range gapsBehind {
+			if reason.Code == f.Reason && !slices.ContainsFunc(gaps, func(other prism.Gap) bool { return other.Message == gap.Message }) {
+				gap.Remedy = reason.Fix
+				gaps = append(gaps, gap.On(object))
+			}
+		}
+	}
+	return gaps
 }

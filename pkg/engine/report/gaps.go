@@ -27,11 +27,22 @@ func isCertain(f prism.Finding) bool {
 	return slices.ContainsFunc(certainReasons, func(reason finding.Reason) bool { return reason.Code == f.Reason })
 }
 
+// gapsOf returns the gaps of a view that has all its findings. One that is Unknown always has some.
+func gapsOf(view *prism.EffectiveBinding) []prism.Gap {
+	gaps := finding.GapsOf(view.Spec.Resource, view.Status.Findings)
+	if len(gaps) > 0 || view.Status.State != prism.StateUnknown {
+		return gaps
+	}
+	gap := prism.Gap{Reason: prism.GapNotRead, Message: "Prism lacks something that these depend on.", Remedy: "See kubectl prism explain."}
+	return []prism.Gap{gap.On(view.Spec.Resource)}
+}
+
 // NotingGaps returns a copy of a view that says what could not be read, where the outcome does not depend on that.
 func NotingGaps(view *prism.EffectiveBinding, source *state.Meta, gaps []state.Gap) *prism.EffectiveBinding {
 	noted := *view
 	note := finding.NotVisible.On(source).Says("%s, so the findings that rest on those may be missing.", finding.Unread(gaps))
 	noted.Status.Findings = slices.Concat(finding.List{note}, view.Status.Findings).Sorted()
+	noted.Status.Gaps = append(slices.Clip(view.Status.Gaps), finding.NotSeen(gaps).On(view.Spec.Resource))
 	return &noted
 }
 
@@ -42,7 +53,7 @@ func Recorded(view *prism.EffectiveBinding, source *state.Meta, b *state.Binding
 	s := &known.Status
 	s.State, s.Observed = prism.StateUnknown, assumed.Observed
 	s.Binding, s.RequiredBy, s.Overrides = assumed.Binding, assumed.RequiredBy, assumed.Overrides
-	s.Conditions = unknownConditions(assumed.Conditions)
+	s.Conditions, s.Gaps = unknownConditions(assumed.Conditions), []prism.Gap{finding.NotSeen(gaps).On(view.Spec.Resource)}
 	recordHolder(s, assumed, source, b, gaps)
 
 	findings := finding.List{finding.NotVisible.On(source).Says(
@@ -192,6 +203,6 @@ func PartialMatch(view *prism.PolicyMatch, p *state.Policy, gaps []state.Gap) *p
 	}
 	note := finding.NotVisible.On(p).Says(
 		"%s. So the counts may be too low, and the conditions and most findings are unknown.", finding.Unread(gaps))
-	s.Findings = slices.Concat(finding.List{note}, s.Findings).Sorted()
+	s.Findings, s.Gaps = slices.Concat(finding.List{note}, s.Findings).Sorted(), []prism.Gap{finding.NotSeen(gaps).On(p.Reference())}
 	return known
 }

@@ -50,6 +50,7 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 	if len(in.Reports.Findings) > 0 {
 		s.Findings = slices.Concat(basis.findings, in.Reports.Findings).Sorted()
 	}
+	s.Gaps = gapsOf(&shown)
 	if !in.Live {
 		return &shown
 	}

@@ -67,12 +67,14 @@ func (l *Live) Binding(ctx context.Context, namespace, name string) (*prism.Effe
 		if err != nil {
 			return nil, err
 		}
+		collectOfView(ctx, view.Status.Gaps)
 		return setBindingKind((*prism.EffectiveBinding)(view)), nil
 	}
 	view, err := l.prism.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
+	collectOfView(ctx, view.Status.Gaps)
 	return setBindingKind(view), nil
 }
 
@@ -83,12 +85,14 @@ func (l *Live) Match(ctx context.Context, namespace, name string) (*prism.Policy
 		if err != nil {
 			return nil, err
 		}
+		collectOfView(ctx, view.Status.Gaps)
 		return setMatchKind((*prism.PolicyMatch)(view)), nil
 	}
 	view, err := l.prism.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
+	collectOfView(ctx, view.Status.Gaps)
 	return setMatchKind(view), nil
 }
 
@@ -108,6 +112,7 @@ func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBi
 		if err != nil {
 			return nil, err
 		}
+		collect(ctx, list.Gaps)
 		for i := range list.Items {
 			views = append(views, *setBindingKind((*prism.EffectiveBinding)(&list.Items[i])))
 		}
@@ -116,6 +121,7 @@ func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBi
 	if err != nil {
 		return nil, err
 	}
+	collect(ctx, list.Gaps)
 	for i := range list.Items {
 		views = append(views, *setBindingKind(&list.Items[i]))
 	}
@@ -130,6 +136,7 @@ func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch,
 		if err != nil {
 			return nil, err
 		}
+		collect(ctx, list.Gaps)
 		for i := range list.Items {
 			views = append(views, *setMatchKind((*prism.PolicyMatch)(&list.Items[i])))
 		}
@@ -138,6 +145,7 @@ func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch,
 	if err != nil {
 		return nil, err
 	}
+	collect(ctx, list.Gaps)
 	for i := range list.Items {
 		views = append(views, *setMatchKind(&list.Items[i]))
 	}
@@ -214,4 +222,16 @@ func (l *Live) EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting,
 		return nil, err
 	}
 	return list.Items, nil
+}
+
+// serverWarnings tells the user of each warning once.
+type serverWarnings struct {
+	warn func(message string)
+	told sync.Map
+}
+
+func (w *serverWarnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+	if _, told := w.told.LoadOrStore(text, true); !told {
+		w.warn(text)
+	}
 }

@@ -85,9 +85,9 @@ func New(answers backend.Backend, objects *backend.Objects, options Options) *Wa
 
 // Check says how things stand now.
 func (w *Waiter) Check(ctx context.Context) (Report, error) {
-	ctx, outdated := backend.NoteOutdated(ctx)
+	ctx, gaps := backend.CollectGaps(ctx)
 	report, err := w.check(ctx)
-	if outdated() {
+	if backend.CutOff(gaps()) {
 		return Report{Obstacle: "Prism is cut off from the Karmada API server, so all that it says may be old."}, nil
 	}
 	report.Assumptions = slices.Sorted(maps.Keys(w.assumptions))

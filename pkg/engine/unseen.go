@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Scope is what a question is about.
+type Scope struct {
+	// Namespace is empty for all.
+	Namespace string
+	// Selectors picks the policies whose objects are all in question. It is nil if only objects that were seen are.
+	Selectors func(*state.Policy) bool
+}
+
+// AllPolicies is the Selectors of a question about every object that is propagated.
+func AllPolicies(p *state.Policy) bool { return p.Propagation != nil }
+
+// Unseen returns the gaps that no view has, as they are about objects that the store lacks. An object that
+// no policy can select goes nowhere, so it leaves no gap.
+func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
+	selectors := selectorsIn(r, scope)
+	for _, unread := range r.Unread() {
+		key := unread.Key
+		selects := func(s scopedSelector) bool { return s.maySelect(key) }
+		if overlap(key.Namespace, scope.Namespace) && (unread.Steers || slices.ContainsFunc(selectors(), selects)) {
+			gaps = append(gaps, unread.Gap)
+		}
+	}
+	if scope.Selectors == nil {
+		return gaps
+	}
+	for _, group := range r.Undiscovered() {
+		if slices.ContainsFunc(selectors(), func(s scopedSelector) bool { return s.coversGroup(group) }) {
+			gaps = append(gaps, notRead(fmt.Sprintf("Discovery fails for the API group %s, of which a policy may select objects.", group)))
+		}
+	}
+	needed := state.PolicyRanges(scope.Namespace)
+	for _, kind := range r.Kinds() {
+		version := kind.WithVersion(kind.Version)
+		inScope := kind.Namespaced || scope.Namespace == ""
+		switch {
+		case kind.Synced && !r.Partial(), !inScope, !karmada.Watched(version), e.Settings.Skips.API(version) != "":
+		case !slices.ContainsFunc(selectors(), func(s scopedSelector) bool { return match.Covers(s.Selector, kind) }):
+		case kind.Synced:
+			needed = append(needed, state.RangeOf(kind.GroupKind, scope.Namespace))
+		default:
+			gaps = append(gaps, notRead(fmt.Sprintf("Prism has no complete list of the kind %s, which a policy selects.", kind.GroupKind)))
+		}
+	}
+	if refused := r.Refused(needed...); len(refused) > 0 {
+		gaps = append(gaps, finding.NotSeen(refused))
+	}
+	return gaps
+}
+
+func notRead(message string) prism.Gap {
+	return prism.Gap{Reason: prism.GapNotRead, Message: message, Remedy: finding.KindUnknown.Fix}
+}
+
+// overlap reports whether two names can stand for the same, where an empty one stands for any.
+func overlap(a, b string) bool { return a == "" || b == "" || a == b }
+
+// scopedSelector is a selector with the namespace that it reaches, which is empty for all.
+type scopedSelector struct {
+	*state.Selector
+	namespace string
+}
+
+func (s scopedSelector) maySelect(key state.Key) bool {
+	return (state.IsAny(s.Kind) || s.Kind == key.Kind) && overlap(s.Name, key.Name) && overlap(s.namespace, key.Namespace)
+}
+
+func (s scopedSelector) coversGroup(group string) bool {
+	return state.IsAny(s.APIVersion) || state.KeyOf(s.APIVersion, s.Kind, "", "").Group == group
+}
+
+// selectorsIn returns them when first asked, as that reads the whole store.
+func selectorsIn(r *state.Reader, scope Scope) func() []scopedSelector {
+	return sync.OnceValue(func() (selectors []scopedSelector) {
+		if scope.Selectors == nil {
+			return nil
+		}
+		for object := range r.All() {
+			p, isPolicy := object.(*state.Policy)
+			if !isPolicy || !scope.Selectors(p) {
+				continue
+			}
+			all := p.Selectors
+			if len(all) == 0 {
+				all = state.CompileSelectors(p.Namespace, []policyv1alpha1.ResourceSelector{{}})
+			}
+			for i := range all {
+				if s := (scopedSelector{&all[i], cmp.Or(p.Namespace, all[i].Namespace)}); overlap(s.namespace, scope.Namespace) {
+					selectors = append(selectors, s)
+				}
+			}
+		}
+		return selectors
+	})
+}

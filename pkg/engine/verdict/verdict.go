@@ -1,0 +1,80 @@
+// Package verdict is where every gate ends: in pass, fail or could not tell.
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// maxObjects is how many objects a gap lists.
+const maxObjects = 20
+
+// Of returns the verdict on an answer. A failure that was seen stands, whatever was not.
+func Of(failed bool, gaps []prism.Gap) prism.Verdict {
+	switch {
+	case failed:
+		return prism.VerdictFail
+	case len(gaps) > 0:
+		return prism.VerdictUnknown
+	}
+	return prism.VerdictPass
+}
+
+// Merge returns the gaps with one for each cause, in the order in which they first come.
+func Merge(lists ...[]prism.Gap) (merged []prism.Gap) {
+	type cause struct {
+		reason  prism.GapReason
+		message string
+	}
+	type bearing struct {
+		cause
+		object prism.ObjectReference
+	}
+	at, counted := map[cause]int{}, map[bearing]bool{}
+	for _, gap := range slices.Concat(lists...) {
+		c := cause{gap.Reason, gap.Message}
+		if _, listed := at[c]; !listed {
+			at[c], merged = len(merged), append(merged, gap.On())
+		}
+		into := &merged[at[c]]
+		into.FurtherObjects += gap.FurtherObjects
+		for _, object := range gap.Objects {
+			switch {
+			case counted[bearing{c, object}]:
+			case len(into.Objects) < maxObjects:
+				into.Objects = append(into.Objects, object)
+			default:
+				into.FurtherObjects++
+			}
+			counted[bearing{c, object}] = true
+		}
+	}
+	return merged
+}
+
+// Describe returns a gap's message with the first of its objects, as one sentence.
+func Describe(gap prism.Gap) string {
+	if len(gap.Objects) == 0 {
+		return gap.Message
+	}
+	names := make([]string, len(gap.Objects)+int(gap.FurtherObjects))
+	for i, object := range gap.Objects {
+		names[i] = state.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
+	}
+	return strings.TrimSuffix(gap.Message, ".") + ": " + notes.Few(names) + "."
+}
+
+// OnOutcome returns the gaps of a view that bear on where its object goes, and with what content. Where a
+// view is decided although something could not be listed, only advice rests on that.
+func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
+	if status.State == prism.StateUnknown {
+		return status.Gaps
+	}
+	return slices.DeleteFunc(slices.Clone(status.Gaps), func(gap prism.Gap) bool {
+		return gap.Reason == prism.GapNotVisible && len(gap.Objects) > 0
+	})
+}
