@@ -23,7 +23,7 @@ karmada:
   # The Deployment of Karmada's controller manager. Empty means the only one in the release's namespace.
   controllerManager: ""
   # A Secret in the release's namespace with an administrator's kubeconfig of the Karmada API server. Only the hooks
-  # mount it. Empty means the controller manager's.
+  # and the maintainer mount it. Empty means the controller manager's.
   kubeconfigSecret: ""
   # Its key. Empty means "kubeconfig" if the Secret's name ends so, and otherwise "karmada.config".
   kubeconfigKey: ""
@@ -64,7 +64,7 @@ disruptionBudget:
 resources:
   requests: {cpu: 100m, memory: 256Mi}
 
-# The pod that keeps Prism's roles and a supplied authority current, and the hooks' pods.
+# The pod that keeps Prism's tokens, its roles and a supplied authority current, and the hooks' pods.
 registration:
   # How long a new APIService may take to answer before it is deleted again.
   answerTimeout: 1m

@@ -74,22 +74,30 @@ func newHook(name, summary string, step func(*installation, context.Context) err
 }
 
 func newMaintain() *cobra.Command {
-	var kubeconfig, caFile string
+	var kubeconfig, caFile, release string
 	command := &cobra.Command{
 		Use:          "maintain --kubeconfig=FILE",
-		Short:        "Keep adding new API groups to Prism's roles, and a supplied authority to its APIService",
+		Short:        "Keep Prism's tokens, the API groups in its roles and a supplied authority current",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
-		RunE: func(*cobra.Command, []string) error {
-			karmada, err := newKarmadaServer(kubeconfig)
+		RunE: func(*cobra.Command, []string) (err error) {
+			var i installation
+			if i.karmada, err = newKarmadaServer(kubeconfig); err != nil {
+				return err
+			}
+			namespace, err := ownNamespace()
 			if err != nil {
 				return err
 			}
-			karmada.maintain(genericapiserver.SetupSignalContext(), caFile)
-			return nil
+			if i.host, err = newHostCluster(namespace, release); err != nil {
+				return err
+			}
+			return i.maintain(genericapiserver.SetupSignalContext(), kubeconfig, caFile)
 		},
 	}
-	command.Flags().StringVar(&kubeconfig, "kubeconfig", "", "The kubeconfig of the Karmada API server. Required.")
-	command.Flags().StringVar(&caFile, "ca-file", "", "The authority of a supplied certificate. It is read again as it changes.")
+	flags := command.Flags()
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "An administrator's kubeconfig of the Karmada API server. Required.")
+	flags.StringVar(&release, "name", appName, "The name of Prism's Deployment, and the prefix of its Secrets.")
+	flags.StringVar(&caFile, "ca-file", "", "The authority of a supplied certificate. It is read again as it changes.")
 	return command
 }

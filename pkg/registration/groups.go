@@ -1,60 +1,83 @@
 package registration
 
 import (
+	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
+	"k8s.io/klog/v2"
 )
 
-// proxyGroups have a proxy to member clusters beside the resources given here. Karmada's unifiedAuth controller takes
-// a rule for all their resources as a grant of that proxy, and has every member let its subjects be impersonated.
-var proxyGroups = map[string][]string{
-	"cluster.karmada.io": {"clusters"},
-	"search.karmada.io":  {"resourceregistries"},
-}
+// proxyGroups have a proxy to member clusters. Karmada's unifiedAuth controller takes a rule for all their resources as
+// a grant of that proxy, and has every member let its subjects be impersonated. RBAC has no exceptions, so a role that
+// reaches every kind must name all the other groups.
+var proxyGroups = []string{"cluster.karmada.io", "search.karmada.io"}
 
-// nameGroups replaces each rule for all resources of all groups with rules that leave the proxies out. RBAC has no
-// exceptions, so they must name every group.
-func nameGroups(rules []rbacv1.PolicyRule, groups []string) []rbacv1.PolicyRule {
-	var named []rbacv1.PolicyRule
-	for _, rule := range rules {
-		if !coversAllResources(rule) || !slices.Contains(rule.APIGroups, rbacv1.APIGroupAll) {
-			named = append(named, rule)
-			continue
-		}
-		rule.APIGroups = withoutProxyGroups(groups)
-		named = append(named, rule)
-		for _, group := range slices.Sorted(maps.Keys(proxyGroups)) {
-			named = append(named, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: proxyGroups[group], Verbs: rule.Verbs})
+// broadRoles reach every kind of the groups that every Karmada has. For each, a role with addedSuffix has the rest.
+var broadRoles = []string{appName + ":observe", appName + ":claims"}
+
+const addedSuffix = "-added"
+
+func (k *karmadaServer) grantNewGroups(ctx context.Context) error {
+	groups, err := servedGroups(k.kube.Discovery())
+	if err != nil {
+		return err
+	}
+	for _, name := range broadRoles {
+		// A mode may do without the role.
+		if err := k.extend(ctx, name, groups); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("granting new API groups to %s: %w", name, err)
 		}
 	}
-	return named
+	return nil
 }
 
-// addGroups adds groups to the rules that nameGroups made, and returns those that were new. It drops none, since a
+func (k *karmadaServer) extend(ctx context.Context, name string, groups []string) error {
+	roles := k.kube.RbacV1().ClusterRoles()
+	shipped, err := roles.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	added, err := roles.Get(ctx, name+addedSuffix, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	rule, missing := missingRule(shipped.Rules, added.Rules, groups)
+	if !missing {
+		return nil
+	}
+	added.Rules = []rbacv1.PolicyRule{rule}
+	if _, err := roles.Update(ctx, added, metav1.UpdateOptions{}); err != nil {
+		return err
+	}
+	klog.InfoS("Granted new API groups", "role", added.Name, "groups", rule.APIGroups)
+	return nil
+}
+
+// missingRule returns the rule that takes the place of added, if a group is in neither role. It drops none, since a
 // group can be missing from discovery for a moment.
-func addGroups(rules []rbacv1.PolicyRule, groups []string) []string {
-	added := sets.New[string]()
-	for i, rule := range rules {
-		if coversAllResources(rule) {
-			missing := sets.New(withoutProxyGroups(groups)...).Delete(rule.APIGroups...)
-			rules[i].APIGroups = sets.List(missing.Union(sets.New(rule.APIGroups...)))
-			added = added.Union(missing)
-		}
+func missingRule(shipped, added []rbacv1.PolicyRule, groups []string) (_ rbacv1.PolicyRule, missing bool) {
+	i := slices.IndexFunc(shipped, coversAllResources)
+	if i < 0 {
+		return rbacv1.PolicyRule{}, false
 	}
-	return sets.List(added)
+	had := sets.New[string]()
+	for _, rule := range added {
+		had.Insert(rule.APIGroups...)
+	}
+	rule := shipped[i]
+	wanted := sets.New(groups...).Delete(proxyGroups...).Delete(rule.APIGroups...)
+	rule.APIGroups = sets.List(wanted.Union(had))
+	return rule, !had.IsSuperset(wanted)
 }
 
 func coversAllResources(rule rbacv1.PolicyRule) bool {
 	return slices.Contains(rule.Resources, rbacv1.ResourceAll)
-}
-
-func withoutProxyGroups(groups []string) []string {
-	return sets.List(sets.New(groups...).Difference(sets.KeySet(proxyGroups)))
 }
 
 // servedGroups lists the API groups, including those whose server is down.

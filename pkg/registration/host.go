@@ -3,6 +3,8 @@ package registration
 import (
 	"context"
 	"fmt"
+	"os"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,10 +16,11 @@ import (
 
 // The Secrets in the host cluster are named for the release, with these suffixes.
 const (
-	serverSecret     = "-kubeconfig"
-	maintainerSecret = "-maintainer-kubeconfig"
-	dashboardSecret  = "-dashboard-kubeconfig"
-	scraperSecret    = "-scraper"
+	serverSecret    = "-kubeconfig"
+	dashboardSecret = "-dashboard-kubeconfig"
+	scraperSecret   = "-scraper"
+	// retiredSecret held the token of the account that the maintainer once had.
+	retiredSecret = "-maintainer-kubeconfig"
 )
 
 // hostCluster is the cluster that runs Prism's pods, and this command's.
@@ -34,6 +37,26 @@ func newHostCluster(namespace, name string) (*hostCluster, error) {
 	config.Timeout = requestTimeout
 	kube, err := kubernetes.NewForConfig(config)
 	return &hostCluster{kube: kube, namespace: namespace, name: name}, err
+}
+
+// ownNamespace returns that of the pod in which this runs.
+func ownNamespace() (string, error) {
+	name, err := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+	if err != nil {
+		return "", fmt.Errorf("this command runs in a pod of the host cluster: %w", err)
+	}
+	return strings.TrimSpace(string(name)), nil
+}
+
+// secret returns a Secret's data, or nil if there is none.
+func (h *hostCluster) secret(ctx context.Context, suffix string) (map[string][]byte, error) {
+	secret, err := h.kube.CoreV1().Secrets(h.namespace).Get(ctx, h.name+suffix, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading Secret %s in the host cluster: %w", h.name+suffix, err)
+	}
+	return secret.Data, nil
 }
 
 func (h *hostCluster) applySecret(ctx context.Context, suffix string, data map[string][]byte) error {

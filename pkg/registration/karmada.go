@@ -70,7 +70,7 @@ func (k *karmadaServer) objectsFor(s setup) ([]*unstructured.Unstructured, error
 	if !slices.Contains(groups, "work.karmada.io") {
 		return nil, fmt.Errorf("%s is not a Karmada API server: it does not serve work.karmada.io", k.config.Host)
 	}
-	return s.objects(append(groups, prism.GroupName))
+	return s.objects()
 }
 
 func (k *karmadaServer) ensureNamespace(ctx context.Context) error {

@@ -16,47 +16,52 @@ import (
 	"k8s.io/klog/v2"
 )
 
-const maintainInterval = 2 * time.Second
+const (
+	maintainInterval = 2 * time.Second
+	// After this long without a good round the maintainer exits, so that its pod shows the fault before a token ends.
+	maintainPatience = 10 * time.Minute
+)
 
-// maintainedRoles reach objects of every kind.
-var maintainedRoles = []string{appName + ":observe", appName + ":claims"}
-
-// maintain keeps the registration current until ctx ends. It creates nothing, so it cannot undo a removal.
-func (k *karmadaServer) maintain(ctx context.Context, caFile string) {
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		err := k.grantNewGroups(ctx)
-		if caFile != "" {
-			err = errors.Join(err, k.publishAuthority(ctx, caFile))
-		}
-		if err != nil && ctx.Err() == nil {
+// maintain keeps the registration current until ctx ends. It creates nothing in the Karmada API server, and stores a
+// token only for an account that exists, so it cannot undo a removal.
+func (i *installation) maintain(ctx context.Context, kubeconfig, caFile string) error {
+	lastGood := time.Now()
+	err := wait.PollUntilContextCancel(ctx, maintainInterval, true, func(ctx context.Context) (bool, error) {
+		switch err := i.maintainOnce(ctx, kubeconfig, caFile); {
+		case err == nil:
+			lastGood = time.Now()
+		case time.Since(lastGood) > maintainPatience:
+			return false, err
+		case ctx.Err() == nil:
 			klog.ErrorS(err, "Could not maintain the registration")
 		}
-	}, maintainInterval)
+		return false, nil
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
-func (k *karmadaServer) grantNewGroups(ctx context.Context) error {
-	groups, err := servedGroups(k.kube.Discovery())
-	if err != nil {
+func (i *installation) maintainOnce(ctx context.Context, kubeconfig, caFile string) (err error) {
+	// Karmada's own certificates are renewed too.
+	if i.karmada, err = newKarmadaServer(kubeconfig); err != nil {
 		return err
 	}
-	roles := k.kube.RbacV1().ClusterRoles()
-	for _, name := range maintainedRoles {
-		role, err := roles.Get(ctx, name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
-			continue // This mode does without it.
-		} else if err != nil {
-			return err
-		}
-		added := addGroups(role.Rules, groups)
-		if len(added) == 0 {
-			continue
-		}
-		if _, err := roles.Update(ctx, role, metav1.UpdateOptions{}); err != nil {
-			return err
-		}
-		klog.InfoS("Granted new API groups", "role", name, "groups", added)
+	errs := []error{i.karmada.grantNewGroups(ctx)}
+	if caFile != "" {
+		errs = append(errs, i.karmada.publishAuthority(ctx, caFile))
 	}
-	return nil
+	for _, find := range []func(context.Context) (credential, error){i.karmada.serverCredential, i.karmada.scraperCredential} {
+		c, err := find(ctx)
+		if err == nil {
+			err = i.renew(ctx, c)
+		}
+		if !apierrors.IsNotFound(err) {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // publishAuthority sets the APIService's caBundle, which cert-manager's injector does only in its own cluster.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -45,11 +46,27 @@ func allObjects() ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(components)
+	objects, err := build(components)
+	return append(objects, retired()...), err
 }
 
-// objects returns the shipped manifests with the least rights for this setup, on a server with these API groups.
-func (s setup) objects(groups []string) ([]*unstructured.Unstructured, error) {
+// retired returns the account that the maintainer once had, whose token is good until it is deleted.
+func retired() []*unstructured.Unstructured {
+	object := func(apiVersion, kind, namespace, name string) *unstructured.Unstructured {
+		return &unstructured.Unstructured{Object: map[string]any{
+			"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"namespace": namespace, "name": name},
+		}}
+	}
+	rbac := rbacv1.SchemeGroupVersion.String()
+	return []*unstructured.Unstructured{
+		object("v1", "ServiceAccount", metav1.NamespaceSystem, appName+"-maintainer"),
+		object(rbac, "ClusterRoleBinding", "", appName+":maintainer"),
+		object(rbac, "ClusterRole", "", appName+":maintainer"),
+	}
+}
+
+// objects returns the shipped manifests with the least rights for this setup.
+func (s setup) objects() ([]*unstructured.Unstructured, error) {
 	objects, err := build(s.components())
 	if err != nil {
 		return nil, err
@@ -57,8 +74,11 @@ func (s setup) objects(groups []string) ([]*unstructured.Unstructured, error) {
 	if s.mode == string(prism.ModeObserve) && !slices.Contains(s.events, "findings") {
 		objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetName() == eventsRole })
 	}
+	if s.suppliedCertificate {
+		objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetName() == caBundleRole })
+	}
 	for _, object := range objects {
-		if err := s.adapt(object, groups); err != nil {
+		if err := s.adapt(object); err != nil {
 			return nil, fmt.Errorf("adapting %s: %w", describe(object), err)
 		}
 	}
@@ -66,7 +86,7 @@ func (s setup) objects(groups []string) ([]*unstructured.Unstructured, error) {
 }
 
 func (s setup) components() []string {
-	components := []string{"components/maintainer"}
+	var components []string
 	if s.mode != string(prism.ModeObserve) {
 		components = append(components, "components/writer")
 		if len(s.jobs) == 0 || slices.Contains(s.jobs, string(prism.JobClaims)) {
@@ -82,21 +102,15 @@ func (s setup) components() []string {
 	return components
 }
 
-func (s setup) adapt(object *unstructured.Unstructured, groups []string) error {
+func (s setup) adapt(object *unstructured.Unstructured) error {
 	switch kind := object.GetKind(); {
 	case kind == "Service":
 		return unstructured.SetNestedField(object.Object, s.serviceHost, "spec", "externalName")
-	case kind == "ClusterRole":
-		return edit(object, func(role *rbacv1.ClusterRole) { role.Rules = nameGroups(role.Rules, groups) })
 	case kind == "Role" && s.suppliedCertificate:
 		return edit(object, func(role *rbacv1.Role) {
 			role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
 				return slices.Contains(rule.Resources, "secrets")
 			})
-		})
-	case kind == "ClusterRoleBinding" && object.GetName() == caBundleRole && s.suppliedCertificate:
-		return edit(object, func(binding *rbacv1.ClusterRoleBinding) {
-			binding.Subjects = []rbacv1.Subject{maintainerAccount}
 		})
 	}
 	return nil

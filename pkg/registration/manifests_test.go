@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-var someGroups = []string{"apps", "", "cluster.karmada.io", "search.karmada.io", "work.karmada.io"}
+var someGroups = []string{"apps", "", "cluster.karmada.io", "search.karmada.io", "work.karmada.io", "example.io"}
 
 func objectsOf(g Gomega, s setup) map[string]*unstructured.Unstructured {
-	objects, err := s.objects(someGroups)
+	objects, err := s.objects()
 	g.Expect(err).NotTo(HaveOccurred())
 	byName := map[string]*unstructured.Unstructured{}
 	for _, object := range objects {
@@ -44,9 +44,7 @@ func TestEachModeHasTheObjectsOfItsKustomizeFolder(t *testing.T) {
 			g.Expect(objects).To(HaveKey(name), mode)
 			delete(objects, name)
 		}
-		for name := range objects {
-			g.Expect(name).To(HaveSuffix("maintainer"), mode)
-		}
+		g.Expect(objects).To(BeEmpty(), mode)
 	}
 }
 
@@ -75,17 +73,18 @@ func TestASuppliedCertificateTakesTheServersCertificateRights(t *testing.T) {
 	objects := objectsOf(g, setup{mode: "observe", suppliedCertificate: true})
 	g.Expect(rulesOf(g, objects["Role karmada-system/karmada-prism"])).
 		To(HaveEach(HaveField("Resources", Not(ContainElement("secrets")))))
-	g.Expect(objects["ClusterRoleBinding "+caBundleRole].Object["subjects"]).
-		To(ConsistOf(HaveKeyWithValue("name", maintainerAccount.Name)))
+	g.Expect(objects).NotTo(HaveKey("ClusterRoleBinding " + caBundleRole))
 }
 
 func TestNoRuleIsTakenForAGrantOfAProxy(t *testing.T) {
 	g := NewWithT(t)
 	var reachEveryKind []string
-	for _, object := range objectsOf(g, setup{mode: "full", scraper: true}) {
+	shipped, err := allObjects()
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, object := range shipped {
 		rules := rulesOf(g, object)
-		addGroups(rules, someGroups)
-		for _, rule := range rules {
+		added, _ := missingRule(rules, nil, someGroups)
+		for _, rule := range append(rules, added) {
 			for group, proxy := range map[string]string{"cluster.karmada.io": "clusters/proxy", "search.karmada.io": "proxying/proxy"} {
 				grants := util.PolicyRuleAPIGroupMatches(&rule, group) && util.PolicyRuleResourceMatches(&rule, proxy)
 				g.Expect(grants).To(BeFalse(), "%s grants %s", describe(object), proxy)
@@ -95,15 +94,21 @@ func TestNoRuleIsTakenForAGrantOfAProxy(t *testing.T) {
 			reachEveryKind = append(reachEveryKind, object.GetName())
 		}
 	}
-	g.Expect(reachEveryKind).To(ConsistOf(maintainedRoles))
+	g.Expect(reachEveryKind).To(ConsistOf(broadRoles))
 }
 
 func TestNewGroupsAreAddedAndNoneIsDropped(t *testing.T) {
 	g := NewWithT(t)
 	rules := rulesOf(g, objectsOf(g, setup{mode: "observe"})["ClusterRole karmada-prism:observe"])
-	g.Expect(addGroups(rules, someGroups)).To(BeEmpty())
-	g.Expect(addGroups(rules, []string{"", "example.io"})).To(ConsistOf("example.io"))
-	g.Expect(rules[0].APIGroups).To(Equal([]string{"", "apps", "example.io", "work.karmada.io"}))
+	first, missing := missingRule(rules, nil, someGroups)
+	g.Expect(missing).To(BeTrue())
+	g.Expect(first).To(Equal(rbacv1.PolicyRule{
+		APIGroups: []string{"example.io"}, Resources: []string{"*"}, Verbs: []string{"get", "list", "watch"},
+	}))
+	_, missing = missingRule(rules, []rbacv1.PolicyRule{first}, someGroups)
+	g.Expect(missing).To(BeFalse())
+	second, _ := missingRule(rules, []rbacv1.PolicyRule{first}, []string{"", "later.io"})
+	g.Expect(second.APIGroups).To(Equal([]string{"example.io", "later.io"}))
 }
 
 // deleteState reads one kind from each rule that names objects.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/klog/v2"
 )
 
@@ -39,27 +39,22 @@ func (i *installation) prepare(ctx context.Context) error {
 	if err := i.karmada.apply(ctx, slices.DeleteFunc(objects, isAPIService)...); err != nil {
 		return err
 	}
-	for suffix, account := range map[string]rbacv1.Subject{serverSecret: serverAccount, maintainerSecret: maintainerAccount} {
-		token, err := i.karmada.token(ctx, account)
-		if err != nil {
-			return err
-		}
-		if err := i.writeKubeconfig(ctx, suffix, token); err != nil {
-			return err
-		}
+	// A maintainer that runs already may be first to a role.
+	if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return i.karmada.grantNewGroups(ctx) }); err != nil {
+		return err
 	}
-	if i.dashboard {
-		return i.writeKubeconfig(ctx, dashboardSecret, "")
-	}
-	return nil
-}
-
-func (i *installation) writeKubeconfig(ctx context.Context, suffix, token string) error {
-	kubeconfig, err := i.karmada.kubeconfig(token)
+	server, err := i.karmada.serverCredential(ctx)
 	if err != nil {
 		return err
 	}
-	return i.host.applySecret(ctx, suffix, map[string][]byte{"kubeconfig": kubeconfig})
+	if err := i.issue(ctx, server); err != nil || !i.dashboard {
+		return err
+	}
+	kubeconfig, err := i.karmada.kubeconfig("")
+	if err != nil {
+		return err
+	}
+	return i.host.applySecret(ctx, dashboardSecret, map[string][]byte{"kubeconfig": kubeconfig})
 }
 
 // complete waits for the pods, takes away what only the old ones needed, and registers the API.
@@ -77,10 +72,14 @@ func (i *installation) complete(ctx context.Context) error {
 	if err := i.register(ctx, objects[slices.IndexFunc(objects, isAPIService)]); err != nil {
 		return err
 	}
-	if i.setup.scraper {
-		return i.writeScraperSecret(ctx)
+	if !i.setup.scraper {
+		return nil
 	}
-	return nil
+	scraper, err := i.karmada.scraperCredential(ctx)
+	if err != nil {
+		return err
+	}
+	return i.issue(ctx, scraper)
 }
 
 func (i *installation) prune(ctx context.Context, needed []*unstructured.Unstructured) error {
@@ -94,7 +93,7 @@ func (i *installation) prune(ctx context.Context, needed []*unstructured.Unstruc
 	if err := i.karmada.delete(ctx, unneeded...); err != nil {
 		return err
 	}
-	var secrets []string
+	secrets := []string{retiredSecret}
 	if !i.dashboard {
 		secrets = append(secrets, dashboardSecret)
 	}
@@ -118,18 +117,6 @@ func (i *installation) register(ctx context.Context, apiService *unstructured.Un
 	return errors.Join(err, i.karmada.delete(context.WithoutCancel(ctx), apiService))
 }
 
-func (i *installation) writeScraperSecret(ctx context.Context) error {
-	token, err := i.karmada.token(ctx, scraperAccount)
-	if err != nil {
-		return err
-	}
-	bundle, err := i.karmada.caBundle(ctx)
-	if err != nil {
-		return err
-	}
-	return i.host.applySecret(ctx, scraperSecret, map[string][]byte{"token": []byte(token), "ca.crt": bundle})
-}
-
 // remove deletes the APIService while the pods still answer. Their rights go before their state, so that they cannot
 // store it again.
 func (i *installation) remove(ctx context.Context) error {
@@ -146,7 +133,7 @@ func (i *installation) remove(ctx context.Context) error {
 	if err := i.karmada.deleteState(ctx, objects); err != nil {
 		return err
 	}
-	return i.host.deleteSecrets(ctx, serverSecret, maintainerSecret, dashboardSecret, scraperSecret)
+	return i.host.deleteSecrets(ctx, serverSecret, retiredSecret, dashboardSecret, scraperSecret)
 }
 
 // await repeats a check until it passes, and logs each new complaint. On a timeout it returns the last one.

@@ -76,13 +76,12 @@ func TestTheChartHasWhatTheKustomizeFoldersHave(t *testing.T) {
 		rendered := render(g, values)
 		for name, object := range decode(g, string(manifests)) {
 			g.Expect(rendered).To(HaveKey(name))
-			g.Expect(comparableSpec(rendered[name])).To(BeComparableTo(comparableSpec(object)), folder+": "+name)
+			g.Expect([]any{comparableSpec(rendered[name]), rendered[name].Object["rules"]}).
+				To(BeComparableTo([]any{comparableSpec(object), object.Object["rules"]}), folder+": "+name)
 			delete(rendered, name)
 		}
 		for name, object := range rendered {
-			if object.GetAnnotations()["helm.sh/hook"] == "" {
-				g.Expect(name).To(Equal("Deployment/karmada-prism-maintainer"))
-			}
+			g.Expect(object.GetAnnotations()).To(HaveKey("helm.sh/hook"), name)
 		}
 	}
 }

@@ -104,6 +104,14 @@ func (c *ControlPlane) installPrism(ctx context.Context, mode string) error {
 			return err
 		}
 	}
+	// No maintainer runs here, and tests use an API group as soon as they have added it.
+	for role, verbs := range map[string]string{"observe": `["get","list","watch"]`, "claims": `["patch"]`} {
+		patch := []byte(`{"rules":[{"apiGroups":["*"],"resources":["*"],"verbs":` + verbs + `}]}`)
+		_, err := c.Karmada.Kube.RbacV1().ClusterRoles().Patch(ctx, prismName+":"+role+"-added", types.MergePatchType, patch, metav1.PatchOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
 	// The manifests have reset the Service's address and may have reset the port.
 	if _, err := c.Karmada.Kube.CoreV1().Services(systemNamespace).Patch(ctx, prismName, types.MergePatchType,
 		[]byte(`{"spec":{"externalName":"localhost"}}`), metav1.PatchOptions{}); err != nil {

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,9 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/karmada-prism/prism/test/controlplane"
@@ -149,6 +152,29 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 		Expect(string(secretKey("karmada-prism-dashboard-kubeconfig", "kubeconfig"))).To(ContainSubstring("user: {}"))
 	})
 
+	// To the API server, a token whose account was deleted is as one that has expired.
+	It("has tokens that last a day, and gets new ones without a restart after they ended with the maintainer down", func() {
+		for _, secret := range []string{"karmada-prism-kubeconfig", "karmada-prism-scraper"} {
+			claims, err := base64.RawURLEncoding.DecodeString(strings.Split(string(secretKey(secret, "token")), ".")[1])
+			Expect(gjson.GetBytes(claims, "exp").Int()-gjson.GetBytes(claims, "iat").Int(), err).To(BeEquivalentTo(24 * 60 * 60))
+		}
+		servers, maintainers := kubelet.podsWith("--secure-port=8443"), kubelet.podsWith("maintain")
+		maintainer := maintainers[len(maintainers)-1].cmd.Process
+		Expect(maintainer.Signal(syscall.SIGSTOP)).To(Succeed())
+		for _, account := range []string{"karmada-prism", "karmada-prism-scraper"} {
+			kubectl(plane.Karmada, "-n", "karmada-system", "delete", "serviceaccount", account)
+			kubectl(plane.Karmada, "-n", "karmada-system", "create", "serviceaccount", account)
+		}
+		Eventually(scrape).ShouldNot(HavePrefix("200"))
+		Expect(maintainer.Signal(syscall.SIGCONT)).To(Succeed())
+
+		Eventually(scrape).Should(HavePrefix("200"))
+		// Only Prism binds this, and its open watches are not enough for a write.
+		Expect(plane.Karmada.Apply(ctx, "default", strings.Replace(widget, "name: first", "name: second", 1))).To(Succeed())
+		Eventually(polled(plane.Karmada, "get", "resourcebindings")).Should(ContainSubstring("second-widget"))
+		Expect(kubelet.podsWith("--secure-port=8443")).To(HaveLen(len(servers)))
+	})
+
 	It("rolls back, and loses the rights that it gained", func() {
 		run(helm("rollback", releaseName, "1", "--namespace", fleet))
 		Eventually(views).Should(ContainSubstring("configmap:settings"))
@@ -222,11 +248,37 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 		kubectl(plane.Karmada, "delete", "namespace", "passing", "--timeout=2m")
 	})
 
-	// This also shows that expectNoImpersonation can fail.
-	It("differs from Kustomize's roles, which unifiedAuth passes on to members", func() {
-		roles := filepath.Join(plane.Root, "artifacts/deploy/karmada/rbac-observe.yaml")
-		kubectl(plane.Karmada, "apply", "--filename", roles)
-		DeferCleanup(func() { kubectl(plane.Karmada, "delete", "--filename", roles) })
+	It("installs by Kustomize with no token made by hand, reads every group, and changes no member", func() {
+		folder := filepath.Join(plane.Root, "artifacts/deploy/karmada-assist")
+		Expect(plane.RestartControllerManager(ctx)).To(Succeed())
+		kubectl(plane.Karmada, "apply", "--kustomize", folder)
+		Expect(host.Apply(ctx, "", `{apiVersion: v1, kind: Namespace, metadata: {name: karmada-system}}`)).To(Succeed())
+		storeKubeconfig("karmada-system", "karmada-controller-manager-config", "karmada.config")
+		pods := strings.ReplaceAll(kubectl(host, "kustomize", filepath.Join(plane.Root, "artifacts/deploy/host")),
+			"image: karmada-prism", "image: "+kubelet.imageName)
+		Expect(host.Apply(ctx, "", pods)).To(Succeed())
+
+		Eventually(views).Should(ContainSubstring("widget.example.io:first"))
+		expectNoImpersonation("after-kustomize")
+		// A tool that applies the folder again has nothing to undo.
+		added := polled(plane.Karmada, "get", "clusterrole/karmada-prism:observe-added", "-o=jsonpath={.metadata.resourceVersion}")
+		before, err := added()
+		kubectl(plane.Karmada, "apply", "--kustomize", folder)
+		Expect(added()).To(Equal(before), "%v", err)
+
+		Expect(host.Delete(ctx, "", pods)).To(Succeed())
+		Eventually(kubelet.idle).Should(BeTrue())
+		kubectl(host, "-n", "karmada-system", "delete", "secret/karmada-prism-kubeconfig")
+		kubectl(plane.Karmada, "delete", "--kustomize", folder)
+		kubectl(plane.Karmada, "-n", "karmada-system", "delete", "--ignore-not-found",
+			"secret/karmada-prism-certs", "lease/karmada-prism", "configmap/karmada-prism-settings")
+	})
+
+	// This shows that expectNoImpersonation can fail.
+	It("would be passed on to members by unifiedAuth, with a role for all groups", func() {
+		kubectl(plane.Karmada, "create", "clusterrolebinding", "wildcard", "--clusterrole=cluster-admin",
+			"--serviceaccount=karmada-system:karmada-prism")
+		DeferCleanup(func() { kubectl(plane.Karmada, "delete", "clusterrolebinding/wildcard") })
 		Eventually(impersonated).Should(ContainSubstring("karmada-prism"))
 	})
 })

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	"golang.org/x/sys/unix"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
@@ -40,11 +41,14 @@ type service struct {
 }
 
 func (n *node) syncServices(ctx context.Context) error {
-	list, err := n.host.Kube.CoreV1().Services("").List(ctx, managedByHelm)
+	list, err := n.host.Kube.CoreV1().Services("").List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
 	for _, object := range list.Items {
+		if !isPrisms(object.ObjectMeta) {
+			continue
+		}
 		name, port := object.Name+"."+object.Namespace+".svc", object.Spec.Ports[0]
 		if n.services[name] == nil {
 			s, err := listen(name, fmt.Sprintf("127.0.2.%d", len(n.services)+1), int(port.Port))

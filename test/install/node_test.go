@@ -7,6 +7,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,8 +21,9 @@ import (
 	"github.com/karmada-prism/prism/test/controlplane"
 )
 
-var managedByHelm = metav1.ListOptions{
-	LabelSelector: "app.kubernetes.io/managed-by=Helm,app.kubernetes.io/instance=" + releaseName,
+// isPrisms tells what the node runs from Karmada's stand-ins, and from what the host gets as a member.
+func isPrisms(meta metav1.ObjectMeta) bool {
+	return strings.Contains(meta.Labels["app.kubernetes.io/name"], "prism")
 }
 
 // node stands in for the host's kubelet and its Deployment and Job controllers.
@@ -47,19 +49,21 @@ func (n *node) run(ctx context.Context) {
 }
 
 func (n *node) syncWorkloads(ctx context.Context) error {
-	deployments, err := n.host.Kube.AppsV1().Deployments("").List(ctx, managedByHelm)
+	deployments, err := n.host.Kube.AppsV1().Deployments("").List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
-	jobs, err := n.host.Kube.BatchV1().Jobs("").List(ctx, managedByHelm)
+	jobs, err := n.host.Kube.BatchV1().Jobs("").List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
 	var errs []error
 	existing := map[types.UID]bool{}
 	for _, deployment := range deployments.Items {
-		existing[deployment.UID] = true
-		errs = append(errs, n.syncDeployment(ctx, &deployment))
+		if isPrisms(deployment.ObjectMeta) {
+			existing[deployment.UID] = true
+			errs = append(errs, n.syncDeployment(ctx, &deployment))
+		}
 	}
 	for _, job := range jobs.Items {
 		existing[job.UID] = true

@@ -137,7 +137,7 @@ func (n *node) mountServiceAccount(ctx context.Context, p *pod) error {
 		return err
 	}
 	return writeFiles(filepath.Join(p.root, "var/run/secrets/kubernetes.io/serviceaccount"),
-		map[string][]byte{"token": []byte(config.BearerToken), "ca.crt": config.CAData})
+		map[string][]byte{"token": []byte(config.BearerToken), "ca.crt": config.CAData, "namespace": []byte(p.namespace)})
 }
 
 func writeFiles(dir string, files map[string][]byte) error {

@@ -1,6 +1,6 @@
 {{- $certificate := include "prism.certificateSecret" . -}}
-# Adds new API groups to Prism's roles, and a supplied authority to its APIService. It is a pod of its own, so that the
-# server cannot change its own rights.
+# Renews the tokens of Prism's pods, and adds new API groups to its roles and a supplied authority to its APIService. It
+# is a pod of its own, which serves nothing, so that the server can do none of that.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -14,7 +14,7 @@ spec:
       {{- include "prism.podMetadata" (list . "-maintainer") | nindent 6 }}
     spec:
       {{- include "prism.podSpec" . | nindent 6 }}
-      automountServiceAccountToken: false
+      serviceAccountName: {{ .Values.name }}-maintainer
       containers:
         - name: maintainer
           {{- include "prism.container" . | nindent 10 }}
@@ -22,9 +22,11 @@ spec:
             - registration
             - maintain
             - --kubeconfig=/etc/karmada/kubeconfig
+            - --name={{ .Values.name }}
             {{- if $certificate }}
             - --ca-file=/etc/tls/ca.crt
             {{- end }}
+          terminationMessagePolicy: FallbackToLogsOnError
           resources:
             {{- toYaml .Values.registration.resources | nindent 12 }}
           volumeMounts:
@@ -35,8 +37,7 @@ spec:
       volumes:
         - name: kubeconfig
           secret:
-            secretName: {{ .Values.name }}-maintainer-kubeconfig
-            defaultMode: 0440
+            {{- include "prism.adminKubeconfig" . | nindent 12 }}
         {{- if $certificate }}
         - name: authority
           secret:
@@ -44,3 +45,31 @@ spec:
             items:
               - {key: ca.crt, path: ca.crt}
         {{- end }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "prism.metadata" (list . "-maintainer") | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "prism.metadata" (list . "-maintainer") | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ .Values.name }}-kubeconfig, {{ .Values.name }}-scraper]
+    verbs: [get, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "prism.metadata" (list . "-maintainer") | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .Values.name }}-maintainer
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Values.name }}-maintainer
+    namespace: {{ .Release.Namespace | quote }}

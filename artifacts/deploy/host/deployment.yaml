@@ -2,12 +2,20 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: karmada-prism
+  labels:
+    app.kubernetes.io/name: karmada-prism
 spec:
   replicas: 2
   strategy:
     rollingUpdate:
       maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: karmada-prism
   template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: karmada-prism
     spec:
       # Prism talks to the Karmada API server only.
       automountServiceAccountToken: false

@@ -1,4 +1,0 @@
-apiVersion: kustomize.config.k8s.io/v1alpha1
-kind: Component
-resources:
-  - rbac.yaml
