@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
@@ -32,6 +31,7 @@ type change struct {
 	// notes are the limits of the answer that only the client knows.
 	notes      notes.List
 	incomplete bool
+	gaps       []prism.Gap
 }
 
 // changeFrom returns the documents that differ from the base's, and the keys of
@@ -73,10 +73,8 @@ func prunable(base map[state.Key]*files.Document, documents []*files.Document, a
 		covered[scopeOf(kinds.KeyOf(d))] = true
 	}
 	return slices.DeleteFunc(absent, func(key state.Key) bool {
-		d := base[key]
-		m := &state.Meta{Key: key, Labels: entries.Of(d.GetLabels()), Annotations: entries.Of(d.GetAnnotations()), Owners: d.GetOwnerReferences()}
 		// A repository that has its own Namespace says nothing about the others.
-		return !covered[scopeOf(key)] || key.IsNamespace() || !dryrun.Prunes(m)
+		return !covered[scopeOf(key)] || key.IsNamespace() || !dryrun.Prunes(key, base[key])
 	})
 }
 

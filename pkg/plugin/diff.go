@@ -14,8 +14,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
-	"github.com/karmada-prism/prism/pkg/plugin/kinds"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -29,9 +27,10 @@ type diff struct {
 	prune, brief       bool
 	failOn             []string
 	tool               dryrun.Tool
-	// previous and labels say what a release has now.
-	previous []string
-	labels   *string
+	// previous, labels and application say what a release has now.
+	previous    []string
+	labels      *string
+	application string
 }
 
 func newDiff(s *session) *cobra.Command {
@@ -62,6 +61,7 @@ With --fail-on, it exits 1 only for those risks, or if the answer is incomplete.
 	flags.StringVar(&d.tool.FieldManager, "field-manager", "", "The field manager of your tool, if it is not the usual one.")
 	flags.StringArrayVar(&d.previous, "previous", nil, "The manifests that a release has now, as from helm get manifest. Implies --prune.")
 	d.labels = flags.StringP("selector", "l", "", "With --prune, the labels of a release's objects in the namespace.")
+	flags.StringVar(&d.application, "argocd-app", "", "The Argo CD application that has the objects now, as NAME or NAMESPACE/NAME. Implies --prune.")
 	flags.Lookup(settings.ModeFlag).Usage = "Offline, Prism's mode. On a live control plane, a switch to this mode is part of the change."
 	completeFlag(command, "fail-on", cobra.FixedCompletions(riskNames(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&d.brief, "brief", false, "Leave out the unified diffs.")
@@ -72,14 +72,14 @@ With --fail-on, it exits 1 only for those risks, or if the answer is incomplete.
 
 func (d *diff) validate() error {
 	hasBase, hasFiles := len(d.basePaths)+len(d.baseKustomizations) > 0, len(d.paths)+len(d.kustomizations) > 0
-	hasRelease := len(d.previous) > 0 || *d.labels != ""
+	hasRelease := len(d.previous) > 0 || *d.labels != "" || d.application != ""
 	switch {
 	case !hasFiles && len(d.deletions) == 0 && (hasBase || !d.settings.Flags.Changed(settings.ModeFlag)):
 		return errors.New("give a change with -f, -k or --delete")
 	case !hasBase && (d.offline || d.prune && !hasRelease):
-		return errors.New("--offline and --prune need --base: the files to compare with. Live, --prune takes -l or --previous")
+		return errors.New("--offline and --prune need --base: the files to compare with. Live, --prune takes -l, --previous or --argocd-app")
 	case hasBase && (hasRelease || d.tool.ServerSide):
-		return errors.New("--previous, --selector and --server-side need a live control plane, so they do not go with --base")
+		return errors.New("--previous, --selector, --argocd-app and --server-side need a live control plane, so they do not go with --base")
 	case *d.labels != "" && !d.prune:
 		return errors.New("--selector goes with --prune")
 	case d.tool.ForceConflicts && !d.tool.ServerSide:
@@ -118,7 +118,10 @@ func (d *diff) run(ctx context.Context) error {
 	if err != nil {
 		return c.locate(err)
 	}
-	status.Incomplete = status.Incomplete || c.incomplete
+	status.Incomplete = status.Incomplete || c.incomplete || len(c.gaps) > 0
+	for _, gap := range c.gaps {
+		status.Warnings = append(status.Warnings, gap.Message+" "+gap.Remedy)
+	}
 	for _, line := range c.notes.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
@@ -191,10 +194,8 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 		}
 		c.remove(base[key].GetAPIVersion(), key)
 	}
-	for _, changed := range c.apply {
-		if key := kinds.KeyOf(changed); offline.FromSnapshot() && redact.IsSecret(key) && base[key] != nil {
-			c.notes.Add("A snapshot masks the values of Secrets, so these show as changed even if they are not", key.String())
-		}
+	if offline.FromSnapshot() {
+		c.overMasks(base)
 	}
 	c.leaveOut(unseen(omittedBefore, omitted, d.prune, c.steers()))
 	return offline, c, nil

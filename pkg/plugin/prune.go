@@ -5,20 +5,22 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/karmada-prism/prism/pkg/entries"
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/dryrun"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// pruneRelease deletes what the release had, or what has its labels, and the files lack.
+// pruneRelease deletes what the release had, or what has its labels or is its application's, and the files lack.
 func (d *diff) pruneRelease(
 	ctx context.Context, c *change, answers backend.Backend, objects *backend.Objects,
 	namespace string, documents, previous []*files.Document,
@@ -43,16 +45,65 @@ func (d *diff) pruneRelease(
 			return fmt.Errorf("--selector: %w", err)
 		}
 		maps.Copy(had, listing.Found)
+		if len(listing.Found) == 0 {
+			c.noteNoMatch(ctx, objects, documents, "No object in "+namespace+" has the labels "+*d.labels,
+				"Mend the selector. Argo CD 3 sets no label: name the application with --argocd-app.")
+		}
+	}
+	prunes := dryrun.Prunes
+	if d.application != "" {
+		prunes = dryrun.ArgoCDPrunes
+		tracked, err := d.trackedObjects(ctx, c, answers, objects, namespace)
+		if err != nil {
+			return fmt.Errorf("--argocd-app: %w", err)
+		}
+		maps.Copy(had, tracked)
+		if len(tracked) == 0 {
+			c.noteNoMatch(ctx, objects, documents, "No object has the tracking annotation of the application "+d.application,
+				"Give a namespace only for an application outside Argo CD's own. If Argo CD tracks by label, pass --prune -l.")
+		}
 	}
 	for _, document := range documents {
 		delete(had, kinds.KeyOf(document))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(had), state.Key.Compare) {
-		live := had[key]
-		if dryrun.Prunes(&state.Meta{Key: key, Labels: entries.Of(live.Labels), Annotations: entries.Of(live.Annotations), Owners: live.OwnerReferences}) {
+		if prunes(key, had[key]) {
 			kind, _ := objects.Catalog.Get(key.GroupKind())
 			c.remove(kind.Preferred().String(), key)
 		}
 	}
 	return nil
+}
+
+// trackedObjects returns those of the Argo CD application, which may be in any namespace or in none.
+func (d *diff) trackedObjects(
+	ctx context.Context, c *change, answers backend.Backend, objects *backend.Objects, namespace string,
+) (map[state.Key]*metav1.PartialObjectMetadata, error) {
+	listing, err := objects.Select(ctx, answers, backend.Filter{})
+	if apierrors.IsForbidden(err) {
+		c.gaps = append(c.gaps, prism.Gap{
+			Reason:  prism.GapNotVisible,
+			Message: "You may not list what the application " + d.application + " has outside " + namespace + ", so a deletion there is not shown.",
+			Remedy:  "Pass the application's present manifests with --previous in place of --argocd-app.",
+		})
+		listing, err = objects.Select(ctx, answers, backend.Filter{Namespace: namespace})
+	}
+	name := strings.Replace(d.application, "/", "_", 1)
+	maps.DeleteFunc(listing.Found, func(key state.Key, live *metav1.PartialObjectMetadata) bool {
+		return dryrun.Application(key, live) != name
+	})
+	return listing.Found, err
+}
+
+// noteNoMatch tells of a release that was not found. That is no gap for a first install, of which nothing exists yet.
+func (c *change) noteNoMatch(ctx context.Context, objects *backend.Objects, documents []*files.Document, what, remedy string) {
+	isNew := len(documents) > 0 && !slices.ContainsFunc(documents, func(document *files.Document) bool {
+		_, err := objects.Meta(ctx, kinds.KeyOf(document))
+		return !kinds.KeyOf(document).IsNamespace() && !apierrors.IsNotFound(err)
+	})
+	if isNew {
+		c.notes.Add(what+", so this is taken for a first install of", display.Count(len(documents), "object"))
+		return
+	}
+	c.gaps = append(c.gaps, prism.Gap{Reason: prism.GapNotRead, Message: what + ", so Prism cannot tell what is pruned.", Remedy: remedy})
 }

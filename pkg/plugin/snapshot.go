@@ -20,9 +20,9 @@ func newSnapshot(s *session) *cobra.Command {
 		Use:   "snapshot",
 		Short: "Save the control plane's inputs, for offline use and bug reports",
 		Long: `Save every template, policy, cluster, binding and Work, in all namespaces, with
-the server's settings. Values are masked in Secrets, in their Works, and in
-overrides that could write into one. All else is as it is, so read a snapshot
-before you share it.`,
+the server's settings. Content is masked: Secrets, ConfigMap data, environment
+values, arguments, annotations, the settings of custom kinds, and what overrides
+write there. Names, labels, images, numbers and policies are kept.`,
 		Example: `  kubectl prism snapshot > snapshot.yaml
   kubectl prism check --offline -f snapshot.yaml`,
 		Args:              cobra.NoArgs,
@@ -30,13 +30,14 @@ before you share it.`,
 	}
 	output := addFormat(command)
 	root := command.Flags().String("output-dir", "", "Write a file per kind and namespace into this new or empty folder.")
+	whole := command.Flags().Bool("whole", false, "Mask only Secret values. Such a snapshot is not safe to share.")
 	command.Flags().BoolP("all-namespaces", "A", true, "A snapshot always covers every namespace.")
 	command.MarkFlagsMutuallyExclusive("output", "output-dir")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if *s.config.Namespace != "" {
 			return errors.New("a snapshot covers every namespace, so it takes no -n")
 		}
-		taken, err := s.takeSnapshot(command.Context())
+		taken, err := s.takeSnapshot(command.Context(), *whole)
 		if err != nil {
 			return err
 		}
@@ -59,7 +60,7 @@ before you share it.`,
 	return command
 }
 
-func (s *session) takeSnapshot(ctx context.Context) (*snapshot.Snapshot, error) {
+func (s *session) takeSnapshot(ctx context.Context, whole bool) (*snapshot.Snapshot, error) {
 	live, err := s.live()
 	if err != nil {
 		return nil, err
@@ -83,7 +84,7 @@ func (s *session) takeSnapshot(ctx context.Context) (*snapshot.Snapshot, error) 
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.Take(ctx, client, catalog, settings)
+	return snapshot.Take(ctx, client, catalog, settings, whole)
 }
 
 func (s *session) writeSnapshot(taken *snapshot.Snapshot, root string) error {

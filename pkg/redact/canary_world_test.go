@@ -192,6 +192,8 @@ var servedKinds = []state.Kind{
 	{GroupKind: schema.GroupKind{Kind: "Secret"}, Version: "v1", Resource: "secrets", Namespaced: true, Synced: true},
 	{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps",
 		Namespaced: true, Synced: true},
+	{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Version: "v1", Resource: "deployments",
+		Namespaced: true, Synced: true},
 	{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Resource: "namespaces", Synced: true},
 }
 

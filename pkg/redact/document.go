@@ -61,7 +61,7 @@ func (d *Document) JSON() []byte {
 // A Secret's masked data is refused as it is, being no base64.
 func (d *Document) Final() []byte {
 	data := d.JSON()
-	masked := d.masked || bytes.Contains(data, []byte(MaskedOverride)) // A snapshot's own masks are plain text.
+	masked := d.masked || bytes.Contains(data, []byte(MaskedOverride)) || bytes.Contains(data, []byte(MaskedValue)) // A snapshot's own masks are plain text.
 	if !masked || d.root["kind"] == "Secret" && len(mapAt(d.root, "data")) > 0 {
 		return data
 	}

@@ -26,6 +26,11 @@ const (
 // Snapshot masks Secret values in a control plane's objects, in place: in
 // Secrets, in their Works, and in the overrides that could write into one.
 func Snapshot(objects []*unstructured.Unstructured) error {
+	_, err := maskSecrets(objects)
+	return err
+}
+
+func maskSecrets(objects []*unstructured.Unstructured) (*snapshot, error) {
 	s := &snapshot{
 		templates: map[state.Key]map[string]any{},
 		bindings:  map[string]*state.Binding{},
@@ -35,7 +40,7 @@ func Snapshot(objects []*unstructured.Unstructured) error {
 	}
 	for _, object := range objects {
 		if err := s.add(object); err != nil {
-			return fmt.Errorf("cannot mask %s: %w", keyOf(object), err)
+			return nil, fmt.Errorf("cannot mask %s: %w", keyOf(object), err)
 		}
 	}
 	s.findReach()
@@ -51,7 +56,7 @@ func Snapshot(objects []*unstructured.Unstructured) error {
 			replaceLeaves(template, nil, maskUnsafe)
 		}
 	}
-	return nil
+	return s, nil
 }
 
 // snapshot is a control plane's objects while they are masked.

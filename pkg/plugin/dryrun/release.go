@@ -10,21 +10,16 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/client-go/applyconfigurations"
 	"k8s.io/client-go/kubernetes/scheme"
 	kubectlutil "k8s.io/kubectl/pkg/util"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/karmada-prism/prism/pkg/admit"
-	"github.com/karmada-prism/prism/pkg/engine/guard"
-	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // releaseManagers are the field managers of Helm, Argo CD and Flux.
@@ -52,7 +47,7 @@ func toolsMarks(entries map[string]string) map[string]string {
 	marks := maps.Clone(entries)
 	maps.DeleteFunc(marks, func(key, _ string) bool {
 		domain, _, _ := strings.Cut(key, "/")
-		return key != "app.kubernetes.io/managed-by" && key != "argocd.argoproj.io/tracking-id" &&
+		return key != "app.kubernetes.io/managed-by" && key != trackingAnnotation &&
 			key != corev1.LastAppliedConfigAnnotation && domain != "meta.helm.sh" && !strings.HasSuffix(domain, ".toolkit.fluxcd.io")
 	})
 	return marks
@@ -96,17 +91,4 @@ func (t *Tool) ownedFields(live *unstructured.Unstructured) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(value.ExtractItems(owned.Leaves(), typed.WithAppendKeyFields()).AsValue().Unstructured())
-}
-
-// Prunes reports whether a tool deletes an object that its release no longer has.
-func Prunes(m *state.Meta) bool {
-	_, isPolicy := admit.Namespaced(m.Key)
-	owned := slices.ContainsFunc(m.Owners, func(owner metav1.OwnerReference) bool { return ptr.Deref(owner.Controller, false) })
-	switch {
-	case admit.Changeable(m.Key) != nil, owned, guard.Mark(m) != "", m.Annotations.Get("helm.sh/hook") != "":
-		return false
-	case m.IsNamespace():
-		return !match.Bootstrap(m)
-	}
-	return isPolicy || match.OpenToWildcards(m)
 }

@@ -1,4 +1,4 @@
-// Package snapshot copies a control plane's inputs, with Secret values masked,
+// Package snapshot copies a control plane's inputs, with their content masked,
 // so that they can be evaluated offline.
 package snapshot
 
@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/pager"
@@ -51,7 +52,7 @@ func (m *Marker) Flags() map[string]string {
 	return flags
 }
 
-// Separate returns the marker among documents, or nil, and all the others.
+// Separate returns the marker among documents, or nil, and all the others. It takes off the label that Take put on.
 func Separate(documents []*files.Document) (marker *Marker, rest []*files.Document, err error) {
 	for _, d := range documents {
 		switch {
@@ -66,6 +67,14 @@ func Separate(documents []*files.Document) (marker *Marker, rest []*files.Docume
 			}
 		}
 	}
+	for _, d := range rest {
+		if kept := d.GetLabels(); marker != nil && kept[prism.MaskedLabel] == redact.Masked {
+			if delete(kept, prism.MaskedLabel); len(kept) == 0 {
+				kept = nil
+			}
+			d.SetLabels(kept)
+		}
+	}
 	return marker, rest, nil
 }
 
@@ -78,7 +87,8 @@ type Snapshot struct {
 
 // Take reads every object that can bear on propagation. If the caller may not
 // list some kind it fails, since a gap would read as "there is none".
-func Take(ctx context.Context, client dynamic.Interface, catalog *kinds.Catalog, settings map[string]string) (*Snapshot, error) {
+// Even a whole snapshot masks Secret values.
+func Take(ctx context.Context, client dynamic.Interface, catalog *kinds.Catalog, settings map[string]string, whole bool) (*Snapshot, error) {
 	s := &Snapshot{Marker: Marker{Settings: settings, Kinds: catalog.All(), UndiscoveredGroups: catalog.Undiscovered}}
 	s.Marker.SetGroupVersionKind(markerKind)
 	s.Marker.Name = "snapshot"
@@ -101,7 +111,20 @@ func Take(ctx context.Context, client dynamic.Interface, catalog *kinds.Catalog,
 			return nil, fmt.Errorf("a snapshot needs every %s: %w", kind.GroupKind(), err)
 		}
 	}
-	return s, redact.Snapshot(s.Objects)
+	mask := redact.SnapshotToShare
+	if whole {
+		mask = redact.Snapshot
+	}
+	if err := mask(s.Objects); err != nil {
+		return nil, err
+	}
+	for _, object := range s.Objects {
+		if redact.HoldsMask(object) {
+			// No API server takes this value, so applying a snapshot cannot put masks in place of content.
+			object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{prism.MaskedLabel: redact.Masked}))
+		}
+	}
+	return s, nil
 }
 
 func (s *Snapshot) add(item runtime.Object) error {
