@@ -27,7 +27,7 @@ Run it before you change Prism's mode. It covers every namespace unless -n is gi
 
 Exits 1 if anything is listed, and 2 on an error.`,
 		Example: `  kubectl prism actions
-  kubectl prism actions --lift-brake=220`,
+  kubectl prism actions --lift-brake=220-9f3ac1d2e4b5`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}

@@ -2,8 +2,10 @@ package plugin
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,14 +19,19 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 )
 
 const liftFlag = "lift-brake"
 
+// maxLiftBytes keeps a request well within the API server's limit on annotations.
+const maxLiftBytes = 128 << 10
+
 // addLift gives a command the flag that lifts the brake. If that is set, the lift takes the place of the command's own work.
 func addLift(from *source, command *cobra.Command) {
-	agreed := command.Flags().Uint(liftFlag, 0, "Lift the brake, if no more than this many objects wait behind it.")
+	token := command.Flags().String(liftFlag, "",
+		"Let the objects that were listed through the brake. The value is printed under the list, and fits no other list.")
 	list := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		switch {
@@ -32,10 +39,14 @@ func addLift(from *source, command *cobra.Command) {
 			return list(command, args)
 		case from.offline:
 			return errors.New("--lift-brake needs a control plane, so it does not go with --offline")
+		case !strings.Contains(*token, "-"):
+			return fmt.Errorf("--lift-brake=%s does not say which objects may go; %s", *token, reviewFirst)
 		}
-		return from.liftBrake(command.Context(), *agreed)
+		return from.liftBrake(command.Context(), *token)
 	}
 }
+
+const reviewFirst = "review what waits with `kubectl prism actions`, and run the command that it prints"
 
 // records returns a client for the ConfigMaps in Prism's namespace.
 func (s *session) records(ctx context.Context) (dynamic.ResourceInterface, error) {
@@ -56,37 +67,82 @@ func (s *session) records(ctx context.Context) (dynamic.ResourceInterface, error
 	return client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace), nil
 }
 
-// liftBrake asks the leader to lift the brake, and waits for its answer.
-func (s *session) liftBrake(ctx context.Context, agreed uint) error {
-	configMaps, err := s.records(ctx)
+// liftBrake lets through what waits, provided that it is what the token stands for.
+func (from *source) liftBrake(ctx context.Context, token string) error {
+	configMaps, err := from.records(ctx)
 	if err != nil {
 		return err
 	}
-	request := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"%d"}}}`, prism.LiftAnnotation, agreed)
-	asked, err := configMaps.Patch(ctx, prism.BrakeConfigMap, types.MergePatchType, request, metav1.PatchOptions{})
+	record, err := configMaps.Get(ctx, prism.BrakeConfigMap, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		s.out.Say("The brake is not on.")
+		from.out.Say("The brake is not on.")
 		return nil
 	}
 	if err != nil {
-		return fmt.Errorf("lifting the brake: %w", err)
+		return fmt.Errorf("reading the brake: %w", err)
+	}
+	from.allNamespaces = from.allNamespaces || *from.config.Namespace == ""
+	answers, namespace, err := from.open(ctx)
+	if err != nil {
+		return err
+	}
+	views, err := answers.Bindings(ctx, backend.Filter{Namespace: namespace})
+	if err != nil {
+		return err
+	}
+	names, current := dueIn(views).Held()
+	if current != token {
+		return errors.New("the brake stays on, as what waits is not what was listed; " + reviewFirst)
+	}
+	for _, request := range liftRequests(names) {
+		off, err := askLeader(ctx, configMaps, record.GetUID(), request)
+		if err != nil {
+			return err
+		}
+		if off {
+			from.out.Say("The brake is lifted.")
+			return nil
+		}
+	}
+	from.out.Say("Let " + display.Count(len(names), "object") + " through. The brake stays on for others; see `kubectl prism actions`.")
+	return nil
+}
+
+// liftRequests spreads names over as few annotations as will hold them.
+func liftRequests(names []string) []string {
+	request, _ := json.Marshal(names) // Strings always encode.
+	if len(request) <= maxLiftBytes || len(names) == 1 {
+		return []string{string(request)}
+	}
+	return append(liftRequests(names[:len(names)/2]), liftRequests(names[len(names)/2:])...)
+}
+
+// askLeader waits for the answer to one request, and reports whether the brake went off.
+func askLeader(ctx context.Context, configMaps dynamic.ResourceInterface, brake types.UID, request string) (off bool, err error) {
+	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": map[string]string{prism.LiftAnnotation: request}}})
+	_, err = configMaps.Patch(ctx, prism.BrakeConfigMap, types.MergePatchType, patch, metav1.PatchOptions{})
+	if apierrors.IsNotFound(err) {
+		return true, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("lifting the brake: %w", err)
 	}
 	err = wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, 30*time.Second, false, func(ctx context.Context) (bool, error) {
 		record, err := configMaps.Get(ctx, prism.BrakeConfigMap, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err), err == nil && record.GetUID() != asked.GetUID():
+		if off = apierrors.IsNotFound(err) || err == nil && record.GetUID() != brake; off {
 			return true, nil
-		case err == nil && record.GetAnnotations()[prism.LiftAnnotation] == "":
-			return false, fmt.Errorf("the brake stays on, as more than %s wait; review them with `kubectl prism actions`",
-				display.Count(int(agreed), "object"))
 		}
-		return false, err
+		if err != nil {
+			return false, err
+		}
+		pending := record.GetAnnotations()[prism.LiftAnnotation]
+		if pending != "" && pending != request {
+			return false, errors.New("someone else is lifting the brake; " + reviewFirst)
+		}
+		return pending == "", nil
 	})
 	if wait.Interrupted(err) {
-		return errors.New("no replica of Prism has answered; the next leader in assist or full mode will find the request")
+		return false, errors.New("no replica of Prism has answered; the next leader in assist or full mode will find the request")
 	}
-	if err == nil {
-		s.out.Say("The brake is lifted.")
-	}
-	return err
+	return off, err
 }

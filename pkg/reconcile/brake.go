@@ -31,7 +31,7 @@ type brake struct {
 	// bound holds the subjects that a policy has placed. They are the fleet. A mere dependency is
 	// not among them, as it leaves with its parent and no removal is counted for it.
 	bound sets.Set[state.Key]
-	// removed holds the subjects for which a removal went ahead within the window, unless an operator let it through.
+	// removed holds the subjects for which a removal went ahead, under any leader, unless an operator let it through.
 	removed map[state.Key]time.Time
 	// due holds each subject's weightiest write. Every replica keeps it.
 	due map[state.Key]plan.Brake
@@ -42,11 +42,17 @@ type brake struct {
 	// The rest is the leader's, and causes is nil on a standby. It holds what keeps
 	// the brake on, each with the time since which nothing of it has been due.
 	causes map[plan.Brake]time.Time
-	// lifted holds the subjects that an operator let through, and when each was last due.
-	lifted    map[state.Key]time.Time
+	// lifted holds the subjects that an operator let through.
+	lifted    map[state.Key]pass
 	announced bool
 	// tripped wakes whoever records the brake.
 	tripped chan struct{}
+}
+
+// pass lets a subject through the brake, for writes no weightier than the one that waited.
+type pass struct {
+	upTo    plan.Brake
+	lastDue time.Time
 }
 
 func newBrake(o Options) *brake {
@@ -54,7 +60,7 @@ func newBrake(o Options) *brake {
 		limit: o.MaxPendingRepairs, percent: o.MaxRemovalPercent, window: o.BrakeWindow,
 		bound: sets.New[state.Key](), removed: map[state.Key]time.Time{},
 		due: map[state.Key]plan.Brake{}, counts: map[plan.Brake]int{},
-		unlisted: sets.New[state.Key](), tripped: make(chan struct{}, 1),
+		lifted: map[state.Key]pass{}, unlisted: sets.New[state.Key](), tripped: make(chan struct{}, 1),
 	}
 }
 
@@ -85,11 +91,15 @@ func (b *brake) count(key state.Key, writes []*plan.Write, result *engine.Result
 		delete(b.due, key)
 	}
 	pendingRepairs.Set(float64(len(b.due)))
-	if _, lifted := b.lifted[key]; lifted {
-		b.lifted[key] = time.Now()
+	switch p, lifted := b.lifted[key]; {
+	case !lifted:
+		b.counts[before]--
+	case weightiest <= p.upTo:
+		b.lifted[key] = pass{p.upTo, time.Now()}
 		return
+	default:
+		delete(b.lifted, key)
 	}
-	b.counts[before]--
 	b.counts[weightiest]++
 	if weightiest == plan.Removal {
 		b.tripOnRemovals()
@@ -110,9 +120,10 @@ func (b *brake) tripOnRemovals() {
 // removals returns how many subjects were removed within the window and are not due any more, and the
 // most that may be so or due.
 func (b *brake) removals() (done, limit int) {
+	b.expire()
 	fleet := len(b.bound)
 	for key := range b.removed {
-		if b.due[key] != plan.Removal {
+		if _, lifted := b.lifted[key]; lifted || b.due[key] != plan.Removal {
 			done++
 		}
 		if !b.bound.Has(key) {
@@ -130,13 +141,42 @@ func (b *brake) room() int {
 	return max(limit-done-b.counts[plan.Removal], 0)
 }
 
-// made notes a subject's removal, so that a mistake which arrives slowly adds up.
-func (b *brake) made(key state.Key) {
+func (b *brake) expire() {
+	maps.DeleteFunc(b.removed, func(_ state.Key, at time.Time) bool { return time.Since(at) > b.window })
+}
+
+// admit notes a removal that is about to be made, so that a mistake which arrives slowly adds up. It
+// returns the time from which that counts, which is zero if it does not. The steps of a cleanup share one.
+func (b *brake) admit(key state.Key) time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, lifted := b.lifted[key]; !lifted && b.window > 0 {
+	if _, lifted := b.lifted[key]; lifted || b.window == 0 {
+		return time.Time{}
+	}
+	if time.Since(b.removed[key]) > min(time.Minute, b.window/2) {
 		b.removed[key] = time.Now()
 	}
+	return b.removed[key]
+}
+
+// recent returns the removals within the window.
+func (b *brake) recent() map[state.Key]time.Time {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.expire()
+	return maps.Clone(b.removed)
+}
+
+// recall adds the removals of other leaders.
+func (b *brake) recall(removals map[state.Key]time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for key, at := range removals {
+		if at.After(b.removed[key]) {
+			b.removed[key] = at
+		}
+	}
+	b.tripOnRemovals()
 }
 
 func (b *brake) trip(cause plan.Brake) {
@@ -190,28 +230,28 @@ func (b *brake) end() {
 	for key := range b.lifted {
 		b.counts[b.due[key]]++
 	}
-	b.causes, b.lifted, b.announced = nil, nil, false
+	clear(b.lifted)
+	b.causes, b.announced = nil, false
 	repairsHeld.Set(0)
 }
 
-// lift lets the waiting subjects through and returns them, unless they are more
-// than the operator has agreed to.
-func (b *brake) lift(agreed int) (released []state.Key, lifted bool) {
+// lift lets through those of the named subjects that wait, and returns them. The brake stays on for any others.
+func (b *brake) lift(names sets.Set[string]) (released []state.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.waiting() > agreed {
-		return nil, false
+	for key, weight := range b.due {
+		if _, lifted := b.lifted[key]; !lifted && names.Has(plan.Name(key)) {
+			b.lifted[key] = pass{weight, time.Now()}
+			b.counts[weight]--
+			released = append(released, key)
+		}
 	}
-	if b.lifted == nil {
-		b.lifted = map[state.Key]time.Time{}
+	klog.InfoS("An operator lifts the brake", "named", len(names), "letThrough", len(released), "held", b.waiting())
+	if len(released) == 0 || b.waiting() > 0 {
+		return released
 	}
-	for key := range b.due {
-		b.lifted[key] = time.Now()
-	}
-	clear(b.counts)
-	clear(b.removed)
 	clear(b.causes)
-	return b.release(), true
+	return b.release()
 }
 
 // review ends the causes of which nothing has been due for the quiet time, and
@@ -220,9 +260,8 @@ func (b *brake) lift(agreed int) (released []state.Key, lifted bool) {
 func (b *brake) review(quiet, pause time.Duration) (released []state.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.removed, func(_ state.Key, at time.Time) bool { return time.Since(at) > b.window })
-	maps.DeleteFunc(b.lifted, func(key state.Key, lastDue time.Time) bool {
-		return b.due[key] == plan.Unbraked && time.Since(lastDue) > pause
+	maps.DeleteFunc(b.lifted, func(key state.Key, p pass) bool {
+		return b.due[key] == plan.Unbraked && time.Since(p.lastDue) > pause
 	})
 	if len(b.causes) == 0 {
 		return nil

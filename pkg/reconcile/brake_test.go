@@ -1,9 +1,12 @@
 package reconcile
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -64,9 +67,26 @@ func (r *rig) record(key state.Key) (record *state.Template) {
 	return record
 }
 
-func (r *rig) lift(agreed string) {
-	r.annotateRecord(records.Brake(), map[string]string{prism.LiftAnnotation: agreed})
+func (r *rig) request(lift string) {
+	r.annotateRecord(records.Brake(), map[string]string{prism.LiftAnnotation: lift})
 	r.pass(2 * time.Second)
+}
+
+func (r *rig) lift(names ...string) {
+	for i, name := range names {
+		names[i] = strconv.Quote("ns/configmap:" + name)
+	}
+	r.request("[" + strings.Join(names, ",") + "]")
+}
+
+// restart puts a new process in the place of the loop. It has only what the control plane has.
+func (r *rig) restart() {
+	r.stop()
+	r.reconciler = newReconciler(r.reconciler.options, r, records, r, r)
+	for key, result := range r.results {
+		r.reconciler.observe(key, nil, result)
+	}
+	r.start()
 }
 
 func (r *rig) dueForCleanup(names ...string) {
@@ -135,25 +155,56 @@ func TestAKindThatIsNotListedKeepsTheBrakeOn(t *testing.T) {
 	})
 }
 
-func TestALiftLetsThroughWhatWasAgreedAndNoMore(t *testing.T) {
+func TestALiftLetsThroughTheNamedObjectsAndNoOthers(t *testing.T) {
 	withRig(t, limitOfTwo, func(r *rig) {
 		r.dueForCleanup("a", "b", "c", "d")
 		r.pass(time.Minute)
-		for _, refused := range []string{"3", "all"} {
-			r.lift(refused)
+		for _, refused := range []string{"4", "all", "[]", `["ns/configmap:a",4]`, `["other/configmap:a","ns/secret:a"]`} {
+			r.request(refused)
 			r.Expect(r.record(records.Brake()).Annotations.Map()).To(BeEmpty(), refused)
 		}
+		r.Expect(r.written()).To(BeEmpty())
+
 		r.due("d")
-		r.pass(time.Minute)
-		r.Expect(r.written()).To(BeEmpty(), "a refused request is not granted later")
-
-		r.lift("3")
+		r.dueForCleanup("e")
+		r.lift("a", "b", "c", "d")
 		r.Expect(r.written()).To(ConsistOf("ns/a-configmap", "ns/b-configmap", "ns/c-configmap"))
-		r.Expect(r.record(records.Brake())).To(BeNil())
-
-		r.dueForCleanup("e", "f", "g")
+		for _, name := range []string{"a", "b", "c"} {
+			r.due(name)
+		}
+		r.dueForCleanup("d")
 		r.pass(time.Hour)
-		r.Expect(r.written()).NotTo(ContainElement("ns/e-configmap"))
+		r.Expect(r.written()).To(HaveLen(3), "one was not named, and the other did not wait when it was")
+
+		r.lift("d", "e")
+		r.Expect(r.written()).To(HaveLen(5))
+		r.Expect(r.record(records.Brake())).To(BeNil())
+	})
+}
+
+func TestALiftForARewriteIsNoneForARemoval(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		for _, name := range []string{"a", "b", "c"} {
+			w := rewrite(name, "m1", 1, `{"a":1}`)
+			w.Wait, w.Brake = plan.Settle, plan.Rewrite
+			r.due(name, w)
+		}
+		r.pass(time.Minute)
+		r.lift("a", "b", "c")
+		r.dueForCleanup("a", "b", "c")
+		r.pass(time.Hour)
+		r.Expect(r.written()).To(ConsistOf("m1/a", "m1/b", "m1/c"))
+	})
+}
+
+func TestALiftMakesNoRoomForLaterRemovals(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.unselect(31*time.Second, "a", "b")
+		r.unselect(31*time.Second, "c")
+		r.lift("c")
+		r.due("c")
+		r.unselect(time.Minute, "d")
+		r.Expect(sets.New(r.written()...)).To(Equal(sets.New("ns/a-configmap", "ns/b-configmap", "ns/c-configmap")))
 	})
 }
 
@@ -257,14 +308,63 @@ func TestTheBrakeGoesByTheShareOfTheFleet(t *testing.T) {
 	}
 }
 
-func TestRemovalsAddUpWithinTheWindow(t *testing.T) {
+func TestRemovalsAddUpWithinTheWindowWhoeverLeads(t *testing.T) {
 	for pause, removed := range map[time.Duration]int{0: 50, 20 * time.Minute: 80} {
-		withRig(t, nil, func(r *rig) {
-			for names := range slices.Chunk(r.fleet(200)[:80], 10) {
-				r.unselect(31*time.Second, names...)
-				r.pass(pause)
-			}
-			r.Expect(sets.New(r.written()...)).To(HaveLen(removed))
-		})
+		for _, restarts := range []bool{false, true} {
+			withRig(t, nil, func(r *rig) {
+				for names := range slices.Chunk(r.fleet(200)[:80], 10) {
+					r.unselect(31*time.Second, names...)
+					r.pass(pause)
+					if restarts {
+						r.restart()
+					}
+				}
+				r.Expect(sets.New(r.written()...)).To(HaveLen(removed), "restarts: %t", restarts)
+			})
+		}
 	}
+}
+
+func TestARestartInMidCleanupCountsNoObjectTwice(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b")
+		r.pass(31 * time.Second)
+		r.restart()
+		r.pass(31 * time.Second)
+		r.Expect(r.written()).To(HaveLen(4))
+	})
+}
+
+func TestTheWindowEndsWithoutAWrite(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.unselect(31*time.Second, "a", "b")
+		r.stop()
+		r.refuse = func(req *request) error {
+			t.Errorf("%s was written", req.name)
+			return nil
+		}
+		r.restart()
+		r.Expect(r.reconciler.BrakeRoom()).To(BeZero())
+		r.pass(2 * time.Hour)
+		r.restart()
+		r.Expect(r.reconciler.BrakeRoom()).To(Equal(2))
+	})
+}
+
+func TestARemovalThatCannotBeCountedWaits(t *testing.T) {
+	withRig(t, nil, func(r *rig) {
+		var allowed atomic.Bool
+		r.refuse = func(req *request) error {
+			if req.name == prism.RemovalsConfigMap && !allowed.Load() {
+				return errors.New("forbidden")
+			}
+			return nil
+		}
+		r.unselect(time.Hour, "a")
+		r.Expect(r.written()).To(BeEmpty())
+		r.Expect(r.events).To(ContainElement(HaveField("Message", ContainSubstring(prism.RemovalsConfigMap))))
+		allowed.Store(true)
+		r.pass(time.Minute)
+		r.Expect(r.written()).To(ContainElement("ns/a-configmap"))
+	})
 }

@@ -87,6 +87,10 @@ func (c *client) send(ctx context.Context, req *request) (*metav1.ObjectMeta, er
 	if req.method != http.MethodDelete {
 		r = r.Param("fieldManager", component)
 	}
+	// A record that someone has edited must still be written.
+	if req.patchType == types.ApplyYAMLPatchType {
+		r = r.Param("force", "true")
+	}
 	// The rest is mostly managedFields, which are not worth keeping for each write.
 	answer, err := do[struct {
 		Metadata struct {

@@ -26,16 +26,17 @@ const (
 
 // loop is one term as leader: a queue of subjects, and what is remembered of them.
 type loop struct {
-	options *Options
-	views   planner
-	api     api
-	brake   *brake
-	fights  fights
-	left    leftBehind
-	records plan.Records
-	report  reporter
-	queue   priorityqueue.PriorityQueue[state.Key]
-	seeded  atomic.Bool
+	options  *Options
+	views    planner
+	api      api
+	brake    *brake
+	removals *removalLog
+	fights   fights
+	left     leftBehind
+	records  plan.Records
+	report   reporter
+	queue    priorityqueue.PriorityQueue[state.Key]
+	seeded   atomic.Bool
 
 	mu       sync.Mutex
 	subjects map[state.Key]*subject
@@ -54,7 +55,7 @@ type subject struct {
 
 func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
 	return &loop{
-		options: &r.options, views: r.views, api: r.api, brake: r.brake, records: r.records,
+		options: &r.options, views: r.views, api: r.api, brake: r.brake, removals: r.removals, records: r.records,
 		report:   reporter{options: &r.options, recorder: recorder},
 		subjects: map[state.Key]*subject{},
 		queue: priorityqueue.New("", func(o *priorityqueue.Opts[state.Key]) {

@@ -34,13 +34,14 @@ type planner interface {
 
 // Reconciler makes planned writes and emits Events while it runs.
 type Reconciler struct {
-	options Options
-	views   planner
-	api     api
-	events  corev1client.EventsGetter
-	brake   *brake
-	fence   *fence
-	records plan.Records
+	options  Options
+	views    planner
+	api      api
+	events   corev1client.EventsGetter
+	brake    *brake
+	removals *removalLog
+	fence    *fence
+	records  plan.Records
 
 	// Both are nil unless Run is running, so a standby keeps no queue.
 	loop      atomic.Pointer[loop]
@@ -81,14 +82,18 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 
 func newReconciler(o Options, v planner, records plan.Records, client api, events corev1client.EventsGetter) *Reconciler {
 	registerMetrics()
+	brake := newBrake(o)
 	return &Reconciler{
 		options: o, views: v, records: records, api: client, events: events,
-		fence: &fence{}, brake: newBrake(o),
+		fence: &fence{}, brake: brake, removals: &removalLog{views: v, brake: brake, key: records.Removals()},
 	}
 }
 
 // BrakeRoom returns how many more objects may be due for a removal before the brake goes on.
-func (r *Reconciler) BrakeRoom() int { return r.brake.room() }
+func (r *Reconciler) BrakeRoom() int {
+	r.removals.load()
+	return r.brake.room()
+}
 
 // observe runs under the views' lock.
 func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -42,6 +42,7 @@ func (l *loop) resumeBrake() {
 	key := l.records.Brake()
 	l.views.Read(func(r *state.Reader) { record, listed = r.Template(key), r.Known(key.GroupKind()) })
 	causes := plan.Entries(record)
+	l.removals.load()
 	l.brake.begin(func(cause string) bool { return !listed || causes[cause] != "" })
 }
 
@@ -67,6 +68,7 @@ func (k *recordKeeper) run(ctx context.Context) {
 func (k *recordKeeper) keepBrake(ctx context.Context) error {
 	key := k.records.Brake()
 	record := k.read(key)
+	k.removals.load()
 	if len(k.brake.record()) == 0 {
 		k.brake.review(k.options.SettleTime, k.options.GracePeriod)
 		return k.write(ctx, key, record, k.brake.record())
@@ -82,19 +84,20 @@ func (k *recordKeeper) keepBrake(ctx context.Context) error {
 	return k.write(ctx, key, record, k.brake.record())
 }
 
-// answerLift takes a refused request off the record. Left there, it would be
-// granted as soon as a part of the mistake was undone.
+// answerLift grants a request once. If the record stays, the request is taken off it, or it would hold for later writes too.
 func (k *recordKeeper) answerLift(ctx context.Context, record *state.Template) error {
+	var names []string
 	request := record.Annotations.Get(prism.LiftAnnotation)
-	if agreed, err := strconv.Atoi(request); err == nil && record.ResourceVersion != k.answered {
+	if json.Unmarshal([]byte(request), &names) != nil {
+		klog.InfoS("The brake stays on: a request to lift it must name the objects; see kubectl prism actions", "request", request)
+	} else if record.ResourceVersion != k.answered {
 		k.answered = record.ResourceVersion
-		if released, lifted := k.brake.lift(agreed); lifted {
-			k.enqueue(backlog, 0, released...)
-			return nil
-		}
+		k.enqueue(backlog, 0, k.brake.lift(sets.New(names...))...)
 	}
-	klog.InfoS("The brake stays on: the request to lift it must be a number no less than the objects that wait", "request", request)
-	return k.patch(ctx, record.Key, types.MergePatchType, map[string]any{"metadata": map[string]any{
+	if len(k.brake.record()) == 0 {
+		return nil
+	}
+	return patchRecord(ctx, k.api, record.Key, types.MergePatchType, map[string]any{"metadata": map[string]any{
 		"resourceVersion": record.ResourceVersion, "annotations": map[string]any{prism.LiftAnnotation: nil},
 	}})
 }
@@ -127,11 +130,7 @@ func (k *recordKeeper) write(ctx context.Context, key state.Key, record *state.T
 		return nil
 	}
 	if len(data) > 0 {
-		// Unlike a create, an apply can be allowed for one name alone.
-		return k.patch(ctx, key, types.ApplyYAMLPatchType, map[string]any{
-			"apiVersion": "v1", "kind": key.Kind, "data": data,
-			"metadata": map[string]any{"name": key.Name, "labels": map[string]string{"app.kubernetes.io/name": component}},
-		})
+		return applyRecord(ctx, k.api, key, data)
 	}
 	req, err := newRequest(location{configMaps, key.Namespace, key.Name}, &plan.Write{Old: record})
 	if err != nil {
@@ -144,12 +143,20 @@ func (k *recordKeeper) write(ctx context.Context, key state.Key, record *state.T
 	return err
 }
 
-func (k *recordKeeper) patch(ctx context.Context, key state.Key, patchType types.PatchType, patch any) error {
+// applyRecord applies, since unlike a create, that can be allowed for one name alone.
+func applyRecord(ctx context.Context, client api, key state.Key, data map[string]string) error {
+	return patchRecord(ctx, client, key, types.ApplyYAMLPatchType, map[string]any{
+		"apiVersion": "v1", "kind": key.Kind, "data": data,
+		"metadata": map[string]any{"name": key.Name, "labels": map[string]string{"app.kubernetes.io/name": component}},
+	})
+}
+
+func patchRecord(ctx context.Context, client api, key state.Key, patchType types.PatchType, patch any) error {
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return err
 	}
 	at := location{configMaps, key.Namespace, key.Name}
-	_, err = k.api.send(ctx, &request{location: at, method: http.MethodPatch, patchType: patchType, body: body})
+	_, err = client.send(ctx, &request{location: at, method: http.MethodPatch, patchType: patchType, body: body})
 	return err
 }

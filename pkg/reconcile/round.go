@@ -92,6 +92,9 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	if recorded := r.awaitRecord(ctx, w); !recorded {
 		return false
 	}
+	if counted := r.awaitCount(ctx, w); !counted {
+		return false
+	}
 	if err := r.confirm(ctx, w); err != nil {
 		r.fail(ctx, w, err)
 		return false
@@ -107,9 +110,6 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 		return false
 	}
 	r.written[target] = answer
-	if w.Brake == plan.Removal {
-		r.brake.made(r.key)
-	}
 	r.expect(expectAnswer(w, req.location, answer))
 	r.subject.history.record(w, change, answer, r.options.Mode.Full())
 	r.fights.forget(r.key, func(over state.Key) bool { return over == target })

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -20,6 +22,20 @@ var brakeRecord = thing{"v1", "ConfigMap", "karmada-system", prismv1alpha1.Brake
 
 func prismActions(args ...string) string {
 	return prismCommand(append([]string{"actions"}, args...)...)
+}
+
+// liftArguments waits until the brake holds that many objects, and returns the arguments of the command that `actions` prints.
+func liftArguments(held int, args ...string) (printed []string) {
+	GinkgoHelper()
+	command := regexp.MustCompile(fmt.Sprintf(`kubectl prism actions (.*--lift-brake=%d-\w+)`, held))
+	Eventually(func() string {
+		listed := prismActions(args...)
+		if found := command.FindStringSubmatch(listed); found != nil {
+			printed = strings.Fields(found[1])
+		}
+		return listed
+	}).Should(MatchRegexp(command.String()))
+	return printed
 }
 
 // prismCommand runs `kubectl prism`, and returns all that it printed.
@@ -169,15 +185,50 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 			member.patch(`{"metadata":{"labels":{"team":"none"}}}`)
 		}
 		Expect(prism.Start(ctx)).To(Succeed())
-		Eventually(prismActions).WithArguments("-n", s.ns).Should(And(
-			ContainSubstring("ReleaseClaim (assist, guarded)"), ContainSubstring("out of member1"), ContainSubstring("--lift-brake=3")))
-		Expect(prismActions("--lift-brake=2")).To(ContainSubstring("the brake stays on"))
+		lift := liftArguments(3, "-n", s.ns)
+		Expect(prismActions("-n", s.ns)).To(And(ContainSubstring("ReleaseClaim (assist, guarded)"), ContainSubstring("out of member1")))
+		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("does not say which objects"))
 		expectKept(t.copies)
 
-		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("The brake is lifted."))
+		Expect(prismActions(lift...)).To(ContainSubstring("The brake is lifted."))
 		expectIn(member2, t.things[0]...)
 		expectGone(member1, t.things[0]...)
-		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("The brake is not on."))
+		Expect(prismActions(lift...)).To(ContainSubstring("The brake is not on."))
+	})
+
+	It("adds up a slow mistake across a restart, and lifts the brake only for the objects that were listed", func() {
+		s, other := newScene(), newScene()
+		usePrism(assist, briskFlags("--max-pending-repairs=2", "--brake-window=1h", "--reconcile-namespaces="+s.ns+","+other.ns)...)
+		DeferCleanup(thing{"v1", "ConfigMap", brakeRecord.namespace, prismv1alpha1.RemovalsConfigMap}.remove)
+		a, b, listed, swapped, elsewhere := s.configMap("a"), s.configMap("b"), s.configMap("listed"), s.configMap("swapped"), other.configMap("c")
+		for _, each := range []scene{s, other} {
+			each.policy(placing{name: "all", selects: each.everything(), onUnmatch: "Delete"})
+		}
+		expectIn(member1, a, b)
+		spared, copies := expectIn(member1, listed, elsewhere), expectIn(member1, swapped)
+		expectRecorded("Delete", a, b, listed, swapped, elsewhere)
+		a.leaveScene()
+		b.leaveScene()
+		expectGone(member1, a, b)
+		Expect(prism.Restart(ctx)).To(Succeed())
+
+		listed.leaveScene()
+		stale := liftArguments(1, "-n", s.ns)
+		elsewhere.leaveScene()
+		swapped.leaveScene()
+		listed.patch(`{"metadata":{"labels":{"scene":%q}}}`, s.ns)
+		for _, t := range []thing{elsewhere, swapped} {
+			Eventually(t.view).Should(showFinding(finding.HeldByBrake.Code))
+		}
+		lift := liftArguments(1, "-n", s.ns)
+		Expect(prismActions(stale...)).To(ContainSubstring("what waits is not what was listed"))
+		expectKept(spared, copies)
+
+		Expect(prismActions(lift...)).To(ContainSubstring("The brake stays on for others"))
+		expectGone(member1, swapped)
+		expectKept(spared)
+		elsewhere.patch(`{"metadata":{"labels":{"scene":%q}}}`, other.ns)
+		expectGone(plane.Karmada, brakeRecord)
 	})
 
 	It("27, 85, 86: leaves marked objects in members, and never sends Helm's record of a release", func() {

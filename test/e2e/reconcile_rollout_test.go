@@ -78,7 +78,7 @@ func rolloutSpecs() {
 		s.policy(policy)
 		expectPropagated(things[:2]...)
 		expectKept(copies)
-		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("The brake is lifted."))
+		Expect(prismActions(liftArguments(3)...)).To(ContainSubstring("The brake is lifted."))
 		expectGone(member1, things[2:]...)
 		expectPropagated(things[:2]...)
 		Expect(reconcileMetric(prism, "repairs_held")()).To(BeZero())

@@ -2,6 +2,8 @@ package release
 
 import (
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -84,7 +86,10 @@ func (u upgrade) resumeTheOtherBrake() {
 }
 
 func (u upgrade) lift() {
-	u.Expect(u.Kubectl(u.t.Context(), "prism", "actions", "--lift-brake=1")).To(Succeed())
+	listed, _ := u.Plane.Karmada.Kubectl(u.t.Context(), "prism", "actions") // It exits 1, as something is due.
+	command := regexp.MustCompile(`prism actions .*--lift-brake=1-\w+`).FindString(listed)
+	u.Expect(command).NotTo(BeEmpty(), listed)
+	u.Expect(u.Kubectl(u.t.Context(), strings.Fields(command)...)).To(Succeed())
 	u.awaitGone("depot", "rb/held-configmap")
 }
 

@@ -31,8 +31,11 @@ const (
 const (
 	// BrakeConfigMap exists while the brake is on.
 	BrakeConfigMap = "karmada-prism-brake"
-	// LiftAnnotation, on that ConfigMap, lifts the brake if at most this many objects wait.
+	// LiftAnnotation, on that ConfigMap, lets objects through the brake. It is a JSON list of
+	// "NAMESPACE/VIEW", where VIEW is what ViewName returns and NAMESPACE may be empty.
 	LiftAnnotation = "karmada-prism.io/lift"
+	// RemovalsConfigMap lists the latest removals, which count towards the brake.
+	RemovalsConfigMap = "karmada-prism-removals"
 	// MaskedLabel is on a manifest that has masked values. Its own value is one that no API server accepts.
 	MaskedLabel = "karmada-prism.io/masked"
 	// FightsConfigMap lists the writes that Prism stopped because they kept being

@@ -20,6 +20,9 @@ type Records struct {
 // Brake returns the key of the ConfigMap that exists while the brake is on.
 func (s Records) Brake() state.Key { return s.key(prism.BrakeConfigMap) }
 
+// Removals returns the key of the ConfigMap that lists the latest removals by Entry.
+func (s Records) Removals() state.Key { return s.key(prism.RemovalsConfigMap) }
+
 // Fights returns the key of the ConfigMap that lists stopped writes by Entry.
 func (s Records) Fights() state.Key { return s.key(prism.FightsConfigMap) }
 
@@ -30,9 +33,12 @@ func (s Records) key(name string) state.Key {
 	return state.Key{Kind: "ConfigMap", Namespace: s.Namespace, Name: name}
 }
 
+// Name returns a subject as a request to lift the brake names it.
+func Name(subject state.Key) string { return subject.Namespace + "/" + subject.ViewName() }
+
 // Entry returns the key of a subject's entry in a record.
 func Entry(subject state.Key) string {
-	digest := sha256.Sum256([]byte(subject.Namespace + "/" + subject.ViewName()))
+	digest := sha256.Sum256([]byte(Name(subject)))
 	return hex.EncodeToString(digest[:8])
 }
 

@@ -58,9 +58,9 @@ func (p *Printer) Actions(due *Due) {
 	}
 	p.line(bold.of(fmt.Sprintf("Something is due for %d of %s.", len(due.Objects), Count(due.Checked, "object"))))
 	if due.HeldByBrake > 0 {
-		p.wrapped("", "", yellow.of("The brake is on"), plain.of(fmt.Sprintf(
-			", and holds %s. Undo the cause, or let them through with: kubectl prism actions --lift-brake=%d",
-			Count(due.HeldByBrake, "object"), due.HeldByBrake)))
+		p.wrapped("", "", yellow.of("The brake is on"),
+			plain.of(", and holds "+Count(due.HeldByBrake, "object")+". Undo the cause, or let just these through with:"))
+		p.line(plain.of("  " + due.liftCommand()))
 	}
 }
 

@@ -47,6 +47,7 @@ func (d *Doctor) neededRights(mode prism.Mode, values map[string]string) (rights
 		need("writer", workv1alpha2.GroupName, resource, "", "", "create", "patch", "delete")
 	}
 	need("records", "", "configmaps", d.namespace, prism.BrakeConfigMap, "patch", "delete")
+	need("records", "", "configmaps", d.namespace, prism.RemovalsConfigMap, "create", "patch")
 	need("events", "", "events", "", "", "create")
 	if jobs := values["reconcile-jobs"]; jobs == "" || strings.Contains(jobs, string(prism.JobClaims)) {
 		need("claims", "apps", "deployments", "", "", "patch")

@@ -33,8 +33,8 @@ function Brake({ page }: { page?: string }) {
     <Card title="The brake">
       <ul class="notes">
         <Note tone="warn" label={`It is on, and holds ${count(held.length, "object")}.`}>
-          If this is a mistake, undo that. If it is meant, run{" "}
-          <code>kubectl prism actions --lift-brake={held.length}</code>.
+          If this is a mistake, undo that. If it is meant, run <code>kubectl prism actions</code>, which prints the
+          command that lets them through.
         </Note>
       </ul>
       <ObjectTable

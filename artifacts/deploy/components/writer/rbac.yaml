@@ -20,7 +20,7 @@ subjects:
     name: karmada-prism
     namespace: karmada-system
 ---
-# The brake, the writes that Prism has stopped, and what its cleanups left in members.
+# The brake and the removals that it counts, the writes that Prism has stopped, and what its cleanups left in members.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -29,7 +29,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [karmada-prism-brake, karmada-prism-fights, karmada-prism-left-behind]
+    resourceNames: [karmada-prism-brake, karmada-prism-fights, karmada-prism-left-behind, karmada-prism-removals]
     verbs: [create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
