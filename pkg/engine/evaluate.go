@@ -102,7 +102,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	})
 
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
-	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, leftBehind.Writes, idle.Writes)
+	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, e.followStanding(r, forWorks), leftBehind.Writes, idle.Writes)
 	contradictions := bind.Contradictions(gates, &choice, &decision)
 	unknownFields := bind.UnknownFields(r, e.Mode, subject, &choice, &decision)
 	if len(contradictions)+len(unknownFields) > 0 {

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -81,6 +83,29 @@ func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
 		r.Expect(r.written()).To(Equal([]string{"m2/a", "m2/b"}))
 		r.Expect(r.events).To(ContainElement(And(HaveField("Reason", reasonActionFailed), HaveField("Message", ContainSubstring("denied")))))
 	})
+}
+
+func TestInterimWorksAreWrittenUnlessTheBindingChanges(t *testing.T) {
+	for name, c := range map[string]struct {
+		answer  error
+		wait    plan.Wait
+		written []string
+	}{
+		"changed":  {written: []string{"ns/a-configmap"}},
+		"outdated": {answer: apierrors.NewConflict(schema.GroupResource{}, "a", errors.New("changed"))},
+		"refused":  {answer: errors.New("over the quota"), written: []string{"m1/a"}},
+		"held":     {wait: plan.Grace, written: []string{"m1/a"}},
+	} {
+		withRig(t, []string{"--reconcile=full"}, func(r *rig) {
+			r.refuse = func(req *request) error { return map[string]error{"ns": c.answer}[req.namespace] }
+			larger := binding("a")
+			larger.Spec.Replicas = 9
+			update, interim := plan.ByKarmada(plan.UpdateBinding, "because").Changing(binding("a"), larger), rewrite("a", "m1", 1, `{"a":1}`)
+			update.Wait, interim.Interim = c.wait, true
+			r.due("a", update, interim)
+			r.Expect(r.written()).To(Equal(c.written), name)
+		})
+	}
 }
 
 func TestOnlyAnotherWriteCutsABackOffShort(t *testing.T) {

@@ -52,17 +52,21 @@ func (r *round) run(ctx context.Context) {
 
 	// After a write is not made, only the Works of other clusters go on.
 	var stopped []string
+	// moved is set once the binding or the template is written.
+	var moved bool
 	for _, w := range r.options.allowed(r.result) {
 		cluster := w.Cluster
-		if len(stopped) > 0 && (cluster == "" || slices.Contains(stopped, cluster)) {
+		if len(stopped) > 0 && (cluster == "" || slices.Contains(stopped, cluster)) || w.Interim && moved {
 			continue
 		}
 		if !r.attempt(ctx, w) {
-			if cluster == "" || ctx.Err() != nil {
+			// A binding that is refused a change stands as it is, and its Works must still follow it.
+			if cluster == "" && !r.failed || ctx.Err() != nil {
 				return
 			}
 			stopped = append(stopped, cluster)
 		}
+		moved = moved || cluster == "" && r.written[w.Target().Key] != nil
 	}
 }
 

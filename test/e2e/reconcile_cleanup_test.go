@@ -94,7 +94,7 @@ func (s scene) orphan() thing {
 	return t
 }
 
-func trapSpecs(_ string, s *scene) {
+func trapSpecs(mode string, s *scene) {
 	It("17: narrowing a bundle that includes its Namespace leaves the member's namespace", func() {
 		namespace := thing{"v1", "Namespace", "", s.ns}
 		namespace.patch(`{"metadata":{"labels":{"scene":%q}}}`, s.ns)
@@ -124,6 +124,26 @@ func trapSpecs(_ string, s *scene) {
 		expectKept(copies)
 		Expect(widget.view()).NotTo(Or(showAction(prismv1alpha1.JobCleanup), showAction(prismv1alpha1.JobClaims)))
 		Expect(widget.field(plane.Karmada, "metadata", "labels")()).To(HaveKey(policyv1alpha1.PropagationPolicyPermanentIDLabel))
+	})
+
+	// In assist, Karmada's own controllers show what is right.
+	It("a binding at a version that is no longer preferred follows a new schedule", Labels(map[string][]string{assist: {"slow"}}[mode]), func() {
+		servers := on(plane.Karmada, member1, member2)
+		s.widgetKind(servers, "v1beta1")
+		expectAPIEnabled(member2, s.group()+"/v1beta1")
+		widget := s.widget("v1beta1", "old")
+		s.policy(placing{name: "widgets", selects: byName(widget), spec: tree{"placement": tree{
+			"spreadConstraints": []tree{{"spreadByField": "cluster", "minGroups": 1, "maxGroups": 1}},
+		}}})
+		expectPropagated(widget)
+		from, to := widget.onlyMember()
+		s.widgetKind(servers, "v1beta1", "v1")
+		Eventually(widget.view).Should(showFinding(finding.SelectorVersionOutdated.Code))
+
+		widget.binding().patch(`{"spec":{"clusters":[{"name":%q}]}}`, to.Name)
+		expectIn(to, widget)
+		expectGone(from, widget)
+		Expect(widget.work(to).field(plane.Karmada, "spec", "workload", "manifests")()).To(ConsistOf(HaveKeyWithValue("apiVersion", widget.apiVersion)))
 	})
 
 	It("19: consent that may have been withdrawn while Prism was down deletes nothing", func() {

@@ -80,6 +80,31 @@ func faultSpecs(mode string, s *scene) {
 		expectIn(member1, refused)
 	})
 
+	// In assist, Karmada's own controllers show what is right.
+	It("a binding's update is refused, and its Works still follow a new schedule", slowIn(assist), func() {
+		web := s.deployment("web")
+		s.policy(placing{name: "web", selects: byName(web), spec: tree{"placement": tree{
+			"clusterAffinity":   tree{"clusterNames": []string{member1.Name, member2.Name}},
+			"spreadConstraints": []tree{{"spreadByField": "cluster", "minGroups": 1, "maxGroups": 1}},
+		}}})
+		expectPropagated(web)
+		from, to := web.onlyMember()
+		s.limitReplicas(web.binding(), 5)
+		web.patch(`{"spec":{"replicas":9,"minReadySeconds":7}}`)
+		Eventually(web.view).Should(showFinding(finding.WriteRefused.Code))
+		Consistently(web.field(from, "spec", "minReadySeconds"), 2*shortWait).Should(BeNil())
+
+		web.binding().patch(`{"spec":{"clusters":[{"name":%q,"replicas":1}]}}`, to.Name)
+		Eventually(web.field(to, "spec")).Should(And(
+			HaveKeyWithValue("replicas", BeEquivalentTo(1)), HaveKeyWithValue("minReadySeconds", BeEquivalentTo(7))))
+		expectGone(from, web)
+		Expect(web.binding().field(plane.Karmada, "spec", "replicas")()).To(BeEquivalentTo(1))
+
+		web.patch(`{"spec":{"replicas":4}}`)
+		Eventually(web.binding().field(plane.Karmada, "spec", "replicas")).Should(BeEquivalentTo(4))
+		expectPropagated(web)
+	})
+
 	It("a CRD is deleted", slowIn(assist), func() {
 		crd := s.widgetKind(on(plane.Karmada, member1), "v1")
 		widget, settings := s.widget("v1", "gadget"), s.configMap("settings")

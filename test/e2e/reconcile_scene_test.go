@@ -258,6 +258,17 @@ func (t thing) work(member *controlplane.APIServer) thing {
 	}
 }
 
+// onlyMember returns which of the first two members got an object that is placed in one of them, and the other.
+func (t thing) onlyMember() (in, other *controlplane.APIServer) {
+	GinkgoHelper()
+	in, other = member1, member2
+	if _, err := t.work(in).in(plane.Karmada)(); err != nil {
+		in, other = other, in
+	}
+	expectIn(in, t)
+	return in, other
+}
+
 func (t thing) view() (prismv1alpha1.EffectiveBindingStatus, error) {
 	group := schema.FromAPIVersionAndKind(t.apiVersion, t.kind).Group
 	return bindingStatus(t.namespace, prismv1alpha1.ViewName(group, t.kind, t.name))()

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -121,21 +122,38 @@ func (s scene) occupyPrismsSeat() (vacate func()) {
 // refuseWrites has admission deny the creation of a binding, until allow is called.
 func (s scene) refuseWrites(binding thing) (allow func()) {
 	GinkgoHelper()
-	const admission = "admissionregistration.k8s.io/v1"
-	s.create(thing{admission, "ValidatingAdmissionPolicy", "", s.ns}, tree{"spec": tree{
-		"matchConstraints": tree{"resourceRules": []tree{{
-			"apiGroups": []string{"work.karmada.io"}, "apiVersions": []string{"*"}, "resources": []string{"resourcebindings"},
-			"operations": []string{"CREATE"}, "resourceNames": []string{binding.name},
-		}}},
-		"validations": []tree{{"expression": "false", "message": "not this one"}},
-	}})
-	enforcement := s.create(thing{admission, "ValidatingAdmissionPolicyBinding", "", s.ns}, tree{"spec": tree{
-		"policyName": s.ns, "validationActions": []string{"Deny"},
-	}})
+	enforcement := s.validate(binding, "CREATE", "false")
 	probe := binding.manifest(tree{}, tree{"spec": tree{"resource": tree{"apiVersion": "v1", "kind": "ConfigMap", "name": "probe"}}})
 	Eventually(func() error {
 		return karmadaClient.WorkV1alpha2().RESTClient().Post().Namespace(s.ns).Resource("resourcebindings").
 			Param("dryRun", "All").Body([]byte(probe)).Do(ctx).Error()
 	}).Should(MatchError(ContainSubstring("not this one")))
 	return enforcement.remove
+}
+
+// limitReplicas stands in for a quota on a binding.
+func (s scene) limitReplicas(binding thing, most int) {
+	GinkgoHelper()
+	s.validate(binding, "UPDATE", fmt.Sprint("object.spec.replicas <= ", most))
+	Eventually(func() error {
+		_, err := tryKubectl("patch", "resourcebinding", "-n", s.ns, binding.name, "--dry-run=server", "--type=merge",
+			"-p", fmt.Sprintf(`{"spec":{"replicas":%d}}`, most+1))
+		return err
+	}).Should(MatchError(ContainSubstring("not this one")))
+}
+
+// validate has the API server refuse an operation on a binding unless the expression holds. It returns what enforces that.
+func (s scene) validate(binding thing, operation, expression string) thing {
+	GinkgoHelper()
+	const admission = "admissionregistration.k8s.io/v1"
+	s.create(thing{admission, "ValidatingAdmissionPolicy", "", s.ns}, tree{"spec": tree{
+		"matchConstraints": tree{"resourceRules": []tree{{
+			"apiGroups": []string{"work.karmada.io"}, "apiVersions": []string{"*"}, "resources": []string{"resourcebindings"},
+			"operations": []string{operation}, "resourceNames": []string{binding.name},
+		}}},
+		"validations": []tree{{"expression": expression, "message": "not this one"}},
+	}})
+	return s.create(thing{admission, "ValidatingAdmissionPolicyBinding", "", s.ns}, tree{"spec": tree{
+		"policyName": s.ns, "validationActions": []string{"Deny"},
+	}})
 }

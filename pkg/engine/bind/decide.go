@@ -79,6 +79,16 @@ func (d *Decision) ToRender() *state.Binding {
 	return d.Desired
 }
 
+// Standing returns the binding that Works must go by as it is stored: because its change may be
+// refused or held, or because Prism cannot tell what it should be. It is nil if there is no such binding.
+func (d *Decision) Standing() *state.Binding {
+	b := d.Current
+	if b == nil || d.Template == nil || b.Terminating || ownedByAnother(b, d.Template) || d.ToRender() != nil && !d.Changing {
+		return nil
+	}
+	return b
+}
+
 // Reporting returns the decision with one more finding.
 func (d Decision) Reporting(f prism.Finding) Decision {
 	d.Findings = append(slices.Clip(d.Findings), f)

@@ -16,7 +16,7 @@ type Draft struct {
 	Current, Desired *state.Binding
 	Writes           []plan.Write
 	// Changing is set if a write to the template or the binding's spec is due.
-	// Works wait for it, or they would be written twice.
+	// Edits wait for it before they reach Works.
 	Changing bool
 }
 

@@ -65,7 +65,7 @@ func decidingPolicies(r *state.Reader, choice *match.Choice, d *Decision) []*sta
 	if record := d.Current.Record(); record != nil {
 		policies = append(policies, r.Policy(state.PolicyKey(record.Policy)))
 	}
-	if d.Desired != nil {
+	if d.Desired != nil || d.Standing() != nil {
 		for _, fit := range choice.Overrides {
 			policies = append(policies, fit.Policy)
 		}

@@ -13,8 +13,8 @@ import (
 )
 
 // Write is one planned change to one object. A result's writes are made in
-// order, and a failure ends the round; Works of different clusters are
-// independent of each other.
+// order. After a refusal only Works are written, and those of different
+// clusters are independent of each other.
 type Write struct {
 	// Type is one of the constants below, and Message says why the write is due.
 	Type, Message string
@@ -25,6 +25,9 @@ type Write struct {
 	Job   prism.Job
 	Wait  Wait
 	Brake Brake
+	// Interim marks a Work's write that follows the stored binding while a change of that is due. It is
+	// made only if the change is not: otherwise the Work would be written twice.
+	Interim bool
 	// Old is the object as the store has it, nil for a create. New is a
 	// *state.Template, *state.Binding or *state.Work, nil for a delete. Of a
 	// template only labels and annotations change; of the others, also

@@ -72,6 +72,9 @@ type Variant struct {
 	manifest   state.Manifest
 }
 
+// Sized reports whether the schedule, and not the template, set the replicas.
+func (v *Variant) Sized() bool { return v.inputs.replicas != unset }
+
 // InterpreterError is a failure to set the replicas.
 type InterpreterError struct{ error }
 

@@ -108,7 +108,7 @@ func (x comparer) promptsKarmada(c Copy) bool {
 	if c.State != prism.WorkDrifted {
 		return c.State == prism.WorkMissing
 	}
-	rescaled := x.binding.Spec.IsWorkload() && slices.ContainsFunc(c.Paths, setBySchedule)
+	rescaled := c.Variant.Sized() && slices.ContainsFunc(c.Paths, setBySchedule)
 	return rescaled || overridesChanged(c)
 }
 

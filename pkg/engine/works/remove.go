@@ -66,7 +66,7 @@ func Idle(r *state.Reader, in Input) Comparison {
 			writes, findings := dismantle(r, in, b)
 			c.Writes, c.Findings = append(c.Writes, writes...), append(c.Findings, findings...)
 		default:
-			// Nothing writes its Works, so after a move the old ones are all that it has.
+			// If its Works cannot be written, then after a move the old ones are all that it has.
 			if hasEveryWork(in.Subject, b) {
 				surplus, writes := removeSurplus(in.Mode, in.Subject, b, in.Preserved)
 				c.Surplus, c.Writes = append(c.Surplus, surplus...), append(c.Writes, writes...)

@@ -1,0 +1,101 @@
+package engine_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+func (p *plane) reschedule(key state.Key, cluster string, replicas int32) {
+	p.editBinding(key, func(b *state.Binding) {
+		b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: cluster, Replicas: replicas}}
+	})
+}
+
+func write(writeType, cluster string) OmegaMatcher {
+	return And(HaveField("Type", writeType), HaveField("Cluster", cluster))
+}
+
+func manifestWith(text string) OmegaMatcher {
+	return WithTransform(func(w plan.Write) string { return string(w.New.(*state.Work).Manifest.JSON()) }, ContainSubstring(text))
+}
+
+func TestWorksFollowTheStoredBindingWhileItsUpdateIsDue(t *testing.T) {
+	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
+	p.converge()
+	p.apply(strings.NewReplacer("nginx:1", "nginx:2", "replicas: 2", "replicas: 9").Replace(webYAML))
+	update := write(plan.UpdateBinding, "")
+	p.Expect(p.views.Result(web).Writes).To(ConsistOf(update), "an edit alone must not get round the binding")
+
+	p.reschedule(web, "m1", 1)
+	p.Expect(p.views.Result(web).Writes).To(HaveExactElements(update, And(write(plan.UpdateWork, "m1"), manifestWith(`"replicas":1`))))
+
+	p.reschedule(web, "m2", 2)
+	p.Expect(p.views.Result(web).Writes).To(HaveExactElements(update, write(plan.DeleteWork, "m1"),
+		And(write(plan.CreateWork, "m2"), HaveField("Interim", true), manifestWith(`"replicas":2`))))
+}
+
+// unsized is an interpreter that cannot tell replicas.
+type unsized struct{ engine.Interpreter }
+
+func (unsized) Revision(schema.GroupVersionKind) uint64 { return 99 }
+
+func (unsized) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+	return 0, nil, errors.New("broken")
+}
+
+func TestWorksFollowABindingWhoseReplicasCannotBeRead(t *testing.T) {
+	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
+	p.converge()
+	p.reschedule(web, "m2", 2)
+	broken := *p.views.Engine()
+	broken.Interpreter = unsized{broken.Interpreter}
+	var result *engine.Result
+	p.views.Read(func(r *state.Reader) { result = broken.Evaluate(r, web, nil) })
+	p.Expect(result.View.Status).To(haveFinding("InterpreterFailed"))
+	p.Expect(result.Writes).To(ConsistOf(write(plan.DeleteWork, "m1"), write(plan.CreateWork, "m2")))
+}
+
+func TestWorksFollowABindingAtAnEarlierVersionOnlyIfTheTemplateIsTheSameThere(t *testing.T) {
+	const (
+		widgetYAML = `{apiVersion: example.com/%s, kind: Widget, metadata: {namespace: ns, name: w}, spec: {size: 1}}`
+		crdYAML    = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, spec: {
+  conversion: {strategy: %s}, versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object}}},
+    {name: v1beta1, served: %t, schema: {openAPIV3Schema: {type: object, %s}}}]}}`
+	)
+	widget := state.Key{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}
+	for crd, follows := range map[string]bool{
+		fmt.Sprintf(crdYAML, "None", true, "description: older"):                    true,
+		fmt.Sprintf(crdYAML, "None", true, "properties: {dropped: {type: string}}"): false,
+		fmt.Sprintf(crdYAML, "None", false, ""):                                     false,
+		fmt.Sprintf(crdYAML, "Webhook", true, ""):                                   false,
+	} {
+		p := newPlane(t, prism.ModeFull, crd, strings.Replace(pp("p", `{apiVersion: example.com/v1beta1, kind: Widget}`, ""), "[m1]", "[m3]", 1),
+			`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: m3}, spec: {}, status: {apiEnablements: [
+  {groupVersion: example.com/v1beta1, resources: [{name: widgets, kind: Widget}]}]}}`)
+		for _, version := range []string{"v1beta1", "v1"} {
+			p.change(func(s *state.Store) {
+				s.SetKind(state.Kind{GroupKind: widget.GroupKind(), Version: version, Resource: "widgets", Namespaced: true, Synced: true})
+			})
+			p.apply(fmt.Sprintf(widgetYAML, version))
+			p.converge()
+		}
+		p.Expect(p.works(widget)).To(HaveLen(1))
+		p.reschedule(widget, "m2", 0)
+		want := BeEmpty()
+		if follows {
+			want = ConsistOf(write(plan.DeleteWork, "m3"), And(write(plan.CreateWork, "m2"), manifestWith(`"example.com/v1beta1"`)))
+		}
+		p.Expect(p.views.Result(widget).Writes).To(want, crd)
+	}
+}
