@@ -10,8 +10,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
@@ -48,6 +50,10 @@ func (d *diff) pruneRelease(
 		if len(listing.Found) == 0 {
 			c.noteNoMatch(ctx, objects, documents, "No object in "+namespace+" has the labels "+*d.labels,
 				"Mend the selector. Argo CD 3 sets no label: name the application with --argocd-app.")
+		} else if d.application == "" {
+			if err := c.noteUnlabelled(ctx, answers, objects, namespace, listing.Found, documents); err != nil {
+				return fmt.Errorf("--selector: %w", err)
+			}
 		}
 	}
 	prunes := dryrun.Prunes
@@ -93,6 +99,38 @@ func (d *diff) trackedObjects(
 		return dryrun.Application(key, live) != name
 	})
 	return listing.Found, err
+}
+
+// noteUnlabelled tells if Argo CD would prune more than the selector found, as when a chart labels only some objects.
+func (c *change) noteUnlabelled(
+	ctx context.Context, answers backend.Backend, objects *backend.Objects,
+	namespace string, selected map[state.Key]*metav1.PartialObjectMetadata, documents []*files.Document,
+) error {
+	applications := sets.New[string]()
+	for key, live := range selected {
+		applications.Insert(dryrun.Application(key, live))
+	}
+	if applications.Delete("").Len() == 0 {
+		return nil
+	}
+	listing, err := objects.Select(ctx, answers, backend.Filter{Namespace: namespace})
+	for _, document := range documents {
+		delete(listing.Found, kinds.KeyOf(document))
+	}
+	var missed []string
+	for key, live := range listing.Found {
+		if selected[key] == nil && applications.Has(dryrun.Application(key, live)) && dryrun.ArgoCDPrunes(key, live) {
+			missed = append(missed, key.String())
+		}
+	}
+	if slices.Sort(missed); len(missed) > 0 {
+		c.gaps = append(c.gaps, prism.Gap{
+			Reason:  prism.GapNotRead,
+			Message: "The same Argo CD application has " + finding.Some(missed) + ", which the selector misses, so Prism cannot tell what is pruned.",
+			Remedy:  "Name the application with --argocd-app.",
+		})
+	}
+	return err
 }
 
 // noteNoMatch tells of a release that was not found. That is no gap for a first install, of which nothing exists yet.

@@ -36,7 +36,10 @@ var _ = Describe("An application of Argo CD's", Label("preview", "tools"), func(
 		diff := func(flags ...string) pluginOutcome { return runPluginIn(ns, kept, "diff", append(flags, "-f", "-")...) }
 		Eventually(diff).WithArguments("--argocd-app", ns).Should(And(
 			pluginExits(1, `/undeletable  deleted`), pluginExits(1, `/helms  deleted`), HaveField("Out", Not(ContainSubstring("spared")))))
-		for _, flags := range [][]string{{"--argocd-app", "other"}, {"--prune", "-l", "app.kubernetes.io/instance=" + ns}} {
+		kubectl("label", "configmap/kept", "-n", ns, "only=one")
+		for _, flags := range [][]string{
+			{"--argocd-app", "other"}, {"--prune", "-l", "app.kubernetes.io/instance=" + ns}, {"--prune", "-l", "only=one"},
+		} {
 			outcome := diff(append(flags, "--fail-on", "any")...)
 			Expect(outcome.Code).To(Equal(1))
 			Expect(outcome.Out + outcome.Err).To(ContainSubstring("cannot tell what is pruned"))
