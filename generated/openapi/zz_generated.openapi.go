@@ -4173,6 +4173,20 @@ func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback
 							Format:      "",
 						},
 					},
+					"unconfirmedHealth": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UnconfirmedHealth is set while no record shows that the member's last report is about this manifest. It is the health by that report.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"unconfirmedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UnconfirmedGeneration is the generation of the member's object in that report, if it names one.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
 					"overrides": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -4193,7 +4207,7 @@ func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback
 					},
 					"work": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Work is Applied, Rendered (no word from the member yet), ApplyFailed, RenderFailed, Missing, Outdated (a change is on its way), Drifted, Held (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or Unknown.",
+							Description: "Work is Applied, Rendered (nothing shows that the member took it), ApplyFailed, RenderFailed, Missing, Outdated (a change is on its way), Drifted, Held (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or Unknown.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

@@ -41,7 +41,9 @@ func TestADeadClusterSaysWhatIsAtStake(t *testing.T) {
 		p.apply(cluster("m2", "True", ""))
 		p.Expect(p.status(web)).To(be(prism.HealthHealthy))
 		p.Expect(p.status(settings)).To(be(prism.HealthProgressing), "Karmada's next attempt may be a minute away")
-		p.pass(64 * time.Second)
+		p.pass(time.Hour)
+		p.Expect(p.status(settings)).To(be(prism.HealthUnknown))
+		p.sync(settings, "m2")
 		p.Expect(p.status(settings)).To(be(prism.HealthHealthy))
 	})
 }

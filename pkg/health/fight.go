@@ -23,7 +23,7 @@ func (x *reading) noteFight(work *state.Work) {
 	if climb.Steps < fightSteps || work.Suspended {
 		return
 	}
-	mayRetain := work.Identity.Group != "apps" || work.ManifestMeta().Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue
+	mayRetain := work.Identity.Group != "apps" || work.RetainsReplicas()
 	pace := time.Duration(climb.Last-climb.Since) * time.Second / time.Duration(climb.Steps)
 	if mayRetain && (climb.Steps < retainedSteps || pace >= retainedPace) || !x.before(climb.Last, state.ClimbGap) {
 		return

@@ -48,6 +48,10 @@ type Copy struct {
 
 	Health  prism.Health
 	Message string
+	// Unconfirmed is the health by a report that may be about an earlier manifest, and
+	// UnconfirmedGeneration the member's generation in that report.
+	Unconfirmed           prism.Health
+	UnconfirmedGeneration int64
 	// Replicas and Ready may be state.NoCount.
 	Replicas, Ready int32
 }
@@ -108,12 +112,17 @@ func (x *reading) copy(c *works.Copy) Copy {
 	if c.Work != nil {
 		work = x.reader.Latest(c.Work)
 	}
+	evidence := state.NoEvidence
 	if c.State == prism.WorkRendered {
-		known.Work, known.Err = x.delivery(work)
+		evidence = x.evidenceOn(work)
+		known.Work, known.Err = x.delivery(work, evidence)
 	}
 	if judged {
-		v := x.verdict(known.Work, work, cluster)
-		known.Health, known.Message = v.health, v.message
+		v := x.verdict(known.Work, work, cluster, evidence)
+		known.Health, known.Message, known.Unconfirmed = v.health, v.message, v.unconfirmed
+		if v.unconfirmed != "" {
+			known.UnconfirmedGeneration = work.Exchange.Report.MemberGeneration()
+		}
 		if work != nil {
 			known.Replicas, known.Ready = work.Exchange.Report.Replicas, work.Exchange.Report.Ready
 			x.noteFight(work)
@@ -134,14 +143,22 @@ func (x *reading) silent(known Copy, cluster *state.Cluster, judged bool) Copy {
 	return known
 }
 
+// evidenceOn goes by the Work's own word where no member reports, as no health is claimed there.
+func (x *reading) evidenceOn(work *state.Work) state.Evidence {
+	if !x.live() && work.Applied == metav1.ConditionTrue {
+		return state.Taken
+	}
+	return x.reader.EvidenceOn(work)
+}
+
 // delivery says whether the member took a Work that is as it should be.
-func (x *reading) delivery(work *state.Work) (prism.WorkState, string) {
+func (x *reading) delivery(work *state.Work, evidence state.Evidence) (prism.WorkState, string) {
 	switch {
 	case work.Applied == metav1.ConditionFalse:
 		return prism.WorkApplyFailed, x.refusal(work)
 	case work.Applied == "" && x.foreseesRefusal(work):
 		return prism.WorkApplyFailed, "a cleanup left it in the member"
-	case work.Applied == metav1.ConditionTrue && (!x.live() || !work.Exchange.OldTemplate()):
+	case evidence >= state.Taken:
 		return prism.WorkApplied, ""
 	}
 	return prism.WorkRendered, ""
@@ -151,30 +168,33 @@ func (x *reading) delivery(work *state.Work) (prism.WorkState, string) {
 type verdict struct {
 	health  prism.Health
 	message string
+	// unconfirmed is as in a Copy.
+	unconfirmed prism.Health
 }
 
-func progressing(message string) verdict { return verdict{prism.HealthProgressing, message} }
+func progressing(message string) verdict {
+	return verdict{health: prism.HealthProgressing, message: message}
+}
+func unknown(message string) verdict { return verdict{health: prism.HealthUnknown, message: message} }
 
-func (x *reading) verdict(shown prism.WorkState, work *state.Work, cluster *state.Cluster) verdict {
+func (x *reading) verdict(shown prism.WorkState, work *state.Work, cluster *state.Cluster, evidence state.Evidence) verdict {
 	if cluster == nil || cluster.Ready() == nil {
-		return verdict{prism.HealthUnknown, "Karmada has no word from this cluster"}
+		return unknown("Karmada has no word from this cluster")
 	}
 	switch shown {
-	case prism.WorkApplied:
-		return x.judge(work, cluster)
+	case prism.WorkApplied, prism.WorkRendered:
+		return x.judge(work, cluster, evidence)
 	case prism.WorkApplyFailed:
-		return verdict{prism.HealthUnhealthy, "Karmada retries, with pauses of up to 17 minutes: " +
+		return verdict{health: prism.HealthUnhealthy, message: "Karmada retries, with pauses of up to 17 minutes: " +
 			"correct the object or its override, or remove the cause in the member"}
-	case prism.WorkRendered:
-		return progressing("the member has not taken this manifest yet")
 	case prism.WorkMissing, prism.WorkOutdated, prism.WorkDrifted, prism.WorkRemoving:
 		return progressing("its Work does not have this manifest yet")
 	}
 	// The Work stays as it is, so a fault in what it runs is worth telling, but its health proves nothing.
 	if work != nil && work.Applied == metav1.ConditionTrue && !work.Exchange.OldTemplate() {
-		if v := x.judge(work, cluster); v.health == prism.HealthUnhealthy {
+		if v := x.judgeReport(work); v.health == prism.HealthUnhealthy {
 			return v
 		}
 	}
-	return verdict{prism.HealthUnknown, "the member is not being sent the current manifest"}
+	return unknown("the member is not being sent the current manifest")
 }

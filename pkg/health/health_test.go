@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/health"
 )
 
 const image = "/spec/template/spec/containers/0/image"
@@ -54,11 +55,11 @@ func TestACrashOfWhatWasHealthyShowsAtOnce(t *testing.T) {
 func TestARolloutIsProgressingUntilItStalls(t *testing.T) {
 	running(t, "", func(p *plane) {
 		p.apply(deployment("web", "v2", ""))
-		old := And(be(prism.HealthProgressing), haveCondition("Applied", "False"), beQuiet())
-		p.Expect(p.status(web)).To(old)
+		p.Expect(p.status(web)).To(And(be(prism.HealthProgressing), haveCondition("Applied", "False"), beQuiet()))
 		p.pass(time.Hour)
 		p.restart()
-		p.Expect(p.status(web)).To(old, "the report is on the generation before")
+		p.Expect(p.status(web)).To(And(be(prism.HealthUnknown), haveCondition("Applied", "False"), haveOnly("MemberSilent", "has not taken")),
+			"the report is on the generation before")
 
 		for updated := 1; updated <= 3; updated++ {
 			p.setStatus(web, pods(2, 4, updated, 3), "m1", "m2")
@@ -89,12 +90,16 @@ func TestOldHealthDoesNotPassForAnOverridesChange(t *testing.T) {
 		p.Expect(p.status(web)).To(in("m1", be(prism.HealthHealthy), HaveField("HealthMessage", "")))
 
 		p.apply(override(image, "v4"))
-		p.pass(90 * time.Second)
-		p.Expect(p.status(web)).To(in("m1", be(prism.HealthHealthy), HaveField("HealthMessage", HavePrefix("assumes"))))
+		p.pass(time.Hour)
+		unconfirmed := in("m1", be(prism.HealthUnknown), HaveField("UnconfirmedHealth", prism.HealthHealthy),
+			HaveField("UnconfirmedGeneration", BeEquivalentTo(3)))
+		p.Expect(p.status(web)).To(And(unconfirmed, haveCondition("Applied", "Unknown")))
+		p.sync(web, "m1")
+		p.Expect(p.status(web)).To(And(unconfirmed, haveCondition("Applied", "True")), "its new pods may yet fail")
 	})
 }
 
-func TestAKindWithoutStatusWaitsForARefusal(t *testing.T) {
+func TestAKindWithoutStatusIsTakenOrRefused(t *testing.T) {
 	scenario(t, []string{configMap("a")}, func(p *plane) {
 		p.setStatus(settings, applied("Healthy", ""), "m1", "m2")
 		p.Expect(p.status(settings)).To(be(prism.HealthHealthy))
@@ -108,30 +113,27 @@ func TestAKindWithoutStatusWaitsForARefusal(t *testing.T) {
 		p.Expect(p.status(settings)).To(be(prism.HealthProgressing))
 
 		p.setStatus(settings, `{conditions: [{type: Applied, status: "False", message: "data: field is immutable"}]}`, "m2")
-		p.pass(3 * time.Second)
+		p.sync(settings, "m1")
 		p.Expect(p.status(settings)).To(And(HaveField("State", prism.StateFailed), haveOnly("ApplyFailed", "m2", "immutable"),
 			in("m1", be(prism.HealthHealthy)), in("m2", be(prism.HealthUnhealthy), HaveField("Work", prism.WorkApplyFailed))))
 	})
 }
 
 func TestAStatusThatNobodyJudgesIsUnchecked(t *testing.T) {
-	scenario(t, []string{
-		fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: ns, name: job}, spec: {`+pod+`}}`, "v1"),
-		`{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: ns, name: widget}}`,
-	}, func(p *plane) {
-		p.setStatus(job, applied("Healthy", "status: {active: 1}"), "m1", "m2")
+	scenario(t, []string{`{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: ns, name: widget}}`}, func(p *plane) {
 		p.setStatus(widget, applied("Healthy", ""), "m1", "m2")
-		p.Expect(p.status(job)).To(And(be(prism.HealthUnchecked), haveCondition("Healthy", "Unknown"), beQuiet()))
-		p.Expect(p.match("all")).To(And(haveCondition("Healthy", "Unknown"), haveCondition("Applied", "True")))
 		p.Expect(p.status(widget)).To(be(prism.HealthHealthy))
 
 		_, definition := p.decode(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
   metadata: {name: widgets.example.com}, spec: {versions: [{name: v1, subresources: {status: {}}}]}}`)
 		p.put(definition)
 		p.Expect(p.status(widget)).To(be(prism.HealthUnchecked), "no controller has written its status")
+		p.Expect(p.match("all")).To(And(haveCondition("Healthy", "Unknown"), haveCondition("Applied", "True")))
 
-		p.setStatus(job, applied("Healthy", `status: {conditions: [{type: Failed, status: "True", reason: BackoffLimitExceeded}]}`), "m1")
-		p.Expect(p.status(job)).To(And(be(prism.HealthUnhealthy), haveOnly("Unhealthy", "BackoffLimitExceeded")))
+		p.setStatus(widget, applied("Healthy", `status: {conditions: [{type: Ready, status: "False", reason: Issuing}]}`), "m1")
+		p.Expect(p.status(widget)).To(And(be(prism.HealthProgressing), beQuiet()))
+		p.pass(10 * time.Minute)
+		p.Expect(p.status(widget)).To(And(be(prism.HealthUnhealthy), haveOnly("Unhealthy", "not ready (Issuing)")))
 
 		p.setStatus(widget, applied("Unhealthy", `status: {conditions: [{type: Ready, status: "False", reason: "password is hush"}]}`), "m1")
 		p.pass(time.Minute)
@@ -139,9 +141,27 @@ func TestAStatusThatNobodyJudgesIsUnchecked(t *testing.T) {
 	})
 }
 
+func TestAJobIsHealthyOnceItIsComplete(t *testing.T) {
+	scenario(t, []string{fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: ns, name: job}, spec: {`+pod+`}}`, "v1")}, func(p *plane) {
+		p.setStatus(job, applied("Healthy", "status: {}"), "m1", "m2")
+		p.Expect(p.status(job)).To(And(be(prism.HealthProgressing), beQuiet()))
+		p.setStatus(job, applied("Healthy", "status: {active: 1}"), "m1")
+		p.pass(time.Hour)
+		p.Expect(p.status(job)).To(And(in("m1", be(prism.HealthProgressing)), haveOnly("RolloutStuck", "in m2", "no pod")))
+		p.Expect(p.status(job).Clusters).NotTo(ContainElement(Satisfy(health.FailedForGood)))
+
+		p.setStatus(job, applied("Healthy", `status: {succeeded: 1, conditions: [{type: Complete, status: "True"}]}`), "m1", "m2")
+		p.Expect(p.status(job)).To(And(be(prism.HealthHealthy), beQuiet()))
+		p.setStatus(job, applied("Healthy", `status: {conditions: [{type: Failed, status: "True", reason: BackoffLimitExceeded}]}`), "m1")
+		p.Expect(p.status(job)).To(And(in("m1", Satisfy(health.FailedForGood)), haveOnly("Unhealthy", "BackoffLimitExceeded")))
+	})
+}
+
 func TestEachCountOfReplicasHasItsName(t *testing.T) {
 	running(t, "resourcetemplate.karmada.io/retain-replicas: 'true'", func(p *plane) {
 		p.apply(override("/spec/replicas", "5"))
+		p.sync(web, "m1")
+		p.Expect(p.status(web)).To(be(prism.HealthHealthy), "retained replicas change nothing in the member")
 		p.setStatus(web, pods(2, 9, 9, 9), "m1")
 		p.Expect(p.status(web)).To(And(be(prism.HealthHealthy),
 			in("m1", count("Replicas", 3), count("ManifestReplicas", 5), count("ReportedReplicas", 9)),

@@ -6,6 +6,7 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -13,67 +14,76 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-const (
-	// reportWait is for a report that should come. It does not if the change means nothing to the member.
-	// It is longer than Karmada takes to notice that a cluster is gone.
-	reportWait = 90 * time.Second
-	// refusalWait is for a change that only a refusal would answer.
-	refusalWait = 3 * time.Second
-	// longestRetry is the most that Karmada pauses between two attempts to apply a Work.
-	longestRetry = 1000 * time.Second
-)
+// reportWait is how long a member counts as on its way without a word. It is longer than Karmada takes to notice
+// that a cluster is gone. What follows is never Healthy.
+const reportWait = 90 * time.Second
 
-// judge gives the health of a Work that the member has applied, now or earlier.
-func (x *reading) judge(work *state.Work, cluster *state.Cluster) verdict {
+// judge gives the health of a Work that is as it should be, and that the member has not refused.
+func (x *reading) judge(work *state.Work, cluster *state.Cluster, evidence state.Evidence) verdict {
 	exchange := &work.Exchange
-	report := &exchange.Report
-	if report.Verdict == "" {
-		return progressing("the member has not reported on it yet")
+	if evidence == state.Answered && exchange.Report.Verdict != "" {
+		return x.judgeReport(work)
 	}
-	if exchange.History.Unanswered {
-		if x.awaitsRetry(exchange.SentAt, cluster) {
-			return progressing("it changed while the cluster was not ready, and Karmada may not have tried again yet")
-		}
-		wait := refusalWait
-		if exchange.History.DueGeneration > 0 {
-			wait = reportWait
-		}
-		if x.before(exchange.SentAt, wait) {
-			return progressing("the member has not reported on this manifest yet")
-		}
+	waiting := x.before(max(exchange.History.SentAt, cluster.Ready().LastTransitionTime.Unix()), reportWait)
+	switch {
+	case work.Applied != metav1.ConditionTrue || exchange.OldTemplate():
+		return x.owed(work, waiting, "the member has not taken this manifest")
+	case exchange.Report.Verdict == "":
+		return x.owed(work, waiting, "the member has not reported on it")
 	}
-	v := x.judgeReport(work)
-	if v.health == prism.HealthHealthy && exchange.History.Unanswered {
-		v.message = "assumes that the member took the last change, as it has not refused it"
+	// Karmada drops Events under load and they expire, so their lack is no finding.
+	lack := "no record shows that the member took this manifest"
+	if evidence == state.Taken {
+		lack = "the member took this manifest, and its last report is from before"
 	}
-	return v
+	if waiting {
+		// What may be old raises no finding yet.
+		aside := *x
+		aside.findings = finding.ByCluster{}
+		last := aside.judgeReport(work)
+		x.recheck = aside.recheck
+		return verdict{prism.HealthProgressing, lack, last.health}
+	}
+	last := x.judgeReport(work)
+	if last.health == prism.HealthUnhealthy {
+		return verdict{last.health, last.message, last.health}
+	}
+	return verdict{prism.HealthUnknown, lack, last.health}
 }
 
-// awaitsRetry is true of a manifest that was sent during an outage. Karmada doubles
-// its pause after each attempt, so the pause is at most as long as all before it.
-func (x *reading) awaitsRetry(sentAt int64, cluster *state.Cluster) bool {
-	back := cluster.Ready().LastTransitionTime.Unix()
-	if cluster.DownAt == 0 || sentAt < cluster.DownAt || sentAt > back {
-		return false
+// owed is for a word that Karmada would have put in the Work's status.
+func (x *reading) owed(work *state.Work, waiting bool, lack string) verdict {
+	if waiting {
+		return progressing(lack + " yet")
 	}
-	return x.before(back, min(time.Duration(back-sentAt)*time.Second, longestRetry)+refusalWait)
+	// Karmada collects no status for a Work that was written by hand.
+	if work.BindingID() != "" {
+		x.findings.Add(work.Cluster, finding.MemberSilent.On(x.Template),
+			"{object} was sent to {clusters} over 90 seconds ago, and %s. Check that its API server answers, and that Karmada's "+
+				"controller manager runs, or for a Pull cluster its karmada-agent. After an outage, Karmada can take 17 minutes to try again.", lack)
+	}
+	return unknown(lack)
 }
 
 func (x *reading) judgeReport(work *state.Work) verdict {
 	report := &work.Exchange.Report
 	switch {
+	case report.Verdict == "":
+		return progressing("the member has not reported on it yet")
 	case report.Verdict == workv1alpha1.ResourceUnknown:
-		return verdict{prism.HealthUnknown, "the health interpreter failed: the Work's Event InterpretHealthFailed has the cause"}
+		return unknown("the health interpreter failed: the Work's Event InterpretHealthFailed has the cause")
 	case report.Verdict != workv1alpha1.ResourceHealthy, oldPodsRemain(work), unobserved(work):
 		return x.unready(work)
 	}
-	if x.classOf(work) == unjudged {
-		if report.Failed && work.Identity.Group == "batch" {
-			return x.unhealthy(work, finding.Unhealthy, "it has failed"+because(report))
-		}
-		return verdict{prism.HealthUnchecked, "no interpreter judges the status of this kind"}
+	switch class := x.classOf(work); {
+	case class != judged && work.Identity.GroupKind() == jobKind:
+		return x.judgeJob(work)
+	case class != unjudged:
+		return verdict{health: prism.HealthHealthy}
+	case report.Failed || report.NotReady:
+		return x.unready(work)
 	}
-	return verdict{health: prism.HealthHealthy}
+	return verdict{health: prism.HealthUnchecked, message: "no interpreter judges the status of this kind"}
 }
 
 // class says what Karmada's "Healthy" is worth for a kind.

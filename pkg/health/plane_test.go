@@ -68,6 +68,8 @@ type plane struct {
 	simulation    *simulate.Simulation
 	works         map[state.Key]*served
 	evaluations   int
+	// version is the last resource version of a Work or an Event.
+	version int
 }
 
 // served is what the API server adds to a Work's spec.
@@ -75,6 +77,10 @@ type served struct {
 	work           *state.Work
 	status         any
 	sent, reported time.Time
+	version        int
+	// event is the Work's SyncSucceed, nil once it has expired. It is of so many syncs, and names the Work at the first.
+	event        *state.SyncEvent
+	syncs, named int
 }
 
 // scenario runs a test on a clock that only time.Sleep moves.
@@ -153,9 +159,11 @@ func (p *plane) mirror() {
 				p.works[work.Key] = s
 			}
 			if s.work == nil || s.work.Manifest != work.Manifest {
-				s.sent = time.Now()
+				s.sent, s.version = time.Now(), p.nextVersion()
 			}
-			s.work = work
+			if s.work = work; s.event != nil {
+				p.live.Update(func(store *state.Store) { store.NoteSync(s.event) })
+			}
 			_, object = p.decode(string(p.encode(s)))
 		}
 		p.put(object)
@@ -182,24 +190,65 @@ func (p *plane) encode(s *served) []byte {
 		written = append(written, map[string]any{"time": s.reported.Format(time.RFC3339), "subresource": "status"})
 	}
 	object["status"], object["metadata"].(map[string]any)["managedFields"] = s.status, written
+	object["metadata"].(map[string]any)["resourceVersion"] = fmt.Sprint(s.version)
 	raw, err = json.Marshal(object)
 	p.Expect(err).NotTo(HaveOccurred())
 	return raw
 }
 
-// withStatus returns a Work with a status, given as YAML. CURRENT in it stands for the template's generation.
-func (p *plane) withStatus(key state.Key, cluster, status string) []byte {
+func (p *plane) nextVersion() int {
+	p.version++
+	return p.version
+}
+
+func (p *plane) work(key state.Key, cluster string) *served {
 	for _, s := range p.works {
 		if s.work.Identity == key && s.work.Cluster == cluster {
-			s.status, s.reported = nil, time.Now()
-			generation := s.work.ManifestMeta().Annotations.Get("resourcetemplate.karmada.io/generation")
-			status = strings.ReplaceAll(status, "CURRENT", generation)
-			p.Expect(yaml.Unmarshal([]byte(status), &s.status)).To(Succeed())
-			return p.encode(s)
+			return s
 		}
 	}
 	p.t.Fatalf("%s has no Work in %s", key, cluster)
 	return nil
+}
+
+// withStatus returns a Work with a status, given as YAML. CURRENT in it stands for the template's generation.
+func (p *plane) withStatus(key state.Key, cluster, status string) []byte {
+	s := p.work(key, cluster)
+	s.status, s.reported, s.version = nil, time.Now(), p.nextVersion()
+	generation := s.work.ManifestMeta().Annotations.Get("resourcetemplate.karmada.io/generation")
+	p.Expect(yaml.Unmarshal([]byte(strings.ReplaceAll(status, "CURRENT", generation)), &s.status)).To(Succeed())
+	return p.encode(s)
+}
+
+// sync records that members took their Works just now.
+func (p *plane) sync(key state.Key, clusters ...string) {
+	for _, name := range clusters {
+		p.record(p.work(key, name), time.Now())
+	}
+}
+
+// record writes the Event of a sync as client-go's recorder does: a repeat changes only its count and time.
+func (p *plane) record(s *served, ended time.Time) {
+	if s.syncs++; s.syncs == 1 {
+		s.named = s.version
+	}
+	event, err := state.DecodeSync(fmt.Sprintf(`{"metadata":{"namespace":%q,"name":"e","resourceVersion":"%d","managedFields":[{"time":%q}]},
+  "involvedObject":{"name":%q,"resourceVersion":"%d"},"count":%d,"lastTimestamp":%q}`,
+		s.work.Namespace, p.nextVersion(), time.Now().Format(time.RFC3339), s.work.Name, s.named, s.syncs, ended.Format(time.RFC3339)))
+	p.Expect(err).NotTo(HaveOccurred())
+	s.event = event.(*state.SyncEvent)
+	p.live.Update(func(store *state.Store) { store.NoteSync(s.event) })
+}
+
+// expire lets an hour go by, and the Events with it.
+func (p *plane) expire() {
+	p.pass(time.Hour)
+	for _, s := range p.works {
+		if event := s.event; event != nil {
+			s.event = nil
+			p.live.Update(func(store *state.Store) { store.ExpireSync(event) })
+		}
+	}
 }
 
 func (p *plane) setStatus(key state.Key, status string, clusters ...string) {

@@ -62,6 +62,9 @@ func (x *reading) unready(work *state.Work) verdict {
 		return stuck(updated(work))
 	}
 	reason, how := finding.Unhealthy, "Karmada's interpreter judges it unhealthy"+because(report)
+	if report.Verdict == "Healthy" {
+		how = "its status says that it is not ready" + because(report)
+	}
 	if report.Ready != state.NoCount && report.Replicas != state.NoCount {
 		reason, how = finding.ReplicasNotReady, fmt.Sprintf("%d of %d replicas are ready", report.Ready, wanted(work))
 		if report.Replicas < wanted(work) {
@@ -69,10 +72,15 @@ func (x *reading) unready(work *state.Work) verdict {
 		}
 	}
 	wait := min(startWait+startDelay(spec), deadline)
+	if x.classOf(work) != judged {
+		wait = deadline
+	}
 	if lack, provisioned := provisions[work.Identity.GroupKind().String()]; provisioned {
 		wait, how = provisionWait, lack
 	}
-	if !history.WasHealthy && x.before(history.ProgressAt, wait) {
+	// Karmada calls a kind that nothing judges healthy from the start.
+	fell := history.WasHealthy && x.classOf(work) == judged
+	if !fell && x.before(history.ProgressAt, wait) {
 		return progressing(how)
 	}
 	return x.unhealthy(work, reason, how)
@@ -149,5 +157,5 @@ func (x *reading) unhealthy(work *state.Work, reason finding.Reason, how string)
 	x.findings.Add(work.Cluster, reason.On(x.Template),
 		"{object} is unhealthy in {clusters}: %s. %s. Start with: karmadactl describe %s --operation-scope=members --cluster={firstCluster}",
 		how, next, object)
-	return verdict{prism.HealthUnhealthy, how}
+	return verdict{health: prism.HealthUnhealthy, message: how}
 }

@@ -80,7 +80,11 @@ func (c collection) withType(raw string) string {
 }
 
 func (c collection) decode(raw string) *item {
-	object, err := state.DecodeText(raw)
+	decode := state.DecodeText
+	if c.kind.GroupKind == state.SyncKind {
+		decode = state.DecodeSync
+	}
+	object, err := decode(raw)
 	if err != nil {
 		i := c.identify(raw)
 		i.err = err

@@ -40,8 +40,9 @@ type feed struct {
 	deliver func(change)
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
-	known     map[state.Key]string
-	failures  int
+	// known is nil in a feed that delivers every list whole, and does not tell what a list has lost.
+	known    map[state.Key]string
+	failures int
 
 	// listing is held during a list, which a reflector runs on another goroutine and may abandon.
 	listing sync.Mutex
@@ -98,7 +99,9 @@ func (f *feed) take(c *change, i *item) {
 	if version, ok := f.known[i.key]; ok && version != "" && version == i.ResourceVersion {
 		return
 	}
-	f.known[i.key] = i.ResourceVersion
+	if f.known != nil {
+		f.known[i.key] = i.ResourceVersion
+	}
 	if i.err != nil {
 		klog.ErrorS(nil, "Ignoring a version of an object that does not decode",
 			"object", i.key.String(), "cause", redact.Error(i.key, i.err.Error()))

@@ -82,7 +82,11 @@ func (p *Partial) start(r state.Range) *follower {
 	})
 	f.feed.namespace, f.feed.labelSelector, f.feed.fieldSelector = r.Namespace, r.Label, whole.fieldSelector
 	if r.Name != "" {
-		byName := fields.OneTermEqualSelector("metadata.name", r.Name).String()
+		field := "metadata.name"
+		if r.GroupKind() == state.SyncKind {
+			field = "involvedObject.name"
+		}
+		byName := fields.OneTermEqualSelector(field, r.Name).String()
 		f.feed.fieldSelector = strings.TrimSuffix(byName+","+whole.fieldSelector, ",")
 	}
 	f.feed.onListed = func() { p.listed.Add(1) }
@@ -105,8 +109,11 @@ func (p *Partial) wholeFeed(kind schema.GroupKind) *feed {
 	if i := slices.IndexFunc(p.source.inputs, func(f *feed) bool { return f.kind.GroupKind == kind }); i >= 0 {
 		return p.source.inputs[i]
 	}
-	if kind == state.EventKind {
+	switch kind {
+	case state.EventKind:
 		return p.source.warningFeed()
+	case state.SyncKind:
+		return p.source.syncs
 	}
 	return p.source.newFeed(p.kinds[kind], func(c change) { p.source.update(c.apply) })
 }

@@ -156,7 +156,7 @@ func (p *Partial) follow(ranges []state.Range) (awaited []*follower, err error) 
 		_, served := p.kinds[kind]
 		_, isInput := karmada.InputKindOf(kind)
 		switch f := p.followerOf(r); {
-		case f == nil && (served || isInput):
+		case f == nil && (served || isInput || kind == state.SyncKind):
 			if wanted[kind] == nil {
 				wanted[kind] = sets.New[state.Range]()
 			}

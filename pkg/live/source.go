@@ -41,6 +41,8 @@ type Source struct {
 	interpreter *interpret.Live
 	// inputs are the feeds without which no answer is right.
 	inputs []*feed
+	// syncs is waited for like a kind of templates, lest members seem not to have taken their Works.
+	syncs *feed
 	// unknownAfter is how long a kind may stay unreadable before it counts as unknown.
 	unknownAfter time.Duration
 
@@ -90,7 +92,7 @@ func New(config *rest.Config, update func(func(*state.Store))) (*Source, error) 
 		kinds: map[schema.GroupKind]*servedKind{}, nudges: make(chan struct{}, 1),
 	}
 	s.interpreter = interpret.NewLive(update, s.service)
-	s.inputs = s.inputFeeds()
+	s.inputs, s.syncs = s.inputFeeds(), s.syncFeed()
 	return s, nil
 }
 
@@ -101,6 +103,7 @@ func (s *Source) Run(ctx context.Context) {
 		s.running.Go(func() { f.run(ctx) })
 	}
 	s.running.Go(func() { s.warningFeed().run(ctx) })
+	s.running.Go(func() { s.syncs.run(ctx) })
 	s.running.Go(func() { wait.UntilWithContext(ctx, s.probe, probeInterval) })
 	s.followDiscovery(ctx)
 	s.running.Wait()
@@ -129,7 +132,7 @@ func (s *Source) awaitSync(ctx context.Context, templates []*feed) {
 	}
 	deadline := time.Now().Add(2 * s.unknownAfter)
 	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
-		loading := time.Now().Before(deadline) && slices.ContainsFunc(templates, (*feed).loading)
+		loading := time.Now().Before(deadline) && (s.syncs.loading() || slices.ContainsFunc(templates, (*feed).loading))
 		s.synced.Store(!loading)
 		return !loading, nil
 	})

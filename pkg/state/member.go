@@ -22,7 +22,9 @@ type Exchange struct {
 	Report             Report
 	// SentAt and ReportedAt are the last writes of the Work's spec and status.
 	SentAt, ReportedAt int64
-	History            History
+	// AppliedAt is when the condition Applied turned true, by the clock of whoever applied the Work.
+	AppliedAt int64
+	History   History
 }
 
 // Report is what Karmada collected about the object in a member.
@@ -37,8 +39,10 @@ type Report struct {
 	// Replicas, Ready and Updated count pods. Each may be NoCount.
 	Replicas, Ready, Updated int32
 	HasStatus                bool
-	// Failed is set if the status has a true condition Failed.
-	Failed bool
+	// Failed and Complete are set by true conditions of those names, and NotReady by a false Ready or a true Stalled.
+	Failed, Complete, NotReady bool
+	// HadPods is set if a Job's status counts any pod, running or ended.
+	HadPods bool
 }
 
 // MemberGeneration returns the newest generation that the report shows, or 0.
@@ -50,6 +54,9 @@ func decodeExchange(identity Key, spec, annotations, status, managedFields strin
 	x := Exchange{Replicas: count(gjson.Get(spec, "replicas"))}
 	x.TemplateGeneration = gjson.Get(annotations, generationPath).Int()
 	x.Report = decodeReport(identity, gjson.Get(status, "manifestStatuses.0"))
+	if applied := gjson.Get(status, `conditions.#(type=="`+workv1alpha1.WorkApplied+`")`); applied.Get("status").Str == "True" {
+		x.AppliedAt = max(applied.Get("lastTransitionTime").Time().Unix(), 0)
+	}
 	gjson.Parse(managedFields).ForEach(func(_, entry gjson.Result) bool {
 		at, err := time.Parse(time.RFC3339, entry.Get("time").Str)
 		switch {
@@ -90,7 +97,8 @@ func decodeReport(identity Key, collected gjson.Result) Report {
 			r.Updated = NoCount
 		}
 	}
-	r.Cause, r.Failed = causeIn(status)
+	r.HadPods = identity.Group == "batch" && number("active").Int()+number("succeeded").Int()+number("failed").Int() > 0
+	r.readConditions(status)
 	return r
 }
 
@@ -105,21 +113,25 @@ func count(value gjson.Result) int32 {
 // reasonShape admits a code, and no free text, which could quote the object's content.
 var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
 
-func causeIn(status document) (cause string, failed bool) {
-	cause = gjson.Get(status.get("containerStatuses"), "#(state.waiting).state.waiting.reason").Str
+func (r *Report) readConditions(status document) {
+	cause := gjson.Get(status.get("containerStatuses"), "#(state.waiting).state.waiting.reason").Str
 	gjson.Parse(status.get("conditions")).ForEach(func(_, condition gjson.Result) bool {
+		reason := condition.Get("reason").Str
 		switch condition.Get("type").Str + "=" + condition.Get("status").Str {
+		case "Complete=True":
+			r.Complete = true
 		case "Failed=True":
-			cause, failed = condition.Get("reason").Str, true
-		case "Ready=False", "Available=False", "PodScheduled=False", "Stalled=True", "Degraded=True":
-			cause = cmp.Or(cause, condition.Get("reason").Str)
+			cause, r.Failed = reason, true
+		case "Ready=False", "Stalled=True":
+			cause, r.NotReady = cmp.Or(cause, reason), true
+		case "Available=False", "PodScheduled=False", "Degraded=True":
+			cause = cmp.Or(cause, reason)
 		}
 		return true
 	})
-	if !reasonShape.MatchString(cause) {
-		return "", failed
+	if reasonShape.MatchString(cause) {
+		r.Cause = shared(cause)
 	}
-	return shared(cause), failed
 }
 
 // Latest returns the newest version of one of a template's Works, or work itself if it is

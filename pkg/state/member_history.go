@@ -6,6 +6,7 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -16,15 +17,24 @@ const ClimbGap = 2 * time.Minute
 // History is what only the order of a Work's versions can tell. A Work's status
 // does not say which version of its spec it is about.
 type History struct {
-	// DueGeneration is the one that the member's object should reach by taking the manifest, or 0.
-	DueGeneration int64
-	// ProgressAt is when the member last got further with this manifest.
-	ProgressAt int64
+	// SentAt is when the manifest was written, and ProgressAt when the member last got further with it.
+	SentAt, ProgressAt int64
 	// Climb is the member's generation rising while the manifest stays the same.
 	Climb Climb
+	// sentVersion is the first resource version at which the Work was seen with this manifest.
+	sentVersion uint64
+	// By taking the manifest, the member's object should go from fromGeneration to dueGeneration, which is else 0.
+	// It stops short if Karmada sends several changes as one.
+	fromGeneration, dueGeneration int64
 	// furthest is the most pods that were updated and ready, added up.
 	furthest int32
-	// Unanswered is set while the report may be about an earlier manifest.
+	// exact is set if sentVersion is that of the very write, and not of a later status.
+	exact bool
+	// moves is set if this very change raises the member's generation.
+	moves bool
+	// accepted is set if the condition Applied turned true after the manifest was written.
+	accepted bool
+	// Unanswered is set while the Work alone does not show that its report is about this manifest.
 	Unanswered bool
 	// WasHealthy is set if this generation of the member's object has been healthy.
 	WasHealthy bool
@@ -42,23 +52,38 @@ func (x *Exchange) OldTemplate() bool {
 func historyOf(before, after *Work) History {
 	x := &after.Exchange
 	var h History
+	var news bool
 	switch {
 	case before == nil || before.UID != after.UID:
-		h = History{Unanswered: x.ReportedAt < x.SentAt, ProgressAt: max(x.SentAt, x.ReportedAt)}
-		if h.Unanswered && x.Report.MemberGeneration() > 0 {
-			h.DueGeneration = x.Report.MemberGeneration() + 1
-		}
+		h, news = firstSeen(after), x.ReportedAt >= x.SentAt
 	case before.Manifest != after.Manifest || before.Suspended && !after.Suspended:
 		h = sent(before, after)
 	default:
 		h = before.Exchange.History
-		if before.Exchange.Report != x.Report || before.Exchange.ReportedAt != x.ReportedAt {
+		h.accepted = h.accepted || before.Applied != metav1.ConditionTrue && after.Applied == metav1.ConditionTrue
+		if news = before.Exchange.Report != x.Report; news {
 			h = h.reported(&before.Exchange.Report, x)
 		}
 	}
-	if !h.Unanswered && !x.OldTemplate() {
+	// The condition's own time is by another clock, so the API server's must agree.
+	h.accepted = h.accepted || min(x.AppliedAt, x.ReportedAt) > h.SentAt
+	mayAnswer := news && (h.dueGeneration == 0 || x.Report.MemberGeneration() > h.fromGeneration)
+	if (!h.Unanswered || mayAnswer) && !x.OldTemplate() {
 		h.WasHealthy = h.WasHealthy || x.Report.Verdict == workv1alpha1.ResourceHealthy && x.Report.settled()
 		h.furthest = max(h.furthest, x.Report.Updated+x.Report.Ready)
+	}
+	return h
+}
+
+// firstSeen starts the history of a Work from its own times. At its first generation, it has had no other manifest.
+func firstSeen(work *Work) History {
+	x := &work.Exchange
+	h := History{
+		SentAt: x.SentAt, ProgressAt: max(x.SentAt, x.ReportedAt), sentVersion: Version(work.ResourceVersion),
+		exact: x.ReportedAt < x.SentAt, Unanswered: work.Generation > 1,
+	}
+	if generation := x.Report.MemberGeneration(); h.Unanswered && h.exact && generation > 0 {
+		h.moves, h.fromGeneration, h.dueGeneration = true, generation, generation+1
 	}
 	return h
 }
@@ -70,24 +95,38 @@ func (r *Report) settled() bool { return r.Updated == NoCount || r.Replicas <= r
 func sent(before, after *Work) History {
 	x := &after.Exchange
 	// A new generation of the template shows in the report by itself.
-	tracked := x.Report.TemplateGeneration > 0 && before.Exchange.TemplateGeneration != x.TemplateGeneration
-	h := History{Unanswered: !tracked, ProgressAt: x.SentAt, DueGeneration: before.Exchange.History.DueGeneration}
+	tracked := x.Report.TemplateGeneration > 0 && x.TemplateGeneration > 0 && before.Exchange.TemplateGeneration != x.TemplateGeneration
+	earlier := &before.Exchange.History
+	h := History{
+		SentAt: x.SentAt, ProgressAt: x.SentAt, sentVersion: Version(after.ResourceVersion), exact: true, Unanswered: !tracked,
+		fromGeneration: earlier.fromGeneration, dueGeneration: earlier.dueGeneration,
+	}
 	if generation := before.Exchange.Report.MemberGeneration(); generation > 0 && (tracked || !sameBody(before, after)) {
-		h.DueGeneration = max(h.DueGeneration, generation) + 1
+		h.moves, h.fromGeneration, h.dueGeneration = true, generation, max(h.dueGeneration, generation)+1
 	}
 	return h
 }
 
-// sameBody reports whether two manifests differ at most in their metadata, which moves no generation.
+// sameBody reports whether two manifests differ at most in what moves no generation: their metadata, and replicas
+// that Karmada leaves to the member.
 func sameBody(a, b *Work) bool {
-	return slices.Equal(split(a.Manifest.Text()).without("metadata"), split(b.Manifest.Text()).without("metadata"))
+	first, second := split(a.Manifest.Text()).without("metadata"), split(b.Manifest.Text()).without("metadata")
+	if b.RetainsReplicas() && slices.Equal(split(first.get("spec")).without("replicas"), split(second.get("spec")).without("replicas")) {
+		first, second = first.without("spec"), second.without("spec")
+	}
+	return slices.Equal(first, second)
+}
+
+// RetainsReplicas reports whether the manifest asks Karmada to leave its replicas to the member.
+func (w *Work) RetainsReplicas() bool {
+	return w.ManifestMeta().Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue
 }
 
 // reported takes in a new report on the same manifest.
 func (h History) reported(before *Report, x *Exchange) History {
 	now := &x.Report
 	from, to := before.MemberGeneration(), now.MemberGeneration()
-	if steps := to - max(from, h.DueGeneration); from > 0 && steps > 0 {
+	if steps := to - max(from, h.dueGeneration); from > 0 && steps > 0 {
 		if x.ReportedAt-h.Climb.Last > int64(ClimbGap.Seconds()) {
 			h.Climb = Climb{Since: x.ReportedAt}
 		}
@@ -96,14 +135,15 @@ func (h History) reported(before *Report, x *Exchange) History {
 	if from != to {
 		h.WasHealthy, h.furthest = false, 0
 	}
-	if from != to || before.Verdict == "" || before.ObservedGeneration != now.ObservedGeneration || now.Updated+now.Ready > h.furthest {
+	if from != to || before.Verdict == "" || before.ObservedGeneration != now.ObservedGeneration || before.HadPods != now.HadPods ||
+		now.Updated+now.Ready > h.furthest {
 		h.ProgressAt = x.ReportedAt
 	}
-	if to == 0 || to >= h.DueGeneration {
+	if h.moves && to >= h.dueGeneration {
 		h.Unanswered = false
 	}
 	if !h.Unanswered && !x.OldTemplate() {
-		h.DueGeneration = 0
+		h.dueGeneration = 0
 	}
 	return h
 }
@@ -111,19 +151,6 @@ func (h History) reported(before *Report, x *Exchange) History {
 // Ready returns the Cluster's Ready condition, nil if it has none.
 func (c *Cluster) Ready() *metav1.Condition {
 	return meta.FindStatusCondition(c.Object.Status.Conditions, clusterv1alpha1.ClusterConditionReady)
-}
-
-// downAt returns when a Cluster's last outage began, going by the version before, which may be nil.
-func downAt(before, after *Cluster) int64 {
-	if ready := after.Ready(); ready != nil && ready.Status != metav1.ConditionTrue {
-		if before == nil || before.Ready() == nil || before.Ready().Status == metav1.ConditionTrue {
-			return ready.LastTransitionTime.Unix()
-		}
-	}
-	if before == nil {
-		return 0
-	}
-	return before.DownAt
 }
 
 // lastSent returns the version of a suspended Work that its member still has, nil if that is unknown.

@@ -88,8 +88,6 @@ type Policy struct {
 type Cluster struct {
 	Meta
 	Object *clusterv1alpha1.Cluster
-	// DownAt is when the last outage that the store saw began, in Unix seconds, or 0.
-	DownAt int64
 }
 
 // Binding is a ResourceBinding or a ClusterResourceBinding.

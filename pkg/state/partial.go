@@ -180,6 +180,9 @@ func (s *Store) listable(name schema.GroupKind) (Kind, bool) {
 	if input, ok := karmada.InputKindOf(name); ok {
 		return Kind{GroupKind: name, Resource: input.Resource, Namespaced: input.Namespaced}, true
 	}
+	if name == SyncKind {
+		name = EventKind
+	}
 	kind, served := s.kinds[name]
 	return kind, kind.Synced || served && name == EventKind
 }

@@ -31,6 +31,8 @@ type Store struct {
 	policies cow.Map[Topic, []int32]
 	// demand adds up what the bindings ask of each cluster.
 	demand cow.Map[demandKey, int64]
+	// syncs holds the last sync of each Work, by its syncID.
+	syncs cow.Map[Topic, lastSync]
 	// lastVersion is the highest resource version that any object has had.
 	lastVersion uint64
 
@@ -68,7 +70,7 @@ func (s *Store) Clone() *Store {
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
 		policies: s.policies.Clone(), demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
-		unread: s.unread, assumesClusters: s.assumesClusters,
+		unread: s.unread, assumesClusters: s.assumesClusters, syncs: s.syncs.Clone(),
 	}
 }
 
@@ -116,6 +118,7 @@ func (s *Store) Delete(key Key) {
 		s.replace(id, nil)
 		s.ids.Delete(key)
 		s.objects.Remove(id)
+		s.syncs.Delete(syncID(key))
 	}
 }
 
@@ -274,11 +277,6 @@ func withHistory(old, object Object) Object {
 		before, _ := old.(*Work)
 		w.Exchange.History, w.LastSent = historyOf(before, o), lastSent(before, o)
 		return &w
-	case *Cluster:
-		c := *o
-		before, _ := old.(*Cluster)
-		c.DownAt = downAt(before, o)
-		return &c
 	}
 	return object
 }

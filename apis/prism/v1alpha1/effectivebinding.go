@@ -250,11 +250,19 @@ type TargetCluster struct {
 	// HealthMessage says what the health rests on.
 	// +optional
 	HealthMessage string `json:"healthMessage,omitempty"`
+	// UnconfirmedHealth is set while no record shows that the member's last report is
+	// about this manifest. It is the health by that report.
+	// +optional
+	UnconfirmedHealth Health `json:"unconfirmedHealth,omitempty"`
+	// UnconfirmedGeneration is the generation of the member's object in that report,
+	// if it names one.
+	// +optional
+	UnconfirmedGeneration int64 `json:"unconfirmedGeneration,omitempty"`
 	// Overrides are the rules applied for this cluster, in order.
 	// +optional
 	// +listType=atomic
 	Overrides []AppliedOverride `json:"overrides,omitempty"`
-	// Work is Applied, Rendered (no word from the member yet), ApplyFailed,
+	// Work is Applied, Rendered (nothing shows that the member took it), ApplyFailed,
 	// RenderFailed, Missing, Outdated (a change is on its way), Drifted, Held
 	// (Karmada leaves it as it is on purpose), Suspended, Evicting, Removing or
 	// Unknown.

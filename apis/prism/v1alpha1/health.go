@@ -24,7 +24,7 @@ const (
 	HealthProgressing Health = "Progressing"
 	// HealthUnchecked means applied, and of a kind whose status no interpreter judges.
 	HealthUnchecked Health = "Unchecked"
-	// HealthHealthy means applied and judged healthy, or applied and of a kind with no status.
+	// HealthHealthy means applied, and judged healthy, or a Job that is complete, or of a kind with no status.
 	HealthHealthy Health = "Healthy"
 )
 

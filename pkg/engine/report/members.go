@@ -38,6 +38,7 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 	for i, c := range in.Reports.Copies {
 		cluster := &s.Clusters[i]
 		cluster.Work, cluster.Message, cluster.Health, cluster.HealthMessage = c.Work, c.Err, c.Health, c.Message
+		cluster.UnconfirmedHealth, cluster.UnconfirmedGeneration = c.Unconfirmed, c.UnconfirmedGeneration
 		cluster.ReportedReplicas, cluster.ReadyReplicas = countOf(c.Replicas, cluster.ReportedReplicas), countOf(c.Ready, cluster.ReadyReplicas)
 		if c.Work == prism.WorkApplyFailed {
 			standing = standing.atLeast(prism.StateFailed)
@@ -124,6 +125,7 @@ func WithoutHealth(view *prism.EffectiveBinding) *prism.EffectiveBinding {
 	for i := range s.Clusters {
 		c := &s.Clusters[i]
 		c.Health, c.HealthMessage, c.ReportedReplicas, c.ReadyReplicas = "", "", nil, nil
+		c.UnconfirmedHealth, c.UnconfirmedGeneration = "", 0
 	}
 	s.Conditions = slices.DeleteFunc(slices.Clone(s.Conditions), func(c metav1.Condition) bool { return c.Type == prism.ConditionHealthy })
 	if s.Findings = slices.DeleteFunc(slices.Clone(s.Findings), finding.OnHealth); len(s.Findings) == 0 {

@@ -116,6 +116,9 @@ func (s standing) conditions(source *state.Meta, copies []works.Copy, clusters [
 		switch {
 		case copies[i].Variant == nil && !copies[i].Unbound():
 		case c.Work == prism.WorkApplied || applied.Status == metav1.ConditionFalse:
+		case c.UnconfirmedHealth != "" && c.Health != prism.HealthProgressing:
+			applied.Status, applied.Reason = metav1.ConditionUnknown, string(prism.GapNoEvidence)
+			applied.Message = "no record shows that " + c.Name + " took this manifest"
 		case c.Work != prism.WorkUnknown:
 			applied.Status, applied.Reason, applied.Message = metav1.ConditionFalse, "Work"+string(c.Work), "not applied in "+c.Name
 		case applied.Status == metav1.ConditionTrue:
