@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
-	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/drift"
 )
 
 type driftCommand struct {
 	*source
+	gate          *gate
 	output        *format
 	labels        *string
 	cluster       string
@@ -31,12 +32,12 @@ func newDrift(s *session) *cobra.Command {
 read through Karmada's clusters/proxy, with your own rights. Defaults, status and
 the fields that Karmada retains are not drift.
 
-Exits 0 if all is in sync, 1 if something differs, and 2 if something could not
-be compared.`,
+Exits 0 if all is in sync, 1 if something differs or could not be compared, and
+2 on an error.`,
 		Example: `  kubectl prism drift deploy/nginx
   kubectl prism drift -A --cluster member1`,
 	}
-	d := &driftCommand{source: addLiveSource(s, command), output: addFormat(command), labels: addSelector(command)}
+	d := &driftCommand{source: addLiveSource(s, command), gate: addGate(command), output: addFormat(command), labels: addSelector(command)}
 	for _, name := range []string{"filename", "kustomize", "exclude", "recursive"} {
 		command.Flags().Lookup(name).Hidden = true
 	}
@@ -65,8 +66,8 @@ func (d *driftCommand) run(ctx context.Context, args []string) error {
 	if d.cluster != "" && !answers.HasCluster(ctx, d.cluster) {
 		return fmt.Errorf("there is no cluster named %q", d.cluster)
 	}
-	ctx, gaps := backend.CollectGaps(ctx)
-	views, err := d.views(ctx, answers, objects, namespace, args)
+	ctx, collected := backend.CollectGaps(ctx)
+	views, gaps, err := d.views(ctx, answers, objects, namespace, args)
 	if err != nil {
 		return err
 	}
@@ -75,36 +76,32 @@ func (d *driftCommand) run(ctx context.Context, args []string) error {
 	inView := func(c prism.TargetCluster) bool { return d.cluster == "" || c.Name == d.cluster }
 	backend.Each(views, func(i int, view prism.EffectiveBinding) { perView[i] = checker.Check(ctx, &view, inView) })
 	results := slices.Concat(perView...)
-	switch {
-	case backend.CutOff(gaps()):
-		return errors.New("the Prism server is cut off from Karmada, so its manifests may be old")
-	case len(results) == 0:
+	for i := range views {
+		// An object whose clusters are unknown may be in any.
+		if len(perView[i]) > 0 || views[i].Status.State == prism.StateUnknown {
+			gaps = append(gaps, verdict.OnOutcome(&views[i].Status)...)
+		}
+	}
+	gaps = verdict.Merge(collected(), gaps, drift.Gaps(results))
+	if len(results)+len(gaps) == 0 {
 		return errors.New("there is nothing to compare: no object in view goes to a cluster in view")
-	case checker.ScriptsErr() != nil:
-		d.note(fmt.Sprintf("fields that a custom interpreter retains may show as drift: %v", checker.ScriptsErr()))
 	}
-	if !d.output.printData(d.out, map[string]any{"results": results}) {
-		d.out.Drift(results)
-	}
-	return driftError(results)
-}
-
-func driftError(results []drift.Result) error {
 	counts := drift.Count(results)
-	switch {
-	case counts[drift.Unknown] > 0:
-		return fmt.Errorf("%s could not be compared", display.Count(counts[drift.Unknown], "copy"))
-	case counts[drift.InSync] < len(results):
-		return errFlagged
+	answer := verdict.Of(counts[drift.Drifted]+counts[drift.Missing] > 0, gaps)
+	data := map[string]any{"verdict": answer, "results": append([]drift.Result{}, results...), "gaps": append([]prism.Gap{}, gaps...)}
+	if !d.output.printData(d.out, data) {
+		d.out.Drift(results, gaps)
 	}
-	return nil
+	return d.gate.exit(answer)
 }
 
+// views also returns the gaps of a selector.
 func (d *driftCommand) views(
 	ctx context.Context, answers backend.Backend, objects *backend.Objects, namespace string, args []string,
-) ([]prism.EffectiveBinding, error) {
+) ([]prism.EffectiveBinding, []prism.Gap, error) {
 	if len(args) > 0 {
-		return d.named(ctx, answers, namespace, args)
+		views, err := d.named(ctx, answers, namespace, args)
+		return views, nil, err
 	}
 	views, err := answers.Bindings(ctx, backend.Filter{Namespace: namespace})
 	views = slices.DeleteFunc(views, func(view prism.EffectiveBinding) bool {
@@ -112,12 +109,12 @@ func (d *driftCommand) views(
 		return awaitsAssist(view) || keyOf(view.Spec.Resource).IsNamespace() && view.Status.Binding == nil
 	})
 	if err != nil || *d.labels == "" {
-		return views, err
+		return views, nil, err
 	}
-	selected, err := objects.Select(ctx, answers, backend.Filter{Namespace: namespace, Labels: *d.labels})
+	selected, gaps, err := drift.Select(ctx, answers, objects, backend.Filter{Namespace: namespace, Labels: *d.labels})
 	return slices.DeleteFunc(views, func(view prism.EffectiveBinding) bool {
 		return selected.Found[keyOf(view.Spec.Resource)] == nil
-	}), err
+	}), gaps, err
 }
 
 func (*driftCommand) named(
@@ -136,7 +133,9 @@ func (*driftCommand) named(
 		if err != nil {
 			return nil, err
 		}
-		placed := func(view prism.EffectiveBinding) bool { return len(view.Status.Clusters) > 0 }
+		placed := func(view prism.EffectiveBinding) bool {
+			return len(view.Status.Clusters) > 0 || view.Status.State == prism.StateUnknown
+		}
 		if !slices.ContainsFunc(found, placed) {
 			return nil, t.unplaced(found, "goes to no cluster")
 		}

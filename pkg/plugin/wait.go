@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
@@ -29,6 +30,7 @@ var goals = []string{string(waiting.Healthy), string(waiting.Applied), string(wa
 
 type waitCommand struct {
 	*source
+	gate    *gate
 	labels  *string
 	goal    string
 	timeout time.Duration
@@ -41,20 +43,22 @@ func newWait(s *session) *cobra.Command {
 		Short: "Wait until objects run in every cluster, as they now stand",
 		Long: `Wait until objects are rendered, applied or healthy in every cluster that gets
 them. What members said of an earlier version does not count. A policy stands for
-the objects that it acts on.
+the objects that it acts on. A Job must complete, and an object's dependencies
+must be there too.
 
-Exits 0 once all are there, 1 on a timeout, and 2 on an error.`,
+Exits 0 once all are there, 1 on a timeout, on a failed Job or if Prism could not
+tell, and 2 on an error.`,
 		Example: `  kubectl apply -f app/ && kubectl prism wait -f app/
   kubectl prism wait deploy/nginx --for=applied --timeout=30s
   kubectl prism wait -A -l app.kubernetes.io/instance=shop`,
 	}
-	w := &waitCommand{source: addLiveSource(s, command), labels: addSelector(command)}
+	w := &waitCommand{source: addLiveSource(s, command), gate: addGate(command), labels: addSelector(command)}
 	flags := command.Flags()
 	flags.StringVar(&w.goal, "for", goals[0], "What to wait for: "+strings.Join(goals, ", ")+".")
 	flags.DurationVar(&w.timeout, "timeout", 5*time.Minute, "How long to wait. With 0, check once.")
 	flags.BoolVar(&w.options.AllowUnmatched, "allow-unmatched", false, "Pass over the objects that no policy selects.")
 	flags.BoolVar(&w.options.ReadMembers, "read-members", true,
-		"Where Karmada's reports name no version, read the member's object through clusters/proxy.")
+		"Where no record shows what a member has, read its object through clusters/proxy.")
 	completeFlag(command, "for", cobra.FixedCompletions(goals, cobra.ShellCompDirectiveNoFileComp))
 	command.ValidArgsFunction = w.completeTargets
 	command.RunE = func(command *cobra.Command, args []string) error { return w.run(command.Context(), args) }
@@ -117,8 +121,7 @@ func (w *waitCommand) run(ctx context.Context, args []string) error {
 
 // isLasting reports whether an error is one that no waiting mends.
 func isLasting(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err) ||
-		errors.Is(err, waiting.ErrOldServer)
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err)
 }
 
 func (w *waitCommand) poll(ctx context.Context, waiter *waiting.Waiter) error {
@@ -142,8 +145,14 @@ func (w *waitCommand) poll(ctx context.Context, waiter *waiting.Waiter) error {
 		default:
 			report = latest
 		}
-		if report.Passes() || !time.Now().Before(deadline) {
-			break
+		answer := report.Verdict()
+		over := report.Final() && (answer != prism.VerdictUnknown || w.gate.passes(answer))
+		if over || !time.Now().Before(deadline) {
+			progress.Finish(report, time.Since(began), !over)
+			if err != nil {
+				return err
+			}
+			return w.gate.exit(answer)
 		}
 		progress.Update(report, time.Since(began))
 		// A large selection is checked less often, to spare the servers.
@@ -152,9 +161,4 @@ func (w *waitCommand) poll(ctx context.Context, waiter *waiting.Waiter) error {
 		case <-ctx.Done():
 		}
 	}
-	progress.Finish(report, time.Since(began))
-	if !report.Passes() {
-		return errFlagged
-	}
-	return nil
 }

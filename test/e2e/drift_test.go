@@ -161,12 +161,13 @@ Service NS/web
 		kubectl("create", "clusterrolebinding", ns, "--clusterrole="+ns, "--user="+ns)
 		DeferCleanup(kubectl, "delete", "clusterrole,clusterrolebinding", ns)
 		Eventually(drift).WithArguments("deploy/web", "--as="+ns).
-			Should(pluginExits(2, `\? member1  Unknown\n\s*. +you may not read it there.*2 unknown`))
+			Should(pluginExits(1, `\? member1  Unknown\n\s*. +you may not read it there.*Could not tell \(NotVisible\).*2 unknown`))
+		Expect(drift("deploy/web", "--as="+ns, "--allow-unknown")).To(pluginExits(0, `2 unknown`))
 	})
 
 	It("calls a cluster that cannot be reached unknown", Label("soak"), func() {
 		freezeMember(member2)
-		unknown := pluginExits(2, `\? member2  Unknown\n +cannot reach the cluster.*7 unknown, 0 in sync`)
+		unknown := pluginExits(1, `\? member2  Unknown\n +cannot reach the cluster.*7 unknown, 0 in sync`)
 		Expect(drift("--cluster=member2", "--member-timeout=1s")).To(unknown)
 		killMember(member2)
 		Expect(drift("--cluster=member2")).To(unknown)

@@ -67,7 +67,7 @@ var _ = Describe("Health", Label("health"), Ordered, ContinueOnFailure, func() {
 		clusters := watchClusters(metav1.ListOptions{FieldSelector: "status.ready=False"})
 
 		begin()
-		p.deployInVain(pipelineDeployment("nginx:2"), `✗ Deployment \S+/web  Unknown\n.. member2  Unknown.*not ready`)
+		p.deployInVain(pipelineDeployment("nginx:2"), `\? Deployment \S+/web  Unknown\n.. member2  Unknown.*not ready.*Could not tell \(NoEvidence\)`)
 		Expect(p.wait("0", "deploy/web", "--for=applied")).To(pluginExits(1, `member2  Unknown`))
 		Expect(bindingStatus(p.ns, explainWeb)()).To(And(
 			HaveField("Health", prismv1alpha1.HealthUnknown), explainCluster("member2", prismv1alpha1.WorkUnknown),

@@ -95,7 +95,7 @@ func (p pipeline) deployInVain(text, cause string, args ...string) {
 		outcome := runPluginIn(p.ns, text, "wait", append(args, "-f", "-", "--timeout=1s")...)
 		Expect(outcome.Code).To(Equal(1), outcome.Out+outcome.Err)
 		return outcome
-	}).Should(pluginExits(1, cause+`.*Timed out`))
+	}).Should(pluginExits(1, cause+`.*(Timed out|Could not tell) after`))
 }
 
 // imagesIn returns those of the pods in a member that are not being deleted.

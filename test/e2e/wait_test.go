@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/karmada-io/karmada/pkg/util/names"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -121,17 +122,59 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		}
 	})
 
-	It("does not pass on the previous content of a kind without a generation", Label("soak"), func() {
+	It("waits for a Job to complete, and ends when one fails", func() {
+		applyYAML(p.ns, explainPolicy("PropagationPolicy", "jobs", explainToBoth+", resourceSelectors: [{apiVersion: batch/v1, kind: Job}]"))
+		job := func(name, image, more string) string {
+			return explainObject("batch/v1", "Job", name,
+				`spec: {backoffLimit: 0, template: {spec: {`+more+`restartPolicy: Never, containers: [{name: main, image: "`+image+`"}]}}}`)
+		}
+		p.deploy(job("done", "busybox", ""))
+		p.deployInVain(job("running", controlplane.UnreadyImage, ""), `member1  Progressing\n[^\n]*has not completed`)
+		Expect(p.wait("1m", "job/running", "--for=applied")).To(pluginExits(0, `1 of 1 object applied`))
+		p.deployInVain(job("podless", "busybox", "priorityClassName: absent, "), `member1  Progressing\n[^\n]*has no pod`)
+		applyYAML(p.ns, job("failing", controlplane.CrashingImage, ""))
+		Expect(p.wait("2m", "job/failing")).To(pluginExits(1, `it has failed \(BackoffLimitExceeded\).*Failed after`))
+	})
+
+	It("goes by Karmada's records, which need no right in a member, and never by time", func() {
 		usePrism(full)
-		p.deploy(pipelineSettings("red"))
+		kubectl("create", "role", "ci", "-n", p.ns, "--verb=get", "--resource=deployments,configmaps,effectivebindings")
+		kubectl("create", "rolebinding", "ci", "-n", p.ns, "--role=ci", "--user=ci")
+		applyYAML(p.ns, strings.Replace(pipelinePolicy, "spec:\n", "spec:\n  propagateDeps: true\n", 1))
+		p.deploy(pipelineSettings("red") + strings.Replace(pipelineDeployment("nginx:1"),
+			"{name: web, image", "{name: web, envFrom: [{configMapRef: {name: settings}}], image", 1))
+		expectArrival := func(colour string) {
+			GinkgoHelper()
+			applyYAML(p.ns, pipelineSettings(colour))
+			Expect(p.wait("1m", "deploy/web", "--as=ci")).To(pluginExits(0, `1 of 1 object healthy\.\n$`))
+			for _, member := range plane.Members {
+				Expect(member.Kubectl(ctx, "get", "cm/settings", "-n", p.ns, "-o", "jsonpath={.data.colour}")).To(Equal(colour))
+			}
+		}
+		expectArrival("green")
+		expectArrival("white")
+		withoutHistory := []string{"cm/settings", "--direct", "--read-members=false"}
+		Expect(p.wait("1m", withoutHistory...)).To(pluginExits(0, `1 of 1 object healthy`))
+
 		By("holding Karmada back, so that Prism rewrites the Works and they stay Applied")
 		karmada := plane.Component(controlplane.ControllerManager)
 		DeferCleanup(func() { karmada.Signal(syscall.SIGCONT) })
 		karmada.Signal(syscall.SIGSTOP)
 		p.deployInVain(pipelineSettings("blue"), `member1  differs from its manifest\n.*/data/colour`)
-		Expect(p.wait("0", "cm/settings", "--read-members=false")).To(pluginExits(0, `Note: .* taken on trust`))
+		Expect(p.wait("4s", "deploy/web", "--as=ci")).To(pluginExits(1, `its dependency ConfigMap.*no record shows`))
+		Expect(p.wait("0", withoutHistory...)).To(pluginExits(1, `no record shows`))
+		Expect(bindingStatus(p.ns, "configmap:settings")()).To(HaveField("Health", prismv1alpha1.HealthProgressing))
 		karmada.Signal(syscall.SIGCONT)
-		p.deploy(pipelineSettings("blue"))
+		expectArrival("blue")
+
+		By("letting the Events go, as they do after an hour")
+		for _, member := range plane.Members {
+			kubectl("delete", "events", "-n", "karmada-es-"+member.Name, "--wait=false", "--field-selector=involvedObject.name="+
+				names.GenerateWorkName("ConfigMap", "settings", p.ns))
+		}
+		Expect(p.wait("0", "cm/settings", "--as=ci")).To(pluginExits(0, `1 of 1 object healthy`))
+		Expect(p.wait("0", withoutHistory...)).To(pluginExits(1, `no record shows`))
+		Expect(p.wait("0", "cm/settings", "--direct")).To(pluginExits(0, `1 of 1 object healthy`))
 	})
 
 	It("does not pass while Prism is cut off from Karmada", Label("soak"), func() {
@@ -140,7 +183,12 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		DeferCleanup(prism.Stop, ctx)
 		p.deploy(pipelineSettings("red"))
 		setCut(true)
-		p.deployInVain(pipelineSettings("blue"), `Prism is cut off`, "--read-members=false")
+		applyYAML(p.ns, pipelineSettings("blue"))
+		Eventually(func() pluginOutcome {
+			outcome := p.wait("1s", "cm/settings")
+			Expect(outcome.Code).To(Equal(1), outcome.Out+outcome.Err)
+			return outcome
+		}).Should(pluginExits(1, `Could not tell \(CutOff\)`))
 		setCut(false)
 		p.deploy(pipelineSettings("blue"))
 	})

@@ -8,9 +8,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/plugin/drift"
 )
 
-// Drift writes a tree for each object that is not in sync everywhere, and then the totals. Results of one object
-// must be next to each other.
-func (p *Printer) Drift(results []drift.Result) {
+// Drift writes a tree for each object that is not in sync everywhere, then the gaps and the totals. Results of
+// one object must be next to each other.
+func (p *Printer) Drift(results []drift.Result, gaps []prism.Gap) {
 	var trees []*node
 	var last prism.ObjectReference
 	for _, result := range results {
@@ -35,8 +35,9 @@ func (p *Printer) Drift(results []drift.Result) {
 		p.tree(tree)
 		p.Say("")
 	}
+	p.Gaps(gaps)
 	counts := drift.Count(results)
-	if counts[drift.InSync] == len(results) {
+	if counts[drift.InSync] == len(results) && len(gaps) == 0 {
 		p.line(green.of("No drift"), plain.of(" in "+Count(len(results), "copy")+"."))
 		return
 	}

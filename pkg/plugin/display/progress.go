@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/plugin/waiting"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -41,12 +43,20 @@ func (p *Progress) Update(report waiting.Report, elapsed time.Duration) {
 		p.draw(report, elapsed, width, height)
 		return
 	}
-	if report.Obstacle != "" {
-		p.tell(state.Key{}, elapsed, report.Obstacle)
+	if holdUp := holdUpOf(report); holdUp != "" {
+		p.tell(state.Key{}, elapsed, holdUp)
 	}
 	for _, item := range report.Items {
 		p.tell(item.Key, elapsed, itemLine(item))
 	}
+}
+
+// holdUpOf says what keeps a wait from passing, apart from its items.
+func holdUpOf(report waiting.Report) string {
+	if report.Obstacle == "" && len(report.Unseen) > 0 {
+		return verdict.Describe(report.Unseen[0])
+	}
+	return report.Obstacle
 }
 
 func (p *Progress) tell(about state.Key, elapsed time.Duration, line string) {
@@ -59,8 +69,8 @@ func (p *Progress) tell(about state.Key, elapsed time.Duration, line string) {
 // draw keeps the block inside the screen, since a line that wraps or scrolls away could not be erased.
 func (p *Progress) draw(report waiting.Report, elapsed time.Duration, width, height int) {
 	lines := []span{bold.of(fmt.Sprintf("Waiting for %s: %s", elapsed.Round(time.Second), p.tally(report)))}
-	if report.Obstacle != "" {
-		lines = append(lines, yellow.of(report.Obstacle))
+	if holdUp := holdUpOf(report); holdUp != "" {
+		lines = append(lines, yellow.of(holdUp))
 	}
 	items := slices.Clone(report.Items)
 	slices.SortStableFunc(items, func(a, b waiting.Item) int { return int(a.Standing - b.Standing) })
@@ -85,38 +95,37 @@ func (p *Progress) erase() {
 	p.drawn = 0
 }
 
-// Finish replaces the progress with the outcome. After a timeout, it says what is missing where.
-func (p *Progress) Finish(report waiting.Report, elapsed time.Duration) {
+// Finish replaces the progress with the outcome. Unless that is a pass, it says what is missing where.
+func (p *Progress) Finish(report waiting.Report, elapsed time.Duration, timedOut bool) {
 	p.erase()
 	if len(p.told) > 0 {
 		p.out.Say("")
 	}
-	notes := slices.Clone(report.Assumptions)
+	answer := report.Verdict()
 	for _, item := range report.Items {
-		if report.Passes() || item.Standing == waiting.Behind {
+		if answer == prism.VerdictPass || item.Standing < waiting.Reached {
 			p.out.tree(itemTree(item))
-		}
-		if item.Caveat != "" && !slices.Contains(notes, item.Caveat) {
-			notes = append(notes, item.Caveat)
 		}
 	}
 	if report.Obstacle != "" {
 		p.out.wrapped("", "", yellow.of(report.Obstacle))
 	}
-	elapsed = elapsed.Round(time.Second)
-	if !report.Passes() {
-		p.out.line(red.of("Timed out"), plain.of(fmt.Sprintf(" after %s: %s.", elapsed, p.tally(report))))
-		return
+	p.out.Gaps(report.Gaps())
+	outcome := red.of("Failed")
+	switch {
+	case answer == prism.VerdictPass:
+		outcome = green.of("Done")
+	case answer == prism.VerdictUnknown:
+		outcome = yellow.of(couldNotTell)
+	case timedOut:
+		outcome = red.of("Timed out")
 	}
-	for _, note := range notes {
-		p.out.wrapped("", "", yellow.of("Note: "), plain.of(note))
-	}
-	p.out.line(green.of("Done"), plain.of(fmt.Sprintf(" after %s: %s.", elapsed, p.tally(report))))
+	p.out.line(outcome, plain.of(fmt.Sprintf(" after %s: %s.", elapsed.Round(time.Second), p.tally(report))))
 }
 
 func (p *Progress) tally(report waiting.Report) string {
 	reached, unchecked := report.Count(waiting.Reached), 0
-	total := reached + report.Count(waiting.Behind)
+	total := len(report.Items) - report.Count(waiting.Exempt)
 	if total == 0 {
 		return "nothing is known to be " + string(p.goal)
 	}
@@ -134,8 +143,10 @@ func (p *Progress) tally(report waiting.Report) string {
 
 func markOf(item waiting.Item, behind span) span {
 	switch {
-	case item.Standing == waiting.Behind:
+	case item.Standing <= waiting.Behind:
 		return behind
+	case item.Standing == waiting.Unknown:
+		return yellow.of("? ")
 	case item.Standing == waiting.Exempt:
 		return dim.of("- ")
 	case item.Unchecked:
@@ -146,16 +157,16 @@ func markOf(item waiting.Item, behind span) span {
 
 func itemLine(item waiting.Item) string {
 	parts := []string{item.Key.String() + "  " + item.Summary}
-	for _, gap := range item.Gaps {
-		parts = append(parts, gap.Cluster+": "+gap.Summary)
+	for _, lack := range item.Lacks {
+		parts = append(parts, lack.Cluster+": "+lack.Summary)
 	}
 	return strings.Join(parts, "; ")
 }
 
 func itemTree(item waiting.Item) *node {
 	root := newNode(markOf(item, red.of("✗ ")), bold.of(item.Key.String()), plain.of("  "+item.Summary))
-	for _, gap := range item.Gaps {
-		root.add(plain.of(gap.Cluster + "  " + gap.Summary)).detail = gap.Cause
+	for _, lack := range item.Lacks {
+		root.add(plain.of(lack.Cluster + "  " + lack.Summary)).detail = lack.Cause
 	}
 	for _, f := range item.Findings {
 		root.add(findingLabel(f)...).detail = f.Message

@@ -15,11 +15,11 @@ func waitReport() waiting.Report {
 	return waiting.Report{Items: []waiting.Item{
 		{
 			Key: state.Key{Kind: "Job", Name: "a"}, Standing: waiting.Reached,
-			Summary: "applied", Unchecked: true, Caveat: "Not judged.",
+			Summary: "applied", Unchecked: true,
 		},
 		{
 			Key: state.Key{Kind: "Pod", Name: "b"}, Summary: "Unhealthy",
-			Gaps: []waiting.Gap{{Cluster: "paris", Summary: "0/2\x1b[2J ready", Cause: "It crashes."}},
+			Lacks: []waiting.Lack{{Cluster: "paris", Summary: "0/2\x1b[2J ready", Cause: "It crashes."}},
 		},
 		{Key: state.Key{Kind: "Pod", Name: "c"}, Standing: waiting.Reached, Summary: "healthy"},
 	}}
@@ -32,7 +32,7 @@ func TestProgressInALogTellsEachChangeOnce(t *testing.T) {
 	progress.Update(report, time.Second)
 	report.Items[1] = waiting.Item{Key: report.Items[1].Key, Standing: waiting.Reached, Summary: "healthy"}
 	progress.Update(report, 2*time.Second)
-	progress.Finish(report, 3*time.Second)
+	progress.Finish(report, 3*time.Second, false)
 	NewWithT(t).Expect(out.String()).To(Equal(`   0s  Job a  applied
    0s  Pod b  Unhealthy; paris: 0/2\x1b[2J ready
    0s  Pod c  healthy
@@ -41,7 +41,6 @@ func TestProgressInALogTellsEachChangeOnce(t *testing.T) {
 ~ Job a  applied
 ✓ Pod b  healthy
 ✓ Pod c  healthy
-Note: Not judged.
 Done after 3s: 2 of 3 objects healthy, and 1 applied but Unchecked.
 `))
 }
@@ -51,7 +50,7 @@ func TestProgressOnATerminalFitsAndIsErased(t *testing.T) {
 	progress := NewProgress(&Printer{Out: &out}, waiting.Healthy)
 	progress.size = func() (int, int) { return 20, 4 }
 	progress.Update(waitReport(), 0)
-	progress.Finish(waitReport(), time.Minute)
+	progress.Finish(waitReport(), time.Minute, true)
 	const drawn, erased = "Waiting for 0s: 1 …\n… Pod b  Unhealthy…\nand 2 more\n", "\x1b[3A\x1b[J"
 	NewWithT(t).Expect(out.String()).To(Equal(drawn + erased + `✗ Pod b  Unhealthy
 └─ paris  0/2\x1b[2J ready

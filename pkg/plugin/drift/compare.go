@@ -21,6 +21,8 @@ type comparison struct {
 	differences []prism.Difference
 	// masked counts the values of the manifest that the caller may not see, and that were not compared.
 	masked int
+	// leftOver are the paths that only the live object has, that Karmada wrote, and that are no known defaults.
+	leftOver []string
 }
 
 // compare reports every field of the manifest that the live object lacks or has otherwise, and what was added to it.
@@ -76,8 +78,22 @@ func (c *comparison) object(path string, want, have map[string]any, by owners) {
 			c.value(child, want[name], have[name], childBy)
 		case have[name] != nil && (childBy.haveOutsider() || isData(child)):
 			c.report(child, nil, have[name])
+		case childBy.haveKarmada() && !isDefault(name, have[name]):
+			c.leftOver = append(c.leftOver, child)
 		}
 	}
+}
+
+// defaults are what an API server fills in where an override adds to a pod or a Service. The template has its own already.
+var defaults = map[string][]string{
+	"imagePullPolicy": {`"Always"`, `"IfNotPresent"`}, "terminationMessagePath": {`"/dev/termination-log"`},
+	"terminationMessagePolicy": {`"File"`}, "protocol": {`"TCP"`}, "defaultMode": {"420"}, "apiVersion": {`"v1"`},
+	"scheme": {`"HTTP"`}, "timeoutSeconds": {"1"}, "periodSeconds": {"10"}, "successThreshold": {"1"}, "failureThreshold": {"3"},
+}
+
+func isDefault(name string, value any) bool {
+	shown := text(value)
+	return slices.Contains([]string{"", `""`, "{}", "[]"}, shown) || slices.Contains(defaults[name], shown)
 }
 
 // isData reports whether a path is in the payload of a ConfigMap or Secret, where nothing is a default.

@@ -83,6 +83,11 @@ func TestAKeyLeftInAConfigMapIsNoDefault(t *testing.T) {
 	NewWithT(t).Expect(paths(found)).To(ConsistOf("/data/b"))
 }
 
+func TestWhatKarmadaWroteAndTheManifestLacksMayBeLeftOver(t *testing.T) {
+	live := widget(`{a: 1, b: 2, protocol: TCP, resources: {}, allocated: 7}`, `{"f:a": {}, "f:b": {}, "f:protocol": {}, "f:resources": {}}`, "")
+	NewWithT(t).Expect(compare(object(t, `spec: {a: 1}`), object(t, live)).leftOver).To(ConsistOf("/spec/b"))
+}
+
 func TestOnlyQuantitiesAreRespelled(t *testing.T) {
 	pod := object(t, `{apiVersion: v1, kind: Pod,
 	  spec: {fromTheFuture: 1, automountServiceAccountToken: false, hostPID: false,

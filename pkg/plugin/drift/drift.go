@@ -11,15 +11,11 @@ import (
 	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
-	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -48,8 +44,11 @@ type Result struct {
 	Differences []prism.Difference `json:"differences,omitempty"`
 	// Message gives the cause of Unknown, or what else bears on the outcome.
 	Message string `json:"message,omitempty"`
-	// Unreachable is true if the member did not answer, as opposed to refusing the caller.
-	Unreachable bool `json:"-"`
+	// Gap is what Unknown stands for. Lasting is true if asking again will not close it.
+	Gap     prism.Gap `json:"-"`
+	Lasting bool      `json:"-"`
+	// Generation is that of the member's object, if it is InSync.
+	Generation int64 `json:"-"`
 }
 
 // Checker compares objects. It gives up on a member once that has not answered in time, so it serves for one pass.
@@ -58,10 +57,9 @@ type Checker struct {
 	objects  *backend.Objects
 	patience time.Duration
 
-	loadScripts sync.Once
-	scripts     *declarative.ConfigurableInterpreter
-	scriptsErr  error
-	silent      sync.Map
+	loadRules sync.Once
+	rules     *retention
+	silent    sync.Map
 }
 
 // NewChecker returns a checker that waits so long for a member's answer.
@@ -84,21 +82,19 @@ func (c *Checker) Check(
 	backend.Each(clusters, func(i int, cluster prism.TargetCluster) {
 		at := slices.IndexFunc(manifests, func(m prism.ClusterManifest) bool { return m.Cluster == cluster.Name })
 		switch {
+		case apierrors.IsForbidden(err):
+			results[i] = manifestHidden.result("Prism gave no manifest: %v", err)
 		case err != nil:
-			results[i] = unknown("Prism gave no manifest: %v", err)
-			results[i].Unreachable = !apierrors.IsForbidden(err)
+			results[i] = noManifest.result("Prism gave no manifest: %v", err)
 		case at < 0 || manifests[at].Manifest == nil:
-			results[i] = unknown("there is no manifest to compare with; `kubectl prism explain` says why")
+			results[i] = noManifest.result("there is no manifest to compare with; `kubectl prism explain` says why")
 		default:
 			results[i] = c.checkOne(ctx, view.Spec.Resource, cluster, manifests[at].Manifest.Raw)
 		}
 		results[i].Resource, results[i].Cluster = view.Spec.Resource, cluster.Name
+		results[i].Gap = results[i].Gap.On(view.Spec.Resource)
 	})
 	return results
-}
-
-func unknown(format string, args ...any) Result {
-	return Result{Outcome: Unknown, Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *Checker) checkOne(
@@ -108,18 +104,16 @@ func (c *Checker) checkOne(
 	manifest := &unstructured.Unstructured{}
 	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
 	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
-		return unknown("the manifest does not say which object it is")
+		return masked.result("the manifest does not say which object it is")
 	}
 	live, err := c.read(ctx, cluster.Name, manifest)
 	switch {
 	case isAbsent(err, manifest.GetName()):
 		return Result{Outcome: Missing, Message: whyBehind(cluster)}
 	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
-		return unknown("you may not read it there: %v", err)
+		return memberForbids(cluster.Name).result("you may not read it there: %v", err)
 	case err != nil:
-		result := unknown("cannot reach the cluster: %v", err)
-		result.Unreachable = true
-		return result
+		return unreachable(cluster.Name).result("cannot reach the cluster: %v", err)
 	case live.GetDeletionTimestamp() != nil:
 		return Result{Outcome: Drifted, Message: "it is being deleted"}
 	}
@@ -128,22 +122,29 @@ func (c *Checker) checkOne(
 		unmask(manifest, c.secretValues(ctx, key, cluster))
 	}
 	canonicalize(manifest)
-	c.loadScripts.Do(func() { c.scripts, c.scriptsErr = c.readScripts(ctx) })
-	if manifest, err = retain(c.scripts, manifest, live); err != nil {
-		return unknown("cannot tell which fields are retained: %s", redact.Error(key, err.Error()))
+	c.loadRules.Do(func() { c.rules = readRetention(ctx, c.objects) })
+	if manifest, err = retain(c.rules.scripts, manifest, live); err != nil {
+		return scriptFailed.result("cannot tell which fields are retained: %s", redact.Error(key, err.Error()))
 	}
 	sortMergedLists(manifest, live)
 	found := compare(manifest, live)
 	if secret {
 		maskValues(found.differences)
 	}
-	switch {
+	switch doubt := c.rules.doubt(manifest.GroupVersionKind()); {
+	case len(found.differences) > 0 && doubt != nil:
+		result := doubt.result("it differs, in fields that Karmada may leave to the member")
+		result.Differences = found.differences
+		return result
 	case len(found.differences) > 0:
 		return Result{Outcome: Drifted, Differences: found.differences, Message: whyBehind(cluster)}
 	case found.masked > 0:
-		return unknown("what an override wrote is masked for you, and was not compared; the rest is in sync")
+		return masked.result("what an override wrote is masked for you, and was not compared; the rest is in sync")
+	case len(found.leftOver) > 0 && cluster.Work != prism.WorkApplied:
+		// Once the member has taken a manifest, nothing of an earlier one is left.
+		return mayBeLeftOver.result("%s is not in the manifest: it is a default, or left from an earlier manifest", found.leftOver[0])
 	}
-	return Result{Outcome: InSync}
+	return Result{Outcome: InSync, Generation: live.GetGeneration()}
 }
 
 func (c *Checker) read(
@@ -229,30 +230,6 @@ func maskValues(differences []prism.Difference) {
 		}
 	}
 }
-
-// readScripts always returns an interpreter. With an error, it has no scripts.
-func (c *Checker) readScripts(ctx context.Context) (*declarative.ConfigurableInterpreter, error) {
-	scripts := declarative.NewConfigurableInterpreter(nil)
-	const plural = configv1alpha1.ResourcePluralResourceInterpreterCustomization
-	resource := schema.GroupVersion(configv1alpha1.GroupVersion).WithResource(plural)
-	list, err := c.objects.Content.Resource(resource).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return scripts, err
-	}
-	customizations := make([]*configv1alpha1.ResourceInterpreterCustomization, len(list.Items))
-	for i := range list.Items {
-		customizations[i] = &configv1alpha1.ResourceInterpreterCustomization{}
-		err := runtime.DefaultUnstructuredConverter.FromUnstructured(list.Items[i].Object, customizations[i])
-		if err != nil {
-			return scripts, err
-		}
-	}
-	scripts.LoadConfig(customizations)
-	return scripts, nil
-}
-
-// ScriptsErr says why the users' retention scripts were left out of the comparisons so far, if they were.
-func (c *Checker) ScriptsErr() error { return c.scriptsErr }
 
 // Count returns how many results have each outcome.
 func Count(results []Result) map[Outcome]int {

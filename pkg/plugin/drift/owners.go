@@ -19,7 +19,7 @@ type owner struct {
 	// fields is the subtree in the FieldsV1 format. An empty one stands for the whole value.
 	fields map[string]any
 	// outsider is true of a writer other than Karmada and the member's own controller manager.
-	outsider bool
+	outsider, karmada bool
 }
 
 func ownersOf(live *unstructured.Unstructured) owners {
@@ -32,7 +32,7 @@ func ownersOf(live *unstructured.Unstructured) owners {
 		// Karmada's name as a manager is that of its program, so it is known by the label that it writes.
 		const label = "f:" + util.ManagedByKarmadaLabel
 		_, isKarmada, _ := unstructured.NestedFieldNoCopy(fields, "f:metadata", "f:labels", label)
-		all = append(all, owner{fields, !isKarmada && entry.Manager != "kube-controller-manager"})
+		all = append(all, owner{fields, !isKarmada && entry.Manager != "kube-controller-manager", isKarmada})
 	}
 	return all
 }
@@ -46,7 +46,7 @@ func (o owners) narrow(is func(name string) bool) owners {
 		}
 		for name, child := range parent.fields {
 			if fields, ok := child.(map[string]any); ok && is(name) {
-				narrowed = append(narrowed, owner{fields, parent.outsider})
+				narrowed = append(narrowed, owner{fields, parent.outsider, parent.karmada})
 			}
 		}
 	}
@@ -87,4 +87,8 @@ func keyIn(child string) (key map[string]any) {
 
 func (o owners) haveOutsider() bool {
 	return slices.ContainsFunc(o, func(one owner) bool { return one.outsider })
+}
+
+func (o owners) haveKarmada() bool {
+	return slices.ContainsFunc(o, func(one owner) bool { return one.karmada })
 }

@@ -11,7 +11,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/entries"
+	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -25,46 +27,6 @@ const (
 	Healthy  Goal = "healthy"
 )
 
-// Standing says where an object is on its way to the goal.
-type Standing int
-
-// Values of Standing.
-const (
-	// Behind holds the wait up.
-	Behind Standing = iota
-	// Reached counts towards a pass.
-	Reached
-	// Exempt does neither.
-	Exempt
-)
-
-// Item is how one object or policy stands.
-type Item struct {
-	Key      state.Key
-	Standing Standing
-	// Summary is a few words on the object as a whole.
-	Summary string
-	// Gaps say what is missing where.
-	Gaps []Gap
-	// Findings may say why.
-	Findings []prism.Finding
-	// Unchecked is true if the object passes for healthy only because nothing judges its kind.
-	Unchecked bool
-	// Caveat is what a pass does not show.
-	Caveat string
-}
-
-// Gap is what is missing in one cluster.
-type Gap struct{ Cluster, Summary, Cause string }
-
-func behind(key state.Key, format string, args ...any) Item {
-	return Item{Key: key, Standing: Behind, Summary: fmt.Sprintf(format, args...)}
-}
-
-func exempt(key state.Key, summary string) Item {
-	return Item{Key: key, Standing: Exempt, Summary: summary}
-}
-
 const (
 	skipIgnored   = "Karmada skips it, and that finding is ignored"
 	leftToKarmada = "left to Karmada's namespace controller"
@@ -73,33 +35,70 @@ const (
 func isNamespace(key state.Key) bool { return key.Group == "" && key.Kind == "Namespace" }
 
 // judge says how an object stands, by a view that is known to be current.
-func judge(key state.Key, status *prism.EffectiveBindingStatus, o Options) Item {
-	switch {
+func judge(key state.Key, view *prism.EffectiveBinding, o Options) Item {
+	switch status := &view.Status; {
 	case status.State == prism.StateSkipped && ignores(status.Findings, finding.Skipped):
 		return exempt(key, skipIgnored)
-	case isNamespace(key) && status.Policy == nil:
+	case isNamespace(key) && status.Policy == nil && status.State != prism.StateUnknown:
 		return exempt(key, leftToKarmada)
 	case status.State == prism.StateUnmatched && o.AllowUnmatched:
 		return exempt(key, "no policy selects it")
 	case status.State == prism.StatePropagated && len(status.Clusters) == 0 && holds(status, prism.ConditionRendered):
 		return exempt(key, "it is scheduled to no cluster")
-	case o.Goal.reachedBy(status):
-		return reached(key, status, o.Goal)
 	}
-	item := behind(key, "%s", status.State)
+	item := judgeIn(key, view, view.Status.Clusters, o.Goal)
+	if item.Standing == Reached && len(item.doubts) == 0 && !o.Goal.reachedBy(&view.Status) {
+		item.Standing = Behind
+	}
+	return item
+}
+
+// judgeIn says how an object stands in some of its clusters. What only a read of a member can tell is left in doubt.
+func judgeIn(key state.Key, view *prism.EffectiveBinding, clusters []prism.TargetCluster, goal Goal) Item {
+	status := &view.Status
+	item := Item{Key: key, Standing: Reached, Summary: string(status.State)}
+	item.Findings = slices.DeleteFunc(slices.Clone(status.Findings), func(f prism.Finding) bool { return f.Ignored })
 	switch {
 	case status.State == prism.StateUnmatched:
 		item.Summary += ": no policy selects it"
 	case status.State == prism.StatePropagated && status.Health != "":
 		item.Summary = string(status.Health)
 	}
-	for _, cluster := range status.Clusters {
-		if !o.Goal.reachedIn(cluster) {
-			item.Gaps = append(item.Gaps, gapIn(cluster))
-		}
+	for _, gap := range verdict.OnOutcome(status) {
+		item.addGap(gap, lasts(gap))
 	}
-	item.Findings = slices.DeleteFunc(slices.Clone(status.Findings), func(f prism.Finding) bool { return f.Ignored })
+	if !holds(status, prism.ConditionRendered) && (status.State != prism.StateUnknown || item.Standing == Reached) {
+		item.Standing = Behind
+	}
+	for _, cluster := range clusters {
+		leaving := cluster.Health == "" && holds(status, prism.ConditionRendered)
+		item.Unchecked = item.Unchecked || goal == Healthy && cmp.Or(cluster.UnconfirmedHealth, cluster.Health) == prism.HealthUnchecked
+		switch {
+		case goal.reachedIn(cluster), leaving, goal == Rendered && cluster.Work == prism.WorkUnknown:
+			continue
+		case goal.reachedIfConfirmed(cluster):
+			item.doubts = append(item.doubts, doubt{view, cluster})
+			continue
+		case goal == Healthy && health.FailedForGood(cluster):
+			item.worsen(Failed)
+		case cluster.Work == prism.WorkUnknown && status.State == prism.StateUnknown:
+			// The view's own gaps say why.
+		case cluster.Work == prism.WorkUnknown,
+			cluster.Work == prism.WorkApplied && cluster.Health == prism.HealthUnknown && cluster.UnconfirmedHealth == "":
+			item.addGap(unheard(cluster).On(view.Spec.Resource), false)
+		default:
+			item.worsen(Behind)
+		}
+		item.Lacks = append(item.Lacks, lackIn(cluster))
+	}
 	return item
+}
+
+func unheard(cluster prism.TargetCluster) prism.Gap {
+	return prism.Gap{
+		Reason: prism.GapNoEvidence, Message: fmt.Sprintf("Nothing is known of these in %s, as %s.", cluster.Name, cluster.HealthMessage),
+		Remedy: "See kubectl prism explain.",
+	}
 }
 
 func ignores(findings []prism.Finding, reason finding.Reason) bool {
@@ -129,30 +128,26 @@ func (g Goal) reachedIn(cluster prism.TargetCluster) bool {
 	return cluster.Work == prism.WorkApplied && (g == Applied || runs(cluster.Health))
 }
 
-func reached(key state.Key, status *prism.EffectiveBindingStatus, goal Goal) Item {
-	item := Item{Key: key, Standing: Reached, Summary: string(goal)}
-	if goal == Healthy && status.Health == prism.HealthUnchecked {
-		item.Summary, item.Unchecked = "applied, health Unchecked", true
-		item.Caveat = "No interpreter judges the kind " + key.Kind + ", so its objects are only known to be applied."
-	}
-	return item
+// reachedIfConfirmed reports whether all that a copy lacks is the proof that its last report is current.
+func (g Goal) reachedIfConfirmed(cluster prism.TargetCluster) bool {
+	return cluster.UnconfirmedHealth != "" && (g == Applied || runs(cluster.UnconfirmedHealth))
 }
 
-func gapIn(cluster prism.TargetCluster) Gap {
-	gap := Gap{Cluster: cluster.Name, Cause: cmp.Or(cluster.Message, cluster.HealthMessage)}
+func lackIn(cluster prism.TargetCluster) Lack {
+	lack := Lack{Cluster: cluster.Name, Cause: cmp.Or(cluster.Message, cluster.HealthMessage)}
 	switch {
 	case cluster.Health == "":
-		gap.Summary = "Work " + string(cluster.Work)
+		lack.Summary = "Work " + string(cluster.Work)
 	case cluster.Work == prism.WorkApplied:
-		gap.Summary = string(cluster.Health)
+		lack.Summary = string(cluster.Health)
 	default:
-		gap.Summary = fmt.Sprintf("%s, Work %s", cluster.Health, cluster.Work)
+		lack.Summary = fmt.Sprintf("%s, Work %s", cluster.Health, cluster.Work)
 	}
 	wanted := cmp.Or(cluster.ManifestReplicas, cluster.Replicas)
 	if cluster.ReadyReplicas != nil && wanted != nil {
-		gap.Summary += fmt.Sprintf(", %d/%d ready", *cluster.ReadyReplicas, *wanted)
+		lack.Summary += fmt.Sprintf(", %d/%d ready", *cluster.ReadyReplicas, *wanted)
 	}
-	return gap
+	return lack
 }
 
 // judgePolicy says how a policy stands. The objects that it acts on are judged apart, so all that is left is those
@@ -160,6 +155,12 @@ func gapIn(cluster prism.TargetCluster) Gap {
 func judgePolicy(key state.Key, status *prism.PolicyMatchStatus) Item {
 	rendered := meta.FindStatusCondition(status.Conditions, prism.ConditionRendered)
 	switch {
+	case len(status.Gaps) > 0:
+		item := Item{Key: key, Standing: Unknown, Summary: "not known to be in effect"}
+		for _, gap := range status.Gaps {
+			item.addGap(gap, lasts(gap))
+		}
+		return item
 	case meta.IsStatusConditionTrue(status.Conditions, prism.ConditionRendered):
 		return exempt(key, "in effect")
 	case rendered != nil && rendered.Reason == "NothingHeld":

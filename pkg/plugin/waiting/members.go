@@ -3,10 +3,10 @@ package waiting
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -18,83 +18,81 @@ import (
 // memberPatience is how long a member may take to answer.
 const memberPatience = 5 * time.Second
 
-const trustedWorks = "A Work's Applied condition names no version, and was taken on trust"
+// doubt is a copy that has reached the goal if its last report is about its present manifest, which no record shows.
+type doubt struct {
+	view    *prism.EffectiveBinding
+	cluster prism.TargetCluster
+}
 
-// confirmInMembers takes back the pass of each object that a member does not have as it now stands. A Work stays
-// Applied while Karmada has yet to send its new content, so only a workload's own status, or a look, shows that.
-func (w *Waiter) confirmInMembers(ctx context.Context, items []Item, views []*prism.EffectiveBinding) {
-	checker := drift.NewChecker(w.answers, w.objects, memberPatience)
-	closed := map[string]string{}
+// settleDoubts reads the members where that can decide the wait.
+func (w *Waiter) settleDoubts(ctx context.Context, items []Item) {
+	decisive := !slices.ContainsFunc(items, func(item Item) bool { return item.Standing <= Behind })
+	open := map[string]bool{}
 	for i := range items {
-		if items[i].Standing != Reached {
-			continue
-		}
-		for _, cluster := range views[i].Status.Clusters {
-			if _, asked := closed[cluster.Name]; !asked && needsLook(cluster) {
-				closed[cluster.Name] = w.whyClosed(ctx, cluster.Name)
+		for _, d := range items[i].doubts {
+			if _, asked := open[d.cluster.Name]; !asked {
+				open[d.cluster.Name] = decisive && w.mayRead(ctx, d.cluster.Name)
 			}
 		}
 	}
-	for _, why := range closed {
-		if why != "" {
-			w.assumptions[fmt.Sprintf("%s, as %s.", trustedWorks, why)] = true
-		}
-	}
-	backend.Each(views, func(i int, view *prism.EffectiveBinding) {
-		if items[i].Standing != Reached {
-			return
-		}
-		open := func(cluster prism.TargetCluster) bool { return needsLook(cluster) && closed[cluster.Name] == "" }
-		for _, result := range checker.Check(ctx, view, open) {
-			items[i].weigh(result)
+	checker := drift.NewChecker(w.answers, w.objects, memberPatience)
+	backend.Each(items, func(i int, item Item) {
+		for _, d := range item.doubts {
+			read := drift.Result{Outcome: drift.Unknown, Lasting: true}
+			for _, result := range checker.Check(ctx, d.view, func(c prism.TargetCluster) bool { return c.Name == d.cluster.Name && open[c.Name] }) {
+				read = result
+			}
+			items[i].weigh(d, read, w.options.Goal)
 		}
 	})
 }
 
-// needsLook is false only for a workload that is healthy by its own report. A message tells of an assumption.
-func needsLook(cluster prism.TargetCluster) bool {
-	return cluster.Health != prism.HealthHealthy || cluster.ReportedReplicas == nil || cluster.HealthMessage != ""
-}
-
-// whyClosed says why a member cannot be read. It is empty if that is worth a try.
-func (w *Waiter) whyClosed(ctx context.Context, name string) string {
+// mayRead is false if clusters/proxy is known not to reach a member.
+func (w *Waiter) mayRead(ctx context.Context, name string) bool {
 	if !w.options.ReadMembers {
-		return "members are not read"
+		return false
 	}
 	cluster, err := w.objects.Get(ctx, state.ClusterKey(name))
-	if apierrors.IsForbidden(err) {
-		return "you may not read the Clusters"
-	}
 	if err != nil {
-		return ""
+		return true
 	}
 	mode, _, _ := unstructured.NestedString(cluster.Object, "spec", "syncMode")
 	proxy, _, _ := unstructured.NestedString(cluster.Object, "spec", "proxyURL")
 	impersonator, _, _ := unstructured.NestedString(cluster.Object, "spec", "impersonatorSecretRef", "name")
-	switch {
-	case impersonator == "":
-		return name + " has no impersonator for clusters/proxy"
-	case mode == string(clusterv1alpha1.Pull) && proxy == "":
-		return name + " is a Pull cluster without a proxyURL"
-	}
-	return ""
+	return impersonator != "" && (mode != string(clusterv1alpha1.Pull) || proxy != "")
 }
 
-func (item *Item) weigh(result drift.Result) {
-	gap := Gap{Cluster: result.Cluster, Summary: "not there yet", Cause: result.Message}
-	switch {
-	case result.Outcome == drift.InSync:
+// weigh takes in what a read of the member says of a doubt.
+func (item *Item) weigh(d doubt, read drift.Result, goal Goal) {
+	lack, resource, standing := lackIn(d.cluster), d.view.Spec.Resource, Behind
+	switch reported := d.cluster.UnconfirmedGeneration; {
+	case read.Outcome == drift.InSync && (goal == Applied || reported == 0 || reported == read.Generation):
 		return
-	case result.Outcome == drift.Unknown && !result.Unreachable:
-		if item.Caveat == "" {
-			item.Caveat = fmt.Sprintf("%s in %s: %s", trustedWorks, result.Cluster, result.Message)
+	case read.Outcome == drift.InSync:
+		lack.Cause = "the member has this manifest, and has not reported on it yet"
+	case read.Outcome == drift.Drifted && len(read.Differences) > 0:
+		lack.Summary, lack.Cause = "differs from its manifest", "The first difference is at "+read.Differences[0].Path+"."
+	case read.Outcome != drift.Unknown:
+		lack.Summary, lack.Cause = "not there yet", read.Message
+	case d.cluster.Health != prism.HealthProgressing:
+		// Karmada's record is not about to come.
+		standing = Unknown
+		if read.Message != "" {
+			lack.Cause += "; " + read.Message
 		}
-		return
-	case result.Outcome == drift.Unknown:
-		gap.Summary = "Unknown"
-	case len(result.Differences) > 0:
-		gap.Summary = "differs from its manifest"
-		gap.Cause = "The first difference is at " + result.Differences[0].Path + "."
+		item.gaps, item.mayClear = append(item.gaps, prism.Gap{
+			Reason:  prism.GapNoEvidence,
+			Message: fmt.Sprintf("Neither Karmada's records nor a read of %s show that it runs the present manifests of these.", d.cluster.Name),
+			Remedy: "Check that Karmada's controller manager, or the cluster's agent, runs. " +
+				"Then wait with get on clusters/proxy, or change an annotation of the object, so that Karmada sends it again.",
+		}.On(resource)), item.mayClear || !read.Lasting
 	}
-	item.Standing, item.Summary, item.Gaps = Behind, "not confirmed in the members", append(item.Gaps, gap)
+	if key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name); key != item.Key {
+		lack.Summary = fmt.Sprintf("its dependency %s: %s", key, lack.Summary)
+		if item.Standing == Reached {
+			item.Summary = "its dependencies are not confirmed"
+		}
+	}
+	item.worsen(standing)
+	item.Lacks = append(item.Lacks, lack)
 }

@@ -59,6 +59,7 @@ func describes(view *prism.PolicyMatch, policy metav1.Object) bool {
 
 // awaitPolicies returns a policy that can reach the namespaces, and of which Prism does not have the version that was
 // there when the wait began. Any of them may have just been applied, whether or not it is waited for.
+// One that the caller may not read is no part of the caller's change.
 func (w *Waiter) awaitPolicies(ctx context.Context, namespaces []string) (lagging *state.Key, err error) {
 	for _, namespace := range namespaces {
 		if err := w.listPolicies(ctx, namespace); err != nil {
@@ -71,7 +72,6 @@ func (w *Waiter) awaitPolicies(ctx context.Context, namespaces []string) (laggin
 	for i, key := range w.unseen {
 		switch {
 		case apierrors.IsForbidden(errs[i]):
-			w.assumePolicies(key.Kind)
 		case errs[i] != nil:
 			return nil, errs[i]
 		case !seen[i]:
@@ -94,20 +94,15 @@ func (w *Waiter) listPolicies(ctx context.Context, namespace string) error {
 		return !backend.IsPolicy(kind.GroupKind()) || kind.Namespaced != (namespace != "")
 	})
 	listing := w.objects.List(ctx, inScope, backend.Filter{Namespace: namespace})
-	for kind, err := range listing.Unlisted {
+	for _, err := range listing.Unlisted {
 		if !apierrors.IsForbidden(err) {
 			return err
 		}
-		w.assumePolicies(kind.Kind)
 	}
 	w.versions.remember(listing.Found)
 	w.unseen = append(w.unseen, slices.SortedFunc(maps.Keys(listing.Found), state.Key.Compare)...)
 	w.listed[namespace] = true
 	return nil
-}
-
-func (w *Waiter) assumePolicies(kind string) {
-	w.assumptions["You may not read every "+kind+" and its view, so Prism is assumed to have the latest."] = true
 }
 
 func (w *Waiter) hasSeen(ctx context.Context, key state.Key) (bool, error) {

@@ -4,23 +4,20 @@ package waiting
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
+	"github.com/karmada-prism/prism/pkg/plugin/drift"
 	"github.com/karmada-prism/prism/pkg/state"
 )
-
-// ErrOldServer is for a server whose views do not say which version of an object they describe.
-var ErrOldServer = errors.New("this Prism server is too old to wait on, as its views have no health: upgrade it")
 
 // Options say what to wait for.
 type Options struct {
@@ -31,34 +28,8 @@ type Options struct {
 	Selector *backend.Filter
 	// AllowUnmatched exempts the objects that no policy selects.
 	AllowUnmatched bool
-	// ReadMembers allows a look into members where Karmada's reports name no version.
+	// ReadMembers allows a look into members where no record shows what they have.
 	ReadMembers bool
-}
-
-// Report is how things stand at one time.
-type Report struct {
-	// Items are sorted by key.
-	Items []Item
-	// Obstacle is what keeps the wait from passing, whatever the items say.
-	Obstacle string
-	// Assumptions are what a pass rests on.
-	Assumptions []string
-}
-
-// Count returns how many items have a standing.
-func (r Report) Count(standing Standing) int {
-	count := 0
-	for i := range r.Items {
-		if r.Items[i].Standing == standing {
-			count++
-		}
-	}
-	return count
-}
-
-// Passes reports whether the wait is over.
-func (r Report) Passes() bool {
-	return r.Obstacle == "" && r.Count(Behind) == 0 && r.Count(Reached) > 0
 }
 
 // Waiter checks the same objects again and again.
@@ -69,9 +40,10 @@ type Waiter struct {
 
 	versions versions
 	// listed has the namespaces whose policies have been listed, and unseen those of them that Prism has yet to see.
-	listed      map[string]bool
-	unseen      []state.Key
-	assumptions map[string]bool
+	listed map[string]bool
+	unseen []state.Key
+	// selected is set once the selector has picked all that it covers.
+	selected bool
 }
 
 // New returns a waiter that has asked nothing yet.
@@ -79,27 +51,36 @@ func New(answers backend.Backend, objects *backend.Objects, options Options) *Wa
 	return &Waiter{
 		answers: answers, objects: objects, options: options,
 		versions: versions{objects: objects, read: map[state.Key]*metav1.PartialObjectMetadata{}},
-		listed:   map[string]bool{}, assumptions: map[string]bool{},
+		listed:   map[string]bool{},
 	}
 }
 
 // Check says how things stand now.
 func (w *Waiter) Check(ctx context.Context) (Report, error) {
-	ctx, gaps := backend.CollectGaps(ctx)
-	report, err := w.check(ctx)
-	if backend.CutOff(gaps()) {
-		return Report{Obstacle: "Prism is cut off from the Karmada API server, so all that it says may be old."}, nil
+	ctx, collected := backend.CollectGaps(ctx)
+	unselected, err := w.selectOnce(ctx)
+	if err != nil {
+		return Report{}, err
 	}
-	report.Assumptions = slices.Sorted(maps.Keys(w.assumptions))
+	report, err := w.check(ctx)
+	gaps := verdict.Merge(collected(), unselected)
+	switch {
+	case backend.CutOff(gaps):
+		// All that Prism says may be old.
+		return Report{Unseen: gaps}, nil
+	case len(gaps) > 0 || report.Obstacle != "":
+		report.Unseen = gaps
+	case len(report.Items) == 0:
+		report.Obstacle = "No object matches the selector."
+	case report.Count(Exempt) == len(report.Items):
+		report.Obstacle = "None of these goes to a cluster, so there is nothing to wait for."
+	}
 	return report, err
 }
 
 func (w *Waiter) check(ctx context.Context) (Report, error) {
-	if err := w.selectOnce(ctx); err != nil {
-		return Report{}, err
-	}
 	if len(w.options.Keys) == 0 {
-		return Report{Obstacle: "No object matches the selector."}, nil
+		return Report{}, nil
 	}
 	// Views are read only after the policies, so that they take them into account.
 	lagging, err := w.awaitPolicies(ctx, namespacesOf(w.options.Keys))
@@ -118,43 +99,43 @@ func (w *Waiter) check(ctx context.Context) (Report, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return Report{}, err
 	}
-	report := Report{Items: items}
 	// A cluster-wide policy may have led into more namespaces.
-	unlisted := slices.DeleteFunc(namespacesOf(keys), func(namespace string) bool { return w.listed[namespace] })
-	switch {
-	case len(unlisted) > 0:
+	if unlisted := slices.DeleteFunc(namespacesOf(keys), func(namespace string) bool { return w.listed[namespace] }); len(unlisted) > 0 {
 		if _, err := w.awaitPolicies(ctx, unlisted); err != nil {
 			return Report{}, err
 		}
 		return w.check(ctx)
-	case report.Count(Exempt) == len(items):
-		report.Obstacle = "None of these goes to a cluster, so there is nothing to wait for."
-	case report.Passes() && w.options.Goal != Rendered:
-		backend.Each(views, func(i int, view *prism.EffectiveBinding) {
-			if items[i].Standing == Reached {
-				items[i], errs[i] = w.checkDependencies(ctx, items[i], view)
-			}
-		})
-		if err := cmp.Or(errs...); err != nil {
-			return Report{}, err
-		}
-		w.confirmInMembers(ctx, items, views)
 	}
-	return report, nil
+	backend.Each(views, func(i int, view *prism.EffectiveBinding) {
+		if items[i].Standing == Reached || items[i].Standing == Unknown && view != nil {
+			errs[i] = w.checkDependencies(ctx, &items[i], view)
+		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return Report{}, err
+	}
+	w.settleDoubts(ctx, items)
+	for i := range items {
+		items[i].sumUp(w.options.Goal)
+	}
+	return Report{Items: items}, nil
 }
 
-// selectOnce turns the selector into keys, as soon as it matches something.
-func (w *Waiter) selectOnce(ctx context.Context) error {
-	if w.options.Selector == nil || len(w.options.Keys) > 0 {
-		return nil
+// selectOnce turns the selector into keys, as soon as it matches something and has no gaps.
+func (w *Waiter) selectOnce(ctx context.Context) ([]prism.Gap, error) {
+	if w.options.Selector == nil || w.selected {
+		return nil, nil
 	}
-	listing, err := w.objects.Select(ctx, w.answers, *w.options.Selector)
+	ctx, collected := backend.CollectGaps(ctx)
+	listing, gaps, err := drift.Select(ctx, w.answers, w.objects, *w.options.Selector)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	gaps = append(gaps, collected()...)
 	w.versions.remember(listing.Found)
 	w.options.Keys = slices.Collect(maps.Keys(listing.Found))
-	return nil
+	w.selected = len(w.options.Keys) > 0 && len(gaps) == 0
+	return gaps, nil
 }
 
 // namespacesOf returns those of the keys, and the empty one, whose policies reach all.
@@ -223,49 +204,42 @@ func (w *Waiter) checkOne(
 	case karmada.NeverPropagated(resource.GroupVersion().WithKind(key.Kind)):
 		return exempt(key, "it stays on the control plane"), nil, nil
 	}
-	if view == nil {
-		view, err = w.answers.Binding(ctx, key.Namespace, key.ViewName())
-	}
+	view, lag, err := w.currentView(ctx, key, live, view)
 	switch {
 	case apierrors.IsNotFound(err):
-		w.versions.forget(key)
 		return judgeUnshown(key, live), nil, nil
 	case apierrors.IsForbidden(err) && isNamespace(key):
 		return exempt(key, leftToKarmada), nil, nil
 	case err != nil:
 		return Item{}, nil, err
-	case view.Status.Observed == nil && meta.FindStatusCondition(view.Status.Conditions, prism.ConditionHealthy) == nil:
-		return Item{}, nil, ErrOldServer
-	case !view.Status.Observed.Covers(live):
+	case lag != "":
+		return behind(key, "%s", lag), nil, nil
+	}
+	return judge(key, view, w.options), view, nil
+}
+
+// currentView returns an object's view, which it reads unless it is given one, or else says in what that lags.
+// live is nil for an object that the caller may not read.
+func (w *Waiter) currentView(
+	ctx context.Context, key state.Key, live *metav1.PartialObjectMetadata, view *prism.EffectiveBinding,
+) (_ *prism.EffectiveBinding, lag string, err error) {
+	if view == nil {
+		if view, err = w.answers.Binding(ctx, key.Namespace, key.ViewName()); err != nil {
+			w.versions.forget(key)
+			return nil, "", err
+		}
+	}
+	// A view that could not be made has no version, and its gaps say why.
+	unmade := view.Status.State == prism.StateUnknown && view.Status.Observed == nil
+	if live != nil && !unmade && !view.Status.Observed.Covers(live) {
 		w.versions.forget(key)
-		return behind(key, "Prism has not yet seen its current version"), nil, nil
+		return nil, "Prism has not yet seen its current version", nil
 	}
 	deleted, err := w.deletedPolicy(ctx, &view.Status)
 	if deleted != nil {
-		return behind(key, "Prism has not yet seen that %s is deleted", *deleted), nil, nil
+		return nil, fmt.Sprintf("Prism has not yet seen that %s is deleted", *deleted), nil
 	}
-	return judge(key, &view.Status, w.options), view, err
-}
-
-// checkDependencies holds an object up while something that it takes along has failed.
-func (w *Waiter) checkDependencies(ctx context.Context, item Item, view *prism.EffectiveBinding) (Item, error) {
-	for _, dependency := range view.Status.Dependencies {
-		needed := dependency.Resource
-		if dependency.Missing || needed.Name == "" || needed.Namespace != view.Namespace {
-			continue
-		}
-		key := state.KeyOf(needed.APIVersion, needed.Kind, needed.Namespace, needed.Name)
-		other, err := w.answers.Binding(ctx, key.Namespace, key.ViewName())
-		if unlessNotFound(err) != nil {
-			return item, err
-		}
-		if err == nil && other.Status.State == prism.StateFailed {
-			held := behind(item.Key, "its dependency %s has failed", key)
-			held.Findings = other.Status.Findings
-			return held, nil
-		}
-	}
-	return item, nil
+	return view, "", err
 }
 
 func (w *Waiter) checkPolicy(ctx context.Context, key state.Key, live metav1.Object) (Item, error) {

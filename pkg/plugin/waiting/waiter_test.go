@@ -2,6 +2,7 @@ package waiting_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -22,10 +23,10 @@ import (
 // scene is a control plane with a ConfigMap and an override, and a Prism that may trail it.
 type scene struct {
 	backend.Backend
-	template, override *metav1.PartialObjectMetadata
-	view, dependency   *prism.EffectiveBinding
-	match              *prism.PolicyMatch
-	options            waiting.Options
+	template, override, secret *metav1.PartialObjectMetadata
+	view, dependency           *prism.EffectiveBinding
+	match                      *prism.PolicyMatch
+	options                    waiting.Options
 }
 
 func newScene() *scene {
@@ -37,6 +38,7 @@ func newScene() *scene {
 	}
 	return &scene{
 		template: stored("v1", "ConfigMap", "settings"),
+		secret:   stored("v1", "Secret", "db"),
 		override: stored("policy.karmada.io/v1alpha1", "OverridePolicy", "tint"),
 		view: &prism.EffectiveBinding{Status: prism.EffectiveBindingStatus{
 			State: prism.StatePropagated, Health: prism.HealthHealthy,
@@ -90,7 +92,7 @@ func (s *scene) check(t *testing.T) waiting.Report {
 func (s *scene) waiter(t *testing.T) *waiting.Waiter {
 	t.Helper()
 	g := NewWithT(t)
-	scheme, stored := fake.NewTestScheme(), []runtime.Object{s.template}
+	scheme, stored := fake.NewTestScheme(), []runtime.Object{s.template, s.secret}
 	g.Expect(metav1.AddMetaToScheme(scheme)).To(Succeed())
 	if s.override != nil {
 		stored = append(stored, s.override)
@@ -99,26 +101,8 @@ func (s *scene) waiter(t *testing.T) *waiting.Waiter {
 	return waiting.New(s, objects, s.options)
 }
 
-func TestAServerWithoutHealthIsAnError(t *testing.T) {
-	s := newScene()
-	s.view.Status.Observed, s.view.Status.Conditions = nil, s.view.Status.Conditions[:2]
-	_, err := s.waiter(t).Check(t.Context())
-	NewWithT(t).Expect(err).To(MatchError(waiting.ErrOldServer))
-}
-
-func TestAWorkloadIsTakenOnTrustOnlyIfItsHealthIsAssumed(t *testing.T) {
-	g, s := NewWithT(t), newScene()
-	cluster := &s.view.Status.Clusters[0]
-	cluster.ReportedReplicas = new(int32)
-	g.Expect(s.check(t).Assumptions).To(BeEmpty())
-	cluster.HealthMessage = "assumes that the member took the last change"
-	g.Expect(s.check(t).Assumptions).To(ConsistOf(ContainSubstring("taken on trust")))
-}
-
 func TestAGreenViewPassesOnlyIfItIsCurrent(t *testing.T) {
-	report := newScene().check(t)
-	NewWithT(t).Expect(report.Passes()).To(BeTrue())
-	NewWithT(t).Expect(report.Assumptions).To(ConsistOf(ContainSubstring("taken on trust")))
+	NewWithT(t).Expect(newScene().check(t).Verdict()).To(Equal(prism.VerdictPass))
 
 	for name, change := range map[string]func(*scene){
 		"the template was edited":     func(s *scene) { s.template.ResourceVersion = "10" },
@@ -136,18 +120,17 @@ func TestAGreenViewPassesOnlyIfItIsCurrent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene()
 			change(s)
-			NewWithT(t).Expect(s.check(t).Passes()).To(BeFalse())
+			NewWithT(t).Expect(s.check(t).Verdict()).To(Equal(prism.VerdictFail))
 		})
 	}
 }
 
 func TestUncheckedPassesAndSaysSo(t *testing.T) {
 	g, s := NewWithT(t), newScene()
-	s.view.Status.Health = prism.HealthUnchecked
+	s.view.Status.Health, s.view.Status.Clusters[0].Health = prism.HealthUnchecked, prism.HealthUnchecked
 	report := s.check(t)
-	g.Expect(report.Passes()).To(BeTrue())
-	g.Expect(report.Items).To(ConsistOf(
-		And(HaveField("Unchecked", true), HaveField("Caveat", ContainSubstring("No interpreter")))))
+	g.Expect(report.Verdict()).To(Equal(prism.VerdictPass))
+	g.Expect(report.Items).To(ConsistOf(And(HaveField("Unchecked", true), HaveField("Summary", ContainSubstring("no interpreter")))))
 }
 
 func TestAnExemptObjectAloneIsNoPass(t *testing.T) {
@@ -157,14 +140,44 @@ func TestAnExemptObjectAloneIsNoPass(t *testing.T) {
 	s.options.AllowUnmatched = true
 	report := s.check(t)
 	g.Expect(report.Count(waiting.Exempt)).To(Equal(1))
-	g.Expect(report.Passes()).To(BeFalse())
+	g.Expect(report.Verdict()).To(Equal(prism.VerdictFail))
 }
 
-func TestAFailedDependencyHoldsAnObjectUp(t *testing.T) {
-	g, s := NewWithT(t), newScene()
-	s.view.Status.Dependencies = []prism.Dependency{{Resource: prism.ObjectReference{APIVersion: "v1", Kind: "Secret", Name: "db"}}}
-	s.dependency = &prism.EffectiveBinding{Status: prism.EffectiveBindingStatus{State: prism.StatePropagated}}
-	g.Expect(s.check(t).Passes()).To(BeTrue())
-	s.dependency.Status.State = prism.StateFailed
-	g.Expect(s.check(t).Items).To(ConsistOf(And(HaveField("Standing", waiting.Behind), HaveField("Summary", ContainSubstring("Secret db")))))
+func TestADependencyMustBeThereInTheObjectsClusters(t *testing.T) {
+	paris := func(s *scene) *prism.TargetCluster { return &s.dependency.Status.Clusters[0] }
+	for name, c := range map[string]struct {
+		change func(*scene)
+		want   prism.Verdict
+	}{
+		"it is there": {func(*scene) {}, prism.VerdictPass},
+		"another of its clusters is down": {func(s *scene) {
+			status := &s.dependency.Status
+			status.Health, status.Conditions = prism.HealthUnknown, status.Conditions[:1]
+			status.Clusters = append(status.Clusters, prism.TargetCluster{Name: "rome", Work: prism.WorkUnknown, Health: prism.HealthUnknown})
+		}, prism.VerdictPass},
+		"the control plane lacks it":  {func(s *scene) { s.secret.Name, s.dependency = "other", nil }, prism.VerdictPass},
+		"Prism has not seen it":       {func(s *scene) { s.dependency = nil }, prism.VerdictFail},
+		"Prism has not seen its edit": {func(s *scene) { s.secret.ResourceVersion = "10" }, prism.VerdictFail},
+		"it does not go there":        {func(s *scene) { paris(s).Name = "rome" }, prism.VerdictFail},
+		"the member refused it":       {func(s *scene) { paris(s).Work, paris(s).Health = prism.WorkApplyFailed, prism.HealthUnhealthy }, prism.VerdictFail},
+		"its edit has not arrived": {func(s *scene) {
+			paris(s).Work, paris(s).Health, paris(s).UnconfirmedHealth = prism.WorkRendered, prism.HealthProgressing, prism.HealthHealthy
+		}, prism.VerdictFail},
+		"nothing shows that it has": {func(s *scene) {
+			paris(s).Work, paris(s).Health, paris(s).UnconfirmedHealth = prism.WorkRendered, prism.HealthUnknown, prism.HealthHealthy
+		}, prism.VerdictUnknown},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, s := NewWithT(t), newScene()
+			secret := prism.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}
+			s.dependency = s.view.DeepCopy()
+			s.dependency.Spec.Resource, s.view.Status.Dependencies = secret, []prism.Dependency{{Resource: secret}}
+			c.change(s)
+			report := s.check(t)
+			g.Expect(report.Verdict()).To(Equal(c.want))
+			if c.want != prism.VerdictPass {
+				g.Expect(fmt.Sprint(report.Items)).To(ContainSubstring("its dependency Secret shop/db"))
+			}
+		})
+	}
 }
