@@ -2,6 +2,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,8 @@ import (
 	runtimeadmission "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // Path is where the webhook is served. It lies in Prism's API group, so that the API server calls it through
@@ -62,13 +64,19 @@ func (o *Options) Validate() error {
 	return nil
 }
 
+// Simulator is the part of whatif.Simulator that the webhook asks.
+type Simulator interface {
+	Losses(ctx context.Context, caller whatif.Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error)
+	Review(ctx context.Context, caller whatif.Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error)
+}
+
 // Webhook answers AdmissionReviews.
 type Webhook struct {
 	Options
-	// Preview shows every object, whoever asks.
-	Preview func(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error)
-	// Access says what a user may get.
-	Access func(ctx context.Context, caller user.Info) redact.Access
+	Simulator Simulator
+	// Ready is false until the first sync.
+	Ready  func() bool
+	Caller func(ctx context.Context, caller user.Info) whatif.Caller
 	// Leaving reports whether a namespace is being deleted.
 	Leaving func(namespace string) bool
 }
@@ -81,7 +89,8 @@ func (w *Webhook) Handler() http.Handler {
 	}
 }
 
-// Handle answers within the deadline.
+// Handle answers within the deadline. What the change removes decides, and is worked out first. The time
+// that is left goes to further warnings.
 func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) runtimeadmission.Response {
 	if w.Mode == Off {
 		return runtimeadmission.Allowed("")
@@ -92,89 +101,100 @@ func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	// A preview may be waiting for the views' lock, which heeds no context.
-	reviewed := make(chan outcome, 1)
+	caller := w.Caller(ctx, callerOf(request))
+	j, err := inTime(ctx, func() (judgement, error) { return w.judge(ctx, request.Namespace, caller, c) })
+	if err != nil {
+		j = unjudged(err)
+	}
+	refusal, dryRun := w.refusal(c, j), ptr.Deref(request.DryRun, false)
+	if refusal != "" && !dryRun {
+		return runtimeadmission.Denied(refusal).WithWarnings(j.warnings(j.lines)...)
+	}
+	warnings := j.warnings(j.lines)
+	if j.reviewable {
+		warnings = j.warnings(w.furtherLines(ctx, caller, c, j))
+	}
+	if refusal != "" { // A diff makes a dry run, and must still be able to show the change.
+		warnings = append(warnings, "Prism will refuse it: "+refusal)
+	}
+	return runtimeadmission.Allowed("").WithWarnings(warnings...)
+}
+
+// inTime returns when ctx ends, at the latest. A simulation may be waiting for the views' lock, which heeds no context.
+func inTime[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	type answer struct {
+		value T
+		err   error
+	}
+	answered := make(chan answer, 1)
 	go func() {
+		a := answer{err: errors.New("it panicked")}
 		defer func() {
-			if cause := recover(); cause != nil {
-				reviewed <- unchecked("it failed")
-			}
+			_ = recover() // The error above tells of it.
+			answered <- a
 		}()
-		reviewed <- w.review(ctx, request, c)
+		a.value, a.err = work()
 	}()
-	var o outcome
 	select {
-	case o = <-reviewed:
+	case a := <-answered:
+		return a.value, cmp.Or(ctx.Err(), a.err)
 	case <-ctx.Done():
-		o = unchecked(tooSlow)
+		return *new(T), ctx.Err()
 	}
-	refusal := w.refusal(c, o)
-	switch {
-	case refusal == "":
-		return runtimeadmission.Allowed("").WithWarnings(o.warnings...)
-	case ptr.Deref(request.DryRun, false): // A diff makes a dry run, and must still be able to show the change.
-		return runtimeadmission.Allowed("").WithWarnings(append(o.warnings, "Prism will refuse it: "+refusal)...)
+}
+
+func (w *Webhook) judge(ctx context.Context, namespace string, caller whatif.Caller, c change) (judgement, error) {
+	if !w.Ready() {
+		return judgement{}, apierrors.NewServiceUnavailable("starting")
 	}
-	return runtimeadmission.Denied(refusal).WithWarnings(o.warnings...)
-}
-
-// outcome is what a preview has found.
-type outcome struct {
-	warnings []string
-	// removals and losses count the objects that leave a cluster, and those that lose data.
-	removals, losses int
-	// unknown says why the counts may be too low.
-	unknown string
-}
-
-const tooSlow = "it took more than a second"
-
-func unchecked(why string) outcome {
-	return outcome{unknown: why, warnings: []string{"Prism could not preview this change, as " + why + "; see kubectl prism diff"}}
-}
-
-func (w *Webhook) review(ctx context.Context, request runtimeadmission.Request, c change) outcome {
 	// Whoever deletes a namespace means all that is in it, and must not be left with one that never goes.
-	if request.Namespace != "" && w.Leaving(request.Namespace) {
-		return outcome{}
+	if namespace != "" && w.Leaving(namespace) {
+		return judgement{}, nil
 	}
-	status, err := w.Preview(ctx, c.spec)
-	switch {
-	case ctx.Err() != nil:
-		return unchecked(tooSlow)
-	case apierrors.IsServiceUnavailable(err):
-		return unchecked("it is not in step with Karmada")
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
-		// Karmada's own webhook should say what is wrong with it, but may be one that takes it.
-		return outcome{unknown: "it expects Karmada to refuse it (" + err.Error() + ")"}
-	case err != nil:
-		return unchecked("it failed")
+	status, err := w.Simulator.Losses(ctx, caller, c.spec)
+	if err != nil {
+		return judgement{}, err
 	}
-	var o outcome
-	// What an override does to an object that the caller may not get would confirm a guess at its content.
-	if status.Incomplete && !c.override {
-		o = unchecked("it cannot follow every object")
+	j := judgement{
+		reviewable: true, gaps: status.Gaps,
+		removals: objectsAt(&status, prism.RiskRemovedFromCluster), losses: objectsAt(&status, prism.RiskDeletesData),
 	}
-	o.warnings = append(o.warnings, warningsOf(&status, w.Access(ctx, callerOf(request)), !c.override)...)
-	o.removals, o.losses = objectsAt(&status, prism.RiskRemovedFromCluster), objectsAt(&status, prism.RiskDeletesData)
-	return o
+	j.lines, j.hidden = linesFor(&status, caller.May)
+	return j, nil
+}
+
+// furtherLines returns those of a whole preview, as the caller would get it.
+func (w *Webhook) furtherLines(ctx context.Context, caller whatif.Caller, c change, j judgement) []string {
+	lines, err := inTime(ctx, func() ([]string, error) {
+		status, err := w.Simulator.Review(ctx, caller, c.spec)
+		lines, _ := linesFor(&status, caller.May)
+		return lines, err
+	})
+	if err != nil {
+		return append([]string{"Prism checked only what this removes from clusters; kubectl prism diff shows the rest"}, j.lines...)
+	}
+	return lines
 }
 
 // refusal is empty if the change may pass.
-func (w *Webhook) refusal(c change, o outcome) string {
+func (w *Webhook) refusal(c change, j judgement) string {
+	if w.Mode != Deny || c.confirmed == anyNumber {
+		return ""
+	}
 	var why string
-	needed := strconv.Itoa(max(o.removals, o.losses))
 	switch {
-	case w.Mode != Deny, c.confirmed == anyNumber:
+	case j.removals > max(w.MaxRemovals, c.confirmed):
+		why = fmt.Sprintf("this removes %d objects from clusters, and the limit is %d", j.removals, w.MaxRemovals)
+	case j.losses > c.confirmed:
+		why = fmt.Sprintf("this deletes the data of %d of the objects in clusters", j.losses)
+	}
+	needed := strconv.Itoa(max(j.removals, j.losses))
+	switch verdict.Of(why != "", j.gaps) {
+	case prism.VerdictPass:
 		return ""
-	case o.unknown != "" && !c.override: // An override takes no object out of a cluster.
-		why, needed = "Prism cannot tell what this removes from clusters, as "+o.unknown, confirmAny
-	case o.removals > max(w.MaxRemovals, c.confirmed):
-		why = fmt.Sprintf("this removes %d objects from clusters, and the limit is %d", o.removals, w.MaxRemovals)
-	case o.losses > c.confirmed:
-		why = fmt.Sprintf("this deletes the data of %d of the objects in clusters", o.losses)
-	default:
-		return ""
+	case prism.VerdictUnknown:
+		why, needed = "Prism cannot tell what this removes from clusters ("+j.cause()+")", confirmAny
+	case prism.VerdictFail:
 	}
 	if c.generation > 0 {
 		needed += "@" + strconv.FormatInt(c.generation, 10)

@@ -14,11 +14,22 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admission"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 type previewer = func(context.Context, prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error)
+
+// simulator gives one answer to both questions.
+type simulator struct{ previewer previewer }
+
+func (s simulator) Losses(ctx context.Context, _ whatif.Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	return s.previewer(ctx, spec)
+}
+
+func (s simulator) Review(ctx context.Context, caller whatif.Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	return s.Losses(ctx, caller, spec)
+}
 
 // review asks a webhook that denies more than one removal, for a caller who may not get Secrets.
 func review(ctx context.Context, preview previewer, confirmed string) runtimeadmission.Response {
@@ -34,10 +45,10 @@ func policy(kind, confirmed string) []byte {
 // ask is about a deletion if next is nil.
 func ask(ctx context.Context, mode string, preview previewer, stored, next []byte) runtimeadmission.Response {
 	webhook := admission.Webhook{
-		Options: admission.Options{Mode: mode, MaxRemovals: 1}, Preview: preview,
+		Options: admission.Options{Mode: mode, MaxRemovals: 1}, Simulator: simulator{preview}, Ready: func() bool { return true },
 		Leaving: func(string) bool { return false },
-		Access: func(context.Context, user.Info) redact.Access {
-			return func(key state.Key) bool { return key.Kind != "Secret" }
+		Caller: func(context.Context, user.Info) whatif.Caller {
+			return whatif.Caller{May: func(key state.Key) bool { return key.Kind != "Secret" }}
 		},
 	}
 	var request runtimeadmission.Request
@@ -121,11 +132,6 @@ func TestAnyLossOfDataNeedsAConfirmation(t *testing.T) {
 	g.Expect(review(t.Context(), losing, "1").Allowed).To(BeTrue())
 }
 
-func TestAnOverrideTellsNothingOfHiddenObjects(t *testing.T) {
-	override := policy("OverridePolicy", "")
-	NewWithT(t).Expect(ask(t.Context(), admission.Warn, removing("Secret"), override, override)).To(answers(true))
-}
-
 func TestWhatCannotBeJudgedIsSaidAndDenyRefusesIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, released := NewWithT(t), make(chan struct{})
@@ -137,13 +143,26 @@ func TestWhatCannotBeJudgedIsSaidAndDenyRefusesIt(t *testing.T) {
 			"follow every object": func() error { return nil },
 		} {
 			preview := func(context.Context, prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-				return prism.PropagationPreviewStatus{Incomplete: true}, fail()
+				return prism.PropagationPreviewStatus{Gaps: []prism.Gap{{Reason: prism.GapInterpreterFailed}}}, fail()
 			}
 			plain, override, warned := policy("PropagationPolicy", ""), policy("OverridePolicy", ""), answers(true, ContainSubstring(cause))
 			g.Expect(ask(t.Context(), admission.Warn, preview, plain, plain)).To(warned)
 			g.Expect(review(t.Context(), preview, "100")).To(refusedWith("=any@3"))
 			g.Expect(review(t.Context(), preview, "any")).To(warned)
-			g.Expect(ask(t.Context(), admission.Deny, preview, override, override).Allowed).To(BeTrue())
+			g.Expect(ask(t.Context(), admission.Deny, preview, override, override)).To(refusedWith("=any@3"))
 		}
+	})
+}
+
+func TestAChangeThatRemovesNothingPassesHoweverLongItTakesToRender(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		asked := 0
+		slowToRender := func(ctx context.Context, _ prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, _ error) {
+			if asked++; asked > 1 {
+				<-ctx.Done()
+			}
+			return status, ctx.Err()
+		}
+		NewWithT(t).Expect(review(t.Context(), slowToRender, "")).To(answers(true, ContainSubstring("checked only what this removes")))
 	})
 }

@@ -14,7 +14,6 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
-	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // confirmAny, in place of a number, confirms a change whatever it removes.
@@ -25,8 +24,7 @@ const (
 
 // change is what a request does to a policy or override.
 type change struct {
-	spec     prism.PropagationPreviewSpec
-	override bool
+	spec prism.PropagationPreviewSpec
 	// generation is that of the stored object, 0 if there is none.
 	generation int64
 	// confirmed is how many removals the annotation allows this change.
@@ -52,7 +50,7 @@ func changeOf(request runtimeadmission.Request) (c change, err error) {
 		c.spec.Replace = []runtime.RawExtension{{}}
 		c.spec.Replace[0].Raw, err = object.MarshalJSON()
 	}
-	c.override, c.generation = karmada.IsOverride(object.GetKind()), stored.GetGeneration()
+	c.generation = stored.GetGeneration()
 	c.confirmed = confirmedBy(object, stored)
 	return c, err
 }

@@ -9,14 +9,12 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-// maxWarnings keeps the answer within what the API server passes on.
-const maxWarnings = 10
-
 // phrases word the risks that deserve a warning, with the object and its clusters. They give no value
 // from a manifest, as the caller may not be allowed the override that wrote it.
 var phrases = map[prism.RiskType]string{
 	prism.RiskDeletesData:        "this deletes the data of %s in %s",
 	prism.RiskRemovedFromCluster: "this deletes %s from %s",
+	prism.RiskGoesToDeadCluster:  "this sends replicas of %s to %s, which is not ready",
 	prism.RiskDoesNotFit:         "after this, %s does not fit in %s",
 	prism.RiskScaledDown:         "this scales down %s in %s",
 	prism.RiskScaledUp:           "this scales up %s in %s",
@@ -25,28 +23,17 @@ var phrases = map[prism.RiskType]string{
 	prism.RiskResumed:            "this releases the changes that were held back from %s in %s",
 }
 
-// warningsOf returns a line for each risk to an object that the caller may get, the worst first.
-func warningsOf(status *prism.PropagationPreviewStatus, may redact.Access, mentionHidden bool) (warnings []string) {
-	hidden := false
+// linesFor returns a line for each risk to an object that the caller may get, the worst first, and whether others run one.
+func linesFor(status *prism.PropagationPreviewStatus, may redact.Access) (lines []string, hidden bool) {
 	for i := range status.Objects {
-		r := status.Objects[i].Resource
-		key := state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
-		lines := linesOf(key, &status.Objects[i])
-		switch {
-		case len(lines) == 0:
-		case may.Allows(key):
-			warnings = append(warnings, lines...)
-		default:
+		key := state.KeyFor(status.Objects[i].Resource)
+		if own := linesOf(key, &status.Objects[i]); len(own) > 0 && may.Allows(key) {
+			lines = append(lines, own...)
+		} else if len(own) > 0 {
 			hidden = true
 		}
 	}
-	if len(warnings) > maxWarnings {
-		warnings = append(warnings[:maxWarnings], "there is more; kubectl prism diff shows it all")
-	}
-	if hidden && mentionHidden {
-		warnings = append(warnings, "this puts objects at risk that you may not get")
-	}
-	return warnings
+	return lines, hidden
 }
 
 func linesOf(key state.Key, change *prism.ObjectChange) (lines []string) {

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"slices"
 	"sync"
@@ -17,27 +18,32 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/live"
+	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/registry"
 	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // These are a server's defaults.
 const (
 	systemNamespace = "karmada-system"
+	history         = 20000
 	qps, burst      = 100, 300
 )
 
-var limits = registry.Limits{History: 20000, ConcurrentPreviews: 2, PreviewTimeout: 30 * time.Second}
+// The time is the user's own, and the memory too.
+var limits = whatif.Limits{Concurrent: 2, Timeout: time.Hour, Limits: preview.Limits{WorkBytes: math.MaxInt32}}
 
 // backend is the views of what has been read of the control plane.
 type backend struct {
-	views  *views.Views
-	source *live.Partial
-	served *registry.Registry
-	held   *heldViews
-	user   *reporter
+	views     *views.Views
+	source    *live.Partial
+	served    *registry.Registry
+	simulator *whatif.Simulator
+	held      *heldViews
+	user      *reporter
 	// finding guards the finder, and what it last saw: the number of objects that were listed, and the time.
 	finding sync.Mutex
 	finder  settings.Finder
@@ -63,8 +69,9 @@ func newBackend(ctx context.Context, config *rest.Config, o Options) (*backend, 
 		return nil, err
 	}
 	e.Interpreter = b.source.Interpreter().Waiting()
-	b.served, b.held = registry.New(b, limits), holdViews(b.views)
-	b.user = &reporter{warn: o.Warn, show: o.Progress, progress: b.source.Progress}
+	b.served, b.held = registry.New(b, history), holdViews(b.views)
+	b.simulator = whatif.New(whatif.Source{Views: b.views, Interpreter: b.source.Interpreter().ForPreview, Live: true, Gaps: b.ownGaps}, limits)
+	b.user = &reporter{show: o.Progress, progress: b.source.Progress}
 	return b, nil
 }
 
@@ -88,12 +95,9 @@ func (b *backend) prepare(ctx context.Context, q question) error {
 	if err := b.complete(ctx, q); err != nil {
 		return err
 	}
-	gaps := b.gapsIn(start.subjects)
-	switch {
-	case len(gaps) == 0:
-	case q.name == "" || q.family == clusters || q.everywhere():
-		b.user.warnOnce(finding.Unread(gaps) + ", so the answer may leave some of those out.")
-	case b.viewOf(q.namespace, q.name) == nil:
+	// A list has its own gaps.
+	named := q.name != "" && q.family != clusters && !q.everywhere()
+	if gaps := b.gapsIn(start.subjects); named && len(gaps) > 0 && b.viewOf(q.namespace, q.name) == nil {
 		return refusal(gaps)
 	}
 	return nil

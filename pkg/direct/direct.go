@@ -10,14 +10,13 @@ import (
 	"k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/inprocess"
 	"github.com/karmada-prism/prism/pkg/settings"
 )
 
 // Options say what a server's flags would, and where to tell the user what no answer has room for.
 type Options struct {
 	Settings settings.Finder
-	// Warn is told once of each thing that a list leaves out.
-	Warn func(message string)
 	// Progress is told again and again how a slow answer is getting on, and at last an empty string.
 	Progress func(status string)
 }
@@ -33,11 +32,10 @@ func Connect(ctx context.Context, config *rest.Config, o Options) (*rest.Config,
 	if err != nil {
 		return nil, err
 	}
-	handler, err := newHandler(b)
+	local, err := inprocess.Serve(ctx, b.served, b.prepareFor)
 	if err != nil {
 		return nil, err
 	}
-	local := serveInProcess(ctx, handler)
 	config = rest.CopyConfig(config)
 	config.Wrap(func(remote http.RoundTripper) http.RoundTripper {
 		return router{root: strings.TrimSuffix(server.Path, "/"), local: local, remote: remote}

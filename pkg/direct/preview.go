@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -9,11 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/drill"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // namespacesOf returns those that a change is confined to. The empty one stands for the whole control plane.
@@ -43,7 +42,6 @@ func namespacesOf(spec prism.PropagationPreviewSpec, kinds []state.Kind) sets.Se
 
 // preparePreview reads all that a change can affect. It refuses a user who could not tell how that is now.
 func (b *backend) preparePreview(ctx context.Context, spec prism.PropagationPreviewSpec) error {
-	defer b.user.working()()
 	kinds := b.source.Kinds()
 	var essential, templates []state.Range
 	var affected []question
@@ -72,75 +70,29 @@ func (b *backend) preparePreview(ctx context.Context, spec prism.PropagationPrev
 // Preview runs again if the change makes objects depend on something that has not been read.
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	defer b.user.working()()
-	kinds := b.source.Kinds()
-	namespaces := namespacesOf(spec, kinds)
-	for {
-		var unread []state.Range
-		status, err := preview.Run(ctx, b.views, spec, preview.Options{
-			Interpreter: b.source.Interpreter().ForPreview(ctx),
-			May:         b.mayList,
-			Live:        true,
-			Unknown: func(v *views.Views) map[state.Key]string {
-				undecided, needed := undecidedIn(v, namespaces)
-				unread = append(unread, needed...)
-				return undecided
-			},
-		})
-		if err != nil {
-			return nil, err
+	err := b.preparePreview(ctx, spec)
+	for err == nil {
+		answer, unread := &prism.PropagationPreview{}, &preview.UnreadError{}
+		answer.Status, err = b.simulator.Preview(ctx, whatif.Caller{May: b.mayList}, spec)
+		if !errors.As(err, &unread) {
+			b.found.Load().Annotate(answer)
+			return answer, err
 		}
-		// Gaps that a fork has and the store has not would never close.
-		gaps := slices.DeleteFunc(b.gapsIn(unread), func(gap state.Gap) bool { return !isUnread(gap) })
-		if len(gaps) == 0 {
-			return b.answer(status, namespaces, kinds), nil
-		}
-		if err := b.read(ctx, unread); err != nil {
-			return nil, err
-		}
+		err = b.read(ctx, unread.Ranges)
 	}
+	return nil, err
+}
+
+// Drill needs all that any change could affect.
+func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+	defer b.user.working()()
+	if err := b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve}); err != nil {
+		return prism.DrillStatus{}, err
+	}
+	return b.simulator.Drill(ctx, whatif.Caller{}, spec)
 }
 
 // mayList is false for an object of which it cannot be told whether it exists.
 func (b *backend) mayList(key state.Key) bool {
 	return !slices.ContainsFunc(b.gapsIn([]state.Range{{Key: key}}), func(gap state.Gap) bool { return !isUnread(gap) })
-}
-
-// undecidedIn returns the objects to leave out of a preview, and what those in the namespaces still need.
-func undecidedIn(v *views.Views, namespaces sets.Set[string]) (undecided map[state.Key]string, unread []state.Range) {
-	undecided = map[state.Key]string{}
-	for _, result := range v.Results() {
-		if result.Undecided() {
-			undecided[result.Key] = "Left out, as they depend on objects that could not be read"
-		}
-		for _, gap := range result.Gaps {
-			if isUnread(gap) && namespaces.HasAny(result.Key.Namespace, "") {
-				unread = append(unread, gap.Range)
-			}
-		}
-	}
-	return undecided, unread
-}
-
-func (b *backend) answer(status prism.PropagationPreviewStatus, namespaces sets.Set[string], kinds []state.Kind) *prism.PropagationPreview {
-	var templates []state.Range
-	for namespace := range namespaces {
-		templates = append(templates, templatesIn(namespace, kinds)...)
-	}
-	if gaps := b.gapsIn(templates); len(gaps) > 0 {
-		status.Incomplete = true
-		status.Warnings = append(status.Warnings, finding.Unread(gaps)+", so what the change does to those is unknown.")
-	}
-	answer := &prism.PropagationPreview{Status: status}
-	b.found.Load().Annotate(answer)
-	return answer
-}
-
-// Drill needs all that any change could affect.
-func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
-	if err := b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve}); err != nil {
-		return prism.DrillStatus{}, err
-	}
-	defer b.user.working()()
-	status, err := drill.Run(ctx, b.views, spec, drill.Options{Interpreter: b.source.Interpreter().ForPreview(ctx)})
-	return status, preview.AsAPIError(err)
 }

@@ -14,14 +14,13 @@ const (
 
 // reporter is the one voice of all requests under way.
 type reporter struct {
-	warn, show func(string)
-	progress   func() (lists int, objects int64)
+	show     func(string)
+	progress func() (lists int, objects int64)
 
 	mu       sync.Mutex
 	requests int
 	timer    *time.Timer
 	showing  bool
-	warned   map[string]bool
 }
 
 // working shows progress until the function that it returns is called.
@@ -64,18 +63,4 @@ func (r *reporter) erase() {
 		r.show("")
 		r.showing = false
 	}
-}
-
-func (r *reporter) warnOnce(message string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.warned[message] {
-		return
-	}
-	if r.warned == nil {
-		r.warned = map[string]bool{}
-	}
-	r.warned[message] = true
-	r.erase()
-	r.warn(message)
 }

@@ -3,6 +3,7 @@
 package drill
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/simulate"
@@ -23,38 +25,25 @@ import (
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// Options say on what server a drill is played.
-type Options struct {
-	// Interpreter replaces that of the views' engine, if set.
-	Interpreter engine.Interpreter
-	// Unknown, if set, returns the objects whose results in v cannot be trusted.
-	Unknown func(v *views.Views) map[state.Key]string
-}
-
-// Run plays a drill on v, which it leaves as it is.
-func Run(ctx context.Context, v *views.Views, spec prism.DrillSpec, o Options) (status prism.DrillStatus, err error) {
+// Run plays a drill on v, which it leaves as it is. The interpreter, if any, replaces that of v's engine.
+func Run(ctx context.Context, v *views.Views, spec prism.DrillSpec, interpreter engine.Interpreter) (status prism.DrillStatus, err error) {
 	e := *v.Engine()
-	if o.Interpreter != nil {
-		e.Interpreter = o.Interpreter
-	}
-	before := v.Fork(&e)
-	unconverged, err := simulate.Converge(ctx, before)
+	e.Interpreter = cmp.Or(interpreter, e.Interpreter)
+	settling := simulate.Fork(v, e)
+	unsettled, err := settling.Converge(ctx)
 	if err != nil {
 		return status, err
 	}
-	d := &drill{before: before, results: before.Results(), settings: e.Settings, unknown: map[state.Key]bool{}}
+	before := settling.Views()
+	d := &drill{before: before, results: before.Results(), settings: e.Settings, unknown: map[state.Key][]prism.Gap{}}
 	before.Read(func(r *state.Reader) { d.clusters, d.policies = r.Clusters(), taintPolicies(r) })
 	losses, err := lossesOf(spec, d.clusters)
 	if err != nil {
 		return status, apierrors.NewBadRequest(err.Error())
 	}
-	maps.Copy(d.unknown, unconverged)
 	d.broken = brokenCopies(v)
-	if o.Unknown != nil {
-		for key := range o.Unknown(before) {
-			d.unknown[key] = true
-		}
-	}
+	d.noteGaps(slices.Concat(losses...))
+	d.noteUnsettled(unsettled)
 	status.SwitchesOff, status.SwitchesUnknown = d.switches(slices.Concat(losses...))
 	for _, lost := range losses {
 		scenario, err := d.scenario(ctx, lost)
@@ -74,8 +63,8 @@ type drill struct {
 	settings karmada.Settings
 	clusters []*state.Cluster
 	policies []*policyv1alpha1.ClusterTaintPolicy
-	// unknown holds the objects whose fate cannot be told.
-	unknown map[state.Key]bool
+	// unknown holds the objects whose fate cannot be told, with their gaps.
+	unknown map[state.Key][]prism.Gap
 	// broken holds, for each object, the clusters in which it does not work although it does elsewhere.
 	broken map[state.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
@@ -83,6 +72,32 @@ type drill struct {
 	// evicts is set if any outcome has an eviction, and assumed holds the defaults that affected objects rest on.
 	evicts  bool
 	assumed []string
+}
+
+// noteGaps leaves out the objects that may be in a lost cluster, and that Prism cannot follow.
+func (d *drill) noteGaps(lost []*state.Cluster) {
+	undecided := simulate.UndecidedIn(d.before)
+	for _, result := range d.results {
+		if result.View == nil {
+			continue
+		}
+		mayBeLost := result.Policy != nil || result.Undecided()
+		if b := result.Binding; b != nil {
+			kept := karmada.KeptClusters(b.Spec)
+			mayBeLost = len(kept) == 0 || slices.ContainsFunc(lost, func(c *state.Cluster) bool { return kept.Has(c.Name) })
+		}
+		if undecided.Unplaced[result.Key] {
+			d.unknown[result.Key] = undecided.Gaps(result)
+		} else if gaps := verdict.OnOutcome(&result.View.Status); mayBeLost && len(gaps) > 0 {
+			d.unknown[result.Key] = gaps
+		}
+	}
+}
+
+func (d *drill) noteUnsettled(unsettled map[state.Key]bool) {
+	for key := range unsettled {
+		d.unknown[key] = []prism.Gap{simulate.Unsettled.On(key.Reference())}
+	}
 }
 
 func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario prism.DrillScenario, err error) {
@@ -106,8 +121,7 @@ func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (pr
 	if allOn {
 		e.Settings = e.Settings.WithEviction()
 	}
-	after := d.before.Fork(&e)
-	s := simulate.New(after)
+	s := simulate.Fork(d.before, e)
 	var change simulate.Change
 	down := sets.New[string]()
 	for _, cluster := range lost {
@@ -119,8 +133,8 @@ func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (pr
 	if err != nil {
 		return prism.DrillOutcome{}, err
 	}
-	maps.Copy(d.unknown, unconverged)
-	outcome := d.outcome(after, down)
+	d.noteUnsettled(unconverged)
+	outcome := d.outcome(s.Views(), down)
 	count, last := s.Evictions()
 	outcome.Evictions, outcome.EvictionSeconds = int32(count), int64(last.Round(time.Second).Seconds())
 	d.evicts = d.evicts || count > 0
@@ -133,15 +147,7 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	if d.evicts {
 		status.Assumptions = append(status.Assumptions, d.evictionAssumption())
 	}
-	for _, result := range d.results {
-		if result.View != nil && result.View.Status.State == prism.StateUnknown {
-			d.unknown[result.Key] = true
-		}
-	}
 	var caveats notes.List
-	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
-		caveats.Add("Left out, as Prism cannot tell where they go", key.String())
-	}
 	for _, key := range slices.SortedFunc(maps.Keys(d.broken), state.Key.Compare) {
 		caveats.Add("Copies that do not work now count for nothing", key.String()+" in "+strings.Join(d.broken[key], " and "))
 	}
@@ -151,7 +157,11 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	for _, line := range caveats.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
-	status.Incomplete = len(d.unknown) > 0
+	gaps := d.before.Unseen(engine.Scope{Selectors: engine.AllPolicies})
+	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
+		gaps = append(gaps, d.unknown[key]...)
+	}
+	verdict.OnDrill(status, false, gaps...)
 }
 
 // evictionAssumption says what sets the pace of evictions, and which of the flags behind them are at an unconfirmed default.

@@ -35,7 +35,7 @@ func (d *drill) outcome(after *views.Views, lost sets.Set[string]) prism.DrillOu
 	counts := map[prism.Fate]int32{}
 	for _, result := range d.results {
 		object := prism.DrillObject{Before: sharesOf(result)}
-		if d.unknown[result.Key] || !anyIn(object.Before, lost) {
+		if d.unknown[result.Key] != nil || !anyIn(object.Before, lost) {
 			continue
 		}
 		object.Resource, object.After = result.View.Spec.Resource, sharesOf(after.Result(result.Key))

@@ -23,6 +23,11 @@ type Engine struct {
 	Interpreter Interpreter
 	// Records are where the reconcile loop says which writes it holds back.
 	Records plan.Records
+
+	// Renders, if set, picks the objects that get manifests and Works. The others are only placed.
+	Renders func(state.Subject) bool
+	// Substitute, if set, returns the override that is rendered in the place of one.
+	Substitute func(*state.Policy) *state.Policy
 }
 
 // Interpreter is Karmada's resource interpreter, as the engine needs it.

@@ -12,6 +12,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/cleanup"
 	"github.com/karmada-prism/prism/pkg/engine/depend"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/match"
@@ -81,6 +82,10 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	decision, notices := depend.Attach(r, forDepend, decision)
 	decision.Draft = cleanup.Record(&choice, decision)
 
+	if decision.ToRender() != nil && e.Renders != nil && !e.Renders(subject) {
+		return e.placeOnly(r, forDepend, decision, answers), false
+	}
+
 	// Where it goes, what each cluster gets, and how the Works stand against that.
 	schedule := place.Place(r, place.Input{
 		Settings: e.Settings, Subject: subject, Current: decision.Current, Desired: decision.ToRender(),
@@ -103,11 +108,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
 	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, e.followStanding(r, forWorks), leftBehind.Writes, idle.Writes)
-	contradictions := bind.Contradictions(gates, &choice, &decision)
-	unknownFields := bind.UnknownFields(r, e.Mode, subject, &choice, &decision)
-	if len(contradictions)+len(unknownFields) > 0 {
-		writes = nil
-	}
+	writes, held := e.unlessHeld(r, subject, &choice, &decision, writes)
 
 	// From here on nothing decides a write.
 	copies := comparison.Copies
@@ -118,12 +119,12 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Reviews: advice.Review(subject.Template, rendering.Variants, reuse.reviews),
 	}
 	refusals := advice.Refusals(r, forAdvice)
-	findings := slices.Concat(contradictions, unknownFields, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
+	findings := slices.Concat(held, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Refused: len(refusals) > 0, Unknown: len(unknownFields) > 0, Assumptions: advice.Assumptions(forAdvice),
+		Refused: len(refusals) > 0, Unknown: slices.ContainsFunc(held, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
 		Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 
@@ -140,10 +141,23 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	}, comparison.MissedEdit
 }
 
+// unlessHeld returns the writes, or else the findings for which Prism makes none for an object.
+func (e *Engine) unlessHeld(
+	r *state.Reader, subject state.Subject, choice *match.Choice, decision *bind.Decision, writes []plan.Write,
+) ([]plan.Write, finding.List) {
+	held := slices.Concat(bind.Contradictions(e.Settings.Gates, choice, decision), bind.UnknownFields(r, e.Mode, subject, choice, decision))
+	if len(held) > 0 {
+		return nil, held
+	}
+	return writes, nil
+}
+
+func isUnknownField(f prism.Finding) bool { return f.Reason == finding.UnknownField.Code }
+
 func (e *Engine) renderInput(t *state.Template, b *state.Binding, claim *state.Policy, revision uint64) render.Input {
 	in := render.Input{
 		Version: e.Settings.Version, Gates: e.Settings.Gates, Wildcards: e.Mode.Full(),
-		Template: t, Claim: claim, Binding: b, Revision: revision,
+		Template: t, Claim: claim, Binding: b, Revision: revision, Substitute: e.Substitute,
 	}
 	if b != nil && b.Spec.IsWorkload() && (b.Spec.Replicas > 0 || !in.Version.Behavior().RevisesOnlyWithReplicas) {
 		in.Revise = interpret.Reviser(e.interpreter(), t)

@@ -36,6 +36,8 @@ type Result struct {
 	Unlisted bool
 	// AwaitsBody is set if the store must first be given the template's body.
 	AwaitsBody bool
+	// Unrendered is set if Engine.Renders left the object out. Only its binding then says where it goes.
+	Unrendered bool
 	// Live is set if the view has health.
 	Live bool
 
@@ -80,15 +82,15 @@ func (r *Result) Manifest(cluster string) []byte {
 	return nil
 }
 
-// ManifestWith renders a cluster's manifest with only the included overrides.
+// ManifestWith renders a cluster's manifest with substitutes for its overrides.
 // It returns nil if that fails.
-func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, include func(*state.Policy) bool) []byte {
+func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, substitute func(*state.Policy) *state.Policy) []byte {
 	c := result.rendered(cluster)
 	if c == nil {
 		return nil
 	}
 	in := e.renderInput(result.Template, result.Desired, result.memo.claim, result.memo.answers.Revision)
-	in.Include = include
+	in.Substitute = substitute
 	target := workv1alpha2.TargetCluster{Name: c.Cluster, Replicas: c.Replicas}
 	variant := render.One(r, in, result.memo.clusters, target, result.memo.variants)
 	return variant.Manifest(c.Identity(result.Desired)).JSON()

@@ -33,7 +33,9 @@ func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
 	for _, unread := range r.Unread() {
 		key := unread.Key
 		selects := func(s scopedSelector) bool { return s.maySelect(key) }
-		if overlap(key.Namespace, scope.Namespace) && (unread.Steers || slices.ContainsFunc(selectors(), selects)) {
+		// A Work is in its cluster's namespace, whichever its object is in.
+		inScope := overlap(key.Namespace, scope.Namespace) || key.Kind == karmada.KindWork
+		if inScope && (unread.Steers || slices.ContainsFunc(selectors(), selects)) {
 			gaps = append(gaps, unread.Gap)
 		}
 	}

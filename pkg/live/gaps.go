@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -21,25 +22,22 @@ func CutOff(fresh bool) []prism.Gap {
 
 // noteUndecoded keeps the store's record of the objects that do not decode.
 func (c change) noteUndecoded(store *state.Store) {
-	id := func(key state.Key) string { return key.Group + "/" + key.String() }
-	if len(store.Reader().Unread()) > 0 {
-		for _, key := range c.gone {
-			store.SetUnread(id(key), nil)
-		}
-		for _, object := range c.put {
-			store.SetUnread(id(object.Metadata().Key), nil)
-		}
+	for _, key := range slices.Concat(c.gone, c.undecoded) {
+		store.ForgetUnread(key)
+	}
+	for _, object := range c.put {
+		store.ForgetUnread(object.Metadata().Key)
 	}
 	for _, key := range c.undecoded {
-		unread := &state.Unread{Key: key, Gap: prism.Gap{
+		unread := state.Unread{Key: key, Gap: prism.Gap{
 			Reason: prism.GapNotUnderstood, Message: fmt.Sprintf("Prism cannot decode %s.", key),
 			Remedy: "Correct it, or upgrade Prism. Prism's log has the cause.",
 		}}
 		_, unread.Steers = karmada.InputKindOf(key.GroupKind())
 		if key.Kind == karmada.KindWork {
-			// Its namespace is its cluster's, and its name may be another tenant's.
-			unread.Key.Namespace, unread.Gap.Message = "", fmt.Sprintf("Prism cannot decode a Work in %s.", key.Namespace)
+			// Its name may be another tenant's.
+			unread.Gap.Message = fmt.Sprintf("Prism cannot decode a Work in %s.", key.Namespace)
 		}
-		store.SetUnread(id(key), unread)
+		store.AddUnread(unread)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 )
@@ -25,37 +26,36 @@ func newActions(s *session) *cobra.Command {
 changes that wait for a restart of Karmada's controller manager or for full mode.
 Run it before you change Prism's mode. It covers every namespace unless -n is given.
 
-Exits 1 if anything is listed, and 2 on an error.`,
+Exits 1 if anything is listed or Prism could not tell, and 2 on an error.`,
 		Example: `  kubectl prism actions
   kubectl prism actions --lift-brake=220-9f3ac1d2e4b5`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	from, output := addQuerySource(s, command), addFormat(command)
+	gate := addGate(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		from.allNamespaces = from.allNamespaces || *s.config.Namespace == ""
 		answers, namespace, err := from.open(command.Context())
 		if err != nil {
 			return err
 		}
-		views, err := answers.Bindings(command.Context(), backend.Filter{Namespace: namespace})
+		asking, ofLists := backend.CollectGaps(command.Context())
+		views, err := answers.Bindings(asking, backend.Filter{Namespace: namespace})
 		if err != nil {
 			return err
 		}
-		due := dueIn(views)
+		due := dueIn(views, ofLists())
 		if !output.printData(s.out, due) {
 			s.out.Actions(due)
 		}
-		if len(due.Objects) > 0 {
-			return errFlagged
-		}
-		return nil
+		return gate.exit(due.Verdict)
 	}
 	addLift(from, command)
 	return command
 }
 
-func dueIn(views []prism.EffectiveBinding) *display.Due {
+func dueIn(views []prism.EffectiveBinding, gaps []prism.Gap) *display.Due {
 	due := &display.Due{Checked: len(views), Objects: []display.DueObject{}}
 	for i := range views {
 		status := &views[i].Status
@@ -75,10 +75,11 @@ func dueIn(views []prism.EffectiveBinding) *display.Due {
 				object.FrozenIn = append(object.FrozenIn, cluster.Name)
 			}
 		}
-		object.Unknown = status.State == prism.StateUnknown
-		if len(object.Actions)+len(object.Findings)+len(object.FrozenIn) > 0 || object.Unknown {
+		if len(object.Actions)+len(object.Findings)+len(object.FrozenIn) > 0 {
 			due.Objects = append(due.Objects, object)
 		}
 	}
+	due.Gaps = verdict.OnOutcomes(gaps, views)
+	due.Verdict = verdict.Of(len(due.Objects) > 0, due.Gaps)
 	return due
 }

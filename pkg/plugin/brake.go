@@ -90,7 +90,7 @@ func (from *source) liftBrake(ctx context.Context, token string) error {
 	if err != nil {
 		return err
 	}
-	names, current := dueIn(views).Held()
+	names, current := dueIn(views, nil).Held()
 	if current != token {
 		return errors.New("the brake stays on, as what waits is not what was listed; " + reviewFirst)
 	}

@@ -29,9 +29,8 @@ type change struct {
 	stored  []*unstructured.Unstructured
 	mode    prism.Mode
 	// notes are the limits of the answer that only the client knows.
-	notes      notes.List
-	incomplete bool
-	gaps       []prism.Gap
+	notes notes.List
+	gaps  []prism.Gap
 }
 
 // changeFrom returns the documents that differ from the base's, and the keys of

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
@@ -32,7 +33,8 @@ func newCheck(s *session) *cobra.Command {
 		Short: "List all findings, worst first",
 		Long: `List what is wrong or surprising about objects and policies, worst first.
 
-Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
+Exits 1 if a finding is at least as bad as --fail-on, or Prism could not tell,
+and 2 on an error.`,
 		Example: `  kubectl prism check -A
   kubectl prism check --offline -f manifests/ --fail-on warning
   kubectl prism check -A --karmada-version=v1.19`,
@@ -40,10 +42,10 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	from, output := addQuerySource(s, command), addFormat(command, formatSARIF, formatJUnit, formatGitHub)
-	from.keepGoing, from.dropContent = true, true
+	from.keepGoing, from.findingsOnly = true, true
 	command.Flags().Lookup(karmada.VersionFlag).Usage = "Also list what this version of Karmada, such as v1.19, " +
 		"would refuse or do differently."
-	labels := addSelector(command)
+	labels, gate := addSelector(command), addGate(command)
 	failOn := command.Flags().String("fail-on", "error", "The least severity that fails the check: error, warning, info or never.")
 	completeFlag(command, "fail-on", cobra.FixedCompletions([]string{"error", "warning", "info", "never"}, cobra.ShellCompDirectiveNoFileComp))
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -58,24 +60,21 @@ Exits 1 if a finding is at least as bad as --fail-on, and 2 on an error.`,
 			// A server answers only for the version that runs.
 			s.direct = true
 		}
-		report, err := from.report(command.Context(), *labels)
+		report, err := from.report(command.Context(), *labels, threshold)
 		if err != nil {
 			return err
 		}
-		s.printReport(report, output, threshold)
+		s.printReport(report, output, threshold, gate)
 		if report.Mistakes != nil {
 			return report.Mistakes
 		}
-		if len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= threshold {
-			return errFlagged
-		}
-		return nil
+		return gate.exit(report.Verdict)
 	}
 	return command
 }
 
 // report makes the check. What is wrong with files is in the report, so that CI can show it at its line.
-func (from *source) report(ctx context.Context, labels string) (*display.Report, error) {
+func (from *source) report(ctx context.Context, labels string, failOn int) (*display.Report, error) {
 	answers, namespace, err := from.open(ctx)
 	if errors.As(err, new(*files.Error)) {
 		return &display.Report{Mistakes: err}, nil
@@ -83,29 +82,29 @@ func (from *source) report(ctx context.Context, labels string) (*display.Report,
 	if err != nil {
 		return nil, err
 	}
-	report, err := check(ctx, answers, backend.Filter{Namespace: namespace, Labels: labels})
+	report, err := from.check(ctx, answers, backend.Filter{Namespace: namespace, Labels: labels}, failOn)
 	if err != nil {
 		return nil, err
 	}
-	report.Mistakes = checkable(answers)
+	report.Mistakes = from.files.Uncheckable()
 	switch empty := report.Mistakes == nil && report.Objects+report.Policies == 0; {
 	case empty && labels != "":
 		from.errOut.Warn("there is nothing to check with the labels " + labels)
 	case empty && namespace != "":
 		from.errOut.Warn("there is nothing to check in the namespace " + namespace + "; -A checks all")
 	}
-	if offline, isOffline := answers.(*backend.Offline); isOffline && offline.FromSnapshot() {
+	if from.files.FromSnapshot {
 		from.note("health is judged only on a live control plane, so this does not say whether objects run")
 	}
 	return report, nil
 }
 
-func (s *session) printReport(report *display.Report, output *format, failOn int) {
+func (s *session) printReport(report *display.Report, output *format, failOn int, gate *gate) {
 	switch {
 	case output.value == formatSARIF:
 		s.out.SARIF(report, version.Get())
 	case output.value == formatJUnit:
-		s.out.JUnit(report, failOn)
+		s.out.JUnit(report, failOn, !gate.passes(report.Verdict))
 	case output.value == formatGitHub:
 		s.out.GitHub(report)
 	case report.Mistakes == nil && output.value == "":
@@ -123,12 +122,14 @@ func addSelector(command *cobra.Command) *string {
 	return command.Flags().StringP("selector", "l", "", "Cover only objects with these labels, such as app=web.")
 }
 
-func check(ctx context.Context, answers backend.Backend, filter backend.Filter) (*display.Report, error) {
-	bindings, err := answers.Bindings(ctx, filter)
+// check fails for a finding whose severity has at least the rank failOn.
+func (from *source) check(ctx context.Context, answers backend.Backend, filter backend.Filter, failOn int) (*display.Report, error) {
+	asking, ofLists := backend.CollectGaps(ctx)
+	bindings, err := answers.Bindings(asking, filter)
 	if err != nil {
 		return nil, err
 	}
-	matches, err := answers.Matches(ctx, filter)
+	matches, err := answers.Matches(asking, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -147,24 +148,45 @@ func check(ctx context.Context, answers backend.Backend, filter backend.Filter) 
 			report.Ignored++
 			continue
 		}
-		f.Source = answers.Source(keyOf(f.Resource))
-		f.Position = positionOf(answers, f)
+		f.Source = from.files.Source(keyOf(f.Resource))
+		f.Position = from.positionOf(f)
 		report.Findings = append(report.Findings, f)
 	}
-	report.Findings = append(report.Findings, unreadPolicies(answers)...)
+	report.Findings = append(report.Findings, unreadPolicies(from.files.Omitted)...)
 	slices.SortStableFunc(report.Findings, func(a, b display.ReportedFinding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	})
+	failed := len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= failOn
+	report.Gaps = gapsInCheck(ofLists(), bindings, matches, failOn)
+	report.Verdict = verdict.Of(failed, report.Gaps)
 	return report, nil
 }
 
+// gapsInCheck returns the gaps that could hide a finding with at least the rank failOn.
+func gapsInCheck(gaps []prism.Gap, bindings []prism.EffectiveBinding, matches []prism.PolicyMatch, failOn int) []prism.Gap {
+	if failOn > prism.SeverityError.Rank() {
+		return nil
+	}
+	for i := range bindings {
+		if status := &bindings[i].Status; failOn == prism.SeverityError.Rank() {
+			gaps = append(gaps, verdict.OnOutcome(status)...)
+		} else {
+			gaps = append(gaps, status.Gaps...)
+		}
+	}
+	for i := range matches {
+		gaps = append(gaps, matches[i].Status.Gaps...)
+	}
+	return verdict.Merge(gaps)
+}
+
 // positionOf returns the place of the field at fault, or else of the object that has the finding.
-func positionOf(answers backend.Backend, f display.ReportedFinding) files.Position {
+func (from *source) positionOf(f display.ReportedFinding) files.Position {
 	if f.Details != nil {
-		if at, inFile := answers.Position(keyOf(f.Details.Object), f.Details.Field); inFile {
+		if at, inFile := from.files.Position(keyOf(f.Details.Object), f.Details.Field); inFile {
 			return at
 		}
 	}
-	at, _ := answers.Position(keyOf(f.Resource), "")
+	at, _ := from.files.Position(keyOf(f.Resource), "")
 	return at
 }

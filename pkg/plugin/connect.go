@@ -39,7 +39,7 @@ func (s *session) restConfig() (*rest.Config, error) {
 
 // connection is a way to Prism's API, be it served or computed here.
 type connection struct {
-	*backend.Live
+	*backend.Client
 	config *rest.Config
 	direct bool
 }
@@ -57,9 +57,9 @@ func (s *session) connectWith(given *backend.Settings) (*connection, error) {
 		s.adoptServerSettings(config, given)
 		return s.connectDirectly(config, given)
 	}
-	served, err := backend.NewLive(config, s.errOut.Warn)
+	served, err := backend.Connect(config, s.errOut.Warn)
 	if !errors.Is(err, backend.ErrNotRegistered) {
-		return &connection{Live: served, config: config}, err
+		return &connection{Client: served, config: config}, err
 	}
 	computed, err := s.connectDirectly(config, given)
 	if err == nil {
@@ -72,7 +72,7 @@ func (s *session) connectWith(given *backend.Settings) (*connection, error) {
 func (s *session) adoptServerSettings(config *rest.Config, given *backend.Settings) {
 	config = rest.CopyConfig(config)
 	config.Timeout = serverTimeout
-	served, err := backend.NewLive(config, func(string) {})
+	served, err := backend.Connect(config, func(string) {})
 	if err != nil {
 		return
 	}
@@ -98,7 +98,7 @@ func (s *session) connectDirectly(config *rest.Config, given *backend.Settings) 
 		return nil, err
 	}
 	local, err := direct.Connect(s.lifetime, config, direct.Options{
-		Settings: finder, Warn: s.errOut.Warn, Progress: s.errOut.Status,
+		Settings: finder, Progress: s.errOut.Status,
 	})
 	if errors.Is(err, live.ErrNotKarmada) {
 		return nil, fmt.Errorf("%s does not serve %s, and %w: point --kubeconfig or --context at one, or use --offline",
@@ -107,8 +107,8 @@ func (s *session) connectDirectly(config *rest.Config, given *backend.Settings) 
 	if err != nil {
 		return nil, err
 	}
-	answers, err := backend.NewLive(local, s.errOut.Warn)
-	return &connection{Live: answers, config: local, direct: true}, err
+	answers, err := backend.Connect(local, s.errOut.Warn)
+	return &connection{Client: answers, config: local, direct: true}, err
 }
 
 // connect returns the answers of a live control plane, and the user's namespace.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
@@ -21,6 +22,7 @@ import (
 type diff struct {
 	*source
 	output             *format
+	gate               *gate
 	deletions          []string
 	basePaths          []string
 	baseKustomizations []string
@@ -40,8 +42,8 @@ func newDiff(s *session) *cobra.Command {
 		Long: `Show what applying and deleting objects would do in every cluster, risks first.
 Nothing is changed.
 
-Exits 0 if there is no difference, 1 if there is or may be, and 2 on an error.
-With --fail-on, it exits 1 only for those risks, or if the answer is incomplete.`,
+Exits 0 if there is no difference, 1 if there is one or Prism could not tell, and
+2 on an error. With --fail-on, only those risks count as a difference.`,
 		Example: `  kubectl prism diff -f change.yaml --delete pp/old
   helm template shop ./chart | kubectl prism diff -f - --prune -l app.kubernetes.io/instance=shop
   kubectl prism diff --reconcile=assist
@@ -49,7 +51,7 @@ With --fail-on, it exits 1 only for those risks, or if the answer is incomplete.
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	d := &diff{source: addSource(s, command, "The objects to apply"), output: addFormat(command, formatMarkdown)}
+	d := &diff{source: addSource(s, command, "The objects to apply"), output: addFormat(command, formatMarkdown), gate: addGate(command)}
 	flags := command.Flags()
 	flags.StringSliceVar(&d.deletions, "delete", nil, "Objects to delete, as TYPE/NAME.")
 	flags.StringArrayVar(&d.basePaths, "base", nil, "Compare with these files or this snapshot, not with a server. Implies --offline.")
@@ -114,22 +116,17 @@ func (d *diff) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	spec.FailOn = d.failingRisks()
 	status, err := answers.Preview(ctx, spec)
 	if err != nil {
 		return c.locate(err)
 	}
-	status.Incomplete = status.Incomplete || c.incomplete || len(c.gaps) > 0
-	for _, gap := range c.gaps {
-		status.Warnings = append(status.Warnings, gap.Message+" "+gap.Remedy)
-	}
+	verdict.OnPreview(&status, spec.FailOn, c.gaps...)
 	for _, line := range c.notes.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
 	d.print(&status)
-	if d.flags(&status) {
-		return errFlagged
-	}
-	return nil
+	return d.gate.exit(status.Verdict)
 }
 
 const anyRisk = "any"
@@ -141,20 +138,16 @@ func riskNames() (names []string) {
 	return names
 }
 
-// flags reports whether an answer makes the command exit 1.
-func (d *diff) flags(status *prism.PropagationPreviewStatus) bool {
-	if status.Incomplete || len(d.failOn) == 0 {
-		return status.Incomplete || display.HasChanges(status)
-	}
-	return slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool {
-		return slices.ContainsFunc(d.failOn, func(name string) bool {
-			return strings.EqualFold(name, anyRisk) || strings.EqualFold(name, string(risk.Type))
+func (d *diff) failingRisks() []prism.RiskType {
+	return slices.DeleteFunc(prism.RiskTypes(), func(risk prism.RiskType) bool {
+		return !slices.ContainsFunc(d.failOn, func(name string) bool {
+			return strings.EqualFold(name, anyRisk) || strings.EqualFold(name, string(risk))
 		})
 	})
 }
 
 func (d *diff) print(status *prism.PropagationPreviewStatus) {
-	for _, warning := range status.Warnings {
+	for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
 		d.errOut.Warn(warning)
 	}
 	if d.output.value == formatMarkdown {
@@ -166,21 +159,21 @@ func (d *diff) print(status *prism.PropagationPreviewStatus) {
 
 func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error) {
 	changed := d.read(d.paths, d.kustomizations)
-	offline, err := d.load(ctx, d.read(d.basePaths, d.baseKustomizations), changed)
+	offline, err := d.load(ctx, d.read(d.basePaths, d.baseKustomizations), changed, d.fileNamespace())
 	if err != nil {
 		return nil, nil, err
 	}
-	base, documents := offline.Documents(), offline.Change()
+	base, documents := d.files.Documents, d.files.Change
 	c, absent := changeFrom(base, documents)
-	omittedBefore, omitted := offline.Omitted()
-	// Only a template that the change brings or edits can take an object's place, and then the answer is incomplete.
-	brought := unseen(omittedBefore, omitted, false, false)
+	omittedBefore, omitted := d.files.Omitted, d.files.ChangeOmitted
+	// Only a template that the change brings or edits can take an object's place, and then the answer has a gap.
+	brought := edited(omittedBefore, omitted, false)
 	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
 	if d.prune {
-		for _, key := range prunable(base, documents, absent, offline.FromSnapshot()) {
+		for _, key := range prunable(base, documents, absent, d.files.FromSnapshot) {
 			c.remove(base[key].GetAPIVersion(), key)
 		}
-	} else if unchanged := len(documents) - len(c.apply); len(absent) > 0 && unchanged > len(absent) && !offline.FromSnapshot() {
+	} else if unchanged := len(documents) - len(c.apply); len(absent) > 0 && unchanged > len(absent) && !d.files.FromSnapshot {
 		d.errOut.Warn(fmt.Sprintf("the base has %s that the change lacks, such as %s; pass --prune if that means deletion", display.Count(len(absent), "object"), absent[0]))
 	}
 	targets, err := parseTargets(offline, *d.config.Namespace, d.deletions)
@@ -194,9 +187,9 @@ func (d *diff) againstBase(ctx context.Context) (backend.Backend, *change, error
 		}
 		c.remove(base[key].GetAPIVersion(), key)
 	}
-	if offline.FromSnapshot() {
+	if d.files.FromSnapshot {
 		c.overMasks(base)
 	}
-	c.leaveOut(unseen(omittedBefore, omitted, d.prune, c.steers()))
+	c.leaveOut(edited(omittedBefore, omitted, d.prune))
 	return offline, c, nil
 }

@@ -91,8 +91,10 @@ func (d *diff) askServer(ctx context.Context, c *change, objects *backend.Object
 		default:
 			c.apply = append(c.apply, document)
 			if d.tool.ServerSide && result.Unasked != "" {
-				c.notes.Add("Taken as applied on the client side, which may keep a field that the server side removes", name)
-				c.incomplete = true
+				c.gaps = append(c.gaps, prism.Gap{
+					Reason: prism.GapNotSimulated, Remedy: "Have someone run this who may change them.",
+					Message: "These are taken as applied on the client side, which may keep a field that the server side removes.",
+				}.On(kinds.KeyOf(document).Reference()))
 			}
 		}
 	}

@@ -72,7 +72,7 @@ func (s *session) equip(ctx context.Context, d *doctor.Doctor) error {
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = cmp.Or(config.Timeout, time.Minute)
 	// The checks say all that its warnings would.
-	served, err := backend.NewLive(bounded, func(string) {})
+	served, err := backend.Connect(bounded, func(string) {})
 	if err == nil {
 		d.Served = served
 	}

@@ -1,13 +1,11 @@
 package plugin
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/drill"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 )
 
 func newDrill(s *session) *cobra.Command {
@@ -16,12 +14,14 @@ func newDrill(s *session) *cobra.Command {
 		Short: "Show what would happen if clusters were lost",
 		Long: `Show what would move, stay stranded, run nowhere or not fit if clusters were lost:
 as Karmada is set up, and with eviction switched on. Nothing is changed.
-Exits 1 if something would run nowhere, not fit or lose its data, and 2 on an error.`,
+Exits 1 if something would run nowhere, not fit or lose its data, or Prism could not
+tell, and 2 on an error.`,
 		Example: `  kubectl prism drill member1
   kubectl prism drill -l region=eu
   kubectl prism drill --each=region --offline -f manifests/`,
 	}
 	from, output := addSource(s, command, "With --offline, the objects"), addFormat(command)
+	gate := addGate(command)
 	var spec prism.DrillSpec
 	flags := command.Flags()
 	flags.StringVarP(&spec.Selector, "selector", "l", "", "Lose the clusters with these labels. region and provider count as labels.")
@@ -37,7 +37,7 @@ Exits 1 if something would run nowhere, not fit or lose its data, and 2 on an er
 		}
 		answers, _, err := from.open(command.Context())
 		if err == nil {
-			err = checkable(answers)
+			err = from.files.Uncheckable()
 		}
 		if err != nil {
 			return err
@@ -46,20 +46,14 @@ Exits 1 if something would run nowhere, not fit or lose its data, and 2 on an er
 		if err != nil {
 			return err
 		}
-		for _, warning := range status.Warnings {
+		verdict.OnDrill(&status, *withEviction)
+		for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
 			s.errOut.Warn(warning)
 		}
 		if !output.printData(s.out, status) {
 			s.out.Drill(&status, !*brief)
 		}
-		fails := func(scenario prism.DrillScenario) bool { return !scenario.Outcome(*withEviction).Survives }
-		switch {
-		case slices.ContainsFunc(status.Scenarios, fails):
-			return errFlagged
-		case status.Incomplete:
-			return errors.New("the drill leaves out some objects, so it cannot pass")
-		}
-		return nil
+		return gate.exit(status.Verdict)
 	}
 	return command
 }

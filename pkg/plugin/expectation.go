@@ -35,15 +35,33 @@ func (r *testRun) expect(ctx context.Context, e suite.Expectation) error {
 	}
 	switch view := views[0].(type) {
 	case *prism.EffectiveBinding:
+		if r.noteGaps(e, view) {
+			return r.expectHolder(e, view)
+		}
 		r.expectFindings(e, view.Status.Findings)
 		return errors.Join(r.expectHolder(e, view), r.expectPlacement(e, &view.Status), r.expectFields(ctx, e, view))
 	case *prism.PolicyMatch:
 		if e.Findings != nil && e.State+e.Policy == "" && e.Clusters == nil && len(e.Replicas)+len(e.Fields) == 0 {
 			r.expectFindings(e, view.Status.Findings)
+			r.gaps = append(r.gaps, view.Status.Gaps...)
 			return nil
 		}
 	}
 	return errors.New("only findings can be expected of a policy, and nothing of a cluster")
+}
+
+// noteGaps notes those that bear on an expectation, and reports whether only the object's policy is known.
+func (r *testRun) noteGaps(e suite.Expectation, view *prism.EffectiveBinding) (unknown bool) {
+	if e.State == string(prism.StateUnknown) {
+		return false
+	}
+	beyondPolicy := e.State != "" || e.Clusters != nil || e.Findings != nil || len(e.Replicas)+len(e.Fields) > 0
+	for _, gap := range view.Status.Gaps {
+		if beyondPolicy || len(gap.Objects) == 0 {
+			r.gaps = append(r.gaps, gap)
+		}
+	}
+	return view.Status.State == prism.StateUnknown
 }
 
 func (r *testRun) compare(e suite.Expectation, what string, got, want any) {
@@ -89,7 +107,7 @@ func (r *testRun) expectPlacement(e suite.Expectation, status *prism.EffectiveBi
 		r.compare(e, "its state is", status.State, e.State)
 	}
 	if status.State == prism.StateUnknown && (e.Clusters != nil || len(e.Replicas) > 0) {
-		return errors.New("the files do not say where it goes; add the Clusters")
+		return errors.New("an object that is Unknown has no clusters to expect")
 	}
 	clusters, replicas := []string{}, map[string]int32{}
 	for _, c := range status.Clusters {
@@ -174,9 +192,7 @@ func (r *testRun) survive(ctx context.Context, loss suite.Loss) error {
 	if err != nil {
 		return err
 	}
-	if status.Incomplete {
-		return errors.New(strings.Join(status.Warnings, " "))
-	}
+	r.gaps = append(r.gaps, status.Gaps...)
 	for _, scenario := range status.Scenarios {
 		if outcome := scenario.Outcome(loss.WithEviction); !outcome.Survives {
 			r.failf("it does not survive the loss of %s: %s", strings.Join(scenario.Lost, ", "), display.DrillSummary(outcome))

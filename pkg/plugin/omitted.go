@@ -1,12 +1,8 @@
 package plugin
 
 import (
-	"slices"
-	"strings"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
@@ -15,12 +11,7 @@ import (
 )
 
 // unreadPolicies returns a finding for each policy that was passed over, so that CI shows it.
-func unreadPolicies(answers backend.Backend) (findings []display.ReportedFinding) {
-	offline, isOffline := answers.(*backend.Offline)
-	if !isOffline {
-		return nil
-	}
-	omitted, _ := offline.Omitted()
+func unreadPolicies(omitted []files.Omission) (findings []display.ReportedFinding) {
 	for _, o := range omitted {
 		if o.Warning != "" {
 			policy := &state.Meta{Key: state.Key{Kind: o.Kind, Name: o.Name}}
@@ -33,8 +24,8 @@ func unreadPolicies(answers backend.Backend) (findings []display.ReportedFinding
 	return findings
 }
 
-// unseen returns the omissions that a change may bear on: those that it edits, and if it steers, those that are objects.
-func unseen(before, after []files.Omission, prunes, steers bool) []files.Omission {
+// edited returns the omissions that a change brings or edits, and if it prunes, those that it takes away.
+func edited(before, after []files.Omission, prunes bool) []files.Omission {
 	identity := func(o files.Omission) [2]string { return [2]string{o.Text, o.Name} }
 	setOf := func(omissions []files.Omission) sets.Set[[2]string] {
 		set := sets.New[[2]string]()
@@ -51,24 +42,16 @@ func unseen(before, after []files.Omission, prunes, steers bool) []files.Omissio
 		}
 	}
 	for _, o := range before {
-		if prunes && !inAfter.Has(identity(o)) || steers && o.Kind != "" {
+		if prunes && !inAfter.Has(identity(o)) {
 			found = append(found, o)
 		}
 	}
 	return found
 }
 
-// steers reports whether the change has one of Karmada's own objects, which can move others.
-func (c *change) steers() bool {
-	isKarmadas := func(apiVersion string) bool { return strings.Contains(apiVersion, ".karmada.io/") }
-	return slices.ContainsFunc(c.apply, func(d *files.Document) bool { return isKarmadas(d.GetAPIVersion()) }) ||
-		slices.ContainsFunc(c.deletions, func(ref prism.ObjectReference) bool { return isKarmadas(ref.APIVersion) })
-}
-
 // leaveOut makes the answer say that it does not cover what was passed over.
 func (c *change) leaveOut(omitted []files.Omission) {
 	for _, o := range omitted {
-		c.incomplete = true
-		c.notes.Add("The change may affect what was passed over; render these files, or use --exclude", o.At.File)
+		c.gaps = append(c.gaps, backend.UnreadGap(o))
 	}
 }

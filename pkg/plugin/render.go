@@ -79,9 +79,9 @@ func (r *render) run(ctx context.Context, args []string) error {
 	}
 	r.warnOfMasks(renderings)
 	if r.folder != "" {
-		return errors.Join(r.writeFolder(answers, renderings), failures)
+		return errors.Join(r.writeFolder(renderings), failures)
 	}
-	r.print(answers, renderings)
+	r.print(renderings)
 	return failures
 }
 
@@ -175,7 +175,7 @@ func (r *render) warnOfMasks(renderings []rendering) {
 	}
 }
 
-func (r *render) print(answers backend.Backend, renderings []rendering) {
+func (r *render) print(renderings []rendering) {
 	if r.output.value == formatJSON {
 		items := make([]any, len(renderings))
 		for i, item := range renderings {
@@ -189,25 +189,25 @@ func (r *render) print(answers backend.Backend, renderings []rendering) {
 	}
 	for _, item := range renderings {
 		if heading := "Cluster: " + item.Cluster; item.isMasked() {
-			r.out.CommentedDocument(heading+" (masked)", r.document(answers, item))
+			r.out.CommentedDocument(heading+" (masked)", r.document(item))
 		} else {
-			r.out.Document(heading, r.document(answers, item))
+			r.out.Document(heading, r.document(item))
 		}
 	}
 }
 
 // document returns what to write as YAML.
-func (r *render) document(answers backend.Backend, item rendering) any {
+func (r *render) document(item rendering) any {
 	if !r.blame {
 		return item.Manifest
 	}
 	return display.Blamed{Manifest: item.Manifest, Rules: item.Blame, Source: func(rule prism.RuleBlame) string {
-		at, _ := answers.Position(state.PolicyKey(rule.Policy), fmt.Sprintf("spec.overrideRules[%d]", rule.Rule))
+		at, _ := r.files.Position(state.PolicyKey(rule.Policy), fmt.Sprintf("spec.overrideRules[%d]", rule.Rule))
 		return at.String()
 	}}
 }
 
-func (r *render) writeFolder(answers backend.Backend, renderings []rendering) error {
+func (r *render) writeFolder(renderings []rendering) error {
 	out, err := newFolder(r.folder)
 	if err != nil {
 		return err
@@ -218,7 +218,7 @@ func (r *render) writeFolder(answers backend.Backend, renderings []rendering) er
 			// kubectl passes over files with other extensions.
 			extension += ".masked"
 		}
-		fill := func(p *display.Printer) { p.YAML(r.document(answers, item)) }
+		fill := func(p *display.Printer) { p.YAML(r.document(item)) }
 		if err := out.write(path.Join(fileName(item.Cluster), name), extension, fill); err != nil {
 			return err
 		}

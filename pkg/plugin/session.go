@@ -41,10 +41,12 @@ type source struct {
 	recursive      bool
 	allNamespaces  bool
 	settings       *backend.Settings
+	// files is set by load, and otherwise empty.
+	files backend.Files
 	// keepGoing is set by a command that answers for the objects without mistakes.
 	keepGoing bool
-	// dropContent is set by a command that has no use for the documents once they are loaded.
-	dropContent bool
+	// findingsOnly is set by a command that needs no more than findings and their positions.
+	findingsOnly bool
 }
 
 func addSource(s *session, command *cobra.Command, filesAre string) *source {
@@ -83,7 +85,7 @@ func (from *source) open(ctx context.Context) (backend.Backend, string, error) {
 	var err error
 	namespace := *from.config.Namespace
 	if from.offline {
-		answers, err = from.load(ctx, from.read(from.paths, from.kustomizations), reading{})
+		answers, err = from.load(ctx, from.read(from.paths, from.kustomizations), reading{}, from.fileNamespace())
 	} else {
 		answers, namespace, err = from.connect()
 	}
@@ -132,25 +134,15 @@ func (from *source) fileNamespace() string {
 }
 
 // load fails if reading the files found mistakes, and adds those that it finds itself.
-func (from *source) load(ctx context.Context, base, change reading) (*backend.Offline, error) {
-	return backend.Load(ctx, backend.Input{
+func (from *source) load(ctx context.Context, base, change reading, namespace string) (backend.Backend, error) {
+	answers, read, err := backend.Load(ctx, backend.Input{
 		Documents: base.documents, Omitted: base.omitted, Change: change.documents, ChangeOmitted: change.omitted,
-		Mistakes: files.Join([]error{change.mistakes, base.mistakes}), KeepGoing: from.keepGoing, DropContent: from.dropContent,
-		Namespace: from.fileNamespace(), Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
+		Mistakes: files.Join([]error{change.mistakes, base.mistakes}), KeepGoing: from.keepGoing, FindingsOnly: from.findingsOnly,
+		Namespace: namespace, Settings: from.settings, Note: from.note, Warn: from.errOut.Warn,
 	})
-}
-
-// checkable returns why files cannot pass a check, whatever its findings: they
-// have mistakes, or nothing to check.
-func checkable(answers backend.Backend) error {
-	offline, isOffline := answers.(*backend.Offline)
-	switch {
-	case !isOffline:
-		return nil
-	case offline.Mistakes() != nil:
-		return offline.Mistakes()
-	case offline.Empty():
-		return errors.New("there is nothing to check: the files have no policy and no object to propagate")
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	from.files = *read
+	return answers, nil
 }

@@ -15,6 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/plugin/backend"
 	"github.com/karmada-prism/prism/pkg/plugin/display"
 	"github.com/karmada-prism/prism/pkg/plugin/suite"
@@ -27,27 +29,29 @@ func newTest(s *session) *cobra.Command {
 		Short: "Check that files still do what prism-test.yaml expects",
 		Long: `Run every prism-test.yaml in the given folders, by default the current one.
 It needs no server.
-Exits 1 if an expectation is not met, and 2 if a test cannot be run.`,
+Exits 1 if an expectation is not met or Prism could not tell, and 2 if a test cannot be run.`,
 		Example: `  kubectl prism test
   kubectl prism test overlays/prod --update`,
 	}
+	gate := addGate(command)
 	update := command.Flags().Bool("update", false, "Write the golden files, and do not compare them.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			args = []string{"."}
 		}
-		return s.runSuites(command.Context(), args, *update)
+		return s.runSuites(command.Context(), args, *update, gate)
 	}
 	return command
 }
 
-func (s *session) runSuites(ctx context.Context, paths []string, update bool) error {
+func (s *session) runSuites(ctx context.Context, paths []string, update bool, gate *gate) error {
 	suites, err := suite.Find(paths)
 	if err != nil {
 		return err
 	}
 	var broken []error
-	var passed, failed int
+	counts := map[prism.Verdict]int{}
+	var gaps []prism.Gap
 	for _, path := range suites {
 		tests, err := suite.Read(path)
 		if err != nil {
@@ -55,38 +59,37 @@ func (s *session) runSuites(ctx context.Context, paths []string, update bool) er
 			continue
 		}
 		for i := range tests {
-			run := &testRun{session: s, test: &tests[i], folder: filepath.Dir(path), update: update}
+			run := &testRun{source: &source{session: s}, test: &tests[i], folder: filepath.Dir(path), update: update}
 			if err := run.run(ctx); err != nil {
 				broken = append(broken, fmt.Errorf("%s: %s: %w", path, run.test.Name, err))
 				continue
 			}
-			s.out.TestResult(path+": "+run.test.Name, run.failures)
-			if len(run.failures) == 0 {
-				passed++
-			} else {
-				failed++
-			}
+			s.out.TestResult(path+": "+run.test.Name, run.failures, verdict.Merge(run.gaps))
+			counts[verdict.Of(len(run.failures) > 0, run.gaps)]++
+			gaps = append(gaps, run.gaps...)
 		}
 	}
 	if len(broken) > 0 {
 		return errors.Join(broken...)
 	}
-	s.out.Say(fmt.Sprintf("%d passed, %d failed.", passed, failed))
-	if failed > 0 {
-		return errFlagged
+	totals := fmt.Sprintf("%d passed, %d failed", counts[prism.VerdictPass], counts[prism.VerdictFail])
+	if unknown := counts[prism.VerdictUnknown]; unknown > 0 {
+		totals += fmt.Sprintf(", %d could not be told", unknown)
 	}
-	return nil
+	s.out.Say(totals + ".")
+	return gate.exit(verdict.Of(counts[prism.VerdictFail] > 0, gaps))
 }
 
 // testRun is one test as it runs.
 type testRun struct {
-	*session
+	*source
 	test   *suite.Test
 	folder string
 	update bool
 
-	answers  *backend.Offline
+	answers  backend.Backend
 	failures []string
+	gaps     []prism.Gap
 }
 
 func (r *testRun) failf(format string, args ...any) {
@@ -94,7 +97,9 @@ func (r *testRun) failf(format string, args ...any) {
 }
 
 func (r *testRun) run(ctx context.Context) error {
-	if err := r.load(ctx); err != nil {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if err := r.readInput(ctx); err != nil {
 		return err
 	}
 	for _, expectation := range r.test.Expect {
@@ -110,10 +115,10 @@ func (r *testRun) run(ctx context.Context) error {
 	return errors.Join(r.checkFindings(ctx), r.compareGolden(ctx))
 }
 
-func (r *testRun) load(ctx context.Context) error {
-	from := &source{session: r.session, offline: true, exclude: r.test.Exclude, settings: backend.NewSettings()}
+func (r *testRun) readInput(ctx context.Context) error {
+	r.offline, r.exclude, r.settings = true, r.test.Exclude, backend.NewSettings()
 	for name, value := range r.test.Settings {
-		if err := from.settings.Flags.Set(name, value); err != nil {
+		if err := r.settings.Flags.Set(name, value); err != nil {
 			return fmt.Errorf("settings: %w", err)
 		}
 	}
@@ -123,29 +128,27 @@ func (r *testRun) load(ctx context.Context) error {
 		}
 		return joined
 	}
-	read := from.read(within(r.test.Files), within(r.test.Kustomize))
+	read := r.read(within(r.test.Files), within(r.test.Kustomize))
 	var err error
-	r.answers, err = backend.Load(ctx, backend.Input{
-		Documents: read.documents, Omitted: read.omitted, Mistakes: read.mistakes,
-		Settings: from.settings, Note: r.note, Warn: r.errOut.Warn,
-		Namespace: cmp.Or(r.test.Namespace, metav1.NamespaceDefault),
-	})
+	r.answers, err = r.load(ctx, read, reading{}, cmp.Or(r.test.Namespace, metav1.NamespaceDefault))
 	if err != nil {
 		return err
 	}
-	return checkable(r.answers)
+	return r.files.Uncheckable()
 }
 
 func (r *testRun) checkFindings(ctx context.Context) error {
 	if r.test.FailOn == "" {
 		return nil
 	}
-	report, err := check(ctx, r.answers, backend.Filter{})
+	failOn := failOnRanks[r.test.FailOn]
+	report, err := r.check(ctx, r.answers, backend.Filter{}, failOn)
 	if err != nil {
 		return err
 	}
+	r.gaps = append(r.gaps, report.Gaps...)
 	for _, f := range report.Findings {
-		if f.Severity.Rank() >= failOnRanks[r.test.FailOn] {
+		if f.Severity.Rank() >= failOn {
 			r.failf("%s %s at %s: %s", f.Severity, f.Reason, f.Position, f.Message)
 		}
 	}
@@ -156,6 +159,12 @@ func (r *testRun) compareGolden(ctx context.Context) error {
 	if r.test.Golden == "" {
 		return nil
 	}
+	asking, ofLists := backend.CollectGaps(ctx)
+	all, err := r.answers.Bindings(asking, backend.Filter{})
+	if err != nil {
+		return err
+	}
+	r.gaps = append(r.gaps, verdict.OnOutcomes(ofLists(), all)...)
 	var rendered strings.Builder
 	capture := *r.session
 	capture.out = &display.Printer{Out: &rendered}
@@ -174,7 +183,7 @@ func (r *testRun) compareGolden(ctx context.Context) error {
 	for i := range renderings {
 		renderings[i].Manifest = &runtime.RawExtension{Raw: redact.WithoutMaskedLabel(renderings[i].Manifest.Raw)}
 	}
-	renderer.print(r.answers, renderings)
+	renderer.print(renderings)
 
 	// The root keeps a link in a pull request from sending the write elsewhere.
 	root, err := os.OpenRoot(r.folder)

@@ -11,23 +11,25 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
 // viewedState is a settled state and the caller who looks at it.
 type viewedState struct {
-	views  *views.Views
-	viewer redact.Viewer
+	views     *views.Views
+	viewer    redact.Viewer
+	undecided simulate.Undecided
 }
 
 // work returns the manifest that a cluster has in this state, or nil.
 func (v viewedState) work(s side, cluster string) *redact.Document {
 	if s.result == nil {
 		return nil
+	}
+	if s.opaque[cluster] {
+		return v.views.TemplateOf(s.result).Withheld()
 	}
 	manifest := v.viewer.Work(v.views.TemplateOf(s.result), s.works[cluster])
 	manifest.DropMetadata(isBookkeeping)
@@ -52,32 +54,9 @@ func (v viewedState) hideReplicas(s side, placement *prism.Placement) {
 	}
 }
 
-// comparison holds the two settled states.
-type comparison struct {
-	before, after viewedState
-	preserved     map[state.Key]bool
-	// loads remembers those of each cluster.
-	loads map[string][]simulate.Load
-}
-
-// effects returns those on the objects that the change had evaluated again.
-func (c *comparison) effects(ctx context.Context, evaluated map[state.Key]*engine.Result) ([]*effect, error) {
-	var effects []*effect
-	for _, key := range sorted(evaluated) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		before := sideOf(c.before.views, key, c.before.views.Result(key))
-		if e := newEffect(key, before, sideOf(c.after.views, key, evaluated[key])); e != nil {
-			e.Risks = c.risksOf(e)
-			effects = append(effects, e)
-		}
-	}
-	return effects, nil
-}
-
 // answer counts every effect, and builds manifests only for those it returns.
-func (c *comparison) answer(ctx context.Context, effects []*effect, limits Limits) (status prism.PropagationPreviewStatus, err error) {
+func (c *comparison) answer(ctx context.Context, effects []*effect) (status prism.PropagationPreviewStatus, err error) {
+	limits := c.Limits
 	status.Summary = summarize(effects)
 	slices.SortStableFunc(effects, func(a, b *effect) int { return cmp.Compare(a.rank(), b.rank()) })
 	size := 0
@@ -87,6 +66,10 @@ func (c *comparison) answer(ctx context.Context, effects []*effect, limits Limit
 		}
 		if size > limits.AnswerBytes {
 			break
+		}
+		if c.WithoutManifests {
+			status.Objects = append(status.Objects, prism.ObjectChange{Resource: e.Resource, Risks: e.Risks, FindingsIntroduced: e.FindingsIntroduced})
+			continue
 		}
 		for _, cluster := range e.clusters {
 			change := c.manifestChange(e, cluster)

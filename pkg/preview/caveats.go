@@ -1,12 +1,14 @@
 package preview
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
@@ -16,16 +18,57 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
 )
 
 // The code here says what an answer leaves out, and what it takes for granted.
 
 func (q *request) warn(key state.Key, text string) { q.warnings.Add(text, key.String()) }
 
-// leaveOut is warn for something whose effect the answer lacks.
-func (q *request) leaveOut(key state.Key, text string) {
-	q.warn(key, text)
-	q.incomplete = true
+// leaveOut notes something whose effect the answer lacks.
+func (q *request) leaveOut(key state.Key, gap prism.Gap) {
+	q.gaps = append(q.gaps, gap.On(key.Reference()))
+}
+
+// noteUnwatched is for an object of a kind that the store does not hold.
+func (q *request) noteUnwatched(key state.Key, kind state.Kind) {
+	if !karmada.Watched(kind.WithVersion(kind.Version)) && !karmada.OwnsGroup(kind.Group) {
+		q.warn(key, "Left out, as Karmada never propagates the kind")
+		return
+	}
+	q.leaveOut(key, prism.Gap{
+		Reason: prism.GapNotRead, Message: "These are left out, as Prism has not read their kind.", Remedy: finding.KindUnknown.Fix,
+	})
+}
+
+// noteUnseen tells of the objects that the store lacks, as far as they bear on the change.
+func (q *request) noteUnseen(states ...*views.Views) {
+	scopes, everything := map[string]engine.Scope{}, q.steersAll() || q.newInterpreter != nil
+	deleted := sets.New(q.delete...)
+	if q.switches {
+		scopes[""] = engine.Scope{Selectors: engine.AllPolicies}
+	}
+	for key, changed := range q.changed {
+		switch {
+		case !changed:
+		case key.IsNamespace() && deleted.Has(key):
+			scopes[key.Name] = engine.Scope{Namespace: key.Name, Selectors: engine.AllPolicies}
+		case key.IsNamespace() && scopes[key.Name].Selectors == nil:
+			scopes[key.Name] = engine.Scope{Namespace: key.Name}
+		case !key.IsNamespace() && !deleted.Has(state.Key{Kind: "Namespace", Name: key.Namespace}):
+			scopes[key.Namespace] = engine.Scope{Namespace: key.Namespace, Selectors: func(p *state.Policy) bool {
+				return q.changed[p.Key] || everything && engine.AllPolicies(p)
+			}}
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(scopes)) {
+		for _, v := range states {
+			// A caller without views has a gap for all of that already, and learns no name from this.
+			if q.seesViews(namespace) {
+				q.gaps = append(q.gaps, v.Unseen(scopes[namespace])...)
+			}
+		}
+	}
 }
 
 // warningLines returns one bounded line for each kind of warning.
@@ -60,18 +103,21 @@ func (q *request) noteCluster(object *unstructured.Unstructured, live state.Obje
 	if key != state.ClusterKey(key.Name) {
 		return
 	}
-	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.live && live == nil && mode == "" {
+	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.Live && live == nil && mode == "" {
 		q.warn(key, "Taken for Push clusters, but the API server refuses a Cluster without spec.syncMode")
 	}
 	data, _ := object.MarshalJSON() // It was just decoded.
 	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
 	if cluster, _ := live.(*state.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
-		q.leaveOut(key, "Applying a Cluster does not change its status; to see what its loss does, use kubectl prism drill")
+		q.leaveOut(key, prism.Gap{
+			Reason: prism.GapNotSimulated, Message: "Applying a Cluster does not change its status.",
+			Remedy: "To see what its loss does, use kubectl prism drill.",
+		})
 	}
 }
 
 func (q *request) noteMissingNamespaces() {
-	if !q.live {
+	if !q.Live {
 		return
 	}
 	q.views.Read(func(r *state.Reader) {
@@ -95,50 +141,29 @@ func (q *request) noteEvictions(evicting []state.Key) {
 	}
 	for _, object := range q.apply {
 		if cluster, ok := object.(*state.Cluster); ok && helper.HasNoExecuteTaints(cluster.Object.Spec.Taints) {
-			q.leaveOut(cluster.Key, "No eviction is shown, as it is not known whether Karmada has "+strings.Join(unknown, " and ")+
-				" on ("+karmada.HowToTellEviction+"). If so, a NoExecute taint deletes objects; kubectl prism drill shows which")
+			q.leaveOut(cluster.Key, prism.Gap{
+				Reason:  prism.GapSettingUnknown,
+				Message: "No eviction is shown, as it is not known whether Karmada has " + strings.Join(unknown, " and ") + " on. If so, a NoExecute taint deletes objects.",
+				Remedy:  "To know, " + karmada.HowToTellEviction + ". kubectl prism drill shows which objects would go.",
+			})
 		}
 	}
 }
-
-// noteStalled tells of the objects that the change reaches, and that Prism cannot follow. They show no effect, as no
-// write is planned for them, but will have one as soon as the cause has passed.
-func (q *request) noteStalled(evaluated map[state.Key]*engine.Result) {
-	changed := q.changed()
-	interpreterFailed := func(f prism.Finding) bool { return f.Reason == finding.InterpreterFailed.Code }
-	for _, key := range sorted(evaluated) {
-		result := evaluated[key]
-		if result == nil || result.View == nil {
-			continue
-		}
-		if status := result.View.Status; status.State != prism.StateUnknown && !slices.ContainsFunc(status.Findings, interpreterFailed) {
-			continue
-		}
-		reached := changed[key]
-		for relation := range result.Relations.All() {
-			reached = reached || changed[relation.Policy]
-		}
-		if reached && q.visible(key) {
-			q.leaveOut(key, cannotFollow)
-		} else if reached {
-			q.noteHidden(key)
-		}
-	}
-}
-
-const cannotFollow = "Prism cannot tell what becomes of these; their findings say why"
 
 // noteLimits tells of the effects that may come out otherwise.
 func (q *request) noteLimits(effects []*effect) {
 	for _, e := range effects {
 		for _, known := range e.resumed {
 			if !known {
-				q.leaveOut(e.key, "Prism did not see what members held when these were suspended, so it cannot show all that changes")
+				q.leaveOut(e.key, prism.Gap{
+					Reason: prism.GapNoEvidence, Remedy: "kubectl prism drift compares the members' objects.",
+					Message: "Prism did not see what members held when these were suspended, so it cannot show all that changes.",
+				})
 				break
 			}
 		}
-		if e.After != nil && e.After.State == prism.StateUnknown {
-			q.leaveOut(e.key, cannotFollow)
+		if e.withheld {
+			q.leaveOut(e.key, restsOnWithheld)
 		}
 		if e.racesPreservation() {
 			q.warn(e.key, "These move as preserveResourcesOnDeletion is turned on. It usually reaches the old cluster in time, "+
@@ -180,7 +205,7 @@ func (q *request) assumptions(effects []*effect) []string {
 		assumed = append(assumed, "Schedules are predicted without estimators, so one that follows free capacity may differ.")
 	}
 	if slices.ContainsFunc(effects, func(e *effect) bool { return len(e.clusters) > 0 }) {
-		assumed = append(assumed, "Members are ready, and take what they are sent.")
+		assumed = append(assumed, "Members that are ready take what they are sent.")
 	}
 	if len(q.unchecked) > 0 {
 		assumed = append(assumed, "The API server takes "+notes.Few(q.unchecked)+". No dry run has asked it.")

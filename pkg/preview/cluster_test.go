@@ -1,13 +1,15 @@
 package preview_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
 )
 
 func TestANewClusterHasRoomForDynamicWeights(t *testing.T) {
@@ -27,14 +29,26 @@ func TestANewClusterHasRoomForDynamicWeights(t *testing.T) {
 }
 
 func TestWhatIsLeftOutIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
-	w := newWorld(t, prism.ModeObserve, web, deployment("other", "app: web", 2))
-	w.options.Unknown = func(*views.Views) map[state.Key]string {
-		return map[state.Key]string{{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "other"}: "Left out"}
-	}
-	status := w.preview(one)
+	w := newWorld(t, prism.ModeObserve, web, deployment("other", "app: unplaced", 2))
+	w.views.Update(func(store *state.Store) { store.AssumeClusters() })
+	byLabel := strings.Replace(policy("q", "app: unplaced", "m1", ""), "clusterNames: [m1]", "labelSelector: {matchLabels: {a: b}}", 1)
+	status := w.preview(one, byLabel)
 	w.Expect(outline(status)).To(Equal([]string{"web Propagated by:p m1"}))
-	w.Expect(status.Warnings).To(ConsistOf("Left out: Deployment ns/other."))
-
+	w.Expect(status.Gaps).To(ConsistOf(And(HaveField("Reason", prism.GapClustersUnknown), HaveField("Objects", ConsistOf(HaveField("Name", "other"))))))
 	w.options.May = tenant
-	w.Expect(w.text(w.preview(one))).NotTo(ContainSubstring("other"))
+	w.Expect(w.text(w.preview(one, byLabel))).NotTo(ContainSubstring("other"))
+}
+
+func TestReplicasThatGoToADeadClusterAreARisk(t *testing.T) {
+	w := newWorld(t, prism.ModeObserve, web, both)
+	w.views.Update(func(store *state.Store) {
+		dead := *store.Reader().Cluster("m2")
+		dead.Object = dead.Object.DeepCopy()
+		dead.Object.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: metav1.ConditionFalse}}
+		simulate.Put(store, &dead)
+	})
+	w.Expect(outline(w.preview(deployment("web", "app: web", 9)))).To(ConsistOf(HaveSuffix(" GoesToDeadCluster@m2 ScaledUp@m1 ScaledUp@m2")))
+	fewer := w.preview(deployment("web", "app: web", 1))
+	w.Expect(outline(fewer)).To(ConsistOf(HaveSuffix("m2 ScaledDown@m1 ScaledDown@m2")))
+	w.Expect(fewer.Warnings).To(ConsistOf(HaveSuffix("once they are back: Cluster m2.")))
 }

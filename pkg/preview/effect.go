@@ -28,13 +28,15 @@ type side struct {
 	status prism.EffectiveBindingStatus
 	// works are the truth about what members get, by cluster.
 	works map[string]*state.Work
+	// opaque are the clusters whose Work the caller may learn nothing of.
+	opaque map[string]bool
 }
 
 func sideOf(v *views.Views, key state.Key, result *engine.Result) side {
 	if result == nil || result.View == nil {
-		return side{}
+		return side{opaque: map[string]bool{}}
 	}
-	s := side{result: result, status: result.View.Status, works: map[string]*state.Work{}}
+	s := side{result: result, status: result.View.Status, works: map[string]*state.Work{}, opaque: map[string]bool{}}
 	v.Read(func(r *state.Reader) {
 		for _, w := range r.WorksOf(key) {
 			if w.BindingID() != "" || key.IsNamespace() {
@@ -42,6 +44,11 @@ func sideOf(v *views.Views, key state.Key, result *engine.Result) side {
 			}
 		}
 	})
+	// No Work was written for it, so those that would go are still there.
+	if result.Unrendered {
+		kept := footingOf(result).clusters
+		maps.DeleteFunc(s.works, func(cluster string, w *state.Work) bool { return w.BindingID() != "" && !kept.Has(cluster) })
+	}
 	return s
 }
 
@@ -75,41 +82,78 @@ type effect struct {
 	clusters []string
 	// resumed are those that get what a suspension held back, and whether Prism knows what they hold.
 	resumed map[string]bool
+	// standIns is set if an override that the caller may not get selects the object, and withheld if a risk rests on its values.
+	standIns, withheld bool
 }
 
-// newEffect returns nil if the object is not affected.
-func newEffect(key state.Key, before, after side) *effect {
+// effectOn returns nil if the object is not affected.
+func (c *comparison) effectOn(key state.Key, old, next *engine.Result, orderRisk string) *effect {
+	before, after := sideOf(c.before.views, key, old), sideOf(c.after.views, key, next)
 	result := cmp.Or(after.result, before.result)
 	if result == nil {
 		return nil
 	}
-	e := &effect{key: key, before: before, after: after, resumed: resume(before, after), ObjectChange: prism.ObjectChange{
-		Resource: result.View.Spec.Resource, Before: before.placement(), After: after.placement(),
-		FindingsIntroduced: findingsBeyond(after.status.Findings, before.status.Findings),
-		FindingsFixed:      findingsBeyond(before.status.Findings, after.status.Findings),
-	}}
+	c.copyNamespace(before, after)
+	e := &effect{key: key, before: before, after: after, ObjectChange: prism.ObjectChange{Resource: result.View.Spec.Resource}}
+	if c.LossesOnly {
+		e.clusters = c.changedClusters(e)
+		e.Risks = slices.DeleteFunc(c.risksOf(e), func(risk prism.Risk) bool {
+			return risk.Type != prism.RiskRemovedFromCluster && risk.Type != prism.RiskDeletesData
+		})
+		if len(e.Risks) == 0 {
+			return nil
+		}
+		return e
+	}
+	e.resumed, e.Before, e.After = resume(before, after), before.placement(), after.placement()
+	e.FindingsIntroduced = findingsBeyond(after.status.Findings, before.status.Findings)
+	e.FindingsFixed = findingsBeyond(before.status.Findings, after.status.Findings)
+	if e.standIns = c.hasStandIns(c.before.views, old) || c.hasStandIns(c.after.views, next); e.standIns {
+		e.FindingsIntroduced, e.FindingsFixed = c.withoutStandIns(e.FindingsIntroduced), c.withoutStandIns(e.FindingsFixed)
+		// A stand-in can fail where the real value does not.
+		if slices.ContainsFunc(after.status.Clusters, func(c prism.TargetCluster) bool { return c.Work == prism.WorkRenderFailed }) && c.reaches(next) {
+			c.leaveOut(key, restsOnWithheld)
+		}
+	}
 	// A finding that can no longer be made, as the object now fails, is not fixed.
 	if after.status.State == prism.StateFailed && before.status.State != prism.StateFailed {
 		e.FindingsFixed = nil
 	}
-	clusters := slices.AppendSeq(slices.Collect(maps.Keys(before.works)), maps.Keys(after.works))
-	slices.Sort(clusters)
-	compared := comparedManifests{}
-	for _, cluster := range slices.Compact(clusters) {
-		old, w := before.works[cluster], after.works[cluster]
-		known, resumed := e.resumed[cluster]
-		if old == nil || w == nil || resumed && !known || !compared.same(old.Manifest, w.Manifest) {
-			e.clusters = append(e.clusters, cluster)
-		}
-	}
-	if len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
+	e.clusters = c.changedClusters(e)
+	if orderRisk == "" && len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
 		return nil
 	}
 	// No scheduler has made this schedule yet.
 	if e.After != nil && !maps.Equal(before.schedule(), after.schedule()) {
 		e.After.Predicted = true
 	}
+	if orderRisk != "" {
+		e.Risks = []prism.Risk{{Type: prism.RiskDependsOnOrder, Message: orderRisk}}
+	}
+	e.Risks = c.risksOf(e)
 	return e
+}
+
+// changedClusters returns those whose manifest changes.
+func (c *comparison) changedClusters(e *effect) (changed []string) {
+	clusters := slices.AppendSeq(slices.Collect(maps.Keys(e.before.works)), maps.Keys(e.after.works))
+	slices.Sort(clusters)
+	compared := comparedManifests{}
+	for _, cluster := range slices.Compact(clusters) {
+		old, w := e.before.works[cluster], e.after.works[cluster]
+		known, resumed := e.resumed[cluster]
+		differs := old == nil || w == nil || resumed && !known
+		if wasOpaque, isOpaque := c.opaque(e.before, cluster), c.opaque(e.after, cluster); wasOpaque || isOpaque {
+			e.before.opaque[cluster], e.after.opaque[cluster] = wasOpaque, isOpaque
+			differs = differs || wasOpaque != isOpaque || old.Generation != w.Generation
+		} else if !differs {
+			differs = !compared.same(old.Manifest, w.Manifest)
+		}
+		if differs {
+			changed = append(changed, cluster)
+		}
+	}
+	return changed
 }
 
 // resume puts what members hold in place of the Works whose suspension is lifted, where that is known.

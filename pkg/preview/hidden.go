@@ -1,64 +1,166 @@
 package preview
 
 import (
+	"cmp"
 	"slices"
+
+	"github.com/karmada-io/karmada/pkg/util"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
 
-// The code here keeps an answer from telling anything of the objects that its caller may not get.
+// The code here keeps an answer from depending on what its caller may not get. Such an object is placed and never
+// rendered, and such an override is rendered with stand-ins for its values.
 
-// hideOverridden takes out the hidden objects that a changed override selects. Whether the override
-// changes one, or fails on it, would confirm a guess at its content.
-func (q *request) hideOverridden(before, after *views.Views, evaluated map[state.Key]*engine.Result) {
-	if q.may == nil {
-		return // Nothing is hidden, as from the webhook, whose time is short.
+// renders is the engine's Renders.
+func (q *request) renders(subject state.Subject) bool {
+	switch {
+	case q.ctx.Err() != nil:
+		return false
+	case q.LossesOnly:
+		return q.mayLoseDataByScaling(subject)
 	}
-	changed := q.changed()
-	selected := func(v *views.Views, result *engine.Result) bool {
-		return result != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool { return changed[key] })
-	}
-	for _, key := range sorted(evaluated) {
-		if (selected(before, before.Result(key)) || selected(after, evaluated[key])) && !q.visible(key) {
-			q.noteHidden(key)
-			delete(evaluated, key)
-		}
-	}
+	return q.visible(subject.Key)
 }
 
-// visibleOf returns the effects that the caller may see. It says that there are others only where the
-// caller's views show those objects anyway. Elsewhere it says that there may be, whether or not there are.
-func (q *request) visibleOf(effects []*effect) []*effect {
-	const unseen = "What these do to objects that you may not get is left out"
-	for _, key := range sorted(q.named) {
-		if !q.seesViews(key.Namespace) {
-			q.leaveOut(key, unseen)
+// mayLoseDataByScaling picks the objects of which only the manifests say whether they lose data.
+func (q *request) mayLoseDataByScaling(subject state.Subject) bool {
+	if subject.Template == nil {
+		return false
+	}
+	kind := subject.Key.GroupKind()
+	if guard.DataLoss(kind, subject.Template.JSON, guard.WhenClusterLost) == "" {
+		return false
+	}
+	byOverride := func(w *state.Work) bool {
+		overridden := cmp.Or(w.Annotations.Get(util.AppliedOverrides), w.Annotations.Get(util.AppliedClusterOverrides)) != ""
+		return overridden && dataLoss(w, guard.WhenScaled) != ""
+	}
+	return guard.DataLoss(kind, subject.Template.JSON, guard.WhenScaled) != "" ||
+		q.changes(karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy) || slices.ContainsFunc(subject.Works, byOverride)
+}
+
+// substitute is the engine's Substitute.
+func (q *request) substitute(p *state.Policy) *state.Policy {
+	if q.visible(p.Key) {
+		return p
+	}
+	standIn, made := q.standIns.Load(p.Key)
+	if !made {
+		standIn, _ = q.standIns.LoadOrStore(p.Key, redact.StandIn(p, redact.FirstSeries))
+	}
+	return standIn.(*state.Policy)
+}
+
+// hasStandIns reports whether an override that the caller may not get selects an object. The result may be nil.
+func (q *request) hasStandIns(v *views.Views, result *engine.Result) bool {
+	return q.May != nil && result != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool { return !q.visible(key) })
+}
+
+// forgetWithheld has the Works in question rendered anew with stand-ins, on both sides of the change.
+func (q *request) forgetWithheld(before, after *simulate.Simulation) error {
+	var keys []state.Key
+	for key, result := range after.Evaluated() {
+		if (q.hasStandIns(after.Views(), result) || q.hasStandIns(before.Views(), before.Views().Result(key))) && q.visible(key) {
+			keys = append(keys, key)
 		}
 	}
-	if q.switches && !q.seesViews("") {
-		q.leaveOut(state.Key{Kind: "mode", Name: string(q.mode.Name)}, unseen)
+	if len(keys) == 0 {
+		return nil
 	}
-	return slices.DeleteFunc(effects, func(e *effect) bool {
-		hidden := !q.visible(e.key)
-		if hidden {
-			q.noteHidden(e.key)
+	for _, s := range []*simulate.Simulation{before, after} {
+		s.Prompt(keys)
+		if _, err := s.Converge(q.ctx); err != nil {
+			return err
 		}
-		return hidden
+	}
+	return nil
+}
+
+// opaque reports whether a Work still holds the real values of an override that the caller may not get,
+// as when Karmada leaves it as it is.
+func (c *comparison) opaque(s side, cluster string) bool {
+	w := s.works[cluster]
+	if w == nil || c.May == nil {
+		return false
+	}
+	i, found := slices.BinarySearchFunc(s.result.Copies, cluster, func(held works.Copy, name string) int { return cmp.Compare(held.Cluster, name) })
+	if found {
+		held := s.result.Copies[i]
+		if held.Variant != nil && held.Variant.Err == nil && len(held.Paths) == 0 && held.Work != nil && held.Work.Manifest == w.Manifest {
+			return false
+		}
+	}
+	return redact.Viewer{May: c.May}.Withholds(s.result.Key, w)
+}
+
+// withoutStandIns returns the findings less those that only a stand-in may have caused.
+func (q *request) withoutStandIns(findings []prism.Finding) []prism.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f prism.Finding) bool {
+		withheld := f.Details != nil && karmada.IsOverride(f.Details.Object.Kind) && !q.visible(state.KeyFor(f.Details.Object))
+		return f.Reason != finding.OverrideFailed.Code && (withheld || redact.MayHoldStandIn(f.Message))
 	})
 }
 
+var restsOnWithheld = prism.Gap{
+	Reason: prism.GapNotVisible, Message: "What becomes of these depends on the values of an override that you may not get.",
+	Remedy: "Ask for the right to get it.",
+}
+
+// mayAffectHidden reports whether the change can reach an object that was not rendered.
+func (c *comparison) mayAffectHidden(before, after *engine.Result) bool {
+	generation := func(result *engine.Result) int64 {
+		if result == nil || result.Binding == nil {
+			return 0
+		}
+		return result.Binding.Generation
+	}
+	overridden := func(v *views.Views, result *engine.Result) bool {
+		return result != nil && result.Binding != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool {
+			return c.changed[key] || c.steersAll()
+		})
+	}
+	return !footingOf(before).equal(footingOf(after)) || generation(before) != generation(after) ||
+		overridden(c.before.views, before) || overridden(c.after.views, after)
+}
+
+// noteHidden says that there are other objects only where the caller's views show them anyway.
 func (q *request) noteHidden(key state.Key) {
-	const hidden = "May be affected too, and left out, as you may not get them"
-	if key.Namespace != "" && q.seesViews(key.Namespace) {
-		q.leaveOut(state.Key{Kind: "objects in", Name: key.Namespace}, hidden)
-	} else if q.seesViews("") {
-		q.leaveOut(state.Key{Kind: "objects in", Name: "no namespace"}, hidden)
+	where := "namespace " + key.Namespace
+	if key.Namespace == "" || !q.seesViews(key.Namespace) {
+		if where = "no namespace"; !q.seesViews("") {
+			return
+		}
+	}
+	q.gaps = append(q.gaps, prism.Gap{
+		Reason: prism.GapNotVisible, Message: "The change may also affect objects in " + where + " that you may not get.", Remedy: askForObjects,
+	})
+}
+
+const askForObjects = "Ask for the right to get them, or have someone who may run this."
+
+// noteUnviewed says, where the caller has no views, that there may be other objects, whether or not there are.
+func (q *request) noteUnviewed() {
+	gap := prism.Gap{Reason: prism.GapNotVisible, Message: "What the change does to objects that you may not get is left out.", Remedy: askForObjects}
+	for _, key := range sorted(q.named) {
+		if !q.seesViews(key.Namespace) {
+			q.leaveOut(key, gap)
+		}
+	}
+	if q.switches && !q.seesViews("") {
+		q.gaps = append(q.gaps, gap)
 	}
 }
 
 func (q *request) seesViews(namespace string) bool {
-	return q.may.Allows(state.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
+	return q.May.Allows(state.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
 }

@@ -11,10 +11,12 @@ import (
 	"maps"
 	"slices"
 
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -25,16 +27,19 @@ import (
 type Options struct {
 	// Interpreter replaces that of the views' engine, if set.
 	Interpreter engine.Interpreter
-	May         redact.Access
+	// Scripts, if set, lets a change have customizations, and returns the interpreter that runs them.
+	Scripts func([]*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter
+	May     redact.Access
 	// Fetch returns whole the templates whose bodies the store lacks. It is needed only if there are any.
 	Fetch Fetcher
-	// Unknown, if set, returns the objects whose results in v cannot be trusted.
-	// Each is left out, with the warning that it maps to.
-	Unknown func(v *views.Views) map[state.Key]string
 	// Live is set if v is all of a control plane, and not only what some files describe.
 	Live bool
 	// BrakeLimit is how many removals would go ahead before the brake. It is nil where no brake is played.
 	BrakeLimit *int
+	// LossesOnly narrows the answer to what leaves a cluster and what loses data. That takes next to no rendering.
+	LossesOnly bool
+	// WithoutManifests leaves those out of the answer.
+	WithoutManifests bool
 	// Limits left at zero are those of DefaultLimits.
 	Limits Limits
 }
@@ -45,20 +50,27 @@ type Limits struct {
 	RequestObjects, RequestBytes int
 	// AnswerObjects and AnswerBytes bound the list of affected objects.
 	AnswerObjects, AnswerBytes int
+	// WorkBytes bounds the content that is fetched and rendered on the way.
+	WorkBytes int
 }
 
 // DefaultLimits are the server's.
-var DefaultLimits = Limits{RequestObjects: 5000, RequestBytes: 3 << 20, AnswerObjects: 500, AnswerBytes: 16 << 20}
+var DefaultLimits = Limits{RequestObjects: 5000, RequestBytes: 3 << 20, AnswerObjects: 500, AnswerBytes: 16 << 20, WorkBytes: 64 << 20}
 
 func (l Limits) orDefaults() Limits {
 	d := DefaultLimits
 	return Limits{
 		cmp.Or(l.RequestObjects, d.RequestObjects), cmp.Or(l.RequestBytes, d.RequestBytes),
-		cmp.Or(l.AnswerObjects, d.AnswerObjects), cmp.Or(l.AnswerBytes, d.AnswerBytes),
+		cmp.Or(l.AnswerObjects, d.AnswerObjects), cmp.Or(l.AnswerBytes, d.AnswerBytes), cmp.Or(l.WorkBytes, d.WorkBytes),
 	}
 }
 
 func (l Limits) check(spec prism.PropagationPreviewSpec) error {
+	for _, risk := range spec.FailOn {
+		if !slices.Contains(prism.RiskTypes(), risk) {
+			return apierrors.NewBadRequest(fmt.Sprintf("spec.failOn: there is no risk %q", risk))
+		}
+	}
 	if count := len(spec.Apply) + len(spec.Replace) + len(spec.Delete); count > l.RequestObjects {
 		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the change has %d objects, and a preview takes at most %d", count, l.RequestObjects))
 	}
@@ -83,7 +95,12 @@ func Run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec,
 	if err != nil {
 		return prism.PropagationPreviewStatus{}, err
 	}
-	status, err := run(ctx, v, spec, o)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	status, err := run(ctx, newRequest(ctx, o, newBudget(o.Limits.WorkBytes, stop)), v, spec)
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	return status, AsAPIError(text.locate(err))
 }
 
@@ -92,78 +109,54 @@ func AsAPIError(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return apierrors.NewTimeoutError("the preview was cancelled or took too long; try a smaller change", 0)
-	case err != nil && !errors.As(err, new(*apierrors.StatusError)):
+	case err != nil && !errors.As(err, new(*apierrors.StatusError)) && !errors.As(err, new(*UnreadError)):
 		return apierrors.NewInternalError(err)
 	}
 	return err
 }
 
-func run(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (status prism.PropagationPreviewStatus, err error) {
+func run(ctx context.Context, q *request, v *views.Views, spec prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, err error) {
 	e := *v.Engine()
-	if o.Interpreter != nil {
-		e.Interpreter = o.Interpreter
-	}
-	after := v.Fork(&e)
-	s := simulate.New(after)
-	if _, err := s.Converge(ctx); err != nil {
+	e.Interpreter, e.Renders, e.Substitute = cmp.Or(q.Interpreter, e.Interpreter), q.renders, q.substitute
+	before := simulate.Fork(v, e)
+	q.budget.watch(before.Views())
+	if _, err := before.Converge(ctx); err != nil {
 		return status, err
 	}
-	q, err := newRequest(ctx, after, spec, o)
+	if err := q.read(before.Views(), spec); err != nil {
+		return status, err
+	}
+
+	e.Interpreter = cmp.Or(q.newInterpreter, e.Interpreter)
+	after := simulate.Fork(before.Views(), e)
+	q.budget.watch(after.Views())
+	q.noteEvictions(after.Apply(simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}))
+	after.Views().Configure(e.Settings, q.mode)
+	after.Prompt(q.reinterpreted)
+	unsettled, err := q.converge(after)
+	if err == nil {
+		err = cmp.Or(unreadIn(v, after.Evaluated()), q.forgetWithheld(before, after))
+	}
 	if err != nil {
 		return status, err
 	}
-	before := after.Fork(&e)
-	change := simulate.Change{Kinds: slices.Collect(maps.Values(q.kinds)), Apply: q.apply, Delete: q.delete}
-	q.noteEvictions(s.Apply(change))
-	after.Configure(e.Settings, q.mode)
-	unconverged, err := o.Fetch.converge(ctx, after, s, q.visible)
+
+	c := q.compare(before.Views(), after)
+	effects, err := c.effects(ctx, unsettled)
 	if err != nil {
 		return status, err
 	}
-	evaluated := s.Evaluated()
-	q.hideOverridden(before, after, evaluated)
-	unknown := o.unknownIn(before, after, unconverged)
-	for _, key := range sorted(unknown) {
-		_, affected := evaluated[key]
-		if affected && q.visible(key) {
-			q.leaveOut(key, unknown[key])
-		}
-		delete(evaluated, key)
-	}
-	q.noteStalled(evaluated)
-	c := comparison{
-		before:    viewedState{before, redact.Viewer{May: o.May}},
-		after:     viewedState{after, redact.Viewer{May: o.May, Supplied: q.supplied}},
-		preserved: s.Preserved(), loads: map[string][]simulate.Load{},
-	}
-	effects, err := c.effects(ctx, evaluated)
-	if err != nil {
-		return status, err
-	}
-	effects = q.visibleOf(effects)
 	q.noteLimits(effects)
-	q.noteBrake(s.Guarded(), o.BrakeLimit)
-	status, err = c.answer(ctx, effects, o.Limits)
-	if err != nil {
+	q.noteUnseen(before.Views(), after.Views())
+	q.noteBrake(after.Guarded(), q.BrakeLimit)
+	if status, err = c.answer(ctx, effects); err != nil {
 		return status, err
 	}
 	status.Summary.Mode = cmp.Or(q.mode.Name, prism.ModeObserve)
 	status.Warnings = append(q.warningLines(), status.Warnings...)
-	status.Inputs, status.Incomplete, status.Assumptions = q.inputs, q.incomplete, q.assumptions(effects)
+	status.Inputs, status.Assumptions = q.inputs, q.assumptions(effects)
+	verdict.OnPreview(&status, spec.FailOn, q.gaps...)
 	return status, nil
-}
-
-// unknownIn returns the objects to leave out of the answer, each with its warning.
-func (o Options) unknownIn(before, after *views.Views, unconverged map[state.Key]bool) map[state.Key]string {
-	unknown := map[state.Key]string{}
-	if o.Unknown != nil {
-		maps.Copy(unknown, o.Unknown(before))
-		maps.Copy(unknown, o.Unknown(after))
-	}
-	for key := range unconverged {
-		unknown[key] = simulate.UnconvergedCause
-	}
-	return unknown
 }
 
 func sorted[V any](set map[state.Key]V) []state.Key {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,9 +15,10 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
@@ -24,6 +26,12 @@ import (
 
 // request is a change that the caller may ask about and the control plane would take.
 type request struct {
+	Options
+	ctx    context.Context
+	budget *budget
+	// standIns holds those of the overrides that the caller may not get, by key.
+	standIns sync.Map
+
 	apply  []state.Object
 	delete []state.Key
 	// kinds are those that only the request's CRDs define.
@@ -32,29 +40,38 @@ type request struct {
 	supplied map[state.Key]bool
 	named    map[state.Key]bool
 	inputs   []prism.PreviewInput
+	// changed holds the objects that the request creates, edits or deletes.
+	changed map[state.Key]bool
+	// changedKinds holds the kinds of those that are Karmada's own.
+	changedKinds map[string]bool
+	// newInterpreter is nil unless a script changes. reinterpreted are the templates that it then reads.
+	newInterpreter engine.Interpreter
+	reinterpreted  []state.Key
 	// mode is Prism's after the change.
 	mode     plan.Mode
 	switches bool
 	// unchecked are the templates that only Prism's own admission has seen.
-	unchecked  []string
-	warnings   notes.List
-	incomplete bool
+	unchecked []string
+	warnings  notes.List
+	gaps      []prism.Gap
 
+	// views are those of the control plane before the change.
 	views *views.Views
-	fill  func(state.Key) error
-	may   redact.Access
-	live  bool
 }
 
-func newRequest(ctx context.Context, v *views.Views, spec prism.PropagationPreviewSpec, o Options) (q *request, err error) {
-	q = &request{
-		views: v, may: o.May, live: o.Live, switches: spec.Reconcile != "",
-		kinds: map[schema.GroupKind]state.Kind{}, supplied: map[state.Key]bool{}, named: map[state.Key]bool{},
+func newRequest(ctx context.Context, o Options, b *budget) *request {
+	return &request{
+		Options: o, ctx: ctx, budget: b, kinds: map[schema.GroupKind]state.Kind{},
+		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}, changed: map[state.Key]bool{}, changedKinds: map[string]bool{},
 	}
-	q.fill = func(key state.Key) error { return o.Fetch.fill(ctx, v, key) }
+}
+
+// read takes in a change to v.
+func (q *request) read(v *views.Views, spec prism.PropagationPreviewSpec) (err error) {
+	q.views, q.switches = v, spec.Reconcile != ""
 	q.mode, err = modeAfter(v.Engine().Mode, spec.Reconcile)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	entries := slices.Concat(spec.Apply, spec.Replace)
 	atEntry := func(i int, err error) error {
@@ -67,23 +84,28 @@ func newRequest(ctx context.Context, v *views.Views, spec prism.PropagationPrevi
 	for i, raw := range entries {
 		objects[i], err = admit.Parse(raw.Raw)
 		if err != nil {
-			return nil, atEntry(i, err)
+			return atEntry(i, err)
 		}
 		q.define(raw.Raw, objects[i])
 	}
 	for i, object := range objects {
 		if err := q.add(object, i >= len(spec.Apply)); err != nil {
-			return nil, atEntry(i, err)
+			return atEntry(i, err)
 		}
 	}
 	for i, ref := range spec.Delete {
 		if err := q.addDelete(ref); err != nil {
-			return nil, at("delete", i, err)
+			return at("delete", i, err)
+		}
+	}
+	for key, changed := range q.changed {
+		if changed && karmada.OwnsGroup(key.Group) {
+			q.changedKinds[key.Kind] = true
 		}
 	}
 	q.assumeStatus()
 	q.noteMissingNamespaces()
-	return q, nil
+	return q.readScripts()
 }
 
 func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
@@ -127,12 +149,12 @@ func (q *request) define(data []byte, object *unstructured.Unstructured) {
 
 // visible reports whether the caller may get an object, or wrote all of it.
 func (q *request) visible(key state.Key) bool {
-	return q.supplied[key] || q.may.Allows(key)
+	return q.supplied[key] || q.May.Allows(key)
 }
 
 // resolve returns the key of an entry, its kind and the live object, if any.
 func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live state.Object, err error) {
-	if err := admit.Changeable(key); err != nil {
+	if err := admit.Changeable(key); err != nil && !q.isScript(key) {
 		return key, kind, nil, err
 	}
 	kind, defined := q.kinds[key.GroupKind()]
@@ -158,7 +180,7 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 	q.views.Read(func(r *state.Reader) { live = r.Get(key) })
 	// The names of Clusters and cluster-wide policies are in the views anyway. For
 	// all else the refusal must not tell whether the object exists.
-	if public := builtIn && !namespaced; (!public || live != nil) && !q.may.Allows(key) {
+	if public := builtIn && !namespaced; (!public || live != nil) && !q.May.Allows(key) {
 		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
 		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
 	}
@@ -173,14 +195,18 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 		return err
 	}
 	if !kind.Synced {
-		q.leaveOut(key, "Left out, as Karmada does not propagate the kind or Prism has not yet read it")
+		q.noteUnwatched(key, kind)
 		return nil
 	}
 	if err := admit.Convert(object); err != nil {
 		return err
 	}
 	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
-		q.leaveOut(key, "Left out, as only the preferred version, "+kind.WithVersion(kind.Version).GroupVersion().String()+", can be previewed")
+		preferred := kind.WithVersion(kind.Version).GroupVersion().String()
+		q.leaveOut(key, prism.Gap{
+			Reason: prism.GapNotSimulated, Message: "These are left out, as only the preferred version can be previewed.",
+			Remedy: "Write them in " + preferred + ".",
+		})
 		return nil
 	}
 	object.SetNamespace(key.Namespace)
@@ -196,7 +222,9 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 		return err
 	}
 	store := simulate.Admit
-	if whole {
+	if q.isScript(key) {
+		store, whole = admitScript, true
+	} else if whole {
 		store = simulate.AdmitReplacement
 	}
 	admitted, err := store(q.views.Engine().Settings.Version, data, live)
@@ -210,7 +238,7 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	} else if simulate.Unchanged(live, admitted) {
 		input.Operation = "None"
 	}
-	q.inputs = append(q.inputs, input)
+	q.inputs, q.changed[key] = append(q.inputs, input), input.Operation != "None"
 	if !whole {
 		q.noteMerge(data, live, admitted)
 	}
@@ -220,7 +248,7 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 // checkVersion refuses what the API server would: an object that was exported before its last change.
 func (q *request) checkVersion(object *unstructured.Unstructured, kind state.Kind, live state.Object) error {
 	given := object.GetResourceVersion()
-	if !q.live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
+	if !q.Live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
 		return nil
 	}
 	resource := schema.GroupResource{Group: live.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}
@@ -263,17 +291,7 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 		q.warn(key, "Not found, so there is nothing to delete")
 		return nil
 	}
-	q.delete = append(q.delete, key)
+	q.delete, q.changed[key] = append(q.delete, key), true
 	q.inputs = append(q.inputs, prism.PreviewInput{Resource: live.Metadata().Reference(), Operation: "Delete"})
 	return admit.Deletion(live)
-}
-
-// changed holds the objects that the request creates, edits or deletes.
-func (q *request) changed() map[state.Key]bool {
-	changed := map[state.Key]bool{}
-	for _, input := range q.inputs {
-		r := input.Resource
-		changed[state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)] = input.Operation != "None"
-	}
-	return changed
 }

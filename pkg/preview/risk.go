@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
+	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -21,91 +21,111 @@ import (
 var worstFirst = prism.RiskTypes()
 
 // risksOf returns the risks of an effect, worst first.
-func (c *comparison) risksOf(e *effect) (risks []prism.Risk) {
-	add := func(risk prism.RiskType, cluster, message string) {
-		risks = append(risks, prism.Risk{Type: risk, Cluster: cluster, Message: message})
-	}
+func (c *comparison) risksOf(e *effect) []prism.Risk {
 	for _, cluster := range e.clusters {
-		old, w := e.before.works[cluster], e.after.works[cluster]
-		// A member keeps an object that is its own, or that its Work preserves.
-		had := old != nil && !simulate.Conflicts(old)
-		if _, resumed := e.resumed[cluster]; resumed {
-			add(prism.RiskResumed, cluster, "The changes that were held back reach "+cluster+".")
-		}
-		if shortage := c.shortage(e, cluster); shortage != "" {
-			add(prism.RiskDoesNotFit, cluster, shortage)
-		}
-		switch {
-		case w == nil:
-			if !had || c.preserved[old.Key] {
-				continue
-			}
-			add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
-			if lost := dataLoss(old, guard.WhenDeleted); lost != "" {
-				add(prism.RiskDeletesData, cluster, "With it, "+cluster+" loses "+lost+".")
-			}
-		case w.Suspended:
-		case had:
-			if from, to := e.before.replicas(cluster), e.after.replicas(cluster); to > from {
-				add(prism.RiskScaledUp, cluster, "It scales up in "+cluster+".")
-			} else if to < from {
-				add(prism.RiskScaledDown, cluster, "It scales down in "+cluster+".")
-				if lost := dataLoss(w, guard.WhenScaled); lost != "" {
-					add(prism.RiskDeletesData, cluster, "With the replicas that go, "+cluster+" loses "+lost+".")
-				}
-			}
-			if old.Identity != w.Identity {
-				add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
-			} else if field := changedImmutable(old, w); field != "" {
-				add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
-			}
-		case simulate.Overwrites(w) && old != nil:
-			add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
-		case simulate.Overwrites(w):
-			add(prism.RiskOverwrites, cluster, "If "+cluster+" already has this object, it is replaced.")
-		}
+		c.addRisksIn(e, cluster)
 	}
 	if e.After != nil && selected(e.before) && !selected(e.after) {
 		message := "No policy selects it any more."
 		if len(e.after.works) > 0 {
 			message += " It stays in its clusters."
 		}
-		add(prism.RiskLosesAllPolicies, "", message)
+		e.add(prism.RiskLosesAllPolicies, "", message)
 	}
-	slices.SortStableFunc(risks, func(a, b prism.Risk) int {
+	slices.SortStableFunc(e.Risks, func(a, b prism.Risk) int {
 		return cmp.Compare(slices.Index(worstFirst, a.Type), slices.Index(worstFirst, b.Type))
 	})
-	return risks
+	return e.Risks
+}
+
+func (e *effect) add(risk prism.RiskType, cluster, message string) {
+	e.Risks = append(e.Risks, prism.Risk{Type: risk, Cluster: cluster, Message: message})
+}
+
+func (c *comparison) addRisksIn(e *effect, cluster string) {
+	old, w := e.before.works[cluster], e.after.works[cluster]
+	// A member keeps an object that is its own, or that its Work preserves.
+	had := old != nil && !simulate.Conflicts(old)
+	if w == nil {
+		if had && !c.preserves(e, old) {
+			e.add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
+			e.addDataLoss(e.before, cluster, guard.WhenDeleted, "With it")
+		}
+		return
+	}
+	if _, resumed := e.resumed[cluster]; resumed {
+		e.add(prism.RiskResumed, cluster, "The changes that were held back reach "+cluster+".")
+	}
+	if shortage := c.shortage(e, cluster); shortage != "" {
+		e.add(prism.RiskDoesNotFit, cluster, shortage)
+	}
+	var from int64
+	switch {
+	case w.Suspended:
+		return
+	case had:
+		from = e.before.replicas(cluster)
+		e.addUpdateRisks(cluster)
+	case simulate.Overwrites(w) && old != nil:
+		e.add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
+	case simulate.Overwrites(w):
+		e.add(prism.RiskOverwrites, cluster, "If "+cluster+" already has this object, it is replaced.")
+	}
+	if !c.after.isDown(cluster) {
+		return
+	}
+	c.warn(state.ClusterKey(cluster), "These are not ready, and get the change only once they are back")
+	if e.after.replicas(cluster) > from {
+		e.add(prism.RiskGoesToDeadCluster, cluster, "Replicas go to "+cluster+", which is not ready, so they cannot start.")
+	}
+}
+
+// preserves reports whether a member keeps the object of a Work that goes.
+func (c *comparison) preserves(e *effect, w *state.Work) bool {
+	if result := e.after.result; result != nil && result.Unrendered && result.Binding != nil {
+		return result.Binding.Preserves()
+	}
+	return c.preserved[w.Key]
+}
+
+// addUpdateRisks is for an object that a cluster has both before and after.
+func (e *effect) addUpdateRisks(cluster string) {
+	old, w := e.before.works[cluster], e.after.works[cluster]
+	if old.Identity != w.Identity {
+		e.add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
+	} else if field := changedImmutable(old, w); field != "" && !e.before.opaque[cluster] {
+		e.add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
+		return
+	}
+	from, to := e.before.replicas(cluster), e.after.replicas(cluster)
+	switch {
+	case from == to:
+	case to > 0 && (e.before.opaque[cluster] || e.standIns && redact.MayHoldStandIn(fmt.Sprint(from, to))):
+		e.withheld = true
+	case to > from:
+		e.add(prism.RiskScaledUp, cluster, "It scales up in "+cluster+".")
+	default:
+		e.add(prism.RiskScaledDown, cluster, "It scales down in "+cluster+".")
+		e.addDataLoss(e.after, cluster, guard.WhenScaled, "With the replicas that go")
+	}
+}
+
+func (e *effect) addDataLoss(s side, cluster string, when guard.Occasion, cause string) {
+	w := s.works[cluster]
+	if lost := dataLoss(w, when); lost != "" {
+		e.add(prism.RiskDeletesData, cluster, cause+", "+cluster+" loses "+lost+".")
+	} else if e.standIns && redact.MayHoldStandIn(gjson.GetBytes(w.Manifest.JSON(), "spec."+guard.RetentionPolicy).Raw) {
+		e.withheld = true
+	}
 }
 
 func dataLoss(w *state.Work, when guard.Occasion) string {
 	return guard.DataLoss(w.Identity.GroupKind(), w.Manifest.JSON(), when)
 }
 
-// immutableFields are those of common kinds that a member's API server lets nobody change.
-var immutableFields = map[string][]string{
-	"Deployment.apps":       {"spec.selector"},
-	"DaemonSet.apps":        {"spec.selector"},
-	"StatefulSet.apps":      {"spec.selector", "spec.serviceName", "spec.volumeClaimTemplates"},
-	"Job.batch":             {"spec.template.spec.containers", "spec.template.spec.initContainers", "spec.template.spec.volumes"},
-	"PersistentVolumeClaim": {"spec.storageClassName", "spec.accessModes"},
-
-	"RoleBinding.rbac.authorization.k8s.io":        {"roleRef"},
-	"ClusterRoleBinding.rbac.authorization.k8s.io": {"roleRef"},
-}
-
-func changedImmutable(old, next *state.Work) string {
-	fields := immutableFields[next.Identity.GroupKind().String()]
-	if len(fields) == 0 {
-		return ""
-	}
-	before, after := gjson.GetManyBytes(old.Manifest.JSON(), fields...), gjson.GetManyBytes(next.Manifest.JSON(), fields...)
-	for i, field := range fields {
-		if before[i].Raw != after[i].Raw && !reflect.DeepEqual(before[i].Value(), after[i].Value()) {
-			return field
-		}
-	}
-	return ""
+func (v viewedState) isDown(name string) (down bool) {
+	v.views.Read(func(r *state.Reader) { down = health.Down(r.Cluster(name)) })
+	return down
 }
 
 // shortage says what an object asks for more of in a cluster that then has too little of it.
@@ -121,7 +141,7 @@ func (c *comparison) shortage(e *effect, cluster string) string {
 		if !load.Overflows() || after[load.Resource] <= before[load.Resource] {
 			continue
 		}
-		if !c.after.viewer.May.Allows(state.ClusterKey(cluster)) {
+		if !c.May.Allows(state.ClusterKey(cluster)) {
 			return fmt.Sprintf("It does not fit: all pods in %s would request more %s than there is.", cluster, load.Resource)
 		}
 		return fmt.Sprintf("It does not fit: all pods in %s would request %s of %s, and there is %s.",

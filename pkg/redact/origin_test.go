@@ -40,7 +40,7 @@ const configMapManifest = "{apiVersion: v1, kind: ConfigMap, metadata: {namespac
 
 var configMapTemplate = Template{
 	Key: state.Key{Kind: "ConfigMap", Namespace: "shop", Name: "db"}, APIVersion: "v1",
-	Render: func(string, func(*state.Policy) bool) []byte { return nil },
+	Render: func(string, func(*state.Policy) *state.Policy) []byte { return nil },
 }
 
 // configMapBinding has its name as its ID.

@@ -21,8 +21,8 @@ type Template struct {
 	Binding *state.Binding
 	// Overrides are the policies that select the object or apply to it.
 	Overrides []state.Key
-	// Render returns a cluster's manifest with only the included overrides, or nil.
-	Render func(cluster string, include func(*state.Policy) bool) []byte
+	// Render returns a cluster's manifest with substitutes for its overrides, or nil.
+	Render func(cluster string, substitute func(*state.Policy) *state.Policy) []byte
 }
 
 // Viewer is one caller, who must already be allowed to get the templates shown.
@@ -50,17 +50,29 @@ func (v Viewer) Work(t Template, work *state.Work) *Document {
 		return nil
 	}
 	if !madeFrom(t.Key, t.Binding, work) {
-		return &Document{root: t.identity(), withheld: true}
+		return t.Withheld()
 	}
 	return v.show(t, work.Cluster, work.Manifest.JSON(), overridesOn(t.Key, work))
 }
+
+// Withholds reports whether a template's Work may hold what an override wrote that the caller may not get.
+func (v Viewer) Withholds(template state.Key, work *state.Work) bool {
+	return v.May != nil && v.withholdsAny(overridesOn(template, work))
+}
+
+func (v Viewer) withholdsAny(overrides []state.Key) bool {
+	return slices.ContainsFunc(overrides, func(key state.Key) bool { return !v.May.Allows(key) })
+}
+
+// Withheld returns the document that stands in for a manifest of which nothing is shown.
+func (t Template) Withheld() *Document { return &Document{root: t.identity(), withheld: true} }
 
 func (v Viewer) show(t Template, cluster string, manifest []byte, applied []state.Key) *Document {
 	d := parse(manifest)
 	if d == nil {
 		return nil
 	}
-	if slices.ContainsFunc(applied, func(key state.Key) bool { return !v.May.Allows(key) }) {
+	if v.withholdsAny(applied) {
 		d.maskUnlike(v.known(t, cluster))
 	}
 	if HoldsSecret(t.Key, manifest) {
@@ -77,10 +89,21 @@ func (v Viewer) known(t Template, cluster string) map[string]any {
 	for _, key := range t.Overrides {
 		readable[key] = v.Supplied[key] || v.May.Allows(key)
 	}
-	if d := parse(t.Render(cluster, func(p *state.Policy) bool { return readable[p.Key] })); d != nil {
-		return d.root
+	render := func(series Series) *Document {
+		return parse(t.Render(cluster, func(p *state.Policy) *state.Policy {
+			if readable[p.Key] {
+				return p
+			}
+			return StandIn(p, series)
+		}))
 	}
-	return t.identity()
+	// What both series agree on does not come from a withheld value, whatever that value is.
+	first, second := render(FirstSeries), render(SecondSeries)
+	if first == nil || second == nil {
+		return t.identity()
+	}
+	first.maskUnlike(second.root)
+	return first.root
 }
 
 func (t Template) identity() map[string]any {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,14 +37,6 @@ type Backend interface {
 	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
 }
 
-// Limits bound what requests can cost.
-type Limits struct {
-	// History is how many changes each resource remembers for watches and paging.
-	History            int
-	ConcurrentPreviews int
-	PreviewTimeout     time.Duration
-}
-
 // Registry holds the served views.
 type Registry struct {
 	bindings, clusterBindings *resource[binding]
@@ -55,16 +46,17 @@ type Registry struct {
 	simulations               map[string]rest.Storage
 }
 
-// New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster.
-func New(backend Backend, limits Limits) *Registry {
+// New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster. Each resource remembers
+// so many changes for watches and paging.
+func New(backend Backend, history int) *Registry {
 	return &Registry{
-		bindings:        newResource(backend, limits, effectiveBindings),
-		clusterBindings: newResource(backend, limits, clusterEffectiveBindings),
-		matches:         newResource(backend, limits, policyMatches),
-		clusterMatches:  newResource(backend, limits, clusterPolicyMatches),
-		clusters:        newResource(backend, limits, effectiveClusters),
-		settings:        newResource(backend, limits, effectiveSettings),
-		simulations:     newSimulations(backend, limits),
+		bindings:        newResource(backend, history, effectiveBindings),
+		clusterBindings: newResource(backend, history, clusterEffectiveBindings),
+		matches:         newResource(backend, history, policyMatches),
+		clusterMatches:  newResource(backend, history, clusterPolicyMatches),
+		clusters:        newResource(backend, history, effectiveClusters),
+		settings:        newResource(backend, history, effectiveSettings),
+		simulations:     newSimulations(backend),
 	}
 }
 

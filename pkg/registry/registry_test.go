@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,7 +25,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/watchcache"
 )
 
-// fakeBackend records what it is asked to sync. Its previews never finish.
+// fakeBackend records what it is asked to sync.
 type fakeBackend struct {
 	Backend
 	starting bool
@@ -41,13 +40,9 @@ func (b *fakeBackend) SyncName(namespace, name string) {
 	b.synced = append(b.synced, namespace+"/"+name)
 }
 
-func (b *fakeBackend) Preview(ctx context.Context, _ prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
-	<-ctx.Done()
-	return nil, ctx.Err()
-}
+const history = 10
 
 var (
-	limits = Limits{History: 10, ConcurrentPreviews: 1, PreviewTimeout: 30 * time.Second}
 	inShop = request.WithNamespace(context.Background(), "shop")
 	inAll  = context.Background()
 )
@@ -78,7 +73,7 @@ func names(list runtime.Object, err error) (found []string, _ error) {
 
 func TestEveryRequestIsRefusedBeforeTheFirstSync(t *testing.T) {
 	g := NewWithT(t)
-	r := New(&fakeBackend{starting: true}, limits)
+	r := New(&fakeBackend{starting: true}, history)
 	beUnavailable := MatchError(apierrors.IsServiceUnavailable, "IsServiceUnavailable")
 	g.Expect(r.bindings.Get(inShop, "x", &metav1.GetOptions{})).Error().To(beUnavailable)
 	g.Expect(r.bindings.List(inShop, &internalversion.ListOptions{})).Error().To(beUnavailable)
@@ -90,7 +85,7 @@ func TestEveryRequestIsRefusedBeforeTheFirstSync(t *testing.T) {
 func TestAReadSyncsJustWhatItCanSee(t *testing.T) {
 	g := NewWithT(t)
 	backend := &fakeBackend{}
-	r := New(backend, limits)
+	r := New(backend, history)
 	all, one := &internalversion.ListOptions{}, &internalversion.ListOptions{FieldSelector: fields.OneTermEqualSelector(nameField, "x")}
 	g.Expect(r.bindings.List(inShop, one)).NotTo(BeNil())
 	g.Expect(r.bindings.List(inShop, all)).NotTo(BeNil())
@@ -103,7 +98,7 @@ func TestAReadSyncsJustWhatItCanSee(t *testing.T) {
 
 func TestListVersions(t *testing.T) {
 	g := NewWithT(t)
-	r := New(&fakeBackend{}, limits)
+	r := New(&fakeBackend{}, history)
 	first := put(r, "a", prism.EffectiveBindingStatus{})
 	version := r.bindings.store.Version()
 	r.SetResult(first.Key, first)
@@ -121,7 +116,7 @@ func TestListVersions(t *testing.T) {
 }
 
 func TestFieldSelectors(t *testing.T) {
-	r := New(&fakeBackend{}, limits)
+	r := New(&fakeBackend{}, history)
 	put(r, "a", prism.EffectiveBindingStatus{State: prism.StatePropagated, Clusters: []prism.TargetCluster{{Name: "m1"}, {Name: "m2"}}},
 		state.Key{Kind: karmada.KindPropagationPolicy, Name: "web"}, state.Key{Kind: karmada.KindOverridePolicy, Name: "images"})
 	put(r, "b", prism.EffectiveBindingStatus{State: prism.StatePending, Clusters: []prism.TargetCluster{{Name: "m2"}}},
@@ -145,7 +140,7 @@ func TestFieldSelectors(t *testing.T) {
 
 func TestNotFoundNamesTheRightObject(t *testing.T) {
 	g := NewWithT(t)
-	r := New(&fakeBackend{}, limits)
+	r := New(&fakeBackend{}, history)
 	put(r, "nginx", prism.EffectiveBindingStatus{})
 	for _, name := range []string{"nginx", "nginx-deployment", "deployment:nginx", "Deployment.apps:nginx"} {
 		g.Expect(r.bindings.Get(inShop, name, &metav1.GetOptions{})).Error().To(And(
@@ -163,7 +158,7 @@ func TestBindingRows(t *testing.T) {
 		Findings: []prism.Finding{{Reason: "Worst", Message: "two\nlines\x1b[2J"}, {Reason: "Other"}},
 		Actions:  []prism.Action{{Type: "CreateWork"}, {Type: "CreateWork"}},
 	}}
-	table, err := New(&fakeBackend{}, limits).clusterBindings.ConvertToTable(inAll, view, &metav1.TableOptions{NoHeaders: true})
+	table, err := New(&fakeBackend{}, history).clusterBindings.ConvertToTable(inAll, view, &metav1.TableOptions{NoHeaders: true})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(table.ResourceVersion).To(Equal("7"))
 	g.Expect(table.ColumnDefinitions).To(BeEmpty())
@@ -175,25 +170,8 @@ func TestBindingRows(t *testing.T) {
 	g.Expect(policyCell(&prism.EffectiveBindingStatus{RequiredBy: []prism.ObjectReference{{Kind: "Deployment", Name: "web"}, {}}})).To(Equal("follows deployment/web +1"))
 }
 
-func TestPreviewsAreLimited(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := NewWithT(t)
-		r := New(&fakeBackend{}, limits)
-		ask := func() error {
-			_, err := previewsOf(r).Create(t.Context(), &prism.PropagationPreview{}, nil, nil)
-			return err
-		}
-		first := make(chan error)
-		go func() { first <- ask() }()
-		synctest.Wait()
-		g.Expect(ask()).To(MatchError(apierrors.IsTooManyRequests, "IsTooManyRequests"))
-		g.Expect(<-first).To(MatchError(apierrors.IsTimeout, "IsTimeout"))
-		g.Expect(ask()).To(MatchError(apierrors.IsTimeout, "IsTimeout"), "the slot is free again")
-	})
-}
-
 func BenchmarkListTenThousandAsATable(b *testing.B) {
-	r := New(&fakeBackend{}, limits)
+	r := New(&fakeBackend{}, history)
 	for i := range 10000 {
 		put(r, fmt.Sprint("web-", i), prism.EffectiveBindingStatus{
 			State: prism.StatePropagated, Policy: &prism.Holder{Name: "web"},
@@ -215,7 +193,7 @@ func BenchmarkListTenThousandAsATable(b *testing.B) {
 func TestASlowWatchEndsWithAnErrorAfterAnUnbrokenRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
-		r := New(&fakeBackend{}, limits)
+		r := New(&fakeBackend{}, history)
 		watcher, err := r.bindings.Watch(inShop, &internalversion.ListOptions{})
 		g.Expect(err).NotTo(HaveOccurred())
 		defer watcher.Stop()

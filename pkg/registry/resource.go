@@ -39,8 +39,8 @@ var _ interface {
 	rest.CategoriesProvider
 } = (*resource[binding])(nil)
 
-func newResource[T any](backend Backend, limits Limits, k kind[T]) *resource[T] {
-	return &resource[T]{k, backend, watchcache.New[T](limits.History)}
+func newResource[T any](backend Backend, history int, k kind[T]) *resource[T] {
+	return &resource[T]{k, backend, watchcache.New[T](history)}
 }
 
 func (r *resource[T]) New() runtime.Object     { return r.object(r.empty) }

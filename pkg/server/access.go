@@ -12,10 +12,12 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // access says which objects the caller of one request may get.
 type access struct {
+	user      string
 	authorize func(schema.GroupResource, scope) (bool, error)
 	kind      func(schema.GroupKind) (state.Kind, bool)
 
@@ -35,7 +37,12 @@ type question struct {
 
 func newAccess(ctx context.Context, a authorizer.Authorizer, kind func(schema.GroupKind) (state.Kind, bool)) *access {
 	caller, known := request.UserFrom(ctx)
+	var name string
+	if known {
+		name = caller.GetName()
+	}
 	return &access{
+		user:      name,
 		kind:      kind,
 		resources: map[schema.GroupKind]schema.GroupResource{},
 		answers:   map[question]bool{},
@@ -51,6 +58,8 @@ func newAccess(ctx context.Context, a authorizer.Authorizer, kind func(schema.Gr
 		},
 	}
 }
+
+func (a *access) caller() whatif.Caller { return whatif.Caller{Name: a.user, May: a.may} }
 
 // may asks at the widest scope first, so that one answer covers many objects.
 func (a *access) may(key state.Key) bool {

@@ -15,16 +15,14 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/drill"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/live"
-	"github.com/karmada-prism/prism/pkg/preview"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/registry"
 	"github.com/karmada-prism/prism/pkg/settings"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // backend is the views of the live control plane.
@@ -32,6 +30,7 @@ type backend struct {
 	*views.Views
 	source          *live.Source
 	bodies          *bodyKeeper
+	simulator       *whatif.Simulator
 	options         *options
 	authorizer      authorizer.Authorizer
 	finder          settings.Finder
@@ -67,6 +66,10 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, state.NewStore())
 	b.bodies = keepBodies(b.Views, b.source)
+	b.simulator = whatif.New(whatif.Source{
+		Views: b.Views, Interpreter: b.source.Interpreter().ForPreview, Fetch: b.source.Fetch, Live: true,
+		BrakeRoom: func() int { return b.brakeRoom() }, Gaps: b.ownGaps,
+	}, o.limits)
 	b.Subscribe(b.watchEvidence)
 	return b, nil
 }
@@ -126,7 +129,7 @@ func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string
 
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	caller := newAccess(ctx, b.authorizer, b.kind)
-	status, err := b.preview(ctx, spec, caller.may)
+	status, err := b.simulator.Preview(ctx, caller.caller(), spec)
 	if err != nil {
 		return nil, caller.failureOr(err)
 	}
@@ -137,16 +140,8 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	return answer, caller.failureOr(nil)
 }
 
-func (b *backend) preview(ctx context.Context, spec prism.PropagationPreviewSpec, may redact.Access) (prism.PropagationPreviewStatus, error) {
-	return preview.Run(ctx, b.Views, spec, preview.Options{
-		Interpreter: b.source.Interpreter().ForPreview(ctx), Fetch: b.source.Fetch,
-		May: may, Live: true, BrakeLimit: new(b.brakeRoom()),
-	})
-}
-
 func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
-	status, err := drill.Run(ctx, b.Views, spec, drill.Options{Interpreter: b.source.Interpreter().ForPreview(ctx)})
-	return status, preview.AsAPIError(err)
+	return b.simulator.Drill(ctx, newAccess(ctx, b.authorizer, b.kind).caller(), spec)
 }
 
 func (b *backend) kind(groupKind schema.GroupKind) (kind state.Kind, served bool) {

@@ -12,9 +12,10 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/admission"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/preview"
 	"github.com/karmada-prism/prism/pkg/reconcile"
-	"github.com/karmada-prism/prism/pkg/registry"
 	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // maxPreviewTimeout stays under the 34 seconds that the API server gives a create.
@@ -32,7 +33,10 @@ type options struct {
 	reconcile reconcile.Options
 	election  election
 	admission admission.Options
-	limits    registry.Limits
+	history   int
+	limits    whatif.Limits
+	// previewMiB sets limits.WorkBytes.
+	previewMiB int
 
 	certificateLifetime time.Duration
 	shutdownDelay       time.Duration
@@ -84,11 +88,13 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	o.admission.AddFlags(sections.FlagSet("admission"))
 
 	flags = sections.FlagSet("serving")
-	flags.IntVar(&o.limits.History, "watch-history", 20000,
+	flags.IntVar(&o.history, "watch-history", 20000,
 		"The most changes that each resource remembers. A watch or a paged list that falls further behind must start again.")
-	flags.IntVar(&o.limits.ConcurrentPreviews, "max-concurrent-previews", 2,
+	flags.IntVar(&o.limits.Concurrent, "max-concurrent-previews", 2,
 		"Previews that run at the same time, of which one user gets half. Others wait, then get 429.")
-	flags.DurationVar(&o.limits.PreviewTimeout, "preview-timeout", maxPreviewTimeout, "How long a preview may take, at most 30s.")
+	flags.DurationVar(&o.limits.Timeout, "preview-timeout", maxPreviewTimeout, "How long a preview may take, at most 30s.")
+	flags.IntVar(&o.previewMiB, "preview-max-mib", preview.DefaultLimits.WorkBytes>>20,
+		"The most content, in MiB, that one preview fetches and renders. A larger one gets 413.")
 	flags.DurationVar(&o.certificateLifetime, "certificate-lifetime", 365*24*time.Hour,
 		"How long the serving certificates last that Prism issues itself when there is no --tls-cert-file. Their authority lasts ten times as long.")
 	flags.DurationVar(&o.shutdownDelay, "shutdown-delay-duration", 0, "How long to go on serving after SIGTERM, with /readyz failing.")
@@ -131,10 +137,12 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 	refuse(o.kubeconfig == "", "--kubeconfig is required: it names the Karmada API server")
 	refuse((files.CertFile == "") != (files.KeyFile == ""), "--tls-cert-file and --tls-private-key-file go together")
 	refuse(!(o.qps > 0) || o.burst < 1, "--kube-api-qps and --kube-api-burst must be above 0")
-	refuse(o.limits.History < 1, "--watch-history must be at least 1")
-	refuse(o.limits.ConcurrentPreviews < 1, "--max-concurrent-previews must be at least 1")
-	refuse(o.limits.PreviewTimeout <= 0 || o.limits.PreviewTimeout > maxPreviewTimeout, "--preview-timeout must be above 0 and at most 30s")
+	refuse(o.history < 1, "--watch-history must be at least 1")
+	refuse(o.limits.Concurrent < 1, "--max-concurrent-previews must be at least 1")
+	refuse(o.limits.Timeout <= 0 || o.limits.Timeout > maxPreviewTimeout, "--preview-timeout must be above 0 and at most 30s")
 	refuse(o.certificateLifetime < 30*time.Second || o.certificateLifetime > 87600*time.Hour, "--certificate-lifetime must be between 30s and 87600h")
+	refuse(o.previewMiB < 1 || o.previewMiB > 1<<20, "--preview-max-mib must be between 1 and 1048576")
+	o.limits.WorkBytes = o.previewMiB << 20
 	refuse(o.shutdownDelay < 0, "--shutdown-delay-duration must not be negative")
 	o.given = karmada.GivenValues(flags)
 	return errors.Join(errs...)

@@ -50,7 +50,7 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	served := registry.New(b, o.limits)
+	served := registry.New(b, o.history)
 	b.publishSettings = served.SetSettings
 	b.Subscribe(func(c views.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {

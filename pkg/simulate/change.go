@@ -17,7 +17,7 @@ type events struct {
 type Change struct {
 	// Kinds are those that come to be served.
 	Kinds []state.Kind
-	// Apply holds admitted objects, in order. Delete names objects that exist.
+	// Apply holds admitted objects, in order. Delete names objects.
 	Apply  []state.Object
 	Delete []state.Key
 }
@@ -28,6 +28,16 @@ func (s *Simulation) Apply(change Change) (evicting []state.Key) {
 	s.forgetEvents()
 	s.update(func() { evicting = s.apply(change) })
 	return evicting
+}
+
+// Prompt has some templates evaluated anew, and wakes the binding controller for them.
+func (s *Simulation) Prompt(templates []state.Key) {
+	s.update(func() {
+		for _, key := range templates {
+			s.store.Invalidate(state.InterpretationTopic(key))
+			s.rendering[key] = true
+		}
+	})
 }
 
 func (s *Simulation) apply(change Change) (evicting []state.Key) {
@@ -51,7 +61,9 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 	}
 	var deleted []state.Object
 	for _, key := range change.Delete {
-		deleted = append(deleted, s.reader.Get(key))
+		if object := s.reader.Get(key); object != nil {
+			deleted = append(deleted, object)
+		}
 	}
 	for _, object := range s.withGarbage(deleted) {
 		s.announce(&heard, object)

@@ -22,9 +22,6 @@ import (
 // longest chain of writes, from a claim to the Work of a dependency's dependency.
 const maxRounds = 30
 
-// UnconvergedCause says why an answer leaves out the objects that Converge returns.
-const UnconvergedCause = "Left out, as the writes for them keep undoing each other"
-
 // Converge is Simulation.Converge for one use. Prism leaves out the skipped types of write.
 func Converge(ctx context.Context, v *views.Views, skipped ...string) (unconverged map[state.Key]bool, err error) {
 	s := New(v)
@@ -33,9 +30,24 @@ func Converge(ctx context.Context, v *views.Views, skipped ...string) (unconverg
 	return s.Converge(ctx)
 }
 
+// Unsettled is the gap of the objects that Converge returns.
+var Unsettled = prism.Gap{
+	Reason: prism.GapUnsettled, Message: "The simulated writes for these keep undoing each other.",
+	Remedy: "Look for a selector or a script that reads what Karmada writes, and report it if there is none.",
+}
+
+// Fork returns the simulation of a copy of v, which e evaluates. It leaves v as it is.
+func Fork(v *views.Views, e engine.Engine) *Simulation { return New(v.Fork(&e)) }
+
+// Views returns those that the simulation changes.
+func (s *Simulation) Views() *views.Views { return s.views }
+
 // Simulation plays every controller on one store. The engine plans the writes;
 // the simulation adds the events that make Karmada carry them out.
 type Simulation struct {
+	// InGrace is set while grace periods have not passed, so that Prism makes no guarded write.
+	InGrace bool
+
 	views *views.Views
 	// skipped are the types of write that Prism leaves out.
 	skipped []string
@@ -219,7 +231,7 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 
 // makes reports whether Karmada or Prism makes a write.
 func (s *Simulation) makes(w *plan.Write, subject state.Key) bool {
-	if s.mode().Allows(w, subject) && !slices.Contains(s.skipped, w.Type) {
+	if s.mode().Allows(w, subject) && !slices.Contains(s.skipped, w.Type) && (!s.InGrace || w.Brake != plan.Removal) {
 		return true
 	}
 	switch w.Type {

@@ -139,6 +139,9 @@ type Kind struct {
 	Synced bool
 }
 
+// KeyFor returns the key of the object that the API refers to.
+func KeyFor(r prism.ObjectReference) Key { return KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name) }
+
 // KeyOf returns the key of the object so named.
 func KeyOf(apiVersion, kind, namespace, name string) Key {
 	return Key{schema.FromAPIVersionAndKind(apiVersion, kind).Group, kind, namespace, name}

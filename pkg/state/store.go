@@ -45,7 +45,7 @@ type Store struct {
 	// ranges is nil unless the store is partial. It holds the cause for which a range is lacking, or none.
 	ranges map[Range]string
 
-	unread          map[string]Unread
+	unread          []Unread
 	assumesClusters bool
 
 	changes Changes

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"maps"
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -16,30 +15,22 @@ type Unread struct {
 	Gap    prism.Gap
 }
 
-// SetUnread records an unread object under an ID. With nil, it forgets it.
-func (s *Store) SetUnread(id string, unread *Unread) {
-	if _, recorded := s.unread[id]; !recorded && unread == nil {
-		return
+// AddUnread records some. Clones share the list, so it is never changed in place.
+func (s *Store) AddUnread(unread ...Unread) { s.unread = slices.Concat(s.unread, unread) }
+
+// ForgetUnread undoes AddUnread for one object.
+func (s *Store) ForgetUnread(key Key) {
+	isIt := func(unread Unread) bool { return unread.Key == key }
+	if slices.ContainsFunc(s.unread, isIt) {
+		s.unread = slices.DeleteFunc(slices.Clone(s.unread), isIt)
 	}
-	// Clones share the map.
-	all := map[string]Unread{}
-	maps.Copy(all, s.unread)
-	if delete(all, id); unread != nil {
-		all[id] = *unread
-	}
-	s.unread = all
 }
 
 // AssumeClusters records that the Clusters are known by their names alone, and that there may be others.
 func (s *Store) AssumeClusters() { s.assumesClusters = true }
 
 // Unread returns the unread objects. It records no topic, so no stage may use it.
-func (r *Reader) Unread() (unread []Unread) {
-	for _, id := range slices.Sorted(maps.Keys(r.store.unread)) {
-		unread = append(unread, r.store.unread[id])
-	}
-	return unread
-}
+func (r *Reader) Unread() []Unread { return r.store.unread }
 
 // AssumesClusters reports whether Store.AssumeClusters was called.
 func (r *Reader) AssumesClusters() bool { return r.store.assumesClusters }

@@ -46,8 +46,8 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 // TemplateOf describes the object of one of these views' results to a redact.Viewer.
 func (v *Views) TemplateOf(result *engine.Result) redact.Template {
 	t := redact.Template{Key: result.Key, Binding: result.Binding}
-	t.Render = func(cluster string, include func(*state.Policy) bool) (manifest []byte) {
-		v.Read(func(r *state.Reader) { manifest = v.Engine().ManifestWith(r, result, cluster, include) })
+	t.Render = func(cluster string, substitute func(*state.Policy) *state.Policy) (manifest []byte) {
+		v.Read(func(r *state.Reader) { manifest = v.Engine().ManifestWith(r, result, cluster, substitute) })
 		return manifest
 	}
 	if result.View == nil {

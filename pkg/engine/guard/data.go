@@ -15,6 +15,9 @@ const (
 	WhenClusterLost Occasion = "whenClusterLost"
 )
 
+// RetentionPolicy is the field of a spec that has them.
+const RetentionPolicy = "persistentVolumeClaimRetentionPolicy"
+
 // DataLoss says what data a member loses with an object on an occasion. It is empty if there is none.
 func DataLoss(kind schema.GroupKind, manifest []byte, when Occasion) string {
 	switch kind.String() {
@@ -35,7 +38,7 @@ func DataLoss(kind schema.GroupKind, manifest []byte, when Occasion) string {
 	if when == WhenClusterLost {
 		return "the data in its claims"
 	}
-	retained := spec.Get("persistentVolumeClaimRetentionPolicy."+string(when)).Str != "Delete"
+	retained := spec.Get(RetentionPolicy+"."+string(when)).Str != "Delete"
 	return unless(retained, "the data in its claims, as its retention policy says Delete")
 }
 

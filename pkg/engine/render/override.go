@@ -64,16 +64,20 @@ func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
 	}
 	var fits []match.Fit
 	for _, p := range x.reader.PoliciesNear(object.Key, object.Labels) {
-		if p.Override == nil || x.Include != nil && !x.Include(p) {
+		if p.Override == nil {
 			continue
 		}
 		fit := match.FitOf(p, object)
 		if !x.Wildcards {
 			fit.Wildcard = 0
 		}
-		if fit.Matches() {
-			fits = append(fits, fit)
+		if !fit.Matches() {
+			continue
 		}
+		if x.Substitute != nil {
+			fit.Policy = x.Substitute(p)
+		}
+		fits = append(fits, fit)
 	}
 	slices.SortFunc(fits, func(a, b match.Fit) int {
 		return cmp.Or(cmp.Compare(max(a.Concrete, a.Wildcard), max(b.Concrete, b.Wildcard)), cmp.Compare(a.Policy.Name, b.Policy.Name))

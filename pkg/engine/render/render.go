@@ -75,6 +75,11 @@ type Variant struct {
 // Sized reports whether the schedule, and not the template, set the replicas.
 func (v *Variant) Sized() bool { return v.inputs.replicas != unset }
 
+// Size returns the bytes of a Work that has the variant.
+func (v *Variant) Size() int {
+	return len(v.manifest.JSON()) + len(v.Annotations.Get(util.AppliedOverrides)) + len(v.Annotations.Get(util.AppliedClusterOverrides))
+}
+
 // InterpreterError is a failure to set the replicas.
 type InterpreterError struct{ error }
 

@@ -22,8 +22,8 @@ type Input struct {
 	Revision uint64
 	// Wildcards lets overrides apply through wildcard selectors.
 	Wildcards bool
-	// Include, if set, limits the overrides that apply.
-	Include func(*state.Policy) bool
+	// Substitute, if set, returns the override that applies in the place of one.
+	Substitute func(*state.Policy) *state.Policy
 }
 
 // Target is a cluster with what it gets.

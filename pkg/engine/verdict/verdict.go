@@ -78,3 +78,43 @@ func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
 		return gap.Reason == prism.GapNotVisible && len(gap.Objects) > 0
 	})
 }
+
+// OnPreview gives a preview some further gaps, and its verdict. With no risks to fail on, any effect fails.
+func OnPreview(status *prism.PropagationPreviewStatus, failOn []prism.RiskType, further ...prism.Gap) {
+	failed := len(failOn) == 0 && status.Summary.Affected > 0 ||
+		slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool { return slices.Contains(failOn, risk.Type) })
+	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
+	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0
+}
+
+// OnDrill gives a drill some further gaps, and its verdict.
+func OnDrill(status *prism.DrillStatus, withEviction bool, further ...prism.Gap) {
+	failed := slices.ContainsFunc(status.Scenarios, func(s prism.DrillScenario) bool { return !s.Outcome(withEviction).Survives })
+	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
+	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0
+}
+
+// add returns the gaps with further ones, and the warnings with a line for each of those.
+func add(gaps []prism.Gap, warnings []string, further []prism.Gap) ([]prism.Gap, []string) {
+	warnings, gaps = OtherWarnings(warnings, gaps), Merge(gaps, further)
+	for _, gap := range gaps {
+		warnings = append(warnings, Describe(gap))
+	}
+	return gaps, warnings
+}
+
+// OtherWarnings returns those that do not describe a gap.
+func OtherWarnings(warnings []string, gaps []prism.Gap) []string {
+	return slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool {
+		return slices.ContainsFunc(gaps, func(gap prism.Gap) bool { return Describe(gap) == warning })
+	})
+}
+
+// OnOutcomes is OnOutcome for a list, which has some gaps of its own.
+func OnOutcomes(ofList []prism.Gap, views []prism.EffectiveBinding) []prism.Gap {
+	var gaps []prism.Gap
+	for i := range views {
+		gaps = append(gaps, OnOutcome(&views[i].Status)...)
+	}
+	return Merge(ofList, gaps)
+}

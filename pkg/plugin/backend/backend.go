@@ -1,20 +1,17 @@
-// Package backend answers the plugin's questions, from a Prism server or from
-// files, through one interface.
+// Package backend answers the plugin's questions, through one client of Prism's API: that of a
+// server, or one that is served in this process from a control plane or from files.
 package backend
 
 import (
 	"context"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Backend is Prism's API. Cluster-scoped views have an empty namespace and the
 // type of their namespaced twins. A missing view is a NotFound API error.
 type Backend interface {
-	ClusterViews
 	Kinds() (*kinds.Catalog, error)
 	Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error)
 	Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error)
@@ -26,10 +23,9 @@ type Backend interface {
 	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
 	// HasCluster is false only if the cluster is known not to exist.
 	HasCluster(ctx context.Context, name string) bool
-	// Source returns the file and line of an object, if it came from one.
-	Source(key state.Key) string
-	// Position is Source for a field of the object, such as spec.rules[0] or /spec/rules/0.
-	Position(key state.Key, field string) (at files.Position, inFile bool)
+	Cluster(ctx context.Context, name string) (*prism.EffectiveCluster, error)
+	// Clusters returns them all, sorted by name.
+	Clusters(ctx context.Context) ([]prism.EffectiveCluster, error)
 }
 
 // Filter narrows a list. Empty fields do not narrow it.

@@ -13,9 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/simulate"
-	"github.com/karmada-prism/prism/pkg/spelling"
 	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/views"
 )
 
 func (e entry) isCluster() bool {
@@ -69,61 +70,6 @@ func namedClusters(entries []entry) (clusters []state.Object) {
 	return clusters
 }
 
-// decidingAffinities returns those that decide where a policy first sends an
-// object, how many replicas go there, or which clusters it overrides.
-func decidingAffinities(p *state.Policy) (affinities []*policyv1alpha1.ClusterAffinity) {
-	if p.Override != nil {
-		for _, rule := range p.Override.OverrideRules {
-			affinities = append(affinities, rule.TargetCluster)
-		}
-		return append(affinities, p.Override.TargetCluster) //nolint:staticcheck // Karmada still honours it.
-	}
-	placement := &p.Propagation.Placement
-	affinities = append(affinities, placement.ClusterAffinity)
-	if len(placement.ClusterAffinities) > 0 {
-		affinities = append(affinities, &placement.ClusterAffinities[0].ClusterAffinity)
-	}
-	if s := placement.ReplicaScheduling; s != nil && s.WeightPreference != nil {
-		for i := range s.WeightPreference.StaticWeightList {
-			affinities = append(affinities, &s.WeightPreference.StaticWeightList[i].TargetCluster)
-		}
-	}
-	return affinities
-}
-
-// needsClusterFacts reports whether a policy asks more of a cluster than its name.
-func needsClusterFacts(p *state.Policy) bool {
-	if slices.ContainsFunc(decidingAffinities(p), asksForFacts) {
-		return true
-	}
-	spreadsByFact := func(c policyv1alpha1.SpreadConstraint) bool {
-		return c.SpreadByField != policyv1alpha1.SpreadByFieldCluster
-	}
-	return p.Propagation != nil && slices.ContainsFunc(p.Propagation.Placement.SpreadConstraints, spreadsByFact)
-}
-
-func asksForFacts(a *policyv1alpha1.ClusterAffinity) bool {
-	if a == nil {
-		return false
-	}
-	return a.LabelSelector != nil && len(a.LabelSelector.MatchLabels)+len(a.LabelSelector.MatchExpressions) > 0 ||
-		a.FieldSelector != nil && len(a.FieldSelector.MatchExpressions) > 0
-}
-
-// namesAllClusters reports whether no cluster that the files lack could take a policy's objects.
-func namesAllClusters(p *state.Policy) bool {
-	isOpen := func(a *policyv1alpha1.ClusterAffinity) bool {
-		return a == nil || len(a.ClusterNames) == 0 || asksForFacts(a) || slices.ContainsFunc(a.ClusterNames, spelling.IsPlaceholder)
-	}
-	placement := &p.Propagation.Placement
-	if len(placement.ClusterAffinities) == 0 {
-		return !isOpen(placement.ClusterAffinity)
-	}
-	return !slices.ContainsFunc(placement.ClusterAffinities, func(term policyv1alpha1.ClusterAffinityTerm) bool {
-		return isOpen(&term.ClusterAffinity)
-	})
-}
-
 // exampleCluster writes a Cluster that has what the policies ask for.
 func exampleCluster(name string, policies []*state.Policy) string {
 	labels, fields := map[string]string{}, map[string]string{}
@@ -133,7 +79,7 @@ func exampleCluster(name string, policies []*state.Policy) string {
 				labels[c.SpreadByLabel], fields[string(c.SpreadByField)] = "a", "a"
 			}
 		}
-		for _, a := range slices.Backward(decidingAffinities(p)) {
+		for _, a := range slices.Backward(simulate.DecidingAffinities(p)) {
 			addWanted(labels, fields, a)
 		}
 	}
@@ -191,4 +137,37 @@ func specEntry(name, value string) string {
 		return fmt.Sprintf("zones: [%q]", value)
 	}
 	return labelEntry(name, value)
+}
+
+// noteAssumedClusters says which they are, and what they leave unknown.
+func (l *loader) noteAssumedClusters(v *views.Views, entries []entry, assumed []state.Object) {
+	example := "member1"
+	var clusters []string
+	for _, cluster := range assumed {
+		clusters = append(clusters, cluster.Metadata().Name)
+	}
+	if len(clusters) > 0 {
+		// All are listed, as only the reader can tell that one is mistyped.
+		l.notes.Add("the files hold no Cluster, so those that they name are assumed", strings.Join(clusters, ", "))
+		example = clusters[0]
+	}
+	holders := map[state.Key]bool{}
+	for _, result := range v.Results() {
+		if result.View != nil && simulate.CannotPlace(result) {
+			holders[result.Policy.Key] = true
+		}
+	}
+	var policies []*state.Policy
+	var names []string
+	for _, e := range entries {
+		p, isPolicy := e.object.(*state.Policy)
+		if isPolicy && (holders[p.Key] || simulate.NeedsClusterFacts(p)) && !slices.Contains(names, p.String()) {
+			policies, names = append(policies, p), append(names, p.String())
+		}
+	}
+	if len(policies) > 0 {
+		l.notes.Add("without Cluster objects, it is unknown which clusters these policies choose", fmt.Sprintf(
+			"%s. Add the output of `kubectl get clusters -o yaml`, or a document like this for each member: %s",
+			notes.Few(names), exampleCluster(example, policies)))
+	}
 }

@@ -5,12 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/files"
-	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
@@ -25,7 +21,7 @@ type Input struct {
 	// Documents are the control plane's objects.
 	Documents []*files.Document
 	// Change holds objects that will be previewed later. Load learns their kinds
-	// and checks them, and Offline.Change returns them completed.
+	// and checks them, and Files.Change has them completed.
 	Change []*files.Document
 	// Omitted and ChangeOmitted are what was passed over in reading each of those.
 	Omitted, ChangeOmitted []files.Omission
@@ -33,10 +29,10 @@ type Input struct {
 	// so that one run reports all.
 	Mistakes error
 	// KeepGoing makes Load leave out the objects that have mistakes, and answer for
-	// the others. The caller must then report Offline.Mistakes.
+	// the others. The caller must then report Files.Mistakes.
 	KeepGoing bool
-	// DropContent makes Load empty the Documents once it has stored them, so that they tell only their positions.
-	DropContent bool
+	// FindingsOnly saves memory for a check. Documents then keep only their positions, and views lack their candidates.
+	FindingsOnly bool
 	// Namespace is for objects that name none.
 	Namespace string
 	Settings  *Settings
@@ -45,11 +41,11 @@ type Input struct {
 }
 
 // Load works out what Karmada would make of the documents if all were applied
-// at once. A snapshot has already been through that, and is taken as it is.
-func Load(ctx context.Context, in Input) (*Offline, error) {
+// at once. A snapshot has already been through that, and is taken as it is. The client works until ctx ends.
+func Load(ctx context.Context, in Input) (*Client, *Files, error) {
 	marker, documents, err := snapshot.Separate(in.Documents)
 	if err != nil {
-		return nil, files.Join([]error{in.Mistakes, err})
+		return nil, nil, files.Join([]error{in.Mistakes, err})
 	}
 	l := &loader{Input: in, catalog: kinds.Builtin(), fromSnapshot: marker != nil, mistakes: []error{in.Mistakes}}
 	defer l.tellNotes()
@@ -59,7 +55,7 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	}
 	found, err := in.Settings.forFiles(recorded)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	l.karmada = found.Settings
 	for _, doubt := range in.Settings.Doubts() {
@@ -74,15 +70,58 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 	interpreter := l.interpreter(base)
 	mistakes := files.Join(l.mistakes)
 	if mistakes != nil && (!in.KeepGoing || slices.ContainsFunc(files.Mistakes(mistakes), spoilsAWholeInput)) {
-		return nil, mistakes
+		return nil, nil, mistakes
 	}
 	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter}
-	o, err := l.converge(ctx, e, base, change)
-	if err != nil {
-		return nil, files.Join([]error{mistakes, err})
+	read := &Files{
+		Documents: map[state.Key]*files.Document{}, Mistakes: mistakes, FromSnapshot: l.fromSnapshot,
+		Omitted: slices.Concat(in.Omitted, l.omissions[:inBase]), ChangeOmitted: slices.Concat(in.ChangeOmitted, l.omissions[inBase:]),
 	}
-	o.mistakes = mistakes
-	o.omitted, o.changeOmitted = slices.Concat(in.Omitted, l.omissions[:inBase]), slices.Concat(in.ChangeOmitted, l.omissions[inBase:])
+	for _, e := range base {
+		read.Documents[e.key()] = e.document
+	}
+	for _, e := range change {
+		read.Change = append(read.Change, e.document)
+	}
+	o, err := l.converge(ctx, e, base, change, read.Omitted)
+	if err != nil {
+		return nil, nil, files.Join([]error{mistakes, err})
+	}
+	hasView := func(result *engine.Result) bool { return result.View != nil }
+	read.Empty = !slices.ContainsFunc(o.views.Results(), hasView) && len(o.views.Matches()) == 0
+	client, err := o.serve(ctx, l.catalog)
+	return client, read, err
+}
+
+// converge stores the objects of base, and simulates the control plane on them.
+func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []entry, omitted []files.Omission) (_ *offline, err error) {
+	all := slices.Concat(base, change)
+	assumesClusters := !l.fromSnapshot && !slices.ContainsFunc(all, entry.isCluster)
+	var assumed []state.Object
+	if assumesClusters {
+		assumed = namedClusters(all)
+	}
+	store := l.newStore(base, change, assumed)
+	if assumesClusters {
+		store.AssumeClusters()
+	}
+	noteUnread(store, omitted)
+	store.AddUnread(uncalledHooks(base)...)
+	o := &offline{views: views.New(e, store), omitted: omitted, findingsOnly: l.FindingsOnly}
+	if l.FindingsOnly {
+		for _, e := range base {
+			e.document.Unstructured = nil
+		}
+	}
+	if slices.ContainsFunc(base, func(e entry) bool { return !e.stored }) {
+		if o.unsettled, err = simulate.Converge(ctx, o.views); err != nil {
+			return nil, err
+		}
+	}
+	o.undecided = simulate.UndecidedIn(o.views)
+	if assumesClusters {
+		l.noteAssumedClusters(o.views, all, assumed)
+	}
 	return o, nil
 }
 
@@ -90,41 +129,6 @@ func Load(ctx context.Context, in Input) (*Offline, error) {
 func spoilsAWholeInput(mistake error) bool {
 	var located *files.Error
 	return !errors.As(mistake, &located) || located.Line == 0
-}
-
-// converge stores the objects of base, and simulates the control plane on them.
-func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []entry) (_ *Offline, err error) {
-	o := &Offline{catalog: l.catalog, fromSnapshot: l.fromSnapshot, documents: map[state.Key]*files.Document{}}
-	for _, e := range base {
-		o.documents[e.key()] = e.document
-	}
-	for _, e := range change {
-		o.change = append(o.change, e.document)
-	}
-	var assumed []state.Object
-	o.assumesClusters = !l.fromSnapshot && !slices.ContainsFunc(slices.Concat(base, change), entry.isCluster)
-	if o.assumesClusters {
-		assumed = namedClusters(slices.Concat(base, change))
-	}
-	o.views = views.New(e, l.newStore(base, change, assumed))
-	if l.DropContent {
-		for _, e := range base {
-			e.document.Unstructured = nil
-		}
-	}
-	var unconverged map[state.Key]bool
-	if slices.ContainsFunc(base, func(e entry) bool { return !e.stored }) {
-		unconverged, err = simulate.Converge(ctx, o.views)
-		if err != nil {
-			return nil, err
-		}
-	}
-	o.unknown = o.undecided(o.views)
-	l.leaveOut(o, unconverged)
-	if o.assumesClusters {
-		l.noteAssumedClusters(o, slices.Concat(base, change), assumed)
-	}
-	return o, nil
 }
 
 // loader holds what the steps of one Load share.
@@ -187,43 +191,3 @@ func (l *loader) newStore(base, change []entry, assumed []state.Object) *state.S
 	simulate.PutAtOnce(store, created)
 	return store
 }
-
-func (l *loader) interpreter(entries []entry) engine.Interpreter {
-	var customizations []*configv1alpha1.ResourceInterpreterCustomization
-	for _, e := range entries {
-		d := e.document
-		if d.GroupVersionKind().Group != configv1alpha1.GroupName {
-			continue
-		}
-		if d.GetKind() != configv1alpha1.ResourceKindResourceInterpreterCustomization {
-			l.Warn(d.Errorf("", "%s is ignored: offline, no webhook is called", e.key()).Error())
-			continue
-		}
-		customization := &configv1alpha1.ResourceInterpreterCustomization{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(d.Object, customization); err != nil {
-			l.mistakes = append(l.mistakes, d.Blame(err))
-			continue
-		}
-		customizations = append(customizations, customization)
-	}
-	return interpret.Offline(customizations)
-}
-
-// Documents returns the objects as the files gave them. Do not change the map. After
-// Input.DropContent, they have only their positions.
-func (o *Offline) Documents() map[state.Key]*files.Document { return o.documents }
-
-// Mistakes returns those that Input.KeepGoing let pass, or nil.
-func (o *Offline) Mistakes() error { return o.mistakes }
-
-// Empty reports whether the files hold neither a policy nor an object that Karmada could propagate.
-func (o *Offline) Empty() bool {
-	hasView := func(result *engine.Result) bool { return result.View != nil }
-	return len(o.views.Matches()) == 0 && !slices.ContainsFunc(o.views.Results(), hasView)
-}
-
-// Change returns the objects of Input.Change, each once and in its namespace.
-func (o *Offline) Change() []*files.Document { return o.change }
-
-// FromSnapshot reports whether the files are a snapshot of a control plane.
-func (o *Offline) FromSnapshot() bool { return o.fromSnapshot }

@@ -9,6 +9,8 @@ import (
 
 // Due is what Prism or Karmada has yet to write.
 type Due struct {
+	Verdict prism.Verdict `json:"verdict"`
+	Gaps    []prism.Gap   `json:"gaps,omitempty"`
 	// Checked counts the objects that were looked at, and HeldByBrake those that wait behind the brake.
 	Checked     int         `json:"checked"`
 	HeldByBrake int         `json:"heldByBrake"`
@@ -24,8 +26,6 @@ type DueObject struct {
 	Findings []prism.Finding `json:"findings,omitempty"`
 	// FrozenIn are the clusters whose Work lacks changes that Karmada leaves out for now.
 	FrozenIn []string `json:"frozenIn,omitempty"`
-	// Unknown is true if Prism cannot tell what is due.
-	Unknown bool `json:"unknown,omitempty"`
 }
 
 // Actions writes what is due for each object, and then the totals.
@@ -47,13 +47,11 @@ func (p *Printer) Actions(due *Due) {
 			item(yellow.of("Held"), "Karmada's binding controller, when it starts, carries the current template to "+
 				strings.Join(object.FrozenIn, ", ")+".")
 		}
-		if object.Unknown {
-			item(yellow.of("Unknown"), "Prism cannot tell what is due; `kubectl prism explain` says why.")
-		}
 		p.line()
 	}
+	p.Gaps(due.Gaps)
 	if len(due.Objects) == 0 {
-		p.line(green.of("Nothing is due"), plain.of(" for "+Count(due.Checked, "object")+"."))
+		p.line(clean("Nothing is due", due.Gaps), plain.of(" for "+Count(due.Checked, "object")+"."))
 		return
 	}
 	p.line(bold.of(fmt.Sprintf("Something is due for %d of %s.", len(due.Objects), Count(due.Checked, "object"))))

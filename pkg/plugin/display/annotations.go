@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/files"
 )
 
@@ -22,7 +23,10 @@ type annotation struct {
 // mistakeRule stands in for a reason where a file could not be taken.
 const mistakeRule = "InvalidInput"
 
-// annotations returns the mistakes, and then the findings.
+// gapRule stands in for a reason where Prism could not see.
+const gapRule = "CouldNotTell"
+
+// annotations returns the mistakes, the findings and the gaps.
 func (r *Report) annotations() (all []annotation) {
 	for _, mistake := range files.Mistakes(r.Mistakes) {
 		a := annotation{rule: mistakeRule, severity: prism.SeverityError, subject: "input", message: mistake.Error()}
@@ -34,6 +38,9 @@ func (r *Report) annotations() (all []annotation) {
 	}
 	for _, f := range r.Findings {
 		all = append(all, annotation{f.Reason, ObjectName(f.Resource), f.Message, f.Severity, f.Position})
+	}
+	for _, gap := range r.Gaps {
+		all = append(all, annotation{rule: gapRule, subject: string(gap.Reason), message: verdict.Describe(gap) + " " + gap.Remedy, severity: prism.SeverityWarning})
 	}
 	return all
 }

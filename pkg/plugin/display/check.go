@@ -11,6 +11,8 @@ import (
 
 // Report is the outcome of a check.
 type Report struct {
+	Verdict prism.Verdict `json:"verdict"`
+	Gaps    []prism.Gap   `json:"gaps,omitempty"`
 	// Objects and Policies count what was checked.
 	Objects  int `json:"objects"`
 	Policies int `json:"policies"`
@@ -45,6 +47,7 @@ func (p *Printer) Report(report *Report) {
 		p.wrapped("  ", "  ", plain.of(f.Message))
 		p.line()
 	}
+	p.Gaps(report.Gaps)
 	p.assumptions(report.Assumptions)
 	p.totals(report)
 }
@@ -54,7 +57,7 @@ func (p *Printer) totals(report *Report) {
 	for _, f := range report.Findings {
 		counts[f.Severity]++
 	}
-	verdict := green.of("No findings")
+	verdict := clean("No findings", report.Gaps)
 	if len(report.Findings) > 0 {
 		verdict = bold.of(strings.Join([]string{
 			Count(counts[prism.SeverityError], "error"),
@@ -69,13 +72,10 @@ func (p *Printer) totals(report *Report) {
 	p.line(verdict, plain.of(" in "+Count(report.Objects, "object")+" and "+Count(report.Policies, "policy")+ignored+"."))
 }
 
-// TestResult writes whether a test passed, and each of its failures.
-func (p *Printer) TestResult(name string, failures []string) {
-	if len(failures) == 0 {
-		p.line(green.of("✓ "), plain.of(name))
-		return
-	}
-	p.line(red.of("✗ "), bold.of(name))
+// TestResult writes whether a test passed, and each of its failures and gaps.
+func (p *Printer) TestResult(name string, failures []string, gaps []prism.Gap) {
+	p.line(verdictMark(len(failures) > 0, gaps), plain.of(name))
+	defer p.Gaps(gaps)
 	for _, failure := range failures {
 		for line := range strings.Lines(failure) {
 			p.line(plain.of("    " + strings.TrimSuffix(line, "\n")))

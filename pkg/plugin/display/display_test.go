@@ -68,7 +68,7 @@ func TestEveryFieldStaysText(t *testing.T) {
 		"markdown": func(p *display.Printer) { p.Markdown(&status, true) },
 		"report":   func(p *display.Printer) { p.Report(&report) },
 		"sarif":    func(p *display.Printer) { p.SARIF(&report, "v1") },
-		"junit":    func(p *display.Printer) { p.JUnit(&report, 0) },
+		"junit":    func(p *display.Printer) { p.JUnit(&report, 0, true) },
 		"github":   func(p *display.Printer) { p.GitHub(&report) },
 		"cluster":  func(p *display.Printer) { p.Cluster(&cluster) },
 		"drill":    func(p *display.Printer) { p.Drill(&drill, true) },

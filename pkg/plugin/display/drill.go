@@ -20,14 +20,15 @@ func (p *Printer) Drill(status *prism.DrillStatus, withObjects bool) {
 		if scenario.Undecided {
 			asConfigured, withEviction = "If eviction is off", "If it is on"
 		}
-		root.addOutcome(asConfigured, &scenario.AsConfigured, withObjects)
+		root.addOutcome(asConfigured, &scenario.AsConfigured, status.Gaps, withObjects)
 		if scenario.WithEviction != nil {
-			root.addOutcome(withEviction, scenario.WithEviction, withObjects)
+			root.addOutcome(withEviction, scenario.WithEviction, status.Gaps, withObjects)
 		}
 		p.line()
 		p.tree(root)
 	}
 	p.line()
+	p.Gaps(status.Gaps)
 	p.assumptions(status.Assumptions)
 }
 
@@ -79,12 +80,8 @@ func DrillSummary(outcome *prism.DrillOutcome) string {
 	return cmp.Or(strings.Join(parts, ", "), "nothing runs there")
 }
 
-func (n *node) addOutcome(title string, outcome *prism.DrillOutcome, withObjects bool) {
-	mark := red.of("✗ ")
-	if outcome.Survives {
-		mark = green.of("✓ ")
-	}
-	section := n.add(mark, bold.of(title+": "), plain.of(DrillSummary(outcome)))
+func (n *node) addOutcome(title string, outcome *prism.DrillOutcome, gaps []prism.Gap, withObjects bool) {
+	section := n.add(verdictMark(!outcome.Survives, gaps), bold.of(title+": "), plain.of(DrillSummary(outcome)))
 	if outcome.Evictions > 0 {
 		section.add(dim.of(fmt.Sprintf("%s; the last starts %s after the taint",
 			Count(int(outcome.Evictions), "eviction"), time.Duration(outcome.EvictionSeconds)*time.Second)))

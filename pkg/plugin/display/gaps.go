@@ -14,3 +14,18 @@ func (p *Printer) Gaps(gaps []prism.Gap) {
 		p.wrapped("  ", "  ", plain.of(gap.Remedy))
 	}
 }
+
+// clean returns the words for an answer in which nothing fails. They are a claim only if it has no gaps.
+func clean(claim string, gaps []prism.Gap) span {
+	if len(gaps) > 0 {
+		return yellow.of(couldNotTell + ", and found nothing")
+	}
+	return green.of(claim)
+}
+
+// verdictMark returns the sign of a verdict.
+func verdictMark(failed bool, gaps []prism.Gap) span {
+	return map[prism.Verdict]span{
+		prism.VerdictPass: green.of("✓ "), prism.VerdictFail: red.of("✗ "), prism.VerdictUnknown: yellow.of("? "),
+	}[verdict.Of(failed, gaps)]
+}

@@ -33,7 +33,8 @@ type junitProblem struct {
 }
 
 // JUnit writes a test case for each finding. It fails if its severity has at least the rank failOn.
-func (p *Printer) JUnit(report *Report, failOn int) {
+// A gap is an error, if gapsFail is set.
+func (p *Printer) JUnit(report *Report, failOn int, gapsFail bool) {
 	suite := junitSuite{Name: "kubectl prism check"}
 	seen := map[junitCase]int{}
 	for _, a := range report.annotations() {
@@ -44,10 +45,10 @@ func (p *Printer) JUnit(report *Report, failOn int) {
 		}
 		problem := &junitProblem{Message: neutralize(a.message), Type: neutralize(string(a.severity)), Text: neutralize(a.at.String())}
 		switch {
-		case a.rule == mistakeRule:
+		case a.rule == mistakeRule, a.rule == gapRule && gapsFail:
 			c.Error = problem
 			suite.Errors++
-		case a.severity.Rank() >= failOn:
+		case a.rule != gapRule && a.severity.Rank() >= failOn:
 			c.Failure = problem
 			suite.Failures++
 		default:

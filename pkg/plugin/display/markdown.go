@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 )
 
 // commentBudget keeps the text within GitHub's 65,536 characters for a comment.
@@ -17,16 +18,19 @@ func (p *Printer) Markdown(status *prism.PropagationPreviewStatus, withDiffs boo
 	out.WriteString("### Karmada propagation preview\n\n")
 	if HasChanges(status) {
 		out.WriteString("**" + prose(headline(&status.Summary)) + "**\n\n")
-	} else if !status.Incomplete {
+	} else if len(status.Gaps) == 0 {
 		out.WriteString(noChange + "\n\n")
 	}
-	if status.Incomplete {
+	if len(status.Gaps) > 0 {
 		out.WriteString("**" + incomplete + "**\n\n")
 	}
 	for _, risk := range status.Summary.Risks {
 		out.WriteString("- ⚠️ **" + prose(riskTotal(risk)) + "**\n")
 	}
-	for _, warning := range status.Warnings {
+	for _, gap := range status.Gaps {
+		out.WriteString("- **" + couldNotTell + ":** " + prose(verdict.Describe(gap)+" "+gap.Remedy) + "\n")
+	}
+	for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
 		out.WriteString("- Note: " + prose(warning) + "\n")
 	}
 	for _, assumption := range status.Assumptions {

@@ -19,6 +19,8 @@ var riskPhrases = map[prism.RiskType]string{
 	prism.RiskLosesAllPolicies:   "left with no policy",
 	prism.RiskDeletesData:        "deleted along with data",
 	prism.RiskDoesNotFit:         "without room in a cluster",
+	prism.RiskGoesToDeadCluster:  "sent to a cluster that is not ready",
+	prism.RiskDependsOnOrder:     "at risk from the order of the steps",
 	prism.RiskRefused:            "changed in a way that members refuse",
 	prism.RiskRenamed:            "left in a member under a former name",
 	prism.RiskResumed:            "sent changes that were held back",
@@ -27,7 +29,7 @@ var riskPhrases = map[prism.RiskType]string{
 const noChange = "No change: no cluster would get anything different."
 
 // incomplete takes the place of noChange, and otherwise follows the headline.
-const incomplete = "This answer is incomplete: the change may do more than is shown. The warnings say why."
+const incomplete = "This answer is incomplete: the change may do more than is shown."
 
 // Preview writes a change's summary, risks first, and then each object that it
 // affects, with unified diffs of the manifests if withDiffs is set.
@@ -39,11 +41,12 @@ func (p *Printer) Preview(status *prism.PropagationPreviewStatus, withDiffs bool
 		if len(status.Assumptions) > 0 {
 			defer p.line()
 		}
-	case !status.Incomplete:
+	case len(status.Gaps) == 0:
 		p.line(green.of(noChange))
 	}
-	if status.Incomplete {
+	if len(status.Gaps) > 0 {
 		p.wrapped("", "", yellow.of(incomplete))
+		p.Gaps(status.Gaps)
 	}
 	for _, risk := range status.Summary.Risks {
 		p.line(red.of("  ! " + riskTotal(risk)))

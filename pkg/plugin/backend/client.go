@@ -18,23 +18,23 @@ import (
 	"github.com/karmada-prism/prism/generated/clientset/versioned"
 	prismclient "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/plugin/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // ErrNotRegistered is the error of an API server that has no Prism.
 var ErrNotRegistered = errors.New("the API server does not serve " + prism.GroupName)
 
-// Live asks a Prism server.
-type Live struct {
-	prism prismclient.PrismV1alpha1Interface
-	kinds func() (*kinds.Catalog, error)
+// Client asks Prism's API.
+type Client struct {
+	hasCluster func(ctx context.Context, name string) bool
+	prism      prismclient.PrismV1alpha1Interface
+	kinds      func() (*kinds.Catalog, error)
 }
 
-var _ Backend = (*Live)(nil)
+var _ Backend = (*Client)(nil)
 
-// NewLive connects to a control plane, and fails clearly if it has no Prism.
+// Connect connects to a control plane, and fails clearly if it has no Prism.
 // warn is told once of each of the server's warnings.
-func NewLive(config *rest.Config, warn func(message string)) (*Live, error) {
+func Connect(config *rest.Config, warn func(message string)) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.WarningHandlerWithContext = &serverWarnings{warn: warn}
 	clients, err := versioned.NewForConfig(config)
@@ -52,25 +52,30 @@ func NewLive(config *rest.Config, warn func(message string)) (*Live, error) {
 	case err != nil:
 		return nil, err
 	}
-	return &Live{clients.PrismV1alpha1(), sync.OnceValues(func() (*kinds.Catalog, error) {
-		return kinds.Discover(clients.Discovery())
-	})}, nil
+	api := clients.PrismV1alpha1()
+	return &Client{
+		prism: api, kinds: sync.OnceValues(func() (*kinds.Catalog, error) { return kinds.Discover(clients.Discovery()) }),
+		hasCluster: func(ctx context.Context, name string) bool {
+			request := api.RESTClient().Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String()).Resource("clusters").Name(name)
+			return !apierrors.IsNotFound(request.Do(ctx).Error())
+		},
+	}, nil
 }
 
 // Kinds implements Backend.
-func (l *Live) Kinds() (*kinds.Catalog, error) { return l.kinds() }
+func (c *Client) Kinds() (*kinds.Catalog, error) { return c.kinds() }
 
 // Binding implements Backend.
-func (l *Live) Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error) {
+func (c *Client) Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error) {
 	if namespace == "" {
-		view, err := l.prism.ClusterEffectiveBindings().Get(ctx, name, metav1.GetOptions{})
+		view, err := c.prism.ClusterEffectiveBindings().Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
 		}
 		collectOfView(ctx, view.Status.Gaps)
 		return setBindingKind((*prism.EffectiveBinding)(view)), nil
 	}
-	view, err := l.prism.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
+	view, err := c.prism.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -79,16 +84,16 @@ func (l *Live) Binding(ctx context.Context, namespace, name string) (*prism.Effe
 }
 
 // Match implements Backend.
-func (l *Live) Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error) {
+func (c *Client) Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error) {
 	if namespace == "" {
-		view, err := l.prism.ClusterPolicyMatches().Get(ctx, name, metav1.GetOptions{})
+		view, err := c.prism.ClusterPolicyMatches().Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
 		}
 		collectOfView(ctx, view.Status.Gaps)
 		return setMatchKind((*prism.PolicyMatch)(view)), nil
 	}
-	view, err := l.prism.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
+	view, err := c.prism.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +110,10 @@ func (f Filter) listOptions() metav1.ListOptions {
 }
 
 // Bindings implements Backend.
-func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBinding, error) {
+func (c *Client) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBinding, error) {
 	var views []prism.EffectiveBinding
 	if filter.Namespace == "" {
-		list, err := l.prism.ClusterEffectiveBindings().List(ctx, filter.listOptions())
+		list, err := c.prism.ClusterEffectiveBindings().List(ctx, filter.listOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +122,7 @@ func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBi
 			views = append(views, *setBindingKind((*prism.EffectiveBinding)(&list.Items[i])))
 		}
 	}
-	list, err := l.prism.EffectiveBindings(filter.Namespace).List(ctx, filter.listOptions())
+	list, err := c.prism.EffectiveBindings(filter.Namespace).List(ctx, filter.listOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +134,10 @@ func (l *Live) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBi
 }
 
 // Matches implements Backend.
-func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch, error) {
+func (c *Client) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch, error) {
 	var views []prism.PolicyMatch
 	if filter.Namespace == "" {
-		list, err := l.prism.ClusterPolicyMatches().List(ctx, filter.listOptions())
+		list, err := c.prism.ClusterPolicyMatches().List(ctx, filter.listOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -141,7 +146,7 @@ func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch,
 			views = append(views, *setMatchKind((*prism.PolicyMatch)(&list.Items[i])))
 		}
 	}
-	list, err := l.prism.PolicyMatches(filter.Namespace).List(ctx, filter.listOptions())
+	list, err := c.prism.PolicyMatches(filter.Namespace).List(ctx, filter.listOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -153,10 +158,10 @@ func (l *Live) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch,
 }
 
 // Manifests implements Backend.
-func (l *Live) Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error) {
-	var client prismclient.EffectiveBindingExpansion = l.prism.EffectiveBindings(view.Namespace)
+func (c *Client) Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error) {
+	var client prismclient.EffectiveBindingExpansion = c.prism.EffectiveBindings(view.Namespace)
 	if view.Namespace == "" {
-		client = l.prism.ClusterEffectiveBindings()
+		client = c.prism.ClusterEffectiveBindings()
 	}
 	manifests, err := client.GetManifests(ctx, view.Name, prism.ManifestsOptions{Cluster: cluster})
 	if err != nil {
@@ -166,8 +171,8 @@ func (l *Live) Manifests(ctx context.Context, view *prism.EffectiveBinding, clus
 }
 
 // Preview implements Backend.
-func (l *Live) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	answer, err := l.ask(ctx, spec)
+func (c *Client) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	answer, err := c.ask(ctx, spec)
 	if err != nil {
 		return prism.PropagationPreviewStatus{}, err
 	}
@@ -175,23 +180,23 @@ func (l *Live) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (
 }
 
 // Drill implements Backend.
-func (l *Live) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
+func (c *Client) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
 	question := &prism.Drill{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
-	answer, err := l.prism.Drills().Create(ctx, question, metav1.CreateOptions{})
+	answer, err := c.prism.Drills().Create(ctx, question, metav1.CreateOptions{})
 	if err != nil {
 		return prism.DrillStatus{}, err
 	}
 	return answer.Status, nil
 }
 
-func (l *Live) ask(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
+func (c *Client) ask(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	question := &prism.PropagationPreview{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
-	return l.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
+	return c.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
 }
 
 // Settings returns the values of the server's flags that change outcomes.
-func (l *Live) Settings(ctx context.Context) (map[string]string, error) {
-	answer, err := l.ask(ctx, prism.PropagationPreviewSpec{})
+func (c *Client) Settings(ctx context.Context) (map[string]string, error) {
+	answer, err := c.ask(ctx, prism.PropagationPreviewSpec{})
 	if err != nil {
 		return nil, err
 	}
@@ -207,17 +212,11 @@ func (l *Live) Settings(ctx context.Context) (map[string]string, error) {
 }
 
 // HasCluster implements Backend.
-func (l *Live) HasCluster(ctx context.Context, name string) bool {
-	request := l.prism.RESTClient().Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String()).Resource("clusters").Name(name)
-	return !apierrors.IsNotFound(request.Do(ctx).Error())
-}
-
-// Source implements Backend.
-func (*Live) Source(state.Key) string { return "" }
+func (c *Client) HasCluster(ctx context.Context, name string) bool { return c.hasCluster(ctx, name) }
 
 // EffectiveSettings returns the server's settings, each with its source.
-func (l *Live) EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting, error) {
-	list, err := l.prism.EffectiveSettings().List(ctx, metav1.ListOptions{})
+func (c *Client) EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting, error) {
+	list, err := c.prism.EffectiveSettings().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}

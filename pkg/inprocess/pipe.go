@@ -1,4 +1,4 @@
-package direct
+package inprocess
 
 import (
 	"context"
@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// serveInProcess returns the only way to reach a handler. It opens no port, since
+// overPipe returns the only way to reach a handler. It opens no port, since
 // the handler gives the user's data to whoever asks.
-func serveInProcess(ctx context.Context, handler http.Handler) http.RoundTripper {
+func overPipe(ctx context.Context, handler http.Handler) http.RoundTripper {
 	listener := pipeListener{accepted: make(chan net.Conn), closed: ctx.Done()}
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() })

@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/cleanup"
+	"github.com/karmada-prism/prism/pkg/engine/depend"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// placeOnly ends an evaluation with the stages that decide bindings. Their cost does not grow with the
+// object's content, and their outcome does not depend on what an override writes.
+func (e *Engine) placeOnly(r *state.Reader, in depend.Input, decision bind.Decision, answers interpret.Answers) *Result {
+	subject, choice := in.Subject, in.Choice
+	listing := depend.List(r, in, decision, answers, false)
+	decision.Draft = listing.Draft
+	leftBehind := cleanup.Plan(r, cleanup.Input{Subject: subject, Choice: choice, Decision: &decision, Unknown: listing.Unknown})
+	writes, held := e.unlessHeld(r, subject, choice, &decision, plan.Order(e.Mode, decision.Writes, leftBehind.Writes))
+	shown := report.Object(report.Input{
+		Subject: subject, Choice: choice, Decision: &decision, Listing: &listing, Cleanup: leftBehind,
+		Findings: slices.Concat(held, decision.Findings, listing.Findings),
+	})
+	return &Result{
+		Key: subject.Key, View: shown.View, Relations: shown.Relations, Unrendered: true,
+		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
+		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Unlisted: !subject.Listed,
+		basis: shown.Basis, memo: memo{answers: answers},
+	}
+}

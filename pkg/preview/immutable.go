@@ -1,0 +1,64 @@
+package preview
+
+import (
+	"reflect"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// immutable is some fields that a member's API server lets nobody change.
+type immutable struct {
+	fields []string
+	// while, if set, says of the stored object whether that holds for it.
+	while func(stored gjson.Result) bool
+}
+
+func always(fields ...string) immutable { return immutable{fields: fields} }
+
+func isFrozen(stored gjson.Result) bool { return stored.Get("immutable").Bool() }
+
+// immutables has those of the common kinds.
+var immutables = map[string][]immutable{
+	"Deployment.apps":  {always("spec.selector")},
+	"DaemonSet.apps":   {always("spec.selector")},
+	"ReplicaSet.apps":  {always("spec.selector")},
+	"StatefulSet.apps": {always("spec.selector", "spec.serviceName", "spec.volumeClaimTemplates", "spec.podManagementPolicy")},
+	"Job.batch": {
+		always("spec.completionMode", "spec.podFailurePolicy", "spec.successPolicy", "spec.backoffLimitPerIndex", "spec.managedBy",
+			"spec.template.spec.containers", "spec.template.spec.initContainers", "spec.template.spec.volumes"),
+		// Karmada divides the completions anew whenever the replicas move.
+		{[]string{"spec.completions"}, func(job gjson.Result) bool {
+			return job.Get("spec.completionMode").Str != "Indexed" || job.Get("spec.completions").Int() != job.Get("spec.parallelism").Int()
+		}},
+		{[]string{"spec.template"}, func(job gjson.Result) bool { return !job.Get("spec.suspend").Bool() }},
+	},
+	"PersistentVolumeClaim":                        {always("spec.storageClassName", "spec.accessModes", "spec.volumeMode", "spec.selector", "spec.dataSource")},
+	"ConfigMap":                                    {{[]string{"immutable", "data", "binaryData"}, isFrozen}},
+	"Secret":                                       {always("type"), {[]string{"immutable", "data"}, isFrozen}},
+	"StorageClass.storage.k8s.io":                  {always("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode")},
+	"PriorityClass.scheduling.k8s.io":              {always("value", "preemptionPolicy")},
+	"RoleBinding.rbac.authorization.k8s.io":        {always("roleRef")},
+	"ClusterRoleBinding.rbac.authorization.k8s.io": {always("roleRef")},
+}
+
+// changedImmutable returns a field for which a member refuses the update, if there is one.
+func changedImmutable(old, next *state.Work) string {
+	all := immutables[next.Identity.GroupKind().String()]
+	if len(all) == 0 {
+		return ""
+	}
+	before, after := gjson.ParseBytes(old.Manifest.JSON()), gjson.ParseBytes(next.Manifest.JSON())
+	for _, some := range all {
+		if some.while != nil && !some.while(before) {
+			continue
+		}
+		for _, field := range some.fields {
+			if a, b := before.Get(field), after.Get(field); a.Raw != b.Raw && !reflect.DeepEqual(a.Value(), b.Value()) {
+				return field
+			}
+		}
+	}
+	return ""
+}

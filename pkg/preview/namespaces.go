@@ -1,0 +1,59 @@
+package preview
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Karmada copies every Namespace to every cluster, by Works that files do not have. Each goes with its
+// Cluster, and the member then deletes all that is in it, whatever was to be preserved.
+
+// addNamespaces has every Namespace compared if a Cluster is deleted.
+func (c *comparison) addNamespaces() {
+	if c.Live || !slices.ContainsFunc(c.delete, func(key state.Key) bool { return key == state.ClusterKey(key.Name) }) {
+		return
+	}
+	results, lacking := c.before.views.Results(), sets.New[state.Key]()
+	for _, result := range results {
+		if result.Key.IsNamespace() {
+			c.evaluated[result.Key] = c.after.views.Result(result.Key)
+		} else if result.Key.Namespace != "" && result.Binding != nil && c.views.Engine().Settings.SyncsNamespace(result.Key.Namespace) {
+			lacking.Insert(state.Key{Kind: "Namespace", Name: result.Key.Namespace})
+		}
+	}
+	for _, key := range sorted(lacking) {
+		if c.before.views.Result(key) == nil {
+			c.leaveOut(key, prism.Gap{
+				Reason: prism.GapFileUnread, Remedy: "Add them to the files.",
+				Message: "A cluster that leaves may lose these with all that is in them, and the files do not have them.",
+			})
+		}
+	}
+}
+
+// copyNamespace gives both sides the Works of a Namespace that Karmada has copied, where the store lacks them.
+func (c *comparison) copyNamespace(before, after side) {
+	if c.Live || before.result == nil || !works.Synced(c.views.Engine().Settings, before.result.Template) {
+		return
+	}
+	t := before.result.Template
+	var had []*state.Cluster
+	c.before.views.Read(func(r *state.Reader) { had = r.Clusters() })
+	c.after.views.Read(func(r *state.Reader) {
+		for _, cluster := range had {
+			if before.works[cluster.Name] != nil {
+				continue
+			}
+			w := &state.Work{Cluster: cluster.Name, Identity: t.Key, Manifest: state.NewManifest(string(t.JSON))}
+			before.works[cluster.Name] = w
+			if after.result != nil && after.works[cluster.Name] == nil && r.Cluster(cluster.Name) != nil && r.Template(t.Key) != nil {
+				after.works[cluster.Name] = w
+			}
+		}
+	})
+}

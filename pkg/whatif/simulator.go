@@ -1,0 +1,151 @@
+// Package whatif is the one way to a simulation: for previews, drills and the admission webhook, on a
+// server, without one and on files.
+package whatif
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/drill"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/views"
+)
+
+// Source is a control plane, or files, as a simulation needs it. Only Views must be set.
+type Source struct {
+	Views *views.Views
+	// Interpreter returns one that waits for its answers until ctx ends.
+	Interpreter func(ctx context.Context) engine.Interpreter
+	// Scripts, Fetch and Live are those of preview.Options.
+	Scripts func([]*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter
+	Fetch   preview.Fetcher
+	Live    bool
+	// BrakeRoom returns how many removals would go ahead before the brake.
+	BrakeRoom func() int
+	// Gaps returns those that bear on every answer.
+	Gaps func() []prism.Gap
+}
+
+// Limits bound what simulations can cost.
+type Limits struct {
+	// Concurrent is how many run at once. The webhook has as many again, so that no preview holds up a write.
+	Concurrent int
+	Timeout    time.Duration
+	preview.Limits
+}
+
+// Caller is who asks. The zero value may get everything.
+type Caller struct {
+	Name string
+	May  redact.Access
+}
+
+// Simulator answers questions about one source.
+type Simulator struct {
+	source          Source
+	limits          Limits
+	asked, reviewed *slots
+}
+
+// New returns a simulator with all its slots free.
+func New(source Source, limits Limits) *Simulator {
+	return &Simulator{source: source, limits: limits, asked: newSlots(limits.Concurrent), reviewed: newSlots(limits.Concurrent)}
+}
+
+// Preview says what a change would do.
+func (s *Simulator) Preview(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, err error) {
+	err = s.inSlot(ctx, s.asked, caller, func(ctx context.Context) error {
+		status, err = s.preview(ctx, spec, preview.Options{May: caller.May})
+		return err
+	})
+	return status, err
+}
+
+// reviewedObjects bounds those that warnings are chosen from. Counts are exact all the same.
+const reviewedObjects = 50
+
+// Review is Preview for the webhook, with risks and findings but no manifests.
+func (s *Simulator) Review(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	return s.review(ctx, caller, spec, preview.Options{May: caller.May})
+}
+
+// Losses is Review for what leaves a cluster or loses data, of all objects whoever may get them. It is far quicker.
+func (s *Simulator) Losses(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
+	return s.review(ctx, caller, spec, preview.Options{LossesOnly: true})
+}
+
+func (s *Simulator) review(
+	ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec, o preview.Options,
+) (status prism.PropagationPreviewStatus, err error) {
+	o.WithoutManifests = true
+	err = s.inSlot(ctx, s.reviewed, caller, func(ctx context.Context) error {
+		status, err = s.preview(ctx, spec, o)
+		return err
+	})
+	return status, err
+}
+
+func (s *Simulator) preview(ctx context.Context, spec prism.PropagationPreviewSpec, o preview.Options) (prism.PropagationPreviewStatus, error) {
+	o.Interpreter, o.Scripts, o.Fetch, o.Live, o.Limits = s.interpreter(ctx), s.source.Scripts, s.source.Fetch, s.source.Live, s.limits.Limits
+	if o.WithoutManifests {
+		o.Limits.AnswerObjects = reviewedObjects
+	}
+	if s.source.BrakeRoom != nil {
+		o.BrakeLimit = new(s.source.BrakeRoom())
+	}
+	status, err := preview.Run(ctx, s.source.Views, spec, o)
+	verdict.OnPreview(&status, spec.FailOn, s.gaps()...)
+	return status, err
+}
+
+// Drill says what the loss of clusters would do.
+func (s *Simulator) Drill(ctx context.Context, caller Caller, spec prism.DrillSpec) (status prism.DrillStatus, err error) {
+	err = s.inSlot(ctx, s.asked, caller, func(ctx context.Context) error {
+		status, err = drill.Run(ctx, s.source.Views, spec, s.interpreter(ctx))
+		return preview.AsAPIError(err)
+	})
+	verdict.OnDrill(&status, false, s.gaps()...)
+	return status, err
+}
+
+func (s *Simulator) interpreter(ctx context.Context) engine.Interpreter {
+	if s.source.Interpreter == nil {
+		return nil
+	}
+	return s.source.Interpreter(ctx)
+}
+
+func (s *Simulator) gaps() []prism.Gap {
+	if s.source.Gaps == nil {
+		return nil
+	}
+	return s.source.Gaps()
+}
+
+// inSlot runs a simulation once it is the caller's turn. Each takes a copy of the state, so only a few run at once.
+func (s *Simulator) inSlot(ctx context.Context, among *slots, caller Caller, simulate func(context.Context) error) error {
+	timeout := s.limits.Timeout
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	waiting, stop := context.WithTimeout(ctx, timeout/3) // Any later, too little time would be left.
+	defer stop()
+	release, err := among.take(waiting, caller.Name)
+	if err != nil {
+		return apierrors.NewTooManyRequests("too many previews are running: try again shortly", 1)
+	}
+	defer release()
+	err = simulate(ctx)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return apierrors.NewTimeoutError(fmt.Sprintf("the answer took longer than %s: try a smaller change", timeout), 0)
+	}
+	return err
+}
