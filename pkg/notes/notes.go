@@ -38,9 +38,13 @@ func (l *List) Lines() []string {
 }
 
 // Few names the first few subjects, and counts the others.
-func Few(subjects []string) string {
-	if len(subjects) <= shown {
+func Few(subjects []string) string { return FewOf(subjects, len(subjects)) }
+
+// FewOf is Few for the first subjects of a total.
+func FewOf(subjects []string, total int) string {
+	subjects = subjects[:min(len(subjects), shown)]
+	if total <= len(subjects) {
 		return strings.Join(subjects, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(subjects[:shown], ", "), len(subjects)-shown)
+	return fmt.Sprintf("%s and %d more", strings.Join(subjects, ", "), total-len(subjects))
 }

@@ -44,7 +44,8 @@ func TestACheckDoesNotMissWhatWasPassedOver(t *testing.T) {
 		"other/app.yaml": shopTemplate, "other/policy.yaml": byName("till"),
 		"unread/app.yaml": shopApp + cluster, "unread/policy.yaml": shopIn("{{ .Values.cluster }}"),
 	})
-	g.Expect(run(t, "", "check --offline -f named --fail-on warning")).To(exits(0))
+	g.Expect(run(t, "", "check --offline -f named --fail-on warning")).To(exits(1, "Could not tell (FileUnread)", "app.yaml"))
+	g.Expect(run(t, "", "check --offline -f named --fail-on warning --allow-unknown")).To(exits(0))
 	g.Expect(run(t, "", "check --offline -f other --fail-on warning")).To(exits(1, "SelectorMatchesNothing"))
 	g.Expect(run(t, "", "check --offline -f unread --fail-on warning -o github")).To(exits(1, "::warning", "PolicyUnread", "policy.yaml"))
 }

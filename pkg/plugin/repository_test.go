@@ -70,7 +70,7 @@ func TestWhatNamesCannotDecideIsUnknown(t *testing.T) {
 			g := NewWithT(t)
 			input := mounted + shopPolicy("propagateDeps: true\n  placement: "+c.placement)
 			got := run(t, input, "check --offline -f - --fail-on warning")
-			g.Expect(got).To(And(exits(0), HaveField("Err", holds("unknown", "PropagationPolicy default/shop", c.example))))
+			g.Expect(got).To(And(exits(1, "Could not tell (ClustersUnknown)", "found nothing"), HaveField("Err", holds("unknown", "PropagationPolicy default/shop", c.example))))
 			g.Expect(stateOf(t, input, "deploy/shop -f -")).To(Equal(prism.StateUnknown))
 			g.Expect(stateOf(t, input, "secret/db -f -")).To(Equal(prism.StateUnknown))
 			g.Expect(run(t, input, "explain pp/shop --offline -f -").Out).To(And(ContainSubstring("Unknown"), Not(ContainSubstring("ailed"))))
@@ -86,7 +86,7 @@ func TestADiffLeavesOutWhatIsUnknown(t *testing.T) {
 	byLabel := shopPolicy("placement: {clusterAffinity: {labelSelector: {matchLabels: {env: prod}}}}")
 	inRepository(t, map[string]string{"a.yaml": shopApp + shopIn("oslo"), "b.yaml": byLabel})
 	got := run(t, "", "diff --base a.yaml -f b.yaml")
-	NewWithT(t).Expect(got.Err).To(holds("Warning: Left out", "Deployment default/shop"))
+	NewWithT(t).Expect(got).To(exits(1, "Could not tell (ClustersUnknown)", "Deployment default/shop"))
 	NewWithT(t).Expect(got.Out).NotTo(ContainSubstring("Unschedulable"))
 }
 

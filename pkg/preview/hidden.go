@@ -129,7 +129,8 @@ func (c *comparison) mayAffectHidden(before, after *engine.Result) bool {
 			return c.changed[key] || c.steersAll()
 		})
 	}
-	return !footingOf(before).equal(footingOf(after)) || generation(before) != generation(after) ||
+	newlyWanted := after != nil && after.AwaitsBody && (before == nil || !before.AwaitsBody)
+	return newlyWanted || !footingOf(before).equal(footingOf(after)) || generation(before) != generation(after) ||
 		overridden(c.before.views, before) || overridden(c.after.views, after)
 }
 

@@ -63,7 +63,7 @@ func TestEffects(t *testing.T) {
 		"a parent that fits nowhere": {base: []string{web, settings, follows}, change: []string{policy("p", "app: web", "m9", "propagateDeps: true")},
 			want: []string{"settings Unmatched RemovedFromCluster@m1", "web Failed by:p RemovedFromCluster@m1"}},
 		"a deleted namespace": {base: []string{namespace, web, both}, change: []string{gone(namespace)},
-			want: []string{"web RemovedFromCluster@m1 RemovedFromCluster@m2", "ns"}},
+			want: []string{"ns DeletesData@m1 DeletesData@m2 RemovedFromCluster@m1 RemovedFromCluster@m2", "web RemovedFromCluster@m1 RemovedFromCluster@m2"}},
 		"a removed cluster": {base: []string{web, both}, change: []string{gone(cluster("m2", "", ""))},
 			want: []string{"web Propagated by:p m1 RemovedFromCluster@m2"}},
 		"a new cluster": {base: []string{web, policy("p", "app: web", "m1, m3", "")},

@@ -204,8 +204,8 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
 		preferred := kind.WithVersion(kind.Version).GroupVersion().String()
 		q.leaveOut(key, prism.Gap{
-			Reason: prism.GapNotSimulated, Message: "These are left out, as only the preferred version can be previewed.",
-			Remedy: "Write them in " + preferred + ".",
+			Reason: prism.GapNotSimulated, Message: "These are left out, as only the preferred version, " + preferred + ", can be previewed.",
+			Remedy: "Write them in that version.",
 		})
 		return nil
 	}

@@ -61,11 +61,11 @@ func Describe(gap prism.Gap) string {
 	if len(gap.Objects) == 0 {
 		return gap.Message
 	}
-	names := make([]string, len(gap.Objects)+int(gap.FurtherObjects))
-	for i, object := range gap.Objects {
-		names[i] = state.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
+	var names []string
+	for _, object := range gap.Objects {
+		names = append(names, state.KeyFor(object).String())
 	}
-	return strings.TrimSuffix(gap.Message, ".") + ": " + notes.Few(names) + "."
+	return strings.TrimSuffix(gap.Message, ".") + ": " + notes.FewOf(names, len(names)+int(gap.FurtherObjects)) + "."
 }
 
 // OnOutcome returns the gaps of a view that bear on where its object goes, and with what content. Where a

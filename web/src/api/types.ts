@@ -133,7 +133,8 @@ export interface PreviewStatus {
   objects?: ObjectChange[];
   truncated?: boolean;
   warnings?: string[];
-  incomplete?: boolean;
+  verdict?: Verdict;
+  gaps?: Gap[];
   assumptions?: string[];
   inputs?: { resource: ObjectReference; operation: string }[];
 }
@@ -191,11 +192,22 @@ export interface DrillOutcome {
   survivors?: { name: string; resources?: DrillResource[] }[];
 }
 
+export type Verdict = "Pass" | "Fail" | "Unknown";
+
+export interface Gap {
+  reason: string;
+  message: string;
+  remedy: string;
+  objects?: ObjectReference[];
+  furtherObjects?: number;
+}
+
 export interface DrillStatus {
   switchesOff?: string[];
   switchesUnknown?: string[];
   scenarios?: { lost: string[]; asConfigured: DrillOutcome; withEviction?: DrillOutcome; undecided?: boolean }[];
   assumptions?: string[];
   warnings?: string[];
-  incomplete?: boolean;
+  verdict?: Verdict;
+  gaps?: Gap[];
 }

@@ -4,6 +4,7 @@ import { count, qualifiedName, referenceId, words } from "../model";
 import { objectHref } from "../route";
 import { Card, ClusterTags, Empty, Findings, Note, PolicyLink, Stat, Tag } from "./basics";
 import { ManifestDiff } from "./code";
+import { Gaps, otherWarnings } from "./gaps";
 
 /** Diffs past this many objects start folded. */
 const openLimit = 3;
@@ -12,7 +13,7 @@ const operations = { Create: "Creates", Update: "Changes", Delete: "Deletes", No
 
 /** Shows what a preview found. The caveats come from outside the answer itself. */
 export function Answer({
-  status: { summary = {}, objects = [], truncated, warnings = [], incomplete, assumptions = [], inputs = [] },
+  status: { summary = {}, objects = [], truncated, warnings = [], verdict, gaps = [], assumptions = [], inputs = [] },
   caveats,
 }: {
   status: PreviewStatus;
@@ -21,7 +22,7 @@ export function Answer({
   const { affected = 0 } = summary;
   const notes = [
     ...caveats,
-    ...warnings,
+    ...otherWarnings(warnings, gaps),
     ...(truncated ? [`Showing the riskiest ${objects.length} of ${count(affected, "object")}.`] : []),
   ];
   return (
@@ -39,11 +40,12 @@ export function Answer({
             )
           );
         })}
-        {incomplete && (
+        {gaps.length > 0 && (
           <Note tone="warn" label="This answer is incomplete.">
-            The change may do more than is shown. The notes say why.
+            The change may do more than is shown.
           </Note>
         )}
+        <Gaps gaps={gaps} />
       </ul>
       <div class="stats">
         {summary.risks?.map(({ type, objects }) => (
@@ -63,7 +65,7 @@ export function Answer({
           ))}
         </ul>
       )}
-      {affected === 0 && !incomplete && caveats.length === 0 && (
+      {verdict === "Pass" && caveats.length === 0 && (
         <div class="card">
           <Empty title="Nothing would change">
             <p>No cluster would get anything different.</p>

@@ -3,6 +3,7 @@ import { question } from "../api/client";
 import { useLive, useRequest } from "../api/hooks";
 import type { DrillObject, DrillOutcome, DrillResource, DrillStatus, EffectiveCluster, Share } from "../api/types";
 import { Card, Empty, Heading, Mark, Note, Tag } from "../components/basics";
+import { Gaps, otherWarnings } from "../components/gaps";
 import { Unavailable } from "../components/status";
 import { qualifiedName, referenceId, toneOf } from "../model";
 import { clusterHref, objectHref, type Route, refine } from "../route";
@@ -61,7 +62,7 @@ export function Drill({ query: { lost = "" } }: Route) {
 }
 
 function Result({ status, warnings }: { status: DrillStatus; warnings: string[] }) {
-  const { switchesOff, switchesUnknown, scenarios: [scenario] = [], assumptions } = status;
+  const { switchesOff, switchesUnknown, scenarios: [scenario] = [], assumptions, gaps = [] } = status;
   return (
     <>
       <ul class="notes">
@@ -81,7 +82,8 @@ function Result({ status, warnings }: { status: DrillStatus; warnings: string[] 
             Every switch is on.
           </Note>
         )}
-        {[...warnings, ...(status.warnings ?? [])].map((warning) => (
+        <Gaps gaps={gaps} />
+        {otherWarnings([...warnings, ...(status.warnings ?? [])], gaps).map((warning) => (
           <Note key={warning} tone="warn" label="Note">
             {warning}
           </Note>
@@ -93,9 +95,15 @@ function Result({ status, warnings }: { status: DrillStatus; warnings: string[] 
             title={scenario.undecided ? "If eviction is off" : "As it is set up"}
             outcome={scenario.asConfigured}
             lost={scenario.lost}
+            certain={gaps.length === 0}
           />
           {scenario.withEviction && (
-            <Outcome title="With eviction on" outcome={scenario.withEviction} lost={scenario.lost} />
+            <Outcome
+              title="With eviction on"
+              outcome={scenario.withEviction}
+              lost={scenario.lost}
+              certain={gaps.length === 0}
+            />
           )}
         </div>
       )}
@@ -111,14 +119,28 @@ const fates = [
   { fate: "Moved", total: "moved", label: "moved" },
 ] as const;
 
-function Outcome({ title, outcome, lost }: { title: string; outcome: DrillOutcome; lost: string[] }) {
+function Outcome({
+  title,
+  outcome,
+  lost,
+  certain,
+}: {
+  title: string;
+  outcome: DrillOutcome;
+  lost: string[];
+  certain: boolean;
+}) {
   const byFate = Map.groupBy(outcome.objects ?? [], ({ fate }) => fate);
   const present = fates.filter(({ total }) => outcome[total] > 0);
   return (
     <Card
       title={title}
       extra={
-        <Mark text={outcome.survives ? "Survives" : "Does not survive"} tone={outcome.survives ? "good" : "bad"} />
+        !outcome.survives ? (
+          <Mark text="Does not survive" tone="bad" />
+        ) : (
+          <Mark text={certain ? "Survives" : "Could not tell"} tone={certain ? "good" : "warn"} />
+        )
       }
     >
       <div class="bar tall" aria-hidden="true">
