@@ -118,13 +118,14 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 		Settings: e.Settings, Interpreter: e.interpreter(), Schedule: schedule, Listing: &listing,
 		Reviews: advice.Review(subject.Template, rendering.Variants, reuse.reviews),
 	}
+	revisions, misrevised := interpret.CheckRevisions(e.interpreter(), subject.Template, rendering.Shown)
 	refusals := advice.Refusals(r, forAdvice)
-	findings := slices.Concat(held, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings,
+	findings := slices.Concat(held, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, revisions,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
 		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Refused: len(refusals) > 0, Unknown: slices.ContainsFunc(held, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
+		Refused: len(refusals) > 0 || misrevised, Unknown: slices.ContainsFunc(held, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
 		Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/interpret/worker"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -32,6 +33,14 @@ type question struct {
 	replicas int64
 }
 
+// first returns the operation with which the answer starts.
+func (q question) first() operation {
+	if q.op == opRecount {
+		return opRevise
+	}
+	return q.op
+}
+
 // answer has the fields of its question's operation, or err.
 type answer struct {
 	replicas     int32
@@ -39,10 +48,13 @@ type answer struct {
 	components   []workv1alpha2.Component
 	dependencies []configv1alpha1.DependentObjectReference
 	revised      map[string]any
+	healthy      bool
 	err          error
 	// limit is set beside err if the call reached one. It never quotes the object.
 	limit error
 }
+
+func (a answer) pending() bool { return errors.Is(a.err, ErrPending) }
 
 func kindOf(t *state.Template) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
@@ -50,6 +62,9 @@ func kindOf(t *state.Template) schema.GroupVersionKind {
 
 // ask puts the question to the first interpreter that takes it, and waits.
 func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answer) {
+	if q.op == opRecount {
+		return r.recount(ctx, t, q.replicas)
+	}
 	var source string
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -61,7 +76,7 @@ func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answe
 	}()
 	switch kind := kindOf(t); {
 	case r.scripts.HookEnabled(kind, q.op):
-		source = "the Lua script of a ResourceInterpreterCustomization"
+		source = "the Lua script"
 		a = r.askCustomization(ctx, t, q)
 	case r.hooked(kind, q.op):
 		source = "an interpreter webhook"
@@ -84,7 +99,11 @@ func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answe
 // describe redacts the cause, because a script or a webhook can put any part of
 // the object into its error.
 func describe(t *state.Template, source string, q question, err error) error {
-	return fmt.Errorf("%s failed in %s: %s", source, q.op, redact.Error(t.Key, firstLine(err)))
+	described := fmt.Errorf("%s failed in %s: %s", source, q.op, redact.Error(t.Key, firstLine(err)))
+	if fault := (*stage.Fault)(nil); errors.As(err, &fault) {
+		return &stage.Fault{Script: fault.Script, Err: described}
+	}
+	return described
 }
 
 func firstLine(err error) string {
@@ -114,6 +133,7 @@ type scripts interface {
 	GetComponents(*unstructured.Unstructured) ([]workv1alpha2.Component, bool, error)
 	GetDependencies(*unstructured.Unstructured) ([]configv1alpha1.DependentObjectReference, bool, error)
 	ReviseReplica(*unstructured.Unstructured, int64) (*unstructured.Unstructured, bool, error)
+	InterpretHealth(*unstructured.Unstructured) (bool, bool, error)
 }
 
 func askScript(s scripts, object *unstructured.Unstructured, q question) (a answer) {
@@ -124,6 +144,8 @@ func askScript(s scripts, object *unstructured.Unstructured, q question) (a answ
 		a.components, _, a.err = s.GetComponents(object)
 	case opDependencies:
 		a.dependencies, _, a.err = s.GetDependencies(object)
+	case opHealth:
+		a.healthy, _, a.err = s.InterpretHealth(object)
 	default:
 		changed, _, err := s.ReviseReplica(object, q.replicas)
 		return revision(changed, err)
@@ -142,6 +164,8 @@ func (r *rules) askHook(ctx context.Context, object *unstructured.Unstructured, 
 		a.components, _, a.err = r.hooks.GetComponents(ctx, call)
 	case opDependencies:
 		a.dependencies, _, a.err = r.hooks.GetDependencies(ctx, call)
+	case opHealth:
+		a.healthy, _, a.err = r.hooks.InterpretHealth(ctx, call)
 	default:
 		changed, _, err := r.hooks.Patch(ctx, call)
 		return revision(changed, err)
@@ -157,6 +181,8 @@ func askNative(object *unstructured.Unstructured, q question) (a answer) {
 		a.err = errors.New("it does not interpret components")
 	case opDependencies:
 		a.dependencies, a.err = builtIn().GetDependencies(object)
+	case opHealth:
+		a.healthy, a.err = builtIn().InterpretHealth(object)
 	default:
 		return revision(builtIn().ReviseReplica(object, q.replicas))
 	}

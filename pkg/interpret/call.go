@@ -2,7 +2,6 @@ package interpret
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -29,9 +28,9 @@ type call struct {
 	// awaited is true when a caller left without the answer of the attempt under way.
 	awaited bool
 	backoff time.Duration
+	// done is closed when the last attempt has ended.
+	done chan struct{}
 }
-
-func (c *call) pending() bool { return errors.Is(c.answer.err, ErrPending) }
 
 // attempt is a call that is queued or running.
 type attempt struct {
@@ -46,6 +45,8 @@ type queue struct {
 	// retries lets only a few failed calls wait for a slot, so that they never crowd out new ones.
 	retries chan struct{}
 	slow    bool
+	// lost is, for each operation, the time of the calls that hit a limit since the last that did not.
+	lost map[operation]time.Duration
 }
 
 type queueID struct {
@@ -54,13 +55,13 @@ type queueID struct {
 }
 
 func (l *Live) queueOf(r *rules, t *state.Template, q question) *queue {
-	id := queueID{t.GroupKind(), r.hooked(kindOf(t), q.op) && !r.scripts.HookEnabled(kindOf(t), q.op)}
+	id := queueID{t.GroupKind(), r.hooked(kindOf(t), q.first()) && !r.scripts.HookEnabled(kindOf(t), q.first())}
 	if l.queues[id] == nil {
 		size := scriptCallsPerKind
 		if id.webhook {
 			size = webhookCallsPerKind
 		}
-		l.queues[id] = &queue{slots: make(chan struct{}, size), retries: make(chan struct{}, size)}
+		l.queues[id] = &queue{slots: make(chan struct{}, size), retries: make(chan struct{}, size), lost: map[operation]time.Duration{}}
 	}
 	return l.queues[id]
 }
@@ -83,12 +84,13 @@ func (q *queue) run(ctx context.Context, retry bool, ask func()) {
 }
 
 // start makes an attempt in the background. The caller holds l.mu.
-func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) <-chan struct{} {
+func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) {
 	ctx, cancel := context.WithCancel(l.ctx)
 	current := &attempt{c.version, kindOf(t), cancel}
 	l.attempts[c.key] = append(l.attempts[c.key], current)
 	c.due, c.awaited = false, false
 	done, retry := make(chan struct{}), c.backoff > 0
+	c.done = done
 	go func() {
 		defer close(done)
 		defer cancel()
@@ -107,6 +109,10 @@ func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) <-chan stru
 			c.due = true // The change that outdated it may have been undone since.
 		} else {
 			q.slow = took > slowCall
+			q.lost[c.op] += took
+			if a.limit == nil {
+				q.lost[c.op] = 0
+			}
 			l.finish(c, a)
 		}
 		notify := c.awaited || dropped
@@ -115,7 +121,6 @@ func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) <-chan stru
 			l.invalidate(c.key)
 		}
 	}()
-	return done
 }
 
 func (l *Live) removeAttempt(key state.Key, ended *attempt) {

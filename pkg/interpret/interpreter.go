@@ -22,7 +22,7 @@ type interpreter struct {
 
 func (i interpreter) answer(t *state.Template, q question) answer {
 	r := i.rules()
-	if !r.custom(kindOf(t), q.op) {
+	if !r.custom(kindOf(t), q.first()) {
 		// A bundled script that ran out of time is worth retrying, like a user's.
 		a := r.ask(context.Background(), t, q)
 		if a.limit == nil {
@@ -79,4 +79,15 @@ func (i interpreter) Dependencies(t *state.Template) ([]configv1alpha1.Dependent
 func (i interpreter) ReviseReplica(t *state.Template, replicas int64) (map[string]any, error) {
 	a := i.answer(t, question{op: opRevise, replicas: replicas})
 	return a.revised, a.err
+}
+
+// Recount implements engine.Interpreter.
+func (i interpreter) Recount(t *state.Template, replicas int64) error {
+	return i.answer(t, question{op: opRecount, replicas: replicas}).err
+}
+
+// Healthy implements engine.Interpreter. Answers are remembered without regard to the status, so this one is not.
+func (i interpreter) Healthy(ctx context.Context, t *state.Template) (bool, error) {
+	a := i.rules().ask(ctx, t, question{op: opHealth})
+	return a.healthy, a.err
 }

@@ -84,6 +84,9 @@ func (l *Live) adopt(next *rules) {
 func (l *Live) dropOutdatedCalls(current *rules) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	for _, q := range l.queues {
+		clear(q.lost) // The script that was stuck may be mended.
+	}
 	for _, attempts := range l.attempts {
 		for _, a := range attempts {
 			if a.revision != current.revision(a.kind) {

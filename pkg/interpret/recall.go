@@ -20,8 +20,8 @@ const (
 	// maxVersions is above one because an evaluation may ask about a template both
 	// as it is and as it will be once claimed.
 	maxVersions = 3
-	// maxQuestions bounds the replica counts remembered for one template.
-	maxQuestions = 256
+	// maxQuestions bounds the answers remembered for one template, of which a replica count takes two.
+	maxQuestions = 512
 )
 
 // version is all that a template's answers depend on.
@@ -63,15 +63,15 @@ func (l *Live) recall(r *rules, t *state.Template, q question) answer {
 	}
 	if c.due {
 		queue := l.queueOf(r, t, q)
-		done := l.start(r, t, c, queue)
-		if !queue.slow && c.backoff == 0 {
+		l.start(r, t, c, queue)
+		if done := c.done; !queue.slow && c.backoff == 0 {
 			l.mu.Unlock()
 			select {
 			case <-done:
 			case <-time.After(answerWait):
 			}
 			l.mu.Lock()
-			queue.slow = queue.slow || c.pending()
+			queue.slow = queue.slow || c.answer.pending()
 		}
 	}
 	c.awaited = true
@@ -82,7 +82,7 @@ func (l *Live) recall(r *rules, t *state.Template, q question) answer {
 func (l *Live) peek(id callID) (answer, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if c := l.find(id); c != nil && !c.pending() {
+	if c := l.find(id); c != nil && !c.answer.pending() {
 		return c.answer, true
 	}
 	return answer{}, false

@@ -4,6 +4,7 @@
 package interpret
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/fnv"
 	"slices"
@@ -24,6 +25,9 @@ const (
 	opComponents   = configv1alpha1.InterpreterOperationInterpretComponent
 	opDependencies = configv1alpha1.InterpreterOperationInterpretDependency
 	opRevise       = configv1alpha1.InterpreterOperationReviseReplica
+	opHealth       = configv1alpha1.InterpreterOperationInterpretHealth
+	// opRecount is Prism's own: opRevise, and then opReplicas of the result.
+	opRecount operation = "Recount"
 )
 
 var (
@@ -44,7 +48,10 @@ type rules struct {
 
 func (r rules) withScripts(customizations []*configv1alpha1.ResourceInterpreterCustomization) *rules {
 	r.scripts = declarative.NewConfigurableInterpreter(nil)
-	r.scripts.LoadConfig(slices.Clone(customizations))
+	customizations = slices.SortedFunc(slices.Values(customizations), func(a, b *configv1alpha1.ResourceInterpreterCustomization) int {
+		return cmp.Compare(a.Name, b.Name)
+	})
+	r.scripts.LoadConfig(customizations)
 	r.scriptDigests = map[schema.GroupVersionKind]uint64{}
 	r.customizations = map[schema.GroupVersionKind][]*configv1alpha1.ResourceInterpreterCustomization{}
 	for _, c := range customizations {

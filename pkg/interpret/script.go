@@ -13,6 +13,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
 
+	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/interpret/worker"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -50,15 +51,32 @@ type scriptResponse struct {
 	Components   []workv1alpha2.Component
 	Dependencies []configv1alpha1.DependentObjectReference
 	Revised      map[string]any
+	Healthy      bool
 	Error        *string
 	TooLarge     bool
 }
 
-// askCustomization runs the users' script for the template's kind in a worker.
+// askCustomization runs the users' script for the template's kind. An error that is the script's own is a *stage.Fault.
 func (r *rules) askCustomization(ctx context.Context, t *state.Template, q question) answer {
+	a := askWorker(ctx, r.customizations[kindOf(t)], r.scriptDigests[kindOf(t)], t, q)
+	var fault *stage.Fault
+	if !errors.As(a.err, &fault) {
+		return a
+	}
+	suspects := r.withScriptFor(kindOf(t), q.op)
+	// Karmada runs every script for dependencies, and does not say which one failed.
+	for ; q.op == opDependencies && len(suspects) > 1; suspects = suspects[1:] {
+		if askWorker(ctx, suspects[:1], digest(suspects[0].Name, suspects[0].Spec), t, q).err != nil {
+			break
+		}
+	}
+	fault.Script = firstScript(suspects, q.op)
+	return a
+}
+
+func askWorker(ctx context.Context, scripts []*customization, digest uint64, t *state.Template, q question) answer {
 	request, err := json.Marshal(scriptRequest{
-		Customizations: r.customizations[kindOf(t)], Digest: r.scriptDigests[kindOf(t)],
-		Gates: karmada.ActiveGates(), Object: t.JSON, Operation: q.op, Replicas: q.replicas,
+		Customizations: scripts, Digest: digest, Gates: karmada.ActiveGates(), Object: t.JSON, Operation: q.op, Replicas: q.replicas,
 	})
 	if err != nil {
 		return answer{err: err}
@@ -74,11 +92,14 @@ func (r *rules) askCustomization(ctx context.Context, t *state.Template, q quest
 	case response.TooLarge:
 		return answer{err: errAnswerSize}
 	case response.Error != nil:
-		return answer{err: errors.New(*response.Error)}
+		if err = errors.New(*response.Error); limitIn(err) == nil {
+			err = &stage.Fault{Err: err}
+		}
+		return answer{err: err}
 	}
 	return answer{
 		replicas: response.Replicas, requirements: response.Requirements, components: response.Components,
-		dependencies: response.Dependencies, revised: response.Revised,
+		dependencies: response.Dependencies, revised: response.Revised, healthy: response.Healthy,
 	}
 }
 
@@ -93,7 +114,7 @@ func serveScript(data []byte) []byte {
 	if a.err == nil {
 		encoded, a.err = json.Marshal(scriptResponse{
 			Replicas: a.replicas, Requirements: a.requirements, Components: a.components,
-			Dependencies: a.dependencies, Revised: a.revised,
+			Dependencies: a.dependencies, Revised: a.revised, Healthy: a.healthy,
 		})
 	}
 	// Neither of these can fail to encode.

@@ -39,9 +39,9 @@ func (r *testRun) expect(ctx context.Context, e suite.Expectation) error {
 			return r.expectHolder(e, view)
 		}
 		r.expectFindings(e, view.Status.Findings)
-		return errors.Join(r.expectHolder(e, view), r.expectPlacement(e, &view.Status), r.expectFields(ctx, e, view))
+		return errors.Join(r.expectHolder(e, view), r.expectPlacement(e, &view.Status), r.expectFields(ctx, e, view), r.expectHealth(ctx, e, view))
 	case *prism.PolicyMatch:
-		if e.Findings != nil && e.State+e.Policy == "" && e.Clusters == nil && len(e.Replicas)+len(e.Fields) == 0 {
+		if e.Findings != nil && e.State+e.Policy == "" && !e.AboutManifests() {
 			r.expectFindings(e, view.Status.Findings)
 			r.gaps = append(r.gaps, view.Status.Gaps...)
 			return nil
@@ -55,7 +55,7 @@ func (r *testRun) noteGaps(e suite.Expectation, view *prism.EffectiveBinding) (u
 	if e.State == string(prism.StateUnknown) {
 		return false
 	}
-	beyondPolicy := e.State != "" || e.Clusters != nil || e.Findings != nil || len(e.Replicas)+len(e.Fields) > 0
+	beyondPolicy := e.State != "" || e.Findings != nil || e.AboutManifests()
 	for _, gap := range view.Status.Gaps {
 		if beyondPolicy || len(gap.Objects) == 0 {
 			r.gaps = append(r.gaps, gap)

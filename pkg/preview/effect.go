@@ -115,8 +115,8 @@ func (c *comparison) effectOn(key state.Key, old, next *engine.Result, orderRisk
 			c.leaveOut(key, restsOnWithheld)
 		}
 	}
-	// A finding that can no longer be made, as the object now fails, is not fixed.
-	if after.status.State == prism.StateFailed && before.status.State != prism.StateFailed {
+	// A finding that can no longer be made, as the object now fails or is unknown, is not fixed.
+	if now := after.status.State; now != before.status.State && (now == prism.StateFailed || now == prism.StateUnknown) {
 		e.FindingsFixed = nil
 	}
 	e.clusters = c.changedClusters(e)

@@ -105,7 +105,7 @@ func (q *request) read(v *views.Views, spec prism.PropagationPreviewSpec) (err e
 	}
 	q.assumeStatus()
 	q.noteMissingNamespaces()
-	return q.readScripts()
+	return q.readScripts(objects, atEntry)
 }
 
 func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {

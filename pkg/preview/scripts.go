@@ -3,14 +3,15 @@ package preview
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -26,32 +27,42 @@ func admitScript(_ karmada.Version, data []byte, _ state.Object) (state.Object, 
 	return state.Decode(data)
 }
 
-// readScripts makes the interpreter for after the change, if that has a customization.
-func (q *request) readScripts() error {
+// readScripts makes the interpreter for after the change, if that has a customization. entries are the objects of the request.
+func (q *request) readScripts(entries []*unstructured.Unstructured, atEntry func(int, error) error) error {
 	if !q.changes(karmada.KindCustomization) {
 		return nil
 	}
 	var stored []state.Object
 	q.views.Read(func(r *state.Reader) { stored = slices.Collect(r.All()) })
-	final, targets := map[state.Key]*configv1alpha1.ResourceInterpreterCustomization{}, sets.New[schema.GroupKind]()
-	for _, object := range slices.Concat(stored, q.apply) {
-		key := object.Metadata().Key
-		if !q.isScript(key) {
+	var final []*configv1alpha1.ResourceInterpreterCustomization
+	targets := sets.New[schema.GroupKind]()
+	for i, object := range slices.Concat(stored, q.apply) {
+		key, applied := object.Metadata().Key, i >= len(stored)
+		if !q.isScript(key) || applied && !q.changed[key] {
 			continue
 		}
-		final[key] = &configv1alpha1.ResourceInterpreterCustomization{}
-		if err := json.Unmarshal(object.(*state.Template).JSON, final[key]); err != nil {
-			return apierrors.NewBadRequest(fmt.Sprintf("%s: %v", key, err))
+		c, data := &configv1alpha1.ResourceInterpreterCustomization{}, object.(*state.Template).JSON
+		if applied {
+			if err := interpret.Admit(data, final); err != nil {
+				entry := slices.IndexFunc(entries, func(e *unstructured.Unstructured) bool { return admit.KeyOf(e) == key })
+				return atEntry(entry, fmt.Errorf("%s: %w", key, err))
+			}
 		}
-		if target := final[key].Spec.Target; q.changed[key] {
-			targets.Insert(schema.FromAPIVersionAndKind(target.APIVersion, target.Kind).GroupKind())
+		// Admit took the applied one. A stored one that does not decode is on its way out.
+		_ = json.Unmarshal(data, c)
+		if applied || !q.changed[key] {
+			final = append(final, c)
+		}
+		if q.changed[key] {
+			targets.Insert(schema.FromAPIVersionAndKind(c.Spec.Target.APIVersion, c.Spec.Target.Kind).GroupKind())
+		}
+	}
+	for _, key := range sorted(q.changed) {
+		if q.isScript(key) && q.changed[key] {
 			q.warn(key, "Karmada runs a changed script for an object only when it next acts on that. The answer shows what follows then")
 		}
 	}
-	for _, key := range q.delete {
-		delete(final, key)
-	}
-	q.newInterpreter = q.Scripts(slices.Collect(maps.Values(final)))
+	q.newInterpreter = q.Scripts(final)
 	for _, object := range stored {
 		if key := object.Metadata().Key; targets.Has(key.GroupKind()) {
 			q.reinterpreted = append(q.reinterpreted, key)

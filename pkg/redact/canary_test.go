@@ -47,7 +47,7 @@ type outlet struct {
 
 var outlets = []outlet{
 	{"views", (*world).allViews, manySeeds, everyCanary,
-		[]string{"WorkDrifted", "OverrideFailed", "ApplyFailed", "InterpreterFailed", "OrphanWork", "ObjectsFailing"}},
+		[]string{"WorkDrifted", "OverrideFailed", "ApplyFailed", "ScriptFailed", "OrphanWork", "ObjectsFailing"}},
 	{"manifests", func(w *world) string { return w.manifests(nil) }, fewSeeds, values,
 		[]string{inKey, redact.MaskedAfter, `"written":`}},
 	{"a tenant's manifests", func(w *world) string { return w.manifests(tenant) }, manySeeds, keysAndValues,

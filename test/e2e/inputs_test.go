@@ -75,7 +75,7 @@ var _ = Describe("Live inputs", Label("live"), func() {
 		expectStockIdle()
 		applyYAML(ns, policy+podTemplate("good")+podTemplate("bad"))
 		explainAwait(ns, "podtemplate:good", propagated, replicas(3))
-		explainAwait(ns, "podtemplate:bad", unknown, explainFinding(finding.InterpreterFailed, "Lua", "no size given"))
+		explainAwait(ns, "podtemplate:bad", unknown, explainFinding(finding.ScriptFailed, ns, "Lua", "no size given"))
 
 		applyYAML(ns, script("return 3, nil"))
 		explainAwait(ns, "podtemplate:bad", propagated, replicas(3))

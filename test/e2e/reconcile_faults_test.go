@@ -177,7 +177,7 @@ func faultSpecs(mode string, s *scene) {
 		Expect(prism.Restart(ctx)).To(Succeed())
 		expectPropagated(web, service)
 		customize(`error("broken")`)
-		Eventually(web.view).Should(showFinding(finding.InterpreterFailed.Code))
+		Eventually(web.view).Should(showFinding(finding.ScriptFailed.Code))
 		expectKept(copies)
 	})
 

@@ -39,11 +39,12 @@ func NotSeen(gaps []state.Gap) prism.Gap {
 	return prism.Gap{Reason: prism.GapNotVisible, Message: Unread(gaps) + ".", Remedy: NotVisible.Fix}
 }
 
-// gapsBehind has the reasons that say what Prism could not see, and not what it saw.
+// gapsBehind has the reasons that leave something about an object unknown.
 var gapsBehind = map[*Reason]prism.Gap{
 	&KindUnknown:       {Reason: prism.GapNotRead, Message: "Prism has no complete list of a kind that these are of or need."},
 	&ContentPending:    {Reason: prism.GapNotRead, Message: "Prism has yet to fetch the content of these."},
 	&InterpreterFailed: {Reason: prism.GapInterpreterFailed, Message: "The script or webhook that interprets these has given no answer."},
+	&ScriptFailed:      {Reason: prism.GapInterpreterFailed, Message: "Nothing is planned for these while their script fails."},
 	&EvaluationFailed:  {Reason: prism.GapNotUnderstood, Message: "Prism failed on these."},
 	&UnknownField:      {Reason: prism.GapNotUnderstood, Message: "These depend on a field of a later Karmada."},
 }

@@ -19,6 +19,13 @@ var (
 	RenderFailed = onPropagation.define("RenderFailed", prism.SeverityError,
 		"The manifest cannot be built for another cause, such as a cluster that is gone.",
 		"See the message.")
+	ScriptFailed = onPropagation.define("ScriptFailed", prism.SeverityError,
+		"A customization's Lua script throws on the object, or returns what Karmada cannot use. Its changes do not propagate.",
+		"Mend the script.")
+	ReplicasNotRevised = onPropagation.define("ReplicasNotRevised", prism.SeverityError,
+		"By the kind's own `GetReplicas`, the result of a custom `ReviseReplica` does not have the scheduled replicas. "+
+			"Members get it all the same.",
+		"Have both use the same field.")
 	ApplyFailed = onPropagation.define("ApplyFailed", prism.SeverityError,
 		"A member refused the manifest.",
 		"See the member's error.")
@@ -71,7 +78,7 @@ var (
 		"[Without a server](direct.md), you may not list something that the answer rests on.",
 		"Get that right, or install Prism.")
 	InterpreterFailed = onPropagation.define("InterpreterFailed", prism.SeverityWarning,
-		"A Lua script or webhook failed, or has not answered yet.",
+		"A webhook or one of Karmada's own interpreters failed, a script reached a [limit](inputs.md#limits-on-lua), or the answer is pending.",
 		"Check it, if this lasts.")
 	TemplateGone = onPropagation.define("TemplateGone", prism.SeverityWarning,
 		"The binding outlived its template.",

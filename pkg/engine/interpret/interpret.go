@@ -3,14 +3,13 @@
 package interpret
 
 import (
+	"context"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -33,6 +32,10 @@ type Interpreter interface {
 	Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error)
 	// ReviseReplica returns a copy that the caller may change.
 	ReviseReplica(t *state.Template, replicas int64) (map[string]any, error)
+	// Recount fails unless the result of ReviseReplica has those replicas.
+	Recount(t *state.Template, replicas int64) error
+	// Healthy judges a member's object. It waits for the answer, so no stage asks it.
+	Healthy(ctx context.Context, object *state.Template) (bool, error)
 }
 
 // Input is what the stage takes.
@@ -140,10 +143,4 @@ func Reviser(i Interpreter, t *state.Template) func(replicas int64) (map[string]
 		return nil
 	}
 	return func(replicas int64) (map[string]any, error) { return i.ReviseReplica(t, replicas) }
-}
-
-// Failure reports a question about a template that has no answer.
-func Failure(t *state.Template, question string, err error) prism.Finding {
-	return finding.InterpreterFailed.On(t).Says("The resource interpreter has not told the %s of {object}: %v. "+
-		"If this lasts, check the customization or webhook for %s.", question, err, t.Kind)
 }

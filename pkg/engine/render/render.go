@@ -83,6 +83,8 @@ func (v *Variant) Size() int {
 // InterpreterError is a failure to set the replicas.
 type InterpreterError struct{ error }
 
+func (e *InterpreterError) Unwrap() error { return e.error }
+
 // Targets returns a binding's own clusters, then the further ones of its parents.
 func Targets(own []workv1alpha2.TargetCluster, parents []workv1alpha2.BindingSnapshot) []workv1alpha2.TargetCluster {
 	targets := slices.Clip(own)

@@ -37,7 +37,7 @@ type Input struct {
 	Findings finding.List
 	// Assumptions are shown as they are.
 	Assumptions []string
-	// Refused is set if the control plane refuses a write that is due.
+	// Refused is set if the control plane refuses a write that is due, or a manifest lacks its scheduled replicas.
 	Refused bool
 	// Unknown is set if the outcome rests on a field that Prism does not know.
 	Unknown bool

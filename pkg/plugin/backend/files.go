@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
@@ -23,6 +24,8 @@ type Files struct {
 	// Empty is set if they hold neither a policy nor an object that Karmada could propagate.
 	Empty        bool
 	FromSnapshot bool
+	// Interpreter has the customizations among Documents.
+	Interpreter engine.Interpreter
 }
 
 // Position returns that of a field of an object, such as spec.rules[0] or /spec/rules/0, or with none, of the object.

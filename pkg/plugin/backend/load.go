@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/files"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/notes"
@@ -67,7 +68,7 @@ func Load(ctx context.Context, in Input) (*Client, *Files, error) {
 	base := l.admit(l.place(documents), nil)
 	inBase := len(l.omissions)
 	change := l.admit(l.place(in.Change), base)
-	interpreter := l.interpreter(base)
+	interpreter := l.interpreter(base, change)
 	mistakes := files.Join(l.mistakes)
 	if mistakes != nil && (!in.KeepGoing || slices.ContainsFunc(files.Mistakes(mistakes), spoilsAWholeInput)) {
 		return nil, nil, mistakes
@@ -75,7 +76,8 @@ func Load(ctx context.Context, in Input) (*Client, *Files, error) {
 	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter}
 	read := &Files{
 		Documents: map[state.Key]*files.Document{}, Mistakes: mistakes, FromSnapshot: l.fromSnapshot,
-		Omitted: slices.Concat(in.Omitted, l.omissions[:inBase]), ChangeOmitted: slices.Concat(in.ChangeOmitted, l.omissions[inBase:]),
+		Interpreter: interpret.OnVersion(interpreter, found.Settings.Version),
+		Omitted:     slices.Concat(in.Omitted, l.omissions[:inBase]), ChangeOmitted: slices.Concat(in.ChangeOmitted, l.omissions[inBase:]),
 	}
 	for _, e := range base {
 		read.Documents[e.key()] = e.document

@@ -1,11 +1,13 @@
 package backend
 
 import (
+	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -15,25 +17,41 @@ import (
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
-func (l *loader) interpreter(entries []entry) engine.Interpreter {
+// interpreter runs the customizations of base that Karmada would take. A preview judges those of the change.
+func (l *loader) interpreter(base, change []entry) engine.Interpreter {
 	var customizations []*configv1alpha1.ResourceInterpreterCustomization
-	for _, e := range entries {
-		d := e.document
-		if d.GroupVersionKind().Group != configv1alpha1.GroupName {
-			continue
+	// Those of a snapshot came first, so a conflict is the other's mistake.
+	for _, stored := range []bool{true, false} {
+		for _, e := range base {
+			if e.stored != stored || e.key().Group != configv1alpha1.GroupName {
+				continue
+			}
+			if e.key().Kind != karmada.KindCustomization {
+				l.Warn(e.document.Errorf("", "%s is ignored: offline, no webhook is called", e.key()).Error())
+				continue
+			}
+			customization, data := &configv1alpha1.ResourceInterpreterCustomization{}, e.object.(*state.Template).JSON
+			err := json.Unmarshal(data, customization)
+			if !stored {
+				err = interpret.Admit(data, customizations)
+			}
+			if err != nil {
+				mistake := e.document.Blame(fmt.Errorf("%s: %w", e.key(), err))
+				if !slices.ContainsFunc(change, e.isEditedBy) {
+					l.mistakes = append(l.mistakes, mistake)
+					continue
+				}
+				// The change that mends it must be able to pass.
+				l.Warn("in the base, " + mistake.Error())
+			}
+			customizations = append(customizations, customization)
 		}
-		if d.GetKind() != configv1alpha1.ResourceKindResourceInterpreterCustomization {
-			l.Warn(d.Errorf("", "%s is ignored: offline, no webhook is called", e.key()).Error())
-			continue
-		}
-		customization := &configv1alpha1.ResourceInterpreterCustomization{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(d.Object, customization); err != nil {
-			l.mistakes = append(l.mistakes, d.Blame(err))
-			continue
-		}
-		customizations = append(customizations, customization)
 	}
 	return interpret.Offline(customizations)
+}
+
+func (e entry) isEditedBy(other entry) bool {
+	return other.key() == e.key() && !reflect.DeepEqual(other.document.Object, e.document.Object)
 }
 
 // uncalledHooks returns the kinds that a webhook would interpret. Offline, none is called.

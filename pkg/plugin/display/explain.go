@@ -116,6 +116,9 @@ func addClusters(n *node, status *prism.EffectiveBindingStatus) {
 	}
 	for _, c := range status.Clusters {
 		line := n.add(mark(workSpan(c.Work), c.Health), plain.of(fmt.Sprintf("%-*s  ", widest, c.Name)), workSpan(c.Work))
+		if hasErrorIn(c.Name, status.Findings) {
+			line.label[0] = red.of("! ")
+		}
 		line.appendText(replicas(c)).appendHealth(c.Health).appendText(readiness(c))
 		line.detail = c.Message + c.HealthMessage
 		if c.Message != "" && c.HealthMessage != "" {

@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,6 +42,12 @@ func mark(propagation span, h prism.Health) span {
 		return yellow.of("! ")
 	}
 	return green.of("✓ ")
+}
+
+func hasErrorIn(cluster string, findings []prism.Finding) bool {
+	return slices.ContainsFunc(findings, func(f prism.Finding) bool {
+		return f.Severity == prism.SeverityError && !f.Ignored && f.Details != nil && slices.Contains(f.Details.Clusters, cluster)
+	})
 }
 
 // replicas calls each count by its name, where they differ.

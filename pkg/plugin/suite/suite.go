@@ -57,6 +57,20 @@ type Expectation struct {
 	Fields   []Field          `yaml:"fields"`
 	// Findings are the reasons of all its findings that are not ignored.
 	Findings *[]string `yaml:"findings"`
+	Health   []Health  `yaml:"health"`
+}
+
+// AboutManifests reports whether it expects anything of what clusters get.
+func (e Expectation) AboutManifests() bool {
+	return e.Clusters != nil || len(e.Replicas)+len(e.Fields)+len(e.Health) > 0
+}
+
+// Health is how Karmada must judge a cluster's manifest, or without a cluster every one's, once the member gives it a status.
+type Health struct {
+	Cluster string `yaml:"cluster"`
+	// Status is nil for an object that has none yet.
+	Status  map[string]any `yaml:"status"`
+	Healthy *bool          `yaml:"healthy"`
 }
 
 // Field is a value in a cluster's manifest, or without a cluster, in every one's.
@@ -152,8 +166,10 @@ func (t *Test) mistakes() (mistakes []string) {
 		"golden must name a file that ends in %s, in or below this folder", GoldenExtension)
 	for i, e := range t.Expect {
 		refuse(e.Object == "", "expect[%d] names no object", i)
-		refuse(e.State+e.Policy == "" && e.Clusters == nil && e.Findings == nil && len(e.Replicas)+len(e.Fields) == 0,
-			"expect[%d] expects nothing of its object", i)
+		refuse(e.State+e.Policy == "" && e.Findings == nil && !e.AboutManifests(), "expect[%d] expects nothing of its object", i)
+		for j, h := range e.Health {
+			refuse(h.Healthy == nil, "expect[%d].health[%d] needs healthy: true or false", i, j)
+		}
 		for j, f := range e.Fields {
 			refuse(f.Path == "" || f.Absent == (f.Value != nil), "expect[%d].fields[%d] needs a path, and either value or absent", i, j)
 		}
