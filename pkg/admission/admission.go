@@ -173,7 +173,8 @@ func (w *Webhook) furtherLines(ctx context.Context, caller whatif.Caller, c chan
 	if err != nil {
 		return append([]string{"Prism checked only what this removes from clusters; kubectl prism diff shows the rest"}, j.lines...)
 	}
-	return lines
+	// The count also sees what rests on an override that the caller may not get.
+	return append(slices.Clone(j.lines), slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(j.lines, line) })...)
 }
 
 // refusal is empty if the change may pass.

@@ -65,6 +65,8 @@ type drill struct {
 	policies []*policyv1alpha1.ClusterTaintPolicy
 	// unknown holds the objects whose fate cannot be told, with their gaps.
 	unknown map[state.Key][]prism.Gap
+	// doubts are the gaps of objects that are played all the same.
+	doubts []prism.Gap
 	// broken holds, for each object, the clusters in which it does not work although it does elsewhere.
 	broken map[state.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
@@ -90,6 +92,8 @@ func (d *drill) noteGaps(lost []*state.Cluster) {
 			d.unknown[result.Key] = undecided.Gaps(result)
 		} else if gaps := verdict.OnOutcome(&result.View.Status); mayBeLost && len(gaps) > 0 {
 			d.unknown[result.Key] = gaps
+		} else if mayBeLost {
+			d.doubts = append(d.doubts, undecided.Gaps(result)...)
 		}
 	}
 }
@@ -157,7 +161,7 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	for _, line := range caveats.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
-	gaps := d.before.Unseen(engine.Scope{Selectors: engine.AllPolicies})
+	gaps := append(d.before.Unseen(engine.Scope{Selectors: engine.AllPolicies}), d.doubts...)
 	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
 		gaps = append(gaps, d.unknown[key]...)
 	}

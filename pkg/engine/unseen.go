@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -29,13 +31,16 @@ func AllPolicies(p *state.Policy) bool { return p.Propagation != nil }
 // Unseen returns the gaps that no view has, as they are about objects that the store lacks. An object that
 // no policy can select goes nowhere, so it leaves no gap.
 func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
-	selectors := selectorsIn(r, scope)
+	inQuestion, propagating := selectorsIn(r, scope), selectorsIn(r, Scope{scope.Namespace, AllPolicies})
+	selected := func(covers func(scopedSelector) bool) bool {
+		return slices.ContainsFunc(inQuestion(), covers) && slices.ContainsFunc(propagating(), covers)
+	}
 	for _, unread := range r.Unread() {
 		key := unread.Key
 		selects := func(s scopedSelector) bool { return s.maySelect(key) }
 		// A Work is in its cluster's namespace, whichever its object is in.
 		inScope := overlap(key.Namespace, scope.Namespace) || key.Kind == karmada.KindWork
-		if inScope && (unread.Steers || slices.ContainsFunc(selectors(), selects)) {
+		if inScope && (unread.Steers || selected(selects)) {
 			gaps = append(gaps, unread.Gap)
 		}
 	}
@@ -43,7 +48,9 @@ func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
 		return gaps
 	}
 	for _, group := range r.Undiscovered() {
-		if slices.ContainsFunc(selectors(), func(s scopedSelector) bool { return s.coversGroup(group) }) {
+		// The groups of metrics, which are often down, hold nothing that can be propagated.
+		skipped := e.Settings.Skips.API(schema.GroupVersionKind{Group: group}) != "" || karmada.OwnsGroup(group) || strings.HasSuffix(group, "metrics.k8s.io")
+		if !skipped && selected(func(s scopedSelector) bool { return s.coversGroup(group) }) {
 			gaps = append(gaps, notRead(fmt.Sprintf("Discovery fails for the API group %s, of which a policy may select objects.", group)))
 		}
 	}
@@ -53,7 +60,7 @@ func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
 		inScope := kind.Namespaced || scope.Namespace == ""
 		switch {
 		case kind.Synced && !r.Partial(), !inScope, !karmada.Watched(version), e.Settings.Skips.API(version) != "":
-		case !slices.ContainsFunc(selectors(), func(s scopedSelector) bool { return match.Covers(s.Selector, kind) }):
+		case !selected(func(s scopedSelector) bool { return match.Covers(s.Selector, kind) }):
 		case kind.Synced:
 			needed = append(needed, state.RangeOf(kind.GroupKind, scope.Namespace))
 		default:

@@ -119,3 +119,43 @@ func TestAJobWhoseCompletionsAreDividedAnewIsRefused(t *testing.T) {
 	got := run(t, dividedOver("oslo"), "diff --base base.yaml -f - --fail-on Refused")
 	NewWithT(t).Expect(got).To(And(exits(1, "oslo will refuse it, as spec.completions cannot change"), HaveField("Out", Not(ContainSubstring("scales up")))))
 }
+
+const claim = "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: books}, spec: {accessModes: [ReadWriteOnce]}}\n"
+
+func claimIn(name, cluster, more string) string {
+	return policy(name, selecting("v1", "PersistentVolumeClaim")+"\n  placement: {clusterAffinity: {clusterNames: ["+cluster+"]}}\n  "+more)
+}
+
+func TestALossOfDataThatIsPutOffOrLeftToChanceDoesNotPass(t *testing.T) {
+	inRepository(t, map[string]string{"base.yaml": claim + osloAndRome + claimIn("a", "oslo", "priority: 2") + claimIn("z", "rome", "priority: 1")})
+	g, line := NewWithT(t), "diff --base base.yaml -f - --fail-on DeletesData"
+	g.Expect(run(t, claimIn("a", "rome", "activationPreference: Lazy"), line)).To(exits(1, "oslo loses", "at its next edit"))
+	g.Expect(run(t, claimIn("a", "rome", "preserveResourcesOnDeletion: true"), line)).To(exits(1, "Could not tell", "Apply that setting first"))
+	g.Expect(run(t, claimIn("next", "oslo", ""), line+" --delete pp/a,pp/z")).To(exits(1, "In that order, oslo loses"))
+	g.Expect(run(t, claimIn("next", "oslo", ""), line+" --delete pp/z,pp/a")).To(exits(0))
+}
+
+func TestDefaultsInTheBaseAreNoChangeOfAnImmutableField(t *testing.T) {
+	database := func(replicas, defaults string) string {
+		return strings.NewReplacer("Deployment", "StatefulSet", "replicas: 4", "replicas: "+replicas).Replace(shopApp) +
+			"  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}\n  volumeClaimTemplates: [{metadata: {name: data}, spec: {" + defaults + "}}]\n"
+	}
+	inRepository(t, map[string]string{"base.yaml": database("3", "volumeMode: Filesystem") + osloAndRome + policy("db", selecting("apps/v1", "StatefulSet")+"\n  placement: {}")})
+	g, line := NewWithT(t), "diff --base base.yaml -f - --fail-on DeletesData"
+	g.Expect(run(t, database("1", ""), line)).To(And(exits(1, "oslo loses"), HaveField("Out", Not(ContainSubstring("refuse")))))
+	g.Expect(run(t, database("1", "volumeMode: Block"), line)).To(exits(1, "oslo loses", "will refuse it"))
+}
+
+func TestAGapOfOneObjectReachesEveryQuestionAboutIt(t *testing.T) {
+	standby := `---
+{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: standby}, spec: {overrideRules: [{
+  targetCluster: {labelSelector: {matchLabels: {role: standby}}}, overriders: {plaintext: [{path: /spec/replicas, operator: replace, value: 0}]}}]}}
+`
+	g, both := NewWithT(t), shopApp+shopIn("oslo, rome")
+	g.Expect(run(t, both+standby, "drill oslo --offline -f -")).To(exits(1, "Could not tell (ClustersUnknown)"))
+	inRepository(t, map[string]string{
+		"base.yaml": both + deploymentHook, "prism-test.yaml": "tests: [{files: [base.yaml], expect: [{object: deploy/shop, clusters: [oslo, rome]}]}]",
+	})
+	g.Expect(run(t, "", "test")).To(exits(1, "Could not tell (InterpreterFailed)"))
+	g.Expect(run(t, strings.Replace(shopApp, "shop:1", "shop:2", 1), "diff --base base.yaml -f - --fail-on any")).To(exits(1, "Could not tell (InterpreterFailed)"))
+}

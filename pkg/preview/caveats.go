@@ -165,10 +165,16 @@ func (q *request) noteLimits(effects []*effect) {
 		if e.withheld {
 			q.leaveOut(e.key, restsOnWithheld)
 		}
-		if e.racesPreservation() {
-			q.warn(e.key, "These move as preserveResourcesOnDeletion is turned on. It usually reaches the old cluster in time, "+
-				"but nothing makes sure of that, so apply it first")
-		}
+	}
+}
+
+// notePreservation is for an object that leaves a cluster just as it comes to be preserved.
+func (q *request) notePreservation(e *effect) {
+	if e.racesPreservation() {
+		q.leaveOut(e.key, prism.Gap{
+			Reason: prism.GapNotSimulated, Remedy: "Apply that setting first.",
+			Message: "These move as preserveResourcesOnDeletion is turned on, and nothing makes sure that it reaches the old cluster in time.",
+		})
 	}
 }
 

@@ -36,7 +36,7 @@ func (q *request) compare(before *views.Views, after *simulate.Simulation) *comp
 }
 
 // effects returns those that the caller may see, and notes the gaps of the objects that the change reaches.
-func (c *comparison) effects(ctx context.Context, unsettled map[state.Key]bool) (effects []*effect, err error) {
+func (c *comparison) effects(ctx context.Context, wasUnsettled, unsettled map[state.Key]bool) (effects []*effect, err error) {
 	c.noteUnviewed()
 	c.addNamespaces()
 	orderRisks, err := c.orderRisks(ctx)
@@ -55,9 +55,9 @@ func (c *comparison) effects(ctx context.Context, unsettled map[state.Key]bool) 
 		if unsettled[key] {
 			gaps, blind = []prism.Gap{simulate.Unsettled.On(key.Reference())}, true
 		}
-		reached := unsettled[key] || len(gaps) > 0 && (c.reaches(before) || c.reaches(after))
+		reached := unsettled[key] && !wasUnsettled[key] || len(gaps) > 0 && (c.reaches(before) || c.reaches(after))
 		if !c.visible(key) {
-			if reached || orderRisks[key] != "" || c.mayAffectHidden(before, after) {
+			if reached || orderRisks[key].message != "" || c.mayAffectHidden(before, after) {
 				c.noteHidden(key)
 			}
 			continue

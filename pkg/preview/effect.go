@@ -17,6 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/compare"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/views"
 )
@@ -87,7 +88,7 @@ type effect struct {
 }
 
 // effectOn returns nil if the object is not affected.
-func (c *comparison) effectOn(key state.Key, old, next *engine.Result, orderRisk string) *effect {
+func (c *comparison) effectOn(key state.Key, old, next *engine.Result, order harm) *effect {
 	before, after := sideOf(c.before.views, key, old), sideOf(c.after.views, key, next)
 	result := cmp.Or(after.result, before.result)
 	if result == nil {
@@ -97,6 +98,7 @@ func (c *comparison) effectOn(key state.Key, old, next *engine.Result, orderRisk
 	e := &effect{key: key, before: before, after: after, ObjectChange: prism.ObjectChange{Resource: result.View.Spec.Resource}}
 	if c.LossesOnly {
 		e.clusters = c.changedClusters(e)
+		c.notePreservation(e)
 		e.Risks = slices.DeleteFunc(c.risksOf(e), func(risk prism.Risk) bool {
 			return risk.Type != prism.RiskRemovedFromCluster && risk.Type != prism.RiskDeletesData
 		})
@@ -120,15 +122,21 @@ func (c *comparison) effectOn(key state.Key, old, next *engine.Result, orderRisk
 		e.FindingsFixed = nil
 	}
 	e.clusters = c.changedClusters(e)
-	if orderRisk == "" && len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
+	c.notePreservation(e)
+	if order.message == "" && len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
 		return nil
 	}
 	// No scheduler has made this schedule yet.
 	if e.After != nil && !maps.Equal(before.schedule(), after.schedule()) {
 		e.After.Predicted = true
 	}
-	if orderRisk != "" {
-		e.Risks = []prism.Risk{{Type: prism.RiskDependsOnOrder, Message: orderRisk}}
+	if order.message != "" {
+		e.add(prism.RiskDependsOnOrder, "", order.message)
+	}
+	for _, cluster := range order.leaves {
+		if w := before.works[cluster]; w != nil && !w.Preserve {
+			e.addDataLoss(before, cluster, guard.WhenDeleted, "In that order")
+		}
 	}
 	e.Risks = c.risksOf(e)
 	return e

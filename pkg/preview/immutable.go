@@ -2,6 +2,7 @@ package preview
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -43,8 +44,9 @@ var immutables = map[string][]immutable{
 	"ClusterRoleBinding.rbac.authorization.k8s.io": {always("roleRef")},
 }
 
-// changedImmutable returns a field for which a member refuses the update, if there is one.
-func changedImmutable(old, next *state.Work) string {
+// changedImmutable returns a field for which a member refuses the update, if there is one. Unless an API server
+// has defaulted the new manifest, what it lacks may be a default of the old one.
+func changedImmutable(old, next *state.Work, defaulted bool) string {
 	all := immutables[next.Identity.GroupKind().String()]
 	if len(all) == 0 {
 		return ""
@@ -55,10 +57,31 @@ func changedImmutable(old, next *state.Work) string {
 			continue
 		}
 		for _, field := range some.fields {
-			if a, b := before.Get(field), after.Get(field); a.Raw != b.Raw && !reflect.DeepEqual(a.Value(), b.Value()) {
+			if a, b := before.Get(field), after.Get(field); a.Raw != b.Raw && !keeps(a.Value(), b.Value(), defaulted) {
 				return field
 			}
 		}
 	}
 	return ""
+}
+
+// keeps reports whether a new value is the same as the old.
+func keeps(old, next any, defaulted bool) bool {
+	if defaulted {
+		return reflect.DeepEqual(old, next)
+	}
+	switch next := next.(type) {
+	case map[string]any:
+		fields, _ := old.(map[string]any)
+		for name, value := range next {
+			if !keeps(fields[name], value, defaulted) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		items, _ := old.([]any)
+		return slices.EqualFunc(items, next, func(a, b any) bool { return keeps(a, b, defaulted) })
+	}
+	return next == nil || reflect.DeepEqual(old, next)
 }

@@ -67,8 +67,15 @@ func (q *request) steps() (steps []step) {
 	return steps
 }
 
+// harm is what befalls an object in some order.
+type harm struct {
+	message string
+	// leaves are the clusters that it is deleted from, and should stay in.
+	leaves []string
+}
+
 // orderRisks says, of each object that fares otherwise in the order given, how it does and what order is safe.
-func (c *comparison) orderRisks(ctx context.Context) (map[state.Key]string, error) {
+func (c *comparison) orderRisks(ctx context.Context) (map[state.Key]harm, error) {
 	given := c.steps()
 	if c.LossesOnly || len(given) < 2 || !slices.ContainsFunc(given, func(s step) bool { return places(s.key) }) {
 		return nil, nil
@@ -88,8 +95,8 @@ func (c *comparison) orderRisks(ctx context.Context) (map[state.Key]string, erro
 			break
 		}
 	}
-	for key := range risks {
-		risks[key] += advice
+	for key, h := range risks {
+		risks[key] = harm{h.message + advice, h.leaves}
 	}
 	return risks, nil
 }
@@ -136,12 +143,12 @@ func (c *comparison) likelyOrders(given []step) (orders [][]step) {
 }
 
 // play makes the change step by step. It says what befalls each object that the change at once spares it.
-func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]string, error) {
+func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]harm, error) {
 	e := *c.after.views.Engine()
 	e.Renders = func(state.Subject) bool { return false }
 	s := simulate.Fork(c.before.views, e)
 	s.Apply(simulate.Change{Kinds: slices.Collect(maps.Values(c.kinds))})
-	harms, reached := map[state.Key]string{}, map[state.Key]*engine.Result{}
+	harms, reached := map[state.Key]harm{}, map[state.Key]*engine.Result{}
 	for i, next := range order {
 		s.InGrace = i < len(order)-1
 		s.Apply(next.Change)
@@ -152,8 +159,8 @@ func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]stri
 			reached[key] = result
 			before, after, now := footingOf(c.before.views.Result(key)), footingOf(c.after.views.Result(key)), footingOf(result)
 			strays, lacks := now.clusters.Difference(before.clusters).Difference(after.clusters), before.clusters.Intersection(after.clusters).Difference(now.clusters)
-			if detour := describeDetour(strays, lacks); detour != "" && harms[key] == "" {
-				harms[key] = fmt.Sprintf("If the objects are applied one by one, it %s once you %s.", detour, next)
+			if detour := describeDetour(strays, lacks); detour != "" && len(harms[key].leaves) == 0 && (harms[key].message == "" || len(lacks) > 0) {
+				harms[key] = harm{fmt.Sprintf("If the objects are applied one by one, it %s once you %s.", detour, next), sets.List(lacks)}
 			}
 		}
 	}
@@ -161,11 +168,11 @@ func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]stri
 		if result != nil && result.AwaitsBody {
 			delete(harms, key) // Without its body it is never bound.
 		} else if end := footingOf(result); !end.equal(footingOf(c.after.views.Result(key))) {
-			harms[key] = "If the objects are applied one by one, it ends in " + cmp.Or(notes.Few(sets.List(end.clusters)), "no cluster")
+			message := "If the objects are applied one by one, it ends in " + cmp.Or(notes.Few(sets.List(end.clusters)), "no cluster")
 			if end.holder != (state.Key{}) {
-				harms[key] += ", held by " + end.holder.String()
+				message += ", held by " + end.holder.String()
 			}
-			harms[key] += "."
+			harms[key] = harm{message + ".", harms[key].leaves}
 		}
 	}
 	return harms, nil

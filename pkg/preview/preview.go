@@ -120,7 +120,8 @@ func run(ctx context.Context, q *request, v *views.Views, spec prism.Propagation
 	e.Interpreter, e.Renders, e.Substitute = cmp.Or(q.Interpreter, e.Interpreter), q.renders, q.substitute
 	before := simulate.Fork(v, e)
 	q.budget.watch(before.Views())
-	if _, err := before.Converge(ctx); err != nil {
+	wasUnsettled, err := before.Converge(ctx)
+	if err != nil {
 		return status, err
 	}
 	if err := q.read(before.Views(), spec); err != nil {
@@ -142,7 +143,7 @@ func run(ctx context.Context, q *request, v *views.Views, spec prism.Propagation
 	}
 
 	c := q.compare(before.Views(), after)
-	effects, err := c.effects(ctx, unsettled)
+	effects, err := c.effects(ctx, wasUnsettled, unsettled)
 	if err != nil {
 		return status, err
 	}

@@ -53,7 +53,7 @@ func TestEffects(t *testing.T) {
 			want: []string{"web Stale m1 m2 LosesAllPolicies"}},
 		"a claim sticks": {base: []string{web, both}, change: []string{policy("q", "app: web", "m1", "priority: 9")},
 			want: []string{"web Propagated by:p m1 m2"}},
-		"a Lazy policy waits": {base: []string{both, web}, change: []string{lazy}, want: []string{"web Pending by:p m1 m2"}},
+		"a Lazy policy waits": {base: []string{both, web}, change: []string{lazy}, want: []string{"web Pending by:p m1 m2 RemovedFromCluster@m2"}},
 		"a Lazy policy acts on an edit": {base: []string{both, web}, change: []string{lazy, deployment("web", "app: web, v: b", 2)},
 			want: []string{"web Propagated by:p m1 RemovedFromCluster@m2"}},
 		"a dependency overwrites": {base: []string{web, settings}, change: []string{policy("p", "app: web", "m1", "propagateDeps: true, conflictResolution: Overwrite")},

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/health"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -25,6 +26,7 @@ func (c *comparison) risksOf(e *effect) []prism.Risk {
 	for _, cluster := range e.clusters {
 		c.addRisksIn(e, cluster)
 	}
+	e.addDeferredLosses()
 	if e.After != nil && selected(e.before) && !selected(e.after) {
 		message := "No policy selects it any more."
 		if len(e.after.works) > 0 {
@@ -36,6 +38,25 @@ func (c *comparison) risksOf(e *effect) []prism.Risk {
 		return cmp.Compare(slices.Index(worstFirst, a.Type), slices.Index(worstFirst, b.Type))
 	})
 	return e.Risks
+}
+
+// addDeferredLosses adds those that a Lazy policy only puts off. Nobody previews the restart that brings them about.
+func (e *effect) addDeferredLosses() {
+	due := leavesOnceActive(e.before)
+	for _, cluster := range leavesOnceActive(e.after) {
+		if e.after.works[cluster] != nil && !slices.Contains(due, cluster) {
+			e.add(prism.RiskRemovedFromCluster, cluster, "It may be deleted from "+cluster+" at its next edit, or when Karmada's controller manager restarts.")
+			e.addDataLoss(e.after, cluster, guard.WhenDeleted, "With it")
+		}
+	}
+}
+
+func leavesOnceActive(s side) []string {
+	i := slices.IndexFunc(s.status.Findings, func(f prism.Finding) bool { return f.Reason == finding.LazyChangeWaiting.Code })
+	if i < 0 {
+		return nil
+	}
+	return s.status.Findings[i].Details.Clusters
 }
 
 func (e *effect) add(risk prism.RiskType, cluster, message string) {
@@ -65,7 +86,7 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 		return
 	case had:
 		from = e.before.replicas(cluster)
-		e.addUpdateRisks(cluster)
+		e.addUpdateRisks(cluster, c.Live)
 	case simulate.Overwrites(w) && old != nil:
 		e.add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
 	case simulate.Overwrites(w):
@@ -89,17 +110,18 @@ func (c *comparison) preserves(e *effect, w *state.Work) bool {
 }
 
 // addUpdateRisks is for an object that a cluster has both before and after.
-func (e *effect) addUpdateRisks(cluster string) {
+func (e *effect) addUpdateRisks(cluster string, defaulted bool) {
 	old, w := e.before.works[cluster], e.after.works[cluster]
+	refused := false
 	if old.Identity != w.Identity {
 		e.add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
-	} else if field := changedImmutable(old, w); field != "" && !e.before.opaque[cluster] {
+	} else if field := changedImmutable(old, w, defaulted); field != "" && !e.before.opaque[cluster] {
 		e.add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
-		return
+		refused = true
 	}
 	from, to := e.before.replicas(cluster), e.after.replicas(cluster)
 	switch {
-	case from == to:
+	case from == to, refused && to > from:
 	case to > 0 && (e.before.opaque[cluster] || e.standIns && redact.MayHoldStandIn(fmt.Sprint(from, to))):
 		e.withheld = true
 	case to > from:

@@ -143,6 +143,8 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 	refuse(o.certificateLifetime < 30*time.Second || o.certificateLifetime > 87600*time.Hour, "--certificate-lifetime must be between 30s and 87600h")
 	refuse(o.previewMiB < 1 || o.previewMiB > 1<<20, "--preview-max-mib must be between 1 and 1048576")
 	o.limits.WorkBytes = o.previewMiB << 20
+	buffered := !o.logs.Options.Text.InfoBufferSize.IsZero() || !o.logs.Options.JSON.InfoBufferSize.IsZero()
+	refuse(buffered, "--log-text-info-buffer-size and --log-json-info-buffer-size must be 0, or the log could not leave out the content of objects")
 	refuse(o.shutdownDelay < 0, "--shutdown-delay-duration must not be negative")
 	o.given = karmada.GivenValues(flags)
 	return errors.Join(errs...)

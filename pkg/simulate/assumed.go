@@ -25,33 +25,47 @@ var (
 
 const addClusters = "Add the output of kubectl get clusters -o yaml."
 
-// Undecided holds the objects whose results rest on facts that assumed Clusters lack.
+// Undecided holds the objects whose results rest on what files cannot say.
 type Undecided struct {
 	// Unplaced are those whose clusters are unknown, through their own policy or through a parent's.
 	Unplaced map[state.Key]bool
-	// Overridden are those that an override selects which targets such facts.
-	Overridden map[state.Key]bool
+	// overridden are those that an override selects which targets facts that assumed Clusters lack.
+	overridden map[state.Key]bool
+	// hooked holds the gap of each kind whose webhook is not called.
+	hooked map[string]prism.Gap
 }
 
 // Gaps returns those of one object.
-func (u Undecided) Gaps(result *engine.Result) []prism.Gap {
-	switch {
-	case result == nil || result.View == nil:
-	case u.Unplaced[result.Key]:
-		return []prism.Gap{unplacedGap.On(result.View.Spec.Resource)}
-	case u.Overridden[result.Key]:
-		return []prism.Gap{overriddenGap.On(result.View.Spec.Resource)}
+func (u Undecided) Gaps(result *engine.Result) (gaps []prism.Gap) {
+	if result == nil || result.View == nil {
+		return nil
 	}
-	return nil
+	object := result.View.Spec.Resource
+	if u.Unplaced[result.Key] {
+		gaps = append(gaps, unplacedGap.On(object))
+	} else if u.overridden[result.Key] {
+		gaps = append(gaps, overriddenGap.On(object))
+	}
+	if gap, hooked := u.hooked[object.Kind]; hooked && result.Binding != nil {
+		gaps = append(gaps, gap.On(object))
+	}
+	return gaps
 }
 
-// UndecidedIn returns those of a converged state. There are none if its Clusters are real.
-func UndecidedIn(v *views.Views) (u Undecided) {
-	var assumed bool
-	if v.Read(func(r *state.Reader) { assumed = r.AssumesClusters() }); !assumed {
+// UndecidedIn returns those of a converged state. A control plane has none.
+func UndecidedIn(v *views.Views) Undecided {
+	u, assumed := Undecided{map[state.Key]bool{}, map[state.Key]bool{}, map[string]prism.Gap{}}, false
+	v.Read(func(r *state.Reader) {
+		assumed = r.AssumesClusters()
+		for _, unread := range r.Unread() {
+			if unread.Gap.Reason == prism.GapInterpreterFailed {
+				u.hooked[unread.Key.Kind] = unread.Gap
+			}
+		}
+	})
+	if !assumed {
 		return u
 	}
-	u = Undecided{map[state.Key]bool{}, map[state.Key]bool{}}
 	var queue []state.Key
 	children := map[state.Key][]state.Key{}
 	for _, result := range v.Results() {
@@ -75,7 +89,7 @@ func UndecidedIn(v *views.Views) (u Undecided) {
 			targetsFacts := func(override prism.PolicyReference) bool {
 				return NeedsClusterFacts(r.Policy(state.PolicyKey(override)))
 			}
-			u.Overridden[result.Key] = len(status.Clusters) > 0 && slices.ContainsFunc(status.Overrides, targetsFacts)
+			u.overridden[result.Key] = len(status.Clusters) > 0 && slices.ContainsFunc(status.Overrides, targetsFacts)
 		})
 	}
 	for ; len(queue) > 0; queue = queue[1:] {

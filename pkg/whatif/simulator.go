@@ -37,7 +37,7 @@ type Source struct {
 
 // Limits bound what simulations can cost.
 type Limits struct {
-	// Concurrent is how many run at once. The webhook has as many again, so that no preview holds up a write.
+	// Concurrent is how many run at once. Review and Losses each have as many again, so that nothing slow holds up a write.
 	Concurrent int
 	Timeout    time.Duration
 	preview.Limits
@@ -51,14 +51,15 @@ type Caller struct {
 
 // Simulator answers questions about one source.
 type Simulator struct {
-	source          Source
-	limits          Limits
-	asked, reviewed *slots
+	source                   Source
+	limits                   Limits
+	asked, reviewed, counted *slots
 }
 
 // New returns a simulator with all its slots free.
 func New(source Source, limits Limits) *Simulator {
-	return &Simulator{source: source, limits: limits, asked: newSlots(limits.Concurrent), reviewed: newSlots(limits.Concurrent)}
+	n := limits.Concurrent
+	return &Simulator{source: source, limits: limits, asked: newSlots(n), reviewed: newSlots(n), counted: newSlots(n)}
 }
 
 // Preview says what a change would do.
@@ -75,19 +76,19 @@ const reviewedObjects = 50
 
 // Review is Preview for the webhook, with risks and findings but no manifests.
 func (s *Simulator) Review(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	return s.review(ctx, caller, spec, preview.Options{May: caller.May})
+	return s.review(ctx, s.reviewed, caller, spec, preview.Options{May: caller.May})
 }
 
 // Losses is Review for what leaves a cluster or loses data, of all objects whoever may get them. It is far quicker.
 func (s *Simulator) Losses(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	return s.review(ctx, caller, spec, preview.Options{LossesOnly: true})
+	return s.review(ctx, s.counted, caller, spec, preview.Options{LossesOnly: true})
 }
 
 func (s *Simulator) review(
-	ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec, o preview.Options,
+	ctx context.Context, among *slots, caller Caller, spec prism.PropagationPreviewSpec, o preview.Options,
 ) (status prism.PropagationPreviewStatus, err error) {
 	o.WithoutManifests = true
-	err = s.inSlot(ctx, s.reviewed, caller, func(ctx context.Context) error {
+	err = s.inSlot(ctx, among, caller, func(ctx context.Context) error {
 		status, err = s.preview(ctx, spec, o)
 		return err
 	})
