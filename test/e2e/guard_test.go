@@ -229,6 +229,8 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		expectKept(spared)
 		elsewhere.patch(`{"metadata":{"labels":{"scene":%q}}}`, other.ns)
 		expectGone(plane.Karmada, brakeRecord)
+		// Tidying up would put the brake on again, for the next spec.
+		Expect(prism.Stop(ctx)).To(Succeed())
 	})
 
 	It("27, 85, 86: leaves marked objects in members, and never sends Helm's record of a release", func() {
