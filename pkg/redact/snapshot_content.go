@@ -60,6 +60,10 @@ func SnapshotToShare(objects []*unstructured.Unstructured) error {
 			c.read.learn(object.Object)
 		}
 	}
+	c.keepImages(s)
+	for _, template := range s.templates {
+		c.keepNamedItems(template)
+	}
 	for _, policy := range s.overrides {
 		c.scopes[keyOf(policy)] = c.scopeOfOverride(policy.Object)
 		for _, overriders := range overridersOf(policy.Object) {
@@ -91,8 +95,8 @@ type content struct {
 	masks  map[any]string
 	read   readFields
 	scopes map[state.Key]scope
-	// images are the places that an imageOverrider parses.
-	images sets.Set[string]
+	// kept are single texts that an imageOverrider or a script reads.
+	kept sets.Set[placed]
 	// documents are the places that a fieldOverrider parses, with the values that have a mask already as they may be a Secret's.
 	documents map[string]map[string]string
 	// quoted collects the texts that were masked since it was last cleared.
@@ -102,19 +106,14 @@ type content struct {
 func newContent() *content {
 	return &content{
 		masks: map[any]string{}, read: newReadFields(), scopes: map[state.Key]scope{},
-		images: sets.New[string](), documents: map[string]map[string]string{}, quoted: sets.New[string](),
+		kept: sets.New[placed](), documents: map[string]map[string]string{}, quoted: sets.New[string](),
 	}
 }
 
 func placeKey(path []string) string { return strings.Join(placeOf(path), "\x00") }
 
-// learnParsed notes the texts that overriders take apart, and that so must keep their form.
+// learnParsed notes the texts that fieldOverriders take apart, and that so must keep their form.
 func (c *content) learnParsed(overriders map[string]any, secret map[write]string) {
-	for _, image := range mapsAt(overriders, "imageOverrider") {
-		if pointer := textAt(image, "predicate", "path"); pointer != "" {
-			c.images.Insert(placeKey(splitPointer(pointer)))
-		}
-	}
 	for _, field := range mapsAt(overriders, "fieldOverrider") {
 		path := splitPointer(textAt(field, "fieldPath"))
 		if c.documents[placeKey(path)] != nil {
@@ -222,7 +221,7 @@ func (c *content) unquote(message string) string {
 func (c *content) replacer(s scope) replacer {
 	return func(path []string, leaf any) any {
 		text, _ := leaf.(string)
-		if text == "" || wholeMask.MatchString(text) || s.isStructure(placeOf(path)) || c.images.Has(placeKey(path)) {
+		if text == "" || wholeMask.MatchString(text) || s.isStructure(placeOf(path)) || c.kept.Has(placed{placeKey(path), text}) {
 			return leaf
 		}
 		if masked, parsed := c.documents[placeKey(path)]; parsed {

@@ -171,3 +171,46 @@ func TestCommandsOnASharedSnapshotNeitherGuessNorYieldAMaskToApply(t *testing.T)
 	_, out = run("", "render", "deploy/web", "-n", "home", "--offline", "-f", base)
 	w.Expect(out).To(And(ContainSubstring(prism.MaskedLabel), ContainSubstring("cannot be applied")))
 }
+
+func TestAnImageOverrideKeepsOnlyTheValueThatItParses(t *testing.T) {
+	defer klog.CaptureState().Restore()
+	captureLog()
+	withEnv := func(name, env string) string {
+		return strings.NewReplacer("home, name: web", "home, name: "+name, "{name: A, value: Canary10}", env).Replace(workload)
+	}
+	const selector = "{apiVersion: apps/v1, kind: Deployment, name: operator}"
+	for _, other := range []string{
+		"labelsOverrider: [{operator: add, value: {a: b}}]",
+		"plaintext: [" + patch("add", container+"/env/0", "{name: C, value: Canary23}") + "]",
+	} {
+		w := contentWorld(t, 0, func(*world) []string {
+			return []string{
+				withEnv("operator", "{name: A, value: Canary20}, {name: IMAGE, value: 'agent:1'}"),
+				withEnv("bystander", "{name: A, value: Canary21}, {name: B, value: Canary22}"),
+				overrideOf("a", selector, "plaintext: ["+patch("replace", container+"/env/1/value", "helper")+"]"),
+				overrideOf("b", selector, "imageOverrider: [{predicate: {path: "+container+"/env/1/value}, component: Registry, operator: replace, value: mirror.io}]"),
+				overrideOf("c", selector, other),
+			}
+		})
+		w.expectTheSameViewsOnceShared(0, []string{"Canary"})
+		w.Expect(w.text(w.objects)).To(And(ContainSubstring("agent:1"), ContainSubstring("mirror.io/helper")))
+	}
+}
+
+func TestContentThatAScriptNamesIsKept(t *testing.T) {
+	w := &world{WithT: NewWithT(t), t: t}
+	for _, document := range []string{
+		`{apiVersion: example.io/v1, kind: Database, metadata: {name: db, annotations: {example.io/config: kept-1, example.io/note: Canary}},
+		  spec: {parameters: {login: kept-2, password: Canary}, data: {login: Canary}, env: [{name: CONFIG, value: kept-3}, {name: PIN, value: Canary}]}}`,
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: other, annotations: {example.io/config: Canary}}}`,
+		`{apiVersion: config.karmada.io/v1alpha1, kind: ResourceInterpreterCustomization, metadata: {name: db}, spec: {
+		  target: {kind: Database}, customizations: {dependencyInterpretation: {luaScript:
+		    "add(obj.metadata.annotations['example.io/config']) add(obj.spec.parameters.login)
+		     for _, e in ipairs(obj.spec.env) do if e.name == 'CONFIG' then add(e.value) end end"}}}}`,
+	} {
+		w.objects = append(w.objects, w.parse(w.json(document)))
+	}
+	text := w.text(w.shared())
+	w.Expect(text).NotTo(ContainSubstring("Canary"))
+	w.Expect(strings.Count(text, "kept-")).To(Equal(3), text)
+}

@@ -49,18 +49,21 @@ func isOwn(key state.Key) bool {
 		key.Group == "" && key.Kind == "ConfigMap" && slices.Contains(records, key.Name)
 }
 
-// isStructure judges the text at a place, which is a path as placeOf returns it.
+// isStructure judges the text at a place, which is a path as placeOf returns it. Content counts
+// only if a script names every step to it from the field that holds it.
 func (s scope) isStructure(place []string) bool {
 	for i, name := range place {
 		switch {
 		case name == "annotations" && (i == 1 || !s.own):
-			return i+1 < len(place) && isPlainAnnotation(place[i+1])
+			return i+1 < len(place) && (isPlainAnnotation(place[i+1]) || s.read.HasAll(place[i:]...))
 		case s.own && (i == 1 && name == "proxyHeader" || i > 0 && place[i-1] == "clientConfig" && name == "url"):
 			return false
 		case s.own:
 		case structureFields.Has(name):
 			return true
-		case contentFields.Has(name), name == "value" && i > 0 && contentLists.Has(place[i-1]):
+		case contentFields.Has(name):
+			return s.read.HasAll(place[i:]...)
+		case name == "value" && i > 0 && contentLists.Has(place[i-1]):
 			return false
 		}
 	}
