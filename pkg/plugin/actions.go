@@ -48,6 +48,7 @@ Exits 1 if anything is listed or Prism could not tell, and 2 on an error.`,
 		due := dueIn(views, ofLists())
 		if !output.printData(s.out, due) {
 			s.out.Actions(due)
+			from.offerEmptyLift(command.Context(), due)
 		}
 		return gate.exit(due.Verdict)
 	}

@@ -67,6 +67,23 @@ func (s *session) records(ctx context.Context) (dynamic.ResourceInterface, error
 	return client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace), nil
 }
 
+// offerEmptyLift names the way to lift a brake behind which nothing waits. It is
+// silent if it cannot read the brake, as its caller could not lift that either.
+func (from *source) offerEmptyLift(ctx context.Context, due *display.Due) {
+	if from.offline || due.HeldByBrake > 0 || len(due.Gaps) == 0 {
+		return
+	}
+	configMaps, err := from.records(ctx)
+	if err != nil {
+		return
+	}
+	if _, err := configMaps.Get(ctx, prism.BrakeConfigMap, metav1.GetOptions{}); err == nil {
+		_, token := due.Held()
+		from.out.Say("The brake is on, and holds none of these objects. While a kind is not listed, it goes off only with:")
+		from.out.Say("  kubectl prism actions --" + liftFlag + "=" + token)
+	}
+}
+
 // liftBrake lets through what waits, provided that it is what the token stands for.
 func (from *source) liftBrake(ctx context.Context, token string) error {
 	configMaps, err := from.records(ctx)
@@ -110,7 +127,7 @@ func (from *source) liftBrake(ctx context.Context, token string) error {
 
 // liftRequests spreads names over as few annotations as will hold them.
 func liftRequests(names []string) []string {
-	request, _ := json.Marshal(names) // Strings always encode.
+	request, _ := json.Marshal(append([]string{}, names...)) // Strings always encode.
 	if len(request) <= maxLiftBytes || len(names) == 1 {
 		return []string{string(request)}
 	}

@@ -236,6 +236,7 @@ func (b *brake) end() {
 }
 
 // lift lets through those of the named subjects that wait, and returns them. The brake stays on for any others.
+// A request that names none is for a brake behind which nothing waits, as an unlisted kind can keep one on for ever.
 func (b *brake) lift(names sets.Set[string]) (released []state.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -247,7 +248,7 @@ func (b *brake) lift(names sets.Set[string]) (released []state.Key) {
 		}
 	}
 	klog.InfoS("An operator lifts the brake", "named", len(names), "letThrough", len(released), "held", b.waiting())
-	if len(released) == 0 || b.waiting() > 0 {
+	if len(released) == 0 && len(names) > 0 || b.waiting() > 0 {
 		return released
 	}
 	clear(b.causes)

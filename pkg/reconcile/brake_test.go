@@ -155,6 +155,20 @@ func TestAKindThatIsNotListedKeepsTheBrakeOn(t *testing.T) {
 	})
 }
 
+func TestABrakeWithNothingWaitingCanBeLiftedWhileAKindIsNotListed(t *testing.T) {
+	withRig(t, limitOfTwo, func(r *rig) {
+		r.dueForCleanup("a", "b", "c")
+		for _, name := range []string{"a", "b", "c"} {
+			r.show(&engine.Result{Key: template(name).Key, Unlisted: name == "a"})
+		}
+		r.pass(time.Hour)
+		r.lift("b")
+		r.Expect(r.record(records.Brake())).NotTo(BeNil(), "that request is about another list")
+		r.lift()
+		r.Expect(r.record(records.Brake())).To(BeNil())
+	})
+}
+
 func TestALiftLetsThroughTheNamedObjectsAndNoOthers(t *testing.T) {
 	withRig(t, limitOfTwo, func(r *rig) {
 		r.dueForCleanup("a", "b", "c", "d")
