@@ -107,7 +107,8 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 	})
 
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
-	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, e.followStanding(r, forWorks), leftBehind.Writes, idle.Writes)
+	standing := e.followStanding(r, forWorks, forDepend, answers)
+	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, standing, leftBehind.Writes, idle.Writes)
 	writes, held := e.unlessHeld(r, subject, &choice, &decision, writes)
 
 	// From here on nothing decides a write.

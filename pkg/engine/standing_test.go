@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/simulate"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -43,6 +44,61 @@ func TestWorksFollowTheStoredBindingWhileItsUpdateIsDue(t *testing.T) {
 	p.reschedule(web, "m2", 2)
 	p.Expect(p.views.Result(web).Writes).To(HaveExactElements(update, write(plan.DeleteWork, "m1"),
 		And(write(plan.CreateWork, "m2"), HaveField("Interim", true), manifestWith(`"replicas":2`))))
+}
+
+func overrideOfWeb(name, labels, overriders string) string {
+	return `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: ns, name: ` + name + `}, spec: {
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, labelSelector: {matchLabels: {` + labels + `}}}], overrideRules: [{overriders: {` + overriders + `}}]}}`
+}
+
+func TestARefusedEditDoesNotReachWorksByChangingWhichOverridesSelectIt(t *testing.T) {
+	const annotate, resize = "annotationsOverrider: [{operator: add, value: {a: b}}]", "plaintext: [{operator: replace, path: /spec/replicas, value: 5}]"
+	for _, labels := range []string{"tier: front", "tier: back"} {
+		for _, overriders := range []string{annotate, resize} {
+			p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""), overrideOfWeb("o", labels, overriders))
+			p.converge()
+			p.apply(strings.NewReplacer("tier: front", "tier: back", "replicas: 2", "replicas: 9").Replace(webYAML))
+			update := write(plan.UpdateBinding, "")
+			p.Expect(p.views.Result(web).Writes).To(ConsistOf(update), "%s, %s", labels, overriders)
+
+			p.apply(overrideOfWeb("later", "app: web", annotate))
+			p.Expect(p.views.Result(web).Writes).To(HaveExactElements(update, write(plan.UpdateWork, "m1")))
+		}
+	}
+}
+
+func TestADeletedOverrideLeavesWorksWhileTheBindingsUpdateIsDue(t *testing.T) {
+	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""), overrideOfWeb("o", "app: web", "labelsOverrider: [{operator: add, value: {a: b}}]"))
+	p.converge()
+	p.apply(strings.Replace(webYAML, "replicas: 2", "replicas: 9", 1))
+	p.retire(state.PolicyKey(prism.PolicyReference{Kind: "OverridePolicy", Namespace: "ns", Name: "o"}))
+	p.Expect(p.views.Result(web).Writes).To(HaveExactElements(write(plan.UpdateBinding, ""), write(plan.UpdateWork, "m1")))
+}
+
+func TestDependenciesFollowARefusedEditOnceAWorkHasIt(t *testing.T) {
+	p := newPlane(t, prism.ModeFull, webYAML, configYAML, pp("p", byName, "propagateDeps: true"))
+	p.converge()
+	p.apply(strings.Replace(configYAML, "name: config", "name: newer", 1),
+		strings.NewReplacer("name: config", "name: newer", "replicas: 2", "replicas: 9").Replace(webYAML))
+	// refusing makes the writes that are left if the binding may not grow.
+	refusing := func() {
+		for _, w := range p.views.Result(web).Writes {
+			if b, ok := w.New.(*state.Binding); w.New != nil && (!ok || b.Spec.Replicas == 2) {
+				p.change(func(s *state.Store) { simulate.Put(s, w.New) })
+			}
+		}
+	}
+	newer := state.Key{Kind: "ConfigMap", Namespace: "ns", Name: "newer"}
+	refusing()
+	p.Expect(p.views.Result(newer).Writes).To(BeEmpty(), "no member runs the edit")
+
+	p.reschedule(web, "m2", 2)
+	refusing()
+	refusing()
+	p.Expect(p.views.Result(web).Binding.Spec.Replicas).To(BeEquivalentTo(2))
+	p.Expect(p.views.Result(newer).Writes).To(ContainElement(write(plan.CreateBinding, "")))
+	p.converge()
+	p.Expect(p.works(newer)).NotTo(BeEmpty())
 }
 
 // unsized is an interpreter that cannot tell replicas.

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -106,6 +107,20 @@ func TestInterimWorksAreWrittenUnlessTheBindingChanges(t *testing.T) {
 			r.Expect(r.written()).To(Equal(c.written), name)
 		})
 	}
+}
+
+func TestARefusedBindingStillGetsItsInterimWrite(t *testing.T) {
+	withRig(t, []string{"--reconcile=full"}, func(r *rig) {
+		r.refuse = func(req *request) error {
+			return map[bool]error{true: errors.New("over the quota")}[bytes.Contains(req.body, []byte("replicas"))]
+		}
+		larger, listing := binding("a"), binding("a")
+		larger.Spec.Replicas, listing.Annotations = 9, listing.Annotations.With("dependencies", "[]")
+		interim := plan.ByKarmada(plan.UpdateBinding, "list").Changing(binding("a"), listing)
+		interim.Interim = true
+		r.due("a", plan.ByKarmada(plan.UpdateBinding, "follow").Changing(binding("a"), larger), interim)
+		r.Expect(r.written()).To(Equal([]string{"ns/a-configmap"}))
+	})
 }
 
 func TestOnlyAnotherWriteCutsABackOffShort(t *testing.T) {

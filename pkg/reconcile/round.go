@@ -50,13 +50,13 @@ func (r *round) run(ctx context.Context) {
 	r.result, r.planned = r.views.Plan(r.key), true
 	r.written, r.confirmed = map[state.Key]*metav1.ObjectMeta{}, sets.New[state.Key]()
 
-	// After a write is not made, only the Works of other clusters go on.
+	// After a write is not made, only the Works of other clusters go on, and what follows the stored binding.
 	var stopped []string
 	// moved is set once the binding or the template is written.
 	var moved bool
 	for _, w := range r.options.allowed(r.result) {
 		cluster := w.Cluster
-		if len(stopped) > 0 && (cluster == "" || slices.Contains(stopped, cluster)) || w.Interim && moved {
+		if cluster == "" && len(stopped) > 0 && !w.Interim || cluster != "" && slices.Contains(stopped, cluster) || w.Interim && moved {
 			continue
 		}
 		if !r.attempt(ctx, w) {

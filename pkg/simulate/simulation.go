@@ -207,6 +207,9 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 	for i := range result.Writes {
 		w := &result.Writes[i]
 		target := w.Target().Key
+		if w.Interim && w.Cluster == "" && writers[target] == result.Key {
+			continue // It would undo the binding's change.
+		}
 		if !s.makes(w, result.Key) {
 			skipped = append(skipped, target)
 			continue

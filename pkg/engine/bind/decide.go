@@ -89,6 +89,11 @@ func (d *Decision) Standing() *state.Binding {
 	return b
 }
 
+// AsStored returns the decision that leaves the binding as it is, with t for its template.
+func (d *Decision) AsStored(t *state.Template) Decision {
+	return Decision{Draft: Draft{Key: d.Current.Key, Template: t, Current: d.Current, Desired: d.Current}, Usable: true, Frozen: true}
+}
+
 // Reporting returns the decision with one more finding.
 func (d Decision) Reporting(f prism.Finding) Decision {
 	d.Findings = append(slices.Clip(d.Findings), f)

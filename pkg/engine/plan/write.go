@@ -13,7 +13,7 @@ import (
 )
 
 // Write is one planned change to one object. A result's writes are made in
-// order. After a refusal only Works are written, and those of different
+// order. After a refusal only Works and Interim writes are made, and Works of different
 // clusters are independent of each other.
 type Write struct {
 	// Type is one of the constants below, and Message says why the write is due.
@@ -25,8 +25,8 @@ type Write struct {
 	Job   prism.Job
 	Wait  Wait
 	Brake Brake
-	// Interim marks a Work's write that follows the stored binding while a change of that is due. It is
-	// made only if the change is not: otherwise the Work would be written twice.
+	// Interim marks a write that follows the stored binding while a change of that is due. It is
+	// made only if the change is not: otherwise its object would be written twice.
 	Interim bool
 	// Old is the object as the store has it, nil for a create. New is a
 	// *state.Template, *state.Binding or *state.Work, nil for a delete. Of a

@@ -108,8 +108,10 @@ func (x comparer) promptsKarmada(c Copy) bool {
 	if c.State != prism.WorkDrifted {
 		return c.State == prism.WorkMissing
 	}
-	rescaled := c.Variant.Sized() && slices.ContainsFunc(c.Paths, setBySchedule)
-	return rescaled || overridesChanged(c)
+	rescaled := c.Variant.Sized() && slices.ContainsFunc(c.Paths, func(path string) bool {
+		return setBySchedule(path) && (!x.standing || !setByOverride(c, path))
+	})
+	return rescaled || overridesChanged(c) && (!x.standing || x.overrideEdited(c))
 }
 
 // showsMissedEdit says what Comparison.MissedEdit does, of one copy.

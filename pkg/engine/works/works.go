@@ -31,6 +31,8 @@ type Input struct {
 	Decision  *bind.Decision
 	Rendering render.Rendering
 	Preserved guard.Preserved
+	// standing is set by Follow.
+	standing bool
 }
 
 // Comparison is how an object's Works stand against what they should be.
