@@ -39,6 +39,7 @@ type Waiter struct {
 	options Options
 
 	versions versions
+	finished finishedJobs
 	// listed has the namespaces whose policies have been listed, and unseen those of them that Prism has yet to see.
 	listed map[string]bool
 	unseen []state.Key
@@ -51,7 +52,7 @@ func New(answers backend.Backend, objects *backend.Objects, options Options) *Wa
 	return &Waiter{
 		answers: answers, objects: objects, options: options,
 		versions: versions{objects: objects, read: map[state.Key]*metav1.PartialObjectMetadata{}},
-		listed:   map[string]bool{},
+		listed:   map[string]bool{}, finished: finishedJobs{},
 	}
 }
 
@@ -107,7 +108,7 @@ func (w *Waiter) check(ctx context.Context) (Report, error) {
 		return w.check(ctx)
 	}
 	backend.Each(views, func(i int, view *prism.EffectiveBinding) {
-		if items[i].Standing == Reached || items[i].Standing == Unknown && view != nil {
+		if view != nil && (items[i].Standing == Reached || items[i].Standing == Unknown) {
 			errs[i] = w.checkDependencies(ctx, &items[i], view)
 		}
 	})
@@ -116,6 +117,7 @@ func (w *Waiter) check(ctx context.Context) (Report, error) {
 	}
 	w.settleDoubts(ctx, items)
 	for i := range items {
+		w.finished.note(&items[i], views[i])
 		items[i].sumUp(w.options.Goal)
 	}
 	return Report{Items: items}, nil
@@ -191,6 +193,9 @@ func (w *Waiter) checkOne(
 	live, err := w.versions.of(ctx, key)
 	resource, _ := w.objects.Resource(key.GroupKind())
 	switch gone := apierrors.IsNotFound(err) || err == nil && live.DeletionTimestamp != nil; {
+	case gone && w.finished[key] != nil:
+		w.versions.forget(key)
+		return Item{Key: key, Standing: Reached}, nil, nil
 	case gone && (w.options.Selector != nil || !slices.Contains(w.options.Keys, key)):
 		return exempt(key, "deleted"), nil, nil
 	case gone:
@@ -214,6 +219,8 @@ func (w *Waiter) checkOne(
 		return Item{}, nil, err
 	case lag != "":
 		return behind(key, "%s", lag), nil, nil
+	case view.Status.State == prism.StateUnmatched && w.finished.needed(key):
+		return exempt(key, "only a Job that has finished needed it"), nil, nil
 	}
 	return judge(key, view, w.options), view, nil
 }

@@ -27,6 +27,7 @@ type scene struct {
 	view, dependency           *prism.EffectiveBinding
 	match                      *prism.PolicyMatch
 	options                    waiting.Options
+	stored                     *fake.FakeMetadataClient
 }
 
 func newScene() *scene {
@@ -97,7 +98,8 @@ func (s *scene) waiter(t *testing.T) *waiting.Waiter {
 	if s.override != nil {
 		stored = append(stored, s.override)
 	}
-	objects := &backend.Objects{Catalog: kinds.Builtin(), Metadata: fake.NewSimpleMetadataClient(scheme, stored...)}
+	s.stored = fake.NewSimpleMetadataClient(scheme, stored...)
+	objects := &backend.Objects{Catalog: kinds.Builtin(), Metadata: s.stored}
 	return waiting.New(s, objects, s.options)
 }
 
