@@ -1,6 +1,7 @@
 package health_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -150,5 +151,106 @@ func TestAMemberThatNeverReportsIsAFinding(t *testing.T) {
 		p.Expect(p.status(settings)).To(And(be(prism.HealthUnknown), haveOnly("MemberSilent", "sent to m2", "has not reported")))
 		p.setStatus(settings, applied("Healthy", ""), "m2")
 		p.Expect(p.status(settings)).To(beConfirmed())
+	})
+}
+
+func TestALabelEditIsConfirmedWithoutItsHistory(t *testing.T) {
+	running(t, "chart: a", func(p *plane) {
+		for _, label := range []string{"chart: b", "chart: c"} {
+			p.apply(deployment("web", "v1", label))
+			p.restart()
+			p.pass(10 * time.Minute)
+			p.Expect(p.status(web)).To(beUnconfirmed(prism.HealthUnknown))
+			p.sync(web, "m1", "m2")
+			p.Expect(p.status(web)).To(And(be(prism.HealthUnknown), haveCondition("Applied", "True")),
+				"had it been an override, the report would be on its way")
+			p.pass(20 * time.Second)
+			p.Expect(p.status(web)).To(beConfirmed())
+		}
+		p.apply(deployment("web", "v1", "chart: d"))
+		p.sync(web, "m1", "m2")
+		p.pass(20 * time.Second)
+		p.Expect(p.status(web)).To(beConfirmed())
+	})
+}
+
+func TestAnOverrideIsNotTakenForALabelEdit(t *testing.T) {
+	t.Run("nothing sends it", func(t *testing.T) {
+		running(t, "", func(p *plane) {
+			p.apply(override(image, "v2"))
+			p.expire()
+			p.restart()
+			p.Expect(p.status(web)).To(beUnconfirmed(prism.HealthUnknown))
+		})
+	})
+	t.Run("the report has other replicas", func(t *testing.T) {
+		running(t, "", func(p *plane) {
+			p.apply(override("/spec/replicas", "2"))
+			p.restart()
+			p.sync(web, "m1")
+			p.pass(10 * time.Minute)
+			p.Expect(p.status(web)).To(in("m1", Not(be(prism.HealthHealthy))))
+		})
+	})
+}
+
+// deploy has members take a new version of web.
+func (p *plane) deploy(generation int, clusters ...string) {
+	p.apply(deployment("web", fmt.Sprint("v", generation), ""))
+	p.setStatus(web, pods(generation, 3, 3, 3), clusters...)
+}
+
+// forgotten is a scenario in which a ConfigMap was edited long ago, and no Event is left of it.
+func forgotten(t *testing.T, test func(*plane)) {
+	delivered(t, func(p *plane) {
+		p.deploy(1, "m1", "m2")
+		p.apply(configMap("b"))
+		p.expire()
+		p.restart()
+		p.Expect(p.status(settings)).To(beUnconfirmed(prism.HealthUnknown))
+		test(p)
+	})
+}
+
+func TestALaterWorkConfirmsAnOldEdit(t *testing.T) {
+	t.Run("in its own cluster, once it is taken", func(t *testing.T) {
+		forgotten(t, func(p *plane) {
+			p.deploy(2, "m2")
+			p.Expect(p.status(settings)).To(And(beUnconfirmed(prism.HealthUnknown), in("m2", be(prism.HealthHealthy))))
+			p.deploy(2, "m1")
+			p.Expect(p.status(settings)).To(beConfirmed())
+			p.expire()
+			p.restart()
+			p.Expect(p.status(settings)).To(beConfirmed())
+
+			p.apply(deployment("web", "v3", ""))
+			confirmed := p.live.Result(settings)
+			p.pass(time.Minute)
+			p.setStatus(web, pods(3, 3, 3, 3), "m1", "m2")
+			p.Expect(p.live.Result(settings)).To(BeIdenticalTo(confirmed), "later Works cost it nothing")
+		})
+	})
+	t.Run("of the same release", func(t *testing.T) {
+		forgotten(t, func(p *plane) {
+			p.apply(configMap("c"), deployment("web", "v2", ""))
+			p.pass(5 * time.Second)
+			p.deploy(2, "m1", "m2")
+			p.Expect(p.status(settings)).To(beUnconfirmed(prism.HealthProgressing), "it may still be in the queue")
+			p.expire()
+			p.restart()
+			p.Expect(p.status(settings)).To(beConfirmed())
+		})
+	})
+	t.Run("after an outage, only when Karmada has tried again", func(t *testing.T) {
+		forgotten(t, func(p *plane) {
+			p.apply(cluster("m1", "False", ""), configMap("c"))
+			p.expire()
+			p.apply(cluster("m1", "True", ""))
+			p.pass(2 * time.Minute)
+			p.deploy(2, "m1", "m2")
+			p.Expect(p.status(settings)).To(beUnconfirmed(prism.HealthUnknown))
+			p.pass(15 * time.Minute)
+			p.Expect(p.status(settings)).To(beConfirmed())
+		})
 	})
 }

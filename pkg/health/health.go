@@ -148,7 +148,7 @@ func (x *reading) evidenceOn(work *state.Work) state.Evidence {
 	if !x.live() && work.Applied == metav1.ConditionTrue {
 		return state.Taken
 	}
-	return x.reader.EvidenceOn(work)
+	return x.reader.EvidenceOn(work, x.before)
 }
 
 // delivery says whether the member took a Work that is as it should be.

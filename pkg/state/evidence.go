@@ -1,6 +1,10 @@
 package state
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Evidence is how much Karmada's records show of a Work's present manifest. The condition Applied alone shows
 // nothing: it names no version, and stays true while a new manifest waits.
@@ -23,8 +27,18 @@ const (
 	longestRetry = 1000
 )
 
+// How long after a sync a new generation would have been reported. Karmada sees the object's own at once, and an
+// observed one when the member's controller has acted.
+const (
+	generationLag  = 20 * time.Second
+	observationLag = 90 * time.Second
+)
+
+// Before reports whether a wait that began at a time in Unix seconds is still going on.
+type Before func(from int64, wait time.Duration) bool
+
 // EvidenceOn weighs the records of a Work that Latest returned.
-func (r *Reader) EvidenceOn(work *Work) Evidence {
+func (r *Reader) EvidenceOn(work *Work, before Before) Evidence {
 	x, h := &work.Exchange, &work.Exchange.History
 	switch {
 	case work.Applied != metav1.ConditionTrue || x.OldTemplate():
@@ -33,15 +47,28 @@ func (r *Reader) EvidenceOn(work *Work) Evidence {
 		return Answered
 	}
 	sync, recorded := r.lastSync(work)
-	switch taken := h.accepted || recorded && sync.follows(h); {
-	case taken && h.dueGeneration > 0 && x.Report.MemberGeneration() <= h.fromGeneration:
-		return Taken
-	case taken:
+	cluster, readyAt := r.Cluster(work.Cluster), int64(0)
+	if cluster != nil && cluster.Ready() != nil {
+		readyAt = cluster.Ready().LastTransitionTime.Unix()
+	}
+	switch {
+	case h.accepted, recorded && sync.follows(h):
+	case !h.exact && (!recorded || sync.writtenAt >= h.SentAt) && reportedSince(work, cluster):
 		return Answered
-	case !h.exact && (!recorded || sync.writtenAt >= h.SentAt) && reportedSince(work, r.Cluster(work.Cluster)):
+	case !r.overtaken(work, readyAt, before):
+		return NoEvidence
+	}
+	if h.dueGeneration == 0 || x.Report.MemberGeneration() > h.fromGeneration {
 		return Answered
 	}
-	return NoEvidence
+	lag := generationLag
+	if x.Report.Generation == 0 {
+		lag = observationLag
+	}
+	if h.mayRest && !before(max(h.SentAt, x.AppliedAt, sync.writtenAt, readyAt), lag) {
+		return Answered
+	}
+	return Taken
 }
 
 // follows reports whether a sync was of the manifest whose history this is.

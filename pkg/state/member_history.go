@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -32,6 +33,8 @@ type History struct {
 	exact bool
 	// moves is set if this very change raises the member's generation.
 	moves bool
+	// mayRest is set if the change was not seen, and may be one that raises no generation, such as a label's.
+	mayRest bool
 	// accepted is set if the condition Applied turned true after the manifest was written.
 	accepted bool
 	// Unanswered is set while the Work alone does not show that its report is about this manifest.
@@ -84,8 +87,16 @@ func firstSeen(work *Work) History {
 	}
 	if generation := x.Report.MemberGeneration(); h.Unanswered && h.exact && generation > 0 {
 		h.moves, h.fromGeneration, h.dueGeneration = true, generation, generation+1
+		h.mayRest = reportFits(work)
 	}
 	return h
+}
+
+// reportFits reports whether a Work's report has the template generation and the replicas of its manifest.
+func reportFits(work *Work) bool {
+	x := &work.Exchange
+	return cmp.Or(x.Report.TemplateGeneration, x.Report.MemberGeneration()) == x.TemplateGeneration &&
+		(x.Replicas == x.Report.Replicas || x.Replicas == NoCount || x.Report.Replicas == NoCount || work.RetainsReplicas())
 }
 
 // settled reports whether no pod of an earlier version is left.
@@ -99,10 +110,11 @@ func sent(before, after *Work) History {
 	earlier := &before.Exchange.History
 	h := History{
 		SentAt: x.SentAt, ProgressAt: x.SentAt, sentVersion: Version(after.ResourceVersion), exact: true, Unanswered: !tracked,
-		fromGeneration: earlier.fromGeneration, dueGeneration: earlier.dueGeneration,
+		fromGeneration: earlier.fromGeneration, dueGeneration: earlier.dueGeneration, mayRest: earlier.mayRest,
 	}
 	if generation := before.Exchange.Report.MemberGeneration(); generation > 0 && (tracked || !sameBody(before, after)) {
 		h.moves, h.fromGeneration, h.dueGeneration = true, generation, max(h.dueGeneration, generation)+1
+		h.mayRest = false
 	}
 	return h
 }

@@ -33,6 +33,8 @@ type Store struct {
 	demand cow.Map[demandKey, int64]
 	// syncs holds the last sync of each Work, by its syncID.
 	syncs cow.Map[Topic, lastSync]
+	// reached holds for each cluster the second up to which Karmada has dealt with the manifests for it.
+	reached cow.Map[string, int64]
 	// lastVersion is the highest resource version that any object has had.
 	lastVersion uint64
 
@@ -70,7 +72,7 @@ func (s *Store) Clone() *Store {
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
 		policies: s.policies.Clone(), demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
-		unread: s.unread, assumesClusters: s.assumesClusters, syncs: s.syncs.Clone(),
+		unread: s.unread, assumesClusters: s.assumesClusters, syncs: s.syncs.Clone(), reached: s.reached.Clone(),
 	}
 }
 
@@ -108,6 +110,7 @@ func (s *Store) Put(object Object) {
 	object = withHistory(s.at(id), object)
 	if work, ok := object.(*Work); ok {
 		s.shareWithSiblings(work)
+		s.noteReached(work)
 	}
 	s.replace(id, object)
 }

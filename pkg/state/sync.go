@@ -62,6 +62,7 @@ func (s *Store) NoteSync(event *SyncEvent) {
 	}
 	s.syncs.Set(syncID(key), event.sync)
 	if work, ok := s.get(key).(*Work); ok {
+		s.noteReached(work)
 		s.Invalidate(StatusTopic(s.Reader().TemplateOf(work)))
 	}
 }
