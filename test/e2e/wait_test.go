@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/karmada-io/karmada/pkg/util/names"
 	. "github.com/onsi/ginkgo/v2"
@@ -175,6 +176,17 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		Expect(p.wait("0", "cm/settings", "--as=ci")).To(pluginExits(0, `1 of 1 object healthy`))
 		Expect(p.wait("0", withoutHistory...)).To(pluginExits(1, `no record shows`))
 		Expect(p.wait("0", "cm/settings", "--direct")).To(pluginExits(0, `1 of 1 object healthy`))
+	})
+
+	It("passes after an edit of a label that it did not see, without reading a member", Label("soak"), func() {
+		applyYAML(p.ns, pipelinePolicy)
+		p.deploy(pipelineDeployment("nginx:1"))
+		// The edit must come in a later second than the last report.
+		reported := time.Now().Unix()
+		Eventually(func() int64 { return time.Now().Unix() }).Should(BeNumerically(">", reported+1))
+		kubectl("label", "deploy/web", "-n", p.ns, "helm.sh/chart=web-2")
+		Expect(p.wait("1m", "deploy/web")).To(pluginExits(0, `1 of 1 object healthy`))
+		Expect(p.wait("1m", "deploy/web", "--direct", "--read-members=false")).To(pluginExits(0, `1 of 1 object healthy`))
 	})
 
 	It("does not pass while Prism is cut off from Karmada", Label("soak"), func() {
