@@ -26,7 +26,7 @@ func TestOnlyAScriptThatRanToItsEndIsAtFault(t *testing.T) {
 	f.broken.Store(true)
 	_, _, err := f.Waiting().Replicas(deployment("web", 1))
 	f.Expect(err).To(HaveOccurred())
-	f.Expect(faultIn(err)).To(BeNil())
+	f.Expect(faultIn(err)).To(Succeed())
 }
 
 func TestTheDependencyScriptThatThrowsIsNamed(t *testing.T) {

@@ -33,7 +33,7 @@ func MayHoldStandIn(text string) bool { return standInShape.MatchString(text) }
 // is computed with it can be shown to a caller who may not get p: it confirms no guess.
 func StandIn(p *state.Policy, series Series) *state.Policy {
 	name := fnv.New32a()
-	name.Write([]byte(p.Key.String()))
+	name.Write([]byte(p.String()))
 	s := standIns{series: series, last: uint64(name.Sum32())}
 	copied := *p
 	copied.Override = p.Override.DeepCopy()
