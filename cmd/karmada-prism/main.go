@@ -9,12 +9,12 @@ import (
 	_ "k8s.io/component-base/metrics/prometheus/clientgo" // rest_client_* and leader election metrics
 
 	"github.com/karmada-prism/prism/pkg/gateway"
-	"github.com/karmada-prism/prism/pkg/registration"
+	"github.com/karmada-prism/prism/pkg/install"
 	"github.com/karmada-prism/prism/pkg/server"
 )
 
 func main() {
 	command := server.NewCommand()
-	command.AddCommand(gateway.NewDashboardCommand(), registration.NewCommand())
+	command.AddCommand(gateway.NewDashboardCommand(), install.NewCommand())
 	os.Exit(cli.Run(command))
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/karmada-prism/prism/pkg/advice"
+	"github.com/karmada-prism/prism/pkg/engine/advice"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/health"
+	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 

@@ -11,18 +11,18 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // plane is a simulated control plane with the clusters m1 and m2.
 type plane struct {
 	*WithT
 	t     *testing.T
-	views *views.Views
+	views *memo.Views
 }
 
 var (
@@ -77,7 +77,7 @@ func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
 	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
 	settings, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
-	p.views = views.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpret.Offline(nil)}, store)
+	p.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}, store)
 	for _, name := range []string{"m1", "m2"} {
 		p.apply(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, spec: {}, status: {apiEnablements: [
   {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}]}]}}`)
@@ -99,9 +99,9 @@ func (p *plane) apply(documents ...string) {
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err := state.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err = simulate.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
+			object, err = controllers.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
-			simulate.Put(store, object)
+			controllers.Put(store, object)
 		}
 	})
 }
@@ -109,7 +109,7 @@ func (p *plane) apply(documents ...string) {
 // converge runs Karmada and Prism. It leaves out the writes of the given types.
 func (p *plane) converge(except ...string) {
 	p.t.Helper()
-	p.Expect(simulate.Converge(p.t.Context(), p.views, except...)).To(BeEmpty())
+	p.Expect(controllers.Converge(p.t.Context(), p.views, except...)).To(BeEmpty())
 }
 
 // retire deletes a policy while Prism watches.

@@ -13,7 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -84,7 +84,7 @@ func TestDependenciesFollowARefusedEditOnceAWorkHasIt(t *testing.T) {
 	refusing := func() {
 		for _, w := range p.views.Result(web).Writes {
 			if b, ok := w.New.(*state.Binding); w.New != nil && (!ok || b.Spec.Replicas == 2) {
-				p.change(func(s *state.Store) { simulate.Put(s, w.New) })
+				p.change(func(s *state.Store) { controllers.Put(s, w.New) })
 			}
 		}
 	}

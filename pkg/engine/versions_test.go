@@ -11,7 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -28,7 +28,7 @@ func (p *plane) rewrite(key state.Key, old, with string) {
 		p.Expect(string(text), err).To(ContainSubstring(old))
 		object, err := state.Decode([]byte(strings.Replace(string(text), old, with, 1)))
 		p.Expect(err).NotTo(HaveOccurred())
-		simulate.Put(store, object)
+		controllers.Put(store, object)
 	})
 }
 

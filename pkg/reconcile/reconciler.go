@@ -17,7 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // component names Prism in Events and managedFields.
@@ -49,7 +49,7 @@ type Reconciler struct {
 }
 
 // New returns a Reconciler that is subscribed to v. Call it before v runs.
-func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
+func New(config *rest.Config, v *memo.Views, o Options) (*Reconciler, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func New(config *rest.Config, v *views.Views, o Options) (*Reconciler, error) {
 	}
 	r := newReconciler(o, v, v.Engine().Records, lateCreateAPI{client, fence, v}, events)
 	r.fence = fence
-	v.Subscribe(func(c views.Change) {
+	v.Subscribe(func(c memo.Change) {
 		switch {
 		case c.StatusOnly:
 			r.announce(c.Key, c.Old, c.New)

@@ -17,12 +17,12 @@ import (
 	"k8s.io/klog/v2/textlogger"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/plugin"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/cli"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // Outlets that take long to read get fewer worlds.
@@ -158,7 +158,7 @@ func (w *world) manifests(may redact.Access) string {
 	return w.text(all)
 }
 
-func (w *world) preview(v *views.Views, may redact.Access, documents ...string) string {
+func (w *world) preview(v *memo.Views, may redact.Access, documents ...string) string {
 	var spec prism.PropagationPreviewSpec
 	for _, document := range documents {
 		spec.Apply = append(spec.Apply, runtime.RawExtension{Raw: w.json(document)})
@@ -209,7 +209,7 @@ func (w *world) plugin(commands ...string) string {
 	for _, command := range commands {
 		args := append(strings.Fields(command), "--offline", "-f", "-", "--reconcile="+string(w.mode))
 		streams := genericiooptions.IOStreams{In: strings.NewReader(files), Out: &out, ErrOut: &out}
-		plugin.Run(w.t.Context(), args, streams)
+		cli.Run(w.t.Context(), args, streams)
 	}
 	return out.String()
 }

@@ -17,13 +17,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/admit"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // The canaries. Only the Secret home/s or away/s, and overrides that select it by kind, have the first four.
@@ -177,7 +177,7 @@ func (w *world) admitted(document string) *unstructured.Unstructured {
 	if object.GetKind() == "ClusterOverridePolicy" {
 		object.SetNamespace("")
 	}
-	data, err := admit.Object(karmada.Linked, []byte(w.text(object)), nil)
+	data, err := apiserver.Object(karmada.Linked, []byte(w.text(object)), nil)
 	w.Expect(err).NotTo(HaveOccurred(), document)
 	return w.parse(data)
 }
@@ -198,7 +198,7 @@ var servedKinds = []state.Kind{
 }
 
 // views evaluates objects as a server would that has just listed them.
-func (w *world) views(objects []*unstructured.Unstructured) *views.Views {
+func (w *world) views(objects []*unstructured.Unstructured) *memo.Views {
 	store := state.NewStore()
 	for _, kind := range servedKinds {
 		store.SetKind(kind)
@@ -211,13 +211,13 @@ func (w *world) views(objects []*unstructured.Unstructured) *views.Views {
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
-	e := &engine.Engine{Settings: settings, Mode: w.options().Mode, Interpreter: interpret.Offline(w.script)}
-	return views.New(e, store)
+	e := &engine.Engine{Settings: settings, Mode: w.options().Mode, Interpreter: interpreter.Offline(w.script)}
+	return memo.New(e, store)
 }
 
 func (w *world) settle() {
 	v := w.views(w.objects)
-	w.Expect(simulate.Converge(w.t.Context(), v)).Error().NotTo(HaveOccurred())
+	w.Expect(controllers.Converge(w.t.Context(), v)).Error().NotTo(HaveOccurred())
 	w.objects = nil
 	v.Update(func(store *state.Store) {
 		for object := range store.All() {
@@ -228,7 +228,7 @@ func (w *world) settle() {
 	})
 	v.Flush()
 	slices.SortFunc(w.objects, func(a, b *unstructured.Unstructured) int {
-		return admit.KeyOf(a).Compare(admit.KeyOf(b))
+		return apiserver.KeyOf(a).Compare(apiserver.KeyOf(b))
 	})
 }
 

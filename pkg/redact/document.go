@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/compare"
+	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
 // What stands in for a masked value. As in `kubectl diff`, one that changed says so.
@@ -125,7 +125,7 @@ func Compare(before, after *Document) []prism.Difference {
 		return []prism.Difference{{Before: strconv.Quote(MaskedBefore), After: strconv.Quote(MaskedAfter)}}
 	}
 	align(before.root, after.root)
-	return compare.Diff(before.JSON(), after.JSON())
+	return jsondiff.Diff(before.JSON(), after.JSON())
 }
 
 // align makes two values look the same exactly where they are the same.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/compare"
+	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
 func TestASecretShowsOnlyWhatIsKnownToBeSafe(t *testing.T) {
@@ -62,7 +62,7 @@ func TestMaskingKeepsThePathsThatDiffer(t *testing.T) {
 		before, after := parse(left), parse(right)
 		before.maskUnlike(parse(draw("known before")).root)
 		after.maskUnlike(nil)
-		g.Expect(paths(Compare(before, after))).To(Equal(paths(compare.Diff(left, right))))
+		g.Expect(paths(Compare(before, after))).To(Equal(paths(jsondiff.Diff(left, right))))
 		g.Expect(string(after.JSON())).NotTo(MatchRegexp(`"x"|"y"|1|true`))
 	})
 }

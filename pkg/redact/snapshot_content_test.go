@@ -13,9 +13,9 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/plugin"
-	"github.com/karmada-prism/prism/pkg/plugin/kinds"
-	"github.com/karmada-prism/prism/pkg/plugin/snapshot"
+	"github.com/karmada-prism/prism/pkg/cli"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/cli/snapshot"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -150,7 +150,7 @@ func TestCommandsOnASharedSnapshotNeitherGuessNorYieldAMaskToApply(t *testing.T)
 	w.Expect(os.WriteFile(base, []byte(text), 0o600)).To(Succeed())
 	run := func(stdin string, args ...string) (int, string) {
 		var out strings.Builder
-		code := plugin.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &out})
+		code := cli.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &out})
 		return code, out.String()
 	}
 	const gap = "cannot compare"

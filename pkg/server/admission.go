@@ -6,13 +6,13 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
-	"github.com/karmada-prism/prism/pkg/admission"
+	"github.com/karmada-prism/prism/pkg/server/webhook"
 	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
-func newWebhook(b *backend) *admission.Webhook {
-	return &admission.Webhook{
+func newWebhook(b *backend) *webhook.Webhook {
+	return &webhook.Webhook{
 		Options:   b.options.admission,
 		Simulator: b.simulator, Ready: b.Ready,
 		Caller: func(ctx context.Context, caller user.Info) whatif.Caller {

@@ -17,18 +17,18 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/live"
-	"github.com/karmada-prism/prism/pkg/registry"
-	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/input/cluster"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // backend is the views of the live control plane.
 type backend struct {
-	*views.Views
-	source          *live.Source
+	*memo.Views
+	source          *cluster.Source
 	bodies          *bodyKeeper
 	simulator       *whatif.Simulator
 	options         *options
@@ -45,7 +45,7 @@ type backend struct {
 	ready chan struct{}
 }
 
-var _ registry.Backend = (*backend)(nil)
+var _ rest.Backend = (*backend)(nil)
 
 func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
 	b := &backend{options: o, authorizer: a, newEvidence: make(chan struct{}, 1), ready: make(chan struct{})}
@@ -58,10 +58,10 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 		return nil, err
 	}
 	b.found.Store(&settings.Found{})
-	if b.source, err = live.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
+	if b.source, err = cluster.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
-	b.Views = views.NewLive(&engine.Engine{
+	b.Views = memo.NewLive(&engine.Engine{
 		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, state.NewStore())
@@ -111,7 +111,7 @@ func (b *backend) Gaps(scope engine.Scope) []prism.Gap {
 
 // ownGaps are those of the server itself.
 func (b *backend) ownGaps() []prism.Gap {
-	return append(live.CutOff(b.Fresh()), b.found.Load().Gaps...)
+	return append(cluster.CutOff(b.Fresh()), b.found.Load().Gaps...)
 }
 
 func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error) {

@@ -9,14 +9,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
-	"github.com/karmada-prism/prism/pkg/live"
+	"github.com/karmada-prism/prism/pkg/input/cluster"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // bodyKeeper fetches the bodies that results have come to need. Each kind is fetched apart, as its server may hang.
 type bodyKeeper struct {
-	views *views.Views
+	views *memo.Views
 	fetch func(context.Context, []state.Key) ([]*state.Template, error)
 	wake  chan struct{}
 
@@ -26,7 +26,7 @@ type bodyKeeper struct {
 	busy sets.Set[schema.GroupKind]
 }
 
-func newBodyKeeper(v *views.Views, fetch func(context.Context, []state.Key) ([]*state.Template, error)) *bodyKeeper {
+func newBodyKeeper(v *memo.Views, fetch func(context.Context, []state.Key) ([]*state.Template, error)) *bodyKeeper {
 	return &bodyKeeper{
 		views: v, fetch: fetch, wake: make(chan struct{}, 1),
 		awaited: map[schema.GroupKind]sets.Set[state.Key]{}, busy: sets.New[schema.GroupKind](),
@@ -34,13 +34,13 @@ func newBodyKeeper(v *views.Views, fetch func(context.Context, []state.Key) ([]*
 }
 
 // keepBodies has a source drop the bodies that nothing needs. It must be called before either runs.
-func keepBodies(v *views.Views, source *live.Source) *bodyKeeper {
+func keepBodies(v *memo.Views, source *cluster.Source) *bodyKeeper {
 	k := newBodyKeeper(v, source.Fetch)
 	source.NeedsBody = func(t *state.Meta) (needed bool) {
 		v.Read(func(r *state.Reader) { needed = v.Engine().NeedsBody(r, t) })
 		return needed
 	}
-	v.Subscribe(func(c views.Change) {
+	v.Subscribe(func(c memo.Change) {
 		if c.New != nil && c.New.AwaitsBody {
 			k.await(c.Key)
 		}

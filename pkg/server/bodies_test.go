@@ -8,15 +8,15 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 func TestAKindThatHangsHoldsUpOnlyItsOwnBodies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, answer, asked := NewWithT(t), make(chan struct{}), make(chan string, 3)
-		v := views.New(&engine.Engine{Interpreter: interpret.Offline(nil)}, state.NewStore())
+		v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
 		keeper := newBodyKeeper(v, func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
 			asked <- keys[0].Name
 			if keys[0].Kind == "Widget" {

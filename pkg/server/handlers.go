@@ -8,8 +8,8 @@ import (
 	genericapiserver "k8s.io/apiserver/pkg/server"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/admission"
-	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/server/webhook"
+	"github.com/karmada-prism/prism/pkg/server/rest"
 )
 
 // addHandlers puts the admission webhook behind authentication and authorization, and the answer of a
@@ -18,7 +18,7 @@ func addHandlers(config *genericapiserver.Config, b *backend) {
 	webhook := newWebhook(b).Handler()
 	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
 		withWebhook := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodPost && r.URL.Path == admission.Path {
+			if r.Method == http.MethodPost && r.URL.Path == webhook.Path {
 				webhook.ServeHTTP(w, r)
 				return
 			}
@@ -34,7 +34,7 @@ func untilCallersAreKnown(next http.Handler, config *genericapiserver.Config) ht
 	proxy := config.Authentication.RequestHeaderConfig
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if proxy != nil && strings.HasPrefix(r.URL.Path, "/apis/"+prism.GroupName+"/") && len(proxy.CAContentProvider.CurrentCABundleContent()) == 0 {
-			responsewriters.ErrorNegotiated(registry.NotReady(), config.Serializer, prism.SchemeGroupVersion, w, r)
+			responsewriters.ErrorNegotiated(rest.NotReady(), config.Serializer, prism.SchemeGroupVersion, w, r)
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -9,7 +9,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 var (
@@ -45,7 +45,7 @@ func exportMetrics(b *backend) {
 		objects.WithLabelValues(string(state)).Set(0)
 	}
 	b.OnEvaluate = func(took time.Duration) { evaluationTime.Observe(took.Seconds()) }
-	b.Subscribe(func(c views.Change) {
+	b.Subscribe(func(c memo.Change) {
 		if before, after := viewOf(c.Old), viewOf(c.New); before != after {
 			countView(before, -1)
 			countView(after, 1)

@@ -6,7 +6,7 @@ import (
 	"k8s.io/component-base/metrics/legacyregistry"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // clusterLabel is Karmada's name for it. Many installations of Prometheus give "cluster" a meaning of their own.
@@ -43,13 +43,13 @@ func newHealthGauges(register func(...metrics.Registerable)) *healthGauges {
 }
 
 // exportHealthMetrics must be called once, before the views run.
-func exportHealthMetrics(v *views.Views) {
+func exportHealthMetrics(v *memo.Views) {
 	g := newHealthGauges(legacyregistry.MustRegister)
 	v.Subscribe(g.countObject)
 	v.SubscribeClusters(g.setCluster)
 }
 
-func (g *healthGauges) countObject(c views.Change) {
+func (g *healthGauges) countObject(c memo.Change) {
 	before, after := healthOf(viewOf(c.Old)), healthOf(viewOf(c.New))
 	if before == after {
 		return
@@ -69,7 +69,7 @@ func healthOf(view *prism.EffectiveBinding) prism.Health {
 	return view.Status.Health
 }
 
-func (g *healthGauges) setCluster(c views.ClusterChange) {
+func (g *healthGauges) setCluster(c memo.ClusterChange) {
 	if c.New == nil {
 		// The series of a cluster that has left would keep its alerts firing.
 		for _, vector := range []*metrics.GaugeVec{g.clusterReady, g.clusterObjects, g.clusterOnlyHere} {

@@ -11,7 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 func TestAnObjectIsCountedUnderItsLatestHealthOnly(t *testing.T) {
@@ -22,12 +22,12 @@ func TestAnObjectIsCountedUnderItsLatestHealthOnly(t *testing.T) {
 	var old *engine.Result
 	for _, health := range []prism.Health{"", prism.HealthProgressing, prism.HealthUnhealthy, prism.HealthUnhealthy} {
 		result := &engine.Result{View: &prism.EffectiveBinding{Status: prism.EffectiveBindingStatus{Health: health}}}
-		gauges.countObject(views.Change{Old: old, New: result})
+		gauges.countObject(memo.Change{Old: old, New: result})
 		old = result
 	}
 	g.Expect(count(prism.HealthProgressing)).To(BeZero())
 	g.Expect(count(prism.HealthUnhealthy)).To(BeEquivalentTo(1))
-	gauges.countObject(views.Change{Old: old})
+	gauges.countObject(memo.Change{Old: old})
 	g.Expect(count(prism.HealthUnhealthy)).To(BeZero())
 }
 
@@ -43,9 +43,9 @@ func TestAClusterThatHasLeftHasNoSeries(t *testing.T) {
 		return count
 	}
 	down := &prism.EffectiveCluster{Status: prism.EffectiveClusterStatus{Ready: metav1.ConditionFalse, OnlyHere: 2}}
-	gauges.setCluster(views.ClusterChange{Name: "paris", New: down})
-	gauges.setCluster(views.ClusterChange{Name: "oslo", New: down})
-	gauges.setCluster(views.ClusterChange{Name: "paris", Old: down})
+	gauges.setCluster(memo.ClusterChange{Name: "paris", New: down})
+	gauges.setCluster(memo.ClusterChange{Name: "oslo", New: down})
+	gauges.setCluster(memo.ClusterChange{Name: "paris", Old: down})
 	g.Expect(series("paris")).To(BeZero())
 	g.Expect(series("oslo")).To(Equal(2 + len(healths)))
 }

@@ -10,11 +10,11 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 
-	"github.com/karmada-prism/prism/pkg/admission"
+	"github.com/karmada-prism/prism/pkg/server/webhook"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 	"github.com/karmada-prism/prism/pkg/reconcile"
-	"github.com/karmada-prism/prism/pkg/settings"
+	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -32,7 +32,7 @@ type options struct {
 
 	reconcile reconcile.Options
 	election  election
-	admission admission.Options
+	admission webhook.Options
 	history   int
 	limits    whatif.Limits
 	// previewMiB sets limits.WorkBytes.

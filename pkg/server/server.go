@@ -22,11 +22,11 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/generated/openapi"
-	"github.com/karmada-prism/prism/pkg/certs"
+	"github.com/karmada-prism/prism/pkg/server/certs"
 	"github.com/karmada-prism/prism/pkg/reconcile"
-	"github.com/karmada-prism/prism/pkg/registry"
+	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/version"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // run serves until ctx ends and the last request is answered.
@@ -36,7 +36,7 @@ func run(ctx context.Context, o *options) error {
 		return fmt.Errorf("reading --kubeconfig: %w", err)
 	}
 	karmada.QPS, karmada.Burst, karmada.UserAgent = o.qps, o.burst, "karmada-prism/"+version.Get()
-	scheme, err := registry.NewScheme()
+	scheme, err := rest.NewScheme()
 	if err != nil {
 		return err
 	}
@@ -50,16 +50,16 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	served := registry.New(b, o.history)
+	served := rest.New(b, o.history)
 	b.publishSettings = served.SetSettings
-	b.Subscribe(func(c views.Change) {
+	b.Subscribe(func(c memo.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {
 			served.SetMatch(c.Key, c.NewMatch)
 		} else {
 			served.SetResult(c.Key, c.New)
 		}
 	})
-	b.SubscribeClusters(func(c views.ClusterChange) { served.SetCluster(c.Name, c.New) })
+	b.SubscribeClusters(func(c memo.ClusterChange) { served.SetCluster(c.Name, c.New) })
 	addHandlers(config, b)
 	exportMetrics(b)
 	exportHealthMetrics(b.Views)

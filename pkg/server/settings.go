@@ -8,7 +8,7 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // The pause between two looks at the evidence is settingsPauseFactor times the cost of the last, within these bounds.
@@ -80,7 +80,7 @@ func (b *backend) followSettings(ctx context.Context) {
 }
 
 // watchEvidence catches what would be gone by the next look. It runs under the views' lock.
-func (b *backend) watchEvidence(c views.Change) {
+func (b *backend) watchEvidence(c memo.Change) {
 	if c.StatusOnly || c.New == nil || c.New.Binding == nil || !b.finder.Memory.See(c.New.Binding, b.Engine().Settings) {
 		return
 	}

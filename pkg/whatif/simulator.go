@@ -12,17 +12,17 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/drill"
+	"github.com/karmada-prism/prism/pkg/whatif/drill"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // Source is a control plane, or files, as a simulation needs it. Only Views must be set.
 type Source struct {
-	Views *views.Views
+	Views *memo.Views
 	// Interpreter returns one that waits for its answers until ctx ends.
 	Interpreter func(ctx context.Context) engine.Interpreter
 	// Scripts, Fetch and Live are those of preview.Options.

@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/karmada-prism/prism/pkg/admit"
-	"github.com/karmada-prism/prism/pkg/files"
-	"github.com/karmada-prism/prism/pkg/plugin/kinds"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
 )
 
 var _ = Describe("Reading files offline", Label("cli"), func() {
@@ -39,7 +39,7 @@ var _ = Describe("Reading files offline", Label("cli"), func() {
 		Expect(err).NotTo(HaveOccurred())
 		documents, err := files.Parse("h.yaml", []byte(text))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(admit.Convert(documents[0].Unstructured)).To(Succeed())
+		Expect(apiserver.Convert(documents[0].Unstructured)).To(Succeed())
 		want, err := json.Marshal(stored.Object["spec"])
 		Expect(err).NotTo(HaveOccurred())
 		Expect(json.Marshal(documents[0].Object["spec"])).To(MatchJSON(want))

@@ -10,7 +10,7 @@ import (
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	prismclientset "github.com/karmada-prism/prism/generated/clientset/versioned"
-	"github.com/karmada-prism/prism/pkg/direct"
+	"github.com/karmada-prism/prism/pkg/cli/connect/direct"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 )
 

@@ -17,10 +17,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/interpret"
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -33,7 +33,7 @@ var observer = sync.OnceValue(func() *engine.Engine {
 		panic(err)
 	}
 	rules := []*configv1alpha1.ResourceInterpreterCustomization{world.WidgetRules}
-	return &engine.Engine{Settings: settings, Interpreter: interpret.Offline(rules)}
+	return &engine.Engine{Settings: settings, Interpreter: interpreter.Offline(rules)}
 })
 
 // plane is an API server, Prism's views of it, and the controllers that both
@@ -43,7 +43,7 @@ type plane struct {
 	server    *stock.Server
 	scheduler *stock.Scheduler
 	// views is nil on a plane that only Karmada runs on.
-	views *views.Views
+	views *memo.Views
 }
 
 func engineIn(mode prism.Mode) *engine.Engine {
@@ -76,14 +76,14 @@ func newPlane(t *rapid.T, w world.World, mode prism.Mode) *plane {
 	}
 	server := stock.NewServer()
 	p := &plane{t: t, server: server, scheduler: stock.NewScheduler(server)}
-	p.watch(views.New(engineIn(mode), newStore()))
+	p.watch(memo.New(engineIn(mode), newStore()))
 	for _, step := range w.Initial {
 		p.play(step)
 	}
 	return p
 }
 
-func (p *plane) watch(v *views.Views) {
+func (p *plane) watch(v *memo.Views) {
 	p.views = v
 	p.server.Watch(func(old, current *stock.Stored) {
 		if current != nil {

@@ -9,7 +9,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -24,7 +24,7 @@ func TestMemoizedViewsEqualScratch(t *testing.T) {
 			var scratch *state.Store
 			p.views.Update(func(s *state.Store) { scratch = s.Clone() })
 			p.views.Flush()
-			assertSameViews(t, "scratch", views.New(p.views.Engine(), scratch), "memoized", p.views)
+			assertSameViews(t, "scratch", memo.New(p.views.Engine(), scratch), "memoized", p.views)
 		}
 		p.server.Watch(func(_, _ *stock.Stored) {
 			if rapid.IntRange(0, 3).Draw(t, "read") == 3 {
@@ -52,7 +52,7 @@ func TestViewsIgnoreInputOrder(t *testing.T) {
 			p.settle(round)
 			p.play(step)
 		}
-		sorted, shuffled := newStore(), views.New(p.views.Engine(), newStore())
+		sorted, shuffled := newStore(), memo.New(p.views.Engine(), newStore())
 		for _, stored := range p.server.List() {
 			sorted.Put(p.decode(stored))
 		}
@@ -62,7 +62,7 @@ func TestViewsIgnoreInputOrder(t *testing.T) {
 				shuffled.Flush()
 			}
 		}
-		assertSameViews(t, "sorted", views.New(p.views.Engine(), sorted), "shuffled", shuffled)
+		assertSameViews(t, "sorted", memo.New(p.views.Engine(), sorted), "shuffled", shuffled)
 	})
 }
 
@@ -86,7 +86,7 @@ func TestAssistSettlesBesideKarmada(t *testing.T) {
 }
 
 // restarted returns the views of a Prism that has just listed the objects.
-func (p *plane) restarted() *views.Views {
+func (p *plane) restarted() *memo.Views {
 	store := state.NewStore()
 	for _, stored := range p.server.List() {
 		store.Put(p.decode(stored))
@@ -94,10 +94,10 @@ func (p *plane) restarted() *views.Views {
 	for _, kind := range world.Kinds {
 		store.SetKind(kind)
 	}
-	return views.New(p.views.Engine(), store)
+	return memo.New(p.views.Engine(), store)
 }
 
-func assertSameViews(t *rapid.T, wantName string, want *views.Views, gotName string, got *views.Views) {
+func assertSameViews(t *rapid.T, wantName string, want *memo.Views, gotName string, got *memo.Views) {
 	if diff := diffJSON(stock.Encode(shown(want)), stock.Encode(shown(got))); diff != "" {
 		t.Logf("-%s +%s:\n%s", wantName, gotName, diff)
 		t.Fatal("the views differ")
@@ -105,7 +105,7 @@ func assertSameViews(t *rapid.T, wantName string, want *views.Views, gotName str
 }
 
 // shown is all that a client can read.
-func shown(v *views.Views) map[string]any {
+func shown(v *memo.Views) map[string]any {
 	all := map[string]any{}
 	for _, result := range v.Results() {
 		if result.View != nil {

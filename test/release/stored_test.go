@@ -16,7 +16,7 @@ import (
 	dynamicfake "k8s.io/client-go/dynamic/fake"
 	"k8s.io/client-go/kubernetes/fake"
 
-	"github.com/karmada-prism/prism/pkg/certs"
+	"github.com/karmada-prism/prism/pkg/server/certs"
 )
 
 // explain returns today's status of an object in a snapshot.

@@ -9,7 +9,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
-	"github.com/karmada-prism/prism/pkg/engine/compare"
+	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/state"
 )
@@ -62,7 +62,7 @@ func (x comparer) diff(actual, due state.Manifest) []string {
 	pair := [2]state.Manifest{actual, due}
 	paths, known := x.diffs[pair]
 	if !known {
-		for _, d := range compare.Diff(actual.JSON(), due.JSON()) {
+		for _, d := range jsondiff.Diff(actual.JSON(), due.JSON()) {
 			paths = append(paths, d.Path)
 		}
 		x.diffs[pair] = paths

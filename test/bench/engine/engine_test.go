@@ -11,9 +11,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/preview"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // BenchmarkViews measures a restart on a converged control plane, then single events.
@@ -22,7 +22,7 @@ func BenchmarkViews(b *testing.B) {
 		b.Run(l.String(), func(b *testing.B) {
 			empty := heapSize()
 			objects := l.converged(b)
-			var v *views.Views
+			var v *memo.Views
 			b.Run("restart", func(b *testing.B) {
 				for b.Loop() {
 					v = restart(b, objects)
@@ -79,7 +79,7 @@ func TestAnEventEvaluatesOnlyWhatItAffects(t *testing.T) {
 	}
 }
 
-func restart(tb testing.TB, objects []state.Object) *views.Views {
+func restart(tb testing.TB, objects []state.Object) *memo.Views {
 	store := newStore()
 	for _, object := range objects {
 		store.Put(object)
@@ -124,7 +124,7 @@ func policy(r *state.Reader, workload state.Key) state.Object {
 
 // player returns a function that decodes and delivers the event, or in turn its
 // reverse, and counts the evaluations that follow.
-func (e event) player(tb testing.TB, v *views.Views) func() int {
+func (e event) player(tb testing.TB, v *memo.Views) func() int {
 	var object state.Object
 	v.Read(func(r *state.Reader) { object = e.target(r, workloadKey(7)) })
 	original, err := state.Encode(object)

@@ -11,10 +11,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/interpret"
-	"github.com/karmada-prism/prism/pkg/simulate"
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/views"
+	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // load is a number of Deployments, each with its own policy and, unless the
@@ -76,8 +76,8 @@ func newStore() *state.Store {
 	return store
 }
 
-func newViews(store *state.Store) *views.Views {
-	return views.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpret.Offline(nil)}, store)
+func newViews(store *state.Store) *memo.Views {
+	return memo.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpreter.Offline(nil)}, store)
 }
 
 // converged returns the load's objects once every binding and Work exists.
@@ -101,7 +101,7 @@ func (l load) converged(tb testing.TB) []state.Object {
 			works += l.clusters
 		}
 	}
-	if _, err := simulate.Converge(tb.Context(), newViews(store)); err != nil {
+	if _, err := controllers.Converge(tb.Context(), newViews(store)); err != nil {
 		tb.Fatal(err)
 	}
 	objects := slices.Collect(store.All())

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/karmada-prism/prism/pkg/plugin"
+	"github.com/karmada-prism/prism/pkg/cli"
 	"github.com/karmada-prism/prism/pkg/state"
 )
 
@@ -62,7 +62,7 @@ func BenchmarkCheck(b *testing.B) {
 				for b.Loop() {
 					var out strings.Builder
 					streams := genericiooptions.IOStreams{In: strings.NewReader(input), Out: &out, ErrOut: &out}
-					if plugin.Run(b.Context(), []string{"check", "--offline", "-f", "-"}, streams) != 0 {
+					if cli.Run(b.Context(), []string{"check", "--offline", "-f", "-"}, streams) != 0 {
 						b.Fatal(out.String())
 					}
 				}

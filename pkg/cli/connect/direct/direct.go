@@ -1,0 +1,61 @@
+// Package direct answers Prism's API inside the client, from a control plane that has no Prism. It
+// runs the server's views and registry on a partial store, which it fills as questions come.
+package direct
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"k8s.io/client-go/rest"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect/inprocess"
+	"github.com/karmada-prism/prism/pkg/input/settings"
+)
+
+// Options say what a server's flags would, and where to tell the user what no answer has room for.
+type Options struct {
+	Settings settings.Finder
+	// Progress is told again and again how a slow answer is getting on, and at last an empty string.
+	Progress func(status string)
+}
+
+// Connect returns a copy of config whose requests for Prism's API group are answered in this process, until ctx
+// ends. They are answered from what config's user may list. All other requests go to the control plane.
+func Connect(ctx context.Context, config *rest.Config, o Options) (*rest.Config, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	b, err := newBackend(ctx, config, o)
+	if err != nil {
+		return nil, err
+	}
+	local, err := inprocess.Serve(ctx, b.served, b.prepareFor)
+	if err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.Wrap(func(remote http.RoundTripper) http.RoundTripper {
+		return router{root: strings.TrimSuffix(server.Path, "/"), local: local, remote: remote}
+	})
+	return config, nil
+}
+
+// router takes the place of the aggregator.
+type router struct {
+	// root is the path under which a proxy serves the control plane, if one does.
+	root          string
+	local, remote http.RoundTripper
+}
+
+func (r router) RoundTrip(request *http.Request) (*http.Response, error) {
+	path := strings.TrimPrefix(request.URL.Path, r.root)
+	if !strings.HasPrefix(path+"/", "/apis/"+prism.GroupName+"/") {
+		return r.remote.RoundTrip(request)
+	}
+	request = request.Clone(request.Context())
+	request.URL.Scheme, request.URL.Path, request.URL.RawPath = "http", path, ""
+	return r.local.RoundTrip(request)
+}

@@ -1,0 +1,138 @@
+package direct
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/memo"
+)
+
+// heldViews keeps changed views from the registry until all that they depend on
+// has been read, so that no watch sees one that is only half made.
+type heldViews struct {
+	mu       sync.Mutex
+	results  map[state.Key]*engine.Result
+	matches  map[state.Key]memo.Change
+	clusters map[string]*prism.EffectiveCluster
+	// policies has the labels of every policy's view.
+	policies map[state.Key]labels.Set
+	// served has the objects whose views are in the registry.
+	served sets.Set[state.Key]
+}
+
+func holdViews(v *memo.Views) *heldViews {
+	h := &heldViews{
+		results: map[state.Key]*engine.Result{}, matches: map[state.Key]memo.Change{},
+		clusters: map[string]*prism.EffectiveCluster{}, policies: map[state.Key]labels.Set{}, served: sets.New[state.Key](),
+	}
+	v.Subscribe(func(c memo.Change) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		switch {
+		case c.NewMatch != nil:
+			h.matches[c.Key], h.policies[c.Key] = c, c.NewMatch.Labels
+		case c.OldMatch != nil:
+			h.matches[c.Key] = c
+			delete(h.policies, c.Key)
+		default:
+			h.results[c.Key] = c.New
+		}
+	})
+	v.SubscribeClusters(func(c memo.ClusterChange) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.clusters[c.Name] = c.New
+	})
+	return h
+}
+
+// namespacesOfPolicies returns those of the policies in question. The empty one stands for the cluster-wide ones.
+func (h *heldViews) namespacesOfPolicies(q question) sets.Set[string] {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.namespacesOf(q, func(state.Key) bool { return true })
+}
+
+func (h *heldViews) namespacesOf(q question, include func(policy state.Key) bool) sets.Set[string] {
+	namespaces := sets.New[string]()
+	for key := range h.policies {
+		if h.asksForPolicy(q, key) && include(key) {
+			namespaces.Insert(key.Namespace)
+		}
+	}
+	return namespaces
+}
+
+func (h *heldViews) asksForPolicy(q question, key state.Key) bool {
+	return q.family == policies && q.covers(key) && q.labels.Matches(h.policies[key])
+}
+
+func (h *heldViews) asksForObject(q question, result *engine.Result) bool {
+	if q.family != objects || !q.covers(result.Key) {
+		return q.family == clusters
+	}
+	// The registry may have a view from a time when its labels matched.
+	return result.View == nil || q.labels.Matches(labels.Set(result.View.Labels)) || h.served.Has(result.Key)
+}
+
+// release hands the complete views to the registry, and returns what those in question still need.
+func (h *heldViews) release(q question, to *rest.Registry) []state.Range {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	unread := sets.New[state.Range]()
+	need := func(gaps []state.Gap) {
+		for _, gap := range gaps {
+			if isUnread(gap) {
+				unread.Insert(gap.Range)
+			}
+		}
+	}
+	// Only a Work shows that an object still has the changes of an override that let go of it.
+	var overridden sets.Set[string]
+	if q.family == policies {
+		overridden = h.namespacesOf(q, isOverridePolicy)
+	}
+	for key, result := range h.results {
+		switch {
+		case result == nil || !slices.ContainsFunc(result.Gaps, isUnread):
+			to.SetResult(key, result)
+			delete(h.results, key)
+			h.served.Insert(key)
+			if result == nil {
+				h.served.Delete(key)
+			}
+		case h.asksForObject(q, result) || result.Binding != nil && overridden.HasAny(key.Namespace, ""):
+			need(result.Gaps)
+		}
+	}
+	for key, change := range h.matches {
+		switch {
+		case !slices.ContainsFunc(change.MatchGaps, isUnread):
+			to.SetMatch(key, change.NewMatch)
+			delete(h.matches, key)
+		case h.asksForPolicy(q, key):
+			need(change.MatchGaps)
+		}
+	}
+	if q.family == clusters && len(unread) == 0 {
+		for name, view := range h.clusters {
+			to.SetCluster(name, view)
+		}
+		clear(h.clusters)
+	}
+	return unread.UnsortedList()
+}
+
+func isUnread(gap state.Gap) bool { return gap.Cause == "" }
+
+func isOverridePolicy(key state.Key) bool {
+	return karmada.IsOverride(key.Kind)
+}

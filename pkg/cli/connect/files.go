@@ -1,0 +1,73 @@
+package connect
+
+import (
+	"errors"
+	"slices"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Files is what is known of the files behind some answers. It is empty for those of a control plane.
+type Files struct {
+	// Documents are the objects as the files gave them. After Input.FindingsOnly, they have only their positions.
+	Documents map[state.Key]*files.Document
+	// Change holds the objects of Input.Change, each once and in its namespace.
+	Change []*files.Document
+	// Omitted and ChangeOmitted are what was passed over in each of those.
+	Omitted, ChangeOmitted []files.Omission
+	// Mistakes are those that Input.KeepGoing let pass.
+	Mistakes error
+	// Empty is set if they hold neither a policy nor an object that Karmada could propagate.
+	Empty        bool
+	FromSnapshot bool
+	// Interpreter has the customizations among Documents.
+	Interpreter engine.Interpreter
+}
+
+// Position returns that of a field of an object, such as spec.rules[0] or /spec/rules/0, or with none, of the object.
+func (f *Files) Position(key state.Key, field string) (at files.Position, inFile bool) {
+	if d := f.Documents[key]; d != nil {
+		return d.PositionOf(field), true
+	}
+	return at, false
+}
+
+// Source returns the file and line of an object, if it came from one.
+func (f *Files) Source(key state.Key) string {
+	if d := f.Documents[key]; d != nil {
+		return d.Position()
+	}
+	return ""
+}
+
+// Uncheckable returns why they cannot pass a check, whatever its findings.
+func (f *Files) Uncheckable() error {
+	if f.Mistakes == nil && f.Empty {
+		return errors.New("there is nothing to check: the files have no policy and no object to propagate")
+	}
+	return f.Mistakes
+}
+
+// UnreadGap returns the gap that something which was passed over leaves.
+func UnreadGap(o files.Omission) prism.Gap {
+	return prism.Gap{
+		Reason: prism.GapFileUnread, Message: o.At.File + " was passed over, as another tool has yet to turn it into objects.",
+		Remedy: "Render it and pipe it into -f -, or leave it out with --exclude.",
+	}
+}
+
+// noteUnread tells a store of the objects that were passed over.
+func noteUnread(store *state.Store, omitted []files.Omission) {
+	var unread []state.Unread
+	for _, o := range omitted {
+		steers := o.Warning != "" || slices.ContainsFunc(karmada.InputKinds, func(kind karmada.InputKind) bool { return kind.Kind == o.Kind })
+		if o.Kind != "" || steers {
+			unread = append(unread, state.Unread{Key: state.Key{Kind: o.Kind, Name: o.Name}, Steers: steers, Gap: UnreadGap(o)})
+		}
+	}
+	store.AddUnread(unread...)
+}

@@ -1,0 +1,181 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// InFlight is how many requests a command makes at once.
+const InFlight = 8
+
+// Objects reads the objects themselves, not Prism's views of them, with the caller's rights.
+type Objects struct {
+	Catalog  *kinds.Catalog
+	Metadata metadata.Interface
+	Content  dynamic.Interface
+	// Member returns a client for a member cluster.
+	Member func(cluster string) (dynamic.Interface, error)
+}
+
+// NewObjects reads from a Karmada API server, and from members through its clusters/proxy.
+func NewObjects(config *rest.Config, catalog *kinds.Catalog) (*Objects, error) {
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	o := &Objects{Catalog: catalog, Member: func(cluster string) (dynamic.Interface, error) {
+		return throughProxy(config, client, cluster)
+	}}
+	if o.Metadata, err = metadata.NewForConfigAndClient(config, client); err != nil {
+		return nil, err
+	}
+	o.Content, err = dynamic.NewForConfigAndClient(config, client)
+	return o, err
+}
+
+func throughProxy(config *rest.Config, client *http.Client, cluster string) (dynamic.Interface, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	proxied := rest.CopyConfig(config)
+	proxied.Host = server.JoinPath("apis", clusterv1alpha1.GroupVersion.String(), "clusters", cluster, "proxy").String()
+	return dynamic.NewForConfigAndClient(proxied, client)
+}
+
+// Resource returns the resource of a kind, at its preferred version.
+func (o *Objects) Resource(groupKind schema.GroupKind) (schema.GroupVersionResource, error) {
+	kind, served := o.Catalog.Get(groupKind)
+	if !served {
+		return schema.GroupVersionResource{}, fmt.Errorf("the control plane does not serve %s", groupKind)
+	}
+	return kind.Preferred().WithResource(kind.Resource), nil
+}
+
+// Meta returns the metadata of an object on the control plane.
+func (o *Objects) Meta(ctx context.Context, key state.Key) (*metav1.PartialObjectMetadata, error) {
+	resource, err := o.Resource(key.GroupKind())
+	if err != nil {
+		return nil, err
+	}
+	return o.Metadata.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+}
+
+// Get returns an object on the control plane.
+func (o *Objects) Get(ctx context.Context, key state.Key) (*unstructured.Unstructured, error) {
+	resource, err := o.Resource(key.GroupKind())
+	if err != nil {
+		return nil, err
+	}
+	return o.Content.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+}
+
+// Listing is the metadata of some objects on the control plane.
+type Listing struct {
+	Found map[state.Key]*metav1.PartialObjectMetadata
+	// Unlisted holds, for each kind that is missing from Found, the cause.
+	Unlisted map[schema.GroupKind]error
+}
+
+// List returns the objects of these kinds that pass the filter, whose Name is that of an object.
+// The filter's namespace does not narrow cluster-scoped kinds.
+func (o *Objects) List(ctx context.Context, of []kinds.Kind, filter Filter) Listing {
+	lists, errs := make([]*metav1.PartialObjectMetadataList, len(of)), make([]error, len(of))
+	Each(of, func(i int, kind kinds.Kind) {
+		namespace := ""
+		if kind.Namespaced {
+			namespace = filter.Namespace
+		}
+		client := o.Metadata.Resource(kind.Preferred().WithResource(kind.Resource)).Namespace(namespace)
+		lists[i], errs[i] = client.List(ctx, filter.listOptions())
+	})
+	listing := Listing{map[state.Key]*metav1.PartialObjectMetadata{}, map[schema.GroupKind]error{}}
+	for i, kind := range of {
+		if errs[i] != nil {
+			listing.Unlisted[kind.GroupKind()] = errs[i]
+			continue
+		}
+		for j := range lists[i].Items {
+			item := &lists[i].Items[j]
+			key := state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: item.Namespace, Name: item.Name}
+			listing.Found[key] = item
+		}
+	}
+	return listing
+}
+
+// Select returns the templates and policies that pass the filter. It asks the control plane, because views lack the
+// labels by which deployment tools know their objects. It fails if a kind that Karmada propagates cannot be listed.
+func (o *Objects) Select(ctx context.Context, answers Backend, filter Filter) (Listing, error) {
+	selectable := slices.DeleteFunc(o.Catalog.All(), func(kind kinds.Kind) bool {
+		stays := karmada.NeverPropagated(kind.Preferred().WithKind(kind.Kind)) && !IsPolicy(kind.GroupKind())
+		return stays || filter.Namespace != "" && !kind.Namespaced
+	})
+	listing := o.List(ctx, selectable, filter)
+	if len(listing.Unlisted)+len(o.Catalog.Undiscovered) == 0 {
+		return listing, nil
+	}
+	views, err := answers.Bindings(ctx, Filter{Namespace: filter.Namespace})
+	if err != nil {
+		return listing, err
+	}
+	for i := range views {
+		resource := views[i].Spec.Resource
+		kind := schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind).GroupKind()
+		cause := listing.Unlisted[kind]
+		if slices.Contains(o.Catalog.Undiscovered, kind.Group) {
+			cause = errors.New("its discovery failed")
+		}
+		if cause != nil && (views[i].Status.Policy != nil || len(views[i].Status.Clusters) > 0) {
+			return listing, fmt.Errorf("cannot tell whether the selector covers a %s: %w", kind, cause)
+		}
+	}
+	for kind, cause := range listing.Unlisted {
+		if IsPolicy(kind) && !apierrors.IsForbidden(cause) {
+			return listing, cause
+		}
+	}
+	return listing, nil
+}
+
+// PolicyKinds are the kinds that have a PolicyMatch.
+var PolicyKinds = []string{
+	karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy,
+	karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy,
+}
+
+// IsPolicy reports whether a kind is one of PolicyKinds.
+func IsPolicy(kind schema.GroupKind) bool {
+	return kind.Group == policyv1alpha1.GroupName && slices.Contains(PolicyKinds, kind.Kind)
+}
+
+// Each calls do for all items, InFlight at a time.
+func Each[T any](items []T, do func(index int, item T)) {
+	var group errgroup.Group
+	group.SetLimit(InFlight)
+	for i, item := range items {
+		group.Go(func() error {
+			do(i, item)
+			return nil
+		})
+	}
+	_ = group.Wait() // None of them fails.
+}

@@ -1,0 +1,113 @@
+package connect
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/input/settings"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Settings are the server's flags that change outcomes.
+type Settings struct {
+	// Flags sets the unexported fields.
+	Flags *pflag.FlagSet
+	// Next is the version to hold the objects against, or zero.
+	Next karmada.Version
+
+	reconcile reconcile.Options
+	karmada   karmada.Flags
+}
+
+// NewSettings returns the server's defaults.
+func NewSettings() *Settings {
+	s := &Settings{Flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	all := pflag.NewFlagSet("reconcile", pflag.ContinueOnError)
+	s.reconcile.AddFlags(all)
+	for _, name := range []string{"reconcile", "reconcile-jobs", "reconcile-namespaces", settings.AllowFlag} {
+		s.Flags.AddFlag(all.Lookup(name))
+	}
+	s.karmada.AddFlags(s.Flags)
+	return s
+}
+
+// Adopt takes recorded values for the flags that the user did not give.
+func (s *Settings) Adopt(recorded map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(recorded)) {
+		flag := s.Flags.Lookup(name)
+		if flag == nil {
+			return fmt.Errorf("unknown setting %s; use a newer kubectl-prism", name)
+		}
+		if name == karmada.GatesFlag {
+			// The user's gates go on top of the recorded ones.
+			flag.Changed = true
+			s.karmada.Gates = append([]string{recorded[name]}, s.karmada.Gates...)
+		} else if !flag.Changed {
+			if err := s.Flags.Set(name, recorded[name]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Finder checks the flags, and returns a finder that starts from them.
+func (s *Settings) Finder() (settings.Finder, error) {
+	parsed, err := s.karmada.Settings()
+	if err := errors.Join(err, s.reconcile.Validate()); err != nil {
+		return settings.Finder{}, err
+	}
+	_, err = parsed.Gates.Activate()
+	return settings.Finder{Given: karmada.GivenValues(s.Flags), Mode: s.reconcile.Mode, Next: s.Next}, err
+}
+
+// LookAhead makes the version that the user gave the one that Karmada is to be upgraded to. The
+// version that runs now is then found as if none had been given.
+func (s *Settings) LookAhead() (err error) {
+	flag := s.Flags.Lookup(karmada.VersionFlag)
+	s.Next, err = karmada.ParseVersion(s.karmada.Version)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--%s: %w", flag.Name, err)
+	case !s.Next.Known():
+		return fmt.Errorf("--%s: this Prism knows Karmada %s to %s, so it cannot tell what %s does",
+			flag.Name, karmada.Oldest, karmada.Linked, s.Next)
+	}
+	s.karmada.Version, flag.Changed = "", false
+	return nil
+}
+
+// forFiles returns the settings and the mode for files. recorded are those of a snapshot, or nil.
+func (s *Settings) forFiles(recorded map[string]string) (settings.Found, error) {
+	if err := s.Adopt(recorded); err != nil {
+		return settings.Found{}, fmt.Errorf("the snapshot's settings: %w", err)
+	}
+	finder, err := s.Finder()
+	if err != nil {
+		return settings.Found{}, err
+	}
+	found, err := finder.Find(state.NewStore().Reader())
+	if err == nil {
+		_, err = found.Settings.Gates.Activate()
+	}
+	return found, err
+}
+
+// Doubts returns what the user should know of the values that were given.
+func (s *Settings) Doubts() (doubts []string) {
+	parsed, _ := s.karmada.Settings() // Finder reports a bad value.
+	for _, gate := range parsed.UnknownGates() {
+		doubts = append(doubts, fmt.Sprintf("Prism does not know the feature gate %s, so it changes no answer", gate))
+	}
+	if !parsed.Version.Known() {
+		doubts = append(doubts, fmt.Sprintf("Prism knows Karmada %s to %s, and answers for the nearest of those, not for %s",
+			karmada.Oldest, karmada.Linked, parsed.Version))
+	}
+	return doubts
+}

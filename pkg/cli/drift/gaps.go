@@ -1,0 +1,78 @@
+package drift
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+)
+
+// cause is why copies could not be compared.
+type cause struct {
+	reason          prism.GapReason
+	message, remedy string
+	lasting         bool
+}
+
+var (
+	manifestHidden = cause{
+		prism.GapNotVisible, "You may not get the manifests of these.", "Ask for get on them and on effectivebindings/manifests.", true,
+	}
+	noManifest = cause{prism.GapNotRead, "Prism has no manifest for these.", "See kubectl prism explain.", false}
+	masked     = cause{
+		prism.GapNotVisible, "Values in the manifests of these are masked for you.",
+		"Ask for get on their overrides, or for a Secret on its Works.", true,
+	}
+	scriptFailed = cause{
+		prism.GapInterpreterFailed, "The interpreter failed to say which fields of these Karmada retains.", "Correct its retention script.", true,
+	}
+	retainedByWebhook = cause{
+		prism.GapNotSimulated, "An interpreter webhook decides which fields of these Karmada retains, and the plugin does not call it.",
+		"Compare the differences with what that webhook retains.", true,
+	}
+	mayBeLeftOver = cause{
+		prism.GapNoEvidence, "These have fields in a member that may be left from an earlier manifest.",
+		"Let Karmada send the manifest, or compare the field by hand.", true,
+	}
+)
+
+func memberForbids(cluster string) cause {
+	return cause{prism.GapNotVisible, "You may not read these in " + cluster + ".", "Ask for get on clusters/proxy, and on them in the member.", true}
+}
+
+func unreachable(cluster string) cause {
+	return cause{prism.GapNoEvidence, cluster + " does not answer through clusters/proxy.", "Check that cluster, and Karmada's way to it.", false}
+}
+
+// result returns an Unknown one, whose message has the details.
+func (c cause) result(format string, args ...any) Result {
+	gap := prism.Gap{Reason: c.reason, Message: c.message, Remedy: c.remedy}
+	return Result{Outcome: Unknown, Message: fmt.Sprintf(format, args...), Gap: gap, Lasting: c.lasting}
+}
+
+// Gaps returns those of the Unknown results.
+func Gaps(results []Result) (gaps []prism.Gap) {
+	for i := range results {
+		if results[i].Outcome == Unknown {
+			gaps = append(gaps, results[i].Gap)
+		}
+	}
+	return gaps
+}
+
+// Select is Objects.Select, with a gap in place of the error for a right that the caller lacks.
+func Select(
+	ctx context.Context, answers connect.Backend, objects *connect.Objects, filter connect.Filter,
+) (connect.Listing, []prism.Gap, error) {
+	listing, err := objects.Select(ctx, answers, filter)
+	if !apierrors.IsForbidden(err) {
+		return listing, nil, err
+	}
+	return listing, []prism.Gap{{
+		Reason: prism.GapNotVisible, Message: fmt.Sprintf("The selector may cover more than you may list (%v).", err),
+		Remedy: "Ask for that right, or name the objects.",
+	}}, nil
+}

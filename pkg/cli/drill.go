@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/whatif/drill"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+)
+
+func newDrill(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "drill (CLUSTER... | -l SELECTOR | --each[=LABEL])",
+		Short: "Show what would happen if clusters were lost",
+		Long: `Show what would move, stay stranded, run nowhere or not fit if clusters were lost:
+as Karmada is set up, and with eviction switched on. Nothing is changed.
+Exits 1 if something would run nowhere, not fit or lose its data, or Prism could not
+tell, and 2 on an error.`,
+		Example: `  kubectl prism drill member1
+  kubectl prism drill -l region=eu
+  kubectl prism drill --each=region --offline -f manifests/`,
+	}
+	from, output := addSource(s, command, "With --offline, the objects"), addFormat(command)
+	gate := addGate(command)
+	var spec prism.DrillSpec
+	flags := command.Flags()
+	flags.StringVarP(&spec.Selector, "selector", "l", "", "Lose the clusters with these labels. region and provider count as labels.")
+	flags.StringVar(&spec.Each, "each", "", "Lose each cluster in turn, or with a label's key, each group that shares its value.")
+	flags.Lookup("each").NoOptDefVal = drill.EachCluster
+	withEviction := flags.Bool("with-eviction", false, "Let the outcome with eviction switched on decide the exit code.")
+	brief := flags.Bool("brief", false, "Leave out the objects.")
+	command.ValidArgsFunction = from.completeClusters
+	command.RunE = func(command *cobra.Command, args []string) error {
+		spec.Clusters = args
+		if !from.offline && command.Flags().Changed("namespace") {
+			s.note("a drill covers every namespace, as all share the clusters' capacity")
+		}
+		answers, _, err := from.open(command.Context())
+		if err == nil {
+			err = from.files.Uncheckable()
+		}
+		if err != nil {
+			return err
+		}
+		status, err := answers.Drill(command.Context(), spec)
+		if err != nil {
+			return err
+		}
+		verdict.OnDrill(&status, *withEviction)
+		for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
+			s.errOut.Warn(warning)
+		}
+		if !output.printData(s.out, status) {
+			s.out.Drill(&status, !*brief)
+		}
+		return gate.exit(status.Verdict)
+	}
+	return command
+}

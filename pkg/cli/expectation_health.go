@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/suite"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// expectHealth runs InterpretHealth on the object as a member would have it.
+func (r *testRun) expectHealth(ctx context.Context, e suite.Expectation, view *prism.EffectiveBinding) error {
+	kind := schema.FromAPIVersionAndKind(view.Spec.Resource.APIVersion, view.Spec.Resource.Kind)
+	if len(e.Health) > 0 && !r.files.Interpreter.HookEnabled(kind, configv1alpha1.InterpreterOperationInterpretHealth) {
+		return errors.New("health: its kind has no healthInterpretation script, so Karmada calls it healthy whatever its status")
+	}
+	for i, h := range e.Health {
+		manifests, err := r.answers.Manifests(ctx, view, h.Cluster)
+		if err != nil {
+			return err
+		}
+		if len(manifests) == 0 {
+			return fmt.Errorf("it does not go to %s", cmp.Or(h.Cluster, "any cluster"))
+		}
+		for _, m := range manifests {
+			if m.Manifest == nil {
+				return fmt.Errorf("%s gets no manifest: %s", m.Cluster, m.Error)
+			}
+			object, err := inMember(m.Manifest.Raw, h.Status)
+			if err != nil {
+				return fmt.Errorf("health[%d]: %w", i, err)
+			}
+			healthy, err := r.files.Interpreter.Healthy(ctx, object)
+			if err != nil {
+				r.failf("%s: health[%d] in %s: %v", e.Object, i, m.Cluster, err)
+				continue
+			}
+			r.compare(e, fmt.Sprintf("health[%d] in %s gives healthy:", i, m.Cluster), healthy, *h.Healthy)
+		}
+	}
+	return nil
+}
+
+// inMember returns a manifest as a member has it after creating it, with a status.
+func inMember(manifest []byte, status map[string]any) (*state.Template, error) {
+	object := &unstructured.Unstructured{}
+	if err := object.UnmarshalJSON(manifest); err != nil {
+		return nil, err
+	}
+	object.SetGeneration(1)
+	if status != nil {
+		object.Object["status"] = status
+	}
+	data, err := object.MarshalJSON()
+	key := state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+	return &state.Template{Meta: state.Meta{Key: key, APIVersion: object.GetAPIVersion()}, JSON: data}, err
+}

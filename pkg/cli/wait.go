@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/cli/waiting"
+)
+
+const (
+	// waitInterval is the least pause between two checks.
+	waitInterval = 500 * time.Millisecond
+	// waitGrace is how long the last check may run past the timeout.
+	waitGrace = 15 * time.Second
+)
+
+var goals = []string{string(waiting.Healthy), string(waiting.Applied), string(waiting.Rendered)}
+
+type waitCommand struct {
+	*source
+	gate    *gate
+	labels  *string
+	goal    string
+	timeout time.Duration
+	options waiting.Options
+}
+
+func newWait(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "wait (TYPE/NAME... | -f PATH | -l SELECTOR)",
+		Short: "Wait until objects run in every cluster, as they now stand",
+		Long: `Wait until objects are rendered, applied or healthy in every cluster that gets
+them. What members said of an earlier version does not count. A policy stands for
+the objects that it acts on. A Job must complete, and an object's dependencies
+must be there too.
+
+Exits 0 once all are there, 1 on a timeout, on a failed Job or if Prism could not
+tell, and 2 on an error.`,
+		Example: `  kubectl apply -f app/ && kubectl prism wait -f app/
+  kubectl prism wait deploy/nginx --for=applied --timeout=30s
+  kubectl prism wait -A -l app.kubernetes.io/instance=shop`,
+	}
+	w := &waitCommand{source: addLiveSource(s, command), gate: addGate(command), labels: addSelector(command)}
+	flags := command.Flags()
+	flags.StringVar(&w.goal, "for", goals[0], "What to wait for: "+strings.Join(goals, ", ")+".")
+	flags.DurationVar(&w.timeout, "timeout", 5*time.Minute, "How long to wait. With 0, check once.")
+	flags.BoolVar(&w.options.AllowUnmatched, "allow-unmatched", false, "Pass over the objects that no policy selects.")
+	flags.BoolVar(&w.options.ReadMembers, "read-members", true,
+		"Where no record shows what a member has, read its object through clusters/proxy.")
+	completeFlag(command, "for", cobra.FixedCompletions(goals, cobra.ShellCompDirectiveNoFileComp))
+	command.ValidArgsFunction = w.completeTargets
+	command.RunE = func(command *cobra.Command, args []string) error { return w.run(command.Context(), args) }
+	return command
+}
+
+func (w *waitCommand) validate(args []string) error {
+	named := len(args)+len(w.paths)+len(w.kustomizations) > 0
+	switch {
+	case !slices.Contains(goals, w.goal):
+		return fmt.Errorf("--for: %q is not one of %s", w.goal, strings.Join(goals, ", "))
+	case w.timeout < 0:
+		return errors.New("--timeout cannot be negative")
+	case !named && *w.labels == "":
+		return errors.New("say what to wait for: TYPE/NAME, -f, -k or -l")
+	case named && *w.labels != "":
+		return errors.New("give either --selector, or names and files")
+	case named && w.allNamespaces:
+		return errors.New("--all-namespaces goes with --selector; for names and files, use -n")
+	}
+	if _, err := labels.Parse(*w.labels); err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	return nil
+}
+
+func (w *waitCommand) run(ctx context.Context, args []string) error {
+	if err := w.validate(args); err != nil {
+		return err
+	}
+	read := w.read(w.paths, w.kustomizations)
+	if read.mistakes != nil {
+		return read.mistakes
+	}
+	documents := read.documents
+	answers, objects, namespace, err := w.connectToObjects()
+	if err != nil {
+		return err
+	}
+	targets, err := parseTargets(answers, namespace, args)
+	if err != nil {
+		return err
+	}
+	documents, err = w.place(objects.Catalog, documents, namespace)
+	if err != nil {
+		return err
+	}
+	w.options.Goal = waiting.Goal(w.goal)
+	for _, t := range targets {
+		w.options.Keys = append(w.options.Keys, t.Key)
+	}
+	for _, d := range documents {
+		w.options.Keys = append(w.options.Keys, kinds.KeyOf(d))
+	}
+	if *w.labels != "" {
+		w.options.Selector = &connect.Filter{Namespace: namespace, Labels: *w.labels}
+	}
+	return w.poll(ctx, waiting.New(answers, objects, w.options))
+}
+
+// isLasting reports whether an error is one that no waiting mends.
+func isLasting(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsBadRequest(err)
+}
+
+func (w *waitCommand) poll(ctx context.Context, waiter *waiting.Waiter) error {
+	began := time.Now()
+	deadline := began.Add(w.timeout)
+	checking, cancel := context.WithDeadline(ctx, deadline.Add(waitGrace))
+	defer cancel()
+	progress := display.NewProgress(w.out, w.options.Goal)
+	var report waiting.Report
+	for {
+		asked := time.Now()
+		latest, err := waiter.Check(checking)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case isLasting(err):
+			return err
+		case err != nil:
+			// A server may be restarting. The items stay, as the last that is known.
+			report.Obstacle = "The last check failed: " + err.Error()
+		default:
+			report = latest
+		}
+		answer := report.Verdict()
+		over := report.Final() && (answer != prism.VerdictUnknown || w.gate.passes(answer))
+		if over || !time.Now().Before(deadline) {
+			progress.Finish(report, time.Since(began), !over)
+			if err != nil {
+				return err
+			}
+			return w.gate.exit(answer)
+		}
+		progress.Update(report, time.Since(began))
+		// A large selection is checked less often, to spare the servers.
+		select {
+		case <-time.After(min(max(waitInterval, time.Since(asked)), time.Until(deadline))):
+		case <-ctx.Done():
+		}
+	}
+}

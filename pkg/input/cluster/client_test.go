@@ -1,0 +1,57 @@
+package cluster
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+func TestOnlyAListCanBeEmpty(t *testing.T) {
+	g := NewWithT(t)
+	c := collection{kind: state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}}
+	for page, items := range map[string]int{
+		`{"metadata":{},"items":[]}`:                          0,
+		`{"metadata":{},"items":null}`:                        0,
+		`{"items":[{"metadata":{"name":"a"}}],"metadata":{}}`: 1,
+	} {
+		list, err := c.decodeList(strings.NewReader(page))
+		g.Expect(err).NotTo(HaveOccurred(), page)
+		g.Expect(meta.LenList(list)).To(Equal(items), page)
+	}
+	for _, page := range []string{
+		``, `ok`, `[]`, `{"kind":"Status","metadata":{}}`, `{"items":[]}`, `{"metadata":{},"items":{}}`,
+		`{"metadata":{"resourceVersion":5},"items":[]}`, `{"metadata":{},"items":[{"metadata":{"name":"a"}}`,
+	} {
+		_, err := c.decodeList(strings.NewReader(page))
+		g.Expect(err).To(MatchError(ContainSubstring("list")), page)
+	}
+}
+
+func TestAFailingKindKeepsNoOtherBodyFromBeingFetched(t *testing.T) {
+	g := NewWithT(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/secrets") {
+			http.Error(w, "its conversion webhook is down", http.StatusInternalServerError)
+			return
+		}
+		_, _ = fmt.Fprint(w, `{"metadata":{},"items":[{"metadata":{"namespace":"ns","name":"a"}}]}`)
+	}))
+	defer server.Close()
+	source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
+	g.Expect(err).NotTo(HaveOccurred())
+	secret, report := state.KeyOf("v1", "Secret", "ns", "a"), state.KeyOf("example.io/v1", "Report", "ns", "a")
+	source.fetchable.Store(secret.GroupKind(), state.Kind{GroupKind: secret.GroupKind(), Version: "v1", Resource: "secrets"})
+	source.fetchable.Store(report.GroupKind(), state.Kind{GroupKind: report.GroupKind(), Version: "v1", Resource: "reports"})
+	fetched, err := source.Fetch(t.Context(), []state.Key{report, secret})
+	g.Expect(err).To(MatchError(ContainSubstring("conversion webhook")))
+	g.Expect(fetched).To(ConsistOf(HaveField("Key", secret)))
+}

@@ -1,0 +1,161 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+const (
+	// throttledLimit is how long a first list may be told to come back later.
+	throttledLimit = 30 * time.Second
+	// forbiddenPause is how long a refusal stands before the rights are tried again.
+	forbiddenPause = time.Minute
+	// listLifetime is how long a list counts as current without a watch. For a
+	// user who may list and not watch, a feed lists again well within that.
+	listLifetime = 10 * time.Second
+)
+
+// follower is the feed of one range. Its fields are under the lock of its Partial.
+type follower struct {
+	feed *feed
+	stop context.CancelFunc
+	keys sets.Set[state.Key]
+
+	// done is closed, and finished set, once the first list has ended.
+	done     chan struct{}
+	finished bool
+	// err is why there has been no list yet.
+	err      error
+	listedAt time.Time
+}
+
+// holding is an object in the store. Ranges overlap, and their feeds do not keep step.
+type holding struct {
+	followers int
+	version   uint64
+}
+
+func (f *follower) finish() {
+	if !f.finished {
+		f.finished = true
+		close(f.done)
+	}
+}
+
+func (f *follower) outdated() bool {
+	return !f.listedAt.IsZero() && f.feed.failing() && time.Since(f.listedAt) > listLifetime
+}
+
+func causeOf(err error) string {
+	if apierrors.IsForbidden(err) {
+		return state.Forbidden
+	}
+	return err.Error()
+}
+
+// start follows a range. The caller holds the lock.
+func (p *Partial) start(r state.Range) *follower {
+	ctx, stop := context.WithCancel(p.ctx)
+	f := &follower{stop: stop, keys: sets.New[state.Key](), done: make(chan struct{})}
+	whole := p.wholeFeed(r.GroupKind())
+	f.feed = p.source.newFeed(whole.kind, func(c change) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
+		whole.deliver(p.hold(f, c))
+		if c.listed {
+			p.source.update(func(store *state.Store) { store.SetRange(r, "") })
+			f.err, f.listedAt = nil, time.Now()
+			f.finish()
+		}
+	})
+	f.feed.namespace, f.feed.labelSelector, f.feed.fieldSelector = r.Namespace, r.Label, whole.fieldSelector
+	if r.Name != "" {
+		field := "metadata.name"
+		if r.GroupKind() == state.SyncKind {
+			field = "involvedObject.name"
+		}
+		byName := fields.OneTermEqualSelector(field, r.Name).String()
+		f.feed.fieldSelector = strings.TrimSuffix(byName+","+whole.fieldSelector, ",")
+	}
+	f.feed.onListed = func() { p.listed.Add(1) }
+	f.feed.onFailure = func(err error, lasting time.Duration) {
+		if f.feed.listed.Load() || retryAfter(err) > 0 && lasting < throttledLimit {
+			return
+		}
+		p.fail(ctx, r, err)
+		if apierrors.IsForbidden(err) {
+			sleep(ctx, forbiddenPause)
+		}
+	}
+	p.followers[r] = f
+	go f.feed.run(ctx)
+	return f
+}
+
+// wholeFeed returns the feed with which a Source would follow all of a kind.
+func (p *Partial) wholeFeed(kind schema.GroupKind) *feed {
+	if i := slices.IndexFunc(p.source.inputs, func(f *feed) bool { return f.kind.GroupKind == kind }); i >= 0 {
+		return p.source.inputs[i]
+	}
+	switch kind {
+	case state.EventKind:
+		return p.source.warningFeed()
+	case state.SyncKind:
+		return p.source.syncs
+	}
+	return p.source.newFeed(p.kinds[kind], func(c change) { p.source.update(c.apply) })
+}
+
+func (p *Partial) fail(ctx context.Context, r state.Range, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	p.source.update(func(store *state.Store) { store.SetRange(r, causeOf(err)) })
+	p.followers[r].err = err
+	p.followers[r].finish()
+}
+
+// hold returns what is news in one follower's change: a later version, or the loss of an object's last follower.
+func (p *Partial) hold(f *follower, c change) (news change) {
+	news.undecoded = c.undecoded
+	for _, key := range c.gone {
+		if !f.keys.Has(key) {
+			continue
+		}
+		f.keys.Delete(key)
+		held := p.held[key]
+		held.followers--
+		p.held[key] = held
+		if held.followers == 0 {
+			delete(p.held, key)
+			news.gone, news.final = append(news.gone, key), c.final
+		}
+	}
+	for _, object := range c.put {
+		key, version := object.Metadata().Key, state.Version(object.Metadata().ResourceVersion)
+		held := p.held[key]
+		if !f.keys.Has(key) {
+			f.keys.Insert(key)
+			held.followers++
+		}
+		if version == 0 || version > held.version {
+			held.version, news.put = version, append(news.put, object)
+		}
+		p.held[key] = held
+	}
+	return news
+}

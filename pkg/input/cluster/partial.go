@@ -1,0 +1,239 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-prism/prism/pkg/input/interpreter"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// maxNarrowRanges is how many ranges of one kind are followed before wider ones take less effort.
+const maxNarrowRanges = 32
+
+// ErrNotKarmada is the error of an API server that has no propagation policies.
+var ErrNotKarmada = errors.New("it is not a Karmada API server")
+
+// Partial feeds a partial store. It follows only the ranges that it has been asked to read.
+type Partial struct {
+	// source lends its clients and its ways to deliver, and never runs.
+	source *Source
+	// ctx ends all following.
+	ctx    context.Context
+	listed atomic.Int64
+
+	discovering  sync.Mutex
+	discoveredAt time.Time
+
+	mu        sync.Mutex
+	kinds     map[schema.GroupKind]state.Kind
+	followers map[state.Range]*follower
+	held      map[state.Key]holding
+}
+
+// NewPartial discovers an API server's kinds, and reads no object yet. update is as for New.
+func NewPartial(ctx context.Context, config *rest.Config, update func(func(*state.Store))) (*Partial, error) {
+	source, err := New(config, update)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, source.interpreter.Stop)
+	p := &Partial{
+		source: source, ctx: ctx, discoveredAt: time.Now(),
+		kinds: map[schema.GroupKind]state.Kind{}, followers: map[state.Range]*follower{}, held: map[state.Key]holding{},
+	}
+	if err := p.discover(); err != nil {
+		return nil, fmt.Errorf("discovering the kinds of %s: %w", config.Host, err)
+	}
+	if _, served := p.kinds[state.InputRange(karmada.KindPropagationPolicy, "").GroupKind()]; !served {
+		return nil, ErrNotKarmada
+	}
+	return p, nil
+}
+
+// Interpreter returns the interpreter that follows state.InterpreterRanges, once those are read.
+func (p *Partial) Interpreter() *interpreter.Live { return p.source.interpreter }
+
+// Kinds returns the kinds that Karmada could propagate. It looks again if the last look is old.
+func (p *Partial) Kinds() (kinds []state.Kind) {
+	p.discovering.Lock()
+	defer p.discovering.Unlock()
+	if time.Since(p.discoveredAt) > discoveryInterval {
+		_ = p.discover() // The known kinds stand, and Fresh tells of an outage.
+		p.discoveredAt = time.Now()
+	}
+	for _, kind := range p.kinds {
+		if kind.Synced {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func (p *Partial) discover() error {
+	found, err := karmada.Discover(p.source.discovery)
+	if err != nil {
+		return err
+	}
+	served := map[schema.GroupKind]state.Kind{}
+	for name, kind := range found.Kinds {
+		served[name] = state.Kind{
+			GroupKind: name, Version: kind.Versions[0], Resource: kind.Resource, Namespaced: kind.Namespaced,
+			Synced: karmada.Watched(name.WithVersion(kind.Versions[0])),
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, old := range p.kinds {
+		if served[name] != old && !slices.Contains(found.FailedGroups, name.Group) {
+			p.drop(name)
+		}
+	}
+	for name, kind := range served {
+		if _, known := p.kinds[name]; !known {
+			p.kinds[name] = kind
+			p.source.update(func(store *state.Store) { store.SetKind(kind) })
+		}
+	}
+	p.source.update(func(store *state.Store) { store.SetUndiscovered(found.FailedGroups) })
+	return nil
+}
+
+// drop forgets a kind that is gone, or has moved to another version.
+func (p *Partial) drop(kind schema.GroupKind) {
+	delete(p.kinds, kind)
+	for r, f := range p.followers {
+		if r.GroupKind() == kind {
+			f.stop()
+			f.finish()
+			delete(p.followers, r)
+			p.source.update(func(store *state.Store) { store.ForgetRange(r) })
+		}
+	}
+	for key := range p.held {
+		if key.GroupKind() == kind {
+			delete(p.held, key)
+		}
+	}
+	p.source.update(func(store *state.Store) { store.RemoveKind(kind) })
+}
+
+// Read returns once update has been given each range, or the cause for which it cannot be read. It
+// fails if one of Karmada's own kinds cannot be read for another cause than the user's rights.
+func (p *Partial) Read(ctx context.Context, ranges []state.Range) error {
+	for {
+		awaited, err := p.follow(ranges)
+		if err != nil || len(awaited) == 0 {
+			return err
+		}
+		for _, f := range awaited {
+			select {
+			case <-f.done:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+}
+
+// follow starts on the ranges that no follower covers, and returns the followers that are still at their first list.
+func (p *Partial) follow(ranges []state.Range) (awaited []*follower, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wanted := map[schema.GroupKind]sets.Set[state.Range]{}
+	for _, r := range ranges {
+		kind := r.GroupKind()
+		_, served := p.kinds[kind]
+		_, isInput := karmada.InputKindOf(kind)
+		switch f := p.followerOf(r); {
+		case f == nil && (served || isInput || kind == state.SyncKind):
+			if wanted[kind] == nil {
+				wanted[kind] = sets.New[state.Range]()
+			}
+			wanted[kind].Insert(r)
+		case f == nil:
+		case !f.finished:
+			awaited = append(awaited, f)
+		case f.err != nil && isInput && causeOf(f.err) != state.Forbidden:
+			return nil, fmt.Errorf("cannot list %s: %w", f.feed.kind.Resource, f.err)
+		}
+	}
+	for kind, narrow := range wanted {
+		for r := range p.widen(kind, narrow) {
+			awaited = append(awaited, p.start(r))
+		}
+	}
+	return awaited, nil
+}
+
+// followerOf returns one that covers a range, or else one whose failure stands for that range too.
+func (p *Partial) followerOf(r state.Range) (failed *follower) {
+	for _, wider := range r.Wider() {
+		switch f := p.followers[wider]; {
+		case f == nil:
+		case f.err == nil:
+			return f
+		case wider.Namespace == r.Namespace:
+			failed = f
+		}
+	}
+	return failed
+}
+
+// widen trades many objects for their namespaces, and many namespaces for all.
+func (p *Partial) widen(kind schema.GroupKind, wanted sets.Set[state.Range]) sets.Set[state.Range] {
+	objects, namespaces := 0, 0
+	for r := range p.followers {
+		switch {
+		case r == state.RangeOf(kind, r.Namespace):
+			namespaces++
+		case r.GroupKind() == kind:
+			objects++
+		}
+	}
+	if objects+namespaces+len(wanted) <= maxNarrowRanges {
+		return wanted
+	}
+	wider, all := sets.New[state.Range](), state.RangeOf(kind, "")
+	for r := range wanted {
+		wider.Insert(state.RangeOf(kind, r.Namespace))
+	}
+	if namespaces+len(wider) > maxNarrowRanges && p.followers[all] == nil {
+		return sets.New(all)
+	}
+	return wider
+}
+
+// Progress returns how many lists are under way, and how many objects have been listed.
+func (p *Partial) Progress() (lists int, objects int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, f := range p.followers {
+		if !f.finished {
+			lists++
+		}
+	}
+	return lists, p.listed.Load()
+}
+
+// Fresh reports whether all that has been read is following the API server now.
+func (p *Partial) Fresh() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, f := range p.followers {
+		if f.outdated() {
+			return false
+		}
+	}
+	return true
+}

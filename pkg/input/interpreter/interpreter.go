@@ -1,0 +1,93 @@
+package interpreter
+
+import (
+	"context"
+	"slices"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// interpreter implements engine.Interpreter. Its uses differ only in how they
+// wait for users' scripts and webhooks.
+type interpreter struct {
+	rules func() *rules
+	// custom may return an answer that it shares with other callers.
+	custom func(*rules, *state.Template, question) answer
+}
+
+func (i interpreter) answer(t *state.Template, q question) answer {
+	r := i.rules()
+	if !r.custom(kindOf(t), q.first()) {
+		// A bundled script that ran out of time is worth retrying, like a user's.
+		a := r.ask(context.Background(), t, q)
+		if a.limit == nil {
+			return a
+		}
+	}
+	a := i.custom(r, t, q)
+	if a.revised != nil {
+		a.revised = runtime.DeepCopyJSON(a.revised)
+	}
+	return a
+}
+
+// Revision implements engine.Interpreter.
+func (i interpreter) Revision(kind schema.GroupVersionKind) uint64 { return i.rules().revision(kind) }
+
+// Native implements engine.Interpreter.
+func (i interpreter) Native(kind schema.GroupVersionKind) bool {
+	r := i.rules()
+	return !slices.ContainsFunc([]operation{opReplicas, opComponents, opDependencies}, func(op operation) bool {
+		return r.custom(kind, op) || bundled().HookEnabled(kind, op)
+	})
+}
+
+// HookEnabled implements engine.Interpreter.
+func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+	return i.rules().enabled(kind, op)
+}
+
+// Customized implements engine.Interpreter.
+func (i interpreter) Customized(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+	return i.rules().custom(kind, op)
+}
+
+// Replicas implements engine.Interpreter.
+func (i interpreter) Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+	a := i.answer(t, question{op: opReplicas})
+	return a.replicas, a.requirements.DeepCopy(), a.err
+}
+
+// Components implements engine.Interpreter.
+func (i interpreter) Components(t *state.Template) ([]workv1alpha2.Component, error) {
+	a := i.answer(t, question{op: opComponents})
+	return append([]workv1alpha2.Component(nil), a.components...), a.err
+}
+
+// Dependencies implements engine.Interpreter.
+func (i interpreter) Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error) {
+	a := i.answer(t, question{op: opDependencies})
+	return append([]configv1alpha1.DependentObjectReference(nil), a.dependencies...), a.err
+}
+
+// ReviseReplica implements engine.Interpreter.
+func (i interpreter) ReviseReplica(t *state.Template, replicas int64) (map[string]any, error) {
+	a := i.answer(t, question{op: opRevise, replicas: replicas})
+	return a.revised, a.err
+}
+
+// Recount implements engine.Interpreter.
+func (i interpreter) Recount(t *state.Template, replicas int64) error {
+	return i.answer(t, question{op: opRecount, replicas: replicas}).err
+}
+
+// Healthy implements engine.Interpreter. Answers are remembered without regard to the status, so this one is not.
+func (i interpreter) Healthy(ctx context.Context, t *state.Template) (bool, error) {
+	a := i.rules().ask(ctx, t, question{op: opHealth})
+	return a.healthy, a.err
+}

@@ -1,0 +1,42 @@
+package interpreter
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// recount revises a template, and asks for the replicas of the result. Its error is a *stage.Fault if they are others.
+func (r *rules) recount(ctx context.Context, t *state.Template, replicas int64) answer {
+	a := r.ask(ctx, t, question{op: opRevise, replicas: replicas})
+	if a.err != nil {
+		return a
+	}
+	data, err := json.Marshal(a.revised)
+	if err != nil {
+		return answer{err: errors.New("the revised object does not encode")}
+	}
+	a = r.ask(ctx, &state.Template{Meta: t.Meta, JSON: data}, question{op: opReplicas})
+	switch {
+	case errors.As(a.err, new(*stage.Fault)):
+		// A script that fails on the template too is not the revision's fault.
+		if original := r.ask(ctx, t, question{op: opReplicas}); original.err != nil {
+			return original
+		}
+		err = fmt.Errorf("the replicas of its result cannot be read, as %w", a.err)
+	case a.err != nil:
+		return a
+	case int64(a.replicas) == replicas:
+		return answer{}
+	case redact.IsSecret(t.Key):
+		err = errors.New("its result has another count")
+	default:
+		err = fmt.Errorf("asked for %d, it returned an object that has %d", replicas, a.replicas)
+	}
+	return answer{err: &stage.Fault{Script: firstScript(r.withScriptFor(kindOf(t), opRevise), opRevise), Misrevised: true, Err: err}}
+}

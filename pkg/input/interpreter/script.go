@@ -1,0 +1,149 @@
+package interpreter
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/utils/ptr"
+
+	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/input/interpreter/worker"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Answers are remembered, so each may have only this many bytes, and this many
+// more for each byte of its object.
+const (
+	answerBase    = 256 << 10
+	answerPerByte = 4
+)
+
+var errAnswerSize = errors.New("its answer is too large")
+
+// workers run users' scripts. One kind takes one of them at a time, and so does one preview.
+var workers = worker.NewPool(4)
+
+func init() { worker.ServeIfWorker(serveScript) }
+
+// scriptRequest is all that a worker needs for one call.
+type scriptRequest struct {
+	Customizations []*configv1alpha1.ResourceInterpreterCustomization
+	Digest         uint64
+	// Gates matter to Karmada's Lua library.
+	Gates     karmada.Gates
+	Object    json.RawMessage
+	Operation operation
+	Replicas  int64
+}
+
+// scriptResponse is an answer on its way from a worker.
+type scriptResponse struct {
+	Replicas     int32
+	Requirements *workv1alpha2.ReplicaRequirements
+	Components   []workv1alpha2.Component
+	Dependencies []configv1alpha1.DependentObjectReference
+	Revised      map[string]any
+	Healthy      bool
+	Error        *string
+	TooLarge     bool
+}
+
+// askCustomization runs the users' script for the template's kind. An error that is the script's own is a *stage.Fault.
+func (r *rules) askCustomization(ctx context.Context, t *state.Template, q question) answer {
+	a := askWorker(ctx, r.customizations[kindOf(t)], r.scriptDigests[kindOf(t)], t, q)
+	var fault *stage.Fault
+	if !errors.As(a.err, &fault) {
+		return a
+	}
+	suspects := r.withScriptFor(kindOf(t), q.op)
+	// Karmada runs every script for dependencies, and does not say which one failed.
+	for ; q.op == opDependencies && len(suspects) > 1; suspects = suspects[1:] {
+		if askWorker(ctx, suspects[:1], digest(suspects[0].Name, suspects[0].Spec), t, q).err != nil {
+			break
+		}
+	}
+	fault.Script = firstScript(suspects, q.op)
+	return a
+}
+
+func askWorker(ctx context.Context, scripts []*customization, digest uint64, t *state.Template, q question) answer {
+	request, err := json.Marshal(scriptRequest{
+		Customizations: scripts, Digest: digest, Gates: karmada.ActiveGates(), Object: t.JSON, Operation: q.op, Replicas: q.replicas,
+	})
+	if err != nil {
+		return answer{err: err}
+	}
+	data, err := workers.Call(ctx, request)
+	var response scriptResponse
+	if err == nil {
+		err = kjson.Unmarshal(data, &response)
+	}
+	switch {
+	case err != nil:
+		return answer{err: err}
+	case response.TooLarge:
+		return answer{err: errAnswerSize}
+	case response.Error != nil:
+		if err = errors.New(*response.Error); limitIn(err) == nil {
+			err = &stage.Fault{Err: err}
+		}
+		return answer{err: err}
+	}
+	return answer{
+		replicas: response.Replicas, requirements: response.Requirements, components: response.Components,
+		dependencies: response.Dependencies, revised: response.Revised, healthy: response.Healthy,
+	}
+}
+
+// serveScript runs in the worker.
+func serveScript(data []byte) []byte {
+	var request scriptRequest
+	a := answer{err: json.Unmarshal(data, &request)}
+	if a.err == nil {
+		a = request.run()
+	}
+	var encoded []byte
+	if a.err == nil {
+		encoded, a.err = json.Marshal(scriptResponse{
+			Replicas: a.replicas, Requirements: a.requirements, Components: a.components,
+			Dependencies: a.dependencies, Revised: a.revised, Healthy: a.healthy,
+		})
+	}
+	// Neither of these can fail to encode.
+	if a.err != nil {
+		encoded, _ = json.Marshal(scriptResponse{Error: ptr.To(firstLine(a.err))})
+	} else if len(encoded) > answerBase+answerPerByte*len(request.Object) {
+		encoded, _ = json.Marshal(scriptResponse{TooLarge: true})
+	}
+	return encoded
+}
+
+// loaded holds a worker's Lua states, one for each kind's scripts, so that no script
+// can change another kind's globals. A worker that comes to hold too much is replaced.
+var loaded = map[uint64]*declarative.ConfigurableInterpreter{}
+
+func (r scriptRequest) run() (a answer) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			a = answer{err: fmt.Errorf("panic: %v", cause)}
+		}
+	}()
+	_, gatesErr := r.Gates.Activate()
+	object := &unstructured.Unstructured{}
+	if err := errors.Join(gatesErr, kjson.Unmarshal(r.Object, &object.Object)); err != nil {
+		return answer{err: err}
+	}
+	if loaded[r.Digest] == nil {
+		loaded[r.Digest] = declarative.NewConfigurableInterpreter(nil)
+		loaded[r.Digest].LoadConfig(r.Customizations)
+	}
+	return askScript(loaded[r.Digest], object, question{op: r.Operation, replicas: r.Replicas})
+}

@@ -1,0 +1,160 @@
+package rest
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+)
+
+// kind describes one view resource, whose views are kept as T.
+type kind[T any] struct {
+	*family[T]
+	name, plural, shortName string
+	namespaced              bool
+	// example shows the form of its names, unless they are plain.
+	example string
+	// object and list wrap views in this kind's API types. They copy the top
+	// level only, which is all that the server writes to.
+	object func(T) runtime.Object
+	list   func(size int) (list runtime.Object, add func(T) metav1.Object)
+}
+
+// family is what the namespaced and the cluster-scoped twin share.
+type family[T any] struct {
+	empty T
+	meta  func(T) *metav1.ObjectMeta
+	// fields say whether a view has a value, by field selector.
+	fields map[string]func(view T, value string) bool
+	// aliases are the names by which someone might ask for a view.
+	aliases func(T) []string
+	// summary is true if a view sums up other objects, of any namespace when it
+	// is cluster-scoped.
+	summary bool
+	columns []metav1.TableColumnDefinition
+	cells   func(runtime.Object) []any
+}
+
+// binding is an EffectiveBinding and how its object bears on policies.
+type binding struct {
+	view      *prism.EffectiveBinding
+	relations report.Relations
+}
+
+var bindingFamily = &family[binding]{
+	empty: binding{view: &prism.EffectiveBinding{}},
+	meta:  func(b binding) *metav1.ObjectMeta { return &b.view.ObjectMeta },
+	fields: map[string]func(binding, string) bool{
+		"status.state":  func(b binding, value string) bool { return string(b.view.Status.State) == value },
+		"status.health": func(b binding, value string) bool { return string(b.view.Status.Health) == value },
+		"cluster": func(b binding, value string) bool {
+			return slices.ContainsFunc(b.view.Status.Clusters, func(c prism.TargetCluster) bool { return c.Name == value })
+		},
+		"matchedPolicy": func(b binding, value string) bool {
+			kind, name, _ := strings.Cut(value, ":")
+			for r := range b.relations.All() {
+				if r.Selected && r.Policy.Name == name && strings.EqualFold(r.Policy.Kind, kind) {
+					return true
+				}
+			}
+			return false
+		},
+	},
+	aliases: func(b binding) []string {
+		r := b.view.Spec.Resource
+		return []string{r.Name, r.Name + "-" + r.Kind}
+	},
+	columns: bindingColumns,
+	cells: func(object runtime.Object) []any {
+		if twin, ok := object.(*prism.ClusterEffectiveBinding); ok {
+			return bindingCells((*prism.EffectiveBinding)(twin))
+		}
+		return bindingCells(object.(*prism.EffectiveBinding))
+	},
+}
+
+var matchFamily = &family[*prism.PolicyMatch]{
+	empty:   &prism.PolicyMatch{},
+	meta:    func(m *prism.PolicyMatch) *metav1.ObjectMeta { return &m.ObjectMeta },
+	aliases: func(m *prism.PolicyMatch) []string { return []string{m.Spec.Policy.Name} },
+	summary: true,
+	columns: matchColumns,
+	cells: func(object runtime.Object) []any {
+		if twin, ok := object.(*prism.ClusterPolicyMatch); ok {
+			return matchCells((*prism.PolicyMatch)(twin))
+		}
+		return matchCells(object.(*prism.PolicyMatch))
+	},
+}
+
+var effectiveBindings = kind[binding]{
+	family: bindingFamily, name: "EffectiveBinding", plural: "effectivebindings", shortName: "eb",
+	namespaced: true, example: "deployment.apps:nginx",
+	object: func(b binding) runtime.Object { return copyOf(*b.view) },
+	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
+		list := &prism.EffectiveBindingList{Items: make([]prism.EffectiveBinding, 0, size)}
+		return list, func(b binding) metav1.Object { return push(&list.Items, *b.view) }
+	},
+}
+
+var clusterEffectiveBindings = kind[binding]{
+	family: bindingFamily, name: "ClusterEffectiveBinding", plural: "clustereffectivebindings", shortName: "ceb",
+	example: "clusterrole.rbac.authorization.k8s.io:reader",
+	object:  func(b binding) runtime.Object { return copyOf(prism.ClusterEffectiveBinding(*b.view)) },
+	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
+		list := &prism.ClusterEffectiveBindingList{Items: make([]prism.ClusterEffectiveBinding, 0, size)}
+		return list, func(b binding) metav1.Object { return push(&list.Items, prism.ClusterEffectiveBinding(*b.view)) }
+	},
+}
+
+var policyMatches = kind[*prism.PolicyMatch]{
+	family: matchFamily, name: "PolicyMatch", plural: "policymatches", shortName: "pm",
+	namespaced: true, example: "propagationpolicy:web",
+	object: func(m *prism.PolicyMatch) runtime.Object { return copyOf(*m) },
+	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
+		list := &prism.PolicyMatchList{Items: make([]prism.PolicyMatch, 0, size)}
+		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, *m) }
+	},
+}
+
+var clusterPolicyMatches = kind[*prism.PolicyMatch]{
+	family: matchFamily, name: "ClusterPolicyMatch", plural: "clusterpolicymatches", shortName: "cpm",
+	example: "clusterpropagationpolicy:web",
+	object:  func(m *prism.PolicyMatch) runtime.Object { return copyOf(prism.ClusterPolicyMatch(*m)) },
+	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
+		list := &prism.ClusterPolicyMatchList{Items: make([]prism.ClusterPolicyMatch, 0, size)}
+		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, prism.ClusterPolicyMatch(*m)) }
+	},
+}
+
+var effectiveClusters = kind[*prism.EffectiveCluster]{
+	family: &family[*prism.EffectiveCluster]{
+		empty: &prism.EffectiveCluster{},
+		meta:  func(c *prism.EffectiveCluster) *metav1.ObjectMeta { return &c.ObjectMeta },
+		fields: map[string]func(*prism.EffectiveCluster, string) bool{
+			"status.ready":  func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Ready) == value },
+			"status.health": func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Health) == value },
+		},
+		aliases: func(c *prism.EffectiveCluster) []string { return []string{c.Name} },
+		summary: true,
+		columns: clusterColumns,
+		cells:   func(object runtime.Object) []any { return clusterCells(object.(*prism.EffectiveCluster)) },
+	},
+	name: "EffectiveCluster", plural: "effectiveclusters", shortName: "ec",
+	object: func(c *prism.EffectiveCluster) runtime.Object { return copyOf(*c) },
+	list: func(size int) (runtime.Object, func(*prism.EffectiveCluster) metav1.Object) {
+		list := &prism.EffectiveClusterList{Items: make([]prism.EffectiveCluster, 0, size)}
+		return list, func(c *prism.EffectiveCluster) metav1.Object { return push(&list.Items, *c) }
+	},
+}
+
+func copyOf[V any](value V) *V { return &value }
+
+func push[V any](items *[]V, value V) *V {
+	*items = append(*items, value)
+	return &(*items)[len(*items)-1]
+}

@@ -1,0 +1,147 @@
+// Package rest is the REST storage of the karmada-prism.io API.
+package rest
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/warning"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/server/watchcache"
+)
+
+// Backend computes the answers.
+type Backend interface {
+	// Ready is false until the first sync.
+	Ready() bool
+	// Gaps returns those that bear on every view in a scope.
+	Gaps(scope engine.Scope) []prism.Gap
+	// Flush, Sync and SyncName deliver the changes that are due in all views, in
+	// one namespace's, or in one EffectiveBinding.
+	Flush()
+	Sync(namespace string)
+	SyncName(namespace, name string)
+	// Manifests and Preview answer for the caller in ctx. Manifests returns nil
+	// if there is no such view.
+	Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error)
+	Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error)
+	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
+}
+
+// Registry holds the served views.
+type Registry struct {
+	bindings, clusterBindings *resource[binding]
+	matches, clusterMatches   *resource[*prism.PolicyMatch]
+	clusters                  *resource[*prism.EffectiveCluster]
+	settings                  *resource[*prism.EffectiveSetting]
+	simulations               map[string]rest.Storage
+}
+
+// New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster. Each resource remembers
+// so many changes for watches and paging.
+func New(backend Backend, history int) *Registry {
+	return &Registry{
+		bindings:        newResource(backend, history, effectiveBindings),
+		clusterBindings: newResource(backend, history, clusterEffectiveBindings),
+		matches:         newResource(backend, history, policyMatches),
+		clusterMatches:  newResource(backend, history, clusterPolicyMatches),
+		clusters:        newResource(backend, history, effectiveClusters),
+		settings:        newResource(backend, history, effectiveSettings),
+		simulations:     newSimulations(backend),
+	}
+}
+
+// Storage returns the REST storage by path.
+func (r *Registry) Storage() map[string]rest.Storage {
+	storage := map[string]rest.Storage{
+		r.bindings.plural:                       r.bindings,
+		r.bindings.plural + "/manifests":        &manifests{r.bindings},
+		r.clusterBindings.plural:                r.clusterBindings,
+		r.clusterBindings.plural + "/manifests": &manifests{r.clusterBindings},
+		r.matches.plural:                        r.matches,
+		r.clusterMatches.plural:                 r.clusterMatches,
+		r.clusters.plural:                       r.clusters,
+		r.settings.plural:                       r.settings,
+	}
+	maps.Copy(storage, r.simulations)
+	return storage
+}
+
+// SetResult serves an object's new result. Nil, or one with no view, removes it.
+func (r *Registry) SetResult(key state.Key, result *engine.Result) {
+	store, name := byScope(key, r.bindings, r.clusterBindings)
+	if result == nil || result.View == nil {
+		store.Delete(name)
+		return
+	}
+	old := store.Get(name)
+	if old == nil || old.Value.view != result.View || !slices.Equal(selecting(old.Value.relations), selecting(result.Relations)) {
+		store.Put(name, binding{result.View, result.Relations})
+	}
+}
+
+// selecting leaves out the rivals, as a view lists those itself.
+func selecting(relations report.Relations) (policies []state.Key) {
+	for _, r := range relations.Own {
+		if r.Selected {
+			policies = append(policies, r.Policy)
+		}
+	}
+	return policies
+}
+
+// SetMatch serves a policy's new PolicyMatch. Nil removes it.
+func (r *Registry) SetMatch(key state.Key, match *prism.PolicyMatch) {
+	store, name := byScope(key, r.matches, r.clusterMatches)
+	if match == nil {
+		store.Delete(name)
+		return
+	}
+	store.Put(name, match)
+}
+
+// SetCluster serves a cluster's new EffectiveCluster. Nil removes it.
+func (r *Registry) SetCluster(name string, view *prism.EffectiveCluster) {
+	if view == nil {
+		r.clusters.store.Delete(watchcache.Key{Name: name})
+		return
+	}
+	r.clusters.store.Put(watchcache.Key{Name: name}, view)
+}
+
+func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*watchcache.Store[T], watchcache.Key) {
+	name := watchcache.Key{Namespace: key.Namespace, Name: key.ViewName()}
+	if key.Namespace == "" {
+		return clusterScoped.store, name
+	}
+	return namespaced.store, name
+}
+
+// admit refuses a request before the first sync, when an answer would pass for
+// an empty control plane. It returns the gaps in the answer, and warns of them too, as a table shows none.
+func admit(ctx context.Context, backend Backend, scope engine.Scope) ([]prism.Gap, error) {
+	if !backend.Ready() {
+		return nil, NotReady()
+	}
+	gaps := backend.Gaps(scope)
+	for _, gap := range gaps {
+		warning.AddWarning(ctx, "", oneLine(strings.TrimSuffix(gap.Message, ".")))
+	}
+	return gaps, nil
+}
+
+// NotReady returns the error of a server that is still starting.
+func NotReady() error {
+	err := apierrors.NewServiceUnavailable("Prism is still reading the control plane: try again shortly")
+	err.ErrStatus.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+	return err
+}

@@ -1,0 +1,228 @@
+// Package apiserver does to an object what `kubectl apply` and the control plane
+// would: it merges, defaults and refuses, with no server. The UIDs and permanent
+// IDs that it hands out depend only on the object's name.
+package apiserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/google/uuid"
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// Object returns data as the control plane would store it when applied over old,
+// which is nil for a new object. A new object keeps the status and the UID that
+// it comes with, so that one exported from a server stays itself. Errors are API
+// errors.
+func Object(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+	return admit(version, data, old, merge)
+}
+
+// Replacement is Object for data that takes the place of old, whole, as with `kubectl replace`.
+func Replacement(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+	return admit(version, data, old, keepServerFields)
+}
+
+// Stored returns the error with which a version would refuse a policy that another has stored.
+func Stored(version karmada.Version, p *state.Policy) error {
+	data, err := state.Encode(p)
+	if err == nil {
+		_, err = Replacement(version, data, p)
+	}
+	return err
+}
+
+// combine makes one object of the one that a user sends and the one that is stored.
+type combine func(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
+
+func admit(version karmada.Version, data []byte, old state.Object, combine combine) (admitted []byte, err error) {
+	object, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	key := KeyOf(object)
+	if err := Changeable(key); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			admitted, err = nil, apierrors.NewBadRequest(fmt.Sprintf("%s cannot be admitted: %v", key, cause))
+		}
+		err = redact.Refusal(key, err)
+	}()
+	var live *unstructured.Unstructured
+	if old != nil {
+		if live, err = unstructure(old); err != nil {
+			return nil, apierrors.NewInternalError(err)
+		}
+		if object, err = combine(object, live); err != nil {
+			return nil, apierrors.NewBadRequest(fmt.Sprintf("%s cannot be applied: %v", key, err))
+		}
+	}
+	switch {
+	case isPolicy(key):
+		err = admitPolicy(version, object, live)
+	case isCluster(key):
+		err = admitCluster(object)
+	default:
+		err = admitTemplate(object)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stamp(object, live)
+	return json.Marshal(object.Object)
+}
+
+// Relabelled returns a copy of t, which is old with other labels and annotations,
+// with the generation that the API server would give it.
+func Relabelled(t, old *state.Template) *state.Template {
+	relabelled := *t
+	if !countsAnnotations(t.Key) || t.Annotations == old.Annotations {
+		return &relabelled
+	}
+	relabelled.Generation = old.Generation + 1
+	return t.WithMetadata(relabelled.Meta)
+}
+
+// Deletion returns the error with which the control plane would refuse to delete old.
+func Deletion(old state.Object) error {
+	live, err := unstructure(old)
+	if err != nil {
+		return apierrors.NewInternalError(err)
+	}
+	return checkDeletionProtection(live)
+}
+
+// Changeable refuses what is not a user's input: objects that Karmada derives,
+// and those that would have a script run or a webhook called.
+func Changeable(key state.Key) error {
+	switch key.Group {
+	case configv1alpha1.GroupName:
+		return apierrors.NewBadRequest(fmt.Sprintf("%s cannot be previewed: Prism runs no script and calls no webhook that a request supplies", key))
+	case workv1alpha2.GroupName:
+		return apierrors.NewBadRequest(fmt.Sprintf("%s cannot be previewed: bindings and Works are derived, so change the template or the policy", key))
+	}
+	return nil
+}
+
+// Parse reads one JSON object that has an apiVersion, a kind and a name.
+func Parse(data []byte) (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(data, &object.Object); err != nil {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("not a JSON object: %v", err))
+	}
+	if object.GetAPIVersion() == "" || object.GroupVersionKind().Kind == "" || object.GetName() == "" {
+		return nil, apierrors.NewBadRequest("an object needs a valid apiVersion, kind and metadata.name")
+	}
+	if _, _, err := objectmeta.GetObjectMeta(object.Object, false); err != nil {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s: metadata: %v", KeyOf(object), err))
+	}
+	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
+	return object, nil
+}
+
+// KeyOf returns the object's key.
+func KeyOf(object *unstructured.Unstructured) state.Key {
+	return state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+}
+
+// UID returns the UID that a new object gets.
+func UID(key state.Key) types.UID { return types.UID(derive("uid", key)) }
+
+// PermanentID returns the ID that Karmada's webhooks give to a new object.
+func PermanentID(key state.Key) string { return derive("id", key) }
+
+func derive(purpose string, key state.Key) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(purpose+" "+key.Group+" "+key.String())).String()
+}
+
+// Namespaced reports the scope of a policy or Cluster. For a template, known is false.
+func Namespaced(key state.Key) (namespaced, known bool) {
+	if isPolicy(key) {
+		kind, _ := karmada.InputKindOf(key.GroupKind())
+		return kind.Namespaced, true
+	}
+	return false, isCluster(key)
+}
+
+func isPolicy(key state.Key) bool {
+	_, known := policyKinds[key.Kind]
+	return known && key.Group == policyv1alpha1.GroupName
+}
+
+func isCluster(key state.Key) bool {
+	return key.Group == clusterv1alpha1.GroupName && key.Kind == karmada.KindCluster
+}
+
+func unstructure(object state.Object) (*unstructured.Unstructured, error) {
+	data, err := state.Encode(object)
+	if err != nil {
+		return nil, err
+	}
+	result := &unstructured.Unstructured{}
+	return result, utiljson.Unmarshal(data, &result.Object)
+}
+
+func validateMetadata(object *unstructured.Unstructured, name metavalidation.ValidateNameFunc, namespaced bool) field.ErrorList {
+	return metavalidation.ValidateObjectMetaAccessor(object, namespaced, name, field.NewPath("metadata"))
+}
+
+func invalid(object *unstructured.Unstructured, errs field.ErrorList) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(object.GroupVersionKind().GroupKind(), object.GetName(), errs)
+}
+
+// undecodable words a decoding error as the API server does.
+func undecodable(object *unstructured.Unstructured, cause error) error {
+	kind := object.GroupVersionKind()
+	return apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %s: %v", kind.Kind, kind.Version, kind.Kind, cause))
+}
+
+// stamp sets the metadata that the server owns, but for the resource version.
+func stamp(object, live *unstructured.Unstructured) {
+	if live == nil {
+		if object.GetUID() == "" {
+			object.SetUID(UID(KeyOf(object)))
+			if _, hasSpec := object.Object["spec"]; hasSpec && KeyOf(object).Group != "" {
+				object.SetGeneration(1)
+			}
+		}
+		return
+	}
+	if live.GetGeneration() > 0 && !reflect.DeepEqual(generated(object), generated(live)) {
+		object.SetGeneration(live.GetGeneration() + 1)
+	}
+}
+
+// generated returns the parts whose change raises an object's generation.
+func generated(object *unstructured.Unstructured) map[string]any {
+	parts := maps.Clone(object.Object)
+	delete(parts, "metadata")
+	delete(parts, "status")
+	if countsAnnotations(KeyOf(object)) {
+		parts["metadata"] = object.GetAnnotations()
+	}
+	return parts
+}
+
+func countsAnnotations(key state.Key) bool { return key.Group == "apps" && key.Kind == "Deployment" }

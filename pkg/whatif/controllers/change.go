@@ -1,0 +1,115 @@
+package controllers
+
+import (
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/state"
+)
+
+// events are the versions, old and new, of changed objects that controllers watch.
+type events struct {
+	overrides []*state.Policy
+	clusters  []*state.Cluster
+}
+
+// Change is what a user does to the control plane.
+type Change struct {
+	// Kinds are those that come to be served.
+	Kinds []state.Kind
+	// Apply holds admitted objects, in order. Delete names objects.
+	Apply  []state.Object
+	Delete []state.Key
+}
+
+// Apply makes a change, and tells each controller what it would hear. Converge
+// then lets them act. It returns the Clusters whose taints evicted something.
+func (s *Simulation) Apply(change Change) (evicting []state.Key) {
+	s.forgetEvents()
+	s.update(func() { evicting = s.apply(change) })
+	return evicting
+}
+
+// Prompt has some templates evaluated anew, and wakes the binding controller for them.
+func (s *Simulation) Prompt(templates []state.Key) {
+	s.update(func() {
+		for _, key := range templates {
+			s.store.Invalidate(state.InterpretationTopic(key))
+			s.rendering[key] = true
+		}
+	})
+}
+
+func (s *Simulation) apply(change Change) (evicting []state.Key) {
+	var heard events
+	for _, kind := range change.Kinds {
+		s.store.SetKind(kind)
+	}
+	for _, object := range change.Apply {
+		m := object.Metadata()
+		old := s.reader.Get(m.Key)
+		if old != nil && Unchanged(old, object) {
+			continue
+		}
+		_, isCluster := object.(*state.Cluster)
+		relabelled := old != nil && old.Metadata().Labels != m.Labels
+		if old == nil || old.Metadata().Generation != m.Generation || isCluster && relabelled {
+			s.announce(&heard, old)
+			s.announce(&heard, object)
+		}
+		s.put(object)
+	}
+	var deleted []state.Object
+	for _, key := range change.Delete {
+		if object := s.reader.Get(key); object != nil {
+			deleted = append(deleted, object)
+		}
+	}
+	for _, object := range s.withGarbage(deleted) {
+		s.announce(&heard, object)
+		s.remove(object.Metadata().Key)
+	}
+	s.overrides = heard.overrides
+	s.enqueueFor(heard.clusters)
+	for _, object := range change.Apply {
+		cluster, ok := object.(*state.Cluster)
+		if !ok {
+			continue
+		}
+		evicted := s.evict(cluster)
+		if evicted {
+			evicting = append(evicting, cluster.Key)
+		}
+	}
+	return evicting
+}
+
+// Unchanged reports whether the API server would skip the write.
+func Unchanged(old, object state.Object) bool {
+	before, errBefore := state.Encode(old)
+	object.Metadata().ResourceVersion = old.Metadata().ResourceVersion
+	after, errAfter := state.Encode(object)
+	return errBefore == nil && errAfter == nil && slices.Equal(before, after)
+}
+
+func (s *Simulation) announce(heard *events, object state.Object) {
+	switch object := object.(type) {
+	case *state.Cluster:
+		heard.clusters = append(heard.clusters, object)
+	case *state.Policy:
+		if object.Override != nil {
+			heard.overrides = append(heard.overrides, object)
+		} else {
+			s.edited[object.Key] = true
+		}
+	}
+}
+
+// overridden reports whether a changed override wakes the binding controller for a template.
+func (s *Simulation) overridden(subject state.Key) bool {
+	t := s.reader.Template(subject)
+	return t != nil && slices.ContainsFunc(s.overrides, func(p *state.Policy) bool {
+		inScope := p.Namespace == "" || p.Namespace == t.Namespace
+		return inScope && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
+	})
+}

@@ -1,0 +1,297 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/memo"
+)
+
+// request is a change that the caller may ask about and the control plane would take.
+type request struct {
+	Options
+	ctx    context.Context
+	budget *budget
+	// standIns holds those of the overrides that the caller may not get, by key.
+	standIns sync.Map
+
+	apply  []state.Object
+	delete []state.Key
+	// kinds are those that only the request's CRDs define.
+	kinds map[schema.GroupKind]state.Kind
+	// supplied holds the objects that exist only in the request.
+	supplied map[state.Key]bool
+	named    map[state.Key]bool
+	inputs   []prism.PreviewInput
+	// changed holds the objects that the request creates, edits or deletes.
+	changed map[state.Key]bool
+	// changedKinds holds the kinds of those that are Karmada's own.
+	changedKinds map[string]bool
+	// newInterpreter is nil unless a script changes. reinterpreted are the templates that it then reads.
+	newInterpreter engine.Interpreter
+	reinterpreted  []state.Key
+	// mode is Prism's after the change.
+	mode     plan.Mode
+	switches bool
+	// unchecked are the templates that only Prism's own admission has seen.
+	unchecked []string
+	warnings  notes.List
+	gaps      []prism.Gap
+
+	// views are those of the control plane before the change.
+	views *memo.Views
+}
+
+func newRequest(ctx context.Context, o Options, b *budget) *request {
+	return &request{
+		Options: o, ctx: ctx, budget: b, kinds: map[schema.GroupKind]state.Kind{},
+		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}, changed: map[state.Key]bool{}, changedKinds: map[string]bool{},
+	}
+}
+
+// read takes in a change to v.
+func (q *request) read(v *memo.Views, spec prism.PropagationPreviewSpec) (err error) {
+	q.views, q.switches = v, spec.Reconcile != ""
+	q.mode, err = modeAfter(v.Engine().Mode, spec.Reconcile)
+	if err != nil {
+		return err
+	}
+	entries := slices.Concat(spec.Apply, spec.Replace)
+	atEntry := func(i int, err error) error {
+		if i < len(spec.Apply) {
+			return at("apply", i, err)
+		}
+		return at("replace", i-len(spec.Apply), err)
+	}
+	objects := make([]*unstructured.Unstructured, len(entries))
+	for i, raw := range entries {
+		objects[i], err = apiserver.Parse(raw.Raw)
+		if err != nil {
+			return atEntry(i, err)
+		}
+		q.define(raw.Raw, objects[i])
+	}
+	for i, object := range objects {
+		if err := q.add(object, i >= len(spec.Apply)); err != nil {
+			return atEntry(i, err)
+		}
+	}
+	for i, ref := range spec.Delete {
+		if err := q.addDelete(ref); err != nil {
+			return at("delete", i, err)
+		}
+	}
+	for key, changed := range q.changed {
+		if changed && karmada.OwnsGroup(key.Group) {
+			q.changedKinds[key.Kind] = true
+		}
+	}
+	q.assumeStatus()
+	q.noteMissingNamespaces()
+	return q.readScripts(objects, atEntry)
+}
+
+func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
+	switch wanted {
+	case "":
+	case prism.ModeObserve, prism.ModeAssist:
+		mode.Name = wanted
+	case prism.ModeFull:
+		mode = plan.Mode{Name: wanted, DeleteOrphanWorks: mode.DeleteOrphanWorks, AllowUnsupported: mode.AllowUnsupported}
+	default:
+		return mode, apierrors.NewBadRequest(fmt.Sprintf("spec.reconcile: %q is not one of observe, assist, full", wanted))
+	}
+	return mode, nil
+}
+
+// at says which entry an error is about, and keeps its code and causes.
+func at(list string, index int, err error) error {
+	var refusal *apierrors.StatusError
+	if !errors.As(err, &refusal) {
+		refusal = apierrors.NewBadRequest(err.Error())
+	}
+	status := refusal.ErrStatus
+	status.Message = fmt.Sprintf("spec.%s[%d]: %s", list, index, status.Message)
+	return &apierrors.StatusError{ErrStatus: status}
+}
+
+// define notes the kind of a new CRD, so that its objects can come with it.
+func (q *request) define(data []byte, object *unstructured.Unstructured) {
+	if object.GetKind() != "CustomResourceDefinition" {
+		return
+	}
+	decoded, _ := state.Decode(data) // add reports what is wrong with it.
+	if kind, ok := controllers.DefinedKind(decoded); ok {
+		q.views.Read(func(r *state.Reader) {
+			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
+				q.kinds[kind.GroupKind] = kind
+			}
+		})
+	}
+}
+
+// visible reports whether the caller may get an object, or wrote all of it.
+func (q *request) visible(key state.Key) bool {
+	return q.supplied[key] || q.May.Allows(key)
+}
+
+// resolve returns the key of an entry, its kind and the live object, if any.
+func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live state.Object, err error) {
+	if err := apiserver.Changeable(key); err != nil && !q.isScript(key) {
+		return key, kind, nil, err
+	}
+	kind, defined := q.kinds[key.GroupKind()]
+	served := defined
+	namespaced, builtIn := apiserver.Namespaced(key)
+	if builtIn {
+		kind, served = state.Kind{Namespaced: namespaced, Synced: true}, true
+	} else if !defined {
+		q.views.Read(func(r *state.Reader) { kind, served = r.Kind(key.GroupKind()) })
+	}
+	switch {
+	case !served:
+		return key, kind, nil, fmt.Errorf("the control plane does not serve %s; if it is a custom kind, add its CRD to the change", key.GroupKind())
+	case !kind.Namespaced:
+		key.Namespace = ""
+	case key.Namespace == "":
+		return key, kind, nil, fmt.Errorf("%s needs a namespace", key)
+	}
+	if q.named[key] {
+		return key, kind, nil, fmt.Errorf("%s is in the change twice", key)
+	}
+	q.named[key] = true
+	q.views.Read(func(r *state.Reader) { live = r.Get(key) })
+	// The names of Clusters and cluster-wide policies are in the views anyway. For
+	// all else the refusal must not tell whether the object exists.
+	if public := builtIn && !namespaced; (!public || live != nil) && !q.May.Allows(key) {
+		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
+		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
+	}
+	live, err = q.whole(live)
+	return key, kind, live, err
+}
+
+// add takes an object that is applied, or that replaces the stored one whole.
+func (q *request) add(object *unstructured.Unstructured, whole bool) error {
+	key, kind, live, err := q.resolve(apiserver.KeyOf(object))
+	if err != nil {
+		return err
+	}
+	if !kind.Synced {
+		q.noteUnwatched(key, kind)
+		return nil
+	}
+	if err := apiserver.Convert(object); err != nil {
+		return err
+	}
+	if kind.Version != "" && kind.Version != object.GroupVersionKind().Version {
+		preferred := kind.WithVersion(kind.Version).GroupVersion().String()
+		q.leaveOut(key, prism.Gap{
+			Reason: prism.GapNotSimulated, Message: "These are left out, as only the preferred version, " + preferred + ", can be previewed.",
+			Remedy: "Write them in that version.",
+		})
+		return nil
+	}
+	object.SetNamespace(key.Namespace)
+	if err := q.checkVersion(object, kind, live); err != nil {
+		return err
+	}
+	q.noteCluster(object, live)
+	// The server would not take these from the caller.
+	object.SetUID("")
+	object.SetDeletionTimestamp(nil)
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	store := controllers.Admit
+	if q.isScript(key) {
+		store, whole = admitScript, true
+	} else if whole {
+		store = controllers.AdmitReplacement
+	}
+	admitted, err := store(q.views.Engine().Settings.Version, data, live)
+	if err != nil {
+		return err
+	}
+	q.apply = append(q.apply, admitted)
+	input := prism.PreviewInput{Resource: admitted.Metadata().Reference(), Operation: "Update"}
+	if live == nil {
+		q.supplied[key], input.Operation = true, "Create"
+	} else if controllers.Unchanged(live, admitted) {
+		input.Operation = "None"
+	}
+	q.inputs, q.changed[key] = append(q.inputs, input), input.Operation != "None"
+	if !whole {
+		q.noteMerge(data, live, admitted)
+	}
+	return nil
+}
+
+// checkVersion refuses what the API server would: an object that was exported before its last change.
+func (q *request) checkVersion(object *unstructured.Unstructured, kind state.Kind, live state.Object) error {
+	given := object.GetResourceVersion()
+	if !q.Live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
+		return nil
+	}
+	resource := schema.GroupResource{Group: live.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}
+	return apierrors.NewConflict(resource, object.GetName(),
+		errors.New("the object has been modified since this metadata.resourceVersion; take that out, or export it again"))
+}
+
+// assumeStatus gives one to each new Cluster that has none.
+func (q *request) assumeStatus() {
+	var clusters []*state.Cluster
+	for _, object := range q.apply {
+		if controllers.HasNoStatus(object) && q.supplied[object.Metadata().Key] {
+			clusters = append(clusters, object.(*state.Cluster))
+		}
+	}
+	if len(clusters) == 0 {
+		return
+	}
+	var kinds []state.Kind
+	objects := slices.Clone(q.apply)
+	// Only an update may see the whole store. This one changes nothing.
+	q.views.Update(func(store *state.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
+	q.views.Evaluate()
+	status := controllers.AssumedStatus(slices.AppendSeq(kinds, maps.Values(q.kinds)), slices.Values(objects))
+	for _, cluster := range clusters {
+		controllers.Assume(cluster, status)
+		q.warn(cluster.Key, "Assumed to be ready, to have room for anything and to serve every API")
+	}
+}
+
+func (q *request) addDelete(ref prism.ObjectReference) error {
+	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" {
+		return errors.New("an object to delete needs an apiVersion, a kind and a name")
+	}
+	key, _, live, err := q.resolve(state.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		q.warn(key, "Not found, so there is nothing to delete")
+		return nil
+	}
+	q.delete, q.changed[key] = append(q.delete, key), true
+	q.inputs = append(q.inputs, prism.PreviewInput{Resource: live.Metadata().Reference(), Operation: "Delete"})
+	return apiserver.Deletion(live)
+}
