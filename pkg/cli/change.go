@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/cli/dryrun"
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // change is the question that diff asks.
@@ -29,15 +29,15 @@ type change struct {
 	stored  []*unstructured.Unstructured
 	mode    prism.Mode
 	// notes are the limits of the answer that only the client knows.
-	notes notes.List
+	notes words.Notes
 	gaps  []prism.Gap
 }
 
 // changeFrom returns the documents that differ from the base's, and the keys of
 // the objects that only the base has.
-func changeFrom(base map[state.Key]*files.Document, documents []*files.Document) (c *change, absent []state.Key) {
+func changeFrom(base map[model.Key]*files.Document, documents []*files.Document) (c *change, absent []model.Key) {
 	c = &change{}
-	present := map[state.Key]bool{}
+	present := map[model.Key]bool{}
 	for _, d := range documents {
 		present[kinds.KeyOf(d)] = true
 		if before := base[kinds.KeyOf(d)]; before == nil || !reflect.DeepEqual(before.Object, d.Object) {
@@ -49,7 +49,7 @@ func changeFrom(base map[state.Key]*files.Document, documents []*files.Document)
 			absent = append(absent, key)
 		}
 	}
-	slices.SortFunc(absent, func(a, b state.Key) int {
+	slices.SortFunc(absent, func(a, b model.Key) int {
 		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group))
 	})
 	return c, absent
@@ -57,27 +57,27 @@ func changeFrom(base map[state.Key]*files.Document, documents []*files.Document)
 
 // prunable returns the absent objects that --prune deletes. A snapshot has far more than any repository, so of
 // one it takes only what a tool would prune: in the files' namespaces, and of their cluster-scoped kinds.
-func prunable(base map[state.Key]*files.Document, documents []*files.Document, absent []state.Key, snapshot bool) []state.Key {
+func prunable(base map[model.Key]*files.Document, documents []*files.Document, absent []model.Key, snapshot bool) []model.Key {
 	if !snapshot {
 		return absent
 	}
-	scopeOf := func(key state.Key) state.Key {
+	scopeOf := func(key model.Key) model.Key {
 		if key.Namespace != "" {
-			return state.Key{Namespace: key.Namespace}
+			return model.Key{Namespace: key.Namespace}
 		}
-		return state.Key{Group: key.Group, Kind: key.Kind}
+		return model.Key{Group: key.Group, Kind: key.Kind}
 	}
-	covered := map[state.Key]bool{}
+	covered := map[model.Key]bool{}
 	for _, d := range documents {
 		covered[scopeOf(kinds.KeyOf(d))] = true
 	}
-	return slices.DeleteFunc(absent, func(key state.Key) bool {
+	return slices.DeleteFunc(absent, func(key model.Key) bool {
 		// A repository that has its own Namespace says nothing about the others.
 		return !covered[scopeOf(key)] || key.IsNamespace() || !dryrun.Prunes(key, base[key])
 	})
 }
 
-func (c *change) remove(apiVersion string, key state.Key) {
+func (c *change) remove(apiVersion string, key model.Key) {
 	if ref := (prism.ObjectReference{APIVersion: apiVersion, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}); !slices.Contains(c.deletions, ref) {
 		c.deletions = append(c.deletions, ref)
 	}
@@ -113,8 +113,8 @@ func (c *change) locate(refusal error) error {
 }
 
 // within returns the one object in the files that the target names.
-func (t target) within(documents map[state.Key]*files.Document) (state.Key, error) {
-	var found []state.Key
+func (t target) within(documents map[model.Key]*files.Document) (model.Key, error) {
+	var found []model.Key
 	for key := range documents {
 		if key.GroupKind() == t.GroupKind() && key.Name == t.Name && (t.Namespace == "" || key.Namespace == t.Namespace) {
 			found = append(found, key)

@@ -8,14 +8,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-func (t target) isCluster() bool { return t.Key == state.ClusterKey(t.Name) }
+func (t target) isCluster() bool { return t.Key == model.ClusterKey(t.Name) }
 
 // cluster returns the target's view, or an error that points to a likely one.
 func (t target) cluster(ctx context.Context, answers connect.Backend) (*prism.EffectiveCluster, error) {
@@ -31,7 +31,7 @@ func (t target) cluster(ctx context.Context, answers connect.Backend) (*prism.Ef
 	for i := range all {
 		names = append(names, all[i].Name)
 	}
-	return nil, fmt.Errorf("%s was not found%s", t.Key, files.Suggest(t.Name, slices.Values(names)))
+	return nil, fmt.Errorf("%s was not found%s", t.Key, words.Suggest(t.Name, slices.Values(names)))
 }
 
 // withOutages lists each cluster that is not ready once, at that cluster, in place of what each of its objects

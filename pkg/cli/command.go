@@ -15,9 +15,9 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/klog/v2"
 
-	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/gateway"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/gateway"
+	"github.com/karmada-prism/prism/pkg/text/words"
 	"github.com/karmada-prism/prism/pkg/version"
 )
 
@@ -82,7 +82,7 @@ what you may read there. With --offline they need only files.`,
 			for _, child := range command.Commands() {
 				names = append(names, child.Name())
 			}
-			return fmt.Errorf("unknown command %q%s", args[0], files.Suggest(args[0], slices.Values(names)))
+			return fmt.Errorf("unknown command %q%s", args[0], words.Suggest(args[0], slices.Values(names)))
 		},
 		RunE:          func(command *cobra.Command, _ []string) error { return command.Help() },
 		SilenceErrors: true,

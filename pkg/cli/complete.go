@@ -10,10 +10,10 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func completeFlag(command *cobra.Command, name string, complete cobra.CompletionFunc) {
@@ -80,12 +80,12 @@ func (from *source) completeTargets(command *cobra.Command, _ []string, typed st
 	if answers == nil {
 		return offer(nil, typed)
 	}
-	var keys []state.Key
+	var keys []model.Key
 	for i := range bindings {
 		keys = append(keys, keyOf(bindings[i].Spec.Resource))
 	}
 	for i := range matches {
-		keys = append(keys, state.PolicyKey(matches[i].Spec.Policy))
+		keys = append(keys, model.PolicyKey(matches[i].Spec.Policy))
 	}
 	// Keep the user's own spelling of the type, such as deploy.
 	spelling, _, hasType := strings.Cut(typed, "/")

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/dryrun"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 type diff struct {
@@ -168,7 +168,7 @@ func (d *diff) againstBase(ctx context.Context) (connect.Backend, *change, error
 	omittedBefore, omitted := d.files.Omitted, d.files.ChangeOmitted
 	// Only a template that the change brings or edits can take an object's place, and then the answer has a gap.
 	brought := edited(omittedBefore, omitted, false)
-	absent = slices.DeleteFunc(absent, func(key state.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
+	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
 	if d.prune {
 		for _, key := range prunable(base, documents, absent, d.files.FromSnapshot) {
 			c.remove(base[key].GetAPIVersion(), key)

@@ -17,7 +17,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/suite"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // expect notes each way in which an object is not as expected. The error is about the expectation itself.
@@ -89,7 +89,7 @@ func (r *testRun) expectHolder(e suite.Expectation, view *prism.EffectiveBinding
 	}
 	got, want := "none", "none"
 	if h := view.Status.Policy; h != nil {
-		got = state.Key{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}.String()
+		got = model.Key{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name}.String()
 	}
 	if e.Policy != want {
 		targets, err := parseTargets(r.answers, view.Namespace, []string{e.Policy})

@@ -12,7 +12,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/suite"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // expectHealth runs InterpretHealth on the object as a member would have it.
@@ -49,7 +49,7 @@ func (r *testRun) expectHealth(ctx context.Context, e suite.Expectation, view *p
 }
 
 // inMember returns a manifest as a member has it after creating it, with a status.
-func inMember(manifest []byte, status map[string]any) (*state.Template, error) {
+func inMember(manifest []byte, status map[string]any) (*model.Template, error) {
 	object := &unstructured.Unstructured{}
 	if err := object.UnmarshalJSON(manifest); err != nil {
 		return nil, err
@@ -59,6 +59,6 @@ func inMember(manifest []byte, status map[string]any) (*state.Template, error) {
 		object.Object["status"] = status
 	}
 	data, err := object.MarshalJSON()
-	key := state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
-	return &state.Template{Meta: state.Meta{Key: key, APIVersion: object.GetAPIVersion()}, JSON: data}, err
+	key := model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+	return &model.Template{Meta: model.Meta{Key: key, APIVersion: object.GetAPIVersion()}, JSON: data}, err
 }

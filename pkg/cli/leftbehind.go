@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/cli/display"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func newLeftBehind(s *session) *cobra.Command {
@@ -59,7 +59,7 @@ func (s *session) leftBehind(ctx context.Context) ([]plan.LeftBehind, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := slices.SortedFunc(maps.Values(plan.AllLeftBehind(&state.Template{JSON: data})),
+	all := slices.SortedFunc(maps.Values(plan.AllLeftBehind(&model.Template{JSON: data})),
 		func(a, b plan.LeftBehind) int { return a.Key().Compare(b.Key()) })
 	namespace := *s.config.Namespace
 	return slices.DeleteFunc(all, func(l plan.LeftBehind) bool { return namespace != "" && l.Resource.Namespace != namespace }), nil

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // overMasks makes the change one of a snapshot. What cannot be compared with a mask is left as it is, and is a gap.
-func (c *change) overMasks(base map[state.Key]*files.Document) {
+func (c *change) overMasks(base map[model.Key]*files.Document) {
 	var names []string
 	hasMaskedContent := slices.ContainsFunc(slices.Collect(maps.Values(base)), func(d *files.Document) bool {
 		return redact.HasMaskedContent(d.Unstructured)
@@ -31,7 +31,7 @@ func (c *change) overMasks(base map[state.Key]*files.Document) {
 	if len(names) > 0 {
 		c.gaps = append(c.gaps, prism.Gap{
 			Reason:  prism.GapNotVisible,
-			Message: "The snapshot masks values that these set or change, so Prism cannot compare them: " + finding.Some(names) + ".",
+			Message: "The snapshot masks values that these set or change, so Prism cannot compare them: " + words.Some(names) + ".",
 			Remedy:  "Compare with the control plane, or for all but Secrets with a snapshot taken with --whole.",
 		})
 	}

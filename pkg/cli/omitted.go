@@ -3,18 +3,18 @@ package cli
 import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // unreadPolicies returns a finding for each policy that was passed over, so that CI shows it.
 func unreadPolicies(omitted []files.Omission) (findings []display.ReportedFinding) {
 	for _, o := range omitted {
 		if o.Warning != "" {
-			policy := &state.Meta{Key: state.Key{Kind: o.Kind, Name: o.Name}}
+			policy := &model.Meta{Key: model.Key{Kind: o.Kind, Name: o.Name}}
 			findings = append(findings, display.ReportedFinding{
 				Finding:  finding.PolicyUnread.On(policy).Says("%s.", o.Warning),
 				Resource: policy.Reference(), Source: o.At.String(), Position: o.At,

@@ -13,13 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/dryrun"
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // pruneRelease deletes what the release had, or what has its labels or is its application's, and the files lack.
@@ -27,9 +27,9 @@ func (d *diff) pruneRelease(
 	ctx context.Context, c *change, answers connect.Backend, objects *connect.Objects,
 	namespace string, documents, previous []*files.Document,
 ) error {
-	had := map[state.Key]*metav1.PartialObjectMetadata{}
+	had := map[model.Key]*metav1.PartialObjectMetadata{}
 	if len(previous) > 0 {
-		d.tool.Previous = map[state.Key]*unstructured.Unstructured{}
+		d.tool.Previous = map[model.Key]*unstructured.Unstructured{}
 	}
 	for _, document := range previous {
 		key := kinds.KeyOf(document)
@@ -72,7 +72,7 @@ func (d *diff) pruneRelease(
 	for _, document := range documents {
 		delete(had, kinds.KeyOf(document))
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(had), state.Key.Compare) {
+	for _, key := range slices.SortedFunc(maps.Keys(had), model.Key.Compare) {
 		if prunes(key, had[key]) {
 			kind, _ := objects.Catalog.Get(key.GroupKind())
 			c.remove(kind.Preferred().String(), key)
@@ -84,7 +84,7 @@ func (d *diff) pruneRelease(
 // trackedObjects returns those of the Argo CD application, which may be in any namespace or in none.
 func (d *diff) trackedObjects(
 	ctx context.Context, c *change, answers connect.Backend, objects *connect.Objects, namespace string,
-) (map[state.Key]*metav1.PartialObjectMetadata, error) {
+) (map[model.Key]*metav1.PartialObjectMetadata, error) {
 	listing, err := objects.Select(ctx, answers, connect.Filter{})
 	if apierrors.IsForbidden(err) {
 		c.gaps = append(c.gaps, prism.Gap{
@@ -95,7 +95,7 @@ func (d *diff) trackedObjects(
 		listing, err = objects.Select(ctx, answers, connect.Filter{Namespace: namespace})
 	}
 	name := strings.Replace(d.application, "/", "_", 1)
-	maps.DeleteFunc(listing.Found, func(key state.Key, live *metav1.PartialObjectMetadata) bool {
+	maps.DeleteFunc(listing.Found, func(key model.Key, live *metav1.PartialObjectMetadata) bool {
 		return dryrun.Application(key, live) != name
 	})
 	return listing.Found, err
@@ -104,7 +104,7 @@ func (d *diff) trackedObjects(
 // noteUnlabelled tells if Argo CD would prune more than the selector found, as when a chart labels only some objects.
 func (c *change) noteUnlabelled(
 	ctx context.Context, answers connect.Backend, objects *connect.Objects,
-	namespace string, selected map[state.Key]*metav1.PartialObjectMetadata, documents []*files.Document,
+	namespace string, selected map[model.Key]*metav1.PartialObjectMetadata, documents []*files.Document,
 ) error {
 	applications := sets.New[string]()
 	for key, live := range selected {
@@ -126,7 +126,7 @@ func (c *change) noteUnlabelled(
 	if slices.Sort(missed); len(missed) > 0 {
 		c.gaps = append(c.gaps, prism.Gap{
 			Reason:  prism.GapNotRead,
-			Message: "The same Argo CD application has " + finding.Some(missed) + ", which the selector misses, so Prism cannot tell what is pruned.",
+			Message: "The same Argo CD application has " + words.Some(missed) + ", which the selector misses, so Prism cannot tell what is pruned.",
 			Remedy:  "Name the application with --argocd-app.",
 		})
 	}

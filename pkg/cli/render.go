@@ -14,11 +14,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 type render struct {
@@ -32,7 +32,7 @@ type render struct {
 
 // rendering is one object as one cluster gets it.
 type rendering struct {
-	state.Key
+	model.Key
 	prism.ClusterManifest
 }
 
@@ -202,7 +202,7 @@ func (r *render) document(item rendering) any {
 		return item.Manifest
 	}
 	return display.Blamed{Manifest: item.Manifest, Rules: item.Blame, Source: func(rule prism.RuleBlame) string {
-		at, _ := r.files.Position(state.PolicyKey(rule.Policy), fmt.Sprintf("spec.overrideRules[%d]", rule.Rule))
+		at, _ := r.files.Position(model.PolicyKey(rule.Policy), fmt.Sprintf("spec.overrideRules[%d]", rule.Rule))
 		return at.String()
 	}}
 }

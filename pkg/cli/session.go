@@ -12,12 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
-	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/input/settings"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // session is what all commands share.
@@ -116,7 +116,7 @@ func (from *source) read(paths, kustomizations []string) (read reading) {
 
 // place gives each document its namespace on a live control plane.
 func (s *session) place(catalog *kinds.Catalog, documents []*files.Document, namespace string) ([]*files.Document, error) {
-	var noted notes.List
+	var noted words.Notes
 	placed, err := catalog.Place(documents, namespace, &noted)
 	for _, line := range noted.Lines() {
 		s.note(line)

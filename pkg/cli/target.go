@@ -10,17 +10,17 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // target is an object named on the command line. A namespaced one with no
 // namespace stands for those of that name in any.
 type target struct {
-	state.Key
+	model.Key
 	kind kinds.Kind
 }
 
@@ -58,7 +58,7 @@ func parseTarget(catalog *kinds.Catalog, namespace, arg string) (target, error) 
 	if !kind.Namespaced {
 		namespace = ""
 	}
-	return target{state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}, kind}, err
+	return target{model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}, kind}, err
 }
 
 func (t target) isPolicy() bool {
@@ -66,15 +66,15 @@ func (t target) isPolicy() bool {
 }
 
 func (t target) bindings(ctx context.Context, answers connect.Backend) ([]prism.EffectiveBinding, error) {
-	return find(ctx, t, answers.Binding, answers.Bindings, func(view *prism.EffectiveBinding) state.Key { return keyOf(view.Spec.Resource) })
+	return find(ctx, t, answers.Binding, answers.Bindings, func(view *prism.EffectiveBinding) model.Key { return keyOf(view.Spec.Resource) })
 }
 
 func (t target) matches(ctx context.Context, answers connect.Backend) ([]prism.PolicyMatch, error) {
-	return find(ctx, t, answers.Match, answers.Matches, func(view *prism.PolicyMatch) state.Key { return state.PolicyKey(view.Spec.Policy) })
+	return find(ctx, t, answers.Match, answers.Matches, func(view *prism.PolicyMatch) model.Key { return model.PolicyKey(view.Spec.Policy) })
 }
 
-func keyOf(r prism.ObjectReference) state.Key {
-	return state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
+func keyOf(r prism.ObjectReference) model.Key {
+	return model.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
 }
 
 // find returns the target's views, or an error that points to a likely one.
@@ -82,7 +82,7 @@ func find[View any](
 	ctx context.Context, t target,
 	get func(ctx context.Context, namespace, name string) (*View, error),
 	list func(context.Context, connect.Filter) ([]View, error),
-	subject func(*View) state.Key,
+	subject func(*View) model.Key,
 ) ([]View, error) {
 	if t.kind.Namespaced && t.Namespace == "" {
 		if views, err := list(ctx, connect.Filter{Name: t.ViewName()}); err != nil || len(views) > 0 {
@@ -104,7 +104,7 @@ func find[View any](
 			names = append(names, key.Name)
 		}
 	}
-	hint := files.Suggest(t.Name, slices.Values(names))
+	hint := words.Suggest(t.Name, slices.Values(names))
 	if hint == "" && !t.isPolicy() {
 		hint = ": it does not exist, or Karmada skips it and no policy selects it"
 	}

@@ -3,11 +3,12 @@ package engine
 import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // NeedsBody reports whether any result depends on more than a template's metadata.
-func (e *Engine) NeedsBody(r *state.Reader, t *state.Meta) bool {
+func (e *Engine) NeedsBody(r *store.Reader, t *model.Meta) bool {
 	isRecord := t.Kind == "ConfigMap" && t.Namespace == e.Records.Namespace
 	if isRecord || t.Claim() != nil || len(r.BindingsOf(t.Key))+len(r.BindingsNaming(t))+len(r.WorksOf(t.Key)) > 0 {
 		return true
@@ -17,7 +18,7 @@ func (e *Engine) NeedsBody(r *state.Reader, t *state.Meta) bool {
 }
 
 // awaitBody returns the result for a template whose body is needed and absent. It has no writes.
-func (e *Engine) awaitBody(r *state.Reader, subject state.Subject) *Result {
+func (e *Engine) awaitBody(r *store.Reader, subject store.Subject) *Result {
 	choice := match.Match(r, e.Settings, subject)
 	shown := report.AwaitingBody(subject, &choice)
 	return &Result{

@@ -12,7 +12,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func placed(placement string) string {
@@ -25,7 +26,7 @@ func rejecting(cluster string, words string) OmegaMatcher {
 }
 
 func (p *plane) editCluster(name string, edit func(*clusterv1alpha1.Cluster)) {
-	p.change(func(s *state.Store) {
+	p.change(func(s *store.Store) {
 		c := *s.Reader().Cluster(name)
 		c.Object = c.Object.DeepCopy()
 		edit(c.Object)
@@ -50,7 +51,7 @@ func TestALeftOutClusterIsToldTheWantedAndTheActualValue(t *testing.T) {
 
 func TestAnObjectWhoseBindingCannotBeNamedIsBlocked(t *testing.T) {
 	for name, want := range map[string]prism.State{"team::reader": prism.StateBlocked, "team:reader": prism.StatePropagated} {
-		key := state.Key{Group: "rbac.authorization.k8s.io", Kind: "Role", Namespace: "ns", Name: name}
+		key := model.Key{Group: "rbac.authorization.k8s.io", Kind: "Role", Namespace: "ns", Name: name}
 		p := newPlane(t, prism.ModeFull, pp("p", `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role}`, ""),
 			`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: ns, name: "`+name+`"}}`)
 		p.serve("m1", "rbac.authorization.k8s.io/v1", "Role")
@@ -70,7 +71,7 @@ func TestTheSchedulersRefusalBeatsAPrediction(t *testing.T) {
 	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
 	p.converge()
 	p.apply(strings.Replace(webYAML, "replicas: 2", "replicas: 9", 1))
-	p.editBinding(web, func(b *state.Binding) {
+	p.editBinding(web, func(b *model.Binding) {
 		b.Spec.Replicas = 9
 		b.Status.Conditions = []metav1.Condition{{Type: "Scheduled", Status: "False", Reason: "QuotaExceeded", Message: "over the quota"}}
 	})
@@ -82,19 +83,19 @@ func TestARefusalTakesThePlaceOfAGuessUntilTheNextEdit(t *testing.T) {
 	p := newPlane(t, prism.ModeObserve, webYAML, pp("p", byName, ""))
 	p.converge()
 	work, uid := p.works(web)[0], p.views.Result(web).Template.UID
-	p.change(func(s *state.Store) {
+	p.change(func(s *store.Store) {
 		s.Delete(work.Key)
 		s.Delete(work.BindingKey())
-		s.Put(&state.Warning{
-			Meta:  state.Meta{Key: state.Key{Kind: "Event", Namespace: "ns", Name: "e"}, ResourceVersion: "50"},
+		s.Put(&model.Warning{
+			Meta:  model.Meta{Key: model.Key{Kind: "Event", Namespace: "ns", Name: "e"}, ResourceVersion: "50"},
 			About: web, AboutUID: uid, Reason: "ApplyPolicyFailed", Message: "no bindings on Fridays",
 		})
 	})
 	p.Expect(p.status(web)).To(And(
 		HaveField("State", prism.StateFailed), haveFinding("WriteRefused", "no bindings on Fridays"), Not(haveFinding("BindingAwaitsEdit"))))
 
-	p.change(func(s *state.Store) {
-		edited, err := state.Decode(bytes.Replace(s.Reader().Template(web).JSON, []byte("nginx:1"), []byte("nginx:2"), 1))
+	p.change(func(s *store.Store) {
+		edited, err := model.Decode(bytes.Replace(s.Reader().Template(web).JSON, []byte("nginx:1"), []byte("nginx:2"), 1))
 		p.Expect(err).NotTo(HaveOccurred())
 		edited.Metadata().ResourceVersion = "60"
 		s.Put(edited)
@@ -103,7 +104,7 @@ func TestARefusalTakesThePlaceOfAGuessUntilTheNextEdit(t *testing.T) {
 }
 
 func TestANamespaceIsNotSaidToBeLeftOutWhereKarmadaCreatesIt(t *testing.T) {
-	team := state.Key{Kind: "Namespace", Name: "team"}
+	team := model.Key{Kind: "Namespace", Name: "team"}
 	for labels, want := range map[string]OmegaMatcher{
 		"": And(haveFinding("NamespaceEverywhere", "m2", "skip-auto-propagation"), HaveField("RejectedClusters", BeEmpty())),
 		`namespace.karmada.io/skip-auto-propagation: "true"`: And(HaveField("Findings", BeEmpty()), rejecting("m2", "clusterNames")),
@@ -117,13 +118,13 @@ func TestANamespaceIsNotSaidToBeLeftOutWhereKarmadaCreatesIt(t *testing.T) {
 }
 
 func TestAnObjectIsScheduledAgainOnceForEachClusterThatGainsItsAPI(t *testing.T) {
-	widget := state.Key{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}
+	widget := model.Key{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}
 	p := newPlane(t, prism.ModeAssist, strings.Replace(pp("p", `{apiVersion: example.com/v1, kind: Widget}`, ""), "[m1]", "[m1, m2]", 1),
 		`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
   spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true}]}}`,
 		`{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: ns, name: w}}`)
-	p.change(func(s *state.Store) {
-		s.SetKind(state.Kind{GroupKind: widget.GroupKind(), Version: "v1", Resource: "widgets", Namespaced: true, Synced: true})
+	p.change(func(s *store.Store) {
+		s.SetKind(model.Kind{GroupKind: widget.GroupKind(), Version: "v1", Resource: "widgets", Namespaced: true, Synced: true})
 	})
 	p.converge()
 	p.serve("m1", "example.com/v1", "Widget")
@@ -134,6 +135,6 @@ func TestAnObjectIsScheduledAgainOnceForEachClusterThatGainsItsAPI(t *testing.T)
 	p.converge()
 	p.Expect(p.works(widget)).To(HaveLen(2))
 
-	p.editBinding(widget, func(b *state.Binding) { b.Spec.Clusters = b.Spec.Clusters[:1] })
+	p.editBinding(widget, func(b *model.Binding) { b.Spec.Clusters = b.Spec.Clusters[:1] })
 	p.Expect(p.status(widget).Actions).NotTo(ContainElement(HaveField("Type", plan.Reschedule)), "the scheduler has had its say")
 }

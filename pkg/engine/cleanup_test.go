@@ -9,7 +9,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func optingIn(choice, selector, more string) string {
@@ -34,7 +35,7 @@ func TestWhatMustSurviveIsPreservedBeforeTheBindingGoes(t *testing.T) {
 			p.converge()
 			p.retire(ppKey("p"))
 			p.converge(plan.DeleteBinding)
-			for i, key := range []state.Key{web, config, data} {
+			for i, key := range []model.Key{web, config, data} {
 				p.Expect(p.works(key)).To(ConsistOf(HaveField("Preserve", preserved[i])), "%s under %s", key, document)
 			}
 			p.converge()
@@ -60,7 +61,7 @@ func TestOnlyAPreservingWorkIsSaidToLinger(t *testing.T) {
 		p.Expect(p.status(web)).NotTo(haveFinding("PreservingWorkLingers"))
 		work := *p.works(web)[0]
 		work.Terminating, work.UID, work.Finalizers = true, "first", []string{"karmada.io/execution-controller", "example.com/audit"}
-		p.change(func(s *state.Store) { s.Put(&work) })
+		p.change(func(s *store.Store) { s.Put(&work) })
 		p.Expect(p.status(web)).To(want, more)
 	}
 }
@@ -75,13 +76,13 @@ func TestNothingIsDeletedWithoutConsent(t *testing.T) {
 				p.apply(optingIn("Keep", byName, ""))
 				p.retire(ppKey("p"))
 			},
-			"deleted unseen": func(p *plane) { p.change(func(s *state.Store) { s.Delete(ppKey("p")) }) },
+			"deleted unseen": func(p *plane) { p.change(func(s *store.Store) { s.Delete(ppKey("p")) }) },
 			"selector made malformed": func(p *plane) {
 				p.apply(optingIn("Delete", `{apiVersion: apps/v1, kind: Deployment, labelSelector: {matchExpressions: [{key: app, operator: in}]}}`, ""))
 			},
 			"preferred version moved on": func(p *plane) {
-				p.change(func(s *state.Store) {
-					moved, err := state.Decode([]byte(strings.Replace(string(s.Reader().Template(web).JSON), `"apps/v1"`, `"apps/v2"`, 1)))
+				p.change(func(s *store.Store) {
+					moved, err := model.Decode([]byte(strings.Replace(string(s.Reader().Template(web).JSON), `"apps/v1"`, `"apps/v2"`, 1)))
 					p.Expect(err).NotTo(HaveOccurred())
 					s.Put(moved)
 				})

@@ -13,7 +13,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Engine evaluates objects.
@@ -23,11 +24,14 @@ type Engine struct {
 	Interpreter Interpreter
 	// Records are where the reconcile loop says which writes it holds back.
 	Records plan.Records
+	// Validate returns the error with which a version of Karmada would refuse a stored policy. It is needed only to
+	// look ahead to a next version.
+	Validate func(karmada.Version, *model.Policy) error
 
 	// Renders, if set, picks the objects that get manifests and Works. The others are only placed.
-	Renders func(state.Subject) bool
+	Renders func(store.Subject) bool
 	// Substitute, if set, returns the override that is rendered in the place of one.
-	Substitute func(*state.Policy) *state.Policy
+	Substitute func(*model.Policy) *model.Policy
 }
 
 // Interpreter is Karmada's resource interpreter, as the engine needs it.
@@ -40,14 +44,16 @@ func (e *Engine) interpreter() Interpreter {
 // Summarize builds the PolicyMatch of a policy from the results that have a
 // Relation to it, in any order, and the count of any that report.Sample has left out.
 // It returns nil if there is no such policy. live is false where no member reports.
-func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, furtherLost int32, live bool) *prism.PolicyMatch {
+func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, furtherLost int32, live bool) *prism.PolicyMatch {
 	policy := r.Policy(key)
 	if policy == nil {
 		return nil
 	}
 	needSelected(r, e.Settings.Skips, policy)
 	related := relatedTo(key, results)
-	findings := advice.OnPolicy(r, advice.PolicyInput{Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related})
+	findings := advice.OnPolicy(r, advice.PolicyInput{
+		Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related, Validate: e.Validate,
+	})
 	summary := report.PolicyMatch(r, policy, report.PolicyInput{
 		Skips: e.Settings.Skips, Related: related, FurtherLost: furtherLost, Advice: findings, Live: live,
 		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
@@ -56,7 +62,7 @@ func (e *Engine) Summarize(r *state.Reader, key state.Key, results []*Result, fu
 	return summaryWithGaps(r, policy, summary, results)
 }
 
-func relatedTo(policy state.Key, results []*Result) []report.Related {
+func relatedTo(policy model.Key, results []*Result) []report.Related {
 	related := make([]report.Related, 0, len(results))
 	for _, result := range results {
 		for _, all := range [][]report.Relation{result.Relations.Own, ptr.Deref(result.Relations.Rivals, report.Rivals{}).Relations} {

@@ -21,14 +21,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Evaluate says what happens to one object and why. It returns nil if nothing
 // is about that key. previous, if any, is the key's last result; it saves work
 // and never changes the answer. The view lacks what members report: see AddReports.
-func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (result *Result) {
+func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (result *Result) {
 	subject, found := r.Subject(key)
 	if !found {
 		return nil
@@ -57,14 +58,14 @@ func (e *Engine) Evaluate(r *state.Reader, key state.Key, previous *Result) (res
 		result, _ = e.runStages(r, subject, result.memo, true)
 	}
 	if r.Partial() {
-		r.Need(state.InterpreterRanges()...)
+		r.Need(store.InterpreterRanges()...)
 	}
 	result.Gaps, result.ObserveOnly = r.Gaps(), e.Mode.Name == prism.ModeObserve
 	return result
 }
 
 // runStages also reports whether the Works show a missed edit.
-func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, missedEdit bool) (*Result, bool) {
+func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse memo, missedEdit bool) (*Result, bool) {
 	gates := e.Settings.Gates
 
 	// Who holds the object, and what its binding should be.
@@ -145,7 +146,7 @@ func (e *Engine) runStages(r *state.Reader, subject state.Subject, reuse memo, m
 
 // unlessHeld returns the writes, or else the findings for which Prism makes none for an object.
 func (e *Engine) unlessHeld(
-	r *state.Reader, subject state.Subject, choice *match.Choice, decision *bind.Decision, writes []plan.Write,
+	r *store.Reader, subject store.Subject, choice *match.Choice, decision *bind.Decision, writes []plan.Write,
 ) ([]plan.Write, finding.List) {
 	held := slices.Concat(bind.Contradictions(e.Settings.Gates, choice, decision), bind.UnknownFields(r, e.Mode, subject, choice, decision))
 	if len(held) > 0 {
@@ -156,7 +157,7 @@ func (e *Engine) unlessHeld(
 
 func isUnknownField(f prism.Finding) bool { return f.Reason == finding.UnknownField.Code }
 
-func (e *Engine) renderInput(t *state.Template, b *state.Binding, claim *state.Policy, revision uint64) render.Input {
+func (e *Engine) renderInput(t *model.Template, b *model.Binding, claim *model.Policy, revision uint64) render.Input {
 	in := render.Input{
 		Version: e.Settings.Version, Gates: e.Settings.Gates, Wildcards: e.Mode.Full(),
 		Template: t, Claim: claim, Binding: b, Revision: revision, Substitute: e.Substitute,

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestTheLoserIsToldTheRule(t *testing.T) {
@@ -101,12 +101,12 @@ func TestViewsDropTheLabelsThatTrackOwnership(t *testing.T) {
 func TestAnUnsyncedKindIsUnknownAndNotGone(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
 	p.converge()
-	p.change(func(s *state.Store) {
+	p.change(func(s *store.Store) {
 		s.RemoveKind(web.GroupKind())
 		s.SetUndiscovered([]string{web.Group})
 	})
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateUnknown), HaveField("Actions", BeEmpty())))
-	p.change(func(s *state.Store) { s.SetUndiscovered(nil) })
+	p.change(func(s *store.Store) { s.SetUndiscovered(nil) })
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateOrphaned), haveFinding("TemplateGone")))
 }
 
@@ -115,7 +115,7 @@ func TestADeletedBindingIsSaidToWaitForAnEdit(t *testing.T) {
 	p.Expect(p.status(web)).NotTo(haveFinding("BindingAwaitsEdit"))
 	p.converge()
 	works := p.works(web)
-	p.change(func(s *state.Store) {
+	p.change(func(s *store.Store) {
 		s.Delete(works[0].Key)
 		s.Delete(works[0].BindingKey())
 	})

@@ -10,7 +10,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // The stages take what their store lacks for absent. The code here takes
@@ -24,14 +25,14 @@ var decidingKinds = []schema.GroupKind{
 // Undecided reports whether the outcome depends on something that could not be read.
 // The result then has no copies and no writes, and its view only what Karmada has recorded.
 func (r *Result) Undecided() bool {
-	return slices.ContainsFunc(r.Gaps, func(gap state.Gap) bool {
+	return slices.ContainsFunc(r.Gaps, func(gap store.Gap) bool {
 		_, isInput := karmada.InputKindOf(gap.GroupKind())
 		return isInput || gap.Key == r.Key || slices.Contains(decidingKinds, gap.GroupKind())
 	})
 }
 
 // withGaps returns the result less all that rests on its gaps, or on further ones.
-func (r *Result) withGaps(further []state.Gap) *Result {
+func (r *Result) withGaps(further []store.Gap) *Result {
 	if len(r.Gaps)+len(further) == 0 {
 		return r
 	}
@@ -51,28 +52,28 @@ func (r *Result) withGaps(further []state.Gap) *Result {
 }
 
 // needSelected records that a PolicyMatch depends on all objects that its policy could select.
-func needSelected(r *state.Reader, skips karmada.Skips, p *state.Policy) {
+func needSelected(r *store.Reader, skips karmada.Skips, p *model.Policy) {
 	if !r.Partial() {
 		return
 	}
 	for _, kind := range r.Kinds() {
 		for i := range p.Selectors {
 			s := &p.Selectors[i]
-			covers := s.Wildcard && match.Covers(s, kind) || state.KeyOf(s.APIVersion, s.Kind, "", "").GroupKind() == kind.GroupKind
+			covers := s.Wildcard && match.Covers(s, kind) || model.KeyOf(s.APIVersion, s.Kind, "", "").GroupKind() == kind.GroupKind
 			if !covers || skips.API(kind.WithVersion(kind.Version)) != "" {
 				continue
 			}
 			if p.Namespace != "" {
-				r.Need(state.RangeOf(kind.GroupKind, p.Namespace))
+				r.Need(store.RangeOf(kind.GroupKind, p.Namespace))
 			} else {
-				r.Need(state.RangeOf(kind.GroupKind, s.Namespace))
+				r.Need(store.RangeOf(kind.GroupKind, s.Namespace))
 			}
 		}
 	}
 }
 
 // SummaryGaps returns what could not be read for a PolicyMatch that was just made with r from these results.
-func SummaryGaps(r *state.Reader, results []*Result) []state.Gap {
+func SummaryGaps(r *store.Reader, results []*Result) []store.Gap {
 	if !r.Partial() {
 		return nil
 	}
@@ -88,7 +89,7 @@ func SummaryGaps(r *state.Reader, results []*Result) []state.Gap {
 	return gaps.UnsortedList()
 }
 
-func summaryWithGaps(r *state.Reader, p *state.Policy, summary *prism.PolicyMatch, results []*Result) *prism.PolicyMatch {
+func summaryWithGaps(r *store.Reader, p *model.Policy, summary *prism.PolicyMatch, results []*Result) *prism.PolicyMatch {
 	if gaps := SummaryGaps(r, results); len(gaps) > 0 {
 		return report.PartialMatch(summary, p, gaps)
 	}

@@ -10,14 +10,14 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func inM2(policy string) string { return strings.Replace(policy, "[m1]", "[m2]", 1) }
 
 var relabelledWeb = strings.Replace(webYAML, "app: web", "app: other", 1)
 
-func (p *plane) guarded(key state.Key) []prism.Action {
+func (p *plane) guarded(key model.Key) []prism.Action {
 	return slices.DeleteFunc(slices.Clone(p.status(key).Actions), func(a prism.Action) bool { return !a.Guarded })
 }
 
@@ -84,8 +84,8 @@ func TestAMarkedDependencyOutlivesItsParentsCleanup(t *testing.T) {
 func TestADeletedParentsLastWordReachesItsDependencies(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, pp("p", byName, "propagateDeps: true"), webYAML, configYAML)
 	p.converge()
-	p.editBinding(web, func(b *state.Binding) { b.Terminating, b.Spec.PreserveResourcesOnDeletion = true, ptr.To(true) })
-	for _, key := range []state.Key{web, config} {
+	p.editBinding(web, func(b *model.Binding) { b.Terminating, b.Spec.PreserveResourcesOnDeletion = true, ptr.To(true) })
+	for _, key := range []model.Key{web, config} {
 		p.Expect(p.status(key).Actions).To(ConsistOf(HaveField("Type", plan.PreserveWork)), "%s", key)
 	}
 }

@@ -5,15 +5,15 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine/advice"
-	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // AddReports returns a result whose view has what members report now. It runs no stage and renders
 // nothing. now is zero where no member reports, and there is then no health. recheck, unless it is
 // zero, is when the answer changes by itself.
-func (e *Engine) AddReports(r *state.Reader, result *Result, now time.Time) (_ *Result, recheck time.Time) {
+func (e *Engine) AddReports(r *store.Reader, result *Result, now time.Time) (_ *Result, recheck time.Time) {
 	if result == nil {
 		return nil, time.Time{}
 	}

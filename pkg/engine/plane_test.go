@@ -13,9 +13,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // plane is a simulated control plane with the clusters m1 and m2.
@@ -26,9 +28,9 @@ type plane struct {
 }
 
 var (
-	web    = state.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
-	config = state.Key{Kind: "ConfigMap", Namespace: "ns", Name: "config"}
-	data   = state.Key{Kind: "PersistentVolumeClaim", Namespace: "ns", Name: "data"}
+	web    = model.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
+	config = model.Key{Kind: "ConfigMap", Namespace: "ns", Name: "config"}
+	data   = model.Key{Kind: "PersistentVolumeClaim", Namespace: "ns", Name: "data"}
 )
 
 const (
@@ -64,20 +66,20 @@ func cpp(name, selector, more string) string {
 	return policy(karmada.KindClusterPropagationPolicy, name, "", selector, more)
 }
 
-func ppKey(name string) state.Key {
-	return state.PolicyKey(prism.PolicyReference{Kind: karmada.KindPropagationPolicy, Namespace: "ns", Name: name})
+func ppKey(name string) model.Key {
+	return model.PolicyKey(prism.PolicyReference{Kind: karmada.KindPropagationPolicy, Namespace: "ns", Name: name})
 }
 
 func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
 	p := &plane{WithT: NewWithT(t), t: t}
-	store := state.NewStore()
-	for _, key := range []state.Key{web, config, data} {
-		store.SetKind(state.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
+	store := store.New()
+	for _, key := range []model.Key{web, config, data} {
+		store.SetKind(model.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
 	}
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
+	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
 	settings, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
-	p.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}, store)
+	p.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil), Validate: apiserver.Stored}, store)
 	for _, name := range []string{"m1", "m2"} {
 		p.apply(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, spec: {}, status: {apiEnablements: [
   {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}]}]}}`)
@@ -86,18 +88,18 @@ func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
 	return p
 }
 
-func (p *plane) change(change func(*state.Store)) {
+func (p *plane) change(change func(*store.Store)) {
 	p.views.Update(change)
 	p.views.Flush()
 }
 
 // apply stores objects as the API server would, and lets no controller react.
 func (p *plane) apply(documents ...string) {
-	p.change(func(store *state.Store) {
+	p.change(func(store *store.Store) {
 		for _, document := range documents {
 			raw, err := yaml.YAMLToJSON([]byte(document))
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err := state.Decode(raw)
+			object, err := model.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err = controllers.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
@@ -113,11 +115,11 @@ func (p *plane) converge(except ...string) {
 }
 
 // retire deletes a policy while Prism watches.
-func (p *plane) retire(key state.Key) {
-	p.change(func(store *state.Store) { store.Retire(store.Reader().Policy(key)) })
+func (p *plane) retire(key model.Key) {
+	p.change(func(store *store.Store) { store.Retire(store.Reader().Policy(key)) })
 }
 
-func (p *plane) status(key state.Key) prism.EffectiveBindingStatus {
+func (p *plane) status(key model.Key) prism.EffectiveBindingStatus {
 	return p.views.Result(key).View.Status
 }
 
@@ -131,8 +133,8 @@ func (p *plane) match(name string) prism.PolicyMatchStatus {
 	return prism.PolicyMatchStatus{}
 }
 
-func (p *plane) works(key state.Key) (works []*state.Work) {
-	p.views.Read(func(r *state.Reader) { works = r.WorksOf(key) })
+func (p *plane) works(key model.Key) (works []*model.Work) {
+	p.views.Read(func(r *store.Reader) { works = r.WorksOf(key) })
 	return works
 }
 

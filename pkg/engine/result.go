@@ -10,21 +10,22 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Result is all that the engine knows about one object. It is immutable.
 type Result struct {
-	Key state.Key
+	Key model.Key
 	// View is nil for an object that is not shown. Of a cluster-scoped object,
 	// it converts to a ClusterEffectiveBinding.
 	View *prism.EffectiveBinding
 	// Template and Binding are the real ones, and Desired is the binding once the
 	// due writes are made. Each may be nil.
-	Template         *state.Template
-	Binding, Desired *state.Binding
+	Template         *model.Template
+	Binding, Desired *model.Binding
 	// Policy holds the object, or else has a stale claim on it. It may be nil.
-	Policy *state.Policy
+	Policy *model.Policy
 	Writes []plan.Write
 	// Notices are Karmada's Events about a standing condition, which may arise
 	// without a write.
@@ -44,7 +45,7 @@ type Result struct {
 	// ObserveOnly is set if the engine's mode makes no write, whatever mode was asked for.
 	ObserveOnly bool
 	// Gaps are what a partial store lacked for this result.
-	Gaps []state.Gap
+	Gaps []store.Gap
 
 	// assumed is the result before withGaps, if that took anything back.
 	assumed *Result
@@ -61,7 +62,7 @@ type memo struct {
 	variants []*render.Variant
 	reviews  advice.Reviews
 	// claim and clusters are what it takes to render the object again.
-	claim    *state.Policy
+	claim    *model.Policy
 	clusters []workv1alpha2.TargetCluster
 }
 
@@ -84,7 +85,7 @@ func (r *Result) Manifest(cluster string) []byte {
 
 // ManifestWith renders a cluster's manifest with substitutes for its overrides.
 // It returns nil if that fails.
-func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, substitute func(*state.Policy) *state.Policy) []byte {
+func (e *Engine) ManifestWith(r *store.Reader, result *Result, cluster string, substitute func(*model.Policy) *model.Policy) []byte {
 	c := result.rendered(cluster)
 	if c == nil {
 		return nil
@@ -98,7 +99,7 @@ func (e *Engine) ManifestWith(r *state.Reader, result *Result, cluster string, s
 
 // Current reports whether the result was computed from the very versions of its
 // template, binding and Works that the store now has.
-func (r *Result) Current(reader *state.Reader) bool {
+func (r *Result) Current(reader *store.Reader) bool {
 	if reader.Template(r.Key) != r.Template {
 		return false
 	}

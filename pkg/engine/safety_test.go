@@ -13,17 +13,18 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func patching(namespace, patches string) string {
 	return `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: ` + namespace + `, name: o}, spec: {overrideRules: [{overriders: {plaintext: [` + patches + `]}}]}}`
 }
 
-func (p *plane) editBinding(key state.Key, edit func(*state.Binding)) {
+func (p *plane) editBinding(key model.Key, edit func(*model.Binding)) {
 	b := bind.Editable(p.views.Result(key).Binding)
 	edit(b)
-	p.change(func(s *state.Store) { s.Put(b) })
+	p.change(func(s *store.Store) { s.Put(b) })
 }
 
 func TestAnOverrideCannotAimAtAnotherObjectsWork(t *testing.T) {
@@ -32,7 +33,7 @@ func TestAnOverrideCannotAimAtAnotherObjectsWork(t *testing.T) {
 	victim := p.works(config)
 	p.apply(strings.Replace(configYAML, "namespace: ns", "namespace: tenant", 1), patching("tenant", `{operator: replace, path: /metadata/namespace, value: ns}`))
 	p.converge()
-	result := p.views.Result(state.Key{Kind: "ConfigMap", Namespace: "tenant", Name: "config"})
+	result := p.views.Result(model.Key{Kind: "ConfigMap", Namespace: "tenant", Name: "config"})
 	p.Expect(result.Copies).To(ConsistOf(And(HaveField("Work", BeNil()), HaveField("State", prism.WorkRenderFailed))))
 	p.Expect(p.works(config)).To(Equal(victim))
 }
@@ -49,13 +50,13 @@ func TestARenamedManifestsWorkStillBelongsToItsBinding(t *testing.T) {
 func TestUpdatesRestOnWhatKarmadaMayHaveSeenFirst(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
 	p.converge()
-	p.editBinding(web, func(b *state.Binding) { b.Spec.Replicas = 10 })
+	p.editBinding(web, func(b *model.Binding) { b.Spec.Replicas = 10 })
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Evidence", ConsistOf(web, ppKey("p")))))
 
 	p = newPlane(t, prism.ModeAssist, webYAML, pp("p", byName, ""), patching("ns", `{operator: add, path: /spec/paused, value: true}`))
 	p.converge()
-	override := state.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
-	p.change(func(s *state.Store) { s.Delete(override) })
+	override := model.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
+	p.change(func(s *store.Store) { s.Delete(override) })
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Evidence", ContainElements(web, override))))
 }
 
@@ -64,12 +65,12 @@ func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, lazy, webYAML)
 	p.converge()
 	p.apply(strings.Replace(lazy, "[m1]", "[m2]", 1))
-	p.change(func(s *state.Store) {
+	p.change(func(s *store.Store) {
 		statusChanged := *s.Reader().Template(web)
 		statusChanged.ResourceVersion = "9000"
 		s.Put(&statusChanged)
 		work := *s.Reader().WorksOf(web)[0]
-		work.Manifest = state.NewManifest(strings.NewReplacer(`"replicas":2`, `"replicas":1`, "nginx:1", "nginx:0").Replace(string(work.Manifest.JSON())))
+		work.Manifest = model.NewManifest(strings.NewReplacer(`"replicas":2`, `"replicas":1`, "nginx:1", "nginx:0").Replace(string(work.Manifest.JSON())))
 		s.Put(&work)
 	})
 	p.Expect(p.views.Result(web).Writes).To(ConsistOf(HaveField("Type", plan.UpdateWork)))
@@ -79,10 +80,10 @@ func TestADriftedWorkDoesNotActivateALazyPolicy(t *testing.T) {
 func TestABindingThatCannotBeRenderedKeepsItsLastWork(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""))
 	p.converge()
-	p.change(func(s *state.Store) {
-		s.SetKind(state.Kind{GroupKind: web.GroupKind(), Version: "v1", Namespaced: true})
+	p.change(func(s *store.Store) {
+		s.SetKind(model.Kind{GroupKind: web.GroupKind(), Version: "v1", Namespaced: true})
 	})
-	p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
+	p.editBinding(web, func(b *model.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
 	p.Expect(p.views.Result(web).Writes).To(BeEmpty())
 }
 
@@ -92,7 +93,7 @@ func TestOnlyFullDeletesAWorkThatKarmadaMissed(t *testing.T) {
 		p := newPlane(t, mode, webYAML, pp("p", byName, ""))
 		p.converge()
 		p.Expect(p.status(web)).NotTo(haveFinding("SurplusWork"))
-		p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
+		p.editBinding(web, func(b *model.Binding) { b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: "m2", Replicas: 2}} })
 		p.Expect(p.status(web)).To(want, string(mode))
 		p.Expect(p.status(web).Actions).To(ContainElement(And(HaveField("Type", plan.DeleteWork), HaveField("Mode", prism.ModeFull))))
 	}
@@ -103,7 +104,7 @@ func TestAnEditIsNoRemedyForAStaleBindingsSurplusWork(t *testing.T) {
 	p.converge()
 	p.retire(ppKey("p"))
 	p.converge()
-	p.editBinding(web, func(b *state.Binding) { b.Spec.Clusters = nil })
+	p.editBinding(web, func(b *model.Binding) { b.Spec.Clusters = nil })
 	p.Expect(p.status(web)).To(haveFinding("SurplusWork", "delete the Work"))
 }
 
@@ -124,7 +125,7 @@ func TestAStaleParentThatIsRenderedAgainBringsItsNewDependencies(t *testing.T) {
 func TestAWildcardLeavesAnotherControllersBindingAlone(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, webYAML, pp("p", byWildcard, ""))
 	p.converge()
-	p.editBinding(web, func(b *state.Binding) { b.Labels = b.Labels.With(workv1alpha2.BindingManagedByLabel, "other") })
+	p.editBinding(web, func(b *model.Binding) { b.Labels = b.Labels.With(workv1alpha2.BindingManagedByLabel, "other") })
 	p.Expect(p.status(web)).To(And(HaveField("State", prism.StateBlocked), HaveField("Actions", BeEmpty())))
 }
 
@@ -132,8 +133,8 @@ func TestAWildcardIsNotRenderedWhileAKindLoads(t *testing.T) {
 	p := newPlane(t, prism.ModeAssist, webYAML, pp("p", byWildcard, ""))
 	p.converge()
 	p.Expect(p.match("p").Conditions[0].Status).To(Equal(metav1.ConditionTrue))
-	p.change(func(s *state.Store) {
-		s.SetKind(state.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true})
+	p.change(func(s *store.Store) {
+		s.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true})
 	})
 	p.Expect(p.match("p").Conditions[0].Status).To(Equal(metav1.ConditionUnknown))
 }

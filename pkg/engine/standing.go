@@ -8,12 +8,12 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // followStanding plans, in full, the Works of a binding that is not what the other stages render.
 // Without them a failover would take the object out of one cluster and put it in no other.
-func (e *Engine) followStanding(r *state.Reader, in works.Input, forDepend depend.Input, answers interpret.Answers) []plan.Write {
+func (e *Engine) followStanding(r *store.Reader, in works.Input, forDepend depend.Input, answers interpret.Answers) []plan.Write {
 	b := in.Decision.Standing()
 	if b == nil || !e.Mode.Full() || !in.Subject.Listed {
 		return nil

@@ -13,12 +13,13 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
-func (p *plane) reschedule(key state.Key, cluster string, replicas int32) {
-	p.editBinding(key, func(b *state.Binding) {
+func (p *plane) reschedule(key model.Key, cluster string, replicas int32) {
+	p.editBinding(key, func(b *model.Binding) {
 		b.Spec.Clusters = []workv1alpha2.TargetCluster{{Name: cluster, Replicas: replicas}}
 	})
 }
@@ -28,7 +29,7 @@ func write(writeType, cluster string) OmegaMatcher {
 }
 
 func manifestWith(text string) OmegaMatcher {
-	return WithTransform(func(w plan.Write) string { return string(w.New.(*state.Work).Manifest.JSON()) }, ContainSubstring(text))
+	return WithTransform(func(w plan.Write) string { return string(w.New.(*model.Work).Manifest.JSON()) }, ContainSubstring(text))
 }
 
 func TestWorksFollowTheStoredBindingWhileItsUpdateIsDue(t *testing.T) {
@@ -71,7 +72,7 @@ func TestADeletedOverrideLeavesWorksWhileTheBindingsUpdateIsDue(t *testing.T) {
 	p := newPlane(t, prism.ModeFull, webYAML, pp("p", byName, ""), overrideOfWeb("o", "app: web", "labelsOverrider: [{operator: add, value: {a: b}}]"))
 	p.converge()
 	p.apply(strings.Replace(webYAML, "replicas: 2", "replicas: 9", 1))
-	p.retire(state.PolicyKey(prism.PolicyReference{Kind: "OverridePolicy", Namespace: "ns", Name: "o"}))
+	p.retire(model.PolicyKey(prism.PolicyReference{Kind: "OverridePolicy", Namespace: "ns", Name: "o"}))
 	p.Expect(p.views.Result(web).Writes).To(HaveExactElements(write(plan.UpdateBinding, ""), write(plan.UpdateWork, "m1")))
 }
 
@@ -83,12 +84,12 @@ func TestDependenciesFollowARefusedEditOnceAWorkHasIt(t *testing.T) {
 	// refusing makes the writes that are left if the binding may not grow.
 	refusing := func() {
 		for _, w := range p.views.Result(web).Writes {
-			if b, ok := w.New.(*state.Binding); w.New != nil && (!ok || b.Spec.Replicas == 2) {
-				p.change(func(s *state.Store) { controllers.Put(s, w.New) })
+			if b, ok := w.New.(*model.Binding); w.New != nil && (!ok || b.Spec.Replicas == 2) {
+				p.change(func(s *store.Store) { controllers.Put(s, w.New) })
 			}
 		}
 	}
-	newer := state.Key{Kind: "ConfigMap", Namespace: "ns", Name: "newer"}
+	newer := model.Key{Kind: "ConfigMap", Namespace: "ns", Name: "newer"}
 	refusing()
 	p.Expect(p.views.Result(newer).Writes).To(BeEmpty(), "no member runs the edit")
 
@@ -106,7 +107,7 @@ type unsized struct{ engine.Interpreter }
 
 func (unsized) Revision(schema.GroupVersionKind) uint64 { return 99 }
 
-func (unsized) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+func (unsized) Replicas(*model.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	return 0, nil, errors.New("broken")
 }
 
@@ -117,7 +118,7 @@ func TestWorksFollowABindingWhoseReplicasCannotBeRead(t *testing.T) {
 	broken := *p.views.Engine()
 	broken.Interpreter = unsized{broken.Interpreter}
 	var result *engine.Result
-	p.views.Read(func(r *state.Reader) { result = broken.Evaluate(r, web, nil) })
+	p.views.Read(func(r *store.Reader) { result = broken.Evaluate(r, web, nil) })
 	p.Expect(result.View.Status).To(haveFinding("InterpreterFailed"))
 	p.Expect(result.Writes).To(ConsistOf(write(plan.DeleteWork, "m1"), write(plan.CreateWork, "m2")))
 }
@@ -129,7 +130,7 @@ func TestWorksFollowABindingAtAnEarlierVersionOnlyIfTheTemplateIsTheSameThere(t 
   conversion: {strategy: %s}, versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object}}},
     {name: v1beta1, served: %t, schema: {openAPIV3Schema: {type: object, %s}}}]}}`
 	)
-	widget := state.Key{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}
+	widget := model.Key{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}
 	for crd, follows := range map[string]bool{
 		fmt.Sprintf(crdYAML, "None", true, "description: older"):                    true,
 		fmt.Sprintf(crdYAML, "None", true, "properties: {dropped: {type: string}}"): false,
@@ -140,8 +141,8 @@ func TestWorksFollowABindingAtAnEarlierVersionOnlyIfTheTemplateIsTheSameThere(t 
 			`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: m3}, spec: {}, status: {apiEnablements: [
   {groupVersion: example.com/v1beta1, resources: [{name: widgets, kind: Widget}]}]}}`)
 		for _, version := range []string{"v1beta1", "v1"} {
-			p.change(func(s *state.Store) {
-				s.SetKind(state.Kind{GroupKind: widget.GroupKind(), Version: version, Resource: "widgets", Namespaced: true, Synced: true})
+			p.change(func(s *store.Store) {
+				s.SetKind(model.Kind{GroupKind: widget.GroupKind(), Version: version, Resource: "widgets", Namespaced: true, Synced: true})
 			})
 			p.apply(fmt.Sprintf(widgetYAML, version))
 			p.converge()

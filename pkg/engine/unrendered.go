@@ -10,12 +10,12 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // placeOnly ends an evaluation with the stages that decide bindings. Their cost does not grow with the
 // object's content, and their outcome does not depend on what an override writes.
-func (e *Engine) placeOnly(r *state.Reader, in depend.Input, decision bind.Decision, answers interpret.Answers) *Result {
+func (e *Engine) placeOnly(r *store.Reader, in depend.Input, decision bind.Decision, answers interpret.Answers) *Result {
 	subject, choice := in.Subject, in.Choice
 	listing := depend.List(r, in, decision, answers, false)
 	decision.Draft = listing.Draft

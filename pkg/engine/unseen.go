@@ -14,7 +14,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Scope is what a question is about.
@@ -22,15 +23,15 @@ type Scope struct {
 	// Namespace is empty for all.
 	Namespace string
 	// Selectors picks the policies whose objects are all in question. It is nil if only objects that were seen are.
-	Selectors func(*state.Policy) bool
+	Selectors func(*model.Policy) bool
 }
 
 // AllPolicies is the Selectors of a question about every object that is propagated.
-func AllPolicies(p *state.Policy) bool { return p.Propagation != nil }
+func AllPolicies(p *model.Policy) bool { return p.Propagation != nil }
 
 // Unseen returns the gaps that no view has, as they are about objects that the store lacks. An object that
 // no policy can select goes nowhere, so it leaves no gap.
-func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
+func (e *Engine) Unseen(r *store.Reader, scope Scope) (gaps []prism.Gap) {
 	inQuestion, propagating := selectorsIn(r, scope), selectorsIn(r, Scope{scope.Namespace, AllPolicies})
 	selected := func(covers func(scopedSelector) bool) bool {
 		return slices.ContainsFunc(inQuestion(), covers) && slices.ContainsFunc(propagating(), covers)
@@ -54,7 +55,7 @@ func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
 			gaps = append(gaps, notRead(fmt.Sprintf("Discovery fails for the API group %s, of which a policy may select objects.", group)))
 		}
 	}
-	needed := state.PolicyRanges(scope.Namespace)
+	needed := store.PolicyRanges(scope.Namespace)
 	for _, kind := range r.Kinds() {
 		version := kind.WithVersion(kind.Version)
 		inScope := kind.Namespaced || scope.Namespace == ""
@@ -62,7 +63,7 @@ func (e *Engine) Unseen(r *state.Reader, scope Scope) (gaps []prism.Gap) {
 		case kind.Synced && !r.Partial(), !inScope, !karmada.Watched(version), e.Settings.Skips.API(version) != "":
 		case !selected(func(s scopedSelector) bool { return match.Covers(s.Selector, kind) }):
 		case kind.Synced:
-			needed = append(needed, state.RangeOf(kind.GroupKind, scope.Namespace))
+			needed = append(needed, store.RangeOf(kind.GroupKind, scope.Namespace))
 		default:
 			gaps = append(gaps, notRead(fmt.Sprintf("Prism has no complete list of the kind %s, which a policy selects.", kind.GroupKind)))
 		}
@@ -82,32 +83,32 @@ func overlap(a, b string) bool { return a == "" || b == "" || a == b }
 
 // scopedSelector is a selector with the namespace that it reaches, which is empty for all.
 type scopedSelector struct {
-	*state.Selector
+	*model.Selector
 	namespace string
 }
 
-func (s scopedSelector) maySelect(key state.Key) bool {
-	return (state.IsAny(s.Kind) || s.Kind == key.Kind) && overlap(s.Name, key.Name) && overlap(s.namespace, key.Namespace)
+func (s scopedSelector) maySelect(key model.Key) bool {
+	return (model.IsAny(s.Kind) || s.Kind == key.Kind) && overlap(s.Name, key.Name) && overlap(s.namespace, key.Namespace)
 }
 
 func (s scopedSelector) coversGroup(group string) bool {
-	return state.IsAny(s.APIVersion) || state.KeyOf(s.APIVersion, s.Kind, "", "").Group == group
+	return model.IsAny(s.APIVersion) || model.KeyOf(s.APIVersion, s.Kind, "", "").Group == group
 }
 
 // selectorsIn returns them when first asked, as that reads the whole store.
-func selectorsIn(r *state.Reader, scope Scope) func() []scopedSelector {
+func selectorsIn(r *store.Reader, scope Scope) func() []scopedSelector {
 	return sync.OnceValue(func() (selectors []scopedSelector) {
 		if scope.Selectors == nil {
 			return nil
 		}
 		for object := range r.All() {
-			p, isPolicy := object.(*state.Policy)
+			p, isPolicy := object.(*model.Policy)
 			if !isPolicy || !scope.Selectors(p) {
 				continue
 			}
 			all := p.Selectors
 			if len(all) == 0 {
-				all = state.CompileSelectors(p.Namespace, []policyv1alpha1.ResourceSelector{{}})
+				all = model.CompileSelectors(p.Namespace, []policyv1alpha1.ResourceSelector{{}})
 			}
 			for i := range all {
 				if s := (scopedSelector{&all[i], cmp.Or(p.Namespace, all[i].Namespace)}); overlap(s.namespace, scope.Namespace) {

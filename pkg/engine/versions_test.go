@@ -11,8 +11,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 func (p *plane) configure(edit func(*engine.Engine)) {
@@ -22,11 +23,11 @@ func (p *plane) configure(edit func(*engine.Engine)) {
 }
 
 // rewrite changes the JSON of a stored object, past every schema.
-func (p *plane) rewrite(key state.Key, old, with string) {
-	p.change(func(store *state.Store) {
-		text, err := state.Encode(store.Reader().Get(key))
+func (p *plane) rewrite(key model.Key, old, with string) {
+	p.change(func(store *store.Store) {
+		text, err := model.Encode(store.Reader().Get(key))
 		p.Expect(string(text), err).To(ContainSubstring(old))
-		object, err := state.Decode([]byte(strings.Replace(string(text), old, with, 1)))
+		object, err := model.Decode([]byte(strings.Replace(string(text), old, with, 1)))
 		p.Expect(err).NotTo(HaveOccurred())
 		controllers.Put(store, object)
 	})
@@ -35,13 +36,13 @@ func (p *plane) rewrite(key state.Key, old, with string) {
 func TestAnUnknownFieldHoldsOnlyTheObjectsThatUseIt(t *testing.T) {
 	const override = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: ns, name: o},
   spec: {resourceSelectors: [` + byName + `], overrideRules: [{overriders: {labelsOverrider: [{operator: add, value: {a: b}}]}}]}}`
-	for name, user := range map[string]func(*plane) state.Key{
-		"policy": func(*plane) state.Key { return ppKey("p") },
-		"override": func(*plane) state.Key {
-			return state.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
+	for name, user := range map[string]func(*plane) model.Key{
+		"policy": func(*plane) model.Key { return ppKey("p") },
+		"override": func(*plane) model.Key {
+			return model.PolicyKey(prism.PolicyReference{Kind: karmada.KindOverridePolicy, Namespace: "ns", Name: "o"})
 		},
-		"binding": func(*plane) state.Key { return state.BindingKeyFor(web, "ns") },
-		"Work":    func(p *plane) state.Key { return p.works(web)[0].Key },
+		"binding": func(*plane) model.Key { return model.BindingKeyFor(web, "ns") },
+		"Work":    func(p *plane) model.Key { return p.works(web)[0].Key },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPlane(t, prism.ModeFull, pp("p", byName, ""), pp("q", "{apiVersion: v1, kind: ConfigMap}", ""), override, webYAML, configYAML)
@@ -78,7 +79,7 @@ func TestWhatKarmadaLeavesUndoneIsAFindingOnceItLasts(t *testing.T) {
 	p.configure(func(e *engine.Engine) { e.Settings.Assumed = sets.New(string(karmada.PropagateDeps)) })
 	after := func(wait time.Duration) (status prism.EffectiveBindingStatus) {
 		result := p.views.Result(web)
-		p.views.Read(func(r *state.Reader) { result, _ = p.views.Engine().AddReports(r, result, edited.Add(wait)) })
+		p.views.Read(func(r *store.Reader) { result, _ = p.views.Engine().AddReports(r, result, edited.Add(wait)) })
 		return result.View.Status
 	}
 	p.Expect(after(59 * time.Second)).NotTo(haveFinding("AwaitingKarmada"))
@@ -86,7 +87,7 @@ func TestWhatKarmadaLeavesUndoneIsAFindingOnceItLasts(t *testing.T) {
 
 	p.converge()
 	p.Expect(after(time.Hour)).NotTo(haveFinding("AwaitingKarmada"))
-	p.rewrite(state.BindingKeyFor(web, "ns"), "resourcebinding.karmada.io/dependencies", "unread")
+	p.rewrite(model.BindingKeyFor(web, "ns"), "resourcebinding.karmada.io/dependencies", "unread")
 	p.Expect(after(time.Minute)).To(haveFinding("AwaitingKarmada", "list its dependencies", "PropagateDeps is taken to be on"))
 }
 
@@ -94,7 +95,7 @@ func TestAnOldPurgeModeStillDeletesTheOldCopyFirst(t *testing.T) {
 	for mode, left := range map[string]int{"Immediately": 0, "Directly": 0, "Graciously": 1} {
 		p := newPlane(t, prism.ModeFull, pp("p", byName, ""), webYAML)
 		p.converge()
-		p.rewrite(state.BindingKeyFor(web, "ns"), `"clusters":[{"name":"m1","replicas":2}]`,
+		p.rewrite(model.BindingKeyFor(web, "ns"), `"clusters":[{"name":"m1","replicas":2}]`,
 			`"gracefulEvictionTasks":[{"fromCluster":"m1","purgeMode":"`+mode+`"}]`)
 		p.converge()
 		p.Expect(p.works(web)).To(HaveLen(left), mode)
@@ -111,7 +112,7 @@ func TestAnUnknownValueInABindingHoldsItsObject(t *testing.T) {
 	} {
 		p := newPlane(t, prism.ModeFull, pp("p", byName, ""), webYAML)
 		p.converge()
-		p.rewrite(state.BindingKeyFor(web, "ns"), with[0], with[1])
+		p.rewrite(model.BindingKeyFor(web, "ns"), with[0], with[1])
 		p.Expect(p.status(web)).To(And(haveFinding("UnknownField", field), HaveField("Actions", BeEmpty())))
 	}
 }
@@ -124,7 +125,7 @@ func TestAPolicyThatAnEarlierVersionStoredMakesNoNewBinding(t *testing.T) {
 	p.Expect(p.match("p")).NotTo(haveFinding("PurgeModeRemoved"))
 
 	p.configure(func(e *engine.Engine) { e.Settings.Version = 19 })
-	late := state.Key{Group: web.Group, Kind: web.Kind, Namespace: "ns", Name: "late"}
+	late := model.Key{Group: web.Group, Kind: web.Kind, Namespace: "ns", Name: "late"}
 	p.apply(strings.Replace(webYAML, "name: web", "name: late", 1), strings.Replace(webYAML, "nginx:1", "nginx:2", 1))
 	p.converge()
 	p.Expect(p.match("p")).To(haveFinding("PurgeModeRemoved", "Write Gracefully"))

@@ -11,7 +11,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/features"
 	"k8s.io/component-base/featuregate"
 
-	"github.com/karmada-prism/prism/pkg/spelling"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Gate names one of Karmada's feature gates.
@@ -98,7 +98,7 @@ func ParseGates(values ...string) (NamedGates, error) {
 	}
 	for _, gate := range named.Unknown() {
 		const slip = 2
-		if meant := spelling.Nearest(string(gate), slices.Values(known), slip); meant != "" {
+		if meant := words.Nearest(string(gate), slices.Values(known), slip); meant != "" {
 			return nil, fmt.Errorf("--%s: there is no gate %s; did you mean %s?", GatesFlag, gate, meant)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/advice"
-	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // census sums up the objects of each cluster as they change, so that an
@@ -26,7 +26,7 @@ type census struct {
 }
 
 type counted struct {
-	key     *state.Key
+	key     *model.Key
 	view    *prism.EffectiveBinding
 	holders report.Holders
 }
@@ -38,7 +38,7 @@ type tally struct {
 
 // entry is one object in one cluster.
 type entry struct {
-	key      *state.Key
+	key      *model.Key
 	id       int32
 	rank     int8
 	onlyHere bool
@@ -118,7 +118,7 @@ func (c counted) class(i int) report.Class {
 }
 
 // add counts an object in or out of a cluster.
-func (c *census) add(cluster string, key *state.Key, id int32, class report.Class, delta int32) {
+func (c *census) add(cluster string, key *model.Key, id int32, class report.Class, delta int32) {
 	t := c.tallies[cluster]
 	if t == nil {
 		t = &tally{counts: map[report.Class]int32{}, ranked: btree.NewG(16, listedBefore)}

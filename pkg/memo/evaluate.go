@@ -10,7 +10,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // A batch holds the lock, so it is bounded in time too: an evaluation may wait
@@ -23,7 +23,7 @@ const (
 // outcome is an evaluation that has yet to be stored.
 type outcome struct {
 	old, result          *engine.Result
-	topics, statusTopics []state.Topic
+	topics, statusTopics []store.Topic
 	took                 time.Duration
 	recheck              time.Time
 }
@@ -69,7 +69,7 @@ func (v *Views) compute(id int32) (o outcome) {
 	reader := v.store.Reader()
 	o.result, o.recheck = v.Engine().AddReports(reader, o.result, v.now())
 	// A topic that the stages read makes the row stale already, so it is not filed twice.
-	o.statusTopics = slices.DeleteFunc(reader.Topics(), func(topic state.Topic) bool {
+	o.statusTopics = slices.DeleteFunc(reader.Topics(), func(topic store.Topic) bool {
 		_, found := slices.BinarySearch(o.topics, topic)
 		return found
 	})

@@ -9,8 +9,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // ManifestsOf returns what cluster gets, or every cluster if it is empty, as a
@@ -46,8 +47,8 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 // TemplateOf describes the object of one of these views' results to a redact.Viewer.
 func (v *Views) TemplateOf(result *engine.Result) redact.Template {
 	t := redact.Template{Key: result.Key, Binding: result.Binding}
-	t.Render = func(cluster string, substitute func(*state.Policy) *state.Policy) (manifest []byte) {
-		v.Read(func(r *state.Reader) { manifest = v.Engine().ManifestWith(r, result, cluster, substitute) })
+	t.Render = func(cluster string, substitute func(*model.Policy) *model.Policy) (manifest []byte) {
+		v.Read(func(r *store.Reader) { manifest = v.Engine().ManifestWith(r, result, cluster, substitute) })
 		return manifest
 	}
 	if result.View == nil {
@@ -55,12 +56,12 @@ func (v *Views) TemplateOf(result *engine.Result) redact.Template {
 	}
 	t.APIVersion = result.View.Spec.Resource.APIVersion
 	for _, policy := range result.View.Status.Overrides {
-		t.Overrides = append(t.Overrides, state.PolicyKey(policy))
+		t.Overrides = append(t.Overrides, model.PolicyKey(policy))
 	}
 	// A policy may select the object only as a cluster-wide override left it.
 	for _, target := range result.Copies {
 		for _, override := range target.Overrides() {
-			if key := state.PolicyKey(override.Policy); !slices.Contains(t.Overrides, key) {
+			if key := model.PolicyKey(override.Policy); !slices.Contains(t.Overrides, key) {
 				t.Overrides = append(t.Overrides, key)
 			}
 		}

@@ -4,14 +4,15 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // NewLive is New for a running control plane. Its members report, so its views have
 // health. Those of a fork do not.
-func NewLive(e *engine.Engine, store *state.Store) *Views {
+func NewLive(e *engine.Engine, store *store.Store) *Views {
 	v := New(e, store)
-	v.live, v.rechecks = true, map[state.Key]*time.Timer{}
+	v.live, v.rechecks = true, map[model.Key]*time.Timer{}
 	return v
 }
 
@@ -33,14 +34,14 @@ func (v *Views) result(id int32) *engine.Result {
 }
 
 // recheckAt has an object's health worked out again at a time, or never if that is zero.
-func (v *Views) recheckAt(key state.Key, at time.Time) {
+func (v *Views) recheckAt(key model.Key, at time.Time) {
 	timer := v.rechecks[key]
 	switch {
 	case !at.IsZero() && timer != nil:
 		timer.Reset(time.Until(at))
 	case !at.IsZero():
 		v.rechecks[key] = time.AfterFunc(time.Until(at), func() {
-			v.Update(func(s *state.Store) { s.Invalidate(state.StatusTopic(key)) })
+			v.Update(func(s *store.Store) { s.Invalidate(store.StatusTopic(key)) })
 		})
 	case timer != nil:
 		timer.Stop()

@@ -5,7 +5,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // flushThen calls read under the lock, with nothing stale.
@@ -90,11 +91,11 @@ func (v *Views) Lookup(namespace, name string) *engine.Result {
 }
 
 // Result returns an object's up-to-date result, nil if there is none.
-func (v *Views) Result(key state.Key) *engine.Result { return v.Lookup(key.Namespace, key.ViewName()) }
+func (v *Views) Result(key model.Key) *engine.Result { return v.Lookup(key.Namespace, key.ViewName()) }
 
 // Plan evaluates an object anew, so that its writes carry the newest resource
 // versions even if only a status changed. Subscribers hear of it only if it was stale.
-func (v *Views) Plan(key state.Key) *engine.Result {
+func (v *Views) Plan(key model.Key) *engine.Result {
 	v.acquire()
 	defer v.lock.Unlock()
 	id, ok := v.objects.ids.Get(nameOf(key))
@@ -126,7 +127,7 @@ func (v *Views) Matches() (matches []*prism.PolicyMatch) {
 }
 
 // Read gives access to the current state. read must not call back.
-func (v *Views) Read(read func(*state.Reader)) {
+func (v *Views) Read(read func(*store.Reader)) {
 	v.acquire()
 	defer v.lock.Unlock()
 	read(v.store.Reader())
@@ -134,7 +135,7 @@ func (v *Views) Read(read func(*state.Reader)) {
 
 // Unseen is Engine.Unseen for the current state.
 func (v *Views) Unseen(scope engine.Scope) (gaps []prism.Gap) {
-	v.Read(func(r *state.Reader) { gaps = v.Engine().Unseen(r, scope) })
+	v.Read(func(r *store.Reader) { gaps = v.Engine().Unseen(r, scope) })
 	return gaps
 }
 

@@ -5,23 +5,24 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cow"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/cow"
 )
 
 // related finds the rows of the objects that bear on a policy.
 type related struct {
 	// index files each row under the policies of its own relations, and under the ID of its rivals.
-	index state.Index
+	index store.Index
 	// rivals are those that any row has.
-	rivals cow.Map[state.Topic, *report.Rivals]
+	rivals cow.Map[store.Topic, *report.Rivals]
 	// changed are the rivals whose objects have changed. Their PolicyMatches go stale
 	// in one pass, and not once for each object.
-	changed map[state.Topic]*report.Rivals
+	changed map[store.Topic]*report.Rivals
 	// samples stand for the rows that have the same rivals, until those change.
-	samples map[state.Topic]sample
+	samples map[store.Topic]sample
 }
 
 // sample is what report.Sample makes of some rows.
@@ -31,16 +32,16 @@ type sample struct {
 }
 
 func newRelated() related {
-	return related{changed: map[state.Topic]*report.Rivals{}, samples: map[state.Topic]sample{}}
+	return related{changed: map[store.Topic]*report.Rivals{}, samples: map[store.Topic]sample{}}
 }
 
 func (r *related) clone() related {
-	return related{index: r.index.Clone(), rivals: r.rivals.Clone(), changed: maps.Clone(r.changed), samples: map[state.Topic]sample{}}
+	return related{index: r.index.Clone(), rivals: r.rivals.Clone(), changed: maps.Clone(r.changed), samples: map[store.Topic]sample{}}
 }
 
 func (r *related) add(id int32, relations report.Relations) {
 	for i := range relations.Own {
-		r.index.Add(state.RelationTopic(relations.Own[i].Policy), id)
+		r.index.Add(store.RelationTopic(relations.Own[i].Policy), id)
 	}
 	if rivals := relations.Rivals; rivals != nil {
 		r.index.Add(rivals.ID, id)
@@ -50,7 +51,7 @@ func (r *related) add(id int32, relations report.Relations) {
 
 func (r *related) remove(id int32, relations report.Relations) {
 	for i := range relations.Own {
-		r.index.Remove(state.RelationTopic(relations.Own[i].Policy), id)
+		r.index.Remove(store.RelationTopic(relations.Own[i].Policy), id)
 	}
 	if rivals := relations.Rivals; rivals != nil {
 		r.index.Remove(rivals.ID, id)
@@ -61,8 +62,8 @@ func (r *related) remove(id int32, relations report.Relations) {
 }
 
 // relatedTo returns the results that a policy's PolicyMatch is made from, and counts those that it need not see.
-func (v *Views) relatedTo(policy state.Key) (results []*engine.Result, furtherLost int32) {
-	rows := slices.Collect(v.related.index.Get(state.RelationTopic(policy)))
+func (v *Views) relatedTo(policy model.Key) (results []*engine.Result, furtherLost int32) {
+	rows := slices.Collect(v.related.index.Get(store.RelationTopic(policy)))
 	// No row comes twice, as a policy is no rival of an object that has another relation to it.
 	for id, rivals := range v.related.rivals.All() {
 		if len(report.To(policy, rivals.Relations)) > 0 {
@@ -76,7 +77,7 @@ func (v *Views) relatedTo(policy state.Key) (results []*engine.Result, furtherLo
 	return results, furtherLost
 }
 
-func (v *Views) sampleOf(rivals state.Topic) sample {
+func (v *Views) sampleOf(rivals store.Topic) sample {
 	s, known := v.related.samples[rivals]
 	if known {
 		return s
@@ -104,7 +105,7 @@ func (v *Views) sampleOf(rivals state.Topic) sample {
 // outdateMatches makes stale the PolicyMatches that an object bears on.
 func (v *Views) outdateMatches(relations report.Relations) {
 	for i := range relations.Own {
-		v.matches.invalidate(state.RelationTopic(relations.Own[i].Policy))
+		v.matches.invalidate(store.RelationTopic(relations.Own[i].Policy))
 	}
 	if rivals := relations.Rivals; rivals != nil {
 		v.related.changed[rivals.ID] = rivals
@@ -117,7 +118,7 @@ func (v *Views) outdateMatches(relations report.Relations) {
 func (v *Views) staleMatches() int {
 	for _, rivals := range v.related.changed {
 		for i := range rivals.Relations {
-			v.matches.invalidate(state.RelationTopic(rivals.Relations[i].Policy))
+			v.matches.invalidate(store.RelationTopic(rivals.Relations[i].Policy))
 		}
 	}
 	clear(v.related.changed)

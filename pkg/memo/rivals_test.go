@@ -13,8 +13,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Objects share what is said of many rivals. Each answer is held against a plain count,
@@ -27,17 +28,17 @@ func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 			"labelSelector":{"matchExpressions":[{"key":"tier","operator":"NotIn","values":["t%d"]}]}}]}}`
 		tiered = `{"apiVersion":"v1","kind":"Service","metadata":{"namespace":"ns","name":"s%02d","labels":{"tier":"t%d"}}}`
 	)
-	g, random, store := NewWithT(t), rand.New(rand.NewPCG(1, 2)), state.NewStore()
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "Service"}, Version: "v1", Resource: "services", Namespaced: true, Synced: true})
-	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store)
+	g, random, empty := NewWithT(t), rand.New(rand.NewPCG(1, 2)), store.New()
+	empty.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "Service"}, Version: "v1", Resource: "services", Namespaced: true, Synced: true})
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, empty)
 	tiers, excluded, priorities := map[string]int{}, map[string]int{}, map[string]int{}
 	for range 300 {
 		switch i, tier := random.IntN(policies), random.IntN(3); random.IntN(8) {
 		case 0:
 			name := fmt.Sprintf("p%02d", i)
 			delete(excluded, name)
-			v.Update(func(s *state.Store) {
-				s.Delete(state.KeyOf("policy.karmada.io/v1alpha1", "PropagationPolicy", "ns", name))
+			v.Update(func(s *store.Store) {
+				s.Delete(model.KeyOf("policy.karmada.io/v1alpha1", "PropagationPolicy", "ns", name))
 			})
 		case 1, 2, 3, 4:
 			i, tier = random.IntN(objects), tier/2
@@ -72,8 +73,8 @@ func TestManyRivalsAreCountedRightlyThroughChanges(t *testing.T) {
 		for _, match := range v.Matches() {
 			name, s := match.Spec.Policy.Name, match.Status
 			g.Expect([]int32{s.Matched, s.Held, s.Lost}).To(Equal([]int32{matched[name], held[name], matched[name] - held[name]}), name)
-			whole := func(r *state.Reader) {
-				g.Expect(match).To(Equal(v.Engine().Summarize(r, state.PolicyKey(match.Spec.Policy), results, 0, false)))
+			whole := func(r *store.Reader) {
+				g.Expect(match).To(Equal(v.Engine().Summarize(r, model.PolicyKey(match.Spec.Policy), results, 0, false)))
 			}
 			v.Read(whole)
 		}

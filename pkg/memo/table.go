@@ -5,19 +5,20 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/karmada-prism/prism/pkg/cow"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/cow"
 )
 
 // viewName is how a view is asked for.
 type viewName struct{ namespace, name string }
 
 type row[T any] struct {
-	key    state.Key
+	key    model.Key
 	value  *T
-	topics []state.Topic
+	topics []store.Topic
 	// statusTopics are those of the second memo. A change to one of them runs no stage.
-	statusTopics []state.Topic
+	statusTopics []store.Topic
 	// outdated is set on a stale row if more than its statusTopics changed.
 	outdated bool
 }
@@ -26,9 +27,9 @@ type row[T any] struct {
 type table[T any] struct {
 	ids     cow.Map[viewName, int32]
 	rows    cow.Slots[row[T]]
-	readers state.Index
+	readers store.Index
 	// statusReaders files the rows under their statusTopics.
-	statusReaders state.Index
+	statusReaders store.Index
 	// stale holds the rows that await evaluation, by namespace.
 	stale      map[string]map[int32]struct{}
 	staleCount int
@@ -49,10 +50,10 @@ func (t *table[T]) clone() table[T] {
 	return clone
 }
 
-func nameOf(key state.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
+func nameOf(key model.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
 
 // touch marks a key stale, and adds its row if it has none.
-func (t *table[T]) touch(key state.Key) {
+func (t *table[T]) touch(key model.Key) {
 	name := nameOf(key)
 	id, ok := t.ids.Get(name)
 	if !ok {
@@ -64,7 +65,7 @@ func (t *table[T]) touch(key state.Key) {
 	t.markStale(id)
 }
 
-func (t *table[T]) invalidate(topic state.Topic) {
+func (t *table[T]) invalidate(topic store.Topic) {
 	for id := range t.readers.Get(topic) {
 		t.rows.Edit(id).outdated = true
 		t.markStale(id)
@@ -121,7 +122,7 @@ func (t *table[T]) staleIn(namespace string) []int32 {
 
 // set stores a stale row's new value and what it depends on. A nil value removes the row.
 // topics count only if the row was outdated.
-func (t *table[T]) set(id int32, value *T, topics, statusTopics []state.Topic) {
+func (t *table[T]) set(id int32, value *T, topics, statusTopics []store.Topic) {
 	r := t.rows.Edit(id)
 	t.staleCount--
 	delete(t.stale[r.key.Namespace], id)

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cow"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/cow"
 )
 
 // A PolicyMatch may sum up thousands of objects, so it is not redone for each
@@ -30,11 +31,11 @@ const (
 // Change is the re-evaluation of an object, or the change of a PolicyMatch.
 // Old.View and New.View are the same pointer if the view did not change.
 type Change struct {
-	Key                state.Key
+	Key                model.Key
 	Old, New           *engine.Result
 	OldMatch, NewMatch *prism.PolicyMatch
 	// MatchGaps are what a partial store lacked for NewMatch.
-	MatchGaps []state.Gap
+	MatchGaps []store.Gap
 	// StatusOnly is set if no stage ran, so that the results differ only in their views.
 	StatusOnly bool
 }
@@ -54,24 +55,24 @@ type Views struct {
 
 	// Updates have a lock of their own, so that informers never wait for the engine.
 	queueLock sync.Mutex
-	queued    []func(*state.Store)
+	queued    []func(*store.Store)
 	wake      chan struct{}
 
 	lock    sync.Mutex
-	store   *state.Store
+	store   *store.Store
 	objects table[engine.Result]
 	matches table[prism.PolicyMatch]
 	related related
 	// due holds the rows whose results have writes.
 	due cow.Map[int32, struct{}]
 	// rechecks are the timers of the objects whose health changes with time.
-	rechecks map[state.Key]*time.Timer
+	rechecks map[model.Key]*time.Timer
 	// census is nil until someone asks for EffectiveClusters.
 	census *census
 }
 
 // New returns the views of a store, which they own from then on.
-func New(e *engine.Engine, store *state.Store) *Views {
+func New(e *engine.Engine, store *store.Store) *Views {
 	v := &Views{store: store, related: newRelated(), wake: make(chan struct{}, 1)}
 	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
 	v.engine.Store(e)
@@ -82,11 +83,11 @@ func New(e *engine.Engine, store *state.Store) *Views {
 
 func (v *Views) touchAll() {
 	for object := range v.store.All() {
-		if subject, ok := state.SubjectOf(object); ok {
+		if subject, ok := model.SubjectOf(object); ok {
 			v.objects.touch(subject)
-		} else if p, ok := object.(*state.Policy); ok {
+		} else if p, ok := object.(*model.Policy); ok {
 			v.matches.touch(p.Key)
-		} else if c, ok := object.(*state.Cluster); ok && v.census != nil {
+		} else if c, ok := object.(*model.Cluster); ok && v.census != nil {
 			v.census.stale[c.Name] = struct{}{}
 		}
 	}
@@ -140,7 +141,7 @@ func (v *Views) Subscribe(receive func(Change)) {
 }
 
 // Update queues a change to the store. It never waits for an evaluation.
-func (v *Views) Update(change func(*state.Store)) {
+func (v *Views) Update(change func(*store.Store)) {
 	v.queueLock.Lock()
 	v.queued = append(v.queued, change)
 	v.queueLock.Unlock()
@@ -168,7 +169,7 @@ func (v *Views) acquire() {
 		change(v.store)
 	}
 	changes := v.store.TakeChanges()
-	seen := make(map[state.Topic]bool, len(changes.Topics))
+	seen := make(map[store.Topic]bool, len(changes.Topics))
 	for _, topic := range changes.Topics {
 		if !seen[topic] {
 			seen[topic] = true
@@ -223,7 +224,7 @@ func (v *Views) Run(ctx context.Context) {
 func (v *Views) summarize(id int32) {
 	key, old := v.matches.rows.At(id).key, v.matches.value(id)
 	reader := v.store.Reader()
-	reader.Note(state.RelationTopic(key))
+	reader.Note(store.RelationTopic(key))
 	related, furtherLost := v.relatedTo(key)
 	match := v.Engine().Summarize(reader, key, related, furtherLost, v.live)
 	changed := !reflect.DeepEqual(old, match)

@@ -14,14 +14,15 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func put(g Gomega, v *memo.Views, format string, args ...any) {
-	object, err := state.Decode(fmt.Appendf(nil, format, args...))
+	object, err := model.Decode(fmt.Appendf(nil, format, args...))
 	g.Expect(err).NotTo(HaveOccurred())
-	v.Update(func(s *state.Store) { s.Put(object) })
+	v.Update(func(s *store.Store) { s.Put(object) })
 }
 
 const (
@@ -32,7 +33,7 @@ const (
 
 func TestAChangeEvaluatesOnlyWhatItAffects(t *testing.T) {
 	g := NewWithT(t)
-	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
 	for _, name := range []string{"a", "b", "c"} {
 		put(g, v, service, name, 1)
 		put(g, v, policy, name, 1)
@@ -52,7 +53,7 @@ func TestAChangeEvaluatesOnlyWhatItAffects(t *testing.T) {
 
 func TestAForkAndItsOriginalDoNotSeeEachOther(t *testing.T) {
 	g := NewWithT(t)
-	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
 	put(g, v, service, "a", 1)
 	fork := v.Fork(v.Engine())
 	put(g, fork, policy, "a", 1)
@@ -64,7 +65,7 @@ func TestAForkAndItsOriginalDoNotSeeEachOther(t *testing.T) {
 
 func TestRunPublishesWithoutARead(t *testing.T) {
 	g := NewWithT(t)
-	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
 	matched := make(chan int32, 10)
 	v.Subscribe(func(c memo.Change) {
 		if c.NewMatch != nil {
@@ -80,7 +81,7 @@ func TestRunPublishesWithoutARead(t *testing.T) {
 
 func TestABacklogEvaluatesEachObjectOnceAndNewestFirst(t *testing.T) {
 	g := NewWithT(t)
-	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
 	var evaluated, want []string
 	v.Subscribe(func(c memo.Change) {
 		if c.New != nil {
@@ -118,7 +119,7 @@ func (i *slowInterpreter) Revision(schema.GroupVersionKind) uint64 {
 func TestASlowInterpreterCutsABatchShort(t *testing.T) {
 	g := NewWithT(t)
 	slow, cores := &slowInterpreter{Interpreter: interpreter.Offline(nil)}, runtime.GOMAXPROCS(0)
-	v := memo.New(&engine.Engine{Interpreter: slow}, state.NewStore())
+	v := memo.New(&engine.Engine{Interpreter: slow}, store.New())
 	var begun []int32
 	v.Subscribe(func(memo.Change) { begun = append(begun, slow.calls.Load()) })
 	for i := range 3 * cores {

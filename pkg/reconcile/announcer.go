@@ -24,7 +24,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // On an Event, these hold the reason and the ID of the finding that it is about.
@@ -42,14 +42,14 @@ type announcer struct {
 	views   planner
 	events  corev1client.EventsGetter
 	settle  time.Duration
-	queue   workqueue.TypedRateLimitingInterface[state.Key]
+	queue   workqueue.TypedRateLimitingInterface[model.Key]
 	limiter flowcontrol.RateLimiter
 	// announced holds the findings whose last Event says that they apply.
-	announced map[state.Key]announcement
+	announced map[model.Key]announcement
 
 	mu sync.Mutex
 	// changed says when a finding last appeared or cleared, until it is dealt with.
-	changed map[state.Key]map[string]time.Time
+	changed map[model.Key]map[string]time.Time
 }
 
 type announcement struct {
@@ -60,10 +60,10 @@ type announcement struct {
 func newAnnouncer(v planner, events corev1client.EventsGetter, settle time.Duration) *announcer {
 	return &announcer{
 		views: v, events: events, settle: settle,
-		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[state.Key](time.Second, 10*time.Minute)),
+		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[model.Key](time.Second, 10*time.Minute)),
 		limiter:   flowcontrol.NewTokenBucketRateLimiter(findingsPerSecond, findingsBurst),
-		announced: map[state.Key]announcement{},
-		changed:   map[state.Key]map[string]time.Time{},
+		announced: map[model.Key]announcement{},
+		changed:   map[model.Key]map[string]time.Time{},
 	}
 }
 
@@ -82,14 +82,14 @@ func warnings(result *engine.Result) map[string]prism.Finding {
 	return found
 }
 
-func (a *announcer) observe(key state.Key, before, after *engine.Result) {
+func (a *announcer) observe(key model.Key, before, after *engine.Result) {
 	if before == nil || after == nil || before.View != after.View {
 		a.touch(key, sets.KeySet(warnings(before)).SymmetricDifference(sets.KeySet(warnings(after))))
 	}
 }
 
 // touch restarts the settle time of the findings.
-func (a *announcer) touch(key state.Key, ids sets.Set[string]) {
+func (a *announcer) touch(key model.Key, ids sets.Set[string]) {
 	if len(ids) == 0 {
 		return
 	}
@@ -149,7 +149,7 @@ func (a *announcer) recall(ctx context.Context) (bool, error) {
 
 func (a *announcer) remember(event *corev1.Event) {
 	on := event.InvolvedObject
-	key := state.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name)
+	key := model.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name)
 	told := a.announced[key]
 	if told.ids == nil || told.uid != on.UID {
 		told = announcement{on.UID, sets.New[string]()}
@@ -165,7 +165,7 @@ func (a *announcer) remember(event *corev1.Event) {
 	}
 }
 
-func (a *announcer) announce(ctx context.Context, key state.Key) error {
+func (a *announcer) announce(ctx context.Context, key model.Key) error {
 	result := a.views.Result(key)
 	unsettled := a.unsettled(key)
 	if result == nil || result.Template == nil {
@@ -191,7 +191,7 @@ func (a *announcer) announce(ctx context.Context, key state.Key) error {
 }
 
 // unsettled returns the findings that changed too recently, and comes back for them.
-func (a *announcer) unsettled(key state.Key) sets.Set[string] {
+func (a *announcer) unsettled(key model.Key) sets.Set[string] {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	changed := a.changed[key]
@@ -205,7 +205,7 @@ func (a *announcer) unsettled(key state.Key) sets.Set[string] {
 	return sets.KeySet(changed)
 }
 
-func findingEvent(template *state.Template, id string, current map[string]prism.Finding) *corev1.Event {
+func findingEvent(template *model.Template, id string, current map[string]prism.Finding) *corev1.Event {
 	reason := finding.ReasonOf(id)
 	now := metav1.Now()
 	event := &corev1.Event{

@@ -11,7 +11,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // The two causes of a brake, as its ConfigMap names them.
@@ -30,20 +30,20 @@ type brake struct {
 	mu sync.Mutex
 	// bound holds the subjects that a policy has placed. They are the fleet. A mere dependency is
 	// not among them, as it leaves with its parent and no removal is counted for it.
-	bound sets.Set[state.Key]
+	bound sets.Set[model.Key]
 	// removed holds the subjects for which a removal went ahead, under any leader, unless an operator let it through.
-	removed map[state.Key]time.Time
+	removed map[model.Key]time.Time
 	// due holds each subject's weightiest write. Every replica keeps it.
-	due map[state.Key]plan.Brake
+	due map[model.Key]plan.Brake
 	// counts are the subjects in due that have not been let through, by that write.
 	counts map[plan.Brake]int
 	// unlisted are the subjects of which Prism cannot tell whether a write is due.
-	unlisted sets.Set[state.Key]
+	unlisted sets.Set[model.Key]
 	// The rest is the leader's, and causes is nil on a standby. It holds what keeps
 	// the brake on, each with the time since which nothing of it has been due.
 	causes map[plan.Brake]time.Time
 	// lifted holds the subjects that an operator let through.
-	lifted    map[state.Key]pass
+	lifted    map[model.Key]pass
 	announced bool
 	// tripped wakes whoever records the brake.
 	tripped chan struct{}
@@ -58,14 +58,14 @@ type pass struct {
 func newBrake(o Options) *brake {
 	return &brake{
 		limit: o.MaxPendingRepairs, percent: o.MaxRemovalPercent, window: o.BrakeWindow,
-		bound: sets.New[state.Key](), removed: map[state.Key]time.Time{},
-		due: map[state.Key]plan.Brake{}, counts: map[plan.Brake]int{},
-		lifted: map[state.Key]pass{}, unlisted: sets.New[state.Key](), tripped: make(chan struct{}, 1),
+		bound: sets.New[model.Key](), removed: map[model.Key]time.Time{},
+		due: map[model.Key]plan.Brake{}, counts: map[plan.Brake]int{},
+		lifted: map[model.Key]pass{}, unlisted: sets.New[model.Key](), tripped: make(chan struct{}, 1),
 	}
 }
 
 // count notes what is due for a subject.
-func (b *brake) count(key state.Key, writes []*plan.Write, result *engine.Result) {
+func (b *brake) count(key model.Key, writes []*plan.Write, result *engine.Result) {
 	weightiest := plan.Unbraked
 	for _, w := range writes {
 		weightiest = max(weightiest, w.Brake)
@@ -142,12 +142,12 @@ func (b *brake) room() int {
 }
 
 func (b *brake) expire() {
-	maps.DeleteFunc(b.removed, func(_ state.Key, at time.Time) bool { return time.Since(at) > b.window })
+	maps.DeleteFunc(b.removed, func(_ model.Key, at time.Time) bool { return time.Since(at) > b.window })
 }
 
 // admit notes a removal that is about to be made, so that a mistake which arrives slowly adds up. It
 // returns the time from which that counts, which is zero if it does not. The steps of a cleanup share one.
-func (b *brake) admit(key state.Key) time.Time {
+func (b *brake) admit(key model.Key) time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if _, lifted := b.lifted[key]; lifted || b.window == 0 {
@@ -160,7 +160,7 @@ func (b *brake) admit(key state.Key) time.Time {
 }
 
 // recent returns the removals within the window.
-func (b *brake) recent() map[state.Key]time.Time {
+func (b *brake) recent() map[model.Key]time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.expire()
@@ -168,7 +168,7 @@ func (b *brake) recent() map[state.Key]time.Time {
 }
 
 // recall adds the removals of other leaders.
-func (b *brake) recall(removals map[state.Key]time.Time) {
+func (b *brake) recall(removals map[model.Key]time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for key, at := range removals {
@@ -196,7 +196,7 @@ func (b *brake) waiting() int { return b.counts[plan.Removal] + b.counts[plan.Re
 // hold reports whether a subject's write must wait although its time has come, and
 // whether it is the first that does. Rewrites trip the brake only here, as any
 // large rollout has many that are due until Karmada has made them.
-func (b *brake) hold(key state.Key) (held, first bool, waiting int) {
+func (b *brake) hold(key model.Key) (held, first bool, waiting int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if _, lifted := b.lifted[key]; lifted {
@@ -237,7 +237,7 @@ func (b *brake) end() {
 
 // lift lets through those of the named subjects that wait, and returns them. The brake stays on for any others.
 // A request that names none is for a brake behind which nothing waits, as an unlisted kind can keep one on for ever.
-func (b *brake) lift(names sets.Set[string]) (released []state.Key) {
+func (b *brake) lift(names sets.Set[string]) (released []model.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for key, weight := range b.due {
@@ -258,10 +258,10 @@ func (b *brake) lift(names sets.Set[string]) (released []state.Key) {
 // review ends the causes of which nothing has been due for the quiet time, and
 // returns the subjects that may then go on. A subject stays lifted for as long after
 // its last write, as a cleanup takes several with pauses between them.
-func (b *brake) review(quiet, pause time.Duration) (released []state.Key) {
+func (b *brake) review(quiet, pause time.Duration) (released []model.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.lifted, func(key state.Key, p pass) bool {
+	maps.DeleteFunc(b.lifted, func(key model.Key, p pass) bool {
 		return b.due[key] == plan.Unbraked && time.Since(p.lastDue) > pause
 	})
 	if len(b.causes) == 0 {
@@ -283,7 +283,7 @@ func (b *brake) review(quiet, pause time.Duration) (released []state.Key) {
 	return b.release()
 }
 
-func (b *brake) release() []state.Key {
+func (b *brake) release() []model.Key {
 	b.announced = false
 	repairsHeld.Set(0)
 	klog.InfoS("The brake is off", "due", len(b.due))

@@ -19,21 +19,22 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var records = plan.Records{Namespace: "prism"}
 
 // writeRecord plays the API server for the loop's ConfigMaps, and shows the outcome in the store.
 func (r *rig) writeRecord(req *request) error {
-	key := state.Key{Kind: "ConfigMap", Namespace: req.namespace, Name: req.name}
+	key := model.Key{Kind: "ConfigMap", Namespace: req.namespace, Name: req.name}
 	switch {
 	case req.method == http.MethodDelete:
 		r.deleteRecord(key)
 	case req.patchType == types.MergePatchType:
 		r.annotateRecord(key, nil)
 	default:
-		record, err := state.Decode(req.body)
+		record, err := model.Decode(req.body)
 		if err != nil {
 			return err
 		}
@@ -45,13 +46,13 @@ func (r *rig) writeRecord(req *request) error {
 	return nil
 }
 
-func (r *rig) deleteRecord(key state.Key) {
+func (r *rig) deleteRecord(key model.Key) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.store.Delete(key)
 }
 
-func (r *rig) annotateRecord(key state.Key, annotations map[string]string) {
+func (r *rig) annotateRecord(key model.Key, annotations map[string]string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record := r.store.Reader().Template(key)
@@ -62,8 +63,8 @@ func (r *rig) annotateRecord(key state.Key, annotations map[string]string) {
 	r.store.Put(record)
 }
 
-func (r *rig) record(key state.Key) (record *state.Template) {
-	r.Read(func(reader *state.Reader) { record = reader.Template(key) })
+func (r *rig) record(key model.Key) (record *model.Template) {
+	r.Read(func(reader *store.Reader) { record = reader.Template(key) })
 	return record
 }
 

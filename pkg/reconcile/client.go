@@ -16,7 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -42,7 +43,7 @@ type location struct {
 }
 
 // locate finds an object's place, unless the store does not know its kind.
-func locate(reader *state.Reader, key state.Key) (location, bool) {
+func locate(reader *store.Reader, key model.Key) (location, bool) {
 	if input, ok := karmada.InputKindOf(key.GroupKind()); ok {
 		return location{input.GroupVersionResource(), key.Namespace, key.Name}, true
 	}
@@ -153,7 +154,7 @@ func do[T any](ctx context.Context, r *rest.Request) (answer T, err error) {
 		return answer, err
 	}
 	body, _ := result.Raw()
-	if err := jsonv2.Unmarshal(body, &answer, state.LenientJSON); err != nil {
+	if err := jsonv2.Unmarshal(body, &answer, model.LenientJSON); err != nil {
 		return answer, fmt.Errorf("reading the API server's answer: %w", err)
 	}
 	return answer, nil

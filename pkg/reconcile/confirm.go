@@ -15,7 +15,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // errOutdated means that the store is behind, so the write is planned anew.
@@ -50,11 +51,11 @@ func (r *round) confirm(ctx context.Context, w *plan.Write) error {
 	return nil
 }
 
-func (r *round) confirmObject(ctx context.Context, key state.Key) error {
+func (r *round) confirmObject(ctx context.Context, key model.Key) error {
 	var at location
 	var served bool
-	var known *state.Meta
-	r.views.Read(func(reader *state.Reader) {
+	var known *model.Meta
+	r.views.Read(func(reader *store.Reader) {
 		at, served = locate(reader, key)
 		known = stored(reader, key)
 	})
@@ -75,9 +76,9 @@ func (r *round) confirmObject(ctx context.Context, key state.Key) error {
 // confirmPolicies makes sure that the store has every policy that could take the
 // subject. Evidence cannot name one that the store has not seen.
 func (r *round) confirmPolicies(ctx context.Context) error {
-	scopes := []state.Key{{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterPropagationPolicy}}
+	scopes := []model.Key{{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterPropagationPolicy}}
 	if r.key.Namespace != "" {
-		scopes = append(scopes, state.Key{Group: policyv1alpha1.GroupName, Kind: karmada.KindPropagationPolicy, Namespace: r.key.Namespace})
+		scopes = append(scopes, model.Key{Group: policyv1alpha1.GroupName, Kind: karmada.KindPropagationPolicy, Namespace: r.key.Namespace})
 	}
 	for _, key := range scopes {
 		kind, _ := karmada.InputKindOf(key.GroupKind())
@@ -86,7 +87,7 @@ func (r *round) confirmPolicies(ctx context.Context) error {
 			return err
 		}
 		current := true
-		r.views.Read(func(reader *state.Reader) {
+		r.views.Read(func(reader *store.Reader) {
 			for i := range policies {
 				key.Name = policies[i].Name
 				known := stored(reader, key)
@@ -102,7 +103,7 @@ func (r *round) confirmPolicies(ctx context.Context) error {
 
 // agrees reports whether the store has the live object. A newer status does not
 // count, or a busy workload could never be confirmed.
-func agrees(known *state.Meta, live *metav1.ObjectMeta) bool {
+func agrees(known *model.Meta, live *metav1.ObjectMeta) bool {
 	if known == nil || live == nil {
 		return known == nil && live == nil
 	}

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // storeLagLimit bounds the wait for the store, which never sees an object that is
@@ -19,9 +20,9 @@ const storeLagLimit = 10 * time.Second
 
 // expectation is a change that the store must show before the subject is planned again.
 type expectation struct {
-	key state.Key
+	key model.Key
 	// met is given the store's object, nil if it has none.
-	met     func(stored *state.Meta) bool
+	met     func(stored *model.Meta) bool
 	expires time.Time
 	// created is where the write made an object, if it did.
 	created *location
@@ -31,11 +32,11 @@ type expectation struct {
 func expectChange(w *plan.Write) expectation {
 	e := expectation{key: w.Target().Key, expires: time.Now().Add(storeLagLimit)}
 	if w.Old == nil {
-		e.met = func(stored *state.Meta) bool { return stored != nil }
+		e.met = func(stored *model.Meta) bool { return stored != nil }
 		return e
 	}
 	version := w.Target().ResourceVersion
-	e.met = func(stored *state.Meta) bool { return stored == nil || stored.ResourceVersion != version }
+	e.met = func(stored *model.Meta) bool { return stored == nil || stored.ResourceVersion != version }
 	return e
 }
 
@@ -51,7 +52,7 @@ func expectAnswer(w *plan.Write, at location, answer *metav1.ObjectMeta) expecta
 	if w.New == nil || old.Terminating && version == old.ResourceVersion {
 		return e
 	}
-	e.met = func(stored *state.Meta) bool {
+	e.met = func(stored *model.Meta) bool {
 		if stored == nil {
 			return true
 		}
@@ -71,7 +72,7 @@ func (r *round) storeCaughtUp(ctx context.Context) bool {
 	if len(s.unseen) == 0 {
 		return true
 	}
-	r.views.Read(func(reader *state.Reader) {
+	r.views.Read(func(reader *store.Reader) {
 		s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.met(stored(reader, e.key)) })
 	})
 	for i := range s.unseen {
@@ -93,7 +94,7 @@ func (r *round) storeCaughtUp(ctx context.Context) bool {
 
 func (e expectation) expired() bool { return time.Now().After(e.expires) }
 
-func stored(reader *state.Reader, key state.Key) *state.Meta {
+func stored(reader *store.Reader, key model.Key) *model.Meta {
 	if object := reader.Get(key); object != nil {
 		return object.Metadata()
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // maxRecordedFights keeps their ConfigMap far below the API server's limit on size.
@@ -15,29 +15,29 @@ const maxRecordedFights = 1000
 // fights are the writes that Prism has stopped making, because they kept being undone.
 type fights struct {
 	mu       sync.Mutex
-	subjects map[state.Key]fight
+	subjects map[model.Key]fight
 }
 
 type fight struct {
 	// changes holds what was stopped for each object. Any other change may be made.
-	changes map[state.Key]digest
+	changes map[model.Key]digest
 	message string
 }
 
-func (f *fights) stop(subject, target state.Key, change digest, message string) {
+func (f *fights) stop(subject, target model.Key, change digest, message string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.subjects == nil {
-		f.subjects = map[state.Key]fight{}
+		f.subjects = map[model.Key]fight{}
 	}
 	if _, found := f.subjects[subject]; !found {
-		f.subjects[subject] = fight{changes: map[state.Key]digest{}, message: message}
+		f.subjects[subject] = fight{changes: map[model.Key]digest{}, message: message}
 	}
 	f.subjects[subject].changes[target] = change
 }
 
 // stopped reports whether a change is one that Prism no longer makes.
-func (f *fights) stopped(subject, target state.Key, change digest) bool {
+func (f *fights) stopped(subject, target model.Key, change digest) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	stopped, found := f.subjects[subject].changes[target]
@@ -45,18 +45,18 @@ func (f *fights) stopped(subject, target state.Key, change digest) bool {
 }
 
 // forget ends a subject's fights over the objects that over accepts.
-func (f *fights) forget(subject state.Key, over func(target state.Key) bool) {
+func (f *fights) forget(subject model.Key, over func(target model.Key) bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	changes := f.subjects[subject].changes
-	maps.DeleteFunc(changes, func(target state.Key, _ digest) bool { return over(target) })
+	maps.DeleteFunc(changes, func(target model.Key, _ digest) bool { return over(target) })
 	if len(changes) == 0 {
 		delete(f.subjects, subject)
 	}
 }
 
 // resume forgets all fights, and returns their subjects.
-func (f *fights) resume() []state.Key {
+func (f *fights) resume() []model.Key {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	subjects := slices.Collect(maps.Keys(f.subjects))
@@ -68,7 +68,7 @@ func (f *fights) resume() []state.Key {
 func (f *fights) record() map[string]string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	subjects := slices.SortedFunc(maps.Keys(f.subjects), state.Key.Compare)
+	subjects := slices.SortedFunc(maps.Keys(f.subjects), model.Key.Compare)
 	data := map[string]string{}
 	for _, subject := range subjects[:min(len(subjects), maxRecordedFights)] {
 		data[plan.Entry(subject)] = f.subjects[subject].message

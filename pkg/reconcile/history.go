@@ -11,7 +11,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 type history []*pastWrite
 
 type pastWrite struct {
-	target     state.Key
+	target     model.Key
 	change     digest
 	uid        types.UID
 	generation int64
@@ -60,20 +60,20 @@ func (p *pastWrite) undoneBefore(w *plan.Write, change digest, soleWriter bool) 
 	if p == nil || time.Since(p.at) > fightMemory || w.Type == plan.Claim {
 		return false
 	}
-	work, isWork := w.Old.(*state.Work)
+	work, isWork := w.Old.(*model.Work)
 	rewritten := isWork && w.New != nil && !work.Terminating && work.UID == p.uid && work.Generation > p.generation
 	return p.change == change || soleWriter && rewritten
 }
 
 // of returns the last write to an object, or nil.
-func (h history) of(target state.Key) *pastWrite {
+func (h history) of(target model.Key) *pastWrite {
 	if i := slices.IndexFunc(h, func(p *pastWrite) bool { return p.target == target }); i >= 0 {
 		return h[i]
 	}
 	return nil
 }
 
-func (h *history) forget(target state.Key) {
+func (h *history) forget(target model.Key) {
 	*h = slices.DeleteFunc(*h, func(p *pastWrite) bool { return p.target == target })
 }
 

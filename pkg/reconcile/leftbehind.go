@@ -10,7 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxLeftBehind keeps their ConfigMap below the API server's limit on size.
@@ -72,9 +73,9 @@ func (r *round) awaitRecord(ctx context.Context, w *plan.Write) bool {
 		return true
 	}
 	key := r.records.LeftBehindRecord()
-	var record *state.Template
+	var record *model.Template
 	var copies []plan.LeftBehind
-	r.views.Read(func(reader *state.Reader) {
+	r.views.Read(func(reader *store.Reader) {
 		record = reader.Template(key)
 		for _, left := range w.Leaves {
 			copies = append(copies, unmanaged(reader, left))
@@ -90,7 +91,7 @@ func (r *round) awaitRecord(ctx context.Context, w *plan.Write) bool {
 }
 
 // unmanaged returns left without the clusters in which Karmada manages the object.
-func unmanaged(r *state.Reader, left plan.LeftBehind) plan.LeftBehind {
+func unmanaged(r *store.Reader, left plan.LeftBehind) plan.LeftBehind {
 	for _, work := range r.WorksOf(left.Key()) {
 		if work.Applied == metav1.ConditionTrue && !work.Terminating && !work.Preserve {
 			left.Clusters = slices.DeleteFunc(slices.Clone(left.Clusters), func(name string) bool { return name == work.Cluster })
@@ -106,7 +107,7 @@ func (k *recordKeeper) keepLeftBehind(ctx context.Context) error {
 	recorded := plan.AllLeftBehind(record)
 	k.left.mergeInto(recorded)
 	data := map[string]string{}
-	k.views.Read(func(r *state.Reader) {
+	k.views.Read(func(r *store.Reader) {
 		for entry, left := range recorded {
 			if left = unmanaged(r, left); len(left.Clusters) > 0 {
 				data[entry] = left.String()

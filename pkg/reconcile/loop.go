@@ -15,7 +15,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Priorities in the queue.
@@ -35,11 +35,11 @@ type loop struct {
 	left     leftBehind
 	records  plan.Records
 	report   reporter
-	queue    priorityqueue.PriorityQueue[state.Key]
+	queue    priorityqueue.PriorityQueue[model.Key]
 	seeded   atomic.Bool
 
 	mu       sync.Mutex
-	subjects map[state.Key]*subject
+	subjects map[model.Key]*subject
 }
 
 // subject is the loop's memory of one object.
@@ -57,9 +57,9 @@ func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
 	return &loop{
 		options: &r.options, views: r.views, api: r.api, brake: r.brake, removals: r.removals, records: r.records,
 		report:   reporter{options: &r.options, recorder: recorder},
-		subjects: map[state.Key]*subject{},
-		queue: priorityqueue.New("", func(o *priorityqueue.Opts[state.Key]) {
-			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[state.Key](50*time.Millisecond, time.Minute)
+		subjects: map[model.Key]*subject{},
+		queue: priorityqueue.New("", func(o *priorityqueue.Opts[model.Key]) {
+			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[model.Key](50*time.Millisecond, time.Minute)
 		}),
 	}
 }
@@ -93,7 +93,7 @@ func (l *loop) run(ctx context.Context) {
 		case <-ctx.Done():
 			// The queue can deadlock if it is shut down under a waiting worker, so each is woken and leaves first.
 			for i := range l.options.Workers {
-				l.enqueue(fresh, 0, state.Key{Name: strconv.Itoa(i)})
+				l.enqueue(fresh, 0, model.Key{Name: strconv.Itoa(i)})
 			}
 			workers.Wait()
 			l.queue.ShutDown()
@@ -104,15 +104,15 @@ func (l *loop) run(ctx context.Context) {
 	}
 }
 
-func (l *loop) enqueue(priority int, after time.Duration, keys ...state.Key) {
+func (l *loop) enqueue(priority int, after time.Duration, keys ...model.Key) {
 	if len(keys) > 0 {
 		l.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, keys...)
 	}
 }
 
 // observe takes note of the allowed writes that are now due for a subject.
-func (l *loop) observe(key state.Key, before *engine.Result, writes []*plan.Write) {
-	l.fights.forget(key, func(target state.Key) bool {
+func (l *loop) observe(key model.Key, before *engine.Result, writes []*plan.Write) {
+	l.fights.forget(key, func(target model.Key) bool {
 		return !slices.ContainsFunc(writes, func(w *plan.Write) bool { return w.Target().Key == target })
 	})
 	l.mu.Lock()
@@ -162,7 +162,7 @@ func (l *loop) next(ctx context.Context) bool {
 	return ctx.Err() == nil
 }
 
-func (l *loop) acquire(key state.Key) *subject {
+func (l *loop) acquire(key model.Key) *subject {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.subjects[key]

@@ -7,7 +7,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func TestBadFlagsAreNamed(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAllows(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		var allowed []string
 		for name, w := range writes {
-			if options.Mode.Allows(&w, state.Key{Namespace: "ns"}) {
+			if options.Mode.Allows(&w, model.Key{Namespace: "ns"}) {
 				allowed = append(allowed, name)
 			}
 		}

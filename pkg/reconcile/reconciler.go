@@ -16,8 +16,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // component names Prism in Events and managedFields.
@@ -25,10 +26,10 @@ const component = "karmada-prism"
 
 // planner is the part of the views that the loop reads.
 type planner interface {
-	Plan(key state.Key) *engine.Result
-	Result(key state.Key) *engine.Result
+	Plan(key model.Key) *engine.Result
+	Result(key model.Key) *engine.Result
 	Results() []*engine.Result
-	Read(read func(*state.Reader))
+	Read(read func(*store.Reader))
 	Flush()
 }
 
@@ -96,7 +97,7 @@ func (r *Reconciler) BrakeRoom() int {
 }
 
 // observe runs under the views' lock.
-func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
+func (r *Reconciler) observe(key model.Key, before, after *engine.Result) {
 	writes := r.options.allowed(after)
 	r.brake.count(key, writes, after)
 	if l := r.loop.Load(); l != nil {
@@ -107,7 +108,7 @@ func (r *Reconciler) observe(key state.Key, before, after *engine.Result) {
 }
 
 // announce is all that a member's report calls for, as it decides no write.
-func (r *Reconciler) announce(key state.Key, before, after *engine.Result) {
+func (r *Reconciler) announce(key model.Key, before, after *engine.Result) {
 	if a := r.announcer.Load(); a != nil {
 		a.observe(key, before, after)
 	}

@@ -16,7 +16,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const recordInterval = time.Second
@@ -37,10 +38,10 @@ type recordKeeper struct {
 // resumeBrake starts the term with the brake as the last leader left it. If the
 // record cannot be read, the brake may be on.
 func (l *loop) resumeBrake() {
-	var record *state.Template
+	var record *model.Template
 	var listed bool
 	key := l.records.Brake()
-	l.views.Read(func(r *state.Reader) { record, listed = r.Template(key), r.Known(key.GroupKind()) })
+	l.views.Read(func(r *store.Reader) { record, listed = r.Template(key), r.Known(key.GroupKind()) })
 	causes := plan.Entries(record)
 	l.removals.load()
 	l.brake.begin(func(cause string) bool { return !listed || causes[cause] != "" })
@@ -85,7 +86,7 @@ func (k *recordKeeper) keepBrake(ctx context.Context) error {
 }
 
 // answerLift grants a request once. If the record stays, the request is taken off it, or it would hold for later writes too.
-func (k *recordKeeper) answerLift(ctx context.Context, record *state.Template) error {
+func (k *recordKeeper) answerLift(ctx context.Context, record *model.Template) error {
 	var names []string
 	request := record.Annotations.Get(prism.LiftAnnotation)
 	if json.Unmarshal([]byte(request), &names) != nil {
@@ -119,13 +120,13 @@ func (k *recordKeeper) keepFights(ctx context.Context) error {
 	return err
 }
 
-func (k *recordKeeper) read(key state.Key) (record *state.Template) {
-	k.views.Read(func(r *state.Reader) { record = r.Template(key) })
+func (k *recordKeeper) read(key model.Key) (record *model.Template) {
+	k.views.Read(func(r *store.Reader) { record = r.Template(key) })
 	return record
 }
 
 // write makes a record hold data. One with no data is deleted.
-func (k *recordKeeper) write(ctx context.Context, key state.Key, record *state.Template, data map[string]string) error {
+func (k *recordKeeper) write(ctx context.Context, key model.Key, record *model.Template, data map[string]string) error {
 	if maps.Equal(plan.Entries(record), data) && (record == nil || len(data) > 0) {
 		return nil
 	}
@@ -144,14 +145,14 @@ func (k *recordKeeper) write(ctx context.Context, key state.Key, record *state.T
 }
 
 // applyRecord applies, since unlike a create, that can be allowed for one name alone.
-func applyRecord(ctx context.Context, client api, key state.Key, data map[string]string) error {
+func applyRecord(ctx context.Context, client api, key model.Key, data map[string]string) error {
 	return patchRecord(ctx, client, key, types.ApplyYAMLPatchType, map[string]any{
 		"apiVersion": "v1", "kind": key.Kind, "data": data,
 		"metadata": map[string]any{"name": key.Name, "labels": map[string]string{"app.kubernetes.io/name": component}},
 	})
 }
 
-func patchRecord(ctx context.Context, client api, key state.Key, patchType types.PatchType, patch any) error {
+func patchRecord(ctx context.Context, client api, key model.Key, patchType types.PatchType, patch any) error {
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return err

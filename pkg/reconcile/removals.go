@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxRemovals keeps their ConfigMap below the API server's limit on size.
@@ -30,41 +31,41 @@ type removal struct {
 type removalLog struct {
 	views planner
 	brake *brake
-	key   state.Key
+	key   model.Key
 
 	reading sync.Mutex
 	// read is the record that the brake was last told of.
-	read *state.Template
+	read *model.Template
 
 	// writing makes workers take turns, so that one write serves all that wait for it.
 	writing sync.Mutex
 	// written holds the removals as of the last write.
-	written map[state.Key]time.Time
+	written map[model.Key]time.Time
 }
 
 // load tells the brake what is on record.
 func (l *removalLog) load() {
 	l.reading.Lock()
 	defer l.reading.Unlock()
-	var record *state.Template
-	l.views.Read(func(r *state.Reader) { record = r.Template(l.key) })
+	var record *model.Template
+	l.views.Read(func(r *store.Reader) { record = r.Template(l.key) })
 	if record == l.read {
 		return
 	}
 	l.read = record
-	removals := map[state.Key]time.Time{}
+	removals := map[model.Key]time.Time{}
 	for _, text := range plan.Entries(record) {
 		var r removal
 		// An entry that someone has garbled is none.
 		if json.Unmarshal([]byte(text), &r) == nil {
-			removals[state.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}] = r.At
+			removals[model.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}] = r.At
 		}
 	}
 	l.brake.recall(removals)
 }
 
 // add counts a subject's removal and puts it on record.
-func (l *removalLog) add(ctx context.Context, client api, subject state.Key) error {
+func (l *removalLog) add(ctx context.Context, client api, subject model.Key) error {
 	at := l.brake.admit(subject)
 	if at.IsZero() {
 		return nil
@@ -76,7 +77,7 @@ func (l *removalLog) add(ctx context.Context, client api, subject state.Key) err
 	}
 	l.load()
 	recent := l.brake.recent()
-	latest := slices.SortedFunc(maps.Keys(recent), func(a, b state.Key) int { return recent[b].Compare(recent[a]) })
+	latest := slices.SortedFunc(maps.Keys(recent), func(a, b model.Key) int { return recent[b].Compare(recent[a]) })
 	data := map[string]string{}
 	for _, key := range latest[:min(len(latest), maxRemovals)] {
 		text, err := json.Marshal(removal{key.Group, key.Kind, key.Namespace, key.Name, recent[key].UTC()})

@@ -16,8 +16,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Reasons of Prism's own Events. A write that is made has its action's type.
@@ -89,8 +89,8 @@ func (r reporter) failed(result *engine.Result, w *plan.Write, err error) {
 // and its webhooks can quote the object as it was, and as it was to be.
 func cause(result *engine.Result, w *plan.Write, err error) error {
 	about := result.Key
-	for _, object := range []state.Object{w.Old, w.New} {
-		if work, ok := object.(*state.Work); ok && !redact.IsSecret(about) {
+	for _, object := range []model.Object{w.Old, w.New} {
+		if work, ok := object.(*model.Work); ok && !redact.IsSecret(about) {
 			about = redact.Source(result.Key, result.Binding, work)
 		}
 	}

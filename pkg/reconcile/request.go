@@ -16,7 +16,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 type digest [sha256.Size]byte
@@ -36,7 +36,7 @@ func newRequest(at location, w *plan.Write) (*request, error) {
 	req := &request{location: at}
 	target := w.Target()
 	var err error
-	switch old, isWork := w.Old.(*state.Work); {
+	switch old, isWork := w.Old.(*model.Work); {
 	case w.Old == nil:
 		err = req.create(w.New)
 	case w.New == nil:
@@ -46,7 +46,7 @@ func newRequest(at location, w *plan.Write) (*request, error) {
 			Preconditions: &metav1.Preconditions{UID: &target.UID, ResourceVersion: &target.ResourceVersion},
 		})
 	case isWork:
-		updated, ok := w.New.(*state.Work)
+		updated, ok := w.New.(*model.Work)
 		if !ok {
 			return nil, errors.New("a Work can only be changed into a Work")
 		}
@@ -62,22 +62,22 @@ func (r *request) identify(uid types.UID, change []byte) {
 	r.intent = r.content
 }
 
-func (r *request) create(object state.Object) (err error) {
+func (r *request) create(object model.Object) (err error) {
 	r.method = http.MethodPost
-	r.body, err = state.Encode(object)
+	r.body, err = model.Encode(object)
 	r.identify("", r.body)
-	if binding, ok := object.(*state.Binding); ok && err == nil {
+	if binding, ok := object.(*model.Binding); ok && err == nil {
 		timeless := *binding
 		timeless.Spec.Resource.ResourceVersion = ""
 		var intent []byte
-		intent, err = state.Encode(&timeless)
+		intent, err = model.Encode(&timeless)
 		r.intent = sha256.Sum256(intent)
 	}
 	return err
 }
 
 // mergePatch names only what changes, so that fields unknown to Prism survive.
-func (r *request) mergePatch(old, updated state.Object) error {
+func (r *request) mergePatch(old, updated model.Object) error {
 	r.method, r.patchType = http.MethodPatch, types.MergePatchType
 	before, errBefore := writable(old)
 	after, errAfter := writable(updated)
@@ -110,10 +110,10 @@ func (r *request) mergePatch(old, updated state.Object) error {
 }
 
 // writable encodes the parts of a template or binding that a write may change.
-func writable(object state.Object) ([]byte, error) {
+func writable(object model.Object) ([]byte, error) {
 	m := object.Metadata()
 	meta := metav1.ObjectMeta{Labels: m.Labels.Map(), Annotations: m.Annotations.Map()}
-	binding, ok := object.(*state.Binding)
+	binding, ok := object.(*model.Binding)
 	if !ok {
 		return json.Marshal(map[string]any{"metadata": meta})
 	}
@@ -129,7 +129,7 @@ type operation struct {
 
 // patchWork builds a JSON patch, as a merge patch would drop the nulls in a
 // manifest. It tests the generation, so that a new status is no conflict.
-func (r *request) patchWork(old, updated *state.Work) error {
+func (r *request) patchWork(old, updated *model.Work) error {
 	r.method, r.patchType = http.MethodPatch, types.JSONPatchType
 	var ops []operation
 	// What is replaced whole outside the spec is not covered by the generation.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
@@ -32,7 +32,7 @@ func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
 func TestWorkPatchKeepsNullsAndOthersFields(t *testing.T) {
 	g := NewWithT(t)
 	w := rewrite("a", "m1", 1, `{"empty":null}`)
-	old, updated := w.Old.(*state.Work), w.New.(*state.Work)
+	old, updated := w.Old.(*model.Work), w.New.(*model.Work)
 	old.Labels, updated.Labels = entries.Of(map[string]string{"a/b": "1"}), entries.Of(map[string]string{"c~d": ""})
 	old.Suspended = true
 	req, err := newRequest(location{}, &w)

@@ -14,7 +14,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // recheck is when a subject is looked at again after a write, in case the write
@@ -27,15 +28,15 @@ const quietRetries = 10
 // round is one pass over the writes that are due for a subject.
 type round struct {
 	*loop
-	key     state.Key
+	key     model.Key
 	subject *subject
 
 	planned bool
 	result  *engine.Result
 	// written holds the server's answer for each object written so far.
-	written map[state.Key]*metav1.ObjectMeta
+	written map[model.Key]*metav1.ObjectMeta
 	// confirmed holds the evidence that the live API has shown in this round.
-	confirmed sets.Set[state.Key]
+	confirmed sets.Set[model.Key]
 	// retry is set if a write was not made, and failed if more than a lagging store is to blame.
 	retry, failed bool
 	// again is how soon to come back, 0 if only on a change.
@@ -48,7 +49,7 @@ func (r *round) run(ctx context.Context) {
 		return
 	}
 	r.result, r.planned = r.views.Plan(r.key), true
-	r.written, r.confirmed = map[state.Key]*metav1.ObjectMeta{}, sets.New[state.Key]()
+	r.written, r.confirmed = map[model.Key]*metav1.ObjectMeta{}, sets.New[model.Key]()
 
 	// After a write is not made, only the Works of other clusters go on, and what follows the stored binding.
 	var stopped []string
@@ -116,7 +117,7 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	r.written[target] = answer
 	r.expect(expectAnswer(w, req.location, answer))
 	r.subject.history.record(w, change, answer, r.options.Mode.Full())
-	r.fights.forget(r.key, func(over state.Key) bool { return over == target })
+	r.fights.forget(r.key, func(over model.Key) bool { return over == target })
 	r.mu.Lock()
 	delete(r.subject.timers, timerOf(w))
 	r.mu.Unlock()
@@ -127,7 +128,7 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 func (r *round) request(w *plan.Write) (*request, error) {
 	var at location
 	var served bool
-	r.views.Read(func(reader *state.Reader) { at, served = locate(reader, w.Target().Key) })
+	r.views.Read(func(reader *store.Reader) { at, served = locate(reader, w.Target().Key) })
 	if !served {
 		return nil, errOutdated
 	}
@@ -137,7 +138,7 @@ func (r *round) request(w *plan.Write) (*request, error) {
 // withTemplateVersion points a binding at the template as this round left it.
 // Otherwise Karmada's detector would write the binding once more.
 func (r *round) withTemplateVersion(w *plan.Write) *plan.Write {
-	binding, ok := w.New.(*state.Binding)
+	binding, ok := w.New.(*model.Binding)
 	if !ok || r.written[binding.Subject()] == nil {
 		return w
 	}

@@ -21,7 +21,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // rig runs the loop in virtual time, between views and an API that the test scripts.
@@ -31,8 +32,8 @@ type rig struct {
 	stop       func()
 
 	mu      sync.Mutex
-	store   *state.Store
-	results map[state.Key]*engine.Result
+	store   *store.Store
+	results map[model.Key]*engine.Result
 	plans   int
 
 	apiMu  sync.Mutex
@@ -58,10 +59,10 @@ func parse(flags ...string) (Options, error) {
 
 func withRig(t *testing.T, flags []string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{WithT: NewWithT(t), store: state.NewStore(), results: map[state.Key]*engine.Result{}, live: map[string]*metav1.ObjectMeta{}}
+		r := &rig{WithT: NewWithT(t), store: store.New(), results: map[model.Key]*engine.Result{}, live: map[string]*metav1.ObjectMeta{}}
 		options, err := parse(append([]string{"--reconcile=assist"}, flags...)...)
 		r.Expect(err).NotTo(HaveOccurred())
-		r.store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
+		r.store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
 		r.reconciler = newReconciler(options, r, records, r, r)
 		r.start()
 		defer func() {
@@ -85,7 +86,7 @@ func (r *rig) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) publish(key state.Key, result *engine.Result) {
+func (r *rig) publish(key model.Key, result *engine.Result) {
 	before := r.results[key]
 	r.results[key] = result
 	r.reconciler.observe(key, before, result)
@@ -108,14 +109,14 @@ func (r *rig) show(result *engine.Result) {
 	synctest.Wait()
 }
 
-func (r *rig) Plan(key state.Key) *engine.Result {
+func (r *rig) Plan(key model.Key) *engine.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.plans++
 	return r.results[key]
 }
 
-func (r *rig) Result(key state.Key) *engine.Result {
+func (r *rig) Result(key model.Key) *engine.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.results[key]
@@ -127,7 +128,7 @@ func (r *rig) Results() []*engine.Result {
 	return slices.Collect(maps.Values(r.results))
 }
 
-func (r *rig) Read(read func(*state.Reader)) {
+func (r *rig) Read(read func(*store.Reader)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	read(r.store.Reader())
@@ -200,24 +201,24 @@ func (l eventLog) List(context.Context, metav1.ListOptions) (*corev1.EventList, 
 	return &corev1.EventList{Items: slices.Clone(l.rig.events)}, nil
 }
 
-func template(name string) *state.Template {
-	return &state.Template{Meta: state.Meta{Key: state.KeyOf("v1", "ConfigMap", "ns", name), APIVersion: "v1", UID: "uid", ResourceVersion: "1"}}
+func template(name string) *model.Template {
+	return &model.Template{Meta: model.Meta{Key: model.KeyOf("v1", "ConfigMap", "ns", name), APIVersion: "v1", UID: "uid", ResourceVersion: "1"}}
 }
 
-func binding(name string) *state.Binding {
-	b := &state.Binding{Meta: state.Meta{Key: state.BindingKey("ns", name+"-configmap"), UID: "uid", ResourceVersion: "2"}}
+func binding(name string) *model.Binding {
+	b := &model.Binding{Meta: model.Meta{Key: model.BindingKey("ns", name+"-configmap"), UID: "uid", ResourceVersion: "2"}}
 	b.Spec.Resource.APIVersion, b.Spec.Resource.Kind, b.Spec.Resource.Namespace, b.Spec.Resource.Name = "v1", "ConfigMap", "ns", name
 	return b
 }
 
 // rewrite changes a Work, which is at a version, to have a manifest.
 func rewrite(name, cluster string, version int, manifest string) plan.Write {
-	old := state.Work{
-		Meta:    state.Meta{Key: state.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
-		Cluster: cluster, Identity: template(name).Key, Manifest: state.NewManifest(`{}`),
+	old := model.Work{
+		Meta:    model.Meta{Key: model.WorkKey(cluster, name), UID: "uid", Generation: 1, ResourceVersion: strconv.Itoa(version)},
+		Cluster: cluster, Identity: template(name).Key, Manifest: model.NewManifest(`{}`),
 	}
 	updated := old
-	updated.Manifest = state.NewManifest(manifest)
+	updated.Manifest = model.NewManifest(manifest)
 	return plan.ByAssist(plan.UpdateWork, prism.JobWorks, "because").Changing(&old, &updated)
 }
 

@@ -14,7 +14,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -57,20 +58,20 @@ func refused(err error) bool {
 }
 
 func (a lateCreateAPI) takeBack(ctx context.Context, created lateCreate, body []byte) {
-	object, err := state.Decode(body)
+	object, err := model.Decode(body)
 	if err != nil {
 		klog.ErrorS(err, "Cannot read a create that outlasted the Lease")
 		return
 	}
-	var owner state.Key
+	var owner model.Key
 	switch object := object.(type) {
-	case *state.Work:
+	case *model.Work:
 		owner, created.work = object.BindingKey(), object
-	case *state.Binding:
+	case *model.Binding:
 		owner = object.Subject()
 	}
 	var known bool
-	a.views.Read(func(reader *state.Reader) { created.owner, known = locate(reader, owner) })
+	a.views.Read(func(reader *store.Reader) { created.owner, known = locate(reader, owner) })
 	if !known || owner.Name == "" {
 		return
 	}
@@ -92,7 +93,7 @@ type lateCreate struct {
 	// owner is a Work's binding, or a binding's template.
 	at, owner location
 	// work is nil for a binding, and answer is nil if none came.
-	work   *state.Work
+	work   *model.Work
 	answer *metav1.ObjectMeta
 	since  time.Time
 }
@@ -148,6 +149,6 @@ func (c lateCreate) isOurs(live *metav1.ObjectMeta) bool {
 	if c.work == nil {
 		return len(live.OwnerReferences) > 0 // A binding without one was orphaned on purpose.
 	}
-	current := state.Work{Meta: state.Meta{Labels: entries.Of(live.Labels)}}
+	current := model.Work{Meta: model.Meta{Labels: entries.Of(live.Labels)}}
 	return current.BindingID() == c.work.BindingID()
 }

@@ -15,7 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -40,9 +41,9 @@ type latePlane struct {
 	deleted   bool
 }
 
-func (p *latePlane) Read(read func(*state.Reader)) {
-	store := state.NewStore()
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"})
+func (p *latePlane) Read(read func(*store.Reader)) {
+	store := store.New()
+	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"})
 	read(store.Reader())
 }
 

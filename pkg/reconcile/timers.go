@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // timers say since when each of a subject's waiting writes has been due.
@@ -14,7 +14,7 @@ type timers map[timerKey]timer
 
 type timerKey struct {
 	action string
-	target state.Key
+	target model.Key
 }
 
 type timer struct {

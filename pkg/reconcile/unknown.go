@@ -10,13 +10,13 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // mergePatchOf returns the patch from before to after, which are encodings of old and of its next version.
 // A merge patch replaces a list whole, so the fields in a list that Prism does not know must be in it.
-func mergePatchOf(old state.Object, before, after []byte) ([]byte, error) {
-	binding, isBinding := old.(*state.Binding)
+func mergePatchOf(old model.Object, before, after []byte) ([]byte, error) {
+	binding, isBinding := old.(*model.Binding)
 	if !isBinding || binding.WholeSpec == "" {
 		return jsonpatch.CreateMergePatch(before, after)
 	}

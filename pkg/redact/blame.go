@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Blame returns what the rules did to one manifest, as the caller may see it.
@@ -15,7 +15,7 @@ func (v Viewer) Blame(rules []prism.RuleBlame) []prism.RuleBlame {
 	afterWithheld := false
 	for i := range shown {
 		rule := &shown[i]
-		if !v.May.Allows(state.PolicyKey(rule.Policy)) {
+		if !v.May.Allows(model.PolicyKey(rule.Policy)) {
 			rule.Written, rule.Withheld, afterWithheld = nil, true, true
 		}
 		if afterWithheld {

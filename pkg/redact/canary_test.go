@@ -18,11 +18,11 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // Outlets that take long to read get fewer worlds.
@@ -118,7 +118,7 @@ func find(text string, canaries []string) string {
 }
 
 // tenant may get ConfigMaps and policies in home, and nothing else.
-func tenant(key state.Key) bool { return key.Namespace == "home" && key.Kind != "Secret" }
+func tenant(key model.Key) bool { return key.Namespace == "home" && key.Kind != "Secret" }
 
 // captureLog sets up logging as the server does, at the highest verbosity.
 func captureLog() *gbytes.Buffer {

@@ -17,13 +17,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // The canaries. Only the Secret home/s or away/s, and overrides that select it by kind, have the first four.
@@ -188,7 +189,7 @@ func (w *world) text(value any) string {
 	return string(data)
 }
 
-var servedKinds = []state.Kind{
+var servedKinds = []model.Kind{
 	{GroupKind: schema.GroupKind{Kind: "Secret"}, Version: "v1", Resource: "secrets", Namespaced: true, Synced: true},
 	{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps",
 		Namespaced: true, Synced: true},
@@ -199,12 +200,12 @@ var servedKinds = []state.Kind{
 
 // views evaluates objects as a server would that has just listed them.
 func (w *world) views(objects []*unstructured.Unstructured) *memo.Views {
-	store := state.NewStore()
+	store := store.New()
 	for _, kind := range servedKinds {
 		store.SetKind(kind)
 	}
 	for i, object := range objects {
-		decoded, err := state.Decode([]byte(w.text(object)))
+		decoded, err := model.Decode([]byte(w.text(object)))
 		w.Expect(err).NotTo(HaveOccurred())
 		decoded.Metadata().ResourceVersion = strconv.Itoa(i + 1)
 		store.Put(decoded)
@@ -219,9 +220,9 @@ func (w *world) settle() {
 	v := w.views(w.objects)
 	w.Expect(controllers.Converge(w.t.Context(), v)).Error().NotTo(HaveOccurred())
 	w.objects = nil
-	v.Update(func(store *state.Store) {
+	v.Update(func(store *store.Store) {
 		for object := range store.All() {
-			data, err := state.Encode(object)
+			data, err := model.Encode(object)
 			w.Expect(err).NotTo(HaveOccurred())
 			w.objects = append(w.objects, w.parse(data))
 		}

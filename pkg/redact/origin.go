@@ -9,16 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // anySecret stands for a template that is not known, and so may be a Secret.
-var anySecret = state.Key{Kind: util.SecretKind}
+var anySecret = model.Key{Kind: util.SecretKind}
 
 // Source returns the key to give to Error and Paths for what a Work holds. It is
 // the template's, unless the Work holds a Secret or may have been made from
 // another template. binding is the template's, and may be nil.
-func Source(template state.Key, binding *state.Binding, work *state.Work) state.Key {
+func Source(template model.Key, binding *model.Binding, work *model.Work) model.Key {
 	if !madeFrom(template, binding, work) || IsSecret(work.Identity) {
 		return anySecret
 	}
@@ -27,19 +27,19 @@ func Source(template state.Key, binding *state.Binding, work *state.Work) state.
 
 // HoldsSecret reports whether a template's manifest is masked as a Secret: it is
 // one, or it was one before an override.
-func HoldsSecret(template state.Key, manifest []byte) bool {
+func HoldsSecret(template model.Key, manifest []byte) bool {
 	kind := gjson.GetManyBytes(manifest, "apiVersion", "kind")
-	return IsSecret(template) || IsSecret(state.KeyOf(kind[0].Str, kind[1].Str, "", ""))
+	return IsSecret(template) || IsSecret(model.KeyOf(kind[0].Str, kind[1].Str, "", ""))
 }
 
 // madeFrom reports whether a Work's content certainly came from a template. No
 // one sign proves it. A binding can be edited, its name leaves out the API group,
 // and a manifest says what an override made it say. So two must agree.
-func madeFrom(template state.Key, binding *state.Binding, work *state.Work) bool {
+func madeFrom(template model.Key, binding *model.Binding, work *model.Work) bool {
 	// People and Karmada's other controllers write Works that never had a binding.
 	if work.BindingID() != "" {
 		owned := binding != nil && binding.Subject() == template && binding.ID() == work.BindingID()
-		named := work.BindingKey() == state.BindingKeyFor(template, template.Namespace)
+		named := work.BindingKey() == model.BindingKeyFor(template, template.Namespace)
 		if owned == named {
 			return owned
 		}
@@ -55,11 +55,11 @@ var recordAnnotations = []struct{ key, kind string }{
 }
 
 // renamed reports whether an override may have changed what a Work's manifest says that it is.
-func renamed(work *state.Work) bool {
+func renamed(work *model.Work) bool {
 	return renamedBy(work, util.AppliedClusterOverrides) || renamedBy(work, util.AppliedOverrides)
 }
 
-func renamedBy(work *state.Work, annotation string) bool {
+func renamedBy(work *model.Work, annotation string) bool {
 	rules, err := karmada.AppliedRules(work.Annotations.Get(annotation))
 	return err != nil || slices.ContainsFunc(rules, func(rule overridemanager.OverridePolicyShadow) bool {
 		return slices.ContainsFunc(pointersOf(rule.Overriders), holdsIdentity)
@@ -96,10 +96,10 @@ func holdsIdentity(pointer string) bool {
 // overridesOn returns the policies that a caller must be able to get, to see all
 // that overrides wrote into a template's Work. A key with no name asks for every
 // policy of its kind, and one with no namespace for every namespace.
-func overridesOn(template state.Key, work *state.Work) []state.Key {
-	var keys []state.Key
+func overridesOn(template model.Key, work *model.Work) []model.Key {
+	var keys []model.Key
 	for _, annotation := range recordAnnotations {
-		key := state.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
+		key := model.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
 		// A cluster-wide override can move an object in reach of another namespace's policies.
 		if annotation.kind == karmada.KindOverridePolicy && !renamedBy(work, util.AppliedClusterOverrides) {
 			key.Namespace = template.Namespace

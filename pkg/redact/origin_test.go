@@ -7,15 +7,15 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
-func decode[T state.Object](t *testing.T, document string) T {
+func decode[T model.Object](t *testing.T, document string) T {
 	t.Helper()
 	g := NewWithT(t)
 	data, err := yaml.YAMLToJSON([]byte(document))
 	g.Expect(err).NotTo(HaveOccurred())
-	object, err := state.Decode(data)
+	object, err := model.Decode(data)
 	g.Expect(err).NotTo(HaveOccurred())
 	return object.(T)
 }
@@ -39,13 +39,13 @@ func record(annotation, path, value string) string {
 const configMapManifest = "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: db}, data: {a: text}}"
 
 var configMapTemplate = Template{
-	Key: state.Key{Kind: "ConfigMap", Namespace: "shop", Name: "db"}, APIVersion: "v1",
-	Render: func(string, func(*state.Policy) *state.Policy) []byte { return nil },
+	Key: model.Key{Kind: "ConfigMap", Namespace: "shop", Name: "db"}, APIVersion: "v1",
+	Render: func(string, func(*model.Policy) *model.Policy) []byte { return nil },
 }
 
 // configMapBinding has its name as its ID.
-func configMapBinding(t *testing.T, name string) *state.Binding {
-	return decode[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
+func configMapBinding(t *testing.T, name string) *model.Binding {
+	return decode[*model.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
   metadata: {namespace: shop, name: `+name+`, labels: {resourcebinding.karmada.io/permanent-id: `+name+`}},
   spec: {resource: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: db}}}`)
 }
@@ -71,7 +71,7 @@ func TestAWorkOfUncertainOriginIsWithheld(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			work := decode[*state.Work](t, workDocument(test.binding, test.record, configMapManifest))
+			work := decode[*model.Work](t, workDocument(test.binding, test.record, configMapManifest))
 			template := configMapTemplate
 			if test.bound {
 				template.Binding = configMapBinding(t, test.binding)
@@ -102,8 +102,8 @@ func TestAMovedObjectDoesNotShowAnotherNamespacesOverride(t *testing.T) {
 	template.Binding = configMapBinding(t, "db-configmap")
 	records := record("applied-cluster-overrides", "/metadata/namespace", "bank") + ", " +
 		record("applied-overrides", "/data/a", "text")
-	work := decode[*state.Work](t, workDocument("db-configmap", records, configMapManifest))
-	tenant := func(key state.Key) bool { return key.Namespace == "shop" || key.Kind == "ClusterOverridePolicy" }
+	work := decode[*model.Work](t, workDocument("db-configmap", records, configMapManifest))
+	tenant := func(key model.Key) bool { return key.Namespace == "shop" || key.Kind == "ClusterOverridePolicy" }
 
 	g.Expect(string(Viewer{}.Work(template, work).JSON())).To(ContainSubstring(`"a":"text"`))
 	g.Expect(string(Viewer{May: tenant}.Work(template, work).JSON())).To(ContainSubstring(`"a":"***"`))

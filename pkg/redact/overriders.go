@@ -8,7 +8,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Overriders are read here as decoded JSON, not as Karmada's types, so that a
@@ -96,7 +96,7 @@ func reachOf(policy map[string]any, disguises sets.Set[string]) reach {
 		// A misspelt kind selects nothing, and its values are meant for a Secret all the same.
 		case strings.EqualFold(strings.TrimSuffix(kind, "s"), util.SecretKind):
 			return secrets
-		case state.IsAny(kind), disguises.Has(kind):
+		case model.IsAny(kind), disguises.Has(kind):
 			found = anyKind
 		}
 	}

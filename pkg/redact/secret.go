@@ -17,11 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // IsSecret reports whether a key is that of a Secret.
-func IsSecret(key state.Key) bool { return key.Group == "" && key.Kind == util.SecretKind }
+func IsSecret(key model.Key) bool { return key.Group == "" && key.Kind == util.SecretKind }
 
 // The fields of a Secret whose values are safe to show. Labels are safe too, as
 // selectors, bindings and views all repeat them.
@@ -99,7 +99,7 @@ var secretMaps = sets.New("data", "stringData", "metadata", "metadata/labels", "
 
 // Path returns a JSON pointer into a template as a view may hold it. Of a
 // Secret's, it masks the key.
-func Path(about state.Key, pointer string) string {
+func Path(about model.Key, pointer string) string {
 	if !IsSecret(about) {
 		return pointer
 	}
@@ -118,7 +118,7 @@ const workPrefix = "work:"
 
 // Paths is Path for the paths at which a Work differs. It drops repeats, which
 // would count a Secret's keys.
-func Paths(about state.Key, pointers []string) []string {
+func Paths(about model.Key, pointers []string) []string {
 	if !IsSecret(about) {
 		return pointers
 	}

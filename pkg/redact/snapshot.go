@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // A snapshot's Works must differ from what their inputs render to exactly where
@@ -32,9 +32,9 @@ func Snapshot(objects []*unstructured.Unstructured) error {
 
 func maskSecrets(objects []*unstructured.Unstructured) (*snapshot, error) {
 	s := &snapshot{
-		templates: map[state.Key]map[string]any{},
-		bindings:  map[string]*state.Binding{},
-		reach:     map[state.Key]reach{},
+		templates: map[model.Key]map[string]any{},
+		bindings:  map[string]*model.Binding{},
+		reach:     map[model.Key]reach{},
 		masks:     map[write]string{},
 		current:   sets.New[write](),
 	}
@@ -61,16 +61,17 @@ func maskSecrets(objects []*unstructured.Unstructured) (*snapshot, error) {
 
 // snapshot is a control plane's objects while they are masked.
 type snapshot struct {
-	templates map[state.Key]map[string]any
+	templates map[model.Key]map[string]any
 	// bindings are filed by permanent ID.
-	bindings  map[string]*state.Binding
+	bindings  map[string]*model.Binding
 	overrides []*unstructured.Unstructured
 	works     []*storedWork
 
-	reach map[state.Key]reach
+	reach map[model.Key]reach
 	// masks holds the mask of each write, and current those writes that a policy still makes.
 	masks   map[write]string
 	current sets.Set[write]
+	selects func(*model.Policy, *model.Meta) bool
 }
 
 // write is a value that an override puts at a path.
@@ -81,8 +82,8 @@ type write struct {
 
 func newWrite(path []string, value any) write { return write{strings.Join(path, "\x00"), value} }
 
-func keyOf(object *unstructured.Unstructured) state.Key {
-	return state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+func keyOf(object *unstructured.Unstructured) model.Key {
+	return model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 }
 
 func (s *snapshot) add(object *unstructured.Unstructured) error {
@@ -99,11 +100,11 @@ func (s *snapshot) add(object *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	decoded, err := state.Decode(data)
+	decoded, err := model.Decode(data)
 	switch decoded := decoded.(type) {
-	case *state.Work:
+	case *model.Work:
 		s.works = append(s.works, &storedWork{Work: decoded, object: object.Object})
-	case *state.Binding:
+	case *model.Binding:
 		if decoded.ID() != "" {
 			s.bindings[decoded.ID()] = decoded
 		}

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // MaskedValue starts the mask of a user's content. A number follows, which is the same for the same text, so that
@@ -49,11 +49,12 @@ func anyLeaf(value any, test func(leaf any) bool) (found bool) {
 }
 
 // SnapshotToShare is Snapshot, and also masks what users put into objects of every other kind.
-func SnapshotToShare(objects []*unstructured.Unstructured) error {
+func SnapshotToShare(objects []*unstructured.Unstructured, selects func(*model.Policy, *model.Meta) bool) error {
 	s, err := maskSecrets(objects)
 	if err != nil {
 		return err
 	}
+	s.selects = selects
 	c := newContent()
 	for _, object := range objects {
 		if object.GetKind() == configv1alpha1.ResourceKindResourceInterpreterCustomization {
@@ -86,15 +87,15 @@ func SnapshotToShare(objects []*unstructured.Unstructured) error {
 	return nil
 }
 
-func isWork(key state.Key) bool { return isOwn(key) && key.Kind == "Work" }
+func isWork(key model.Key) bool { return isOwn(key) && key.Kind == "Work" }
 
-func isOverride(key state.Key) bool { return isOwn(key) && karmada.IsOverride(key.Kind) }
+func isOverride(key model.Key) bool { return isOwn(key) && karmada.IsOverride(key.Kind) }
 
 // content masks the content of one snapshot.
 type content struct {
 	masks  map[any]string
 	read   readFields
-	scopes map[state.Key]scope
+	scopes map[model.Key]scope
 	// kept are single texts that an imageOverrider or a script reads.
 	kept sets.Set[placed]
 	// documents are the places that a fieldOverrider parses, with the values that have a mask already as they may be a Secret's.
@@ -105,7 +106,7 @@ type content struct {
 
 func newContent() *content {
 	return &content{
-		masks: map[any]string{}, read: newReadFields(), scopes: map[state.Key]scope{},
+		masks: map[any]string{}, read: newReadFields(), scopes: map[model.Key]scope{},
 		kept: sets.New[placed](), documents: map[string]map[string]string{}, quoted: sets.New[string](),
 	}
 }
@@ -129,13 +130,13 @@ func (c *content) learnParsed(overriders map[string]any, secret map[write]string
 	}
 }
 
-func (c *content) scopeOf(key state.Key) scope { return scope{own: isOwn(key), read: c.read[key.Kind]} }
+func (c *content) scopeOf(key model.Key) scope { return scope{own: isOwn(key), read: c.read[key.Kind]} }
 
 func (c *content) scopeOfOverride(policy map[string]any) scope {
 	selectors := mapsAt(policy, "spec", "resourceSelectors")
 	all := scope{own: len(selectors) > 0}
 	for _, selector := range selectors {
-		one := c.scopeOf(state.KeyOf(textAt(selector, "apiVersion"), textAt(selector, "kind"), "", ""))
+		one := c.scopeOf(model.KeyOf(textAt(selector, "apiVersion"), textAt(selector, "kind"), "", ""))
 		all = scope{all.own && one.own, all.read.Union(one.read)}
 	}
 	return all

@@ -14,8 +14,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/cli/snapshot"
+	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -24,7 +25,7 @@ func (w *world) shared() []*unstructured.Unstructured {
 	for _, object := range w.objects {
 		objects = append(objects, object.DeepCopy())
 	}
-	w.Expect(redact.SnapshotToShare(objects)).To(Succeed())
+	w.Expect(redact.SnapshotToShare(objects, match.Selects)).To(Succeed())
 	return objects
 }
 

@@ -6,9 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // keep leaves a text in clear wherever it stands in the same place. So all its copies are treated alike, wherever in a
@@ -35,7 +34,7 @@ func (c *content) keepImages(s *snapshot) {
 	}
 }
 
-func (c *content) keepImagesAt(s *snapshot, path []string, selected map[state.Key]bool) {
+func (c *content) keepImagesAt(s *snapshot, path []string, selected map[model.Key]bool) {
 	for key := range selected {
 		c.keep(path, valueAt(s.templates[key], path...))
 	}
@@ -66,17 +65,17 @@ func (c *content) keepImagesAt(s *snapshot, path []string, selected map[state.Ke
 }
 
 // selectedBy returns the templates that an override selects, as they are or as their Works have them.
-func (s *snapshot) selectedBy(override *unstructured.Unstructured) map[state.Key]bool {
+func (s *snapshot) selectedBy(override *unstructured.Unstructured) map[model.Key]bool {
 	text, _ := override.MarshalJSON() // It came from JSON.
-	decoded, _ := state.Decode(text)
-	policy, readable := decoded.(*state.Policy)
+	decoded, _ := model.Decode(text)
+	policy, readable := decoded.(*model.Policy)
 	if !readable {
 		return nil
 	}
-	selected := map[state.Key]bool{}
-	note := func(template state.Key, fields map[string]any) {
+	selected := map[model.Key]bool{}
+	note := func(template model.Key, fields map[string]any) {
 		object := &unstructured.Unstructured{Object: fields}
-		if match.Selects(policy, &state.Meta{Key: keyOf(object), APIVersion: object.GetAPIVersion(), Labels: entries.Of(object.GetLabels())}) {
+		if s.selects(policy, &model.Meta{Key: keyOf(object), APIVersion: object.GetAPIVersion(), Labels: entries.Of(object.GetLabels())}) {
 			selected[template] = true
 		}
 	}

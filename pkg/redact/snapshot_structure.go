@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // A text is content unless it is known to be structure. That goes by its place and hardly by its object's kind, so
@@ -43,7 +43,7 @@ type scope struct {
 	read sets.Set[string]
 }
 
-func isOwn(key state.Key) bool {
+func isOwn(key model.Key) bool {
 	records := []string{prism.BrakeConfigMap, prism.FightsConfigMap, prism.LeftBehindConfigMap, prism.SettingsConfigMap}
 	return strings.HasSuffix(key.Group, ".karmada.io") || key.Group == "apiextensions.k8s.io" ||
 		key.Group == "" && key.Kind == "ConfigMap" && slices.Contains(records, key.Name)

@@ -11,15 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // storedWork is a Work in a snapshot.
 type storedWork struct {
-	*state.Work
+	*model.Work
 	object map[string]any
 	// template is the one that it was made from, or anySecret if that is not certain.
-	template state.Key
+	template model.Key
 	// secret is set if it holds a Secret, or may have been made from one.
 	secret bool
 	// records are its parsed record annotations. One that is malformed is left out.
@@ -27,7 +27,7 @@ type storedWork struct {
 }
 
 // trace finds where the Work came from. binding is the one with its ID, or nil.
-func (w *storedWork) trace(binding *state.Binding) {
+func (w *storedWork) trace(binding *model.Binding) {
 	w.template = w.Identity
 	if binding != nil {
 		w.template = binding.Subject()
@@ -36,7 +36,7 @@ func (w *storedWork) trace(binding *state.Binding) {
 		w.template = anySecret
 	}
 	w.secret = IsSecret(w.template) || slices.ContainsFunc(w.manifests(), func(manifest map[string]any) bool {
-		return IsSecret(state.KeyOf(textAt(manifest, "apiVersion"), textAt(manifest, "kind"), "", ""))
+		return IsSecret(model.KeyOf(textAt(manifest, "apiVersion"), textAt(manifest, "kind"), "", ""))
 	})
 	w.records = map[string]any{}
 	for _, annotation := range recordAnnotations {
@@ -53,7 +53,7 @@ func (w *storedWork) manifests() []map[string]any {
 
 // recordedRule is a rule of an override, as a Work's annotation repeats it.
 type recordedRule struct {
-	policy     state.Key
+	policy     model.Key
 	overriders map[string]any
 }
 
@@ -65,7 +65,7 @@ func (w *storedWork) rules() []recordedRule {
 	var rules []recordedRule
 	for _, annotation := range recordAnnotations {
 		for _, entry := range mapsAt(w.records, annotation.key) {
-			policy := state.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
+			policy := model.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
 			policy.Name = textAt(entry, "policyName")
 			if annotation.kind == karmada.KindOverridePolicy {
 				policy.Namespace = namespace

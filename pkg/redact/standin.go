@@ -11,7 +11,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Series is a choice of values that stand in for withheld ones. The two differ in every place.
@@ -31,7 +31,7 @@ func MayHoldStandIn(text string) bool { return standInShape.MatchString(text) }
 
 // StandIn returns an override that writes to the same places as p, and has none of its values. Whatever
 // is computed with it can be shown to a caller who may not get p: it confirms no guess.
-func StandIn(p *state.Policy, series Series) *state.Policy {
+func StandIn(p *model.Policy, series Series) *model.Policy {
 	name := fnv.New32a()
 	name.Write([]byte(p.String()))
 	s := standIns{series: series, last: uint64(name.Sum32())}

@@ -8,7 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const maxErrorLength = 1000
@@ -20,7 +20,7 @@ const maxErrorLength = 1000
 // About a Secret, none of the text is passed on, and a cause that is recognized
 // is told in Prism's own words. Any other text loses the values that it quotes.
 // For the text of a Work, about must come from Source.
-func Error(about state.Key, text string) string {
+func Error(about model.Key, text string) string {
 	switch {
 	case text == "":
 		return ""
@@ -33,7 +33,7 @@ func Error(about state.Key, text string) string {
 // Refusal returns the refusal of an object that the caller sent. The caller may
 // know a Secret's keys, but it can quote values of the stored Secret, and is
 // likely to end up in a CI log.
-func Refusal(object state.Key, err error) error {
+func Refusal(object model.Key, err error) error {
 	if err == nil || !IsSecret(object) {
 		return err
 	}

@@ -8,12 +8,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 var (
-	secretKey = state.Key{Kind: "Secret", Namespace: "shop", Name: "db"}
-	jobKey    = state.Key{Group: "batch", Kind: "Job", Namespace: "shop", Name: "j"}
+	secretKey = model.Key{Kind: "Secret", Namespace: "shop", Name: "db"}
+	jobKey    = model.Key{Group: "batch", Kind: "Job", Namespace: "shop", Name: "j"}
 )
 
 func TestAnErrorKeepsItsCauseAndLosesItsValues(t *testing.T) {

@@ -4,25 +4,25 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Access reports whether the caller may get an object. Nil allows everything.
-type Access func(key state.Key) bool
+type Access func(key model.Key) bool
 
 // Allows is a(key), or true if a is nil.
-func (a Access) Allows(key state.Key) bool { return a == nil || a(key) }
+func (a Access) Allows(key model.Key) bool { return a == nil || a(key) }
 
 // Template is what the rules need to know of the object that content came from.
 type Template struct {
-	Key        state.Key
+	Key        model.Key
 	APIVersion string
 	// Binding is the real one, or nil.
-	Binding *state.Binding
+	Binding *model.Binding
 	// Overrides are the policies that select the object or apply to it.
-	Overrides []state.Key
+	Overrides []model.Key
 	// Render returns a cluster's manifest with substitutes for its overrides, or nil.
-	Render func(cluster string, substitute func(*state.Policy) *state.Policy) []byte
+	Render func(cluster string, substitute func(*model.Policy) *model.Policy) []byte
 }
 
 // Viewer is one caller, who must already be allowed to get the templates shown.
@@ -30,22 +30,22 @@ type Viewer struct {
 	May Access
 	// Supplied are objects that the caller wrote, and so knows. That lets the
 	// caller see what they render to, and nothing that a namesake left in a Work.
-	Supplied map[state.Key]bool
+	Supplied map[model.Key]bool
 }
 
 // Manifest returns what a template renders to for a cluster, with the overrides
 // applied. It returns nil if manifest is nil.
 func (v Viewer) Manifest(t Template, cluster string, manifest []byte, applied []prism.AppliedOverride) *Document {
-	keys := make([]state.Key, len(applied))
+	keys := make([]model.Key, len(applied))
 	for i, override := range applied {
-		keys[i] = state.PolicyKey(override.Policy)
+		keys[i] = model.PolicyKey(override.Policy)
 	}
 	return v.show(t, cluster, manifest, keys)
 }
 
 // Work returns the manifest in a template's Work, nil if work is nil. If it may
 // have come from another template, all of it is withheld.
-func (v Viewer) Work(t Template, work *state.Work) *Document {
+func (v Viewer) Work(t Template, work *model.Work) *Document {
 	if work == nil {
 		return nil
 	}
@@ -56,18 +56,18 @@ func (v Viewer) Work(t Template, work *state.Work) *Document {
 }
 
 // Withholds reports whether a template's Work may hold what an override wrote that the caller may not get.
-func (v Viewer) Withholds(template state.Key, work *state.Work) bool {
+func (v Viewer) Withholds(template model.Key, work *model.Work) bool {
 	return v.May != nil && v.withholdsAny(overridesOn(template, work))
 }
 
-func (v Viewer) withholdsAny(overrides []state.Key) bool {
-	return slices.ContainsFunc(overrides, func(key state.Key) bool { return !v.May.Allows(key) })
+func (v Viewer) withholdsAny(overrides []model.Key) bool {
+	return slices.ContainsFunc(overrides, func(key model.Key) bool { return !v.May.Allows(key) })
 }
 
 // Withheld returns the document that stands in for a manifest of which nothing is shown.
 func (t Template) Withheld() *Document { return &Document{root: t.identity(), withheld: true} }
 
-func (v Viewer) show(t Template, cluster string, manifest []byte, applied []state.Key) *Document {
+func (v Viewer) show(t Template, cluster string, manifest []byte, applied []model.Key) *Document {
 	d := parse(manifest)
 	if d == nil {
 		return nil
@@ -85,12 +85,12 @@ func (v Viewer) show(t Template, cluster string, manifest []byte, applied []stat
 // none, all that the caller knows is the object's name.
 func (v Viewer) known(t Template, cluster string) map[string]any {
 	// Access may ask the API server, so it is not called while rendering, which holds a lock.
-	readable := map[state.Key]bool{}
+	readable := map[model.Key]bool{}
 	for _, key := range t.Overrides {
 		readable[key] = v.Supplied[key] || v.May.Allows(key)
 	}
 	render := func(series Series) *Document {
-		return parse(t.Render(cluster, func(p *state.Policy) *state.Policy {
+		return parse(t.Render(cluster, func(p *model.Policy) *model.Policy {
 			if readable[p.Key] {
 				return p
 			}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -19,7 +19,7 @@ import (
 type access struct {
 	user      string
 	authorize func(schema.GroupResource, scope) (bool, error)
-	kind      func(schema.GroupKind) (state.Kind, bool)
+	kind      func(schema.GroupKind) (model.Kind, bool)
 
 	mu        sync.Mutex
 	resources map[schema.GroupKind]schema.GroupResource
@@ -35,7 +35,7 @@ type question struct {
 	scope
 }
 
-func newAccess(ctx context.Context, a authorizer.Authorizer, kind func(schema.GroupKind) (state.Kind, bool)) *access {
+func newAccess(ctx context.Context, a authorizer.Authorizer, kind func(schema.GroupKind) (model.Kind, bool)) *access {
 	caller, known := request.UserFrom(ctx)
 	var name string
 	if known {
@@ -62,7 +62,7 @@ func newAccess(ctx context.Context, a authorizer.Authorizer, kind func(schema.Gr
 func (a *access) caller() whatif.Caller { return whatif.Caller{Name: a.user, May: a.may} }
 
 // may asks at the widest scope first, so that one answer covers many objects.
-func (a *access) may(key state.Key) bool {
+func (a *access) may(key model.Key) bool {
 	resource := a.resourceOf(key.GroupKind())
 	object := scope{key.Namespace, key.Name}
 	if resource == (schema.GroupResource{Resource: "namespaces"}) {

@@ -6,8 +6,9 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/webhook"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -19,8 +20,8 @@ func newWebhook(b *backend) *webhook.Webhook {
 			return newAccess(request.WithUser(ctx, caller), b.authorizer, b.kind).caller()
 		},
 		Leaving: func(name string) (leaving bool) {
-			b.Read(func(r *state.Reader) {
-				namespace := r.Template(state.Key{Kind: "Namespace", Name: name})
+			b.Read(func(r *store.Reader) {
+				namespace := r.Template(model.Key{Kind: "Namespace", Name: name})
 				leaving = namespace != nil && namespace.Terminating
 			})
 			return leaving

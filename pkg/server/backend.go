@@ -11,17 +11,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
+	clientrest "k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/cluster"
-	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -47,7 +48,7 @@ type backend struct {
 
 var _ rest.Backend = (*backend)(nil)
 
-func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
+func newBackend(ctx context.Context, karmada *clientrest.Config, o *options, a authorizer.Authorizer) (*backend, error) {
 	b := &backend{options: o, authorizer: a, newEvidence: make(chan struct{}, 1), ready: make(chan struct{})}
 	deployed, err := o.host.Read(ctx)
 	if err != nil {
@@ -58,13 +59,13 @@ func newBackend(ctx context.Context, karmada *rest.Config, o *options, a authori
 		return nil, err
 	}
 	b.found.Store(&settings.Found{})
-	if b.source, err = cluster.New(karmada, func(change func(*state.Store)) { b.Update(change) }); err != nil {
+	if b.source, err = cluster.New(karmada, func(change func(*store.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
 	b.Views = memo.NewLive(&engine.Engine{
 		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
 		Records: plan.Records{Namespace: o.systemNamespace},
-	}, state.NewStore())
+	}, store.New())
 	b.bodies = keepBodies(b.Views, b.source)
 	b.simulator = whatif.New(whatif.Source{
 		Views: b.Views, Interpreter: b.source.Interpreter().ForPreview, Fetch: b.source.Fetch, Live: true,
@@ -80,7 +81,7 @@ func (b *backend) run(ctx context.Context) {
 	go b.source.Run(ctx)
 	go b.bodies.run(ctx)
 	synced := func(context.Context) (bool, error) {
-		b.Read(func(*state.Reader) {}) // Moves the queued changes into the store.
+		b.Read(func(*store.Reader) {}) // Moves the queued changes into the store.
 		return b.source.Synced(), nil
 	}
 	if wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, synced) != nil {
@@ -134,7 +135,7 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 		return nil, caller.failureOr(err)
 	}
 	answer := &prism.PropagationPreview{Status: status}
-	if caller.may(state.Key{Kind: "Namespace"}) { // The flags can name any namespace.
+	if caller.may(model.Key{Kind: "Namespace"}) { // The flags can name any namespace.
 		b.found.Load().Annotate(answer)
 	}
 	return answer, caller.failureOr(nil)
@@ -144,7 +145,7 @@ func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillS
 	return b.simulator.Drill(ctx, newAccess(ctx, b.authorizer, b.kind).caller(), spec)
 }
 
-func (b *backend) kind(groupKind schema.GroupKind) (kind state.Kind, served bool) {
-	b.Read(func(r *state.Reader) { kind, served = r.Kind(groupKind) })
+func (b *backend) kind(groupKind schema.GroupKind) (kind model.Kind, served bool) {
+	b.Read(func(r *store.Reader) { kind, served = r.Kind(groupKind) })
 	return kind, served
 }

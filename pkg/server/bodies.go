@@ -10,34 +10,35 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/input/cluster"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // bodyKeeper fetches the bodies that results have come to need. Each kind is fetched apart, as its server may hang.
 type bodyKeeper struct {
 	views *memo.Views
-	fetch func(context.Context, []state.Key) ([]*state.Template, error)
+	fetch func(context.Context, []model.Key) ([]*model.Template, error)
 	wake  chan struct{}
 
 	mu      sync.Mutex
-	awaited map[schema.GroupKind]sets.Set[state.Key]
+	awaited map[schema.GroupKind]sets.Set[model.Key]
 	// busy holds the kinds that are being fetched.
 	busy sets.Set[schema.GroupKind]
 }
 
-func newBodyKeeper(v *memo.Views, fetch func(context.Context, []state.Key) ([]*state.Template, error)) *bodyKeeper {
+func newBodyKeeper(v *memo.Views, fetch func(context.Context, []model.Key) ([]*model.Template, error)) *bodyKeeper {
 	return &bodyKeeper{
 		views: v, fetch: fetch, wake: make(chan struct{}, 1),
-		awaited: map[schema.GroupKind]sets.Set[state.Key]{}, busy: sets.New[schema.GroupKind](),
+		awaited: map[schema.GroupKind]sets.Set[model.Key]{}, busy: sets.New[schema.GroupKind](),
 	}
 }
 
 // keepBodies has a source drop the bodies that nothing needs. It must be called before either runs.
 func keepBodies(v *memo.Views, source *cluster.Source) *bodyKeeper {
 	k := newBodyKeeper(v, source.Fetch)
-	source.NeedsBody = func(t *state.Meta) (needed bool) {
-		v.Read(func(r *state.Reader) { needed = v.Engine().NeedsBody(r, t) })
+	source.NeedsBody = func(t *model.Meta) (needed bool) {
+		v.Read(func(r *store.Reader) { needed = v.Engine().NeedsBody(r, t) })
 		return needed
 	}
 	v.Subscribe(func(c memo.Change) {
@@ -48,12 +49,12 @@ func keepBodies(v *memo.Views, source *cluster.Source) *bodyKeeper {
 	return k
 }
 
-func (k *bodyKeeper) await(keys ...state.Key) {
+func (k *bodyKeeper) await(keys ...model.Key) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, key := range keys {
 		if k.awaited[key.GroupKind()] == nil {
-			k.awaited[key.GroupKind()] = sets.New[state.Key]()
+			k.awaited[key.GroupKind()] = sets.New[model.Key]()
 		}
 		k.awaited[key.GroupKind()].Insert(key)
 	}
@@ -68,10 +69,10 @@ func (k *bodyKeeper) wakeUp() {
 }
 
 // take returns what is awaited of each kind that was not busy, and now is.
-func (k *bodyKeeper) take() map[schema.GroupKind][]state.Key {
+func (k *bodyKeeper) take() map[schema.GroupKind][]model.Key {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	taken := map[schema.GroupKind][]state.Key{}
+	taken := map[schema.GroupKind][]model.Key{}
 	for kind, keys := range k.awaited {
 		if !k.busy.Has(kind) {
 			k.busy.Insert(kind)
@@ -109,7 +110,7 @@ func (k *bodyKeeper) run(ctx context.Context) {
 }
 
 // fill gives templates their bodies. One that has changed meanwhile comes whole through its watch.
-func (k *bodyKeeper) fill(ctx context.Context, keys []state.Key) {
+func (k *bodyKeeper) fill(ctx context.Context, keys []model.Key) {
 	fetched, err := k.fetch(ctx, keys)
 	if err != nil && ctx.Err() == nil {
 		failed := sets.New(keys...)
@@ -119,7 +120,7 @@ func (k *bodyKeeper) fill(ctx context.Context, keys []state.Key) {
 		klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", failed.Len())
 		time.AfterFunc(2*time.Second, func() { k.await(failed.UnsortedList()...) })
 	}
-	k.views.Update(func(store *state.Store) {
+	k.views.Update(func(store *store.Store) {
 		for _, t := range fetched {
 			store.Fill(t)
 		}

@@ -9,15 +9,16 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestAKindThatHangsHoldsUpOnlyItsOwnBodies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, answer, asked := NewWithT(t), make(chan struct{}), make(chan string, 3)
-		v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, state.NewStore())
-		keeper := newBodyKeeper(v, func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
+		v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
+		keeper := newBodyKeeper(v, func(_ context.Context, keys []model.Key) ([]*model.Template, error) {
 			asked <- keys[0].Name
 			if keys[0].Kind == "Widget" {
 				<-answer
@@ -26,7 +27,7 @@ func TestAKindThatHangsHoldsUpOnlyItsOwnBodies(t *testing.T) {
 		})
 		go keeper.run(t.Context())
 		await := func(kind, name string) chan string {
-			keeper.await(state.Key{Kind: kind, Name: name})
+			keeper.await(model.Key{Kind: kind, Name: name})
 			synctest.Wait()
 			return asked
 		}

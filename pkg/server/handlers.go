@@ -8,18 +8,18 @@ import (
 	genericapiserver "k8s.io/apiserver/pkg/server"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/server/webhook"
 	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/server/webhook"
 )
 
 // addHandlers puts the admission webhook behind authentication and authorization, and the answer of a
 // server that is still starting before them.
 func addHandlers(config *genericapiserver.Config, b *backend) {
-	webhook := newWebhook(b).Handler()
+	reviews := newWebhook(b).Handler()
 	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
 		withWebhook := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost && r.URL.Path == webhook.Path {
-				webhook.ServeHTTP(w, r)
+				reviews.ServeHTTP(w, r)
 				return
 			}
 			api.ServeHTTP(w, r)

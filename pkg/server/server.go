@@ -17,16 +17,16 @@ import (
 	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
+	clientrest "k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/generated/openapi"
-	"github.com/karmada-prism/prism/pkg/server/certs"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/server/certs"
 	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/version"
-	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // run serves until ctx ends and the last request is answered.
@@ -120,7 +120,7 @@ func (o *options) serverConfig(scheme *runtime.Scheme) *genericapiserver.Config 
 
 // secure sets up TLS, authentication and authorization. The keeper is nil if
 // the certificate is supplied.
-func (o *options) secure(ctx context.Context, config *genericapiserver.Config, karmada *rest.Config) (*certs.Keeper, error) {
+func (o *options) secure(ctx context.Context, config *genericapiserver.Config, karmada *clientrest.Config) (*certs.Keeper, error) {
 	if err := o.serving.ApplyTo(&config.SecureServing, &config.LoopbackClientConfig); err != nil {
 		return nil, err
 	}

@@ -15,7 +15,8 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func parse(args ...string) (*options, error) {
@@ -55,7 +56,7 @@ func TestFlagsCarryOver(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(o.authentication.RemoteKubeConfigFile).To(Equal("karmada"))
 	g.Expect(o.authorization.RemoteKubeConfigFile).To(Equal("other"))
-	found, err := (&settings.Finder{Given: o.given}).Find(state.NewStore().Reader())
+	found, err := (&settings.Finder{Given: o.given}).Find(store.New().Reader())
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(found.Flags).To(Equal(map[string]string{
 		"reconcile": "assist", "reconcile-jobs": "works,cleanup", "feature-gates": "PropagateDeps=true",
@@ -88,18 +89,18 @@ func TestAccessAsksWidestFirstAndOnce(t *testing.T) {
 		}
 		return authorizer.DecisionNoOpinion, "", nil
 	})
-	kind := func(gk schema.GroupKind) (state.Kind, bool) { return state.Kind{Resource: "mice"}, gk.Kind == "Mouse" }
+	kind := func(gk schema.GroupKind) (model.Kind, bool) { return model.Kind{Resource: "mice"}, gk.Kind == "Mouse" }
 	caller := newAccess(request.WithUser(t.Context(), &user.DefaultInfo{Name: "tenant"}), decide, kind)
 	mouse := func(namespace, name string) bool {
-		return caller.may(state.Key{Group: "example.io", Kind: "Mouse", Namespace: namespace, Name: name})
+		return caller.may(model.Key{Group: "example.io", Kind: "Mouse", Namespace: namespace, Name: name})
 	}
 
 	g.Expect([]bool{mouse("shop", "one"), mouse("shop", "two"), mouse("lab", "one"), mouse("lab", "two")}).To(Equal([]bool{true, true, true, false}))
 	g.Expect(asked).To(Equal([]string{"mice//", "mice/shop/", "mice/lab/", "mice/lab/one", "mice/lab/two"}))
-	g.Expect(caller.may(state.Key{Kind: "Namespace", Name: "shop"})).To(BeTrue())
+	g.Expect(caller.may(model.Key{Kind: "Namespace", Name: "shop"})).To(BeTrue())
 	g.Expect(caller.failureOr(nil)).To(Succeed())
 
-	g.Expect(caller.may(state.Key{Kind: "Secret", Namespace: "shop", Name: "one"})).To(BeFalse())
+	g.Expect(caller.may(model.Key{Kind: "Secret", Namespace: "shop", Name: "one"})).To(BeFalse())
 	g.Expect(caller.failureOr(nil)).To(MatchError(apierrors.IsServiceUnavailable, "IsServiceUnavailable"))
-	g.Expect(newAccess(t.Context(), decide, kind).may(state.Key{Kind: "Namespace", Name: "shop"})).To(BeFalse(), "no user, no access")
+	g.Expect(newAccess(t.Context(), decide, kind).may(model.Key{Kind: "Namespace", Name: "shop"})).To(BeFalse(), "no user, no access")
 }

@@ -12,7 +12,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
 
@@ -21,7 +21,7 @@ type comparison struct {
 	t *rapid.T
 	// step describes the step, and edited is its object.
 	step   string
-	edited state.Key
+	edited model.Key
 	// seen holds the states and gaps that came up in this world.
 	seen map[string]bool
 	// karmada has settled under Karmada's controllers, and twin under Prism.
@@ -29,7 +29,7 @@ type comparison struct {
 	// before is the state right after the step, and rendered is stock.Rendered of karmada's.
 	before, rendered *stock.Server
 	// retrying holds the templates that the detector was still retrying before the step.
-	retrying map[state.Key]bool
+	retrying map[model.Key]bool
 	// prompted is a copy of karmada on which the gaps are closed, and controllers are Karmada's on it.
 	prompted    *plane
 	controllers *stock.Controllers
@@ -40,10 +40,10 @@ var fail = func(t *rapid.T, fault, detail string) {
 	t.Fatal(fault)
 }
 
-func (c *comparison) differ(fault string, key state.Key, detail any) {
+func (c *comparison) differ(fault string, key model.Key, detail any) {
 	subject := key
 	if stored := cmp.Or(c.karmada.server.Get(key), c.twin.server.Get(key)); stored != nil {
-		subject, _ = state.SubjectOf(c.karmada.decode(stored))
+		subject, _ = model.SubjectOf(c.karmada.decode(stored))
 	}
 	shown := "nothing"
 	if result := c.karmada.views.Result(subject); result != nil && result.View != nil {
@@ -140,7 +140,7 @@ func (c *comparison) checkCopy(result *engine.Result, cluster string, shown pris
 	c.seen["manifests"] = true
 	// What a cluster that is down has made of its Work is not known.
 	expected := []prism.WorkState{prism.WorkRendered, prism.WorkSuspended}
-	if gjson.GetBytes(c.karmada.server.Get(state.ClusterKey(cluster)).JSON, `status.conditions.#(type=="Ready").status`).Str != "True" {
+	if gjson.GetBytes(c.karmada.server.Get(model.ClusterKey(cluster)).JSON, `status.conditions.#(type=="Ready").status`).Str != "True" {
 		expected = append(expected, prism.WorkUnknown)
 	}
 	if diff := diffJSON([]byte(gjson.GetBytes(work.JSON, "spec.workload.manifests.0").Raw), manifest); diff != "" {
@@ -151,13 +151,13 @@ func (c *comparison) checkCopy(result *engine.Result, cluster string, shown pris
 }
 
 // outdated reports whether Karmada would rewrite a Work if something prompted it.
-func (c *comparison) outdated(work state.Key) bool {
+func (c *comparison) outdated(work model.Key) bool {
 	return c.karmada.server.Get(work) != c.rendered.Get(work)
 }
 
 // checkWrites holds every object that Prism's full mode left against Karmada's.
 func (c *comparison) checkWrites() {
-	checked := map[state.Key]bool{}
+	checked := map[model.Key]bool{}
 	for _, stored := range append(c.prompted.server.List(), c.twin.server.List()...) {
 		key := stored.Key
 		if checked[key] {

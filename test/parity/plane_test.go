@@ -19,8 +19,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -57,8 +58,8 @@ func engineIn(mode prism.Mode) *engine.Engine {
 	return &e
 }
 
-func newStore() *state.Store {
-	store := state.NewStore()
+func newStore() *store.Store {
+	store := store.New()
 	for _, kind := range world.Kinds {
 		store.SetKind(kind)
 	}
@@ -88,11 +89,11 @@ func (p *plane) watch(v *memo.Views) {
 	p.server.Watch(func(old, current *stock.Stored) {
 		if current != nil {
 			o := p.decode(current)
-			v.Update(func(s *state.Store) { s.Put(o) })
-		} else if policy, ok := p.decode(old).(*state.Policy); ok {
-			v.Update(func(s *state.Store) { s.Retire(policy) })
+			v.Update(func(s *store.Store) { s.Put(o) })
+		} else if policy, ok := p.decode(old).(*model.Policy); ok {
+			v.Update(func(s *store.Store) { s.Retire(policy) })
 		} else {
-			v.Update(func(s *state.Store) { s.Delete(old.Key) })
+			v.Update(func(s *store.Store) { s.Delete(old.Key) })
 		}
 	})
 }
@@ -117,8 +118,8 @@ func (p *plane) must(err error) {
 	}
 }
 
-func (p *plane) decode(stored *stock.Stored) state.Object {
-	o, err := state.Decode(stored.JSON)
+func (p *plane) decode(stored *stock.Stored) model.Object {
+	o, err := model.Decode(stored.JSON)
 	p.must(err)
 	return o
 }
@@ -130,7 +131,7 @@ func (p *plane) put(data []byte) {
 
 func (p *plane) play(step world.Step) {
 	key := step.Key()
-	binding := p.server.Get(state.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name)))
+	binding := p.server.Get(model.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name)))
 	switch {
 	case step.Verb == world.Create:
 		p.put([]byte(step.Body))
@@ -174,16 +175,16 @@ func (p *plane) settle(round func()) {
 	}
 }
 
-func (p *plane) encode(o state.Object) []byte {
-	if t, ok := o.(*state.Template); ok {
+func (p *plane) encode(o model.Object) []byte {
+	if t, ok := o.(*model.Template); ok {
 		return stock.Encode(map[string]any{"metadata": map[string]any{"labels": t.Labels, "annotations": t.Annotations}})
 	}
-	data, err := state.Encode(o)
+	data, err := model.Encode(o)
 	p.must(err)
 	return data
 }
 
-func (p *plane) update(old, current state.Object) {
+func (p *plane) update(old, current model.Object) {
 	patch, err := jsonpatch.CreateMergePatch(p.encode(old), p.encode(current))
 	p.must(err)
 	p.must(p.server.Patch(old.Metadata().Key, patch))
@@ -234,6 +235,6 @@ func (p *plane) assisted() func() {
 	}
 }
 
-func describe(key state.Key, format string, args ...any) string {
+func describe(key model.Key, format string, args ...any) string {
 	return key.String() + ": " + fmt.Sprintf(format, args...)
 }

@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
 
@@ -79,7 +79,7 @@ func (c *comparison) detect(s subject) bool {
 // editBoth gives Prism the edit that it waits for, where Karmada has applied a Lazy policy without one.
 func (c *comparison) editBoth(s subject) bool {
 	before, twin := subjectIn(c.before, s.key), subjectIn(c.twin.server, s.key)
-	preemptedEdited := before.bindingClaimant != s.claimant && c.edited == state.PolicyKey(before.bindingClaimant)
+	preemptedEdited := before.bindingClaimant != s.claimant && c.edited == model.PolicyKey(before.bindingClaimant)
 	if !s.lazy() || !c.retrying[s.key] && !preemptedEdited {
 		return false
 	}

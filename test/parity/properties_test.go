@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -21,8 +21,8 @@ func TestMemoizedViewsEqualScratch(t *testing.T) {
 		p := newPlane(t, w, prism.ModeAssist)
 		compare := func() {
 			p.views.Flush()
-			var scratch *state.Store
-			p.views.Update(func(s *state.Store) { scratch = s.Clone() })
+			var scratch *store.Store
+			p.views.Update(func(s *store.Store) { scratch = s.Clone() })
 			p.views.Flush()
 			assertSameViews(t, "scratch", memo.New(p.views.Engine(), scratch), "memoized", p.views)
 		}
@@ -57,7 +57,7 @@ func TestViewsIgnoreInputOrder(t *testing.T) {
 			sorted.Put(p.decode(stored))
 		}
 		for _, stored := range rapid.Permutation(p.server.List()).Draw(t, "order") {
-			shuffled.Update(func(s *state.Store) { s.Put(p.decode(stored)) })
+			shuffled.Update(func(s *store.Store) { s.Put(p.decode(stored)) })
 			if rapid.Bool().Draw(t, "read") {
 				shuffled.Flush()
 			}
@@ -87,7 +87,7 @@ func TestAssistSettlesBesideKarmada(t *testing.T) {
 
 // restarted returns the views of a Prism that has just listed the objects.
 func (p *plane) restarted() *memo.Views {
-	store := state.NewStore()
+	store := store.New()
 	for _, stored := range p.server.List() {
 		store.Put(p.decode(stored))
 	}

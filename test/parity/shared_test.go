@@ -12,7 +12,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/test/parity/stock"
 )
 
@@ -24,7 +25,7 @@ func (p *plane) runShared() {
 	}
 	// A cluster that leaves takes its execution space along.
 	for _, work := range p.server.List(karmada.KindWork) {
-		if cluster := p.server.Get(state.ClusterKey(clusterOf(work.Key))); cluster.Object.GetDeletionTimestamp() != nil {
+		if cluster := p.server.Get(model.ClusterKey(clusterOf(work.Key))); cluster.Object.GetDeletionTimestamp() != nil {
 			p.must(p.server.Delete(work.Key))
 		}
 	}
@@ -33,7 +34,7 @@ func (p *plane) runShared() {
 
 // collectGarbage takes one step of each deletion, so that a side gets to act between the steps.
 func (p *plane) collectGarbage() {
-	awaited := map[state.Key]bool{}
+	awaited := map[model.Key]bool{}
 	for _, stored := range p.server.List(karmada.KindResourceBinding, karmada.KindClusterResourceBinding) {
 		owner, template := metav1.GetControllerOf(stored.Object), p.server.Get(stock.Subject(stored.Object))
 		switch {
@@ -55,24 +56,24 @@ func (p *plane) collectGarbage() {
 	}
 }
 
-func clusterOf(work state.Key) string {
+func clusterOf(work model.Key) string {
 	return strings.TrimPrefix(work.Namespace, names.ExecutionSpacePrefix)
 }
 
 // schedule runs Karmada's scheduler on a binding, and holds against it the one that previews play and a view's prediction.
-func (p *plane) schedule(key state.Key) {
+func (p *plane) schedule(key model.Key) {
 	if p.views == nil {
 		p.scheduler.Schedule(key)
 		return
 	}
-	var played *state.Binding
+	var played *model.Binding
 	var shown place.Placement
-	p.views.Read(func(r *state.Reader) {
+	p.views.Read(func(r *store.Reader) {
 		settings, binding := p.views.Engine().Settings, r.Binding(key)
 		played, shown = place.Reschedule(r, settings, binding), place.Plan(r, settings, binding, binding)
 	})
 	p.scheduler.Schedule(key)
-	scheduled := p.decode(p.server.Get(key)).(*state.Binding)
+	scheduled := p.decode(p.server.Get(key)).(*model.Binding)
 	if diff := cmp.Diff(scheduleOf(scheduled), scheduleOf(played)); diff != "" {
 		fail(p.t, "Prism schedules otherwise", describe(key, "-Karmada +Prism\n%s", diff))
 	}
@@ -81,7 +82,7 @@ func (p *plane) schedule(key state.Key) {
 	}
 }
 
-func scheduleOf(b *state.Binding) map[string]any {
+func scheduleOf(b *model.Binding) map[string]any {
 	outcome := map[string]any{"clusters": shares(b.Spec.Clusters), "term": b.Status.SchedulerObservedAffinityName}
 	if scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled); scheduled != nil {
 		outcome["reason"] = scheduled.Reason

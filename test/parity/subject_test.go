@@ -12,7 +12,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/test/parity/stock"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
@@ -20,8 +20,8 @@ import (
 // subject is a template as Karmada left it. Any pointer may be nil.
 type subject struct {
 	server     *stock.Server
-	key        state.Key
-	bindingKey state.Key
+	key        model.Key
+	bindingKey model.Key
 	template   *unstructured.Unstructured
 	// policy is the one that claims the template.
 	policy  *policyv1alpha1.PropagationSpec
@@ -30,12 +30,12 @@ type subject struct {
 	claimant, bindingClaimant prism.PolicyReference
 }
 
-func subjectIn(server *stock.Server, key state.Key) subject {
-	s := subject{server: server, key: key, bindingKey: state.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name))}
+func subjectIn(server *stock.Server, key model.Key) subject {
+	s := subject{server: server, key: key, bindingKey: model.BindingKey(key.Namespace, names.GenerateBindingName(key.Kind, key.Name))}
 	if stored := server.Get(key); stored != nil {
 		s.template, s.claimant = stored.Object.(*unstructured.Unstructured), world.Claimant(stored.Object)
 	}
-	if stored := server.Get(state.PolicyKey(s.claimant)); stored != nil {
+	if stored := server.Get(model.PolicyKey(s.claimant)); stored != nil {
 		s.policy = stock.PropagationSpec(stored.Object)
 	}
 	if stored := server.Get(s.bindingKey); stored != nil {
@@ -52,7 +52,7 @@ func (s subject) staleClaim() bool {
 	return s.policy != nil && !util.ResourceMatchSelectors(s.template, s.policy.ResourceSelectors...)
 }
 
-func (s subject) waitsForOverrides(policy state.Key, spec *policyv1alpha1.PropagationSpec) bool {
+func (s subject) waitsForOverrides(policy model.Key, spec *policyv1alpha1.PropagationSpec) bool {
 	if policy.Kind = karmada.KindOverridePolicy; policy.Namespace == "" {
 		policy.Kind = karmada.KindClusterOverridePolicy
 	}
@@ -64,12 +64,12 @@ func (s subject) waitsForOverrides(policy state.Key, spec *policyv1alpha1.Propag
 
 // followed reports whether the detector passes the template's edits on.
 func (s subject) followed() bool {
-	if s.policy == nil || s.claimedByAnother() || s.staleClaim() || s.waitsForOverrides(state.PolicyKey(s.claimant), s.policy) {
+	if s.policy == nil || s.claimedByAnother() || s.staleClaim() || s.waitsForOverrides(model.PolicyKey(s.claimant), s.policy) {
 		return false
 	}
 	priority := s.policy.SchedulePriority
 	return priority == nil || !features.FeatureGate.Enabled(features.PriorityBasedScheduling) || s.template.GetNamespace() == "" ||
-		s.server.Get(state.KeyOf("scheduling.k8s.io/v1", "PriorityClass", "", priority.PriorityClassName)) != nil
+		s.server.Get(model.KeyOf("scheduling.k8s.io/v1", "PriorityClass", "", priority.PriorityClassName)) != nil
 }
 
 // frozen reports whether no controller passes the template's edits on.
@@ -100,7 +100,7 @@ func (s subject) placement() *policyv1alpha1.Placement {
 // parents returns the bindings that take the template along.
 func (s subject) parents() (parents []*workv1alpha2.ResourceBindingSpec) {
 	for _, entry := range s.binding.RequiredBy {
-		if parent := s.server.Get(state.BindingKey(entry.Namespace, entry.Name)); parent != nil {
+		if parent := s.server.Get(model.BindingKey(entry.Namespace, entry.Name)); parent != nil {
 			parents = append(parents, stock.BindingSpec(parent.Object))
 		}
 	}
@@ -112,9 +112,9 @@ func (s subject) works() []*stock.Stored {
 	return slices.DeleteFunc(s.server.List(karmada.KindWork), func(work *stock.Stored) bool { return bindingOf(work) != s.bindingKey })
 }
 
-func bindingOf(work *stock.Stored) state.Key {
+func bindingOf(work *stock.Stored) model.Key {
 	annotations := work.Object.GetAnnotations()
-	return state.BindingKey(annotations[workv1alpha2.ResourceBindingNamespaceAnnotationKey],
+	return model.BindingKey(annotations[workv1alpha2.ResourceBindingNamespaceAnnotationKey],
 		annotations[workv1alpha2.ResourceBindingNameAnnotationKey]+annotations[workv1alpha2.ClusterResourceBindingAnnotationKey])
 }
 

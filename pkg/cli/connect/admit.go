@@ -9,12 +9,12 @@ import (
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // place gives objects the namespace and version that a server would.
@@ -39,7 +39,7 @@ func (l *loader) place(documents []*files.Document) (placed []*files.Document) {
 
 // admit applies documents over the objects of base.
 func (l *loader) admit(documents []*files.Document, base []entry) (admitted []entry) {
-	before := map[state.Key]entry{}
+	before := map[model.Key]entry{}
 	for _, e := range base {
 		before[e.key()] = e
 	}
@@ -54,7 +54,7 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 		switch {
 		case err != nil:
 		case e.stored || apiserver.Changeable(e.key()) != nil:
-			e.object, err = state.Decode(data)
+			e.object, err = model.Decode(data)
 		default:
 			e.object, err = controllers.Admit(l.karmada.Version, data, old.object)
 			if err != nil {
@@ -72,7 +72,7 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 }
 
 // noteOtherVersions tells if only the version is why a policy is refused.
-func (l *loader) noteOtherVersions(d *files.Document, data []byte, old state.Object) {
+func (l *loader) noteOtherVersions(d *files.Document, data []byte, old model.Object) {
 	if d.GroupVersionKind().Group != policyv1alpha1.GroupName {
 		return
 	}
@@ -115,7 +115,7 @@ func (l *loader) refuse(d *files.Document, refusal error) {
 // warnOfPlaceholders tells of one that changes what a policy selects or where it
 // sends it. One in an overrider may be meant for a container's shell.
 func (l *loader) warnOfPlaceholders(e entry) {
-	if _, isPolicy := e.object.(*state.Policy); !isPolicy || e.stored {
+	if _, isPolicy := e.object.(*model.Policy); !isPolicy || e.stored {
 		return
 	}
 	for _, p := range e.document.Placeholders() {

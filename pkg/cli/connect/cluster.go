@@ -13,14 +13,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 func (e entry) isCluster() bool {
-	_, is := e.object.(*state.Cluster)
+	_, is := e.object.(*model.Cluster)
 	return is
 }
 
@@ -31,7 +31,7 @@ var clusterFields = []string{
 }
 
 // namedClusters returns a Cluster for each valid name that Karmada's objects use.
-func namedClusters(entries []entry) (clusters []state.Object) {
+func namedClusters(entries []entry) (clusters []model.Object) {
 	names := sets.New[string]()
 	var visit func(path string, value any)
 	visit = func(path string, value any) {
@@ -71,7 +71,7 @@ func namedClusters(entries []entry) (clusters []state.Object) {
 }
 
 // exampleCluster writes a Cluster that has what the policies ask for.
-func exampleCluster(name string, policies []*state.Policy) string {
+func exampleCluster(name string, policies []*model.Policy) string {
 	labels, fields := map[string]string{}, map[string]string{}
 	for _, p := range slices.Backward(policies) {
 		if p.Propagation != nil {
@@ -140,7 +140,7 @@ func specEntry(name, value string) string {
 }
 
 // noteAssumedClusters says which they are, and what they leave unknown.
-func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []state.Object) {
+func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []model.Object) {
 	example := "member1"
 	var clusters []string
 	for _, cluster := range assumed {
@@ -151,16 +151,16 @@ func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []s
 		l.notes.Add("the files hold no Cluster, so those that they name are assumed", strings.Join(clusters, ", "))
 		example = clusters[0]
 	}
-	holders := map[state.Key]bool{}
+	holders := map[model.Key]bool{}
 	for _, result := range v.Results() {
 		if result.View != nil && controllers.CannotPlace(result) {
 			holders[result.Policy.Key] = true
 		}
 	}
-	var policies []*state.Policy
+	var policies []*model.Policy
 	var names []string
 	for _, e := range entries {
-		p, isPolicy := e.object.(*state.Policy)
+		p, isPolicy := e.object.(*model.Policy)
 		if isPolicy && (holders[p.Key] || controllers.NeedsClusterFacts(p)) && !slices.Contains(names, p.String()) {
 			policies, names = append(policies, p), append(names, p.String())
 		}
@@ -168,6 +168,6 @@ func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []s
 	if len(policies) > 0 {
 		l.notes.Add("without Cluster objects, it is unknown which clusters these policies choose", fmt.Sprintf(
 			"%s. Add the output of `kubectl get clusters -o yaml`, or a document like this for each member: %s",
-			notes.Few(names), exampleCluster(example, policies)))
+			words.Few(names), exampleCluster(example, policies)))
 	}
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Files is what is known of the files behind some answers. It is empty for those of a control plane.
 type Files struct {
 	// Documents are the objects as the files gave them. After Input.FindingsOnly, they have only their positions.
-	Documents map[state.Key]*files.Document
+	Documents map[model.Key]*files.Document
 	// Change holds the objects of Input.Change, each once and in its namespace.
 	Change []*files.Document
 	// Omitted and ChangeOmitted are what was passed over in each of those.
@@ -29,7 +30,7 @@ type Files struct {
 }
 
 // Position returns that of a field of an object, such as spec.rules[0] or /spec/rules/0, or with none, of the object.
-func (f *Files) Position(key state.Key, field string) (at files.Position, inFile bool) {
+func (f *Files) Position(key model.Key, field string) (at files.Position, inFile bool) {
 	if d := f.Documents[key]; d != nil {
 		return d.PositionOf(field), true
 	}
@@ -37,7 +38,7 @@ func (f *Files) Position(key state.Key, field string) (at files.Position, inFile
 }
 
 // Source returns the file and line of an object, if it came from one.
-func (f *Files) Source(key state.Key) string {
+func (f *Files) Source(key model.Key) string {
 	if d := f.Documents[key]; d != nil {
 		return d.Position()
 	}
@@ -61,13 +62,13 @@ func UnreadGap(o files.Omission) prism.Gap {
 }
 
 // noteUnread tells a store of the objects that were passed over.
-func noteUnread(store *state.Store, omitted []files.Omission) {
-	var unread []state.Unread
+func noteUnread(s *store.Store, omitted []files.Omission) {
+	var unread []store.Unread
 	for _, o := range omitted {
 		steers := o.Warning != "" || slices.ContainsFunc(karmada.InputKinds, func(kind karmada.InputKind) bool { return kind.Kind == o.Kind })
 		if o.Kind != "" || steers {
-			unread = append(unread, state.Unread{Key: state.Key{Kind: o.Kind, Name: o.Name}, Steers: steers, Gap: UnreadGap(o)})
+			unread = append(unread, store.Unread{Key: model.Key{Kind: o.Kind, Name: o.Name}, Steers: steers, Gap: UnreadGap(o)})
 		}
 	}
-	store.AddUnread(unread...)
+	s.AddUnread(unread...)
 }

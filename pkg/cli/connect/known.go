@@ -11,16 +11,17 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // The engine takes its store to be complete. The code here takes back what it concludes from what files lack.
 
 // publishTo serves what is known of every object, policy and cluster.
 func (o *offline) publishTo(served *rest.Registry) {
-	related, unknown := map[state.Key][]*engine.Result{}, map[state.Key]bool{}
+	related, unknown := map[model.Key][]*engine.Result{}, map[model.Key]bool{}
 	for _, result := range o.views.Results() {
 		known := *result
 		if result.View != nil {
@@ -36,9 +37,9 @@ func (o *offline) publishTo(served *rest.Registry) {
 		}
 	}
 	for _, match := range o.views.Matches() {
-		key := state.PolicyKey(match.Spec.Policy)
+		key := model.PolicyKey(match.Spec.Policy)
 		if unknown[key] {
-			o.views.Read(func(r *state.Reader) {
+			o.views.Read(func(r *store.Reader) {
 				match = o.views.Engine().Summarize(r, key, slices.Compact(related[key]), 0, false)
 			})
 		}
@@ -51,7 +52,7 @@ func (o *offline) publishTo(served *rest.Registry) {
 	}
 }
 
-func (o *offline) isUnknown(key state.Key) bool { return o.undecided.Unplaced[key] || o.unsettled[key] }
+func (o *offline) isUnknown(key model.Key) bool { return o.undecided.Unplaced[key] || o.unsettled[key] }
 
 // known returns a result's view, with gaps in the place of what is unknown.
 func (o *offline) known(result *engine.Result) *prism.EffectiveBinding {
@@ -91,7 +92,7 @@ func (o *offline) knownFindings(findings []prism.Finding) []prism.Finding {
 			return true
 		}
 		aboutClusters := f.Reason == finding.Unschedulable.Code || len(f.Details.Clusters) > 0
-		isUnknown := func(ref prism.ObjectReference) bool { return o.isUnknown(state.KeyFor(ref)) }
+		isUnknown := func(ref prism.ObjectReference) bool { return o.isUnknown(model.KeyFor(ref)) }
 		return aboutClusters && (isUnknown(f.Details.Object) || slices.ContainsFunc(f.Details.Related, isUnknown))
 	})
 }
@@ -101,8 +102,8 @@ func (o *offline) isAboutClusterFacts(about *prism.FindingDetails) (is bool) {
 	if !strings.HasPrefix(about.Field, "spec.placement") && !strings.Contains(about.Field, "targetCluster") {
 		return false
 	}
-	o.views.Read(func(r *state.Reader) {
-		policy := r.Policy(state.KeyFor(about.Object))
+	o.views.Read(func(r *store.Reader) {
+		policy := r.Policy(model.KeyFor(about.Object))
 		is = r.AssumesClusters() && policy != nil && controllers.NeedsClusterFacts(policy)
 	})
 	return is
@@ -119,8 +120,8 @@ func (o *offline) missesOmitted(f prism.Finding) (misses bool) {
 	case finding.TargetUnknown.Code:
 		return files.MayBecome(o.omitted, f.Details.Related[0].Kind, f.Details.Related[0].Name)
 	case finding.SelectorMatchesNothing.Code, finding.SelectorAwaitsObjects.Code:
-		o.views.Read(func(r *state.Reader) {
-			for i, s := range r.Policy(state.KeyFor(f.Details.Object)).Selectors {
+		o.views.Read(func(r *store.Reader) {
+			for i, s := range r.Policy(model.KeyFor(f.Details.Object)).Selectors {
 				misses = misses || f.Details.Field == fmt.Sprintf("spec.resourceSelectors[%d]", i) && files.MayBecome(o.omitted, s.Kind, s.Name)
 			}
 		})

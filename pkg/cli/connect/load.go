@@ -5,16 +5,18 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/karmada-prism/prism/pkg/cli/snapshot"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/cli/snapshot"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // Input is what an offline backend is made from.
@@ -73,9 +75,9 @@ func Load(ctx context.Context, in Input) (*Client, *Files, error) {
 	if mistakes != nil && (!in.KeepGoing || slices.ContainsFunc(files.Mistakes(mistakes), spoilsAWholeInput)) {
 		return nil, nil, mistakes
 	}
-	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter}
+	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter, Validate: apiserver.Stored}
 	read := &Files{
-		Documents: map[state.Key]*files.Document{}, Mistakes: mistakes, FromSnapshot: l.fromSnapshot,
+		Documents: map[model.Key]*files.Document{}, Mistakes: mistakes, FromSnapshot: l.fromSnapshot,
 		Interpreter: interpret.OnVersion(interpreter, found.Settings.Version),
 		Omitted:     slices.Concat(in.Omitted, l.omissions[:inBase]), ChangeOmitted: slices.Concat(in.ChangeOmitted, l.omissions[inBase:]),
 	}
@@ -99,7 +101,7 @@ func Load(ctx context.Context, in Input) (*Client, *Files, error) {
 func (l *loader) converge(ctx context.Context, e *engine.Engine, base, change []entry, omitted []files.Omission) (_ *offline, err error) {
 	all := slices.Concat(base, change)
 	assumesClusters := !l.fromSnapshot && !slices.ContainsFunc(all, entry.isCluster)
-	var assumed []state.Object
+	var assumed []model.Object
 	if assumesClusters {
 		assumed = namedClusters(all)
 	}
@@ -140,19 +142,19 @@ type loader struct {
 	catalog      *kinds.Catalog
 	fromSnapshot bool
 	mistakes     []error
-	notes        notes.List
+	notes        words.Notes
 	omissions    []files.Omission
 }
 
 // entry is a document that the control plane would take, and what it would store.
 type entry struct {
 	document *files.Document
-	object   state.Object
+	object   model.Object
 	// stored is true for a snapshot's object, which a server has already taken.
 	stored bool
 }
 
-func (e entry) key() state.Key { return kinds.KeyOf(e.document) }
+func (e entry) key() model.Key { return kinds.KeyOf(e.document) }
 
 func (l *loader) tellNotes() {
 	for _, line := range l.notes.Lines() {
@@ -163,17 +165,17 @@ func (l *loader) tellNotes() {
 }
 
 // newStore holds the objects of base, and the assumed Clusters.
-func (l *loader) newStore(base, change []entry, assumed []state.Object) *state.Store {
-	store := state.NewStore()
+func (l *loader) newStore(base, change []entry, assumed []model.Object) *store.Store {
+	store := store.New()
 	for _, kind := range l.catalog.All() {
-		store.SetKind(state.Kind{
+		store.SetKind(model.Kind{
 			GroupKind: kind.GroupKind(), Version: kind.Versions[0], Resource: kind.Resource,
 			Namespaced: kind.Namespaced, Synced: true,
 		})
 	}
 	store.SetUndiscovered(l.catalog.Undiscovered)
 	created := slices.Clone(assumed)
-	var all []state.Object
+	var all []model.Object
 	for _, e := range base {
 		if e.stored {
 			store.Put(e.object)
@@ -187,7 +189,7 @@ func (l *loader) newStore(base, change []entry, assumed []state.Object) *state.S
 	status := controllers.AssumedStatus(store.Kinds(), slices.Values(all))
 	for _, object := range created {
 		if controllers.HasNoStatus(object) {
-			controllers.Assume(object.(*state.Cluster), status)
+			controllers.Assume(object.(*model.Cluster), status)
 		}
 	}
 	controllers.PutAtOnce(store, created)

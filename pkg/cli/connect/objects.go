@@ -18,9 +18,9 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // InFlight is how many requests a command makes at once.
@@ -71,7 +71,7 @@ func (o *Objects) Resource(groupKind schema.GroupKind) (schema.GroupVersionResou
 }
 
 // Meta returns the metadata of an object on the control plane.
-func (o *Objects) Meta(ctx context.Context, key state.Key) (*metav1.PartialObjectMetadata, error) {
+func (o *Objects) Meta(ctx context.Context, key model.Key) (*metav1.PartialObjectMetadata, error) {
 	resource, err := o.Resource(key.GroupKind())
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (o *Objects) Meta(ctx context.Context, key state.Key) (*metav1.PartialObjec
 }
 
 // Get returns an object on the control plane.
-func (o *Objects) Get(ctx context.Context, key state.Key) (*unstructured.Unstructured, error) {
+func (o *Objects) Get(ctx context.Context, key model.Key) (*unstructured.Unstructured, error) {
 	resource, err := o.Resource(key.GroupKind())
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (o *Objects) Get(ctx context.Context, key state.Key) (*unstructured.Unstruc
 
 // Listing is the metadata of some objects on the control plane.
 type Listing struct {
-	Found map[state.Key]*metav1.PartialObjectMetadata
+	Found map[model.Key]*metav1.PartialObjectMetadata
 	// Unlisted holds, for each kind that is missing from Found, the cause.
 	Unlisted map[schema.GroupKind]error
 }
@@ -107,7 +107,7 @@ func (o *Objects) List(ctx context.Context, of []kinds.Kind, filter Filter) List
 		client := o.Metadata.Resource(kind.Preferred().WithResource(kind.Resource)).Namespace(namespace)
 		lists[i], errs[i] = client.List(ctx, filter.listOptions())
 	})
-	listing := Listing{map[state.Key]*metav1.PartialObjectMetadata{}, map[schema.GroupKind]error{}}
+	listing := Listing{map[model.Key]*metav1.PartialObjectMetadata{}, map[schema.GroupKind]error{}}
 	for i, kind := range of {
 		if errs[i] != nil {
 			listing.Unlisted[kind.GroupKind()] = errs[i]
@@ -115,7 +115,7 @@ func (o *Objects) List(ctx context.Context, of []kinds.Kind, filter Filter) List
 		}
 		for j := range lists[i].Items {
 			item := &lists[i].Items[j]
-			key := state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: item.Namespace, Name: item.Name}
+			key := model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: item.Namespace, Name: item.Name}
 			listing.Found[key] = item
 		}
 	}

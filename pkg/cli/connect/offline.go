@@ -7,21 +7,22 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/client-go/rest"
+	clientrest "k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	prismclient "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect/inprocess"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/cli/connect/inprocess"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/server/rest"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // The server's limits protect its other callers, and here there are none.
@@ -37,7 +38,7 @@ type offline struct {
 	publish func()
 
 	undecided controllers.Undecided
-	unsettled map[state.Key]bool
+	unsettled map[model.Key]bool
 	omitted   []files.Omission
 	// findingsOnly is Input.FindingsOnly.
 	findingsOnly bool
@@ -55,11 +56,11 @@ func (o *offline) serve(ctx context.Context, catalog *kinds.Catalog) (*Client, e
 		return nil, err
 	}
 	// The loader has said all that the warnings would.
-	api, err := prismclient.NewForConfig(&rest.Config{Host: "http://files", Transport: transport, QPS: -1, WarningHandler: rest.NoWarnings{}})
+	api, err := prismclient.NewForConfig(&clientrest.Config{Host: "http://files", Transport: transport, QPS: -1, WarningHandler: clientrest.NoWarnings{}})
 	return &Client{
 		prism: api, kinds: func() (*kinds.Catalog, error) { return catalog, nil },
 		hasCluster: func(_ context.Context, name string) (has bool) {
-			o.views.Read(func(r *state.Reader) { has = r.Cluster(name) != nil })
+			o.views.Read(func(r *store.Reader) { has = r.Cluster(name) != nil })
 			return has
 		},
 	}, err

@@ -14,7 +14,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // interpreter runs the customizations of base that Karmada would take. A preview judges those of the change.
@@ -30,7 +31,7 @@ func (l *loader) interpreter(base, change []entry) engine.Interpreter {
 				l.Warn(e.document.Errorf("", "%s is ignored: offline, no webhook is called", e.key()).Error())
 				continue
 			}
-			customization, data := &configv1alpha1.ResourceInterpreterCustomization{}, e.object.(*state.Template).JSON
+			customization, data := &configv1alpha1.ResourceInterpreterCustomization{}, e.object.(*model.Template).JSON
 			err := json.Unmarshal(data, customization)
 			if !stored {
 				err = interpreter.Admit(data, customizations)
@@ -55,13 +56,13 @@ func (e entry) isEditedBy(other entry) bool {
 }
 
 // uncalledHooks returns the kinds that a webhook would interpret. Offline, none is called.
-func uncalledHooks(entries []entry) (unread []state.Unread) {
+func uncalledHooks(entries []entry) (unread []store.Unread) {
 	for _, e := range entries {
 		if e.key().GroupKind() != (schema.GroupKind{Group: configv1alpha1.GroupName, Kind: karmada.KindWebhookConfiguration}) {
 			continue
 		}
-		for _, kind := range gjson.GetBytes(e.object.(*state.Template).JSON, "webhooks.#.rules.#.kinds|@flatten|@flatten").Array() {
-			unread = append(unread, state.Unread{Key: state.Key{Kind: kind.Str}, Steers: kind.Str == "*", Gap: prism.Gap{
+		for _, kind := range gjson.GetBytes(e.object.(*model.Template).JSON, "webhooks.#.rules.#.kinds|@flatten|@flatten").Array() {
+			unread = append(unread, store.Unread{Key: model.Key{Kind: kind.Str}, Steers: kind.Str == "*", Gap: prism.Gap{
 				Reason: prism.GapInterpreterFailed, Message: fmt.Sprintf("%s interprets the kind %s, and offline no webhook is called.", e.key(), kind.Str),
 				Remedy: "Ask the control plane.",
 			}})

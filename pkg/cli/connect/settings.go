@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
-	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Settings are the server's flags that change outcomes.
@@ -92,7 +92,7 @@ func (s *Settings) forFiles(recorded map[string]string) (settings.Found, error) 
 	if err != nil {
 		return settings.Found{}, err
 	}
-	found, err := finder.Find(state.NewStore().Reader())
+	found, err := finder.Find(store.New().Reader())
 	if err == nil {
 		_, err = found.Settings.Gates.Activate()
 	}

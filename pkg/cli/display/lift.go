@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Held returns the objects that wait behind the brake, as a request to lift it names them, and a
@@ -18,7 +18,7 @@ func (d *Due) Held() (names []string, token string) {
 			continue
 		}
 		r := object.Resource
-		name := plan.Name(state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name))
+		name := plan.Name(model.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name))
 		names, seen = append(names, name), append(seen, name)
 		for _, action := range object.Actions {
 			if action.Guarded {

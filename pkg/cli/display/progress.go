@@ -10,9 +10,9 @@ import (
 	"golang.org/x/term"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/cli/waiting"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Progress shows a wait as it goes: on a terminal as a block that is drawn again, and elsewhere as a line per change.
@@ -24,12 +24,12 @@ type Progress struct {
 	// drawn is the height of the block on the screen.
 	drawn int
 	// told has the last line about each item, and under the empty key, about the obstacle.
-	told map[state.Key]string
+	told map[model.Key]string
 }
 
 // NewProgress returns a display that has shown nothing yet.
 func NewProgress(out *Printer, goal waiting.Goal) *Progress {
-	return &Progress{out: out, goal: goal, told: map[state.Key]string{}, size: func() (width, height int) {
+	return &Progress{out: out, goal: goal, told: map[model.Key]string{}, size: func() (width, height int) {
 		if file, ok := out.Out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 			width, height, _ = term.GetSize(int(file.Fd())) //nolint:gosec // A descriptor is an int.
 		}
@@ -44,7 +44,7 @@ func (p *Progress) Update(report waiting.Report, elapsed time.Duration) {
 		return
 	}
 	if holdUp := holdUpOf(report); holdUp != "" {
-		p.tell(state.Key{}, elapsed, holdUp)
+		p.tell(model.Key{}, elapsed, holdUp)
 	}
 	for _, item := range report.Items {
 		p.tell(item.Key, elapsed, itemLine(item))
@@ -59,7 +59,7 @@ func holdUpOf(report waiting.Report) string {
 	return report.Obstacle
 }
 
-func (p *Progress) tell(about state.Key, elapsed time.Duration, line string) {
+func (p *Progress) tell(about model.Key, elapsed time.Duration, line string) {
 	if p.told[about] != line {
 		p.told[about] = line
 		p.out.Say(fmt.Sprintf("%5s  %s", elapsed.Round(time.Second), line))

@@ -8,20 +8,20 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/cli/waiting"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func waitReport() waiting.Report {
 	return waiting.Report{Items: []waiting.Item{
 		{
-			Key: state.Key{Kind: "Job", Name: "a"}, Standing: waiting.Reached,
+			Key: model.Key{Kind: "Job", Name: "a"}, Standing: waiting.Reached,
 			Summary: "applied", Unchecked: true,
 		},
 		{
-			Key: state.Key{Kind: "Pod", Name: "b"}, Summary: "Unhealthy",
+			Key: model.Key{Kind: "Pod", Name: "b"}, Summary: "Unhealthy",
 			Lacks: []waiting.Lack{{Cluster: "paris", Summary: "0/2\x1b[2J ready", Cause: "It crashes."}},
 		},
-		{Key: state.Key{Kind: "Pod", Name: "c"}, Standing: waiting.Reached, Summary: "healthy"},
+		{Key: model.Key{Kind: "Pod", Name: "c"}, Standing: waiting.Reached, Summary: "healthy"},
 	}}
 }
 

@@ -2,7 +2,7 @@ package display
 
 import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // node is a line of a tree, with an optional paragraph under it.
@@ -55,10 +55,10 @@ func (p *Printer) branch(n *node, first, rest string) {
 
 // ObjectName returns an object's kind and name as they read in a message.
 func ObjectName(r prism.ObjectReference) string {
-	return state.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}.String()
+	return model.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}.String()
 }
 
-func policyName(r prism.PolicyReference) string { return state.PolicyKey(r).String() }
+func policyName(r prism.PolicyReference) string { return model.PolicyKey(r).String() }
 
 func holderName(h *prism.Holder) string {
 	if h == nil {

@@ -15,10 +15,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 const controllersCheck = "Controllers"
@@ -97,7 +98,7 @@ func (d *Doctor) checkProgress(ctx context.Context, answers Answers, mode prism.
 	}
 	for _, c := range []controller{detector, scheduler, renderer, loop} {
 		if objects := stuck[c]; len(objects) > 0 {
-			d.fail(controllersCheck, fmt.Sprintf("%s has done nothing in %s for %s.", c.name, d.SettleTime, finding.Some(sets.List(objects))), c.fix)
+			d.fail(controllersCheck, fmt.Sprintf("%s has done nothing in %s for %s.", c.name, d.SettleTime, words.Some(sets.List(objects))), c.fix)
 		}
 	}
 }
@@ -131,7 +132,7 @@ func awaited(ctx context.Context, answers Answers, mode prism.Mode) (map[control
 			waiting[c] = sets.New[string]()
 		}
 		r := views[i].Spec.Resource
-		waiting[c].Insert(state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name).String())
+		waiting[c].Insert(model.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name).String())
 	}
 	return waiting, err
 }

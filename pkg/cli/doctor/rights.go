@@ -14,8 +14,8 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // right is something that the server must be allowed, and the role that allows it.
@@ -79,7 +79,7 @@ func (d *Doctor) checkRights(ctx context.Context, mode prism.Mode, values map[st
 		d.pass(check, "%s has what %s needs.", name, mode)
 		return
 	}
-	d.fail(check, fmt.Sprintf("%s may not %s, which %s needs.", name, finding.Some(lacking), mode),
+	d.fail(check, fmt.Sprintf("%s may not %s, which %s needs.", name, words.Some(lacking), mode),
 		"Bind it to "+strings.Join(slices.Compact(roles), " and ")+"; the chart does so for its mode. "+
 			"If Prism acts as another user, pass --server-user.")
 }

@@ -18,10 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Outcome is how a member's object compares with its manifest.
@@ -100,7 +100,7 @@ func (c *Checker) Check(
 func (c *Checker) checkOne(
 	ctx context.Context, resource prism.ObjectReference, cluster prism.TargetCluster, raw []byte,
 ) Result {
-	key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
+	key := model.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
 	manifest := &unstructured.Unstructured{}
 	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
 	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
@@ -194,7 +194,7 @@ func whyBehind(cluster prism.TargetCluster) string {
 
 // secretValues returns a document with the values that Prism masks in a Secret's manifest, if the caller may read one.
 // They are only compared.
-func (c *Checker) secretValues(ctx context.Context, key state.Key, cluster prism.TargetCluster) map[string]any {
+func (c *Checker) secretValues(ctx context.Context, key model.Key, cluster prism.TargetCluster) map[string]any {
 	if len(cluster.Overrides) == 0 {
 		template, err := c.objects.Get(ctx, key)
 		if err != nil {
@@ -205,7 +205,7 @@ func (c *Checker) secretValues(ctx context.Context, key state.Key, cluster prism
 	if !slices.Contains([]prism.WorkState{prism.WorkApplied, prism.WorkRendered, prism.WorkApplyFailed}, cluster.Work) {
 		return nil
 	}
-	work, err := c.objects.Get(ctx, state.Key{
+	work, err := c.objects.Get(ctx, model.Key{
 		Group: workv1alpha1.GroupName, Kind: karmada.KindWork,
 		Namespace: names.GenerateExecutionSpaceName(cluster.Name),
 		Name:      names.GenerateWorkName(key.Kind, key.Name, key.Namespace),

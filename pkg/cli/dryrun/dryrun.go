@@ -17,10 +17,10 @@ import (
 	"k8s.io/client-go/dynamic"
 	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 // Tool is a way to apply objects. The zero value is `kubectl apply`.
@@ -31,7 +31,7 @@ type Tool struct {
 	Release bool
 	// Previous holds the objects as the release last had them. Without it, the API server's record of
 	// who set each field says so.
-	Previous map[state.Key]*unstructured.Unstructured
+	Previous map[model.Key]*unstructured.Unstructured
 }
 
 // Result is what is known of one object once it is applied.
@@ -146,7 +146,7 @@ func (a *Asker) send(
 }
 
 // may tells a lack of rights from an admission webhook's refusal, which has the same code.
-func (a *Asker) may(ctx context.Context, verb string, resource schema.GroupVersionResource, key state.Key) bool {
+func (a *Asker) may(ctx context.Context, verb string, resource schema.GroupVersionResource, key model.Key) bool {
 	attributes := &authorizationv1.ResourceAttributes{Verb: verb, Group: key.Group, Resource: resource.Resource, Namespace: key.Namespace}
 	if verb != "create" {
 		attributes.Name = key.Name

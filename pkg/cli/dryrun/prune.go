@@ -7,10 +7,10 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 type pruner struct {
 	// managers are its field managers, and tracks finds its other signs on an object.
 	managers []string
-	tracks   func(state.Key, metav1.Object) bool
+	tracks   func(model.Key, metav1.Object) bool
 	// spares is its own rule for what it leaves. It pays no heed to another tool's marks.
 	spares func(metav1.Object) bool
 }
@@ -31,7 +31,7 @@ type pruner struct {
 var (
 	argoCD = pruner{
 		managers: []string{"argocd-controller", "argocd-application-controller"},
-		tracks:   func(key state.Key, o metav1.Object) bool { return Application(key, o) != "" },
+		tracks:   func(key model.Key, o metav1.Object) bool { return Application(key, o) != "" },
 		// Delete=false and Helm's keep count only when the application itself is deleted.
 		spares: func(o metav1.Object) bool {
 			annotations := o.GetAnnotations()
@@ -44,14 +44,14 @@ var (
 	// Flux's HelmReleases are Helm's.
 	helm = pruner{
 		managers: []string{"helm", "helm-controller"},
-		tracks:   func(_ state.Key, o metav1.Object) bool { return o.GetAnnotations()["meta.helm.sh/release-name"] != "" },
+		tracks:   func(_ model.Key, o metav1.Object) bool { return o.GetAnnotations()["meta.helm.sh/release-name"] != "" },
 		spares: func(o metav1.Object) bool {
 			return o.GetAnnotations()["helm.sh/resource-policy"] == "keep" || o.GetAnnotations()[helmHookAnnotation] != ""
 		},
 	}
 	flux = pruner{
 		managers: []string{"kustomize-controller"},
-		tracks:   func(_ state.Key, o metav1.Object) bool { return o.GetLabels()[fluxPrefix+"name"] != "" },
+		tracks:   func(_ model.Key, o metav1.Object) bool { return o.GetLabels()[fluxPrefix+"name"] != "" },
 		spares: func(o metav1.Object) bool {
 			has := func(name, value string) bool {
 				return strings.EqualFold(o.GetLabels()[fluxPrefix+name], value) || strings.EqualFold(o.GetAnnotations()[fluxPrefix+name], value)
@@ -72,7 +72,7 @@ func syncOption(o metav1.Object, name string) string {
 
 // Application returns the Argo CD application that tracks an object. Like Argo CD, it passes over an annotation that
 // was copied from another object.
-func Application(key state.Key, o metav1.Object) string {
+func Application(key model.Key, o metav1.Object) string {
 	application, rest, _ := strings.Cut(o.GetAnnotations()[trackingAnnotation], ":")
 	kind, place, _ := strings.Cut(rest, ":")
 	namespace, name, _ := strings.Cut(place, "/")
@@ -84,7 +84,7 @@ func Application(key state.Key, o metav1.Object) string {
 
 // Prunes reports whether a stored object is deleted once its release no longer has it. If it bears the signs of
 // several tools, each must spare it, and if of none, no mark counts.
-func Prunes(key state.Key, o metav1.Object) bool {
+func Prunes(key model.Key, o metav1.Object) bool {
 	tools := slices.DeleteFunc([]pruner{argoCD, helm, flux}, func(tool pruner) bool {
 		return !tool.tracks(key, o) && !slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 			return slices.Contains(tool.managers, entry.Manager)
@@ -98,11 +98,11 @@ func Prunes(key state.Key, o metav1.Object) bool {
 }
 
 // ArgoCDPrunes is Prunes for an object that is known to be Argo CD's, whoever had it before.
-func ArgoCDPrunes(key state.Key, o metav1.Object) bool { return prunable(key, o) && !argoCD.spares(o) }
+func ArgoCDPrunes(key model.Key, o metav1.Object) bool { return prunable(key, o) && !argoCD.spares(o) }
 
 // prunable is false for what no release has, whatever its labels say, and for what Karmada lets nobody delete.
-func prunable(key state.Key, o metav1.Object) bool {
-	m := &state.Meta{Key: key, Labels: entries.Of(o.GetLabels()), Annotations: entries.Of(o.GetAnnotations()), Owners: o.GetOwnerReferences()}
+func prunable(key model.Key, o metav1.Object) bool {
+	m := &model.Meta{Key: key, Labels: entries.Of(o.GetLabels()), Annotations: entries.Of(o.GetAnnotations()), Owners: o.GetOwnerReferences()}
 	_, isPolicy := apiserver.Namespaced(key)
 	protected := m.Labels.Get(workv1alpha2.DeletionProtectionLabelKey) == workv1alpha2.DeletionProtectionAlways
 	switch {

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func TestAMarkCountsOnlyForTheToolThatHonoursIt(t *testing.T) {
@@ -47,6 +47,6 @@ func TestAMarkCountsOnlyForTheToolThatHonoursIt(t *testing.T) {
 		g := NewWithT(t)
 		var object metav1.ObjectMeta
 		g.Expect(yaml.UnmarshalStrict([]byte("{"+metadata+"}"), &object)).To(Succeed())
-		g.Expect(Prunes(state.KeyOf("v1", "PersistentVolumeClaim", "shop", "data"), &object)).To(Equal(deleted), metadata)
+		g.Expect(Prunes(model.KeyOf("v1", "PersistentVolumeClaim", "shop", "data"), &object)).To(Equal(deleted), metadata)
 	}
 }

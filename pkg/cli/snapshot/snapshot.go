@@ -19,9 +19,10 @@ import (
 	"k8s.io/client-go/tools/pager"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -111,7 +112,9 @@ func Take(ctx context.Context, client dynamic.Interface, catalog *kinds.Catalog,
 			return nil, fmt.Errorf("a snapshot needs every %s: %w", kind.GroupKind(), err)
 		}
 	}
-	mask := redact.SnapshotToShare
+	mask := func(objects []*unstructured.Unstructured) error {
+		return redact.SnapshotToShare(objects, match.Selects)
+	}
 	if whole {
 		mask = redact.Snapshot
 	}

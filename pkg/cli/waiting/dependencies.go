@@ -8,7 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // checkDependencies holds an object up until what it takes along has reached the goal in its clusters.
@@ -30,7 +30,7 @@ func (w *Waiter) checkDependencies(ctx context.Context, item *Item, parent *pris
 
 func (w *Waiter) checkDependency(ctx context.Context, dependency prism.Dependency, parent *prism.EffectiveBinding) (Item, error) {
 	resource := dependency.Resource
-	key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
+	key := model.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
 	// Members may have their own of what the control plane lacks.
 	absent := exempt(key, "not on the control plane")
 	if _, served := w.objects.Catalog.Get(key.GroupKind()); key.Name == "" || !served {

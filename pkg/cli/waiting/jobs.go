@@ -6,14 +6,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 var jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
 
 // finishedJobs holds the views with which Jobs reached the goal. Their ttlSecondsAfterFinished may delete them while
 // the wait goes on.
-type finishedJobs map[state.Key]*prism.EffectiveBinding
+type finishedJobs map[model.Key]*prism.EffectiveBinding
 
 // note takes in how an object stands by a current view. A Job that is made anew has to finish again.
 func (f finishedJobs) note(item *Item, view *prism.EffectiveBinding) {
@@ -27,10 +27,10 @@ func (f finishedJobs) note(item *Item, view *prism.EffectiveBinding) {
 }
 
 // needed reports whether a finished Job took an object along.
-func (f finishedJobs) needed(key state.Key) bool {
+func (f finishedJobs) needed(key model.Key) bool {
 	for _, view := range f {
 		if slices.ContainsFunc(view.Status.Dependencies, func(d prism.Dependency) bool {
-			return state.KeyOf(d.Resource.APIVersion, d.Resource.Kind, d.Resource.Namespace, d.Resource.Name) == key
+			return model.KeyOf(d.Resource.APIVersion, d.Resource.Kind, d.Resource.Namespace, d.Resource.Name) == key
 		}) {
 			return true
 		}

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func TestAJobThatIsDeletedPassesOnlyIfItHadCompleted(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAJobThatIsDeletedPassesOnlyIfItHadCompleted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, s := NewWithT(t), newScene()
 			s.template.TypeMeta = metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"}
-			s.options.Keys = []state.Key{state.KeyOf("batch/v1", "Job", "shop", "settings"), state.KeyOf("v1", "Secret", "shop", "db")}
+			s.options.Keys = []model.Key{model.KeyOf("batch/v1", "Job", "shop", "settings"), model.KeyOf("v1", "Secret", "shop", "db")}
 			s.dependency = s.view.DeepCopy()
 			s.view.Status.Dependencies = []prism.Dependency{
 				{Resource: prism.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}},

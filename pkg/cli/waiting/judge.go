@@ -11,10 +11,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/advice"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Goal is what to wait for. Each includes those before it.
@@ -32,10 +32,10 @@ const (
 	leftToKarmada = "left to Karmada's namespace controller"
 )
 
-func isNamespace(key state.Key) bool { return key.Group == "" && key.Kind == "Namespace" }
+func isNamespace(key model.Key) bool { return key.Group == "" && key.Kind == "Namespace" }
 
 // judge says how an object stands, by a view that is known to be current.
-func judge(key state.Key, view *prism.EffectiveBinding, o Options) Item {
+func judge(key model.Key, view *prism.EffectiveBinding, o Options) Item {
 	switch status := &view.Status; {
 	case status.State == prism.StateSkipped && ignores(status.Findings, finding.Skipped):
 		return exempt(key, skipIgnored)
@@ -54,7 +54,7 @@ func judge(key state.Key, view *prism.EffectiveBinding, o Options) Item {
 }
 
 // judgeIn says how an object stands in some of its clusters. What only a read of a member can tell is left in doubt.
-func judgeIn(key state.Key, view *prism.EffectiveBinding, clusters []prism.TargetCluster, goal Goal) Item {
+func judgeIn(key model.Key, view *prism.EffectiveBinding, clusters []prism.TargetCluster, goal Goal) Item {
 	status := &view.Status
 	item := Item{Key: key, Standing: Reached, Summary: string(status.State)}
 	item.Findings = slices.DeleteFunc(slices.Clone(status.Findings), func(f prism.Finding) bool { return f.Ignored })
@@ -152,7 +152,7 @@ func lackIn(cluster prism.TargetCluster) Lack {
 
 // judgePolicy says how a policy stands. The objects that it acts on are judged apart, so all that is left is those
 // that it is still being taken off.
-func judgePolicy(key state.Key, status *prism.PolicyMatchStatus) Item {
+func judgePolicy(key model.Key, status *prism.PolicyMatchStatus) Item {
 	rendered := meta.FindStatusCondition(status.Conditions, prism.ConditionRendered)
 	switch {
 	case len(status.Gaps) > 0:
@@ -173,33 +173,33 @@ func judgePolicy(key state.Key, status *prism.PolicyMatchStatus) Item {
 
 // ignoresSkips reports whether an object or a policy silences the finding Skipped.
 func ignoresSkips(object metav1.Object) bool {
-	return advice.Ignores(&state.Meta{Annotations: entries.Of(object.GetAnnotations())}, finding.Skipped)
+	return advice.Ignores(&model.Meta{Annotations: entries.Of(object.GetAnnotations())}, finding.Skipped)
 }
 
 // actsOn reports whether a policy decides or changes what happens to an object.
-func actsOn(policy state.Key, status *prism.EffectiveBindingStatus) bool {
+func actsOn(policy model.Key, status *prism.EffectiveBindingStatus) bool {
 	return slices.Contains(policiesOf(status), policy)
 }
 
 // selectsInVain reports whether a policy selects an object that Karmada skips.
-func selectsInVain(policy state.Key, status *prism.EffectiveBindingStatus) bool {
+func selectsInVain(policy model.Key, status *prism.EffectiveBindingStatus) bool {
 	return status.State == prism.StateSkipped && slices.ContainsFunc(status.Candidates, func(c prism.Candidate) bool {
-		return c.Outcome != prism.OutcomeNearMiss && state.PolicyKey(c.Policy) == policy
+		return c.Outcome != prism.OutcomeNearMiss && model.PolicyKey(c.Policy) == policy
 	})
 }
 
 // policiesOf returns the policies that a view rests on.
-func policiesOf(status *prism.EffectiveBindingStatus) []state.Key {
-	var keys []state.Key
+func policiesOf(status *prism.EffectiveBindingStatus) []model.Key {
+	var keys []model.Key
 	if holder := status.Policy; holder != nil && holder.By != prism.HeldByClaim {
 		policy := prism.PolicyReference{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}
-		keys = append(keys, state.PolicyKey(policy))
+		keys = append(keys, model.PolicyKey(policy))
 	}
 	for _, cluster := range status.Clusters {
 		for _, override := range cluster.Overrides {
-			keys = append(keys, state.PolicyKey(override.Policy))
+			keys = append(keys, model.PolicyKey(override.Policy))
 		}
 	}
-	slices.SortFunc(keys, state.Key.Compare)
+	slices.SortFunc(keys, model.Key.Compare)
 	return slices.Compact(keys)
 }

@@ -12,7 +12,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/drift"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // memberPatience is how long a member may take to answer.
@@ -52,7 +52,7 @@ func (w *Waiter) mayRead(ctx context.Context, name string) bool {
 	if !w.options.ReadMembers {
 		return false
 	}
-	cluster, err := w.objects.Get(ctx, state.ClusterKey(name))
+	cluster, err := w.objects.Get(ctx, model.ClusterKey(name))
 	if err != nil {
 		return true
 	}
@@ -87,7 +87,7 @@ func (item *Item) weigh(d doubt, read drift.Result, goal Goal) {
 				"Then wait with get on clusters/proxy, or change an annotation of the object, so that Karmada sends it again.",
 		}.On(resource)), item.mayClear || !read.Lasting
 	}
-	if key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name); key != item.Key {
+	if key := model.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name); key != item.Key {
 		lack.Summary = fmt.Sprintf("its dependency %s: %s", key, lack.Summary)
 		if item.Standing == Reached {
 			item.Summary = "its dependencies are not confirmed"

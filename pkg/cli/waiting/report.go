@@ -6,7 +6,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Standing says where an object is on its way to the goal.
@@ -28,7 +28,7 @@ const (
 
 // Item is how one object or policy stands.
 type Item struct {
-	Key      state.Key
+	Key      model.Key
 	Standing Standing
 	// Summary is a few words on the object as a whole.
 	Summary string
@@ -48,11 +48,11 @@ type Item struct {
 // Lack is what is missing in one cluster.
 type Lack struct{ Cluster, Summary, Cause string }
 
-func behind(key state.Key, format string, args ...any) Item {
+func behind(key model.Key, format string, args ...any) Item {
 	return Item{Key: key, Standing: Behind, Summary: fmt.Sprintf(format, args...)}
 }
 
-func exempt(key state.Key, summary string) Item {
+func exempt(key model.Key, summary string) Item {
 	return Item{Key: key, Standing: Exempt, Summary: summary}
 }
 

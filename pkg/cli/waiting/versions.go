@@ -12,7 +12,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // versions holds the metadata that objects had on the control plane after the wait began. Prism's views trail the
@@ -21,10 +21,10 @@ type versions struct {
 	objects *connect.Objects
 
 	mu   sync.Mutex
-	read map[state.Key]*metav1.PartialObjectMetadata
+	read map[model.Key]*metav1.PartialObjectMetadata
 }
 
-func (v *versions) of(ctx context.Context, key state.Key) (*metav1.PartialObjectMetadata, error) {
+func (v *versions) of(ctx context.Context, key model.Key) (*metav1.PartialObjectMetadata, error) {
 	v.mu.Lock()
 	object := v.read[key]
 	v.mu.Unlock()
@@ -35,40 +35,40 @@ func (v *versions) of(ctx context.Context, key state.Key) (*metav1.PartialObject
 	if err != nil {
 		return nil, err
 	}
-	v.remember(map[state.Key]*metav1.PartialObjectMetadata{key: object})
+	v.remember(map[model.Key]*metav1.PartialObjectMetadata{key: object})
 	return object, nil
 }
 
-func (v *versions) remember(found map[state.Key]*metav1.PartialObjectMetadata) {
+func (v *versions) remember(found map[model.Key]*metav1.PartialObjectMetadata) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	maps.Copy(v.read, found)
 }
 
 // forget has an object read again, in case it has been deleted or replaced.
-func (v *versions) forget(key state.Key) {
+func (v *versions) forget(key model.Key) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	delete(v.read, key)
 }
 
 func describes(view *prism.PolicyMatch, policy metav1.Object) bool {
-	return string(view.UID) == state.DerivedID(view.Namespace+"/"+view.Name, string(policy.GetUID())) &&
+	return string(view.UID) == model.DerivedID(view.Namespace+"/"+view.Name, string(policy.GetUID())) &&
 		view.Status.ObservedGeneration >= policy.GetGeneration()
 }
 
 // awaitPolicies returns a policy that can reach the namespaces, and of which Prism does not have the version that was
 // there when the wait began. Any of them may have just been applied, whether or not it is waited for.
 // One that the caller may not read is no part of the caller's change.
-func (w *Waiter) awaitPolicies(ctx context.Context, namespaces []string) (lagging *state.Key, err error) {
+func (w *Waiter) awaitPolicies(ctx context.Context, namespaces []string) (lagging *model.Key, err error) {
 	for _, namespace := range namespaces {
 		if err := w.listPolicies(ctx, namespace); err != nil {
 			return nil, err
 		}
 	}
 	seen, errs := make([]bool, len(w.unseen)), make([]error, len(w.unseen))
-	connect.Each(w.unseen, func(i int, key state.Key) { seen[i], errs[i] = w.hasSeen(ctx, key) })
-	var unseen []state.Key
+	connect.Each(w.unseen, func(i int, key model.Key) { seen[i], errs[i] = w.hasSeen(ctx, key) })
+	var unseen []model.Key
 	for i, key := range w.unseen {
 		switch {
 		case apierrors.IsForbidden(errs[i]):
@@ -100,12 +100,12 @@ func (w *Waiter) listPolicies(ctx context.Context, namespace string) error {
 		}
 	}
 	w.versions.remember(listing.Found)
-	w.unseen = append(w.unseen, slices.SortedFunc(maps.Keys(listing.Found), state.Key.Compare)...)
+	w.unseen = append(w.unseen, slices.SortedFunc(maps.Keys(listing.Found), model.Key.Compare)...)
 	w.listed[namespace] = true
 	return nil
 }
 
-func (w *Waiter) hasSeen(ctx context.Context, key state.Key) (bool, error) {
+func (w *Waiter) hasSeen(ctx context.Context, key model.Key) (bool, error) {
 	policy, err := w.versions.of(ctx, key)
 	if err != nil {
 		return apierrors.IsNotFound(err), unlessNotFound(err)
@@ -119,7 +119,7 @@ func (w *Waiter) hasSeen(ctx context.Context, key state.Key) (bool, error) {
 }
 
 // deletedPolicy returns a policy that a view still rests on although it is gone.
-func (w *Waiter) deletedPolicy(ctx context.Context, status *prism.EffectiveBindingStatus) (*state.Key, error) {
+func (w *Waiter) deletedPolicy(ctx context.Context, status *prism.EffectiveBindingStatus) (*model.Key, error) {
 	for _, key := range policiesOf(status) {
 		_, err := w.versions.of(ctx, key)
 		switch {

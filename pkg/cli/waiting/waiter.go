@@ -12,18 +12,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/drift"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Options say what to wait for.
 type Options struct {
 	Goal Goal
 	// Keys name objects and policies. A policy stands for the objects that it acts on.
-	Keys []state.Key
+	Keys []model.Key
 	// Selector, if set, picks them instead.
 	Selector *connect.Filter
 	// AllowUnmatched exempts the objects that no policy selects.
@@ -42,7 +42,7 @@ type Waiter struct {
 	finished finishedJobs
 	// listed has the namespaces whose policies have been listed, and unseen those of them that Prism has yet to see.
 	listed map[string]bool
-	unseen []state.Key
+	unseen []model.Key
 	// selected is set once the selector has picked all that it covers.
 	selected bool
 }
@@ -51,7 +51,7 @@ type Waiter struct {
 func New(answers connect.Backend, objects *connect.Objects, options Options) *Waiter {
 	return &Waiter{
 		answers: answers, objects: objects, options: options,
-		versions: versions{objects: objects, read: map[state.Key]*metav1.PartialObjectMetadata{}},
+		versions: versions{objects: objects, read: map[model.Key]*metav1.PartialObjectMetadata{}},
 		listed:   map[string]bool{}, finished: finishedJobs{},
 	}
 }
@@ -96,7 +96,7 @@ func (w *Waiter) check(ctx context.Context) (Report, error) {
 		return Report{}, err
 	}
 	items, views, errs := make([]Item, len(keys)), make([]*prism.EffectiveBinding, len(keys)), make([]error, len(keys))
-	connect.Each(keys, func(i int, key state.Key) { items[i], views[i], errs[i] = w.checkOne(ctx, key, listed[key]) })
+	connect.Each(keys, func(i int, key model.Key) { items[i], views[i], errs[i] = w.checkOne(ctx, key, listed[key]) })
 	if err := cmp.Or(errs...); err != nil {
 		return Report{}, err
 	}
@@ -141,7 +141,7 @@ func (w *Waiter) selectOnce(ctx context.Context) ([]prism.Gap, error) {
 }
 
 // namespacesOf returns those of the keys, and the empty one, whose policies reach all.
-func namespacesOf(keys []state.Key) []string {
+func namespacesOf(keys []model.Key) []string {
 	namespaces := []string{""}
 	for _, key := range keys {
 		namespaces = append(namespaces, key.Namespace)
@@ -151,9 +151,9 @@ func namespacesOf(keys []state.Key) []string {
 }
 
 // expand returns the keys with those of the objects that their policies act on, and the views that it read for that.
-func (w *Waiter) expand(ctx context.Context) ([]state.Key, map[state.Key]*prism.EffectiveBinding, error) {
-	keys, listed := slices.Clone(w.options.Keys), map[state.Key]*prism.EffectiveBinding{}
-	byNamespace, lenient := map[string][]state.Key{}, map[state.Key]bool{}
+func (w *Waiter) expand(ctx context.Context) ([]model.Key, map[model.Key]*prism.EffectiveBinding, error) {
+	keys, listed := slices.Clone(w.options.Keys), map[model.Key]*prism.EffectiveBinding{}
+	byNamespace, lenient := map[string][]model.Key{}, map[model.Key]bool{}
 	for _, key := range w.options.Keys {
 		if !connect.IsPolicy(key.GroupKind()) {
 			continue
@@ -172,9 +172,9 @@ func (w *Waiter) expand(ctx context.Context) ([]state.Key, map[state.Key]*prism.
 		}
 		for i := range views {
 			resource := views[i].Spec.Resource
-			key := state.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
+			key := model.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
 			listed[key] = &views[i]
-			covers := func(policy state.Key) bool {
+			covers := func(policy model.Key) bool {
 				return actsOn(policy, &views[i].Status) || !lenient[policy] && selectsInVain(policy, &views[i].Status)
 			}
 			if slices.ContainsFunc(policies, covers) {
@@ -182,13 +182,13 @@ func (w *Waiter) expand(ctx context.Context) ([]state.Key, map[state.Key]*prism.
 			}
 		}
 	}
-	slices.SortFunc(keys, state.Key.Compare)
+	slices.SortFunc(keys, model.Key.Compare)
 	return slices.Compact(keys), listed, nil
 }
 
 // checkOne judges an object or a policy. It reads the view unless it is given one, and returns that of an object.
 func (w *Waiter) checkOne(
-	ctx context.Context, key state.Key, view *prism.EffectiveBinding,
+	ctx context.Context, key model.Key, view *prism.EffectiveBinding,
 ) (Item, *prism.EffectiveBinding, error) {
 	live, err := w.versions.of(ctx, key)
 	resource, _ := w.objects.Resource(key.GroupKind())
@@ -228,7 +228,7 @@ func (w *Waiter) checkOne(
 // currentView returns an object's view, which it reads unless it is given one, or else says in what that lags.
 // live is nil for an object that the caller may not read.
 func (w *Waiter) currentView(
-	ctx context.Context, key state.Key, live *metav1.PartialObjectMetadata, view *prism.EffectiveBinding,
+	ctx context.Context, key model.Key, live *metav1.PartialObjectMetadata, view *prism.EffectiveBinding,
 ) (_ *prism.EffectiveBinding, lag string, err error) {
 	if view == nil {
 		if view, err = w.answers.Binding(ctx, key.Namespace, key.ViewName()); err != nil {
@@ -249,7 +249,7 @@ func (w *Waiter) currentView(
 	return view, "", err
 }
 
-func (w *Waiter) checkPolicy(ctx context.Context, key state.Key, live metav1.Object) (Item, error) {
+func (w *Waiter) checkPolicy(ctx context.Context, key model.Key, live metav1.Object) (Item, error) {
 	view, err := w.answers.Match(ctx, key.Namespace, key.ViewName())
 	if err != nil || !describes(view, live) {
 		w.versions.forget(key)
@@ -260,7 +260,7 @@ func (w *Waiter) checkPolicy(ctx context.Context, key state.Key, live metav1.Obj
 
 // judgeUnshown is about an object without a view. It is new to Prism, or Karmada skips it and no policy selects it.
 // The two look alike, so only the object's own word that it is skipped exempts it.
-func judgeUnshown(key state.Key, live metav1.Object) Item {
+func judgeUnshown(key model.Key, live metav1.Object) Item {
 	if ignoresSkips(live) {
 		return exempt(key, skipIgnored)
 	}

@@ -15,9 +15,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/cli/waiting"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // scene is a control plane with a ConfigMap and an override, and a Prism that may trail it.
@@ -57,10 +57,10 @@ func newScene() *scene {
 		}},
 		match: &prism.PolicyMatch{ObjectMeta: metav1.ObjectMeta{
 			Namespace: "shop", Name: "overridepolicy:tint",
-			UID: types.UID(state.DerivedID("shop/overridepolicy:tint", "1")),
+			UID: types.UID(model.DerivedID("shop/overridepolicy:tint", "1")),
 		}},
 		options: waiting.Options{
-			Goal: waiting.Healthy, Keys: []state.Key{{Kind: "ConfigMap", Namespace: "shop", Name: "settings"}},
+			Goal: waiting.Healthy, Keys: []model.Key{{Kind: "ConfigMap", Namespace: "shop", Name: "settings"}},
 		},
 	}
 }

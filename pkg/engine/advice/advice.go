@@ -15,7 +15,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what the stages made of one object.
@@ -24,12 +25,12 @@ type Input struct {
 	Interpreter interpret.Interpreter
 	Mode        plan.Mode
 	Records     plan.Records
-	Subject     state.Subject
+	Subject     store.Subject
 	Choice      *match.Choice
 	Decision    *bind.Decision
 	Copies      []works.Copy
 	// Surplus are the Works in clusters that their binding has left.
-	Surplus  []*state.Work
+	Surplus  []*model.Work
 	Writes   []plan.Write
 	Schedule place.Schedule
 	Listing  *depend.Listing
@@ -39,7 +40,7 @@ type Input struct {
 
 // OnObject returns the advice about one object. What it reads through r is
 // recorded, so the advice is made again when that changes.
-func OnObject(r *state.Reader, in Input) finding.List {
+func OnObject(r *store.Reader, in Input) finding.List {
 	return slices.Concat(
 		surplusWorks(in),
 		lingeringWorks(in.Subject),
@@ -71,7 +72,7 @@ func OnObject(r *state.Reader, in Input) finding.List {
 }
 
 // ownPolicies repeats the mistakes in the policies that act on an object, so that explain and previews show them.
-func ownPolicies(r *state.Reader, in Input) finding.List {
+func ownPolicies(r *store.Reader, in Input) finding.List {
 	holder := in.Choice.Holder()
 	if holder == nil && len(in.Copies) == 0 {
 		return nil
@@ -92,12 +93,13 @@ func ownPolicies(r *state.Reader, in Input) finding.List {
 type PolicyInput struct {
 	Settings karmada.Settings
 	Mode     plan.Mode
-	Policy   *state.Policy
+	Policy   *model.Policy
 	Related  []report.Related
+	Validate func(karmada.Version, *model.Policy) error
 }
 
 // OnPolicy returns the advice about a policy.
-func OnPolicy(r *state.Reader, in PolicyInput) finding.List {
+func OnPolicy(r *store.Reader, in PolicyInput) finding.List {
 	p := in.Policy
 	findings := slices.Concat(
 		selectorFaults(in.Mode, p),
@@ -106,7 +108,7 @@ func OnPolicy(r *state.Reader, in PolicyInput) finding.List {
 		unknownClusters(r, p),
 		unmatchedTargets(r, in.Settings.Version, p),
 		policyDifferences(r, in.Settings, p),
-		refusedAfterUpgrade(in.Settings, p),
+		refusedAfterUpgrade(in),
 		ignoredLabelSelectors(p),
 		unused(p, in.Related),
 	)

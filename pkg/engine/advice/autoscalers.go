@@ -10,19 +10,20 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 var (
 	hpaKind        = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
-	kedaKind       = state.ScaledObjectKind
+	kedaKind       = model.ScaledObjectKind
 	federatedKind  = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
 	deploymentKind = schema.GroupKind{Group: "apps", Kind: util.DeploymentKind}
 )
 
 // autoscalers judges an autoscaler by where its workload runs.
-func autoscalers(r *state.Reader, in Input) finding.List {
+func autoscalers(r *store.Reader, in Input) finding.List {
 	scaler := in.Subject.Template
 	if scaler == nil || !slices.Contains([]schema.GroupKind{hpaKind, kedaKind, federatedKind}, scaler.GroupKind()) {
 		return nil
@@ -30,7 +31,7 @@ func autoscalers(r *state.Reader, in Input) finding.List {
 	// Only KEDA lets the kind be left out.
 	ref := gjson.GetBytes(scaler.JSON, "spec.scaleTargetRef")
 	apiVersion, kind := cmp.Or(ref.Get("apiVersion").Str, "apps/v1"), cmp.Or(ref.Get("kind").Str, util.DeploymentKind)
-	wanted := &state.Meta{Key: state.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str), APIVersion: apiVersion}
+	wanted := &model.Meta{Key: model.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str), APIVersion: apiVersion}
 	target := r.Template(wanted.Key)
 	if target == nil {
 		return unknownTarget(r, in, wanted)
@@ -58,7 +59,7 @@ func autoscalers(r *state.Reader, in Input) finding.List {
 }
 
 // unknownTarget reports a workload that is not there. Unless its name looks mistyped, members may have their own.
-func unknownTarget(r *state.Reader, in Input, wanted *state.Meta) finding.List {
+func unknownTarget(r *store.Reader, in Input, wanted *model.Meta) finding.List {
 	scaler := in.Subject.Template
 	federated := scaler.GroupKind() == federatedKind
 	if !r.Known(wanted.GroupKind()) || len(in.Copies) == 0 && !federated {
@@ -68,7 +69,7 @@ func unknownTarget(r *state.Reader, in Input, wanted *state.Meta) finding.List {
 	for _, other := range r.Templates(wanted.GroupKind(), wanted.Namespace) {
 		names = append(names, other.Name)
 	}
-	if nearest := spelling.Nearest(wanted.Name, slices.Values(names), slip); nearest != "" {
+	if nearest := words.Nearest(wanted.Name, slices.Values(names), slip); nearest != "" {
 		return finding.List{finding.TargetUnknown.On(scaler).At("spec.scaleTargetRef.name").With(wanted).Says(
 			"{object} will scale nothing, as there is no {related}. The nearest name is %s. Correct it.", nearest)}
 	}
@@ -77,8 +78,8 @@ func unknownTarget(r *state.Reader, in Input, wanted *state.Meta) finding.List {
 }
 
 // unclaimedTarget reports a FederatedHPA that cannot find its workload's binding, as it looks for it by the claim.
-func unclaimedTarget(r *state.Reader, scaler, target *state.Template) finding.List {
-	if !slices.ContainsFunc(r.BindingsOf(target.Key), (*state.Binding).ManagedByPrism) {
+func unclaimedTarget(r *store.Reader, scaler, target *model.Template) finding.List {
+	if !slices.ContainsFunc(r.BindingsOf(target.Key), (*model.Binding).ManagedByPrism) {
 		return nil
 	}
 	return finding.List{finding.AutoscalerNeedsClaim.On(scaler).At("spec.scaleTargetRef").With(target).Says(
@@ -86,7 +87,7 @@ func unclaimedTarget(r *state.Reader, scaler, target *state.Template) finding.Li
 			"Add a selector with its apiVersion and kind to the policy.")}
 }
 
-func resetReplicas(r *state.Reader, in Input, target *state.Template, clusters []string) finding.List {
+func resetReplicas(r *store.Reader, in Input, target *model.Template, clusters []string) finding.List {
 	if retainsReplicas(r, in, target) {
 		return nil
 	}
@@ -95,7 +96,7 @@ func resetReplicas(r *state.Reader, in Input, target *state.Template, clusters [
 }
 
 // minimumAboveShare reports a minimum that was written for all the replicas, and holds in each cluster.
-func minimumAboveShare(r *state.Reader, in Input, target *state.Template) finding.List {
+func minimumAboveShare(r *store.Reader, in Input, target *model.Template) finding.List {
 	field := "spec.minReplicas"
 	if in.Subject.Key.GroupKind() == kedaKind {
 		field = "spec.minReplicaCount"
@@ -116,20 +117,20 @@ func minimumAboveShare(r *state.Reader, in Input, target *state.Template) findin
 }
 
 // retainsReplicas reports whether Karmada may leave a member's replicas alone.
-func retainsReplicas(r *state.Reader, in Input, target *state.Template) bool {
-	r.Note(state.InterpreterTopic(target.GroupKind()))
+func retainsReplicas(r *store.Reader, in Input, target *model.Template) bool {
+	r.Note(store.InterpreterTopic(target.GroupKind()))
 	kind := target.GroupVersionKind()
 	if target.GroupKind() != deploymentKind {
 		return !gjson.GetBytes(target.JSON, "spec.replicas").Exists() ||
 			in.Interpreter.HookEnabled(kind, configv1alpha1.InterpreterOperationRetain)
 	}
-	labelled := func(m *state.Meta) bool { return m.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue }
+	labelled := func(m *model.Meta) bool { return m.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue }
 	// A customization of the kind may retain them, and an override may set the label.
 	return labelled(&target.Meta) || in.Interpreter.Revision(kind) != 0 ||
-		slices.ContainsFunc(r.WorksOf(target.Key), func(w *state.Work) bool { return labelled(w.ManifestMeta()) })
+		slices.ContainsFunc(r.WorksOf(target.Key), func(w *model.Work) bool { return labelled(w.ManifestMeta()) })
 }
 
-func howToRetain(in Input, target *state.Template) string {
+func howToRetain(in Input, target *model.Template) string {
 	const label = util.RetainReplicasLabel + "=" + util.RetainReplicasValue
 	switch {
 	case target.GroupKind() != deploymentKind:

@@ -14,13 +14,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Refusals returns the cause that Karmada, or Prism's own loop, gave in a Warning
 // Event for a write that is still due.
-func Refusals(r *state.Reader, in Input) finding.List {
+func Refusals(r *store.Reader, in Input) finding.List {
 	t := in.Subject.Template
 	i := slices.IndexFunc(in.Writes, func(w plan.Write) bool {
 		return w.Stock() || w.Job == prism.JobWorks || in.Mode.Allows(&w, in.Subject.Key)
@@ -31,14 +32,14 @@ func Refusals(r *state.Reader, in Input) finding.List {
 	warnings := r.WarningsOn(&t.Meta)
 	// The distributor reports a dependency's binding on the parent's.
 	for _, parent := range in.Decision.Parents {
-		warnings = append(warnings, slices.DeleteFunc(r.WarningsOn(&parent.Meta), func(w *state.Warning) bool {
+		warnings = append(warnings, slices.DeleteFunc(r.WarningsOn(&parent.Meta), func(w *model.Warning) bool {
 			return w.Reason != events.EventReasonSyncScheduleResultToDependenciesFailed || !strings.Contains(w.Message, in.Decision.Key.Name)
 		})...)
 	}
 	if len(warnings) == 0 {
 		return nil
 	}
-	last := slices.MaxFunc(warnings, func(a, b *state.Warning) int { return cmp.Compare(a.Version(), b.Version()) })
+	last := slices.MaxFunc(warnings, func(a, b *model.Warning) int { return cmp.Compare(a.Version(), b.Version()) })
 	if last.Version() < lastChange(in) {
 		return nil
 	}
@@ -63,7 +64,7 @@ func lastChange(in Input) uint64 {
 		}
 	}
 	if b := in.Decision.Current; b != nil {
-		version = max(version, state.Version(b.Spec.Resource.ResourceVersion))
+		version = max(version, model.Version(b.Spec.Resource.ResourceVersion))
 	}
 	return version
 }

@@ -10,18 +10,19 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // shortage collects what an object needs and Karmada does not bring.
 type shortage struct {
 	// stranded are on the control plane, and do not reach clusters. absent are not there at all.
-	stranded, absent []*state.Meta
+	stranded, absent []*model.Meta
 	clusters         []string
 }
 
 // unmetNeeds reports, in one finding, all that an object needs and does not get.
-func unmetNeeds(r *state.Reader, in Input) finding.List {
+func unmetNeeds(r *store.Reader, in Input) finding.List {
 	if in.Listing.Unknown {
 		return nil
 	}
@@ -55,7 +56,7 @@ func takenAlong(in Input, n need) bool {
 	})
 }
 
-func (s *shortage) check(r *state.Reader, in Input, n need, clusters []string) {
+func (s *shortage) check(r *store.Reader, in Input, n need, clusters []string) {
 	key := n.key(in.Subject.Key)
 	t := r.Template(key)
 	if makers := r.MakersOf(key); len(makers) > 0 {
@@ -63,7 +64,7 @@ func (s *shortage) check(r *state.Reader, in Input, n need, clusters []string) {
 	}
 	if t == nil {
 		if !n.oftenLocal && !takenAlong(in, n) && r.Known(key.GroupKind()) && !spansClusters(r, key) {
-			s.absent = append(s.absent, &state.Meta{Key: key, APIVersion: "v1"})
+			s.absent = append(s.absent, &model.Meta{Key: key, APIVersion: "v1"})
 		}
 		return
 	}
@@ -78,15 +79,15 @@ func (s *shortage) check(r *state.Reader, in Input, n need, clusters []string) {
 }
 
 // spansClusters reports whether a MultiClusterService brings a Service to its clusters.
-func spansClusters(r *state.Reader, key state.Key) bool {
+func spansClusters(r *store.Reader, key model.Key) bool {
 	return key.Kind == "Service" &&
-		r.Template(state.Key{Group: "networking.karmada.io", Kind: "MultiClusterService", Namespace: key.Namespace, Name: key.Name}) != nil
+		r.Template(model.Key{Group: "networking.karmada.io", Kind: "MultiClusterService", Namespace: key.Namespace, Name: key.Name}) != nil
 }
 
 // settled reports whether another object's bindings show where it is meant to go.
 // They do not while a change is under way, or if it has a finding of its own that says why.
-func settled(r *state.Reader, in Input, t *state.Template) bool {
-	subject := state.Subject{Key: t.Key, Template: t, Bindings: r.BindingsOf(t.Key), Listed: true}
+func settled(r *store.Reader, in Input, t *model.Template) bool {
+	subject := store.Subject{Key: t.Key, Template: t, Bindings: r.BindingsOf(t.Key), Listed: true}
 	b, choice := subject.Binding(), match.Match(r, in.Settings, subject)
 	switch holder := choice.Holder(); {
 	case t.Labels.Get(util.ResourceTemplateClaimedByLabel) != "", choice.StaleClaim:
@@ -127,13 +128,13 @@ func (s *shortage) findings(in Input) finding.List {
 }
 
 // followsPropagateDeps reports whether turning that on would bring the objects. It brings none but the core kinds, and no Service.
-func followsPropagateDeps(in Input, needed []*state.Meta) bool {
+func followsPropagateDeps(in Input, needed []*model.Meta) bool {
 	group := in.Subject.Key.Group
 	return !in.Decision.Desired.Spec.PropagateDeps && (group == "" || group == "apps" || group == "batch" || group == "networking.k8s.io") &&
-		!slices.ContainsFunc(needed, func(m *state.Meta) bool { return m.Group != "" || m.Kind == "Service" })
+		!slices.ContainsFunc(needed, func(m *model.Meta) bool { return m.Group != "" || m.Kind == "Service" })
 }
 
-func namesOf(objects []*state.Meta) string {
+func namesOf(objects []*model.Meta) string {
 	const shown = 8
 	var names []string
 	for _, object := range objects[:min(len(objects), shown)] {

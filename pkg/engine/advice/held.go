@@ -7,11 +7,11 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // heldWrites says why the reconcile loop does not make a write that is due.
-func heldWrites(r *state.Reader, in Input) finding.List {
+func heldWrites(r *store.Reader, in Input) finding.List {
 	var due, braked *plan.Write
 	for i := range in.Writes {
 		if w := &in.Writes[i]; in.Mode.Allows(w, in.Subject.Key) {

@@ -8,14 +8,15 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Silence marks, in place, the findings whose reason the object at fault asks to
 // ignore. owner is the object or policy whose view has them.
-func Silence(r *state.Reader, owner *state.Meta, findings finding.List) finding.List {
+func Silence(r *store.Reader, owner *model.Meta, findings finding.List) finding.List {
 	for i := range findings {
 		f := &findings[i]
 		f.Ignored = slices.Contains(ignoredBy(atFault(r, owner, f)), f.Reason)
@@ -25,25 +26,25 @@ func Silence(r *state.Reader, owner *state.Meta, findings finding.List) finding.
 
 // atFault returns the object on which a user can silence a finding. Karmada
 // writes bindings and Works, so their template answers for them.
-func atFault(r *state.Reader, owner *state.Meta, f *prism.Finding) *state.Meta {
+func atFault(r *store.Reader, owner *model.Meta, f *prism.Finding) *model.Meta {
 	object := f.Details.Object
-	key := state.KeyOf(object.APIVersion, object.Kind, object.Namespace, object.Name)
+	key := model.KeyOf(object.APIVersion, object.Kind, object.Namespace, object.Name)
 	if key == owner.Key {
 		return owner
 	}
 	switch found := r.Get(key).(type) {
-	case *state.Policy, *state.Template, *state.Cluster:
+	case *model.Policy, *model.Template, *model.Cluster:
 		return found.Metadata()
 	}
 	return owner
 }
 
 // Ignores reports whether an object silences the findings about it that have a reason.
-func Ignores(object *state.Meta, reason finding.Reason) bool {
+func Ignores(object *model.Meta, reason finding.Reason) bool {
 	return slices.Contains(ignoredBy(object), reason.Code)
 }
 
-func ignoredBy(object *state.Meta) []string {
+func ignoredBy(object *model.Meta) []string {
 	return strings.FieldsFunc(object.Annotations.Get(prism.IgnoreAnnotation), func(r rune) bool {
 		return strings.ContainsRune(", \t\n", r)
 	})
@@ -60,7 +61,7 @@ func reasonCodes(yield func(string) bool) {
 var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
 // unknownIgnores reports the first entry of the annotation that is no reason.
-func unknownIgnores(object *state.Meta) finding.List {
+func unknownIgnores(object *model.Meta) finding.List {
 	for i, entry := range ignoredBy(object) {
 		if slices.ContainsFunc(finding.All, func(reason finding.Reason) bool { return reason.Code == entry }) {
 			continue
@@ -69,7 +70,7 @@ func unknownIgnores(object *state.Meta) finding.List {
 		if reasonShape.MatchString(entry) && !redact.IsSecret(object.Key) {
 			what = entry
 		}
-		if nearest := spelling.Nearest(entry, reasonCodes, len(entry)/3); nearest != "" {
+		if nearest := words.Nearest(entry, reasonCodes, len(entry)/3); nearest != "" {
 			fix = "Did you mean " + nearest + "?"
 		}
 		return finding.List{finding.IgnoreInvalid.On(object).At("metadata.annotations").Says(

@@ -13,9 +13,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // In edits: a slip of the hand, and the length of the longest name.
@@ -33,7 +34,7 @@ type clusterChoice struct {
 
 func (c clusterChoice) path() string { return fmt.Sprintf(c.field, c.indexes...) }
 
-func clusterChoices(p *state.Policy) []clusterChoice {
+func clusterChoices(p *model.Policy) []clusterChoice {
 	var choices []clusterChoice
 	add := func(affinity *policyv1alpha1.ClusterAffinity, effect, field string, indexes ...any) {
 		if affinity != nil {
@@ -78,12 +79,12 @@ func staticWeights(placement *policyv1alpha1.Placement) []policyv1alpha1.StaticC
 }
 
 // unknownClusters reports each name in a policy that no cluster has, where it first stands.
-func unknownClusters(r *state.Reader, p *state.Policy) finding.List {
+func unknownClusters(r *store.Reader, p *model.Policy) finding.List {
 	var findings finding.List
 	var told []string
 	check := func(choice clusterChoice, list string, names []string, effect string) {
 		for i, name := range names {
-			if r.Cluster(name) != nil || len(r.Clusters()) == 0 || spelling.IsPlaceholder(name) || slices.Contains(told, name) {
+			if r.Cluster(name) != nil || len(r.Clusters()) == 0 || words.IsPlaceholder(name) || slices.Contains(told, name) {
 				continue
 			}
 			told = append(told, name)
@@ -99,7 +100,7 @@ func unknownClusters(r *state.Reader, p *state.Policy) finding.List {
 }
 
 // nearestCluster prefers a cluster that the list does not have already.
-func nearestCluster(r *state.Reader, name string, listed []string) string {
+func nearestCluster(r *store.Reader, name string, listed []string) string {
 	var all, unlisted []string
 	for _, c := range r.Clusters() {
 		all = append(all, c.Name)
@@ -107,9 +108,9 @@ func nearestCluster(r *state.Reader, name string, listed []string) string {
 			unlisted = append(unlisted, c.Name)
 		}
 	}
-	nearest := spelling.Nearest(name, slices.Values(unlisted), slip)
+	nearest := words.Nearest(name, slices.Values(unlisted), slip)
 	if nearest == "" {
-		nearest = spelling.Nearest(name, slices.Values(all), anyDistance)
+		nearest = words.Nearest(name, slices.Values(all), anyDistance)
 	}
 	if nearest == "" {
 		return "Correct it, or take it out."
@@ -119,7 +120,7 @@ func nearestCluster(r *state.Reader, name string, listed []string) string {
 
 // unmatchedTargets reports the override targets and weights whose selectors fit no cluster.
 // Of a placement that fits none, the scheduler says so itself.
-func unmatchedTargets(r *state.Reader, version karmada.Version, p *state.Policy) finding.List {
+func unmatchedTargets(r *store.Reader, version karmada.Version, p *model.Policy) finding.List {
 	var findings finding.List
 	for _, choice := range clusterChoices(p) {
 		a := choice.affinity
@@ -127,8 +128,8 @@ func unmatchedTargets(r *state.Reader, version karmada.Version, p *state.Policy)
 			continue
 		}
 		// Clusters that are only assumed from their names have nothing to select by.
-		described := slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return !c.Labels.IsZero() || c.Object.Spec.Region != "" })
-		if described && !slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return version.Selects(a, c.Object) }) {
+		described := slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool { return !c.Labels.IsZero() || c.Object.Spec.Region != "" })
+		if described && !slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool { return version.Selects(a, c.Object) }) {
 			findings = append(findings, finding.NoClusterMatches.On(p).At("%s", choice.path()).Says(
 				"{field} of {object} matches no cluster, so it has no effect for now. Check it against the clusters' labels and fields."))
 		}
@@ -138,7 +139,7 @@ func unmatchedTargets(r *state.Reader, version karmada.Version, p *state.Policy)
 
 // unknownContainers reports the containers that an override names and none of the manifests has.
 // One rule often serves many workloads, so a container that only some have is no mistake.
-func unknownContainers(p *state.Policy, podSpecs iter.Seq[gjson.Result]) finding.List {
+func unknownContainers(p *model.Policy, podSpecs iter.Seq[gjson.Result]) finding.List {
 	var findings finding.List
 	for rule := range max(1, len(p.Override.OverrideRules)) {
 		step := render.Step{Policy: p, Rule: rule}
@@ -158,7 +159,7 @@ func unknownContainers(p *state.Policy, podSpecs iter.Seq[gjson.Result]) finding
 			findings = append(findings, finding.ContainerUnknown.On(p).At("%s", step.Field()).Says(
 				"{field} of {object} names the container %q, which none of its objects has, so their command and args will stay as they are. "+
 					"The nearest name is %s. Correct containerName.",
-				overrider.ContainerName, spelling.Nearest(overrider.ContainerName, slices.Values(known), anyDistance)))
+				overrider.ContainerName, words.Nearest(overrider.ContainerName, slices.Values(known), anyDistance)))
 			break
 		}
 	}
@@ -166,7 +167,7 @@ func unknownContainers(p *state.Policy, podSpecs iter.Seq[gjson.Result]) finding
 }
 
 // podSpecsHeldBy yields the pod specs that an override has been applied to.
-func podSpecsHeldBy(r *state.Reader, related []report.Related) iter.Seq[gjson.Result] {
+func podSpecsHeldBy(r *store.Reader, related []report.Related) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		for _, object := range related {
 			if !object.Relation.Held || redact.IsSecret(*object.Key) {
@@ -182,7 +183,7 @@ func podSpecsHeldBy(r *state.Reader, related []report.Related) iter.Seq[gjson.Re
 }
 
 // ownContainers does the same for an override that can select no other object, so that a preview shows it too.
-func ownContainers(in Input, p *state.Policy) finding.List {
+func ownContainers(in Input, p *model.Policy) finding.List {
 	if len(p.Selectors) != 1 || p.Selectors[0].Name == "" || p.Selectors[0].Namespace == "" || redact.IsSecret(in.Subject.Key) {
 		return nil
 	}

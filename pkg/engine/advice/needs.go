@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // need is an object in the same namespace or in none, without which another does not work.
@@ -20,11 +20,11 @@ type need struct {
 	clusterScoped bool
 }
 
-func (n need) key(of state.Key) state.Key {
+func (n need) key(of model.Key) model.Key {
 	if n.clusterScoped {
-		return state.Key{Group: n.group, Kind: n.kind, Name: n.name}
+		return model.Key{Group: n.group, Kind: n.kind, Name: n.name}
 	}
-	return state.Key{Group: n.group, Kind: n.kind, Namespace: of.Namespace, Name: n.name}
+	return model.Key{Group: n.group, Kind: n.kind, Namespace: of.Namespace, Name: n.name}
 }
 
 type needs []need
@@ -62,7 +62,7 @@ func isDefaultRole(name string) bool {
 }
 
 // needsOf reads the needs out of a template or one of its manifests.
-func needsOf(key state.Key, object gjson.Result) []need {
+func needsOf(key model.Key, object gjson.Result) []need {
 	var found needs
 	switch {
 	case redact.IsSecret(key):
@@ -132,7 +132,7 @@ func (n *needs) ofIngress(ingress gjson.Result) {
 	}
 	n.addClass("networking.k8s.io", "IngressClass", spec.Get("ingressClassName"))
 	for _, tls := range spec.Get("tls").Array() {
-		n.put(need{kind: "Secret", name: tls.Get("secretName").Str, oftenLocal: state.IssuesCertificates(ingress)})
+		n.put(need{kind: "Secret", name: tls.Get("secretName").Str, oftenLocal: model.IssuesCertificates(ingress)})
 	}
 }
 

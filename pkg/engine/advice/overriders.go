@@ -15,7 +15,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/spelling"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // knowsContainers reports whether Karmada's image, command and args overriders find a kind's containers.
@@ -64,7 +64,7 @@ func (x *inspection) checkAdditions(step render.Step, patches []policyv1alpha1.P
 		if len(lost) == 0 {
 			continue
 		}
-		what, entry := finding.Some(slices.Compact(lost)), "KEY"
+		what, entry := words.Some(slices.Compact(lost)), "KEY"
 		if valueAt(x.manifest, patch.Path).IsArray() {
 			what, entry = "the items that were there", "-"
 		}
@@ -146,7 +146,7 @@ func (x *inspection) misses(overriders []policyv1alpha1.ImageOverrider, image st
 
 // checkImageValue finds a value that cannot be part of an image's name.
 func (x *inspection) checkImageValue(step render.Step, o policyv1alpha1.ImageOverrider) {
-	if o.Operator != policyv1alpha1.OverriderOpReplace || spelling.IsPlaceholder(o.Value) || o.Value == "" {
+	if o.Operator != policyv1alpha1.OverriderOpReplace || words.IsPlaceholder(o.Value) || o.Value == "" {
 		return
 	}
 	parses := func(image string) bool {

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/spelling"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // isOneOf also accepts a value that is left to its default, or has yet to be filled in.
 func isOneOf(value gjson.Result, allowed ...string) bool {
-	return value.Str == "" || spelling.IsPlaceholder(value.Str) || slices.Contains(allowed, value.Str)
+	return value.Str == "" || words.IsPlaceholder(value.Str) || slices.Contains(allowed, value.Str)
 }
 
 func podPolicyProblem(kind schema.GroupKind, spec gjson.Result) string {

@@ -7,7 +7,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func ignoredOverrides(in Input) finding.List {
@@ -47,7 +47,7 @@ func nearMiss(in Input) finding.List {
 }
 
 // invalidOnUnmatch takes a policy that may be nil.
-func invalidOnUnmatch(p *state.Policy) finding.List {
+func invalidOnUnmatch(p *model.Policy) finding.List {
 	if p == nil || p.Propagation == nil {
 		return nil
 	}
@@ -59,7 +59,7 @@ func invalidOnUnmatch(p *state.Policy) finding.List {
 		prism.OnUnmatchAnnotation, p.Annotations.Get(prism.OnUnmatchAnnotation))}
 }
 
-func selectorFaults(mode plan.Mode, p *state.Policy) finding.List {
+func selectorFaults(mode plan.Mode, p *model.Policy) finding.List {
 	var findings finding.List
 	for i := range p.Selectors {
 		switch s := &p.Selectors[i]; {

@@ -7,7 +7,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // rendered returns the copies for which there is a manifest.
@@ -21,7 +22,7 @@ func rendered(copies []works.Copy) []works.Copy {
 
 // shares returns the clusters that another object is scheduled to. No result
 // depends on another, so they come from its bindings.
-func shares(r *state.Reader, key state.Key) []workv1alpha2.TargetCluster {
+func shares(r *store.Reader, key model.Key) []workv1alpha2.TargetCluster {
 	var targets []workv1alpha2.TargetCluster
 	for _, b := range r.BindingsOf(key) {
 		if !b.Terminating {

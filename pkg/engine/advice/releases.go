@@ -13,13 +13,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var crdKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 
 // unselected reports an object that goes nowhere although it seems to belong with some that do.
-func unselected(r *state.Reader, in Input) finding.List {
+func unselected(r *store.Reader, in Input) finding.List {
 	t := in.Subject.Template
 	if t == nil || in.Decision.Outcome != bind.Unmatched || len(in.Copies) > 0 || in.Choice.Skipped != "" || len(nearMiss(in)) > 0 {
 		return nil
@@ -38,16 +39,16 @@ func unselected(r *state.Reader, in Input) finding.List {
 }
 
 // leftOutOfRelease takes an object that goes nowhere, and reports whether others of its Helm release do.
-func leftOutOfRelease(r *state.Reader, m *state.Meta) bool {
+func leftOutOfRelease(r *store.Reader, m *model.Meta) bool {
 	if m.Release() == "" || m.Annotations.Get("helm.sh/hook") != "" || strings.HasSuffix(m.Group, ".karmada.io") || !match.OpenToWildcards(m) {
 		return false
 	}
 	const home = "meta.helm.sh/release-namespace"
-	return slices.ContainsFunc(r.ReleasedWith(m), func(other *state.Template) bool {
+	return slices.ContainsFunc(r.ReleasedWith(m), func(other *model.Template) bool {
 		if other.Annotations.Get(home) != m.Annotations.Get(home) {
 			return false
 		}
-		return slices.ContainsFunc(r.BindingsOf(other.Key), func(b *state.Binding) bool { return b.Spec.Placement != nil })
+		return slices.ContainsFunc(r.BindingsOf(other.Key), func(b *model.Binding) bool { return b.Spec.Placement != nil })
 	})
 }
 
@@ -75,7 +76,7 @@ func missingAPI(in Input) finding.List {
 
 // assumedAPI reports a custom object whose CRD does not reach clusters that are
 // known only from files. Those are assumed to serve every kind, which real ones do not.
-func assumedAPI(r *state.Reader, in Input) finding.List {
+func assumedAPI(r *store.Reader, in Input) finding.List {
 	t := in.Subject.Template
 	if t == nil || !strings.Contains(t.Group, ".") {
 		return nil
@@ -91,7 +92,7 @@ func assumedAPI(r *state.Reader, in Input) finding.List {
 		return nil
 	}
 	kind, _ := r.Kind(t.GroupKind())
-	crd := r.Template(state.Key{Group: crdKind.Group, Kind: crdKind.Kind, Name: kind.Resource + "." + kind.Group})
+	crd := r.Template(model.Key{Group: crdKind.Group, Kind: crdKind.Kind, Name: kind.Resource + "." + kind.Group})
 	if crd == nil || !settled(r, in, crd) {
 		return nil
 	}

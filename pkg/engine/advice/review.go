@@ -8,8 +8,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Reviews are what advice has read out of an object's manifests. They depend on
@@ -30,7 +30,7 @@ type note struct {
 }
 
 // Review reads each variant once.
-func Review(t *state.Template, variants []*render.Variant, previous Reviews) Reviews {
+func Review(t *model.Template, variants []*render.Variant, previous Reviews) Reviews {
 	var reviews Reviews
 	for _, v := range variants {
 		if known := previous.of(v); known != nil {
@@ -49,7 +49,7 @@ func (reviews Reviews) of(v *render.Variant) *review {
 	return nil
 }
 
-func (reviews Reviews) next(t *state.Template, v *render.Variant) review {
+func (reviews Reviews) next(t *model.Template, v *render.Variant) review {
 	next := review{variant: v}
 	if len(v.Steps) > 0 {
 		x := &inspection{template: t, variant: v, manifest: manifestOf(t, v)}
@@ -77,7 +77,7 @@ func mayChangeNeeds(v *render.Variant) bool {
 func isImage(pointer string) bool { return strings.HasSuffix(pointer, "/image") }
 
 // manifestOf returns what a variant sends to its clusters.
-func manifestOf(t *state.Template, v *render.Variant) gjson.Result {
+func manifestOf(t *model.Template, v *render.Variant) gjson.Result {
 	if len(v.Steps) == 0 {
 		return gjson.ParseBytes(t.JSON)
 	}
@@ -86,7 +86,7 @@ func manifestOf(t *state.Template, v *render.Variant) gjson.Result {
 
 // inspection judges what overrides did to one variant.
 type inspection struct {
-	template *state.Template
+	template *model.Template
 	variant  *render.Variant
 	manifest gjson.Result
 	notes    []note
@@ -137,7 +137,7 @@ func valueAt(document gjson.Result, pointer string) gjson.Result {
 }
 
 // podSpecOf returns the spec of an object's pods and the pointer to it, if it has one.
-func podSpecOf(key state.Key, object gjson.Result) (spec gjson.Result, pointer string) {
+func podSpecOf(key model.Key, object gjson.Result) (spec gjson.Result, pointer string) {
 	switch key.Kind {
 	case "Pod":
 		pointer = "/spec"

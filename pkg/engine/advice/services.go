@@ -11,12 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // servesNothing reports a Service that shares no cluster with its pods. One that
 // also goes to clusters without any is ordinary: they may be there for a failover.
-func servesNothing(r *state.Reader, in Input) finding.List {
+func servesNothing(r *store.Reader, in Input) finding.List {
 	t := in.Subject.Template
 	if t == nil || t.Group != "" || t.Kind != "Service" || len(in.Copies) == 0 {
 		return nil
@@ -30,7 +31,7 @@ func servesNothing(r *state.Reader, in Input) finding.List {
 	for _, c := range in.Copies {
 		clusters = append(clusters, c.Cluster)
 	}
-	mayServe := func(workload *state.Template) bool {
+	mayServe := func(workload *model.Template) bool {
 		isBeside := func(share workv1alpha2.TargetCluster) bool { return slices.Contains(clusters, share.Name) }
 		return slices.ContainsFunc(shares(r, workload.Key), isBeside) || !settled(r, in, workload)
 	}
@@ -42,8 +43,8 @@ func servesNothing(r *state.Reader, in Input) finding.List {
 }
 
 // workloadsOf returns the workloads whose pods a selector selects.
-func workloadsOf(r *state.Reader, namespace string, pods *metav1.LabelSelector) []*state.Template {
-	return r.WorkloadsOf(namespace, state.CompileSelectors(namespace, []policyv1alpha1.ResourceSelector{{LabelSelector: pods}})[0])
+func workloadsOf(r *store.Reader, namespace string, pods *metav1.LabelSelector) []*model.Template {
+	return r.WorkloadsOf(namespace, model.CompileSelectors(namespace, []policyv1alpha1.ResourceSelector{{LabelSelector: pods}})[0])
 }
 
 // serviceProblem returns the first of the common faults for which Kubernetes refuses a Service.

@@ -10,11 +10,12 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // ignoredSettings reports the fields of a propagation policy that Karmada accepts and does not act on.
-func ignoredSettings(settings karmada.Settings, p *state.Policy) finding.List {
+func ignoredSettings(settings karmada.Settings, p *model.Policy) finding.List {
 	var findings finding.List
 	ignored := func(field, why string) {
 		findings = append(findings, finding.SettingIgnored.On(p).At("spec.%s", field).Says("Karmada will ignore {field} of {object}: %s.", why))
@@ -85,7 +86,7 @@ func dividesStatically(placement *policyv1alpha1.Placement) bool {
 }
 
 // unweighted reports the clusters that a placement names and its weights leave out.
-func unweighted(r *state.Reader, in Input) finding.List {
+func unweighted(r *store.Reader, in Input) finding.List {
 	p, b := in.Choice.Holder(), in.Decision.Desired
 	if p == nil || b == nil || b.Spec.Replicas == 0 {
 		return nil
@@ -162,7 +163,7 @@ func ignoredAnnotation(in Input) finding.List {
 }
 
 // ignoredLabelSelectors reports the selectors that have a name as well.
-func ignoredLabelSelectors(p *state.Policy) finding.List {
+func ignoredLabelSelectors(p *model.Policy) finding.List {
 	var findings finding.List
 	for i, s := range p.Selectors {
 		if s.Name != "" && s.LabelSelector != nil {

@@ -11,11 +11,12 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // dividedShares returns a workload's replicas in each cluster, if they are split among several.
-func dividedShares(r *state.Reader, key state.Key) []workv1alpha2.TargetCluster {
+func dividedShares(r *store.Reader, key model.Key) []workv1alpha2.TargetCluster {
 	for _, b := range r.BindingsOf(key) {
 		if divides(b) && b.Spec.Replicas > 0 && len(b.Spec.Clusters) > 1 {
 			return b.Spec.Clusters
@@ -40,7 +41,7 @@ func perCluster(in Input, path string) iter.Seq2[string, gjson.Result] {
 }
 
 // budgets reports a PodDisruptionBudget that was written for all the replicas, and counts only a cluster's.
-func budgets(r *state.Reader, in Input) finding.List {
+func budgets(r *store.Reader, in Input) finding.List {
 	t := in.Subject.Template
 	if t == nil || t.Group != "policy" || t.Kind != "PodDisruptionBudget" || len(in.Copies) == 0 {
 		return nil
@@ -49,7 +50,7 @@ func budgets(r *state.Reader, in Input) finding.List {
 	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector) != nil {
 		return nil
 	}
-	var split *state.Template
+	var split *model.Template
 	pods := map[string]int64{}
 	for _, workload := range workloadsOf(r, t.Namespace, selector) {
 		if dividedShares(r, workload.Key) != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // syncedNamespace tells what Karmada's namespace controller does beside the policies.
-func syncedNamespace(r *state.Reader, in Input) finding.List {
+func syncedNamespace(r *store.Reader, in Input) finding.List {
 	t, holder := in.Subject.Template, in.Choice.Holder()
 	if t == nil || !t.IsNamespace() {
 		return nil

@@ -4,11 +4,11 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // unused reports a policy that selects objects, and holds or changes none of them.
-func unused(p *state.Policy, related []report.Related) finding.List {
+func unused(p *model.Policy, related []report.Related) finding.List {
 	var first *report.Related
 	for i := range related {
 		object := &related[i]
@@ -31,7 +31,7 @@ func unused(p *state.Policy, related []report.Related) finding.List {
 	switch holder := first.View.Status.Policy; {
 	case p.Override == nil && holder != nil:
 		return finding.List{facts.Says("{object} does nothing, because other policies hold all that it selects: %s has %s. "+
-			"Delete it, or narrow the others if it is meant to win.", state.Key{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}, first.Key)}
+			"Delete it, or narrow the others if it is meant to win.", model.Key{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}, first.Key)}
 	case p.Override == nil:
 		return nil
 	case first.View.Status.State == prism.StateUnmatched:

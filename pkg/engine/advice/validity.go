@@ -13,12 +13,11 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	strictjson "sigs.k8s.io/json"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // checkValidity finds the first edit that leaves a manifest which members do not take as it is.
@@ -121,7 +120,7 @@ func rulesOf(kind schema.GroupKind) []rule {
 	if kind.Group != "apps" && kind.Group != "batch" && kind != (schema.GroupKind{Kind: "Pod"}) {
 		return rules
 	}
-	_, pod := podSpecOf(state.Key{Kind: kind.Kind}, gjson.Result{})
+	_, pod := podSpecOf(model.Key{Kind: kind.Kind}, gjson.Result{})
 	return append(rules,
 		rule{[]string{"/spec/template/metadata/labels", "/spec/selector"}, selectorProblem},
 		rule{[]string{"/spec/replicas"}, func(object gjson.Result) string {
@@ -143,7 +142,7 @@ func labelsProblem(labels gjson.Result) string {
 	for key, value := range labels.ForEach {
 		// Karmada's own labels get their values later.
 		if len(validation.IsQualifiedName(key.Str)) > 0 ||
-			len(validation.IsValidLabelValue(value.Str)) > 0 && !strings.Contains(key.Str, ".karmada.io/") && !spelling.IsPlaceholder(value.Str) {
+			len(validation.IsValidLabelValue(value.Str)) > 0 && !strings.Contains(key.Str, ".karmada.io/") && !words.IsPlaceholder(value.Str) {
 			return "a label has a key or value that Kubernetes does not allow"
 		}
 	}
@@ -174,11 +173,11 @@ func nameProblem(kind schema.GroupKind, name string) string {
 		"ResourceQuota", "LimitRange", "Ingress.networking.k8s.io", "NetworkPolicy.networking.k8s.io", hpaKind.String():
 	default:
 		// The names of custom objects are subdomains. Other built-in kinds have rules of their own.
-		if !state.IsCustom(kind) {
+		if !model.IsCustom(kind) {
 			return ""
 		}
 	}
-	if spelling.IsPlaceholder(name) || len(name) <= longest && len(check(name)) == 0 {
+	if words.IsPlaceholder(name) || len(name) <= longest && len(check(name)) == 0 {
 		return ""
 	}
 	return "its name must be at most " + strconv.Itoa(longest) + " lower-case letters, " + form + ", with a letter or digit at each end"
@@ -195,7 +194,7 @@ func invalidTemplate(in Input) finding.List {
 		return finding.List{finding.ManifestInvalid.On(t).At("metadata.name").Says("Kubernetes will refuse {object}: %s. Rename it.", problem)}
 	}
 	// An API server has validated any template that has a real UID.
-	if t.UID != apiserver.UID(t.Key) {
+	if t.UID != model.SimulatedUID(t.Key) {
 		return nil
 	}
 	object := gjson.ParseBytes(t.JSON)

@@ -11,13 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // comparison holds objects against the version of karmada.Comparison.
@@ -47,7 +47,7 @@ func (c comparison) shown() string {
 }
 
 // policyDifferences reports the parts of a policy that the compared version reads differently.
-func policyDifferences(r *state.Reader, settings karmada.Settings, p *state.Policy) finding.List {
+func policyDifferences(r *store.Reader, settings karmada.Settings, p *model.Policy) finding.List {
 	if settings.Comparison.With == 0 {
 		return nil
 	}
@@ -56,7 +56,7 @@ func policyDifferences(r *state.Reader, settings karmada.Settings, p *state.Poli
 }
 
 // OnTaintPolicy reports the clusters that a ClusterTaintPolicy reaches on only one of the two versions. t is any template, or nil.
-func OnTaintPolicy(r *state.Reader, settings karmada.Settings, t *state.Template) finding.List {
+func OnTaintPolicy(r *store.Reader, settings karmada.Settings, t *model.Template) finding.List {
 	if settings.Comparison.With == 0 || t == nil || t.Group != policyv1alpha1.GroupName || t.Kind != karmada.KindClusterTaintPolicy {
 		return nil
 	}
@@ -67,7 +67,7 @@ func OnTaintPolicy(r *state.Reader, settings karmada.Settings, t *state.Template
 	return comparison{settings}.zones(r, &t.Meta, []clusterChoice{{affinity: policy.Spec.TargetClusters, field: "spec.targetClusters"}})
 }
 
-func (c comparison) zones(r *state.Reader, p *state.Meta, choices []clusterChoice) (findings finding.List) {
+func (c comparison) zones(r *store.Reader, p *model.Meta, choices []clusterChoice) (findings finding.List) {
 	since, differs := c.differs(func(v karmada.Version) bool { return v.Behavior().ZoneInNeedsEveryZone })
 	if !differs {
 		return nil
@@ -92,7 +92,7 @@ func (c comparison) zones(r *state.Reader, p *state.Meta, choices []clusterChoic
 	return findings
 }
 
-func (c comparison) priority(p *state.Policy) finding.List {
+func (c comparison) priority(p *model.Policy) finding.List {
 	const gate = karmada.PriorityBasedScheduling
 	if p.Propagation == nil || p.Propagation.SchedulePriority == nil || c.Gates.Enabled(gate) == c.Compared().Gates.Enabled(gate) {
 		return nil
@@ -106,12 +106,12 @@ func (c comparison) priority(p *state.Policy) finding.List {
 }
 
 // refusedAfterUpgrade asks the next version's schema and webhooks about a stored policy.
-func refusedAfterUpgrade(settings karmada.Settings, p *state.Policy) finding.List {
-	next := settings.Comparison.Next
-	if next == 0 || p.Propagation != nil && len(bind.RemovedPurgeMode(settings.Version, p)) > 0 {
+func refusedAfterUpgrade(in PolicyInput) finding.List {
+	p, next := in.Policy, in.Settings.Comparison.Next
+	if next == 0 || p.Propagation != nil && len(bind.RemovedPurgeMode(in.Settings.Version, p)) > 0 {
 		return nil
 	}
-	err := apiserver.Stored(next, p)
+	err := in.Validate(next, p)
 	if err == nil {
 		return nil
 	}
@@ -224,8 +224,8 @@ func (c comparison) unfollowedPurgeMode(in Input) finding.List {
 }
 
 // stuckDeletion reports a deleted policy that selects what is not served, on a version that may never let go of it.
-func stuckDeletion(r *state.Reader, version karmada.Version, p *state.Policy) finding.List {
-	unserved := func(s state.Selector) bool {
+func stuckDeletion(r *store.Reader, version karmada.Version, p *model.Policy) finding.List {
+	unserved := func(s model.Selector) bool {
 		asked := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
 		kind, served := r.Kind(asked.GroupKind())
 		return !served || kind.Version != asked.Version || p.Namespace != "" && !kind.Namespaced

@@ -7,7 +7,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // surplusWorks warns of deletions that Karmada may never start. It looks for such
@@ -32,7 +32,7 @@ func surplusWorks(in Input) finding.List {
 // labels off a preserved object and then its finalizer off the Work, and every
 // attempt fails if the object is absent, or was released by an attempt that then
 // met a conflict. Only the member could tell, so the choice is left to a person.
-func lingeringWorks(subject state.Subject) finding.List {
+func lingeringWorks(subject store.Subject) finding.List {
 	var findings finding.List
 	for _, work := range subject.Works {
 		i := slices.Index(work.Finalizers, util.ExecutionControllerFinalizer)

@@ -8,7 +8,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // checkWriters finds two rules that write one field. It reports each pair once.
@@ -46,7 +46,7 @@ func (x *inspection) reportWriters(earlier, later render.Edit) {
 	}
 }
 
-func (x *inspection) specificity(p *state.Policy) int {
+func (x *inspection) specificity(p *model.Policy) int {
 	fit := match.FitOf(p, &x.template.Meta)
 	return int(max(fit.Concrete, fit.Wildcard))
 }
@@ -103,6 +103,6 @@ func overriddenReplicas(in Input) finding.List {
 }
 
 // divides takes a binding that may be nil.
-func divides(b *state.Binding) bool {
+func divides(b *model.Binding) bool {
 	return b != nil && b.Spec.Placement != nil && b.Spec.Placement.ReplicaSchedulingType() == policyv1alpha1.ReplicaSchedulingTypeDivided
 }

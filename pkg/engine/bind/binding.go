@@ -19,11 +19,12 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Finalizer returns the binding controller's finalizer for a binding.
-func Finalizer(binding state.Key) string {
+func Finalizer(binding model.Key) string {
 	if binding.Namespace == "" {
 		return util.ClusterResourceBindingControllerFinalizer
 	}
@@ -31,8 +32,8 @@ func Finalizer(binding state.Key) string {
 }
 
 // New returns a binding that nothing places yet.
-func New(key state.Key, t *state.Template) *state.Binding {
-	b := &state.Binding{Meta: state.Meta{Key: key, APIVersion: workv1alpha2.GroupVersion.String()}}
+func New(key model.Key, t *model.Template) *model.Binding {
+	b := &model.Binding{Meta: model.Meta{Key: key, APIVersion: workv1alpha2.GroupVersion.String()}}
 	b.Spec.ConflictResolution = policyv1alpha1.ConflictAbort
 	own(b, t)
 	b.Spec.Resource.ResourceVersion = t.ResourceVersion
@@ -41,36 +42,36 @@ func New(key state.Key, t *state.Template) *state.Binding {
 
 // Editable returns a copy whose metadata and top-level spec fields may be set. What they
 // hold, such as the finalizers, is shared with other objects: replace it, and do not change it.
-func Editable(b *state.Binding) *state.Binding {
+func Editable(b *model.Binding) *model.Binding {
 	c := *b
 	return &c
 }
 
 // SameSpec reports whether two bindings have the same spec.
-func SameSpec(a, b *state.Binding) bool {
+func SameSpec(a, b *model.Binding) bool {
 	// The first is quicker, and nearly always decides.
 	return reflect.DeepEqual(&a.Spec, &b.Spec) || equality.Semantic.DeepEqual(&a.Spec, &b.Spec)
 }
 
 // SameMetadata reports whether two bindings have the same writable metadata.
-func SameMetadata(a, b *state.Binding) bool {
+func SameMetadata(a, b *model.Binding) bool {
 	return a.Labels == b.Labels && a.Annotations == b.Annotations && slices.Equal(a.Finalizers, b.Finalizers) &&
 		slices.EqualFunc(a.Owners, b.Owners, func(x, y metav1.OwnerReference) bool { return x.UID == y.UID && x.APIVersion == y.APIVersion })
 }
 
 // AddFinalizer adds a finalizer unless it is there.
-func AddFinalizer(m *state.Meta, finalizer string) {
+func AddFinalizer(m *model.Meta, finalizer string) {
 	if !slices.Contains(m.Finalizers, finalizer) {
 		m.Finalizers = append(slices.Clip(m.Finalizers), finalizer)
 	}
 }
 
 // RemoveFinalizer removes a finalizer from an editable binding.
-func RemoveFinalizer(b *state.Binding, finalizer string) {
+func RemoveFinalizer(b *model.Binding, finalizer string) {
 	b.Finalizers = slices.DeleteFunc(slices.Clone(b.Finalizers), func(f string) bool { return f == finalizer })
 }
 
-func own(b *state.Binding, t *state.Template) {
+func own(b *model.Binding, t *model.Template) {
 	AddFinalizer(&b.Meta, Finalizer(b.Key))
 	owned := slices.ContainsFunc(b.Owners, func(o metav1.OwnerReference) bool { return o.UID == t.UID && o.APIVersion == t.APIVersion })
 	// Undoing the garbage collector's orphaning would have the binding deleted along with its template.
@@ -84,18 +85,18 @@ func own(b *state.Binding, t *state.Template) {
 }
 
 // deletedUnder reports whether a template is being deleted, and waits for one of the garbage collector's finalizers.
-func deletedUnder(t *state.Template, finalizer string) bool {
+func deletedUnder(t *model.Template, finalizer string) bool {
 	return t.Terminating && slices.Contains(t.Finalizers, finalizer)
 }
 
 // Outlived reports whether a binding was made for an earlier object of the template's name.
-func Outlived(b *state.Binding, t *state.Template) bool {
+func Outlived(b *model.Binding, t *model.Template) bool {
 	return b.Spec.Resource.UID != "" && b.Spec.Resource.UID != t.UID
 }
 
 // following sets the fields of an editable binding that the detector takes from a
 // policy, and returns it. The error is about the policy's priority class.
-func following(r *state.Reader, gates karmada.Gates, b *state.Binding, t *state.Template, p *state.Policy, size interpret.Size) (*state.Binding, error) {
+func following(r *store.Reader, gates karmada.Gates, b *model.Binding, t *model.Template, p *model.Policy, size interpret.Size) (*model.Binding, error) {
 	policy := p.Propagation
 	// Karmada does not update this field on a ClusterResourceBinding.
 	if b.Namespace != "" || b.Spec.Placement == nil {
@@ -122,7 +123,7 @@ func following(r *state.Reader, gates karmada.Gates, b *state.Binding, t *state.
 	return b, err
 }
 
-func affinityGroups(t *state.Template, affinity *policyv1alpha1.WorkloadAffinity) *workv1alpha2.WorkloadAffinityGroups {
+func affinityGroups(t *model.Template, affinity *policyv1alpha1.WorkloadAffinity) *workv1alpha2.WorkloadAffinityGroups {
 	if affinity == nil {
 		return nil
 	}
@@ -145,14 +146,14 @@ func affinityGroups(t *state.Template, affinity *policyv1alpha1.WorkloadAffinity
 	return &groups
 }
 
-func schedulePriority(r *state.Reader, wanted *policyv1alpha1.SchedulePriority) (*workv1alpha2.SchedulePriority, error) {
+func schedulePriority(r *store.Reader, wanted *policyv1alpha1.SchedulePriority) (*workv1alpha2.SchedulePriority, error) {
 	if wanted == nil {
 		return nil, nil
 	}
 	if wanted.PriorityClassSource != policyv1alpha1.KubePriorityClass {
 		return nil, fmt.Errorf("priorityClassSource %q is not supported; use %s", wanted.PriorityClassSource, policyv1alpha1.KubePriorityClass)
 	}
-	class := r.Template(state.Key{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: wanted.PriorityClassName})
+	class := r.Template(model.Key{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: wanted.PriorityClassName})
 	if class == nil {
 		return nil, fmt.Errorf("there is no PriorityClass %s; create it", wanted.PriorityClassName)
 	}
@@ -160,7 +161,7 @@ func schedulePriority(r *state.Reader, wanted *policyv1alpha1.SchedulePriority) 
 }
 
 // Demote takes away what a policy gave a binding, and leaves an attached one.
-func Demote(b *state.Binding) {
+func Demote(b *model.Binding) {
 	b.Spec = workv1alpha2.ResourceBindingSpec{
 		Resource: b.Spec.Resource, RequiredBy: b.Spec.RequiredBy, Suspension: util.MergePolicySuspension(b.Spec.Suspension.DeepCopy(), nil),
 		ConflictResolution: b.Spec.ConflictResolution, PreserveResourcesOnDeletion: b.Spec.PreserveResourcesOnDeletion,
@@ -169,7 +170,7 @@ func Demote(b *state.Binding) {
 }
 
 // ChangedFields names the fields in which the specs of two bindings differ.
-func ChangedFields(before, after *state.Binding) []string {
+func ChangedFields(before, after *model.Binding) []string {
 	var fields []string
 	a, b := reflect.ValueOf(&before.Spec).Elem(), reflect.ValueOf(&after.Spec).Elem()
 	for i := range a.NumField() {

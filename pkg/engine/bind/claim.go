@@ -12,7 +12,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // claim plans the holder's claim on the template. A wildcard makes none, as
@@ -32,16 +33,16 @@ func claim(in Input, d Decision) Decision {
 	return d
 }
 
-func withClaim(t *state.Template, claim *karmada.Claim) *state.Template {
+func withClaim(t *model.Template, claim *karmada.Claim) *model.Template {
 	m := t.Meta
 	m.SetClaim(claim)
 	return t.WithMetadata(m)
 }
 
 // releaseClaim plans to take a stale claim off the binding and the template.
-func releaseClaim(r *state.Reader, in Input, d Decision) Decision {
+func releaseClaim(r *store.Reader, in Input, d Decision) Decision {
 	c := in.Choice
-	claimant := state.PolicyKey(c.Claim.Policy)
+	claimant := model.PolicyKey(c.Claim.Policy)
 	d.LastPolicy = &c.Claim.Policy
 	if c.ClaimDefeatsSelector() {
 		facts := finding.SelectorExcludesClaim.On(claimant).At("spec.resourceSelectors[%d]", c.Successor.Selectors[0])
@@ -50,7 +51,7 @@ func releaseClaim(r *state.Reader, in Input, d Decision) Decision {
 	}
 
 	w, why := plan.ByAssist(plan.ReleaseClaim, prism.JobClaims, "%s no longer selects the object", claimant), "no longer selects it"
-	w.Wait, w.Evidence = plan.Settle, []state.Key{claimant, d.Template.Key}
+	w.Wait, w.Evidence = plan.Settle, []model.Key{claimant, d.Template.Key}
 	// Karmada looks at a policy's claims when the policy changes, and not when an object does.
 	switch {
 	case c.Claimant == nil || c.Claimant.Terminating:
@@ -90,7 +91,7 @@ func releaseClaim(r *state.Reader, in Input, d Decision) Decision {
 // removalOnRelease says what Karmada would take out of members as it hands a
 // released object to the next policy. The handover to a wildcard is Prism's own
 // write, which is guarded by itself.
-func removalOnRelease(r *state.Reader, in Input, d Decision) guard.Removal {
+func removalOnRelease(r *store.Reader, in Input, d Decision) guard.Removal {
 	successor, b := in.Choice.Successor, d.Current
 	if successor == nil || successor.ByWildcard() || b == nil {
 		return guard.Removal{}
@@ -102,7 +103,7 @@ func removalOnRelease(r *state.Reader, in Input, d Decision) guard.Removal {
 }
 
 // refusal reports a handover that Prism does not make, as it would delete a protected object.
-func refusal(d Decision, taker *state.Policy, kept *guard.Copy, instead string) prism.Finding {
+func refusal(d Decision, taker *model.Policy, kept *guard.Copy, instead string) prism.Finding {
 	return finding.HandoverRefused.On(d.Template).With(taker).With(kept.Binding.SubjectMeta()).In(kept.Work.Cluster).Says(
 		"Handing {object} to {related} could delete {related2} from {clusters}, and %s. %s. "+
 			"Select the object again with its earlier policy, or let {related} keep it and its dependencies in that cluster.",
@@ -111,7 +112,7 @@ func refusal(d Decision, taker *state.Policy, kept *guard.Copy, instead string) 
 
 // LastClaim returns the claim in a binding's manifests, which Karmada does not
 // rewrite when a policy lets go.
-func LastClaim(subject state.Subject, b *state.Binding) *karmada.Claim {
+func LastClaim(subject store.Subject, b *model.Binding) *karmada.Claim {
 	if works := subject.WorksOf(b); len(works) > 0 {
 		return works[0].ManifestMeta().Claim()
 	}

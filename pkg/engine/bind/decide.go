@@ -15,14 +15,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what the stage takes.
 type Input struct {
 	Settings karmada.Settings
 	Mode     plan.Mode
-	Subject  state.Subject
+	Subject  store.Subject
 	Choice   *match.Choice
 	Answers  interpret.Answers
 	// MissedEdit says that the template was edited while the store did not watch.
@@ -57,9 +58,9 @@ type Decision struct {
 	Draft
 	Outcome Outcome
 	// Parents are the bindings that take the object along.
-	Parents []*state.Binding
+	Parents []*model.Binding
 	// Claim is the policy whose claim is due on the template, or nil.
-	Claim *state.Policy
+	Claim *model.Policy
 	// Usable is set if the later stages may edit the binding.
 	Usable bool
 	// Frozen is set if Karmada does not carry edits of the template to the Works.
@@ -72,7 +73,7 @@ type Decision struct {
 }
 
 // ToRender returns the binding to render, nil if there is none or Prism cannot.
-func (d *Decision) ToRender() *state.Binding {
+func (d *Decision) ToRender() *model.Binding {
 	if !d.Usable || d.Outcome == Unknown {
 		return nil
 	}
@@ -81,7 +82,7 @@ func (d *Decision) ToRender() *state.Binding {
 
 // Standing returns the binding that Works must go by as it is stored: because its change may be
 // refused or held, or because Prism cannot tell what it should be. It is nil if there is no such binding.
-func (d *Decision) Standing() *state.Binding {
+func (d *Decision) Standing() *model.Binding {
 	b := d.Current
 	if b == nil || d.Template == nil || b.Terminating || ownedByAnother(b, d.Template) || d.ToRender() != nil && !d.Changing {
 		return nil
@@ -90,7 +91,7 @@ func (d *Decision) Standing() *state.Binding {
 }
 
 // AsStored returns the decision that leaves the binding as it is, with t for its template.
-func (d *Decision) AsStored(t *state.Template) Decision {
+func (d *Decision) AsStored(t *model.Template) Decision {
 	return Decision{Draft: Draft{Key: d.Current.Key, Template: t, Current: d.Current, Desired: d.Current}, Usable: true, Frozen: true}
 }
 
@@ -101,7 +102,7 @@ func (d Decision) Reporting(f prism.Finding) Decision {
 }
 
 // Decide plans the claim and the binding, as Karmada's detector would.
-func Decide(r *state.Reader, in Input) Decision {
+func Decide(r *store.Reader, in Input) Decision {
 	d := locate(r, in)
 	switch {
 	case !in.Subject.Listed:
@@ -140,9 +141,9 @@ func Decide(r *state.Reader, in Input) Decision {
 
 // locate picks the binding that the decision is about. A dependency's binding
 // lives in its parent's namespace, which need not be its own.
-func locate(r *state.Reader, in Input) Decision {
+func locate(r *store.Reader, in Input) Decision {
 	s := in.Subject
-	d := Decision{Draft: Draft{Key: state.BindingKeyFor(s.Key, s.Key.Namespace), Template: s.Template, Current: s.Binding()}}
+	d := Decision{Draft: Draft{Key: model.BindingKeyFor(s.Key, s.Key.Namespace), Template: s.Template, Current: s.Binding()}}
 	if d.Current != nil {
 		d.Key = d.Current.Key
 	}
@@ -155,31 +156,31 @@ func locate(r *state.Reader, in Input) Decision {
 		return d
 	}
 	if in.Choice.Holder() != nil && d.Key.Namespace != s.Key.Namespace {
-		d.Key, d.Current = state.BindingKeyFor(s.Key, s.Key.Namespace), nil
+		d.Key, d.Current = model.BindingKeyFor(s.Key, s.Key.Namespace), nil
 	}
 	if !in.Settings.Gates.Enabled(karmada.PropagateDeps) {
 		return d
 	}
 	// Parents are read from their bindings, so that no result depends on another.
-	parents := slices.DeleteFunc(r.BindingsNaming(&s.Template.Meta), func(parent *state.Binding) bool {
+	parents := slices.DeleteFunc(r.BindingsNaming(&s.Template.Meta), func(parent *model.Binding) bool {
 		unscheduled := len(parent.Spec.Clusters) == 0 && !d.Current.RequiredBy(parent.Key)
 		return !parent.Distributes() || unscheduled
 	})
 	if d.Current == nil && in.Choice.Winner == nil && len(parents) > 0 {
-		d.Key = state.BindingKeyFor(s.Key, parents[0].Namespace)
+		d.Key = model.BindingKeyFor(s.Key, parents[0].Namespace)
 	}
-	d.Parents = slices.DeleteFunc(parents, func(parent *state.Binding) bool { return parent.Namespace != d.Key.Namespace })
+	d.Parents = slices.DeleteFunc(parents, func(parent *model.Binding) bool { return parent.Namespace != d.Key.Namespace })
 	return d
 }
 
-func edited(t *state.Template, b *state.Binding) bool {
+func edited(t *model.Template, b *model.Binding) bool {
 	if b == nil {
 		return false
 	}
-	return Outlived(b, t) || t.Edited && t.EditedAt > state.Version(b.Spec.Resource.ResourceVersion)
+	return Outlived(b, t) || t.Edited && t.EditedAt > model.Version(b.Spec.Resource.ResourceVersion)
 }
 
-func awaitOverrides(r *state.Reader, holder *state.Policy, d Decision) Decision {
+func awaitOverrides(r *store.Reader, holder *model.Policy, d Decision) Decision {
 	for _, missing := range match.MissingOverrides(r, holder) {
 		d.Outcome, d.Frozen = Blocked, true
 		d = d.Reporting(finding.DependentOverrideMissing.On(holder).At("spec.dependentOverrides").With(missing).Says(
@@ -191,7 +192,7 @@ func awaitOverrides(r *state.Reader, holder *state.Policy, d Decision) Decision 
 
 // checkOccupant makes the binding usable, unless its name is taken by something
 // that must not be written to.
-func checkOccupant(r *state.Reader, in Input, d Decision) Decision {
+func checkOccupant(r *store.Reader, in Input, d Decision) Decision {
 	holder, occupant := in.Choice.Holder(), r.Binding(d.Key)
 	wanted := holder != nil || len(d.Parents) > 0
 	own := occupant != nil && occupant.Subject() == d.Template.Key
@@ -230,7 +231,7 @@ func checkOccupant(r *state.Reader, in Input, d Decision) Decision {
 
 // ownedByAnother reports whether the garbage collector will delete a binding. One
 // that was orphaned has no owner, and Karmada uses it for the next object of its name.
-func ownedByAnother(b *state.Binding, t *state.Template) bool {
+func ownedByAnother(b *model.Binding, t *model.Template) bool {
 	return slices.ContainsFunc(b.Owners, func(owner metav1.OwnerReference) bool {
 		return ptr.Deref(owner.Controller, false) && owner.UID != t.UID
 	})
@@ -239,7 +240,7 @@ func ownedByAnother(b *state.Binding, t *state.Template) bool {
 func withoutHolder(in Input, d Decision) Decision {
 	b := d.Current
 	followsParents := len(d.Parents) > 0 || b != nil && len(b.Spec.RequiredBy) > 0
-	anyScheduled := slices.ContainsFunc(d.Parents, func(parent *state.Binding) bool { return len(parent.Spec.Clusters) > 0 })
+	anyScheduled := slices.ContainsFunc(d.Parents, func(parent *model.Binding) bool { return len(parent.Spec.Clusters) > 0 })
 	d.Frozen = !followsParents && !b.ManagedByOther()
 	switch {
 	case b.ManagedByOther():
@@ -265,11 +266,11 @@ func withoutHolder(in Input, d Decision) Decision {
 	return d
 }
 
-func reportLeftOver(subject state.Subject, d Decision) Decision {
+func reportLeftOver(subject store.Subject, d Decision) Decision {
 	facts, last := finding.StaleBinding.On(d.Template).With(d.Key), "its policy"
 	if claim := cmp.Or(LastClaim(subject, d.Current), d.Current.Record()); claim != nil {
 		d.LastPolicy = &claim.Policy
-		facts, last = facts.With(state.PolicyKey(claim.Policy)), "{related2}"
+		facts, last = facts.With(model.PolicyKey(claim.Policy)), "{related2}"
 	}
 	return d.Reporting(facts.Says("No policy selects {object} since " + last + " let go, but {related} keeps it in its clusters. " +
 		"Select it again, or delete the binding to remove it from them."))

@@ -4,16 +4,16 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Draft is an object's binding with the writes that the stages have planned so far.
 type Draft struct {
 	// Key is that of the binding, whether or not it exists.
-	Key      state.Key
-	Template *state.Template
+	Key      model.Key
+	Template *model.Template
 	// Current is the real binding, and Desired what the writes make of it. Either may be nil.
-	Current, Desired *state.Binding
+	Current, Desired *model.Binding
 	Writes           []plan.Write
 	// Changing is set if a write to the template or the binding's spec is due.
 	// Edits wait for it before they reach Works.
@@ -21,7 +21,7 @@ type Draft struct {
 }
 
 // Editable returns a copy of the desired binding, or a new one.
-func (d Draft) Editable() *state.Binding {
+func (d Draft) Editable() *model.Binding {
 	if d.Desired == nil {
 		return Editable(New(d.Key, d.Template))
 	}
@@ -29,7 +29,7 @@ func (d Draft) Editable() *state.Binding {
 }
 
 // Edit returns the draft with a write that turns the binding into next, if the two differ.
-func (d Draft) Edit(w plan.Write, next *state.Binding) Draft {
+func (d Draft) Edit(w plan.Write, next *model.Binding) Draft {
 	if d.Desired == nil {
 		w.Type, w.New = plan.CreateBinding, next
 		d.Desired, d.Changing = next, true

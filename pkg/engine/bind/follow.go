@@ -14,11 +14,12 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // follow brings the binding in line with the holder.
-func follow(r *state.Reader, in Input, d Decision) Decision {
+func follow(r *store.Reader, in Input, d Decision) Decision {
 	if in.Answers.SizeErr != nil {
 		d.Outcome, d.Usable = Unknown, false
 		return d.Reporting(interpret.Failure(d.Template, "replicas", in.Answers.SizeErr))
@@ -79,7 +80,7 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 	}
 	// Karmada's detector may be ahead of the store, and must not be undone.
 	if d.Current != nil && d.Claim == nil {
-		w.Evidence = []state.Key{d.Template.Key, holder.Key}
+		w.Evidence = []model.Key{d.Template.Key, holder.Key}
 	}
 	// A new version on the binding is what makes Karmada render again.
 	if d.Edited || d.Claim != nil {
@@ -90,7 +91,7 @@ func follow(r *state.Reader, in Input, d Decision) Decision {
 }
 
 // RemovedPurgeMode reports a propagation policy that an earlier version stored, and whose new bindings this one refuses.
-func RemovedPurgeMode(version karmada.Version, p *state.Policy) finding.List {
+func RemovedPurgeMode(version karmada.Version, p *model.Policy) finding.List {
 	old, renamed := version.RemovedPurgeMode(p.Propagation.Failover)
 	if old == "" {
 		return nil
@@ -102,7 +103,7 @@ func RemovedPurgeMode(version karmada.Version, p *state.Policy) finding.List {
 
 // protectedInHandover leaves out an edit of the holder's own placement, which
 // moves objects as it does under any policy.
-func protectedInHandover(r *state.Reader, taker *state.Policy, b *state.Binding, removal guard.Removal) *guard.Copy {
+func protectedInHandover(r *store.Reader, taker *model.Policy, b *model.Binding, removal guard.Removal) *guard.Copy {
 	if !removal.Any() || taker.Made(b.Record()) {
 		return nil
 	}
@@ -115,7 +116,7 @@ func KeptByPrism(mode plan.Mode, choice *match.Choice) bool {
 }
 
 // activated reports whether a user's edit lets a Lazy holder take effect.
-func activated(in Input, d Decision, next *state.Binding) bool {
+func activated(in Input, d Decision, next *model.Binding) bool {
 	holder, b := in.Choice.Holder(), d.Current
 	editedSince := d.Template.EditedAt > holder.ChangedAt
 	switch {
@@ -128,7 +129,7 @@ func activated(in Input, d Decision, next *state.Binding) bool {
 }
 
 // awaitEdit reports a Lazy policy's change, and what it will do.
-func awaitEdit(r *state.Reader, in Input, d Decision, next *state.Binding) Decision {
+func awaitEdit(r *store.Reader, in Input, d Decision, next *model.Binding) Decision {
 	waiting := "the binding's creation"
 	if d.Current != nil {
 		waiting = strings.Join(ChangedFields(d.Current, next), ", ")

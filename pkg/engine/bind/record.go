@@ -5,7 +5,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // OnUnmatch reads the choice for cleanup in annotations. Anything else than a
@@ -22,7 +22,7 @@ func OnUnmatch(annotations entries.Set) (choice string, valid bool) {
 
 // SetRecord notes the holder and its choice on an editable binding, where they
 // outlive the policy. It also calls off a cleanup.
-func SetRecord(b *state.Binding, holder *state.Policy, byWildcard bool) {
+func SetRecord(b *model.Binding, holder *model.Policy, byWildcard bool) {
 	ClearRecord(b)
 	choice, _ := OnUnmatch(holder.Annotations)
 	if choice != prism.OnUnmatchKeep {
@@ -35,7 +35,7 @@ func SetRecord(b *state.Binding, holder *state.Policy, byWildcard bool) {
 }
 
 // ClearRecord takes Prism's annotations off an editable binding.
-func ClearRecord(b *state.Binding) {
+func ClearRecord(b *model.Binding) {
 	b.Annotations = b.Annotations.Without(prism.OnUnmatchAnnotation, prism.PolicyAnnotation, prism.PolicyIDAnnotation,
 		prism.PolicyDeletedAnnotation, prism.CleanupAnnotation)
 }

@@ -7,22 +7,23 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // UnknownFields reports the fields that Prism does not know and that bear on an object: in its policy,
 // overrides, bindings and Works, and in its parents' clusters. Prism cannot tell what such a field
 // asks for, so it must write nothing for the object.
-func UnknownFields(r *state.Reader, mode plan.Mode, s state.Subject, choice *match.Choice, d *Decision) finding.List {
+func UnknownFields(r *store.Reader, mode plan.Mode, s store.Subject, choice *match.Choice, d *Decision) finding.List {
 	if mode.AllowUnsupported {
 		return nil
 	}
 	var findings finding.List
-	check := func(owner *state.Meta, fields []karmada.UnknownField) {
+	check := func(owner *model.Meta, fields []karmada.UnknownField) {
 		for _, field := range fields {
 			kind, _ := karmada.InputKindOf(owner.GroupKind())
 			var crd []byte
-			if t := r.Template(state.CRDKey(kind.CRD())); t != nil {
+			if t := r.Template(model.CRDKey(kind.CRD())); t != nil {
 				crd = t.JSON
 			}
 			if field.InUse(crd) {
@@ -60,15 +61,15 @@ func inFull(mode plan.Mode) string {
 }
 
 // decidingPolicies takes in one that seems to have let go of the object, as a new field may be what selects it.
-func decidingPolicies(r *state.Reader, choice *match.Choice, d *Decision) []*state.Policy {
-	policies := []*state.Policy{choice.Next(), choice.Claimant}
+func decidingPolicies(r *store.Reader, choice *match.Choice, d *Decision) []*model.Policy {
+	policies := []*model.Policy{choice.Next(), choice.Claimant}
 	if record := d.Current.Record(); record != nil {
-		policies = append(policies, r.Policy(state.PolicyKey(record.Policy)))
+		policies = append(policies, r.Policy(model.PolicyKey(record.Policy)))
 	}
 	if d.Desired != nil || d.Standing() != nil {
 		for _, fit := range choice.Overrides {
 			policies = append(policies, fit.Policy)
 		}
 	}
-	return slices.DeleteFunc(policies, func(p *state.Policy) bool { return p == nil || len(p.Unknown) == 0 })
+	return slices.DeleteFunc(policies, func(p *model.Policy) bool { return p == nil || len(p.Unknown) == 0 })
 }

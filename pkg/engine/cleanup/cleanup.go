@@ -17,12 +17,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what the stage takes.
 type Input struct {
-	Subject  state.Subject
+	Subject  store.Subject
 	Choice   *match.Choice
 	Decision *bind.Decision
 	// Unknown is set if an earlier stage lacks an answer. Nothing is removed on such grounds.
@@ -40,7 +41,7 @@ type Cleanup struct {
 }
 
 // Plan returns the cleanup that is due.
-func Plan(r *state.Reader, in Input) Cleanup {
+func Plan(r *store.Reader, in Input) Cleanup {
 	if !in.Subject.Listed {
 		return Cleanup{}
 	}
@@ -51,7 +52,7 @@ func Plan(r *state.Reader, in Input) Cleanup {
 }
 
 // onUnmatch carries out the choice of the policy that let go, one step a round.
-func onUnmatch(r *state.Reader, in Input) Cleanup {
+func onUnmatch(r *store.Reader, in Input) Cleanup {
 	b := in.Decision.Current
 	if in.Decision.Outcome != bind.LeftOver || in.Choice.StaleClaim || in.Unknown || b.Record() == nil {
 		return Cleanup{}
@@ -60,7 +61,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 		return Cleanup{}
 	}
 	record, consent := b.Record(), consentOf(r, in.Subject, b)
-	policy := state.PolicyKey(record.Policy)
+	policy := model.PolicyKey(record.Policy)
 	c := Cleanup{OnUnmatch: &prism.Setting{Value: consent.choice, Source: prism.SourceBinding, From: record.Policy.String()}}
 
 	action, effect := consent.choice, "stops managing the object and leaves it in the members"
@@ -92,7 +93,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 		return c
 	}
 	w := plan.ByAssist(plan.StartCleanup, prism.JobCleanup, "%s no longer selects it and says %s", policy, consent.choice).Guarded()
-	w.Evidence = []state.Key{in.Subject.Key, policy}
+	w.Evidence = []model.Key{in.Subject.Key, policy}
 	if b.Annotations.Get(prism.CleanupAnnotation) != action {
 		c.Writes = append(c.Writes, w.Changing(b, started(b, action)))
 	} else {
@@ -102,7 +103,7 @@ func onUnmatch(r *state.Reader, in Input) Cleanup {
 }
 
 // whyPreserved says why Delete means Preserve for an object, if it does.
-func whyPreserved(subject state.Subject, b *state.Binding) string {
+func whyPreserved(subject store.Subject, b *model.Binding) string {
 	why := guard.Protection(subject.Template, nil)
 	for _, work := range subject.WorksOf(b) {
 		why = cmp.Or(why, guard.Protection(nil, work))
@@ -113,7 +114,7 @@ func whyPreserved(subject state.Subject, b *state.Binding) string {
 	return why
 }
 
-func confirmingCommand(b *state.Binding) string {
+func confirmingCommand(b *model.Binding) string {
 	target := strings.ToLower(b.Kind) + " " + b.Name
 	if b.Namespace != "" {
 		target += " -n " + b.Namespace
@@ -121,7 +122,7 @@ func confirmingCommand(b *state.Binding) string {
 	return fmt.Sprintf("kubectl annotate %s %s=true", target, prism.PolicyDeletedAnnotation)
 }
 
-func started(b *state.Binding, action string) *state.Binding {
+func started(b *model.Binding, action string) *model.Binding {
 	next := bind.Editable(b)
 	next.Annotations = next.Annotations.With(prism.CleanupAnnotation, action)
 	if action == prism.OnUnmatchPreserve {
@@ -131,7 +132,7 @@ func started(b *state.Binding, action string) *state.Binding {
 }
 
 // finish lets go of the binding, once every Work that must survive says so.
-func finish(r *state.Reader, d *bind.Decision, w plan.Write, action string) []plan.Write {
+func finish(r *store.Reader, d *bind.Decision, w plan.Write, action string) []plan.Write {
 	b := d.Current
 	// The grace period was served before the cleanup started. The brake still holds.
 	w.Wait = plan.Now

@@ -10,15 +10,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/cleanup"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 const deletedWithConsent = `annotations: {karmada-prism.io/on-unmatch: Delete, karmada-prism.io/policy-deleted: "true",
   karmada-prism.io/policy: PropagationPolicy/ns/p, karmada-prism.io/policy-id: p}`
 
 func leftOver(t *testing.T, metadata string, unknown bool) cleanup.Cleanup {
-	r := statetest.Reader(t, statetest.Web(t, metadata), statetest.Binding(t, deletedWithConsent, "placement: {}"))
-	subject := statetest.Subject(t, r)
+	r := storetest.Reader(t, storetest.Web(t, metadata), storetest.Binding(t, deletedWithConsent, "placement: {}"))
+	subject := storetest.Subject(t, r)
 	decision := &bind.Decision{Draft: bind.Draft{Current: subject.Binding()}, Outcome: bind.LeftOver}
 	return cleanup.Plan(r, cleanup.Input{Subject: subject, Choice: &match.Choice{}, Decision: decision, Unknown: unknown})
 }
@@ -36,7 +36,7 @@ func TestNothingIsCleanedUpWhileAnAnswerIsMissing(t *testing.T) {
 }
 
 func TestAMarkedOrphanIsPreserved(t *testing.T) {
-	r := statetest.Reader(t, statetest.Work(t, "m1", "Deployment", "annotations: {helm.sh/resource-policy: keep}"))
-	c := cleanup.Plan(r, cleanup.Input{Subject: statetest.Subject(t, r), Choice: &match.Choice{}, Decision: &bind.Decision{}})
+	r := storetest.Reader(t, storetest.Work(t, "m1", "Deployment", "annotations: {helm.sh/resource-policy: keep}"))
+	c := cleanup.Plan(r, cleanup.Input{Subject: storetest.Subject(t, r), Choice: &match.Choice{}, Decision: &bind.Decision{}})
 	NewWithT(t).Expect(c).To(And(HaveField("Orphaned", true), HaveField("Writes", ConsistOf(HaveField("Type", plan.PreserveWork)))))
 }

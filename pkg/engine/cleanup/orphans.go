@@ -6,10 +6,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
-func findOrphans(r *state.Reader, in Input) Cleanup {
+func findOrphans(r *store.Reader, in Input) Cleanup {
 	var c Cleanup
 	s, b := in.Subject, in.Decision.Current
 	if s.Template == nil && b != nil {
@@ -41,11 +42,11 @@ func findOrphans(r *state.Reader, in Input) Cleanup {
 	return c
 }
 
-func removeOrphan(template *state.Template, work *state.Work) plan.Write {
+func removeOrphan(template *model.Template, work *model.Work) plan.Write {
 	w := plan.ByAssist(plan.DeleteWork, prism.JobOrphans, "%s is gone", work.BindingKey()).Guarded()
 	if !work.Preserve && guard.Protection(template, work) != "" {
 		return works.Preserving(w, work)
 	}
-	w.Evidence = []state.Key{work.BindingKey()}
+	w.Evidence = []model.Key{work.BindingKey()}
 	return w.Changing(work, nil)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Record returns the draft with Prism's own marks on the binding kept true. They
@@ -45,15 +46,15 @@ type consent struct {
 	deleted, unconfirmed bool
 }
 
-func consentOf(r *state.Reader, subject state.Subject, b *state.Binding) consent {
+func consentOf(r *store.Reader, subject store.Subject, b *model.Binding) consent {
 	record := b.Record()
 	// Another policy held the object since the record was made.
 	if last := bind.LastClaim(subject, b); last != nil && last.ID != record.ID {
 		return consent{choice: prism.OnUnmatchKeep}
 	}
-	if p := r.Policy(state.PolicyKey(record.Policy)); p.Made(record) {
+	if p := r.Policy(model.PolicyKey(record.Policy)); p.Made(record) {
 		// A selector that is refused says nothing about what it should select.
-		if slices.ContainsFunc(p.Selectors, func(s state.Selector) bool { return s.Err != nil || s.TooBroad }) {
+		if slices.ContainsFunc(p.Selectors, func(s model.Selector) bool { return s.Err != nil || s.TooBroad }) {
 			return consent{choice: prism.OnUnmatchKeep}
 		}
 		choice, _ := bind.OnUnmatch(p.Annotations)
@@ -69,7 +70,7 @@ func consentOf(r *state.Reader, subject state.Subject, b *state.Binding) consent
 }
 
 // recordedOn returns the binding with the policy's last word, where it survives a restart of Prism.
-func (c consent) recordedOn(b *state.Binding) *state.Binding {
+func (c consent) recordedOn(b *model.Binding) *model.Binding {
 	next := bind.Editable(b)
 	next.Annotations = next.Annotations.With(prism.OnUnmatchAnnotation, c.choice)
 	if c.deleted && next.Annotations.Get(prism.PolicyDeletedAnnotation) == "" {

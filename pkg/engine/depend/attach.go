@@ -14,7 +14,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what both of the stage's steps take.
@@ -22,7 +23,7 @@ type Input struct {
 	Version karmada.Version
 	Gates   karmada.Gates
 	Mode    plan.Mode
-	Subject state.Subject
+	Subject store.Subject
 	Choice  *match.Choice
 	// Preserved are the copies that must stay in their members when their Works go.
 	Preserved guard.Preserved
@@ -30,13 +31,13 @@ type Input struct {
 
 // Attach returns the decision with a binding that follows the object's parents,
 // and Karmada's Event if those disagree.
-func Attach(r *state.Reader, in Input, d bind.Decision) (bind.Decision, []plan.Event) {
+func Attach(r *store.Reader, in Input, d bind.Decision) (bind.Decision, []plan.Event) {
 	attached := len(d.Parents) > 0 || d.Desired != nil && len(d.Desired.Spec.RequiredBy) > 0
 	if !d.Usable || !attached || !in.Gates.Enabled(karmada.PropagateDeps) {
 		return d, nil
 	}
 	w, next := plan.ByKarmada(plan.UpdateBinding, "follow the objects that depend on it"), d.Editable()
-	var vanished []state.Key
+	var vanished []model.Key
 	for _, key := range formerParents(next, d.Parents) {
 		switch parent := r.Binding(key); {
 		case parent == nil:
@@ -75,14 +76,14 @@ func Attach(r *state.Reader, in Input, d bind.Decision) (bind.Decision, []plan.E
 	return d, notices
 }
 
-func formerParents(b *state.Binding, parents []*state.Binding) []state.Key {
-	current := make(map[state.Key]bool, len(parents))
+func formerParents(b *model.Binding, parents []*model.Binding) []model.Key {
+	current := make(map[model.Key]bool, len(parents))
 	for _, parent := range parents {
 		current[parent.Key] = true
 	}
-	var former []state.Key
+	var former []model.Key
 	for _, entry := range b.Spec.RequiredBy {
-		if key := state.ParentKey(entry); !current[key] {
+		if key := model.ParentKey(entry); !current[key] {
 			former = append(former, key)
 		}
 	}
@@ -91,22 +92,22 @@ func formerParents(b *state.Binding, parents []*state.Binding) []state.Key {
 
 // awaitsPreservation reports whether leaving a deleted parent now would delete a
 // copy that must stay, because its Work does not say so yet.
-func awaitsPreservation(in Input, b, parent *state.Binding) bool {
+func awaitsPreservation(in Input, b, parent *model.Binding) bool {
 	if !in.Mode.Full() || !parent.Terminating {
 		return false
 	}
-	return slices.ContainsFunc(in.Subject.WorksOf(b), func(work *state.Work) bool {
+	return slices.ContainsFunc(in.Subject.WorksOf(b), func(work *model.Work) bool {
 		return !work.Preserve && !work.Terminating && in.Preserved.Has(b, work.Cluster)
 	})
 }
 
 // forgetVanished lets go of parents that went without their finalizer running.
 // Karmada never notices those, so this is a removal of Prism's own.
-func forgetVanished(in Input, d bind.Draft, vanished []state.Key) bind.Draft {
+func forgetVanished(in Input, d bind.Draft, vanished []model.Key) bind.Draft {
 	if len(vanished) == 0 || !in.Mode.Full() || d.Changing {
 		return d
 	}
-	protected := func(work *state.Work) bool { return guard.Protection(d.Template, work) != "" }
+	protected := func(work *model.Work) bool { return guard.Protection(d.Template, work) != "" }
 	if slices.ContainsFunc(in.Subject.WorksOf(d.Current), protected) {
 		return d
 	}
@@ -123,9 +124,9 @@ func disagreements(d bind.Decision) (finding.List, []plan.Event) {
 	var findings finding.List
 	// These are in the words that tools expect of Karmada's Event.
 	var conflicts []string
-	check := func(asks func(*state.Binding) bool, field, setting, conflict string) {
+	check := func(asks func(*model.Binding) bool, field, setting, conflict string) {
 		yes := slices.IndexFunc(d.Parents, asks)
-		no := slices.IndexFunc(d.Parents, func(b *state.Binding) bool { return !asks(b) })
+		no := slices.IndexFunc(d.Parents, func(b *model.Binding) bool { return !asks(b) })
 		if yes < 0 || no < 0 {
 			return
 		}
@@ -135,8 +136,8 @@ func disagreements(d bind.Decision) (finding.List, []plan.Event) {
 			"{related} asks for {field}%s and {related2} does not; the first wins for %s. "+
 				"Align their policies, or give it one of its own.", setting, d.Template.Key))
 	}
-	check((*state.Binding).Overwrites, "conflictResolution", ": Overwrite", "ConflictResolution conflicted (Overwrite vs Abort)")
-	check((*state.Binding).Preserves, "preserveResourcesOnDeletion", "", "PreserveResourcesOnDeletion conflicted (true vs false)")
+	check((*model.Binding).Overwrites, "conflictResolution", ": Overwrite", "ConflictResolution conflicted (Overwrite vs Abort)")
+	check((*model.Binding).Preserves, "preserveResourcesOnDeletion", "", "PreserveResourcesOnDeletion conflicted (true vs false)")
 	if len(conflicts) == 0 || d.Current == nil {
 		return findings, nil
 	}

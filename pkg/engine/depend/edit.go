@@ -16,15 +16,15 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
-func dependedByLabel(parent state.Key) string {
+func dependedByLabel(parent model.Key) string {
 	return "resourcebinding.karmada.io/depended-by-" + names.GenerateBindingReferenceKey(parent.Namespace, parent.Name)
 }
 
 // listDependencies records a parent's dependencies on its binding.
-func listDependencies(b *state.Binding, dependencies []configv1alpha1.DependentObjectReference) {
+func listDependencies(b *model.Binding, dependencies []configv1alpha1.DependentObjectReference) {
 	bind.AddFinalizer(&b.Meta, util.BindingDependenciesDistributorFinalizer)
 	if b.Annotations.Has(util.DependenciesAnnotationKey) && includes(b.Dependencies, dependencies) && includes(dependencies, b.Dependencies) {
 		return
@@ -43,11 +43,11 @@ func includes(all, some []configv1alpha1.DependentObjectReference) bool {
 }
 
 // attach makes a binding follow its parents' clusters. Entries keep their order.
-func attach(b *state.Binding, parents []*state.Binding) {
+func attach(b *model.Binding, parents []*model.Binding) {
 	b.Spec.RequiredBy = slices.Clone(b.Spec.RequiredBy)
-	positions := make(map[state.Key]int, len(b.Spec.RequiredBy))
+	positions := make(map[model.Key]int, len(b.Spec.RequiredBy))
 	for i, entry := range b.Spec.RequiredBy {
-		positions[state.ParentKey(entry)] = i
+		positions[model.ParentKey(entry)] = i
 	}
 	var marks []entries.Entry
 	for _, parent := range parents {
@@ -63,19 +63,19 @@ func attach(b *state.Binding, parents []*state.Binding) {
 }
 
 // Detach removes a parent from a binding.
-func Detach(b *state.Binding, parent state.Key) {
-	b.Spec.RequiredBy = slices.DeleteFunc(slices.Clone(b.Spec.RequiredBy), func(entry workv1alpha2.BindingSnapshot) bool { return state.ParentKey(entry) == parent })
+func Detach(b *model.Binding, parent model.Key) {
+	b.Spec.RequiredBy = slices.DeleteFunc(slices.Clone(b.Spec.RequiredBy), func(entry workv1alpha2.BindingSnapshot) bool { return model.ParentKey(entry) == parent })
 	b.Labels = b.Labels.Without(dependedByLabel(parent))
 }
 
 // Inherit sets what a binding takes from its parents: Overwrite and preservation
 // each hold if any parent asks for them.
-func Inherit(b *state.Binding, parents []*state.Binding) {
+func Inherit(b *model.Binding, parents []*model.Binding) {
 	b.Spec.ConflictResolution, b.Spec.PreserveResourcesOnDeletion = policyv1alpha1.ConflictAbort, nil
-	if slices.ContainsFunc(parents, (*state.Binding).Overwrites) {
+	if slices.ContainsFunc(parents, (*model.Binding).Overwrites) {
 		b.Spec.ConflictResolution = policyv1alpha1.ConflictOverwrite
 	}
 	if len(parents) > 0 {
-		b.Spec.PreserveResourcesOnDeletion = ptr.To(slices.ContainsFunc(parents, (*state.Binding).Preserves))
+		b.Spec.PreserveResourcesOnDeletion = ptr.To(slices.ContainsFunc(parents, (*model.Binding).Preserves))
 	}
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Listing is what a parent takes along.
@@ -32,7 +33,7 @@ type Listing struct {
 
 // List records a parent's dependencies on its binding. rendered says that every
 // Work has the current template, which matters if the parent is frozen.
-func List(r *state.Reader, in Input, d bind.Decision, answers interpret.Answers, rendered bool) Listing {
+func List(r *store.Reader, in Input, d bind.Decision, answers interpret.Answers, rendered bool) Listing {
 	l := Listing{Draft: d.Draft}
 	b := d.ToRender()
 	if b == nil || !in.Gates.Enabled(karmada.PropagateDeps) {
@@ -100,14 +101,14 @@ func describe(dependencies []configv1alpha1.DependentObjectReference) string {
 
 // MayRelease reports whether a binding has the distributor's finalizer, and no
 // dependency lists it any more.
-func MayRelease(r *state.Reader, b *state.Binding) bool {
+func MayRelease(r *store.Reader, b *model.Binding) bool {
 	return slices.Contains(b.Finalizers, util.BindingDependenciesDistributorFinalizer) &&
-		!slices.ContainsFunc(r.BindingsRequiredBy(b.Key), func(child *state.Binding) bool { return !child.Terminating })
+		!slices.ContainsFunc(r.BindingsRequiredBy(b.Key), func(child *model.Binding) bool { return !child.Terminating })
 }
 
 // resolve returns the objects that a dependency stands for, or else one entry that says what was asked for.
-func resolve(r *state.Reader, parent *state.Template, d configv1alpha1.DependentObjectReference) []prism.Dependency {
-	key := state.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)
+func resolve(r *store.Reader, parent *model.Template, d configv1alpha1.DependentObjectReference) []prism.Dependency {
+	key := model.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)
 	entry := prism.Dependency{Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}}
 	if d.Name == "" {
 		entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
@@ -119,7 +120,7 @@ func resolve(r *state.Reader, parent *state.Template, d configv1alpha1.Dependent
 	var found []prism.Dependency
 	if d.Name == "" {
 		for _, t := range r.Templates(key.GroupKind(), d.Namespace) {
-			if state.Names(d, &t.Meta) {
+			if model.Names(d, &t.Meta) {
 				found = append(found, prism.Dependency{Resource: t.Reference(), Selector: entry.Selector})
 			}
 		}
@@ -131,11 +132,11 @@ func resolve(r *state.Reader, parent *state.Template, d configv1alpha1.Dependent
 	return []prism.Dependency{entry}
 }
 
-func missing(parent *state.Template, entry prism.Dependency) prism.Finding {
+func missing(parent *model.Template, entry prism.Dependency) prism.Finding {
 	const advice = ", which the control plane does not have. Create it there, unless every member has its own."
 	wanted := entry.Resource
-	facts := finding.DependencyMissing.On(parent).With(&state.Meta{
-		Key: state.KeyOf(wanted.APIVersion, wanted.Kind, wanted.Namespace, wanted.Name), APIVersion: wanted.APIVersion,
+	facts := finding.DependencyMissing.On(parent).With(&model.Meta{
+		Key: model.KeyOf(wanted.APIVersion, wanted.Kind, wanted.Namespace, wanted.Name), APIVersion: wanted.APIVersion,
 	})
 	if wanted.Name == "" {
 		return facts.Says("{object} needs a %s with labels %s"+advice, wanted.Kind, entry.Selector)

@@ -7,19 +7,20 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"github.com/tidwall/gjson"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // doesWithout reports whether a dependency's absence from the control plane is no fault.
-func doesWithout(r *state.Reader, parent *state.Template, d configv1alpha1.DependentObjectReference) bool {
+func doesWithout(r *store.Reader, parent *model.Template, d configv1alpha1.DependentObjectReference) bool {
 	switch {
 	case parent.Group == "multicluster.x-k8s.io" && parent.Kind == "ServiceImport":
 		return true // Karmada derives its Service and EndpointSlices, once there are any.
 	case d.Kind == "ConfigMap" && d.Name == "kube-root-ca.crt":
 		return true
-	case len(r.MakersOf(state.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name))) > 0:
+	case len(r.MakersOf(model.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name))) > 0:
 		return true
-	case d.Kind == "Secret" && parent.Kind == "Ingress" && state.IssuesCertificates(gjson.ParseBytes(parent.JSON)):
+	case d.Kind == "Secret" && parent.Kind == "Ingress" && model.IssuesCertificates(gjson.ParseBytes(parent.JSON)):
 		return true
 	case d.Kind != "ConfigMap" && d.Kind != "Secret":
 		return false

@@ -6,14 +6,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 func TestAMessageIsMadeFromTheFacts(t *testing.T) {
 	g := NewWithT(t)
-	odd := &state.Meta{Key: state.Key{Kind: "Role", Namespace: "ns", Name: "100%s{clusters}"}}
-	f := finding.NearMiss.On(statetest.Web(t, "")).At("spec.a[%d]", 1).With(odd).In("m2", "m1").
+	odd := &model.Meta{Key: model.Key{Kind: "Role", Namespace: "ns", Name: "100%s{clusters}"}}
+	f := finding.NearMiss.On(storetest.Web(t, "")).At("spec.a[%d]", 1).With(odd).In("m2", "m1").
 		Says("{field} of {object} and {related} in {clusters}: %s", "{object}")
 	g.Expect(f.Message).To(Equal("a[1] of Deployment ns/web and Role ns/100%s{clusters} in m1, m2: {object}"))
 	g.Expect(f.Details).To(And(HaveField("Object.APIVersion", "apps/v1"), HaveField("Field", "spec.a[1]")))
@@ -21,8 +21,8 @@ func TestAMessageIsMadeFromTheFacts(t *testing.T) {
 
 func TestAFaultKeepsItsIDWhenItsClustersOrWordsChange(t *testing.T) {
 	g := NewWithT(t)
-	facts := finding.DependencyMissing.On(statetest.Web(t, ""))
-	a, b := facts.With(state.ClusterKey("a")), facts.With(state.ClusterKey("b"))
+	facts := finding.DependencyMissing.On(storetest.Web(t, ""))
+	a, b := facts.With(model.ClusterKey("a")), facts.With(model.ClusterKey("b"))
 	g.Expect(finding.ID(a.In("m1").Says("one"))).To(Equal(finding.ID(a.In("m2").Says("another"))))
 	g.Expect(finding.ID(a.Says("one"))).NotTo(Equal(finding.ID(b.Says("one"))))
 }

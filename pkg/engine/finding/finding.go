@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Object is anything that a finding can name.
@@ -48,8 +49,8 @@ func (f Facts) At(format string, args ...any) Facts {
 func (f Facts) Says(format string, args ...any) prism.Finding {
 	d := f.details
 	values := []string{
-		"{object}", name(d.Object), "{field}", strings.TrimPrefix(d.Field, "spec."), "{clusters}", Some(d.Clusters),
-		"{firstCluster}", Some(d.Clusters[:min(1, len(d.Clusters))]),
+		"{object}", name(d.Object), "{field}", strings.TrimPrefix(d.Field, "spec."), "{clusters}", words.Some(d.Clusters),
+		"{firstCluster}", words.Some(d.Clusters[:min(1, len(d.Clusters))]),
 	}
 	for i, placeholder := range []string{"{related}", "{related2}"}[:min(2, len(d.Related))] {
 		values = append(values, placeholder, name(d.Related[i]))
@@ -62,16 +63,7 @@ func (f Facts) Says(format string, args ...any) prism.Finding {
 }
 
 func name(object prism.ObjectReference) string {
-	return state.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
-}
-
-// Some joins the first few of a list.
-func Some(items []string) string {
-	const shown = 3
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-	}
-	return strings.Join(items, ", ")
+	return model.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
 }
 
 // ID is equal for two findings that report the same fault, even if its wording

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Unread says what could not be read and why, as a sentence without its full stop.
-func Unread(gaps []state.Gap) string {
+func Unread(gaps []store.Gap) string {
 	byCause := map[string][]string{}
 	for _, gap := range gaps {
 		byCause[gap.Cause] = append(byCause[gap.Cause], gap.What)
@@ -22,7 +22,7 @@ func Unread(gaps []state.Gap) string {
 		switch cause {
 		case "":
 			clauses = append(clauses, "Prism has not read "+what)
-		case state.Forbidden:
+		case store.Forbidden:
 			clauses = append(clauses, "You may not list "+what)
 		default:
 			clauses = append(clauses, fmt.Sprintf("Prism cannot list %s (%s)", what, cause))
@@ -32,8 +32,8 @@ func Unread(gaps []state.Gap) string {
 }
 
 // NotSeen returns what could not be read as one gap.
-func NotSeen(gaps []state.Gap) prism.Gap {
-	if slices.ContainsFunc(gaps, func(gap state.Gap) bool { return gap.Cause != state.Forbidden }) {
+func NotSeen(gaps []store.Gap) prism.Gap {
+	if slices.ContainsFunc(gaps, func(gap store.Gap) bool { return gap.Cause != store.Forbidden }) {
 		return prism.Gap{Reason: prism.GapNotRead, Message: Unread(gaps) + ".", Remedy: "Check that API, and ask again."}
 	}
 	return prism.Gap{Reason: prism.GapNotVisible, Message: Unread(gaps) + ".", Remedy: NotVisible.Fix}

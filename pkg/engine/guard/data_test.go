@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/guard"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 func TestDataIsLostByKindAndByRetentionPolicy(t *testing.T) {
@@ -38,10 +38,10 @@ func TestDataIsLostByKindAndByRetentionPolicy(t *testing.T) {
 		}
 		g.Expect(got).To(Equal(c.want), "%s %s", c.kind, c.spec)
 
-		key, protected := state.Key{Group: kind.Group, Kind: kind.Kind}, len(c.want) > 0 && c.want[0] == deleted
+		key, protected := model.Key{Group: kind.Group, Kind: kind.Kind}, len(c.want) > 0 && c.want[0] == deleted
 		g.Expect([]string{
-			guard.Protection(&state.Template{Meta: state.Meta{Key: key}, JSON: []byte(manifest)}, nil),
-			guard.Protection(nil, &state.Work{Identity: key, Manifest: state.NewManifest(manifest)}),
+			guard.Protection(&model.Template{Meta: model.Meta{Key: key}, JSON: []byte(manifest)}, nil),
+			guard.Protection(nil, &model.Work{Identity: key, Manifest: model.NewManifest(manifest)}),
 		}).To(HaveEach(WithTransform(isSet, Equal(protected))), "%s %s", c.kind, c.spec)
 	}
 }

@@ -8,10 +8,11 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Removal is what a change to a binding may take out of members.
@@ -24,7 +25,7 @@ type Removal struct {
 
 // Check compares a binding, which may be nil, with what it would become. Where
 // the scheduler could go either way, it assumes the worse.
-func Check(r *state.Reader, settings karmada.Settings, current, next *state.Binding) Removal {
+func Check(r *store.Reader, settings karmada.Settings, current, next *model.Binding) Removal {
 	if current == nil || len(current.Spec.Clusters) == 0 {
 		return Removal{}
 	}
@@ -44,14 +45,14 @@ func (x Removal) String() string {
 	case len(x.Clusters) == 0:
 		return "takes its dependencies out of its clusters"
 	case x.Dependencies:
-		return "may take it out of " + finding.Some(x.Clusters) + ", and takes its dependencies out of all its clusters"
+		return "may take it out of " + words.Some(x.Clusters) + ", and takes its dependencies out of all its clusters"
 	}
-	return "may take it out of " + finding.Some(x.Clusters)
+	return "may take it out of " + words.Some(x.Clusters)
 }
 
 // Protected returns the first copy that the removal would delete although it is
 // protected, nil if there is none.
-func (x Removal) Protected(r *state.Reader, b *state.Binding) *Copy {
+func (x Removal) Protected(r *store.Reader, b *model.Binding) *Copy {
 	for _, c := range Copies(r, b) {
 		leaves := slices.Contains(x.Clusters, c.Work.Cluster) || x.Dependencies && c.Binding != b
 		if leaves && c.Protection != "" {
@@ -64,17 +65,17 @@ func (x Removal) Protected(r *state.Reader, b *state.Binding) *Copy {
 // Copy is an object in a member that is there because of a binding.
 type Copy struct {
 	// Binding is that binding, or the binding of one of its dependencies.
-	Binding *state.Binding
-	Work    *state.Work
+	Binding *model.Binding
+	Work    *model.Work
 	// Protection is what the function of that name says.
 	Protection string
 }
 
 // Copies returns those that deleting a binding could delete: its own, and those
 // of its dependencies in its clusters.
-func Copies(r *state.Reader, parent *state.Binding) []Copy {
+func Copies(r *store.Reader, parent *model.Binding) []Copy {
 	var copies []Copy
-	for _, b := range append([]*state.Binding{parent}, r.BindingsRequiredBy(parent.Key)...) {
+	for _, b := range append([]*model.Binding{parent}, r.BindingsRequiredBy(parent.Key)...) {
 		template := r.Template(b.Subject())
 		for _, work := range r.WorksOf(b.Subject()) {
 			follows := b == parent || parent.Spec.TargetContains(work.Cluster)
@@ -89,11 +90,11 @@ func Copies(r *state.Reader, parent *state.Binding) []Copy {
 // Preserves reports whether members must keep the objects of a binding that is
 // being deleted. While Prism was away, the setting may have got no further than
 // the binding, or than its policy.
-func Preserves(r *state.Reader, b *state.Binding) bool {
+func Preserves(r *store.Reader, b *model.Binding) bool {
 	claim := cmp.Or(b.Claim(), b.Record())
 	if b.Preserves() || claim == nil {
 		return b.Preserves()
 	}
-	policy := r.Policy(state.PolicyKey(claim.Policy))
+	policy := r.Policy(model.PolicyKey(claim.Policy))
 	return policy.Made(claim) && !policy.Lazy() && ptr.Deref(policy.Propagation.PreserveResourcesOnDeletion, false)
 }

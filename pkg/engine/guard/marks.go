@@ -6,7 +6,7 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // mark is a label or annotation by which a user tells a tool never to delete an
@@ -43,7 +43,7 @@ func (m mark) in(values entries.Set) bool {
 // Protection says why Prism never deletes an object from a member. It is empty
 // if there is no such reason. Either argument may be nil: the manifest counts as
 // well as the template, as an override can add a mark and the template can be gone.
-func Protection(template *state.Template, work *state.Work) string {
+func Protection(template *model.Template, work *model.Work) string {
 	if template != nil {
 		if why := protectionOf(&template.Meta, template.JSON); why != "" {
 			return why
@@ -55,7 +55,7 @@ func Protection(template *state.Template, work *state.Work) string {
 	return ""
 }
 
-func protectionOf(m *state.Meta, manifest []byte) string {
+func protectionOf(m *model.Meta, manifest []byte) string {
 	if lost := DataLoss(m.GroupKind(), manifest, WhenDeleted); lost != "" {
 		return "deleting it would lose " + lost
 	}
@@ -66,7 +66,7 @@ func protectionOf(m *state.Meta, manifest []byte) string {
 }
 
 // Mark returns the label or annotation that tells tools never to delete an object, if it has one.
-func Mark(m *state.Meta) string {
+func Mark(m *model.Meta) string {
 	for _, mark := range marks {
 		if mark.in(m.Labels) || mark.in(m.Annotations) {
 			return mark.key + ": " + mark.value

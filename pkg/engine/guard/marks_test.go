@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/engine/guard"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 func TestMarksAreReadOnTheTemplateAndOnTheManifest(t *testing.T) {
@@ -20,8 +20,8 @@ func TestMarksAreReadOnTheTemplateAndOnTheManifest(t *testing.T) {
 		`annotations: {helm.sh/resource-policy: delete}`:                               false,
 		``: false,
 	} {
-		g.Expect(guard.Protection(statetest.Web(t, metadata), nil)).To(WithTransform(isSet, Equal(protected)), metadata)
-		g.Expect(guard.Protection(nil, statetest.Work(t, "m1", "Deployment", metadata))).To(WithTransform(isSet, Equal(protected)), metadata)
+		g.Expect(guard.Protection(storetest.Web(t, metadata), nil)).To(WithTransform(isSet, Equal(protected)), metadata)
+		g.Expect(guard.Protection(nil, storetest.Work(t, "m1", "Deployment", metadata))).To(WithTransform(isSet, Equal(protected)), metadata)
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Preserved lists the copies of one object that must stay in their members when
@@ -13,26 +14,26 @@ import (
 type Preserved []preservedCopy
 
 type preservedCopy struct {
-	binding state.Key
+	binding model.Key
 	// cluster is empty for all of the binding's.
 	cluster string
 }
 
 // Has reports whether a binding's copy in a cluster is listed.
-func (p Preserved) Has(b *state.Binding, cluster string) bool {
+func (p Preserved) Has(b *model.Binding, cluster string) bool {
 	return slices.Contains(p, preservedCopy{b.Key, cluster}) || slices.Contains(p, preservedCopy{binding: b.Key})
 }
 
 // Preserve finds the copies that a cleanup under way must leave, be it the
 // object's own or a parent's. held says that a policy holds the object again.
-func Preserve(r *state.Reader, mode plan.Mode, subject state.Subject, held bool) Preserved {
+func Preserve(r *store.Reader, mode plan.Mode, subject store.Subject, held bool) Preserved {
 	var preserved Preserved
 	for _, b := range subject.Bindings {
 		if !held && b.Annotations.Get(prism.CleanupAnnotation) == prism.OnUnmatchPreserve {
 			preserved = append(preserved, preservedCopy{binding: b.Key})
 		}
 		for _, entry := range b.Spec.RequiredBy {
-			parent := r.Binding(state.ParentKey(entry))
+			parent := r.Binding(model.ParentKey(entry))
 			if parent == nil || parent.Annotations.Get(prism.CleanupAnnotation) == "" && !parent.Terminating {
 				continue
 			}
@@ -46,12 +47,12 @@ func Preserve(r *state.Reader, mode plan.Mode, subject state.Subject, held bool)
 	return preserved
 }
 
-func parentPreserves(r *state.Reader, mode plan.Mode, subject state.Subject, b, parent *state.Binding, cluster string) bool {
+func parentPreserves(r *store.Reader, mode plan.Mode, subject store.Subject, b, parent *model.Binding, cluster string) bool {
 	switch parent.Annotations.Get(prism.CleanupAnnotation) {
 	case prism.OnUnmatchPreserve:
 		return true
 	case prism.OnUnmatchDelete:
-		protected := func(w *state.Work) bool { return w.Cluster == cluster && Protection(nil, w) != "" }
+		protected := func(w *model.Work) bool { return w.Cluster == cluster && Protection(nil, w) != "" }
 		return Protection(subject.Template, nil) != "" || slices.ContainsFunc(subject.WorksOf(b), protected)
 	}
 	// Karmada's distributor would have passed the setting on before the parent's deletion.

@@ -12,9 +12,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 const onlyM2 = `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: ns, name: only},
@@ -62,16 +63,16 @@ func TestAnOutageNamesTheSwitchThatIsOff(t *testing.T) {
 		{true, true, "syncMode: Pull", "karmada-agent"},
 	} {
 		setUp := karmada.Settings{Gates: karmada.Gates{karmada.Failover: test.gate}, Eviction: karmada.Eviction{OnNoExecuteTaint: test.flag}}
-		down := statetest.Object[*state.Cluster](t, "%s", cluster("m1", "False", test.spec))
+		down := storetest.Object[*model.Cluster](t, "%s", cluster("m1", "False", test.spec))
 		NewWithT(t).Expect(health.Outage(setUp, down, "")).To(ContainSubstring(test.want))
 	}
 	untold := karmada.Settings{Assumed: sets.New(string(karmada.Failover), karmada.EvictionFlag)}
-	down := statetest.Object[*state.Cluster](t, "%s", cluster("m1", "False", tainted))
+	down := storetest.Object[*model.Cluster](t, "%s", cluster("m1", "False", tainted))
 	NewWithT(t).Expect(health.Outage(untold, down, "")).To(And(
 		ContainSubstring("not known whether Karmada evicts"), ContainSubstring("--feature-gates=Failover="), Not(ContainSubstring("never"))))
 }
 
-func deployments(n int) (keys []state.Key, documents []string) {
+func deployments(n int) (keys []model.Key, documents []string) {
 	for i := range n {
 		key := web
 		key.Name = fmt.Sprint("web", i)
@@ -90,17 +91,17 @@ func TestKeptClustersEqualThoseCountedAnew(t *testing.T) {
 			case 0:
 				p.apply(cluster(name, []string{"True", "True", "False"}[random.IntN(3)], ""))
 			case 1:
-				p.live.Update(func(s *state.Store) { s.Delete(key) })
+				p.live.Update(func(s *store.Store) { s.Delete(key) })
 			case 2:
 				p.pass(20 * time.Second)
 			default:
 				p.setStatus(key, pods(1, 3, 3, random.IntN(4)), name)
 			}
 			kept := p.live.Clusters()
-			var store *state.Store
-			p.live.Update(func(s *state.Store) { store = s.Clone() })
+			var copied *store.Store
+			p.live.Update(func(s *store.Store) { copied = s.Clone() })
 			p.live.Flush()
-			p.Expect(kept).To(Equal(memo.NewLive(p.live.Engine(), store).Clusters()))
+			p.Expect(kept).To(Equal(memo.NewLive(p.live.Engine(), copied).Clusters()))
 		}
 	})
 }
@@ -115,13 +116,13 @@ func TestAStatusRunsNoStage(t *testing.T) {
 
 		p.setStatus(web, pods(1, 3, 3, 0), "m1")
 		p.setStatus(web, `{conditions: [{type: Applied, status: "False"}]}`, "m2")
-		for _, object := range []state.Object{before.Template, before.Binding} {
-			raw, err := state.Encode(object)
+		for _, object := range []model.Object{before.Template, before.Binding} {
+			raw, err := model.Encode(object)
 			p.Expect(err).NotTo(HaveOccurred())
 			p.put(p.patched(raw, `{"metadata":{"resourceVersion":"999"},"status":{"replicas":6,"aggregatedStatus":[{"clusterName":"m1"}]}}`))
 		}
 		var heartbeat []byte
-		p.live.Read(func(r *state.Reader) { heartbeat, _ = state.Encode(r.Cluster("m1")) })
+		p.live.Read(func(r *store.Reader) { heartbeat, _ = model.Encode(r.Cluster("m1")) })
 		p.put(p.patched(heartbeat, `{"status":{"resourceSummary":{"allocatable":{"cpu":"8"},"allocated":{"cpu":"1"},"allocating":{"cpu":"2"}}}}`))
 
 		p.Expect(p.live.Clusters()[0].Status.Resources).To(ConsistOf(prism.ClusterResource{Name: "cpu", Requested: "3", Allocatable: "8"}))
@@ -150,7 +151,7 @@ func BenchmarkThousandStatusUpdates(b *testing.B) {
 	round := 0
 	for b.Loop() {
 		for i, update := range updates[round%2] {
-			work, err := state.Decode(update)
+			work, err := model.Decode(update)
 			if err != nil {
 				b.Fatal(err)
 			}

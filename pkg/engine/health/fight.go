@@ -6,7 +6,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // In one round of a fight, something changes the member's object and Karmada changes it back.
@@ -18,14 +18,14 @@ const (
 )
 
 // noteFight reports a generation that keeps rising in the member while the manifest stays the same.
-func (x *reading) noteFight(work *state.Work) {
+func (x *reading) noteFight(work *model.Work) {
 	climb := work.Exchange.History.Climb
 	if climb.Steps < fightSteps || work.Suspended {
 		return
 	}
 	mayRetain := work.Identity.Group != "apps" || work.RetainsReplicas()
 	pace := time.Duration(climb.Last-climb.Since) * time.Second / time.Duration(climb.Steps)
-	if mayRetain && (climb.Steps < retainedSteps || pace >= retainedPace) || !x.before(climb.Last, state.ClimbGap) {
+	if mayRetain && (climb.Steps < retainedSteps || pace >= retainedPace) || !x.before(climb.Last, model.ClimbGap) {
 		return
 	}
 	x.findings.Add(work.Cluster, finding.MemberFight.On(x.Template),

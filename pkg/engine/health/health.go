@@ -13,7 +13,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is one object, as the stages left it.
@@ -21,8 +22,8 @@ type Input struct {
 	Settings    karmada.Settings
 	Interpreter interpret.Interpreter
 	Records     plan.Records
-	Template    *state.Meta
-	Binding     *state.Binding
+	Template    *model.Meta
+	Binding     *model.Binding
 	Copies      []works.Copy
 	// Awaited is the finding for a write that Karmada has yet to make, or nil. It was asked for at AskedAt, in Unix seconds.
 	Awaited *prism.Finding
@@ -52,12 +53,12 @@ type Copy struct {
 	// UnconfirmedGeneration the member's generation in that report.
 	Unconfirmed           prism.Health
 	UnconfirmedGeneration int64
-	// Replicas and Ready may be state.NoCount.
+	// Replicas and Ready may be model.NoCount.
 	Replicas, Ready int32
 }
 
 // Read returns what the members report.
-func Read(r *state.Reader, in Input) Reports {
+func Read(r *store.Reader, in Input) Reports {
 	x := reading{Input: in, reader: r}
 	copies := make([]Copy, len(in.Copies))
 	for i := range in.Copies {
@@ -76,7 +77,7 @@ const patience = time.Minute
 // reading collects what one object's copies have in common.
 type reading struct {
 	Input
-	reader   *state.Reader
+	reader   *store.Reader
 	findings finding.ByCluster
 	recheck  time.Time
 	// class is worked out for the first copy that needs it.
@@ -98,7 +99,7 @@ func (x *reading) before(from int64, wait time.Duration) bool {
 }
 
 func (x *reading) copy(c *works.Copy) Copy {
-	known := Copy{Work: c.State, Err: c.Err, Replicas: state.NoCount, Ready: state.NoCount}
+	known := Copy{Work: c.State, Err: c.Err, Replicas: model.NoCount, Ready: model.NoCount}
 	if c.Variant == nil && !c.Unbound() {
 		return known
 	}
@@ -108,11 +109,11 @@ func (x *reading) copy(c *works.Copy) Copy {
 	if Down(cluster) {
 		return x.silent(known, cluster, judged)
 	}
-	var work *state.Work
+	var work *model.Work
 	if c.Work != nil {
 		work = x.reader.Latest(c.Work)
 	}
-	evidence := state.NoEvidence
+	evidence := NoEvidence
 	if c.State == prism.WorkRendered {
 		evidence = x.evidenceOn(work)
 		known.Work, known.Err = x.delivery(work, evidence)
@@ -132,7 +133,7 @@ func (x *reading) copy(c *works.Copy) Copy {
 }
 
 // silent is for a cluster that is not ready, whose last word is old.
-func (x *reading) silent(known Copy, cluster *state.Cluster, judged bool) Copy {
+func (x *reading) silent(known Copy, cluster *model.Cluster, judged bool) Copy {
 	if known.Work == prism.WorkRendered {
 		known.Work = prism.WorkUnknown
 	}
@@ -144,21 +145,21 @@ func (x *reading) silent(known Copy, cluster *state.Cluster, judged bool) Copy {
 }
 
 // evidenceOn goes by the Work's own word where no member reports, as no health is claimed there.
-func (x *reading) evidenceOn(work *state.Work) state.Evidence {
+func (x *reading) evidenceOn(work *model.Work) Evidence {
 	if !x.live() && work.Applied == metav1.ConditionTrue {
-		return state.Taken
+		return Taken
 	}
-	return x.reader.EvidenceOn(work, x.before)
+	return evidenceOn(x.reader, work, x.before)
 }
 
 // delivery says whether the member took a Work that is as it should be.
-func (x *reading) delivery(work *state.Work, evidence state.Evidence) (prism.WorkState, string) {
+func (x *reading) delivery(work *model.Work, evidence Evidence) (prism.WorkState, string) {
 	switch {
 	case work.Applied == metav1.ConditionFalse:
 		return prism.WorkApplyFailed, x.refusal(work)
 	case work.Applied == "" && x.foreseesRefusal(work):
 		return prism.WorkApplyFailed, "a cleanup left it in the member"
-	case evidence >= state.Taken:
+	case evidence >= Taken:
 		return prism.WorkApplied, ""
 	}
 	return prism.WorkRendered, ""
@@ -177,7 +178,7 @@ func progressing(message string) verdict {
 }
 func unknown(message string) verdict { return verdict{health: prism.HealthUnknown, message: message} }
 
-func (x *reading) verdict(shown prism.WorkState, work *state.Work, cluster *state.Cluster, evidence state.Evidence) verdict {
+func (x *reading) verdict(shown prism.WorkState, work *model.Work, cluster *model.Cluster, evidence Evidence) verdict {
 	if cluster == nil || cluster.Ready() == nil {
 		return unknown("Karmada has no word from this cluster")
 	}

@@ -9,7 +9,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 var jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
@@ -17,7 +17,7 @@ var jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
 const jobFailed = "it has failed"
 
 // judgeJob does what no interpreter of Karmada's does: it calls every Job healthy.
-func (x *reading) judgeJob(work *state.Work) verdict {
+func (x *reading) judgeJob(work *model.Work) verdict {
 	report := &work.Exchange.Report
 	switch {
 	case report.Failed:

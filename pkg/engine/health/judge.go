@@ -11,7 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // reportWait is how long a member counts as on its way without a word. It is longer than Karmada takes to notice
@@ -19,9 +19,9 @@ import (
 const reportWait = 90 * time.Second
 
 // judge gives the health of a Work that is as it should be, and that the member has not refused.
-func (x *reading) judge(work *state.Work, cluster *state.Cluster, evidence state.Evidence) verdict {
+func (x *reading) judge(work *model.Work, cluster *model.Cluster, evidence Evidence) verdict {
 	exchange := &work.Exchange
-	if evidence == state.Answered && exchange.Report.Verdict != "" {
+	if evidence == Answered && exchange.Report.Verdict != "" {
 		return x.judgeReport(work)
 	}
 	waiting := x.before(max(exchange.History.SentAt, cluster.Ready().LastTransitionTime.Unix()), reportWait)
@@ -33,7 +33,7 @@ func (x *reading) judge(work *state.Work, cluster *state.Cluster, evidence state
 	}
 	// Karmada drops Events under load and they expire, so their lack is no finding.
 	lack := "no record shows that the member took this manifest"
-	if evidence == state.Taken {
+	if evidence == Taken {
 		lack = "the member took this manifest, and its last report is from before"
 	}
 	if waiting {
@@ -52,7 +52,7 @@ func (x *reading) judge(work *state.Work, cluster *state.Cluster, evidence state
 }
 
 // owed is for a word that Karmada would have put in the Work's status.
-func (x *reading) owed(work *state.Work, waiting bool, lack string) verdict {
+func (x *reading) owed(work *model.Work, waiting bool, lack string) verdict {
 	if waiting {
 		return progressing(lack + " yet")
 	}
@@ -65,7 +65,7 @@ func (x *reading) owed(work *state.Work, waiting bool, lack string) verdict {
 	return unknown(lack)
 }
 
-func (x *reading) judgeReport(work *state.Work) verdict {
+func (x *reading) judgeReport(work *model.Work) verdict {
 	report := &work.Exchange.Report
 	switch {
 	case report.Verdict == "":
@@ -96,7 +96,7 @@ const (
 	statusless
 )
 
-func (x *reading) classOf(work *state.Work) class {
+func (x *reading) classOf(work *model.Work) class {
 	if x.class == unclassified {
 		kind := schema.FromAPIVersionAndKind(work.IdentityVersion, work.Identity.Kind)
 		switch {
@@ -117,7 +117,7 @@ func (x *reading) classOf(work *state.Work) class {
 // definesStatus reports whether a custom kind has a status, which its objects lack until a controller writes one.
 func (x *reading) definesStatus(kind schema.GroupVersionKind) bool {
 	served, _ := x.reader.Kind(kind.GroupKind())
-	definition := x.reader.Template(state.Key{
+	definition := x.reader.Template(model.Key{
 		Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: served.Resource + "." + kind.Group,
 	})
 	if definition == nil {

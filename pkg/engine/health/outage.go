@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Down reports whether a Cluster says that it is not ready. The cluster may be nil.
-func Down(cluster *state.Cluster) bool {
+func Down(cluster *model.Cluster) bool {
 	if cluster == nil {
 		return false
 	}
@@ -25,7 +25,7 @@ func Down(cluster *state.Cluster) bool {
 
 // Outage describes a cluster that is down, with what to do about it. atStake is
 // empty, or sentences about what runs there. The rest is fit for any tenant to read.
-func Outage(settings karmada.Settings, cluster *state.Cluster, atStake string) string {
+func Outage(settings karmada.Settings, cluster *model.Cluster, atStake string) string {
 	ready := cluster.Ready()
 	since := ""
 	if ready.LastTransitionTime.Unix() > 0 {
@@ -43,7 +43,7 @@ func Outage(settings karmada.Settings, cluster *state.Cluster, atStake string) s
 }
 
 // eviction says whether this Karmada will move objects off a cluster by itself.
-func eviction(settings karmada.Settings, cluster *state.Cluster) string {
+func eviction(settings karmada.Settings, cluster *model.Cluster) string {
 	off, unknown := settings.EvictionSwitches()
 	taints := cluster.Object.Spec.Taints
 	i := slices.IndexFunc(taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })

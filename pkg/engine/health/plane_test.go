@@ -17,16 +17,17 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 var (
-	web      = state.KeyOf("apps/v1", "Deployment", "ns", "web")
-	settings = state.KeyOf("v1", "ConfigMap", "ns", "settings")
-	job      = state.KeyOf("batch/v1", "Job", "ns", "job")
-	widget   = state.KeyOf("example.com/v1", "Widget", "ns", "widget")
+	web      = model.KeyOf("apps/v1", "Deployment", "ns", "web")
+	settings = model.KeyOf("v1", "ConfigMap", "ns", "settings")
+	job      = model.KeyOf("batch/v1", "Job", "ns", "job")
+	widget   = model.KeyOf("example.com/v1", "Widget", "ns", "widget")
 )
 
 const (
@@ -66,7 +67,7 @@ type plane struct {
 	t             testing.TB
 	karmada, live *memo.Views
 	simulation    *controllers.Simulation
-	works         map[state.Key]*served
+	works         map[model.Key]*served
 	evaluations   int
 	// version is the last resource version of a Work or an Event.
 	version int
@@ -74,12 +75,12 @@ type plane struct {
 
 // served is what the API server adds to a Work's spec.
 type served struct {
-	work           *state.Work
+	work           *model.Work
 	status         any
 	sent, reported time.Time
 	version        int
 	// event is the Work's SyncSucceed, nil once it has expired. It is of so many syncs, and names the Work at the first.
-	event        *state.SyncEvent
+	event        *model.SyncEvent
 	syncs, named int
 }
 
@@ -88,20 +89,20 @@ func scenario(t *testing.T, documents []string, test func(*plane)) {
 	synctest.Test(t, func(t *testing.T) { test(newPlane(t, documents...)) })
 }
 
-func newStore() *state.Store {
-	store := state.NewStore()
+func newStore() *store.Store {
+	store := store.New()
 	for _, kind := range []schema.GroupKind{
 		web.GroupKind(), settings.GroupKind(), job.GroupKind(), widget.GroupKind(),
 		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
 	} {
 		resource := map[string]string{"Widget": "widgets"}[kind.Kind]
-		store.SetKind(state.Kind{GroupKind: kind, Version: "v1", Resource: resource, Namespaced: true, Synced: true})
+		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Resource: resource, Namespaced: true, Synced: true})
 	}
 	return store
 }
 
 func newPlane(t testing.TB, documents ...string) *plane {
-	p := &plane{WithT: NewWithT(t), t: t, works: map[state.Key]*served{}}
+	p := &plane{WithT: NewWithT(t), t: t, works: map[model.Key]*served{}}
 	defaults, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
 	p.karmada = memo.New(&engine.Engine{Settings: defaults, Interpreter: interpreter.Offline(nil)}, newStore())
@@ -118,10 +119,10 @@ func (p *plane) restart() {
 	p.mirror()
 }
 
-func (p *plane) decode(document string) ([]byte, state.Object) {
+func (p *plane) decode(document string) ([]byte, model.Object) {
 	raw, err := yaml.YAMLToJSON([]byte(document))
 	p.Expect(err).NotTo(HaveOccurred())
-	object, err := state.Decode(raw)
+	object, err := model.Decode(raw)
 	p.Expect(err).NotTo(HaveOccurred())
 	return raw, object
 }
@@ -131,9 +132,11 @@ func (p *plane) apply(documents ...string) {
 	for _, document := range documents {
 		raw, object := p.decode(document)
 		// The API server would not take a Cluster's status this way.
-		if _, isCluster := object.(*state.Cluster); !isCluster {
+		if _, isCluster := object.(*model.Cluster); !isCluster {
 			var err error
-			p.karmada.Read(func(r *state.Reader) { object, err = controllers.Admit(karmada.Linked, raw, r.Get(object.Metadata().Key)) })
+			p.karmada.Read(func(r *store.Reader) {
+				object, err = controllers.Admit(karmada.Linked, raw, r.Get(object.Metadata().Key))
+			})
 			p.Expect(err).NotTo(HaveOccurred())
 		}
 		change.Apply = append(change.Apply, object)
@@ -144,15 +147,15 @@ func (p *plane) apply(documents ...string) {
 }
 
 func (p *plane) mirror() {
-	var objects []state.Object
-	p.karmada.Update(func(store *state.Store) {
+	var objects []model.Object
+	p.karmada.Update(func(store *store.Store) {
 		for object := range store.All() {
 			objects = append(objects, object)
 		}
 	})
 	p.karmada.Flush()
 	for _, object := range objects {
-		if work, ok := object.(*state.Work); ok {
+		if work, ok := object.(*model.Work); ok {
 			s := p.works[work.Key]
 			if s == nil {
 				s = &served{}
@@ -162,7 +165,7 @@ func (p *plane) mirror() {
 				s.sent, s.version = time.Now(), p.nextVersion()
 			}
 			if s.work = work; s.event != nil {
-				p.live.Update(func(store *state.Store) { store.NoteSync(s.event) })
+				p.live.Update(func(store *store.Store) { store.NoteSync(s.event) })
 			}
 			_, object = p.decode(string(p.encode(s)))
 		}
@@ -171,17 +174,17 @@ func (p *plane) mirror() {
 	p.live.Flush()
 }
 
-func (p *plane) patched(raw []byte, patch string) state.Object {
+func (p *plane) patched(raw []byte, patch string) model.Object {
 	raw, err := jsonpatch.MergePatch(raw, []byte(patch))
 	p.Expect(err).NotTo(HaveOccurred())
 	_, object := p.decode(string(raw))
 	return object
 }
 
-func (p *plane) put(object state.Object) { p.live.Update(func(s *state.Store) { s.Put(object) }) }
+func (p *plane) put(object model.Object) { p.live.Update(func(s *store.Store) { s.Put(object) }) }
 
 func (p *plane) encode(s *served) []byte {
-	raw, err := state.Encode(s.work)
+	raw, err := model.Encode(s.work)
 	p.Expect(err).NotTo(HaveOccurred())
 	var object map[string]any
 	p.Expect(json.Unmarshal(raw, &object)).To(Succeed())
@@ -201,7 +204,7 @@ func (p *plane) nextVersion() int {
 	return p.version
 }
 
-func (p *plane) work(key state.Key, cluster string) *served {
+func (p *plane) work(key model.Key, cluster string) *served {
 	for _, s := range p.works {
 		if s.work.Identity == key && s.work.Cluster == cluster {
 			return s
@@ -212,7 +215,7 @@ func (p *plane) work(key state.Key, cluster string) *served {
 }
 
 // withStatus returns a Work with a status, given as YAML. CURRENT in it stands for the template's generation.
-func (p *plane) withStatus(key state.Key, cluster, status string) []byte {
+func (p *plane) withStatus(key model.Key, cluster, status string) []byte {
 	s := p.work(key, cluster)
 	s.status, s.reported, s.version = nil, time.Now(), p.nextVersion()
 	generation := s.work.ManifestMeta().Annotations.Get("resourcetemplate.karmada.io/generation")
@@ -221,7 +224,7 @@ func (p *plane) withStatus(key state.Key, cluster, status string) []byte {
 }
 
 // sync records that members took their Works just now.
-func (p *plane) sync(key state.Key, clusters ...string) {
+func (p *plane) sync(key model.Key, clusters ...string) {
 	for _, name := range clusters {
 		p.record(p.work(key, name), time.Now())
 	}
@@ -232,12 +235,12 @@ func (p *plane) record(s *served, ended time.Time) {
 	if s.syncs++; s.syncs == 1 {
 		s.named = s.version
 	}
-	event, err := state.DecodeSync(fmt.Sprintf(`{"metadata":{"namespace":%q,"name":"e","resourceVersion":"%d","managedFields":[{"time":%q}]},
+	event, err := model.DecodeSync(fmt.Sprintf(`{"metadata":{"namespace":%q,"name":"e","resourceVersion":"%d","managedFields":[{"time":%q}]},
   "involvedObject":{"name":%q,"resourceVersion":"%d"},"count":%d,"lastTimestamp":%q}`,
 		s.work.Namespace, p.nextVersion(), time.Now().Format(time.RFC3339), s.work.Name, s.named, s.syncs, ended.Format(time.RFC3339)))
 	p.Expect(err).NotTo(HaveOccurred())
-	s.event = event.(*state.SyncEvent)
-	p.live.Update(func(store *state.Store) { store.NoteSync(s.event) })
+	s.event = event.(*model.SyncEvent)
+	p.live.Update(func(store *store.Store) { store.NoteSync(s.event) })
 }
 
 // expire lets an hour go by, and the Events with it.
@@ -246,12 +249,12 @@ func (p *plane) expire() {
 	for _, s := range p.works {
 		if event := s.event; event != nil {
 			s.event = nil
-			p.live.Update(func(store *state.Store) { store.ExpireSync(event) })
+			p.live.Update(func(store *store.Store) { store.ExpireSync(event) })
 		}
 	}
 }
 
-func (p *plane) setStatus(key state.Key, status string, clusters ...string) {
+func (p *plane) setStatus(key model.Key, status string, clusters ...string) {
 	for _, name := range clusters {
 		_, work := p.decode(string(p.withStatus(key, name, status)))
 		p.put(work)
@@ -280,7 +283,7 @@ func (p *plane) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (p *plane) status(key state.Key) prism.EffectiveBindingStatus {
+func (p *plane) status(key model.Key) prism.EffectiveBindingStatus {
 	return p.live.Result(key).View.Status
 }
 

@@ -8,15 +8,15 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 const howToTakeOver = "To have Karmada take it over, set conflictResolution: Overwrite in the policy; " +
 	"or delete it in the member."
 
 // refusal reports a Work that the member refused, and returns the cause.
-func (x *reading) refusal(work *state.Work) string {
+func (x *reading) refusal(work *model.Work) string {
 	cause := redact.Error(redact.Source(x.Template.Key, x.Binding, work), work.AppliedMessage)
 	told := cause
 	if remedy := x.remedy(cause); remedy != "" {
@@ -46,7 +46,7 @@ func (x *reading) remedy(cause string) string {
 }
 
 // foreseesRefusal reports a new Work for an object that a cleanup left in its cluster.
-func (x *reading) foreseesRefusal(work *state.Work) bool {
+func (x *reading) foreseesRefusal(work *model.Work) bool {
 	if !slices.Contains(x.Records.LeftBehind(x.reader, x.Template.Key).Clusters, work.Cluster) {
 		return false
 	}

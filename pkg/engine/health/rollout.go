@@ -11,7 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Karmada does not collect a workload's conditions, so time tells a start from a crash.
@@ -26,14 +26,14 @@ const (
 
 // oldPodsRemain is true in a rollout. Karmada calls a Deployment healthy as soon as it has
 // enough new pods and enough available ones, though the available ones may all be old.
-func oldPodsRemain(work *state.Work) bool {
+func oldPodsRemain(work *model.Work) bool {
 	r := &work.Exchange.Report
 	ownKind := work.Identity.Group == "apps"
-	return r.Updated != state.NoCount && r.Replicas > r.Updated && (ownKind || r.Verdict != "Healthy")
+	return r.Updated != model.NoCount && r.Replicas > r.Updated && (ownKind || r.Verdict != "Healthy")
 }
 
 // unobserved reports whether the member's controller has yet to act on its object's generation.
-func unobserved(work *state.Work) bool {
+func unobserved(work *model.Work) bool {
 	r := &work.Exchange.Report
 	if r.ObservedGeneration > 0 {
 		return r.ObservedGeneration < r.Generation
@@ -43,7 +43,7 @@ func unobserved(work *state.Work) bool {
 }
 
 // unready tells what is on its way from what has failed.
-func (x *reading) unready(work *state.Work) verdict {
+func (x *reading) unready(work *model.Work) verdict {
 	report, history := &work.Exchange.Report, &work.Exchange.History
 	spec := gjson.GetBytes(work.Manifest.JSON(), "spec")
 	deadline := cmp.Or(seconds(spec.Get("progressDeadlineSeconds")), progressDeadline)
@@ -65,7 +65,7 @@ func (x *reading) unready(work *state.Work) verdict {
 	if report.Verdict == "Healthy" {
 		how = "its status says that it is not ready" + because(report)
 	}
-	if report.Ready != state.NoCount && report.Replicas != state.NoCount {
+	if report.Ready != model.NoCount && report.Replicas != model.NoCount {
 		reason, how = finding.ReplicasNotReady, fmt.Sprintf("%d of %d replicas are ready", report.Ready, wanted(work))
 		if report.Replicas < wanted(work) {
 			how += fmt.Sprintf(", and %d exist", report.Replicas)
@@ -93,21 +93,21 @@ var provisions = map[string]string{
 	"PersistentVolumeClaim":     "it is not bound to a volume",
 }
 
-func wanted(work *state.Work) int32 {
+func wanted(work *model.Work) int32 {
 	x := &work.Exchange
 	// Without a rollout, more replicas than the manifest's are an autoscaler's doing.
-	if x.Replicas == state.NoCount || x.Report.Replicas > x.Replicas && !oldPodsRemain(work) {
+	if x.Replicas == model.NoCount || x.Report.Replicas > x.Replicas && !oldPodsRemain(work) {
 		return x.Report.Replicas
 	}
 	return x.Replicas
 }
 
-func updated(work *state.Work) string {
+func updated(work *model.Work) string {
 	r := &work.Exchange.Report
 	return fmt.Sprintf("%d of %d replicas are updated, with %d of an earlier version left", r.Updated, wanted(work), r.Replicas-r.Updated)
 }
 
-func because(report *state.Report) string {
+func because(report *model.Report) string {
 	if report.Cause == "" {
 		return ""
 	}
@@ -140,7 +140,7 @@ func startDelay(spec gjson.Result) time.Duration {
 }
 
 // unhealthy notes the finding, with where to look next.
-func (x *reading) unhealthy(work *state.Work, reason finding.Reason, how string) verdict {
+func (x *reading) unhealthy(work *model.Work, reason finding.Reason, how string) verdict {
 	var next string
 	switch reason {
 	case finding.ReplicasNotReady:

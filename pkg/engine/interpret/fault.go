@@ -10,7 +10,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Fault is the error of a user's script or webhook that ran to its end and is wrong, as it is for Karmada too.
@@ -30,11 +30,11 @@ type Script struct{ Customization, Field string }
 
 // Reference names the customization.
 func (s *Script) Reference() prism.ObjectReference {
-	return state.Key{Group: configv1alpha1.GroupName, Kind: karmada.KindCustomization, Name: s.Customization}.Reference()
+	return model.Key{Group: configv1alpha1.GroupName, Kind: karmada.KindCustomization, Name: s.Customization}.Reference()
 }
 
 // Failure reports a question about a template that has no answer.
-func Failure(t *state.Template, question string, err error) prism.Finding {
+func Failure(t *model.Template, question string, err error) prism.Finding {
 	if fault := (*Fault)(nil); errors.As(err, &fault) && fault.Script != nil {
 		return finding.ScriptFailed.On(fault.Script).At("%s", fault.Script.Field).With(t).Says(
 			"{object} cannot tell Karmada the %s of {related}: %v. Mend {field}.", question, err)
@@ -45,7 +45,7 @@ func Failure(t *state.Template, question string, err error) prism.Finding {
 
 // CheckRevisions reports the clusters to which a user's ReviseReplica gives other replicas than are scheduled, and
 // whether there are any. Karmada sends such a manifest all the same, so this changes no write.
-func CheckRevisions(i Interpreter, t *state.Template, targets []render.Target) (findings finding.List, wrong bool) {
+func CheckRevisions(i Interpreter, t *model.Template, targets []render.Target) (findings finding.List, wrong bool) {
 	if len(targets) == 0 || !i.Customized(t.GroupVersionKind(), configv1alpha1.InterpreterOperationReviseReplica) ||
 		!i.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationInterpretReplica) {
 		return nil, false

@@ -11,13 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Interpreter is Karmada's resource interpreter. Its methods are safe for
 // concurrent use, and never panic or block for long. One that has no answer yet
-// returns an error, and later has state.InterpretationTopic of that template
-// invalidated. When the rules for a kind change, state.InterpreterTopic of the
+// returns an error, and later has store.InterpretationTopic of that template
+// invalidated. When the rules for a kind change, store.InterpreterTopic of the
 // kind is invalidated.
 type Interpreter interface {
 	// Revision changes whenever the answers for the kind may have changed.
@@ -27,15 +28,15 @@ type Interpreter interface {
 	HookEnabled(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
 	// Customized reports whether a user's script or webhook answers the operation.
 	Customized(kind schema.GroupVersionKind, operation configv1alpha1.InterpreterOperation) bool
-	Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error)
-	Components(t *state.Template) ([]workv1alpha2.Component, error)
-	Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error)
+	Replicas(t *model.Template) (int32, *workv1alpha2.ReplicaRequirements, error)
+	Components(t *model.Template) ([]workv1alpha2.Component, error)
+	Dependencies(t *model.Template) ([]configv1alpha1.DependentObjectReference, error)
 	// ReviseReplica returns a copy that the caller may change.
-	ReviseReplica(t *state.Template, replicas int64) (map[string]any, error)
+	ReviseReplica(t *model.Template, replicas int64) (map[string]any, error)
 	// Recount fails unless the result of ReviseReplica has those replicas.
-	Recount(t *state.Template, replicas int64) error
+	Recount(t *model.Template, replicas int64) error
 	// Healthy judges a member's object. It waits for the answer, so no stage asks it.
-	Healthy(ctx context.Context, object *state.Template) (bool, error)
+	Healthy(ctx context.Context, object *model.Template) (bool, error)
 }
 
 // Input is what the stage takes.
@@ -43,9 +44,9 @@ type Input struct {
 	Interpreter Interpreter
 	Version     karmada.Version
 	Gates       karmada.Gates
-	Subject     state.Subject
+	Subject     store.Subject
 	// Policy is the one that holds the object or is next to, or nil.
-	Policy *state.Policy
+	Policy *model.Policy
 }
 
 // Size is what the interpreter says of a workload's replicas.
@@ -79,13 +80,13 @@ type basis struct {
 }
 
 // Ask returns the answers. It takes over previous ones that still hold.
-func Ask(r *state.Reader, in Input, previous Answers) Answers {
+func Ask(r *store.Reader, in Input, previous Answers) Answers {
 	t := in.Subject.Template
 	if t == nil || !in.Subject.Listed {
 		return Answers{}
 	}
-	r.Note(state.InterpreterTopic(t.GroupKind()))
-	r.Note(state.InterpretationTopic(t.Key))
+	r.Note(store.InterpreterTopic(t.GroupKind()))
+	r.Note(store.InterpretationTopic(t.Key))
 	a := Answers{Revision: in.Interpreter.Revision(t.GroupVersionKind()), basis: basis{
 		t.Content, in.Version, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
 	}}
@@ -111,7 +112,7 @@ func (in Input) hasHook(operation configv1alpha1.InterpreterOperation) bool {
 
 func (in Input) needsDependencies() bool {
 	wanted := in.Policy != nil && in.Policy.Propagation.PropagateDeps && in.Subject.Key.Namespace != "" ||
-		slices.ContainsFunc(in.Subject.Bindings, (*state.Binding).Distributes)
+		slices.ContainsFunc(in.Subject.Bindings, (*model.Binding).Distributes)
 	return wanted && in.Gates.Enabled(karmada.PropagateDeps) &&
 		in.hasHook(configv1alpha1.InterpreterOperationInterpretDependency)
 }
@@ -138,7 +139,7 @@ func (in Input) size() (*Size, error) {
 }
 
 // Reviser returns the function that sets a template's replicas, nil if its kind has none.
-func Reviser(i Interpreter, t *state.Template) func(replicas int64) (map[string]any, error) {
+func Reviser(i Interpreter, t *model.Template) func(replicas int64) (map[string]any, error) {
 	if !i.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationReviseReplica) {
 		return nil
 	}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 // counting answers for replicas only, and counts how often it was asked.
@@ -27,7 +27,7 @@ func (*counting) HookEnabled(_ schema.GroupVersionKind, operation configv1alpha1
 	return operation == configv1alpha1.InterpreterOperationInterpretReplica
 }
 
-func (c *counting) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+func (c *counting) Replicas(*model.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	c.asked++
 	return 2, nil, nil
 }
@@ -36,11 +36,11 @@ func (c *counting) Native(schema.GroupVersionKind) bool { return c.native }
 
 func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
 	g, interpreter := NewWithT(t), &counting{}
-	r := statetest.Reader(t, statetest.Web(t, ""))
-	in := interpret.Input{Interpreter: interpreter, Subject: statetest.Subject(t, r)}
+	r := storetest.Reader(t, storetest.Web(t, ""))
+	in := interpret.Input{Interpreter: interpreter, Subject: storetest.Subject(t, r)}
 	g.Expect(interpret.Ask(r, in, interpret.Answers{}).Size).To(BeNil())
 
-	in.Policy = statetest.Policy(t, "p", "", "propagateDeps: true")
+	in.Policy = storetest.Policy(t, "p", "", "propagateDeps: true")
 	answers := interpret.Ask(r, in, interpret.Ask(r, in, interpret.Answers{}))
 	g.Expect(answers).To(And(HaveField("Size.Replicas", int32(2)), HaveField("HasDependencies", false)))
 	g.Expect(interpreter.asked).To(Equal(1))
@@ -52,8 +52,8 @@ func TestTheInterpreterIsAskedOnlyWhatIsNeededAndNew(t *testing.T) {
 
 func TestAClaimIsNewsOnlyToAScript(t *testing.T) {
 	for native, asked := range map[bool]int{true: 1, false: 2} {
-		interpreter, r := &counting{native: native}, statetest.Reader(t, statetest.Web(t, ""))
-		in := interpret.Input{Interpreter: interpreter, Subject: statetest.Subject(t, r), Policy: statetest.Policy(t, "p", "", "propagateDeps: true")}
+		interpreter, r := &counting{native: native}, storetest.Reader(t, storetest.Web(t, ""))
+		in := interpret.Input{Interpreter: interpreter, Subject: storetest.Subject(t, r), Policy: storetest.Policy(t, "p", "", "propagateDeps: true")}
 		answers, claimed := interpret.Ask(r, in, interpret.Answers{}), in.Subject.Template.Meta
 		claimed.SetClaim(in.Policy.NewClaim())
 		in.Subject.Template = in.Subject.Template.WithMetadata(claimed)

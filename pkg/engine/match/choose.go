@@ -9,7 +9,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Choice is the outcome of policy selection for one object.
@@ -27,7 +28,7 @@ type Choice struct {
 	Fresh *Fit
 	// Claim is the claim on the template, and Claimant the policy of that name.
 	Claim    *karmada.Claim
-	Claimant *state.Policy
+	Claimant *model.Policy
 	// StaleClaim is set when the claim's policy is gone, going, or no longer
 	// selects the object. Nothing else happens until the claim is released.
 	StaleClaim bool
@@ -98,7 +99,7 @@ func falseFirst(a, b bool) int {
 
 // Choose selects the policy for a template. binding is its binding, or nil;
 // a wildcard's claim is recorded there and not on the template.
-func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *state.Binding) Choice {
+func Choose(r *store.Reader, settings karmada.Settings, t *model.Meta, binding *model.Binding) Choice {
 	near := siftShared(r.PoliciesNear(t.Key, t.Labels), t)
 	c := Choice{Fits: near.fits, Overrides: near.overrides}
 	for _, p := range near.others {
@@ -127,7 +128,7 @@ func Choose(r *state.Reader, settings karmada.Settings, t *state.Meta, binding *
 	c.Winner = c.Fresh
 	c.Claim = t.Claim()
 	if c.Claim != nil {
-		c.Claimant = r.Policy(state.PolicyKey(c.Claim.Policy))
+		c.Claimant = r.Policy(model.PolicyKey(c.Claim.Policy))
 		c.honourClaim(settings.Gates)
 	} else if record := binding.Record(); record != nil && c.Fresh != nil && c.Fresh.ByWildcard() {
 		if held := c.find(func(f Fit) bool { return f.Policy.Made(record) }); held != nil {
@@ -158,7 +159,7 @@ func (c *Choice) honourClaim(gates karmada.Gates) {
 	c.StaleClaim = true
 }
 
-func preempts(taker, holder *state.Policy) bool {
+func preempts(taker, holder *model.Policy) bool {
 	if taker.Propagation.Preemption != policyv1alpha1.PreemptAlways {
 		return false
 	}
@@ -171,10 +172,10 @@ func preempts(taker, holder *state.Policy) bool {
 }
 
 // MissingOverrides returns the dependentOverrides of a policy that do not exist.
-func MissingOverrides(r *state.Reader, p *state.Policy) []state.Key {
-	var missing []state.Key
+func MissingOverrides(r *store.Reader, p *model.Policy) []model.Key {
+	var missing []model.Key
 	for _, name := range p.Propagation.DependentOverrides {
-		key := state.Key{Group: p.Group, Kind: karmada.KindOverridePolicy, Namespace: p.Namespace, Name: name}
+		key := model.Key{Group: p.Group, Kind: karmada.KindOverridePolicy, Namespace: p.Namespace, Name: name}
 		if p.Namespace == "" {
 			key.Kind = karmada.KindClusterOverridePolicy
 		}

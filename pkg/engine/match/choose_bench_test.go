@@ -14,7 +14,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // listedPolicies hands Karmada its policies at no cost, which flatters it: its
@@ -36,7 +37,7 @@ func BenchmarkChoose(b *testing.B) {
 		for _, count := range []int{100, 10_000} {
 			store, policies := policiesSelectingBy(b, by, count)
 			template := decodeForBenchmark(b, json.RawMessage(`{"apiVersion":"apps/v1","kind":"Deployment",
-				"metadata":{"namespace":"shop","name":"app-42","labels":{"app":"app-42","env":"prod"}}}`)).(*state.Template)
+				"metadata":{"namespace":"shop","name":"app-42","labels":{"app":"app-42","env":"prod"}}}`)).(*model.Template)
 			prefix := fmt.Sprintf("by=%s/policies=%d/", by, count)
 			b.Run(prefix+"prism", func(b *testing.B) {
 				for b.Loop() {
@@ -57,8 +58,8 @@ func BenchmarkChoose(b *testing.B) {
 	}
 }
 
-func policiesSelectingBy(b *testing.B, by string, count int) (*state.Store, []policyv1alpha1.PropagationPolicy) {
-	store, policies := state.NewStore(), make([]policyv1alpha1.PropagationPolicy, count)
+func policiesSelectingBy(b *testing.B, by string, count int) (*store.Store, []policyv1alpha1.PropagationPolicy) {
+	store, policies := store.New(), make([]policyv1alpha1.PropagationPolicy, count)
 	for i := range policies {
 		name := fmt.Sprint("app-", i)
 		selector := policyv1alpha1.ResourceSelector{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop"}
@@ -80,12 +81,12 @@ func policiesSelectingBy(b *testing.B, by string, count int) (*state.Store, []po
 	return store, policies
 }
 
-func decodeForBenchmark(b *testing.B, value any) state.Object {
+func decodeForBenchmark(b *testing.B, value any) model.Object {
 	data, err := json.Marshal(value)
 	if err != nil {
 		b.Fatal(err)
 	}
-	object, err := state.Decode(data)
+	object, err := model.Decode(data)
 	if err != nil {
 		b.Fatal(err)
 	}

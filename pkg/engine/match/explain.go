@@ -11,7 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const maxNearMisses = 5
@@ -92,7 +92,7 @@ func outranks(winner, loser Fit) (rule, message string) {
 }
 
 // judge returns the findings about a choice that has a holder.
-func (c *Choice) judge(t *state.Meta, gates karmada.Gates) finding.List {
+func (c *Choice) judge(t *model.Meta, gates karmada.Gates) finding.List {
 	var findings finding.List
 	holder := c.Winner.Policy
 	if c.Winner != c.Fresh {

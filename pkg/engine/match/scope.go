@@ -12,12 +12,12 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // whySkipped says why Karmada's detector ignores an object, if it does, and
 // whether wildcards reach it all the same.
-func whySkipped(settings karmada.Settings, t *state.Meta) (why string, wildcardsReach bool) {
+func whySkipped(settings karmada.Settings, t *model.Meta) (why string, wildcardsReach bool) {
 	skips := settings.Skips
 	if why := skips.API(t.GroupVersionKind()); why != "" {
 		return why, false
@@ -25,7 +25,7 @@ func whySkipped(settings karmada.Settings, t *state.Meta) (why string, wildcards
 	if names.IsReservedNamespace(t.Namespace) {
 		return fmt.Sprintf("namespace %s is reserved for Karmada; move the object to another", t.Namespace), false
 	}
-	if t.Key == (state.Key{Kind: "ConfigMap", Namespace: "kube-system", Name: "extension-apiserver-authentication"}) {
+	if t.Key == (model.Key{Kind: "ConfigMap", Namespace: "kube-system", Name: "extension-apiserver-authentication"}) {
 		return "Karmada never propagates this ConfigMap", false
 	}
 	if owner := t.Labels.Get(util.ResourceTemplateClaimedByLabel); owner != "" {
@@ -44,7 +44,7 @@ func whySkipped(settings karmada.Settings, t *state.Meta) (why string, wildcards
 
 // Bootstrap reports whether Kubernetes, Karmada or Prism made the object for
 // the control plane's own use.
-func Bootstrap(t *state.Meta) bool {
+func Bootstrap(t *model.Meta) bool {
 	if t.Labels.Get("kubernetes.io/bootstrapping") != "" || t.Labels.Get("kube-aggregator.kubernetes.io/automanaged") != "" ||
 		t.Labels.Get(util.KarmadaSystemLabel) == util.KarmadaSystemLabelValue || t.Labels.Get("app.kubernetes.io/name") == prism.ManagedBy ||
 		t.Annotations.Get("apf.kubernetes.io/autoupdate-spec") != "" {
@@ -75,7 +75,7 @@ func Bootstrap(t *state.Meta) bool {
 }
 
 // OpenToWildcards reports whether a wildcard selector may select the object.
-func OpenToWildcards(t *state.Meta) bool {
+func OpenToWildcards(t *model.Meta) bool {
 	for _, owner := range t.Owners {
 		if owner.Controller != nil && *owner.Controller {
 			return false
@@ -86,7 +86,7 @@ func OpenToWildcards(t *state.Meta) bool {
 
 // toolRecord reports whether a deployment tool keeps its own books in the object.
 // Such a record takes on the release's labels, and can hold all of its values.
-func toolRecord(t *state.Meta) bool {
+func toolRecord(t *model.Meta) bool {
 	has := t.Labels.Has
 	switch t.GroupKind().String() {
 	case "Secret", "ConfigMap":
@@ -102,7 +102,7 @@ func toolRecord(t *state.Meta) bool {
 
 // derived reports whether a controller made the object from a Service, whose
 // labels it copies without naming an owner. Each member derives its own.
-func derived(t *state.Meta) bool {
+func derived(t *model.Meta) bool {
 	switch t.GroupKind().String() {
 	case "Endpoints":
 		return t.Labels.Get("endpoints.kubernetes.io/managed-by") != "" || t.Annotations.Get(corev1.EndpointsLastChangeTriggerTime) != ""

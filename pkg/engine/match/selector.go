@@ -8,12 +8,13 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Fit is how one policy selects one object.
 type Fit struct {
-	Policy *state.Policy
+	Policy *model.Policy
 	// Concrete and Wildcard are the best implicit priorities among the selectors
 	// of each sort that match, 0 if none does.
 	Concrete, Wildcard util.ImplicitPriority
@@ -31,17 +32,17 @@ func (f Fit) Equal(other Fit) bool {
 
 // Miss is a selector that differs from an object in one field.
 type Miss struct {
-	Policy   *state.Policy
+	Policy   *model.Policy
 	Selector int
 	Field    string
 	Message  string
 }
 
 // Selects reports whether a policy of any kind selects the object.
-func Selects(p *state.Policy, t *state.Meta) bool { return FitOf(p, t).Matches() }
+func Selects(p *model.Policy, t *model.Meta) bool { return FitOf(p, t).Matches() }
 
 // FitOf matches every selector of a policy against an object.
-func FitOf(p *state.Policy, t *state.Meta) Fit {
+func FitOf(p *model.Policy, t *model.Meta) Fit {
 	fit := Fit{Policy: p}
 	if p.Namespace != "" && p.Namespace != t.Namespace {
 		return fit
@@ -65,12 +66,12 @@ func FitOf(p *state.Policy, t *state.Meta) Fit {
 }
 
 // Covers reports whether a selector's apiVersion and kind admit a kind.
-func Covers(s *state.Selector, kind state.Kind) bool {
-	t := &state.Meta{Key: state.Key{Group: kind.Group, Kind: kind.Kind}, APIVersion: kind.WithVersion(kind.Version).GroupVersion().String()}
+func Covers(s *model.Selector, kind model.Kind) bool {
+	t := &model.Meta{Key: model.Key{Group: kind.Group, Kind: kind.Kind}, APIVersion: kind.WithVersion(kind.Version).GroupVersion().String()}
 	return apiVersionMatches(s, t) && kindMatches(s, t)
 }
 
-func specificity(s *state.Selector) util.ImplicitPriority {
+func specificity(s *model.Selector) util.ImplicitPriority {
 	switch {
 	case s.Name != "":
 		return util.PriorityMatchName
@@ -80,28 +81,28 @@ func specificity(s *state.Selector) util.ImplicitPriority {
 	return util.PriorityMatchAll
 }
 
-func usable(s *state.Selector, t *state.Meta) bool {
+func usable(s *model.Selector, t *model.Meta) bool {
 	return s.Err == nil && !s.TooBroad && (!s.Wildcard || OpenToWildcards(t))
 }
 
-func apiVersionMatches(s *state.Selector, t *state.Meta) bool {
+func apiVersionMatches(s *model.Selector, t *model.Meta) bool {
 	if group, ok := strings.CutSuffix(s.APIVersion, "/*"); ok {
 		return group == t.Group || group == "*"
 	}
-	return s.APIVersion == t.APIVersion || state.IsAny(s.APIVersion)
+	return s.APIVersion == t.APIVersion || model.IsAny(s.APIVersion)
 }
 
-func kindMatches(s *state.Selector, t *state.Meta) bool {
-	return s.Kind == t.Kind || state.IsAny(s.Kind)
+func kindMatches(s *model.Selector, t *model.Meta) bool {
+	return s.Kind == t.Kind || model.IsAny(s.Kind)
 }
 
-func namespaceMatches(s *state.Selector, t *state.Meta) bool {
+func namespaceMatches(s *model.Selector, t *model.Meta) bool {
 	return s.Namespace == "" || s.Namespace == t.Namespace
 }
 
-func nameMatches(s *state.Selector, t *state.Meta) bool { return s.Name == "" || s.Name == t.Name }
+func nameMatches(s *model.Selector, t *model.Meta) bool { return s.Name == "" || s.Name == t.Name }
 
-func unmet(s *state.Selector, t *state.Meta) []labels.Requirement {
+func unmet(s *model.Selector, t *model.Meta) []labels.Requirement {
 	var failed []labels.Requirement
 	for i := range s.Requirements {
 		if !s.Requirements[i].Matches(t.Labels) {
@@ -113,7 +114,7 @@ func unmet(s *state.Selector, t *state.Meta) []labels.Requirement {
 
 // misses returns the selectors of a policy that differ from the object in one
 // field, where that looks like a slip and not like another object's selector.
-func misses(r *state.Reader, p *state.Policy, t *state.Meta) []Miss {
+func misses(r *store.Reader, p *model.Policy, t *model.Meta) []Miss {
 	var found []Miss
 	for i := range p.Selectors {
 		if s := &p.Selectors[i]; usable(s, t) {
@@ -125,7 +126,7 @@ func misses(r *state.Reader, p *state.Policy, t *state.Meta) []Miss {
 	return found
 }
 
-func soleDifference(r *state.Reader, p *state.Policy, s *state.Selector, t *state.Meta) (field, message string) {
+func soleDifference(r *store.Reader, p *model.Policy, s *model.Selector, t *model.Meta) (field, message string) {
 	failed := unmet(s, t)
 	outOfScope := p.Namespace != "" && t.Namespace == ""
 	checks := []bool{apiVersionMatches(s, t), kindMatches(s, t), namespaceMatches(s, t) && !outOfScope, nameMatches(s, t), len(failed) == 0}
@@ -138,14 +139,14 @@ func soleDifference(r *state.Reader, p *state.Policy, s *state.Selector, t *stat
 	}
 	// A selector that names something real was meant for that.
 	namesAnother := func() bool {
-		return r.Template(state.KeyOf(s.APIVersion, s.Kind, s.Namespace, s.Name)) != nil ||
-			s.Namespace == "" && r.Template(state.KeyOf(s.APIVersion, s.Kind, t.Namespace, s.Name)) != nil
+		return r.Template(model.KeyOf(s.APIVersion, s.Kind, s.Namespace, s.Name)) != nil ||
+			s.Namespace == "" && r.Template(model.KeyOf(s.APIVersion, s.Kind, t.Namespace, s.Name)) != nil
 	}
 	switch {
 	case outOfScope && first == 2:
 		return "scope", fmt.Sprintf("names this %s, which is cluster-scoped; only a Cluster%s can select it", t.Kind, p.Kind)
 	case first == 0 && !s.Wildcard:
-		if state.KeyOf(s.APIVersion, s.Kind, "", "").Group == t.Group || s.Name == "" || !namesAnother() {
+		if model.KeyOf(s.APIVersion, s.Kind, "", "").Group == t.Group || s.Name == "" || !namesAnother() {
 			return differs("apiVersion", s.APIVersion, t.APIVersion)
 		}
 	case first == 1 && (strings.EqualFold(s.Kind, t.Kind) || s.Name != "" && !s.Wildcard && !namesAnother()):
@@ -166,7 +167,7 @@ func soleDifference(r *state.Reader, p *state.Policy, s *state.Selector, t *stat
 
 // looksIntended tells a label selector that the object almost meets from one
 // that is about something else altogether.
-func looksIntended(s *state.Selector, t *state.Meta) bool {
+func looksIntended(s *model.Selector, t *model.Meta) bool {
 	if s.Anchor == nil {
 		return false
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Few is how many policies may be near an object before it pays to share what follows from them.
@@ -17,10 +17,10 @@ const Few = 8
 type sifted struct {
 	// fits are ranked, and overrides and others are in the order of their keys.
 	fits, overrides []Fit
-	others          []*state.Policy
+	others          []*model.Policy
 }
 
-func sift(near []*state.Policy, t *state.Meta) (s sifted) {
+func sift(near []*model.Policy, t *model.Meta) (s sifted) {
 	for _, p := range near {
 		switch fit := FitOf(p, t); {
 		case !fit.Matches():
@@ -33,27 +33,27 @@ func sift(near []*state.Policy, t *state.Meta) (s sifted) {
 	}
 	slices.SortFunc(s.fits, byRank)
 	slices.SortFunc(s.overrides, byKey)
-	slices.SortFunc(s.others, func(a, b *state.Policy) int { return a.Compare(b.Key) })
+	slices.SortFunc(s.others, func(a, b *model.Policy) int { return a.Compare(b.Key) })
 	return s
 }
 
 // crowd is many policies that are near the same objects, with what their selectors look at.
 type crowd struct {
-	policies          []*state.Policy
+	policies          []*model.Policy
 	labels            sets.Set[string]
 	names, namespaces bool
 }
 
 // crowdKey finds a crowd, which must then be compared.
 type crowdKey struct {
-	first, last *state.Policy
+	first, last *model.Policy
 	policies    int
 }
 
 // likeness is equal for the objects that a crowd cannot tell apart.
 type likeness struct {
 	crowd           *crowd
-	key             state.Key
+	key             model.Key
 	apiVersion      string
 	labels          entries.Set
 	openToWildcards bool
@@ -62,7 +62,7 @@ type likeness struct {
 var recentCrowds, recentSiftings = lru.New(256), lru.New(256)
 
 // siftShared is sift, made once for all the objects that many policies cannot tell apart.
-func siftShared(near []*state.Policy, t *state.Meta) sifted {
+func siftShared(near []*model.Policy, t *model.Meta) sifted {
 	if len(near) <= Few {
 		return sift(near, t)
 	}
@@ -85,7 +85,7 @@ func siftShared(near []*state.Policy, t *state.Meta) sifted {
 	return s
 }
 
-func crowdOf(policies []*state.Policy) *crowd {
+func crowdOf(policies []*model.Policy) *crowd {
 	key := crowdKey{policies[0], policies[len(policies)-1], len(policies)}
 	if known, found := recentCrowds.Get(key); found && slices.Equal(known.(*crowd).policies, policies) {
 		return known.(*crowd)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Match chooses the policy for a subject. Its Choice is empty if the template is
 // gone or its kind has not been listed.
-func Match(r *state.Reader, settings karmada.Settings, subject state.Subject) Choice {
+func Match(r *store.Reader, settings karmada.Settings, subject store.Subject) Choice {
 	if subject.Template == nil || !subject.Listed {
 		return Choice{}
 	}
@@ -31,7 +32,7 @@ func Match(r *state.Reader, settings karmada.Settings, subject state.Subject) Ch
 
 // choiceAtOldVersion covers a kind whose preferred version has moved on. The
 // policy still means the object, so nothing may be released or cleaned up.
-func choiceAtOldVersion(r *state.Reader, settings karmada.Settings, t *state.Meta, b *state.Binding, now Choice) *Choice {
+func choiceAtOldVersion(r *store.Reader, settings karmada.Settings, t *model.Meta, b *model.Binding, now Choice) *Choice {
 	if b == nil || b.Spec.Resource.APIVersion == t.APIVersion || now.Holder() != nil {
 		return nil
 	}
@@ -48,7 +49,7 @@ func choiceAtOldVersion(r *state.Reader, settings karmada.Settings, t *state.Met
 	return &c
 }
 
-func withClaim(t *state.Meta, claim *karmada.Claim) *state.Meta {
+func withClaim(t *model.Meta, claim *karmada.Claim) *model.Meta {
 	changed := *t
 	changed.SetClaim(claim)
 	return &changed
@@ -56,7 +57,7 @@ func withClaim(t *state.Meta, claim *karmada.Claim) *state.Meta {
 
 // Holder returns the policy that holds the object, or will once the due writes
 // are made. It is nil while a stale claim is in the way.
-func (c *Choice) Holder() *state.Policy {
+func (c *Choice) Holder() *model.Policy {
 	if c.Winner == nil || c.StaleClaim {
 		return nil
 	}
@@ -68,7 +69,7 @@ func (c *Choice) ByWildcard() bool { return c.Holder() != nil && c.Winner.ByWild
 
 // Next returns the holder, or else the policy that would take the object once its
 // stale claim is released. It may be nil.
-func (c *Choice) Next() *state.Policy {
+func (c *Choice) Next() *model.Policy {
 	if c.Successor != nil {
 		return c.Successor.Policy
 	}
@@ -83,7 +84,7 @@ func (c *Choice) ClaimDefeatsSelector() bool {
 
 // ExcludesClaim reports whether a selector of a propagation policy stops
 // matching any object that the policy claims.
-func ExcludesClaim(p *state.Policy, s *state.Selector) bool {
+func ExcludesClaim(p *model.Policy, s *model.Selector) bool {
 	if p.Propagation == nil || s.Wildcard {
 		return false
 	}

@@ -7,15 +7,15 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 func TestAStaleClaimHasNoHolderButASuccessor(t *testing.T) {
 	g := NewWithT(t)
-	r := statetest.Reader(t, statetest.Web(t, statetest.ClaimOf("old")),
-		statetest.Policy(t, "old", "matchLabels: {team: a}", ""), statetest.Policy(t, "all", "", ""))
-	c := match.Match(r, karmada.Settings{}, statetest.Subject(t, r))
+	r := storetest.Reader(t, storetest.Web(t, storetest.ClaimOf("old")),
+		storetest.Policy(t, "old", "matchLabels: {team: a}", ""), storetest.Policy(t, "all", "", ""))
+	c := match.Match(r, karmada.Settings{}, storetest.Subject(t, r))
 	g.Expect(c.Holder()).To(BeNil())
 	g.Expect(c.Next().Name).To(Equal("all"))
 	g.Expect(c.ClaimDefeatsSelector()).To(BeFalse())
@@ -30,13 +30,13 @@ func TestOnlyASelectorThatRejectsItsOwnClaimExcludesIt(t *testing.T) {
 		"key: " + id + ", operator: Exists":              false,
 		"key: cluster" + id + ", operator: DoesNotExist": false,
 	} {
-		p := statetest.Policy(t, "p", "matchExpressions: [{"+requirement+"}]", "")
+		p := storetest.Policy(t, "p", "matchExpressions: [{"+requirement+"}]", "")
 		NewWithT(t).Expect(match.ExcludesClaim(p, &p.Selectors[0])).To(Equal(want), requirement)
 	}
 }
 
 func TestWildcardsLeaveOutToolsRecordsAndDerivedObjects(t *testing.T) {
-	wildcard := statetest.Object[*state.Policy](t, `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy,
+	wildcard := storetest.Object[*model.Policy](t, `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy,
   metadata: {namespace: ns, name: p}, spec: {resourceSelectors: [{apiVersion: "*", kind: "*"}]}}`)
 	for _, test := range []struct {
 		apiVersion, kind, labels string
@@ -52,7 +52,7 @@ func TestWildcardsLeaveOutToolsRecordsAndDerivedObjects(t *testing.T) {
 		{"v1", "Endpoints", "", true},
 		{"v1", "Secret", "app.kubernetes.io/managed-by: Helm", true},
 	} {
-		object := statetest.Object[*state.Template](t, `{apiVersion: %s, kind: %s, metadata: {namespace: ns, name: a, labels: {%s}}}`,
+		object := storetest.Object[*model.Template](t, `{apiVersion: %s, kind: %s, metadata: {namespace: ns, name: a, labels: {%s}}}`,
 			test.apiVersion, test.kind, test.labels)
 		NewWithT(t).Expect(match.Selects(wildcard, &object.Meta)).To(Equal(test.selected), "%v", test)
 	}

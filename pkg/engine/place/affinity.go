@@ -19,7 +19,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // affinitySelects reports whether the affinity in use, or one of its overflow groups, selects a cluster.
@@ -59,7 +60,7 @@ func mismatch(version karmada.Version, cluster *clusterv1alpha1.Cluster, affinit
 		return "exclude names the cluster"
 	}
 	if !util.ClusterNamesMatches(cluster, affinity.ClusterNames) {
-		return "clusterNames has only " + finding.Some(affinity.ClusterNames)
+		return "clusterNames has only " + words.Some(affinity.ClusterNames)
 	}
 	if affinity.LabelSelector != nil {
 		selector, err := metav1.LabelSelectorAsSelector(affinity.LabelSelector)
@@ -109,7 +110,7 @@ func fieldOf(cluster *clusterv1alpha1.Cluster, key string) string {
 
 // fallbackFindings reports an object that sits on a later clusterAffinities term
 // although an earlier one would take it now.
-func fallbackFindings(r *state.Reader, in Input) finding.List {
+func fallbackFindings(r *store.Reader, in Input) finding.List {
 	b := in.Desired
 	terms := b.Spec.Placement.ClusterAffinities
 	inUse := termIndex(b.Spec.Placement, b.Status.SchedulerObservedAffinityName)

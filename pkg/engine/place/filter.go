@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // filter runs the scheduler's filter plugins. Its framework runs them in map
@@ -66,7 +66,7 @@ func sentence(result *framework.Result) string {
 
 // peersOf indexes the bindings that workload affinity compares spec with. It
 // returns nil when that does not apply.
-func peersOf(r *state.Reader, settings karmada.Settings, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
+func peersOf(r *store.Reader, settings karmada.Settings, spec *workv1alpha2.ResourceBindingSpec) cache.Indexer {
 	if spec.WorkloadAffinityGroups == nil || !settings.Gates.Enabled(karmada.WorkloadAffinity) {
 		return nil
 	}

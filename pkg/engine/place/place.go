@@ -16,7 +16,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Placement is where a binding goes.
@@ -37,7 +38,7 @@ type Placement struct {
 
 // Plan places desired, which must have a placement. current is the real
 // binding, or nil.
-func Plan(r *state.Reader, settings karmada.Settings, current, desired *state.Binding) (p Placement) {
+func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Binding) (p Placement) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p = Placement{Clusters: desired.Spec.Clusters, Failure: panicked(cause).Error()}
@@ -87,7 +88,7 @@ func panicked(cause any) error {
 	return fmt.Errorf("the scheduler panics on this placement: %v", cause)
 }
 
-func lastRefusal(b *state.Binding) *metav1.Condition {
+func lastRefusal(b *model.Binding) *metav1.Condition {
 	if c := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled); c != nil && c.Status == metav1.ConditionFalse {
 		return c
 	}

@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -20,32 +21,32 @@ const (
 	onlyAB  = `clusterAffinity: {clusterNames: [a, b]}`
 )
 
-func decode(t *testing.T, format string, args ...any) state.Object {
+func decode(t *testing.T, format string, args ...any) model.Object {
 	t.Helper()
 	raw, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
 	if err != nil {
 		t.Fatal(err)
 	}
-	object, err := state.Decode(raw)
+	object, err := model.Decode(raw)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return object
 }
 
-func cluster(t *testing.T, name string, pods int, spec string) *state.Cluster {
+func cluster(t *testing.T, name string, pods int, spec string) *model.Cluster {
 	return decode(t, `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {%s}, status: {
   apiEnablements: [{groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}],
-  resourceSummary: {allocatable: {pods: "%d"}}}}`, name, spec, pods).(*state.Cluster)
+  resourceSummary: {allocatable: {pods: "%d"}}}}`, name, spec, pods).(*model.Cluster)
 }
 
-func binding(t *testing.T, replicas int, placement string) *state.Binding {
+func binding(t *testing.T, replicas int, placement string) *model.Binding {
 	return decode(t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: web-deployment, namespace: shop, generation: 1},
-  spec: {resource: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}, replicas: %d, replicaRequirements: {}, placement: {%s}}}`, replicas, placement).(*state.Binding)
+  spec: {resource: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}, replicas: %d, replicaRequirements: {}, placement: {%s}}}`, replicas, placement).(*model.Binding)
 }
 
-func twoClusters(t *testing.T) *state.Store {
-	s := state.NewStore()
+func twoClusters(t *testing.T) *store.Store {
+	s := store.New()
 	s.Put(cluster(t, "a", 10, "region: east"))
 	s.Put(cluster(t, "b", 5, ""))
 	return s
@@ -77,7 +78,7 @@ func expect(t *testing.T, p Placement, want string) {
 	}
 }
 
-func readsCapacity(s *state.Store, r *state.Reader) bool {
+func readsCapacity(s *store.Store, r *store.Reader) bool {
 	probe := s.Reader()
 	probe.Capacity()
 	return slices.Contains(r.Topics(), probe.Topics()[0])
@@ -193,7 +194,7 @@ func TestWaiting(t *testing.T) {
 	yes := true
 	suspended.Spec.Suspension = &workv1alpha2.Suspension{Scheduling: &yes}
 	foreign.Spec.SchedulerName = "other"
-	for _, b := range []*state.Binding{suspended, foreign} {
+	for _, b := range []*model.Binding{suspended, foreign} {
 		expect(t, Plan(r, karmada.Settings{}, b, b), "NotRescheduled:a,b waiting")
 		if Reschedule(r, karmada.Settings{}, b) != b {
 			t.Error("the default scheduler took a binding that is not its own")

@@ -9,7 +9,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Reasons for which a cluster is left out.
@@ -30,7 +30,7 @@ type verdict struct{ reason, message string }
 
 // rejected groups the clusters outside targets. leftOver explains those that
 // pass every filter.
-func (a *attempt) rejected(targets []workv1alpha2.TargetCluster, leftOver func(*state.Cluster) verdict) []prism.RejectedClusters {
+func (a *attempt) rejected(targets []workv1alpha2.TargetCluster, leftOver func(*model.Cluster) verdict) []prism.RejectedClusters {
 	var groups []prism.RejectedClusters
 	for _, c := range a.reader.Clusters() {
 		if contains(targets, c.Name) {
@@ -56,16 +56,16 @@ func contains(targets []workv1alpha2.TargetCluster, name string) bool {
 	return slices.ContainsFunc(targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == name })
 }
 
-func unmoved(*state.Cluster) verdict {
+func unmoved(*model.Cluster) verdict {
 	return verdict{ReasonNotRescheduled, "The cluster fits now, but the scheduler has not placed the object again. A WorkloadRebalancer makes it do so."}
 }
 
-func refused(*state.Cluster) verdict {
+func refused(*model.Cluster) verdict {
 	return verdict{ReasonResources, "The cluster fits the placement, but the scheduler refuses the object."}
 }
 
 // unchosen explains a cluster that fits, but got nothing from run.
-func (a *attempt) unchosen(c *state.Cluster) verdict {
+func (a *attempt) unchosen(c *model.Cluster) verdict {
 	selected := slices.ContainsFunc(a.selected, func(d spreadconstraint.ClusterDetailInfo) bool { return d.Name == c.Name })
 	switch {
 	case a.err != nil && !selected:
@@ -80,7 +80,7 @@ func (a *attempt) unchosen(c *state.Cluster) verdict {
 
 var spreadOut = verdict{ReasonSpreadConstraint, "The placement's spreadConstraints are met by other clusters."}
 
-func (a *attempt) noShare(c *state.Cluster) verdict {
+func (a *attempt) noShare(c *model.Cluster) verdict {
 	switch {
 	case a.spec.Replicas == 0:
 		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
@@ -95,9 +95,9 @@ func (a *attempt) noShare(c *state.Cluster) verdict {
 // passedOver explains the clusters that fit but are not in the real schedule.
 // It never consults capacity, which changes all the time and is not what the
 // scheduler saw.
-func (a *attempt) passedOver() func(*state.Cluster) verdict {
+func (a *attempt) passedOver() func(*model.Cluster) verdict {
 	rerun := sync.OnceFunc(a.run)
-	return func(c *state.Cluster) verdict {
+	return func(c *model.Cluster) verdict {
 		switch {
 		case a.spec.IsWorkload() && a.spec.Replicas == 0 && len(a.spec.Components) == 0:
 			return a.noShare(c)

@@ -12,12 +12,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Reschedule returns the binding as Karmada's scheduler would leave it on being
 // handed b, or b itself if it would change nothing.
-func Reschedule(r *state.Reader, settings karmada.Settings, b *state.Binding) *state.Binding {
+func Reschedule(r *store.Reader, settings karmada.Settings, b *model.Binding) *model.Binding {
 	if b.Spec.Placement == nil || b.Terminating || ignored(&b.Spec) != "" {
 		return b
 	}
@@ -34,7 +35,7 @@ func Reschedule(r *state.Reader, settings karmada.Settings, b *state.Binding) *s
 }
 
 // record writes an attempt into a shallow copy of its binding.
-func record(b *state.Binding, a *attempt) {
+func record(b *model.Binding, a *attempt) {
 	if a.err == nil || errors.Is(a.err, errNoFit) {
 		placement, _ := json.Marshal(b.Spec.Placement) // An API type always encodes.
 		b.Annotations = b.Annotations.With(util.PolicyPlacementAnnotation, string(placement))

@@ -12,16 +12,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // gains returns the clusters that a binding would gain if it were scheduled again,
 // provided that it would lose none. The scheduler does not look again when a
 // cluster comes to serve an API.
-func gains(r *state.Reader, settings karmada.Settings, b *state.Binding) []string {
+func gains(r *store.Reader, settings karmada.Settings, b *model.Binding) []string {
 	if len(b.Spec.Clusters) > 0 && !alwaysRescheduled(&b.Spec) || ignored(&b.Spec) != "" {
 		return nil
 	}
@@ -36,14 +37,14 @@ func gains(r *state.Reader, settings karmada.Settings, b *state.Binding) []strin
 // retry plans to have the object of a CRD scheduled again, once for each set of
 // clusters that it stands to gain. A second try would mean that the scheduler
 // knows something that Prism does not.
-func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.Write {
+func retry(r *store.Reader, in Input, rejected []prism.RejectedClusters) []plan.Write {
 	b := in.Current
 	fitsNow := slices.ContainsFunc(rejected, func(c prism.RejectedClusters) bool { return c.Reason == ReasonNotRescheduled })
 	if !fitsNow || !in.Claimed || b == nil || b != in.Desired || !definedByCRD(r, in.Subject.Key) {
 		return nil
 	}
 	gained := gains(r, in.Settings, b)
-	tried := state.DerivedID(prism.RescheduledAnnotation, strings.Join(gained, ","))
+	tried := model.DerivedID(prism.RescheduledAnnotation, strings.Join(gained, ","))
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	if len(gained) == 0 || scheduled == nil || b.Annotations.Get(prism.RescheduledAnnotation) == tried {
 		return nil
@@ -57,12 +58,12 @@ func retry(r *state.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 	next.Annotations = b.Annotations.With(prism.RescheduledAnnotation, tried)
 	next.Spec.RescheduleTriggeredAt = &past
 	w := plan.ByAssist(plan.Reschedule, prism.JobScheduling, "%s can take it now, and the scheduler does not look again by itself",
-		finding.Some(gained))
+		words.Some(gained))
 	w.Wait = plan.Settle
 	return []plan.Write{w.Changing(b, &next)}
 }
 
-func definedByCRD(r *state.Reader, key state.Key) bool {
+func definedByCRD(r *store.Reader, key model.Key) bool {
 	kind, _ := r.Kind(key.GroupKind())
-	return r.Template(state.CRDKey(kind.Resource+"."+key.Group)) != nil
+	return r.Template(model.CRDKey(kind.Resource+"."+key.Group)) != nil
 }

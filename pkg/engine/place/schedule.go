@@ -15,7 +15,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var errNoFit = errors.New("no cluster fits the placement")
@@ -23,7 +24,7 @@ var errNoFit = errors.New("no cluster fits the placement")
 // attempt is one pass of the scheduler, with one clusterAffinities term if the
 // placement has any.
 type attempt struct {
-	reader  *state.Reader
+	reader  *store.Reader
 	version karmada.Version
 	spec    *workv1alpha2.ResourceBindingSpec
 	status  workv1alpha2.ResourceBindingStatus
@@ -36,7 +37,7 @@ type attempt struct {
 }
 
 // observe returns the attempt that the scheduler would start with, not yet run.
-func observe(r *state.Reader, settings karmada.Settings, b *state.Binding) *attempt {
+func observe(r *store.Reader, settings karmada.Settings, b *model.Binding) *attempt {
 	a := &attempt{reader: r, version: settings.Version, spec: &b.Spec, status: b.Status, peers: peersOf(r, settings, &b.Spec)}
 	if terms := b.Spec.Placement.ClusterAffinities; len(terms) > 0 {
 		a.status.SchedulerObservedAffinityName = terms[a.term()].AffinityName
@@ -50,7 +51,7 @@ func (a *attempt) term() int {
 
 // schedule tries the clusterAffinities terms from the one in use onwards, or all of them for a
 // requested reschedule. It returns the first attempt that succeeds, or else the first one.
-func schedule(r *state.Reader, settings karmada.Settings, b *state.Binding) *attempt {
+func schedule(r *store.Reader, settings karmada.Settings, b *model.Binding) *attempt {
 	first := observe(r, settings, b)
 	terms := b.Spec.Placement.ClusterAffinities
 	requested := util.RescheduleRequired(b.Spec.RescheduleTriggeredAt, b.Status.LastScheduledTime)

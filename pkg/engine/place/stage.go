@@ -11,15 +11,17 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Input is what the stage takes.
 type Input struct {
 	Settings karmada.Settings
-	Subject  state.Subject
+	Subject  store.Subject
 	// Current is the real binding and Desired the one to place. Either may be nil.
-	Current, Desired *state.Binding
+	Current, Desired *model.Binding
 	// Claimed is set if a policy holds the object.
 	Claimed bool
 	// Everywhere is set if the object reaches every cluster, whatever its placement.
@@ -40,7 +42,7 @@ type Schedule struct {
 }
 
 // Place returns the real schedule where that stands, and otherwise a prediction.
-func Place(r *state.Reader, in Input) Schedule {
+func Place(r *store.Reader, in Input) Schedule {
 	if in.Desired == nil {
 		return Schedule{}
 	}
@@ -74,7 +76,7 @@ func Place(r *state.Reader, in Input) Schedule {
 	return s
 }
 
-func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding {
+func unschedulable(r *store.Reader, in Input, placement Placement) prism.Finding {
 	facts, cause := finding.Unschedulable.On(in.Subject.Meta()), strings.TrimSuffix(placement.Failure, ".")
 	if placement.Refused {
 		return facts.Says("The scheduler refuses {object}: %s. Remove that cause, or ask for less; "+
@@ -82,7 +84,7 @@ func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding
 	}
 	if fitting := gains(r, in.Settings, in.Desired); len(fitting) > 0 {
 		return facts.Says("{object} could not be scheduled: %s. It fits %s now, but the scheduler does not look again "+
-			"by itself. A WorkloadRebalancer makes it do so.", cause, finding.Some(fitting))
+			"by itself. A WorkloadRebalancer makes it do so.", cause, words.Some(fitting))
 	}
 	return facts.Says("{object} cannot be scheduled: %s. "+
 		"See the rejected clusters, and widen the placement or mend the clusters.", cause)
@@ -90,7 +92,7 @@ func unschedulable(r *state.Reader, in Input, placement Placement) prism.Finding
 
 // MayLeave returns the clusters that a binding may lose if it becomes next. Where
 // free capacity or another scheduler decides, that is all of them.
-func MayLeave(r *state.Reader, settings karmada.Settings, current, next *state.Binding) []string {
+func MayLeave(r *store.Reader, settings karmada.Settings, current, next *model.Binding) []string {
 	if equality.Semantic.DeepEqual(current.Spec.Placement, next.Spec.Placement) {
 		return nil
 	}

@@ -7,13 +7,14 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // placementChanged reports whether the placement differs from the one last
 // scheduled in a way that the scheduler acts on. Edits to clusterAffinities
 // terms other than the one in use do not count.
-func placementChanged(b *state.Binding, equal func(a, b any) bool) bool {
+func placementChanged(b *model.Binding, equal func(a, b any) bool) bool {
 	applied, err := b.AppliedPlacement()
 	if err != nil || applied == nil {
 		return err == nil
@@ -38,11 +39,11 @@ func termIndex(p *policyv1alpha1.Placement, name string) int {
 }
 
 // mustMove reports whether the schedule is void although the placement stands.
-func mustMove(r *state.Reader, b *state.Binding) bool {
+func mustMove(r *store.Reader, b *model.Binding) bool {
 	strategy := policyv1alpha1.ReplicaSchedulingStrategy{ReplicaSchedulingType: b.Spec.Placement.ReplicaSchedulingType()}
 	return util.IsBindingReplicasChanged(&b.Spec, &strategy) ||
 		util.RescheduleRequired(b.Spec.RescheduleTriggeredAt, b.Status.LastScheduledTime) ||
-		slices.ContainsFunc(r.Clusters(), func(c *state.Cluster) bool { return c.Terminating && b.Spec.TargetContains(c.Name) })
+		slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool { return c.Terminating && b.Spec.TargetContains(c.Name) })
 }
 
 // alwaysRescheduled is true when there are no replicas to divide: the scheduler

@@ -7,7 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // LeftBehind is an object that a cleanup left in members, where Karmada no longer manages it.
@@ -17,8 +18,8 @@ type LeftBehind struct {
 }
 
 // Key returns the key of the object's template, which may be gone.
-func (l LeftBehind) Key() state.Key {
-	return state.KeyOf(l.Resource.APIVersion, l.Resource.Kind, l.Resource.Namespace, l.Resource.Name)
+func (l LeftBehind) Key() model.Key {
+	return model.KeyOf(l.Resource.APIVersion, l.Resource.Kind, l.Resource.Namespace, l.Resource.Name)
 }
 
 // Joined returns l with the clusters of another entry about the same object.
@@ -34,10 +35,10 @@ func (l LeftBehind) String() string {
 }
 
 // LeftBehindRecord returns the key of the ConfigMap that lists such objects by Entry.
-func (s Records) LeftBehindRecord() state.Key { return s.key(prism.LeftBehindConfigMap) }
+func (s Records) LeftBehindRecord() model.Key { return s.key(prism.LeftBehindConfigMap) }
 
 // LeftBehind returns the entry of one object. It has no clusters if there is none.
-func (s Records) LeftBehind(r *state.Reader, subject state.Key) LeftBehind {
+func (s Records) LeftBehind(r *store.Reader, subject model.Key) LeftBehind {
 	if s.Namespace == "" {
 		return LeftBehind{}
 	}
@@ -49,7 +50,7 @@ func (s Records) LeftBehind(r *state.Reader, subject state.Key) LeftBehind {
 }
 
 // AllLeftBehind returns the entries of that record, which may be nil.
-func AllLeftBehind(record *state.Template) map[string]LeftBehind {
+func AllLeftBehind(record *model.Template) map[string]LeftBehind {
 	all := map[string]LeftBehind{}
 	for entry, text := range Entries(record) {
 		if left := parseLeftBehind(text); len(left.Clusters) > 0 {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Mode is --reconcile, with the flags that narrow it. The zero value observes.
@@ -23,7 +23,7 @@ type Mode struct {
 func (m Mode) Full() bool { return m.Name == prism.ModeFull }
 
 // Allows reports whether Prism makes a write that is planned for subject.
-func (m Mode) Allows(w *Write, subject state.Key) bool {
+func (m Mode) Allows(w *Write, subject model.Key) bool {
 	switch {
 	case w.By == Nobody, w.Job == prism.JobOrphans && !m.DeleteOrphanWorks:
 		return false

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Order joins the stages' writes, in the order given. A stage may plan a write to
@@ -12,7 +12,7 @@ import (
 func Order(mode Mode, stages ...[]Write) []Write {
 	var ordered []Write
 	// unborn are the versions of a binding that is yet to be created.
-	var unborn []state.Object
+	var unborn []model.Object
 	for _, writes := range stages {
 		for _, w := range writes {
 			if mode.Full() && w.Wait == Settle {
@@ -41,7 +41,7 @@ func Order(mode Mode, stages ...[]Write) []Write {
 
 // writeBeneath returns the write to a binding that w was planned on top of, if any.
 func writeBeneath(ordered []Write, w Write) *Write {
-	if _, isBinding := w.Old.(*state.Binding); !isBinding {
+	if _, isBinding := w.Old.(*model.Binding); !isBinding {
 		return nil
 	}
 	for i := range ordered {

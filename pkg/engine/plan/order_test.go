@@ -7,12 +7,12 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 func TestWritesToABindingMergeOnlyWhereOneWriterMakesBothAtOnce(t *testing.T) {
 	g := NewWithT(t)
-	stored, followed, recorded := statetest.Binding(t, "", ""), statetest.Binding(t, "", ""), statetest.Binding(t, "", "")
+	stored, followed, recorded := storetest.Binding(t, "", ""), storetest.Binding(t, "", ""), storetest.Binding(t, "", "")
 	follow := plan.ByKarmada(plan.UpdateBinding, "follow").Changing(stored, followed)
 	create := plan.ByKarmada(plan.CreateBinding, "follow").Changing(nil, followed)
 	record := plan.ByAssist(plan.RecordPolicy, prism.JobCleanup, "record").Changing(followed, recorded)

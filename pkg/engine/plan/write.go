@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Write is one planned change to one object. A result's writes are made in
@@ -29,13 +29,13 @@ type Write struct {
 	// made only if the change is not: otherwise its object would be written twice.
 	Interim bool
 	// Old is the object as the store has it, nil for a create. New is a
-	// *state.Template, *state.Binding or *state.Work, nil for a delete. Of a
+	// *model.Template, *model.Binding or *model.Work, nil for a delete. Of a
 	// template only labels and annotations change; of the others, also
 	// finalizers, owners and spec.
-	Old, New state.Object
+	Old, New model.Object
 	// Evidence lists the objects that the write rests on. Before it is made, the
 	// live API must show each just as the store has it, or also lack it.
-	Evidence []state.Key
+	Evidence []model.Key
 	// Events are those that Karmada's controllers emit along with this write.
 	Events []Event
 	// Leaves are the objects that stay in members, unmanaged, once the write is made.
@@ -127,16 +127,16 @@ func (w Write) Guarded() Write {
 }
 
 // Changing returns the write as one that turns old into updated.
-func (w Write) Changing(old, updated state.Object) Write {
+func (w Write) Changing(old, updated model.Object) Write {
 	w.Old, w.New = old, updated
-	if work, ok := cmp.Or(old, updated).(*state.Work); ok {
+	if work, ok := cmp.Or(old, updated).(*model.Work); ok {
 		w.Cluster = work.Cluster
 	}
 	return w
 }
 
 // Target returns the metadata of the object that is written.
-func (w *Write) Target() *state.Meta { return cmp.Or(w.Old, w.New).Metadata() }
+func (w *Write) Target() *model.Meta { return cmp.Or(w.Old, w.New).Metadata() }
 
 // Stock reports whether Karmada's controllers make the write by themselves.
 func (w *Write) Stock() bool { return w.By == Karmada || w.By == KarmadaOrAssist }
@@ -152,16 +152,16 @@ func (w *Write) Action() prism.Action {
 
 // Event is one of Karmada's routine Events.
 type Event struct {
-	On                    *state.Meta
+	On                    *model.Meta
 	Type, Reason, Message string
 }
 
 // NormalEvent returns an Event of type Normal.
-func NormalEvent(on *state.Meta, reason, message string) Event {
+func NormalEvent(on *model.Meta, reason, message string) Event {
 	return Event{On: on, Type: corev1.EventTypeNormal, Reason: reason, Message: message}
 }
 
 // EventTarget names the object that an Event is about.
-func EventTarget(m *state.Meta) corev1.ObjectReference {
+func EventTarget(m *model.Meta) corev1.ObjectReference {
 	return corev1.ObjectReference{APIVersion: m.APIVersion, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name, UID: m.UID}
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/tidwall/gjson"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Completions divides those of a Job among its targets. It returns nil unless they are to be divided.
-func Completions(t *state.Template, b *state.Binding, targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
+func Completions(t *model.Template, b *model.Binding, targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
 	if t.Kind != util.JobKind || b.Spec.Replicas <= 0 || b.Spec.Placement == nil ||
 		b.Spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
 		return nil
@@ -47,7 +47,7 @@ func (x *renderer) completions(target workv1alpha2.TargetCluster) int32 {
 }
 
 func (x *renderer) workCompletes(cluster string, completions int32) bool {
-	return slices.ContainsFunc(x.reader.WorksOf(x.Template.Key), func(w *state.Work) bool {
+	return slices.ContainsFunc(x.reader.WorksOf(x.Template.Key), func(w *model.Work) bool {
 		return w.Cluster == cluster && gjson.GetBytes(w.Manifest.JSON(), "spec.completions").Int() == int64(completions)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/names"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // unstamped stands in a variant for what differs between its Works, so that
@@ -16,9 +16,9 @@ const unstamped = "unstamped"
 type Identity struct{ Cluster, BindingID, WorkID string }
 
 // Manifest returns the manifest of one Work, none if rendering failed.
-func (v *Variant) Manifest(id Identity) state.Manifest {
+func (v *Variant) Manifest(id Identity) model.Manifest {
 	if v.Err != nil {
-		return state.Manifest{}
+		return model.Manifest{}
 	}
 	return v.manifest.
 		Stamped(workv1alpha2.WorkNamespaceAnnotation, names.GenerateExecutionSpaceName(id.Cluster)).
@@ -27,4 +27,4 @@ func (v *Variant) Manifest(id Identity) state.Manifest {
 }
 
 // Unstamped returns the manifest with a stand-in for the IDs of a Work.
-func (v *Variant) Unstamped() state.Manifest { return v.manifest }
+func (v *Variant) Unstamped() model.Manifest { return v.manifest }

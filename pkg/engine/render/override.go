@@ -14,16 +14,16 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Step is one rule of an override policy.
 type Step struct {
-	Policy *state.Policy
+	Policy *model.Policy
 	Rule   int
 }
 
-func rulesOf(p *state.Policy) []policyv1alpha1.RuleWithCluster {
+func rulesOf(p *model.Policy) []policyv1alpha1.RuleWithCluster {
 	if len(p.Override.OverrideRules) > 0 {
 		return p.Override.OverrideRules
 	}
@@ -40,7 +40,7 @@ func (s Step) Field() string {
 }
 
 // steps returns the rules of one kind of override that apply in a cluster, in order.
-func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster) []Step {
+func (x *renderer) steps(object *model.Meta, kind string, cluster *model.Cluster) []Step {
 	var steps []Step
 	for _, fit := range x.overridesOf(object) {
 		if fit.Policy.Kind != kind {
@@ -57,7 +57,7 @@ func (x *renderer) steps(object *state.Meta, kind string, cluster *state.Cluster
 
 // overridesOf returns the overrides that select an object, least specific first,
 // so that the most specific has the last word.
-func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
+func (x *renderer) overridesOf(object *model.Meta) []match.Fit {
 	identity := identityOf(object)
 	if fits, ok := x.fits[identity]; ok {
 		return fits
@@ -91,24 +91,24 @@ func (x *renderer) overridesOf(object *state.Meta) []match.Fit {
 
 // selectable is what overrides select an object by.
 type selectable struct {
-	key        state.Key
+	key        model.Key
 	apiVersion string
 	labels     entries.Set
 }
 
-func identityOf(m *state.Meta) selectable { return selectable{m.Key, m.APIVersion, m.Labels} }
+func identityOf(m *model.Meta) selectable { return selectable{m.Key, m.APIVersion, m.Labels} }
 
-func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) *state.Meta {
+func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) *model.Meta {
 	if !overridden {
 		return &x.Template.Meta
 	}
 	m := x.Template.Meta
 	m.APIVersion, m.Labels = object.GetAPIVersion(), entries.Of(object.GetLabels())
-	m.Key = state.KeyOf(m.APIVersion, object.GetKind(), object.GetNamespace(), object.GetName())
+	m.Key = model.KeyOf(m.APIVersion, object.GetKind(), object.GetNamespace(), object.GetName())
 	return &m
 }
 
-func (v *Variant) applyOverrides(template state.Key, whole *unstructured.Unstructured, steps []Step) error {
+func (v *Variant) applyOverrides(template model.Key, whole *unstructured.Unstructured, steps []Step) error {
 	for _, step := range steps {
 		overriders := step.Overriders()
 		object := takeOut(whole, overriders)

@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // oneRule presents Karmada's override manager with a control plane that holds a
@@ -65,7 +65,7 @@ func apply(object *unstructured.Unstructured, overriders policyv1alpha1.Override
 // applyOverriders applies a rule. If it fails, the rule is replayed one
 // overrider at a time on before, a copy of the object, to name the one at fault.
 func applyOverriders(
-	template state.Key, object, before *unstructured.Unstructured, overriders policyv1alpha1.Overriders,
+	template model.Key, object, before *unstructured.Unstructured, overriders policyv1alpha1.Overriders,
 ) (cause, at string) {
 	cause = apply(object, overriders)
 	if cause == "" {
@@ -85,7 +85,7 @@ type part struct {
 }
 
 // parts splits a rule into single overriders, in the order that Karmada runs them.
-func parts(template state.Key, o policyv1alpha1.Overriders) []part {
+func parts(template model.Key, o policyv1alpha1.Overriders) []part {
 	type only = policyv1alpha1.Overriders
 	var all []part
 	add := func(field string, i int, place string, overriders only) {

@@ -20,7 +20,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // unset marks a count that is left as the template has it.
@@ -29,7 +30,7 @@ const unset = -1
 // renderer renders one template for its clusters.
 type renderer struct {
 	Input
-	reader  *state.Reader
+	reader  *store.Reader
 	targets []workv1alpha2.TargetCluster
 	// previous are variants that may be used again, and variants those in use.
 	previous, variants []*Variant
@@ -41,7 +42,7 @@ type inputs struct {
 	content               [16]byte
 	claimID               string
 	revision              uint64
-	binding               state.Key
+	binding               model.Key
 	conflictResolution    policyv1alpha1.ConflictResolution
 	replicas, completions int32
 	injectedLabels        string
@@ -54,22 +55,22 @@ type Variant struct {
 	// Edits are what they changed, in that order. Writer finds the one behind a value.
 	Edits []Edit
 	// Subject identifies the manifest, which an override may have renamed.
-	Subject state.Key
+	Subject model.Key
 	// WorkName and Annotations are those of the Work.
 	WorkName    string
 	Annotations entries.Set
 	// ConflictAnnotated is set when the manifest chose its own conflict resolution.
 	ConflictAnnotated bool
 	// DigestDroppedBy is an override that cost an image its digest.
-	DigestDroppedBy *state.Policy
+	DigestDroppedBy *model.Policy
 	// Err is an *OverrideError, an *InterpreterError or another failure.
 	Err error
 
 	inputs inputs
 	// overridden is the object's identity after the cluster-wide overrides, by
 	// which the namespaced ones are matched.
-	overridden *state.Meta
-	manifest   state.Manifest
+	overridden *model.Meta
+	manifest   model.Manifest
 }
 
 // Sized reports whether the schedule, and not the template, set the replicas.
@@ -117,7 +118,7 @@ func (x *renderer) variant(target workv1alpha2.TargetCluster) *Variant {
 	}
 	first := x.steps(&x.Template.Meta, karmada.KindClusterOverridePolicy, cluster)
 	// Matching rules to a cluster is costly, and variants nearly always share an identity.
-	var matched *state.Meta
+	var matched *model.Meta
 	var second []Step
 	reusable := func(v *Variant) bool {
 		if v.inputs != in || v.overridden == nil || len(v.Steps) < len(first) || !slices.Equal(v.Steps[:len(first)], first) {
@@ -142,7 +143,7 @@ func (x *renderer) variant(target workv1alpha2.TargetCluster) *Variant {
 	return v
 }
 
-func (x *renderer) build(v *Variant, cluster *state.Cluster, injected map[string]string) (err error) {
+func (x *renderer) build(v *Variant, cluster *model.Cluster, injected map[string]string) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = fmt.Errorf("the manifest has a shape on which Karmada's pruning panics")
@@ -204,7 +205,7 @@ func (x *renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 
 // stamp adds Karmada's labels and annotations, and prunes.
 func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) error {
-	v.Subject = state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+	v.Subject = model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 	v.WorkName = names.GenerateWorkName(v.Subject.Kind, v.Subject.Name, v.Subject.Namespace)
 	annotations := labels.Merge(object.GetAnnotations(), nil)
 	conflict := annotations[workv1alpha2.ResourceConflictResolutionAnnotation]
@@ -248,6 +249,6 @@ func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) error {
 	work := &workv1alpha1.Work{}
 	work.Labels = map[string]string{workv1alpha2.WorkPermanentIDLabel: unstamped}
 	util.SetLabelsAndAnnotationsForWorkload(object, work)
-	v.manifest, err = state.ManifestOf(object)
+	v.manifest, err = model.ManifestOf(object)
 	return err
 }

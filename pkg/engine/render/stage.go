@@ -4,18 +4,19 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what the stage takes.
 type Input struct {
 	Version  karmada.Version
 	Gates    karmada.Gates
-	Template *state.Template
+	Template *model.Template
 	// Claim is a policy whose claim is due on the template, or nil.
-	Claim *state.Policy
+	Claim *model.Policy
 	// Binding is nil if there is nothing to render.
-	Binding *state.Binding
+	Binding *model.Binding
 	// Revise sets the replicas of a workload. It is nil if there is no hook.
 	Revise func(replicas int64) (map[string]any, error)
 	// Revision is that of the interpreter behind Revise.
@@ -23,7 +24,7 @@ type Input struct {
 	// Wildcards lets overrides apply through wildcard selectors.
 	Wildcards bool
 	// Substitute, if set, returns the override that applies in the place of one.
-	Substitute func(*state.Policy) *state.Policy
+	Substitute func(*model.Policy) *model.Policy
 }
 
 // Target is a cluster with what it gets.
@@ -44,7 +45,7 @@ type Rendering struct {
 }
 
 // Render renders the template for a schedule, and if that is predicted, for the binding's own as well.
-func Render(r *state.Reader, in Input, schedule []workv1alpha2.TargetCluster, predicted bool, previous []*Variant) Rendering {
+func Render(r *store.Reader, in Input, schedule []workv1alpha2.TargetCluster, predicted bool, previous []*Variant) Rendering {
 	if in.Binding == nil {
 		return Rendering{}
 	}
@@ -58,7 +59,7 @@ func Render(r *state.Reader, in Input, schedule []workv1alpha2.TargetCluster, pr
 }
 
 // One renders the template for one target of a schedule.
-func One(r *state.Reader, in Input, schedule []workv1alpha2.TargetCluster, target workv1alpha2.TargetCluster, previous []*Variant) *Variant {
+func One(r *store.Reader, in Input, schedule []workv1alpha2.TargetCluster, target workv1alpha2.TargetCluster, previous []*Variant) *Variant {
 	x := renderer{Input: in, reader: r, previous: previous, targets: Targets(schedule, in.Binding.Spec.RequiredBy)}
 	return x.variant(target)
 }

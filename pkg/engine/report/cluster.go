@@ -13,7 +13,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // MaxClusterObjects is how many objects an EffectiveCluster lists.
@@ -77,7 +77,7 @@ func ClusterObject(view *prism.EffectiveBinding, cluster string, onlyHere bool) 
 // ClusterInput is a Cluster with a summary of its objects.
 type ClusterInput struct {
 	Settings karmada.Settings
-	Cluster  *state.Cluster
+	Cluster  *model.Cluster
 	Counts   map[Class]int32
 	// Objects are the first by rank.
 	Objects []prism.ClusterObject
@@ -153,7 +153,7 @@ func atStake(s *prism.EffectiveClusterStatus) string {
 	names, named := "", int32(0)
 	for _, o := range s.Objects {
 		if o.OnlyHere && named < shown {
-			names += ", " + state.Key{Kind: o.Resource.Kind, Namespace: o.Resource.Namespace, Name: o.Resource.Name}.String()
+			names += ", " + model.Key{Kind: o.Resource.Kind, Namespace: o.Resource.Namespace, Name: o.Resource.Name}.String()
 			named++
 		}
 	}
@@ -163,7 +163,7 @@ func atStake(s *prism.EffectiveClusterStatus) string {
 	return fmt.Sprintf("It alone has %d of its %d objects:%s. ", s.OnlyHere, s.Total, names[1:])
 }
 
-func resourcesOf(cluster *state.Cluster) []prism.ClusterResource {
+func resourcesOf(cluster *model.Cluster) []prism.ClusterResource {
 	summary := cluster.Object.Status.ResourceSummary
 	if summary == nil {
 		return nil

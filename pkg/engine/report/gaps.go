@@ -14,7 +14,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // certainReasons are those of the findings that nothing unread could disprove.
@@ -38,7 +39,7 @@ func gapsOf(view *prism.EffectiveBinding) []prism.Gap {
 }
 
 // NotingGaps returns a copy of a view that says what could not be read, where the outcome does not depend on that.
-func NotingGaps(view *prism.EffectiveBinding, source *state.Meta, gaps []state.Gap) *prism.EffectiveBinding {
+func NotingGaps(view *prism.EffectiveBinding, source *model.Meta, gaps []store.Gap) *prism.EffectiveBinding {
 	noted := *view
 	note := finding.NotVisible.On(source).Says("%s, so the findings that rest on those may be missing.", finding.Unread(gaps))
 	noted.Status.Findings = slices.Concat(finding.List{note}, view.Status.Findings).Sorted()
@@ -48,7 +49,7 @@ func NotingGaps(view *prism.EffectiveBinding, source *state.Meta, gaps []state.G
 
 // Recorded returns the part of a view that holds whatever is in the gaps: what the readable
 // policies select, and what Karmada has recorded on the template and its binding b, which may be nil.
-func Recorded(view *prism.EffectiveBinding, source *state.Meta, b *state.Binding, gaps []state.Gap) *prism.EffectiveBinding {
+func Recorded(view *prism.EffectiveBinding, source *model.Meta, b *model.Binding, gaps []store.Gap) *prism.EffectiveBinding {
 	known, assumed := &prism.EffectiveBinding{ObjectMeta: view.ObjectMeta, Spec: view.Spec}, &view.Status
 	s := &known.Status
 	s.State, s.Observed = prism.StateUnknown, assumed.Observed
@@ -85,11 +86,11 @@ func unknownConditions(conditions []metav1.Condition) []metav1.Condition {
 }
 
 // recordHolder keeps the choice of a policy unless one that could not be read may have won.
-func recordHolder(s, assumed *prism.EffectiveBindingStatus, source *state.Meta, b *state.Binding, gaps []state.Gap) {
-	rivalsUnread := slices.ContainsFunc(gaps, func(gap state.Gap) bool {
+func recordHolder(s, assumed *prism.EffectiveBindingStatus, source *model.Meta, b *model.Binding, gaps []store.Gap) {
+	rivalsUnread := slices.ContainsFunc(gaps, func(gap store.Gap) bool {
 		return gap.Group == policyv1alpha1.GroupName && strings.HasSuffix(gap.Kind, karmada.KindPropagationPolicy)
 	})
-	templateUnread := slices.ContainsFunc(gaps, func(gap state.Gap) bool { return gap.Key == source.Key })
+	templateUnread := slices.ContainsFunc(gaps, func(gap store.Gap) bool { return gap.Key == source.Key })
 	// A claim sticks, and a namespace's own policy beats the cluster-wide ones.
 	holder := assumed.Policy
 	safe := holder != nil && holder.By == prism.HeldBySelector && (holder.Namespace != "" || source.Claim() != nil)
@@ -124,7 +125,7 @@ func recordHolder(s, assumed *prism.EffectiveBindingStatus, source *state.Meta, 
 }
 
 // recordedDependencies returns those that a binding lists, as the stages resolved them where they did.
-func recordedDependencies(b *state.Binding, resolved []prism.Dependency) (dependencies []prism.Dependency) {
+func recordedDependencies(b *model.Binding, resolved []prism.Dependency) (dependencies []prism.Dependency) {
 	for _, d := range b.Dependencies {
 		entry := prism.Dependency{
 			Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name},
@@ -153,7 +154,7 @@ func namesMissing(f prism.Finding, dependencies []prism.Dependency) bool {
 }
 
 // recordedClusters returns those to which a binding is scheduled, or follows its parents.
-func recordedClusters(b *state.Binding) (clusters []prism.TargetCluster) {
+func recordedClusters(b *model.Binding) (clusters []prism.TargetCluster) {
 	targets := slices.Clone(b.Spec.Clusters)
 	for _, parent := range b.Spec.RequiredBy {
 		targets = append(targets, parent.Clusters...)
@@ -169,7 +170,7 @@ func recordedClusters(b *state.Binding) (clusters []prism.TargetCluster) {
 	return clusters
 }
 
-func recordedFailure(source *state.Meta, b *state.Binding) finding.List {
+func recordedFailure(source *model.Meta, b *model.Binding) finding.List {
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
 	if scheduled == nil || scheduled.Status != metav1.ConditionFalse || b.Spec.Placement == nil {
 		return nil
@@ -179,12 +180,12 @@ func recordedFailure(source *state.Meta, b *state.Binding) finding.List {
 }
 
 // PartialMatch returns the part of a PolicyMatch that holds whatever is in the gaps.
-func PartialMatch(view *prism.PolicyMatch, p *state.Policy, gaps []state.Gap) *prism.PolicyMatch {
+func PartialMatch(view *prism.PolicyMatch, p *model.Policy, gaps []store.Gap) *prism.PolicyMatch {
 	known := view.DeepCopy()
 	s := &known.Status
 	s.Conditions = unknownConditions(s.Conditions)
 	s.Findings = slices.DeleteFunc(s.Findings, func(f prism.Finding) bool { return !isCertain(f) })
-	templatesUnread := slices.ContainsFunc(gaps, func(gap state.Gap) bool {
+	templatesUnread := slices.ContainsFunc(gaps, func(gap store.Gap) bool {
 		_, isInput := karmada.InputKindOf(gap.GroupKind())
 		return !isInput
 	})

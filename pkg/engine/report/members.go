@@ -7,15 +7,15 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Basis is what the stages say of the parts of a view that members' reports change.
 type Basis struct {
 	// Source is the template's metadata, or what is left of it.
-	Source   *state.Meta
+	Source   *model.Meta
 	standing standing
 	findings finding.List
 }
@@ -27,7 +27,7 @@ type Members struct {
 	// Live is false where no member reports, and so there is no health.
 	Live bool
 	// Template is the newest version of the template, or nil.
-	Template *state.Template
+	Template *model.Template
 }
 
 // WithMembers returns a copy of a view with the members' reports, in place of any that it had.
@@ -71,7 +71,7 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 // countOf returns a count for the API, in the memory of the one before if it is the same.
 func countOf(count int32, before *int32) *int32 {
 	switch {
-	case count == state.NoCount:
+	case count == model.NoCount:
 		return nil
 	case before != nil && *before == count:
 		return before
@@ -90,7 +90,7 @@ func (s standing) bestHealth() prism.Health {
 	return prism.HealthUnknown
 }
 
-func healthyCondition(source *state.Meta, s *prism.EffectiveBindingStatus) metav1.Condition {
+func healthyCondition(source *model.Meta, s *prism.EffectiveBindingStatus) metav1.Condition {
 	c := condition(source, prism.ConditionHealthy, statusOf(s.Health), string(s.Health))
 	worst := slices.IndexFunc(s.Clusters, func(cluster prism.TargetCluster) bool { return cluster.Health == s.Health })
 	switch {

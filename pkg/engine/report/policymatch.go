@@ -12,7 +12,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const maxListedObjects = 20
@@ -20,7 +21,7 @@ const maxListedObjects = 20
 // tally adds up what the objects related to one policy say about it.
 type tally struct {
 	PolicyInput
-	policy *state.Policy
+	policy *model.Policy
 	status prism.PolicyMatchStatus
 	// listed are the first objects in the order of listing.
 	listed []listing
@@ -57,13 +58,13 @@ type listing struct {
 
 // Related is an object's view, and one way in which it bears on a policy.
 type Related struct {
-	Key      *state.Key
+	Key      *model.Key
 	View     *prism.EffectiveBinding
 	Relation *Relation
 }
 
 // PolicyMatch sums up the objects that bear on a policy.
-func PolicyMatch(r *state.Reader, p *state.Policy, in PolicyInput) *prism.PolicyMatch {
+func PolicyMatch(r *store.Reader, p *model.Policy, in PolicyInput) *prism.PolicyMatch {
 	t, skips := tally{PolicyInput: in, policy: p, used: make([]bool, len(p.Selectors)), nearest: map[int]string{}}, in.Skips
 	for i := range in.Related {
 		t.count(&in.Related[i])

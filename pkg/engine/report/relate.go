@@ -8,12 +8,12 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Relation is how an object bears on one policy's PolicyMatch.
 type Relation struct {
-	Policy state.Key
+	Policy model.Key
 	// Selected is set if the policy selects the object, by Selectors.
 	Selected  bool
 	Selectors []int
@@ -49,8 +49,8 @@ func (r Relations) All() iter.Seq[*Relation] {
 func (r Relations) Equal(other Relations) bool { return reflect.DeepEqual(r, other) }
 
 // To returns those of sorted relations that are to one policy.
-func To(policy state.Key, relations []Relation) []Relation {
-	first, _ := slices.BinarySearchFunc(relations, policy, func(r Relation, key state.Key) int { return r.Policy.Compare(key) })
+func To(policy model.Key, relations []Relation) []Relation {
+	first, _ := slices.BinarySearchFunc(relations, policy, func(r Relation, key model.Key) int { return r.Policy.Compare(key) })
 	end := first
 	for end < len(relations) && relations[end].Policy == policy {
 		end++
@@ -65,7 +65,7 @@ func sortRelations(relations []Relation) {
 // relate says how the object bears on each policy near it. shared may be nil.
 func relate(in Input, shared *contest) Relations {
 	var relations []Relation
-	to := func(policy state.Key) *Relation {
+	to := func(policy model.Key) *Relation {
 		i := slices.IndexFunc(relations, func(r Relation) bool { return r.Policy == policy })
 		if i < 0 {
 			i, relations = len(relations), append(relations, Relation{Policy: policy})
@@ -98,7 +98,7 @@ func relate(in Input, shared *contest) Relations {
 		}
 	}
 	if choice.StaleClaim {
-		to(state.PolicyKey(choice.Claim.Policy)).Lingers = true
+		to(model.PolicyKey(choice.Claim.Policy)).Lingers = true
 	}
 	for _, miss := range choice.Misses {
 		// A namespace's PolicyMatch must not tell which cluster-scoped objects exist.

@@ -10,14 +10,15 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Rivals are the many policies that select an object and do not hold it. The objects
 // with the same ones share them, or their cost would be that of objects times policies.
 type Rivals struct {
 	// ID is the same for equal Rivals.
-	ID state.Topic
+	ID store.Topic
 	// Relations are sorted by policy.
 	Relations []Relation
 }
@@ -31,7 +32,7 @@ type contest struct {
 
 // contestKey is all that a contest depends on, if its fits are the same.
 type contestKey struct {
-	first, last, holder *state.Policy
+	first, last, holder *model.Policy
 	fits                int
 	claim               karmada.Claim
 	skipped, preempts   bool
@@ -75,7 +76,7 @@ func rivalsOf(choice *match.Choice) *Rivals {
 			maphash.WriteComparable(&id, selector)
 		}
 	}
-	return &Rivals{ID: state.Topic(id.Sum64()), Relations: relations}
+	return &Rivals{ID: store.Topic(id.Sum64()), Relations: relations}
 }
 
 // isRival leaves out the policy of a stale claim too, as that one lingers.

@@ -12,12 +12,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // whyUnmatched explains a selector that selects nothing.
-func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *state.Selector, nearMiss string) (reason finding.Reason, code, message string) {
+func whyUnmatched(r *store.Reader, skips karmada.Skips, p *model.Policy, s *model.Selector, nearMiss string) (reason finding.Reason, code, message string) {
 	switch {
 	case s.Err != nil:
 		return finding.SelectorInvalid, "Invalid", fmt.Sprintf("its labelSelector is malformed (%v); correct it", s.Err)
@@ -54,7 +55,7 @@ func whyUnmatched(r *state.Reader, skips karmada.Skips, p *state.Policy, s *stat
 }
 
 // labelsOnPodsOnly describes a workload whose pods have the labels that a selector wants on the workload.
-func labelsOnPodsOnly(r *state.Reader, s *state.Selector) string {
+func labelsOnPodsOnly(r *store.Reader, s *model.Selector) string {
 	if s.Name != "" || s.Namespace == "" || s.APIVersion != "apps/v1" {
 		return ""
 	}
@@ -67,23 +68,23 @@ func labelsOnPodsOnly(r *state.Reader, s *state.Selector) string {
 }
 
 // isForeignGroup reports whether a group could be that of an absent CRD, and is not a slip for one that is served.
-func isForeignGroup(r *state.Reader, group string) bool {
+func isForeignGroup(r *store.Reader, group string) bool {
 	const slip = 2
 	var served []string
 	for _, kind := range r.Kinds() {
 		served = append(served, kind.Group)
 	}
-	return strings.Contains(group, ".") && !slices.Contains(served, group) && spelling.Nearest(group, slices.Values(served), slip) == ""
+	return strings.Contains(group, ".") && !slices.Contains(served, group) && words.Nearest(group, slices.Values(served), slip) == ""
 }
 
 // namesKarmadasCRD reports whether a selector names a CRD that every control plane has, and no repository.
-func namesKarmadasCRD(s *state.Selector) bool {
+func namesKarmadasCRD(s *model.Selector) bool {
 	return s.Kind == "CustomResourceDefinition" && s.APIVersion == "apiextensions.k8s.io/v1" && karmada.InstallsCRD(s.Name)
 }
 
-func describeSelector(s *state.Selector) string {
+func describeSelector(s *model.Selector) string {
 	text := s.Kind
-	if state.IsAny(s.Kind) {
+	if model.IsAny(s.Kind) {
 		text = "object open to wildcards"
 	}
 	if s.Name != "" {
@@ -98,13 +99,13 @@ func describeSelector(s *state.Selector) string {
 }
 
 // awaitsKind reports whether a kind that the policy may select is still loading.
-func awaitsKind(r *state.Reader, skips karmada.Skips, p *state.Policy) bool {
-	return slices.ContainsFunc(p.Selectors, func(s state.Selector) bool {
+func awaitsKind(r *store.Reader, skips karmada.Skips, p *model.Policy) bool {
+	return slices.ContainsFunc(p.Selectors, func(s model.Selector) bool {
 		if !s.Wildcard {
 			kind := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
 			return skips.API(kind) == "" && !r.Known(kind.GroupKind())
 		}
-		return slices.ContainsFunc(r.Kinds(), func(kind state.Kind) bool {
+		return slices.ContainsFunc(r.Kinds(), func(kind model.Kind) bool {
 			return !kind.Synced && match.Covers(&s, kind) && skips.API(kind.WithVersion(kind.Version)) == ""
 		})
 	})

@@ -11,7 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // describeSettings fills in the binding's switches, each with where it came from.
@@ -33,12 +33,12 @@ func describeSettings(s *prism.EffectiveBindingStatus, in Input) {
 
 	s.ConflictResolution = conflictAnnotation(in.Copies)
 	if s.ConflictResolution == nil {
-		s.ConflictResolution = source(in, (*state.Binding).Overwrites, policy.ConflictResolution == policyv1alpha1.ConflictOverwrite)
+		s.ConflictResolution = source(in, (*model.Binding).Overwrites, policy.ConflictResolution == policyv1alpha1.ConflictOverwrite)
 		s.ConflictResolution.Value = string(cmp.Or(b.Spec.ConflictResolution, policyv1alpha1.ConflictAbort))
 	}
-	s.PreserveResourcesOnDeletion = source(in, (*state.Binding).Preserves, ptr.Deref(policy.PreserveResourcesOnDeletion, false))
+	s.PreserveResourcesOnDeletion = source(in, (*model.Binding).Preserves, ptr.Deref(policy.PreserveResourcesOnDeletion, false))
 	if b.Spec.Placement != nil {
-		s.PropagateDeps = source(in, func(b *state.Binding) bool { return b.Spec.PropagateDeps }, policy.PropagateDeps)
+		s.PropagateDeps = source(in, func(b *model.Binding) bool { return b.Spec.PropagateDeps }, policy.PropagateDeps)
 		if s.PropagateDeps.Source == prism.SourceParent {
 			s.PropagateDeps.Source, s.PropagateDeps.From = prism.SourceBinding, ""
 		}
@@ -46,7 +46,7 @@ func describeSettings(s *prism.EffectiveBindingStatus, in Input) {
 }
 
 // source traces a switch of the binding to the policy or parent that agrees with it.
-func source(in Input, on func(*state.Binding) bool, onInPolicy bool) *prism.Setting {
+func source(in Input, on func(*model.Binding) bool, onInPolicy bool) *prism.Setting {
 	b, holder := in.Decision.Desired, in.Choice.Holder()
 	s := &prism.Setting{Value: strconv.FormatBool(on(b)), Source: prism.SourceBinding}
 	if b.Spec.Placement == nil {

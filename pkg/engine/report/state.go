@@ -8,7 +8,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // States lists the states, the one that takes precedence first.
@@ -71,7 +71,7 @@ func standingOf(in Input) standing {
 	return s
 }
 
-func (s standing) with(c works.Copy, b *state.Binding) standing {
+func (s standing) with(c works.Copy, b *model.Binding) standing {
 	if c.Variant == nil {
 		// A Work that is evicted, or is another binding's, may go without holding anything up.
 		leaving := c.State == prism.WorkRemoving && c.Work.BindingID() == b.ID() && !works.Evicting(b, c.Cluster)
@@ -98,7 +98,7 @@ func (s standing) with(c works.Copy, b *state.Binding) standing {
 	return s
 }
 
-func (s standing) conditions(source *state.Meta, copies []works.Copy, clusters []prism.TargetCluster) []metav1.Condition {
+func (s standing) conditions(source *model.Meta, copies []works.Copy, clusters []prism.TargetCluster) []metav1.Condition {
 	both := func(status metav1.ConditionStatus) []metav1.Condition {
 		return []metav1.Condition{
 			condition(source, prism.ConditionRendered, status, string(s.state)),
@@ -129,7 +129,7 @@ func (s standing) conditions(source *state.Meta, copies []works.Copy, clusters [
 }
 
 // condition dates from its source's creation, as the engine has no clock.
-func condition(source *state.Meta, conditionType string, status metav1.ConditionStatus, reason string) metav1.Condition {
+func condition(source *model.Meta, conditionType string, status metav1.ConditionStatus, reason string) metav1.Condition {
 	return metav1.Condition{
 		Type: conditionType, Status: status, Reason: reason,
 		ObservedGeneration: source.Generation, LastTransitionTime: source.Created,

@@ -19,14 +19,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const maxDriftedPaths = 10
 
 // Input is what the stages made of one object.
 type Input struct {
-	Subject  state.Subject
+	Subject  store.Subject
 	Choice   *match.Choice
 	Decision *bind.Decision
 	Schedule place.Schedule
@@ -83,13 +84,13 @@ func Object(in Input) Report {
 }
 
 // Failure reports on an object on which a stage panicked.
-func Failure(subject state.Subject) Report {
+func Failure(subject store.Subject) Report {
 	return unknown(subject.Meta(), finding.EvaluationFailed.On(subject.Meta()).Says(
 		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it."))
 }
 
 // AwaitingBody reports on an object of which only the choice of a policy is known.
-func AwaitingBody(subject state.Subject, choice *match.Choice) Report {
+func AwaitingBody(subject store.Subject, choice *match.Choice) Report {
 	report := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
 		"Nothing propagated {object} until now, so Prism has yet to fetch its content. If this lasts, Prism's log has the cause."))
 	shared := contestOf(choice)
@@ -99,15 +100,15 @@ func AwaitingBody(subject state.Subject, choice *match.Choice) Report {
 }
 
 // NotPropagated reports on one of Karmada's own objects, which is shown only for its findings.
-func NotPropagated(subject state.Subject, findings finding.List) Report {
+func NotPropagated(subject store.Subject, findings finding.List) Report {
 	return bare(subject.Meta(), prism.StateSkipped, findings)
 }
 
-func unknown(source *state.Meta, why prism.Finding) Report {
+func unknown(source *model.Meta, why prism.Finding) Report {
 	return bare(source, prism.StateUnknown, finding.List{why})
 }
 
-func bare(source *state.Meta, only prism.State, findings finding.List) Report {
+func bare(source *model.Meta, only prism.State, findings finding.List) Report {
 	view, standing := newView(source), standing{state: only}
 	s := &view.Status
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, nil, nil), findings
@@ -163,16 +164,16 @@ func actionsOf(writes []plan.Write) []prism.Action {
 	return actions
 }
 
-func newView(source *state.Meta) *prism.EffectiveBinding {
+func newView(source *model.Meta) *prism.EffectiveBinding {
 	return &prism.EffectiveBinding{ObjectMeta: viewMeta(source), Spec: prism.EffectiveBindingSpec{Resource: source.Reference()}}
 }
 
 // viewMeta derives a view's metadata from its source's.
-func viewMeta(source *state.Meta) metav1.ObjectMeta { return namedViewMeta(source, source.ViewName()) }
+func viewMeta(source *model.Meta) metav1.ObjectMeta { return namedViewMeta(source, source.ViewName()) }
 
-func namedViewMeta(source *state.Meta, name string) metav1.ObjectMeta {
+func namedViewMeta(source *model.Meta, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Namespace: source.Namespace, Name: name, UID: types.UID(state.DerivedID(source.Namespace+"/"+name, string(source.UID))),
+		Namespace: source.Namespace, Name: name, UID: types.UID(model.DerivedID(source.Namespace+"/"+name, string(source.UID))),
 		Generation: source.Generation, CreationTimestamp: source.Created, Labels: source.Labels.Except(tracksOwnership).Map(),
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 func TestTheStateIsTheFirstThatTheFactsCallFor(t *testing.T) {
@@ -32,9 +32,9 @@ func TestTheStateIsTheFirstThatTheFactsCallFor(t *testing.T) {
 		{bind.Blocked, place.Schedule{Failed: true}, prism.WorkRendered, prism.StateBlocked, "False"},
 		{bind.LeftOver, place.Schedule{}, prism.WorkUnknown, prism.StateUnknown, "Unknown"},
 	} {
-		b := statetest.Binding(t, "", "")
+		b := storetest.Binding(t, "", "")
 		shown := report.Object(report.Input{
-			Subject: statetest.Subject(t, statetest.Reader(t, statetest.Web(t, ""), b)), Choice: &match.Choice{}, Listing: &depend.Listing{},
+			Subject: storetest.Subject(t, storetest.Reader(t, storetest.Web(t, ""), b)), Choice: &match.Choice{}, Listing: &depend.Listing{},
 			Decision: &bind.Decision{Draft: bind.Draft{Desired: b}, Outcome: test.outcome, Usable: true},
 			Schedule: test.schedule, Copies: []works.Copy{{Cluster: "m1", State: test.work, Variant: &render.Variant{}}},
 		})

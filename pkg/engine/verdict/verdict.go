@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // maxObjects is how many objects a gap lists.
@@ -63,9 +63,9 @@ func Describe(gap prism.Gap) string {
 	}
 	var names []string
 	for _, object := range gap.Objects {
-		names = append(names, state.KeyFor(object).String())
+		names = append(names, model.KeyFor(object).String())
 	}
-	return strings.TrimSuffix(gap.Message, ".") + ": " + notes.FewOf(names, len(names)+int(gap.FurtherObjects)) + "."
+	return strings.TrimSuffix(gap.Message, ".") + ": " + words.FewOf(names, len(names)+int(gap.FurtherObjects)) + "."
 }
 
 // OnOutcome returns the gaps of a view that bear on where its object goes, and with what content. Where a

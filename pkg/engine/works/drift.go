@@ -9,9 +9,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
-	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
 // Paths of the Work itself have this prefix; those of its manifest have none.
@@ -55,11 +55,11 @@ func (x comparer) differences(c Copy) []string {
 	return paths
 }
 
-func (x comparer) diff(actual, due state.Manifest) []string {
+func (x comparer) diff(actual, due model.Manifest) []string {
 	if actual.StampedLike(due) {
 		actual, due = actual.Unstamped(), due.Unstamped()
 	}
-	pair := [2]state.Manifest{actual, due}
+	pair := [2]model.Manifest{actual, due}
 	paths, known := x.diffs[pair]
 	if !known {
 		for _, d := range jsondiff.Diff(actual.JSON(), due.JSON()) {
@@ -71,13 +71,13 @@ func (x comparer) diff(actual, due state.Manifest) []string {
 }
 
 // missesHandover reports whether the binding has gone to the holder, and the Work has not.
-func (x comparer) missesHandover(work *state.Work) bool {
+func (x comparer) missesHandover(work *model.Work) bool {
 	holder := x.Choice.Holder()
 	return holder.Made(x.binding.Claim()) && !holder.Made(work.ManifestMeta().Claim())
 }
 
 // isOfEarlierObject reports whether a Work was rendered from another template of the same name.
-func (x comparer) isOfEarlierObject(work *state.Work) bool {
+func (x comparer) isOfEarlierObject(work *model.Work) bool {
 	uid := work.ManifestMeta().Annotations.Get(workv1alpha2.ResourceTemplateUIDAnnotation)
 	return uid != "" && uid != string(x.Subject.Template.UID)
 }

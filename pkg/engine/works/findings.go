@@ -7,6 +7,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // findings returns one for each trouble, with the clusters that have it.
@@ -26,7 +27,7 @@ func (x comparer) findings(copies []Copy) finding.List {
 			troubles.Add(c.Cluster, finding.RenderFailed.On(t), "No Work can be written for {clusters}: %s.", c.Err)
 		case c.State == prism.WorkDrifted:
 			troubles.Add(c.Cluster, finding.WorkDrifted.On(t), "The Work for {clusters} differs at %s. Unless Karmada catches up "+
-				"in a moment, Prism's assist mode or any edit of the object rewrites it.", finding.Some(c.ShownPaths))
+				"in a moment, Prism's assist mode or any edit of the object rewrites it.", words.Some(c.ShownPaths))
 		}
 		if p := c.Variant.DigestDroppedBy; p != nil {
 			troubles.Add(c.Cluster, finding.ImageDigestDropped.On(p).With(t),

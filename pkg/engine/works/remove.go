@@ -13,13 +13,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // removeSurplus returns the Works in clusters that a binding has left, and the
 // writes that delete them. It also flags the Works that a cleanup must preserve.
-func removeSurplus(mode plan.Mode, s state.Subject, b *state.Binding, preserved guard.Preserved) ([]*state.Work, []plan.Write) {
-	var surplus []*state.Work
+func removeSurplus(mode plan.Mode, s store.Subject, b *model.Binding, preserved guard.Preserved) ([]*model.Work, []plan.Write) {
+	var surplus []*model.Work
 	var writes []plan.Write
 	wanted := karmada.KeptClusters(b.Spec)
 	for _, work := range s.WorksOf(b) {
@@ -38,17 +39,17 @@ func removeSurplus(mode plan.Mode, s state.Subject, b *state.Binding, preserved 
 
 // remove returns the next step in deleting a Work. If its binding came to preserve
 // objects while Prism was away, the Work must first say so too.
-func remove(mode plan.Mode, b *state.Binding, work *state.Work, preserves bool, why string) plan.Write {
+func remove(mode plan.Mode, b *model.Binding, work *model.Work, preserves bool, why string) plan.Write {
 	if mode.Full() && preserves && !work.Preserve {
 		return Preserving(plan.ByFull(plan.PreserveWork, "%s %s, and members keep its objects", b.Key, why), work)
 	}
 	w := plan.ByKarmada(plan.DeleteWork, "%s %s", b.Key, why).Changing(work, nil)
-	w.Evidence = []state.Key{b.Key}
+	w.Evidence = []model.Key{b.Key}
 	return w
 }
 
 // Preserving returns w as the write that makes a Work leave its object behind.
-func Preserving(w plan.Write, work *state.Work) plan.Write {
+func Preserving(w plan.Write, work *model.Work) plan.Write {
 	preserved := *work
 	preserved.Preserve = true
 	w.Type = plan.PreserveWork
@@ -57,7 +58,7 @@ func Preserving(w plan.Write, work *state.Work) plan.Write {
 
 // Idle plans what is due for the bindings that are not being rendered, so that
 // neither their deletion nor their parents' hangs on a finalizer.
-func Idle(r *state.Reader, in Input) Comparison {
+func Idle(r *store.Reader, in Input) Comparison {
 	var c Comparison
 	for _, b := range in.Subject.Bindings {
 		switch {
@@ -77,7 +78,7 @@ func Idle(r *state.Reader, in Input) Comparison {
 	return c
 }
 
-func hasEveryWork(s state.Subject, b *state.Binding) bool {
+func hasEveryWork(s store.Subject, b *model.Binding) bool {
 	missing := util.ConvertToClusterNames(render.Targets(b.Spec.Clusters, b.Spec.RequiredBy))
 	for _, work := range s.WorksOf(b) {
 		missing.Delete(work.Cluster)
@@ -85,13 +86,13 @@ func hasEveryWork(s state.Subject, b *state.Binding) bool {
 	return missing.Len() == 0
 }
 
-func leaveParents(r *state.Reader, gates karmada.Gates, b *state.Binding) []plan.Write {
+func leaveParents(r *store.Reader, gates karmada.Gates, b *model.Binding) []plan.Write {
 	if !gates.Enabled(karmada.PropagateDeps) {
 		return nil
 	}
 	w, next := plan.ByKarmada(plan.UpdateBinding, "a parent no longer takes it along"), bind.Editable(b)
 	for _, entry := range b.Spec.RequiredBy {
-		if parent := r.Binding(state.ParentKey(entry)); parent != nil && !parent.Distributes() {
+		if parent := r.Binding(model.ParentKey(entry)); parent != nil && !parent.Distributes() {
 			depend.Detach(next, parent.Key)
 			w.Evidence = append(w.Evidence, parent.Key)
 		}
@@ -103,7 +104,7 @@ func leaveParents(r *state.Reader, gates karmada.Gates, b *state.Binding) []plan
 }
 
 // dismantle deletes the Works of a binding that is being deleted, and then its finalizers.
-func dismantle(r *state.Reader, in Input, b *state.Binding) ([]plan.Write, finding.List) {
+func dismantle(r *store.Reader, in Input, b *model.Binding) ([]plan.Write, finding.List) {
 	var writes []plan.Write
 	next := bind.Editable(b)
 	if slices.Contains(b.Finalizers, bind.Finalizer(b.Key)) {

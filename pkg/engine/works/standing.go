@@ -8,14 +8,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Follow returns the writes by which Works follow a binding as it is stored, given the rendering of that.
 // Karmada's binding controller does so whatever its detector is up to: for a new schedule or
 // override, and not for an edit of the template, which would get round a quota.
 // runsTemplate says that a Work has the present template.
-func Follow(r *state.Reader, in Input, b *state.Binding) (writes []plan.Write, runsTemplate bool) {
+func Follow(r *store.Reader, in Input, b *model.Binding) (writes []plan.Write, runsTemplate bool) {
 	// Compare or Idle removes surplus Works, but Idle not before the new ones are there, and a direct purge must come first.
 	removes := in.Decision.ToRender() == nil && !hasEveryWork(in.Subject, b) &&
 		!slices.ContainsFunc(in.Rendering.Shown, func(t render.Target) bool { return t.Variant.Err != nil })
@@ -35,7 +36,7 @@ func (x comparer) overrideEdited(c Copy) bool {
 	for _, step := range c.Variant.Steps {
 		keys = append(keys, step.Policy.Key)
 	}
-	return slices.ContainsFunc(keys, func(key state.Key) bool {
+	return slices.ContainsFunc(keys, func(key model.Key) bool {
 		p := x.reader.Policy(key)
 		// After a restart the template's version may be that of a later status, and only the times tell.
 		return p == nil || p.ChangedAt > t.ChangedAt || t.WrittenAt > 0 && p.WrittenAt > t.WrittenAt

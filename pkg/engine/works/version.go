@@ -5,17 +5,18 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // TemplateAt returns a template as the API server would give it at a version, or nil if Prism cannot tell.
 // It can if a CRD serves both versions with one schema and no webhook, as then only the apiVersion differs.
-func TemplateAt(r *state.Reader, t *state.Template, apiVersion string) *state.Template {
+func TemplateAt(r *store.Reader, t *model.Template, apiVersion string) *model.Template {
 	if t.APIVersion == apiVersion {
 		return t
 	}
 	kind, _ := r.Kind(t.GroupKind())
-	crd := r.Template(state.CRDKey(kind.Resource + "." + kind.Group))
+	crd := r.Template(model.CRDKey(kind.Resource + "." + kind.Group))
 	if crd == nil || gjson.GetBytes(crd.JSON, "spec.conversion.strategy").Str == "Webhook" {
 		return nil
 	}
@@ -32,8 +33,8 @@ func TemplateAt(r *state.Reader, t *state.Template, apiVersion string) *state.Te
 	object := t.Object()
 	object.SetAPIVersion(apiVersion)
 	text, _ := object.MarshalJSON() // It came from JSON.
-	decoded, _ := state.Decode(text)
-	converted, _ := decoded.(*state.Template)
+	decoded, _ := model.Decode(text)
+	converted, _ := decoded.(*model.Template)
 	return converted
 }
 

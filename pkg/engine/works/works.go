@@ -18,15 +18,16 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Input is what the stage takes.
 type Input struct {
 	Gates     karmada.Gates
 	Mode      plan.Mode
-	Subject   state.Subject
+	Subject   store.Subject
 	Choice    *match.Choice
 	Decision  *bind.Decision
 	Rendering render.Rendering
@@ -41,7 +42,7 @@ type Comparison struct {
 	Copies []Copy
 	Writes []plan.Write
 	// Surplus are the Works in clusters that their binding has left.
-	Surplus []*state.Work
+	Surplus []*model.Work
 	// MissedEdit is set if a Work shows that the template was edited while the store
 	// did not watch, on a binding that only an edit moves.
 	MissedEdit bool
@@ -55,7 +56,7 @@ type Copy struct {
 	State prism.WorkState
 	Err   string
 	// Work is the real one, or nil.
-	Work *state.Work
+	Work *model.Work
 	// Replicas is the cluster's share, and Variant its rendering. That is nil if
 	// the cluster is not among the object's targets, or Prism cannot render it.
 	Replicas int32
@@ -66,12 +67,12 @@ type Copy struct {
 }
 
 // Compare returns the object's copies, and the writes that bring its Works in line.
-func Compare(r *state.Reader, in Input) Comparison {
+func Compare(r *store.Reader, in Input) Comparison {
 	b := in.Decision.ToRender()
 	if b == nil {
 		return Comparison{Copies: sorted(withUnbound(in.Subject, unrendered(in.Subject)))}
 	}
-	x := comparer{Input: in, reader: r, binding: b, diffs: map[[2]state.Manifest][]string{}}
+	x := comparer{Input: in, reader: r, binding: b, diffs: map[[2]model.Manifest][]string{}}
 	var c Comparison
 	if in.Decision.Current != nil {
 		c.Surplus, c.Writes = removeSurplus(in.Mode, in.Subject, in.Decision.Current, in.Preserved)
@@ -119,10 +120,10 @@ func sorted(copies []Copy) []Copy {
 // comparer holds the inputs of one comparison.
 type comparer struct {
 	Input
-	reader  *state.Reader
-	binding *state.Binding
+	reader  *store.Reader
+	binding *model.Binding
 	// diffs remembers differences, as most clusters differ in the same way.
-	diffs map[[2]state.Manifest][]string
+	diffs map[[2]model.Manifest][]string
 }
 
 // writable reports whether Works may be written now. They wait for a change of
@@ -133,7 +134,7 @@ func (x comparer) writable() bool {
 		return false
 	}
 	return !slices.ContainsFunc(current.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
-		inCluster := func(work *state.Work) bool { return work.Cluster == task.FromCluster }
+		inCluster := func(work *model.Work) bool { return work.Cluster == task.FromCluster }
 		return karmada.PurgesDirectly(task) && slices.ContainsFunc(x.Subject.WorksOf(current), inCluster)
 	})
 }
@@ -153,7 +154,7 @@ func (x comparer) copy(target render.Target) Copy {
 	if name == "" {
 		name = names.GenerateWorkName(key.Kind, key.Name, key.Namespace)
 	}
-	work := x.reader.Work(state.WorkKey(names.GenerateExecutionSpaceName(target.Name), name))
+	work := x.reader.Work(model.WorkKey(names.GenerateExecutionSpaceName(target.Name), name))
 	// An override can rename a manifest, and so give two objects the same Work name.
 	foreign := work != nil && !slices.Contains(x.Subject.Works, work)
 	if !foreign {
@@ -227,12 +228,12 @@ func (x comparer) untargeted() []Copy {
 }
 
 // Evicting reports whether a binding keeps its Work in a cluster until a graceful eviction ends.
-func Evicting(b *state.Binding, cluster string) bool {
+func Evicting(b *model.Binding, cluster string) bool {
 	from := func(task workv1alpha2.GracefulEvictionTask) bool { return task.FromCluster == cluster }
 	return slices.ContainsFunc(b.Spec.GracefulEvictionTasks, from) && karmada.KeptClusters(b.Spec).Has(cluster)
 }
 
-func unrendered(subject state.Subject) []Copy {
+func unrendered(subject store.Subject) []Copy {
 	var copies []Copy
 	for _, work := range subject.Works {
 		if work.BindingID() != "" {
@@ -243,7 +244,7 @@ func unrendered(subject state.Subject) []Copy {
 }
 
 // bare returns the copy of a Work that no rendering is held against.
-func bare(work *state.Work, workState prism.WorkState) Copy {
+func bare(work *model.Work, workState prism.WorkState) Copy {
 	if work.Terminating {
 		workState = prism.WorkRemoving
 	}
@@ -264,13 +265,13 @@ func (c Copy) Overrides() []prism.AppliedOverride {
 
 // Identity returns what sets the copy's Work apart. Karmada's webhook keeps a
 // permanent ID that a Work brings along, so the manifest is known before the Work exists.
-func (c Copy) Identity(b *state.Binding) render.Identity {
+func (c Copy) Identity(b *model.Binding) render.Identity {
 	id := render.Identity{Cluster: c.Cluster, BindingID: cmp.Or(b.ID(), "unassigned")}
 	if c.Work != nil {
 		id.WorkID = c.Work.Labels.Get(workv1alpha2.WorkPermanentIDLabel)
 	}
 	if id.WorkID == "" {
-		id.WorkID = state.DerivedID(id.BindingID, c.Cluster)
+		id.WorkID = model.DerivedID(id.BindingID, c.Cluster)
 	}
 	return id
 }

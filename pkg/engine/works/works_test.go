@@ -13,13 +13,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
-func input(t *testing.T, mode prism.Mode, b *state.Binding, others ...state.Object) (*state.Reader, works.Input) {
-	r := statetest.Reader(t, append(others, statetest.Web(t, ""), b)...)
-	subject := statetest.Subject(t, r)
+func input(t *testing.T, mode prism.Mode, b *model.Binding, others ...model.Object) (*store.Reader, works.Input) {
+	r := storetest.Reader(t, append(others, storetest.Web(t, ""), b)...)
+	subject := storetest.Subject(t, r)
 	draft := bind.Draft{Key: b.Key, Template: subject.Template, Current: subject.Binding(), Desired: subject.Binding()}
 	return r, works.Input{
 		Mode: plan.Mode{Name: mode}, Subject: subject, Choice: &match.Choice{},
@@ -29,7 +30,7 @@ func input(t *testing.T, mode prism.Mode, b *state.Binding, others ...state.Obje
 
 func TestWorksFollowTheRealScheduleAndNotThePrediction(t *testing.T) {
 	g := NewWithT(t)
-	r, in := input(t, prism.ModeFull, statetest.Binding(t, "", "clusters: [{name: m1}]"), statetest.Work(t, "m1", "Deployment", ""))
+	r, in := input(t, prism.ModeFull, storetest.Binding(t, "", "clusters: [{name: m1}]"), storetest.Work(t, "m1", "Deployment", ""))
 	in.Rendering = render.Render(r, render.Input{Template: in.Subject.Template, Binding: in.Decision.Desired},
 		[]workv1alpha2.TargetCluster{{Name: "m2"}}, true, nil)
 	c := works.Compare(r, in)
@@ -40,8 +41,8 @@ func TestWorksFollowTheRealScheduleAndNotThePrediction(t *testing.T) {
 func TestAWorkTakesItsBindingsLastWordBeforeItGoes(t *testing.T) {
 	for _, metadata := range []string{"", `deletionTimestamp: "2026-01-01T00:00:00Z", finalizers: [karmada.io/binding-controller]`} {
 		for preserves, want := range map[string]string{"true": plan.PreserveWork, "false": plan.DeleteWork} {
-			b := statetest.Binding(t, metadata, "preserveResourcesOnDeletion: "+preserves)
-			r, in := input(t, prism.ModeFull, b, statetest.Work(t, "m1", "Deployment", ""))
+			b := storetest.Binding(t, metadata, "preserveResourcesOnDeletion: "+preserves)
+			r, in := input(t, prism.ModeFull, b, storetest.Work(t, "m1", "Deployment", ""))
 			writes := append(works.Compare(r, in).Writes, works.Idle(r, in).Writes...)
 			NewWithT(t).Expect(writes).To(ConsistOf(HaveField("Type", want)), metadata)
 		}
@@ -50,7 +51,7 @@ func TestAWorkTakesItsBindingsLastWordBeforeItGoes(t *testing.T) {
 
 func TestAssistRemovesAFinalizerThatNoControllerWill(t *testing.T) {
 	g := NewWithT(t)
-	r, in := input(t, prism.ModeAssist, statetest.Binding(t,
+	r, in := input(t, prism.ModeAssist, storetest.Binding(t,
 		`deletionTimestamp: "2026-01-01T00:00:00Z", finalizers: [karmada.io/binding-dependencies-distributor]`, ""))
 	g.Expect(works.Idle(r, in).Writes).To(ConsistOf(HaveField("By", plan.Karmada)))
 
@@ -61,9 +62,9 @@ func TestAssistRemovesAFinalizerThatNoControllerWill(t *testing.T) {
 }
 
 func TestAnUnreadableRecordOfOverridesStandsForAllThatSelect(t *testing.T) {
-	work := statetest.Work(t, "m1", "Deployment", "")
+	work := storetest.Work(t, "m1", "Deployment", "")
 	work.Annotations = work.Annotations.With("policy.karmada.io/applied-overrides", "[")
-	selecting := statetest.Policy(t, "o", "", "")
+	selecting := storetest.Policy(t, "o", "", "")
 	recorded := works.Copy{Work: work}.RecordedOverrides(work.Identity, &match.Choice{Overrides: []match.Fit{{Policy: selecting}}})
 	NewWithT(t).Expect(recorded).To(ConsistOf(selecting.Key))
 }

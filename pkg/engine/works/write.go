@@ -11,12 +11,12 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // writes returns what is due for a copy. A Work gets one write at a time, so
@@ -28,14 +28,14 @@ func (x comparer) writes(c Copy, prompted bool, planned []plan.Write) []plan.Wri
 	next := x.desiredWork(c)
 	w := plan.ByAssist(plan.CreateWork, prism.JobWorks, "the Work is missing").Changing(nil, next)
 	if c.Work != nil {
-		w.Type, w.Old, w.Message = plan.UpdateWork, c.Work, "the Work differs at "+finding.Some(c.ShownPaths)
+		w.Type, w.Old, w.Message = plan.UpdateWork, c.Work, "the Work differs at "+words.Some(c.ShownPaths)
 	}
 	if x.Mode.Full() {
 		w.By, w.Events = plan.KarmadaOrAssist, x.routineEvents(c)
 	} else {
 		w.Wait, w.Brake, w.Evidence = plan.Settle, plan.Rewrite, x.inputsOf(c)
 	}
-	written := c.Work != nil && slices.ContainsFunc(planned, func(w plan.Write) bool { return w.Old == state.Object(c.Work) })
+	written := c.Work != nil && slices.ContainsFunc(planned, func(w plan.Write) bool { return w.Old == model.Object(c.Work) })
 	lowersPreserve := c.Work != nil && c.Work.Preserve && !next.Preserve
 
 	switch {
@@ -56,7 +56,7 @@ func (x comparer) writes(c Copy, prompted bool, planned []plan.Write) []plan.Wri
 }
 
 // followSwitches lets a frozen Work follow its binding's switches, and nothing else.
-func followSwitches(work, next *state.Work) []plan.Write {
+func followSwitches(work, next *model.Work) []plan.Write {
 	if work.Suspended == next.Suspended && work.Preserve == next.Preserve {
 		return nil
 	}
@@ -80,26 +80,26 @@ func (x comparer) routineEvents(c Copy) []plan.Event {
 
 // inputsOf lists what a Work is rendered from. If the store lags on one of them,
 // it is the Work that is right.
-func (x comparer) inputsOf(c Copy) []state.Key {
-	inputs := []state.Key{x.Subject.Key, x.binding.Key, state.ClusterKey(c.Cluster)}
+func (x comparer) inputsOf(c Copy) []model.Key {
+	inputs := []model.Key{x.Subject.Key, x.binding.Key, model.ClusterKey(c.Cluster)}
 	for _, step := range c.Variant.Steps {
 		inputs = append(inputs, step.Policy.Key)
 	}
 	inputs = append(inputs, c.RecordedOverrides(x.Subject.Key, x.Choice)...)
-	slices.SortFunc(inputs, state.Key.Compare)
+	slices.SortFunc(inputs, model.Key.Compare)
 	return slices.Compact(inputs)
 }
 
 // RecordedOverrides returns the overrides that the copy's Work was rendered with.
 // If its record cannot be read, that may be any override that selects the object.
-func (c Copy) RecordedOverrides(subject state.Key, choice *match.Choice) []state.Key {
+func (c Copy) RecordedOverrides(subject model.Key, choice *match.Choice) []model.Key {
 	if c.Work == nil {
 		return nil
 	}
-	var keys []state.Key
+	var keys []model.Key
 	recorded, complete := karmada.AppliedOverrides(c.Work.Annotations, subject.Namespace)
 	for _, policy := range recorded {
-		keys = append(keys, state.PolicyKey(policy))
+		keys = append(keys, model.PolicyKey(policy))
 	}
 	if !complete {
 		for _, fit := range choice.Overrides {
@@ -109,9 +109,9 @@ func (c Copy) RecordedOverrides(subject state.Key, choice *match.Choice) []state
 	return keys
 }
 
-func (x comparer) desiredWork(c Copy) *state.Work {
-	key := state.WorkKey(names.GenerateExecutionSpaceName(c.Cluster), c.Variant.WorkName)
-	work := state.Work{Meta: state.Meta{Key: key, APIVersion: workv1alpha1.GroupVersion.String()}, Cluster: c.Cluster}
+func (x comparer) desiredWork(c Copy) *model.Work {
+	key := model.WorkKey(names.GenerateExecutionSpaceName(c.Cluster), c.Variant.WorkName)
+	work := model.Work{Meta: model.Meta{Key: key, APIVersion: workv1alpha1.GroupVersion.String()}, Cluster: c.Cluster}
 	if c.Work != nil {
 		work = *c.Work
 	}
@@ -125,7 +125,7 @@ func (x comparer) desiredWork(c Copy) *state.Work {
 	}
 	work.Annotations = work.Annotations.Merged(c.Variant.Annotations)
 	// A fleet-wide change plans every Work at once, so equal annotations share their memory.
-	state.ShareIfEqual(&work.Annotations, c.Variant.Annotations)
+	model.ShareIfEqual(&work.Annotations, c.Variant.Annotations)
 	bind.AddFinalizer(&work.Meta, util.ExecutionControllerFinalizer)
 	work.Identity, work.IdentityVersion = c.Variant.Subject, x.Subject.Template.APIVersion
 	work.Manifest, work.Extra = c.Variant.Manifest(id), 0

@@ -10,7 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxSingleFetches is how many objects of one kind and namespace are fetched one by one, before a list costs less.
@@ -18,13 +19,13 @@ const maxSingleFetches = 20
 
 // Fetch returns the templates whole, as the API server has them now. It leaves out those that are gone.
 // Beside an error it returns what it got of the other kinds and namespaces.
-func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template, error) {
-	names := map[state.Range][]string{}
+func (s *Source) Fetch(ctx context.Context, keys []model.Key) ([]*model.Template, error) {
+	names := map[store.Range][]string{}
 	for _, key := range keys {
-		within := state.RangeOf(key.GroupKind(), key.Namespace)
+		within := store.RangeOf(key.GroupKind(), key.Namespace)
 		names[within] = append(names[within], key.Name)
 	}
-	var fetched []*state.Template
+	var fetched []*model.Template
 	var errs []error
 	for within, wanted := range names {
 		selectors := []string{""}
@@ -47,21 +48,21 @@ func (s *Source) Fetch(ctx context.Context, keys []state.Key) ([]*state.Template
 }
 
 func (s *Source) fetchAmong(
-	ctx context.Context, within state.Range, fieldSelector string, wanted sets.Set[string],
-) (found []*state.Template, err error) {
+	ctx context.Context, within store.Range, fieldSelector string, wanted sets.Set[string],
+) (found []*model.Template, err error) {
 	kind, served := s.fetchable.Load(within.GroupKind())
 	if !served {
 		return nil, nil
 	}
-	f := s.newFeed(kind.(state.Kind), nil)
+	f := s.newFeed(kind.(model.Kind), nil)
 	f.namespace, f.fieldSelector = within.Namespace, fieldSelector
-	f.needsBody = func(m *state.Meta) bool { return wanted.Has(m.Name) }
+	f.needsBody = func(m *model.Meta) bool { return wanted.Has(m.Name) }
 	list, err := f.list(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
 	err = meta.EachListItem(list, func(object runtime.Object) error {
-		if t, ok := object.(*item).object.(*state.Template); ok && wanted.Has(t.Name) {
+		if t, ok := object.(*item).object.(*model.Template); ok && wanted.Has(t.Name) {
 			found = append(found, t)
 		}
 		return nil

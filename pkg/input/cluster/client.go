@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // listTimeout is twice the API server's own limit on a request.
@@ -22,21 +22,21 @@ const listTimeout = 2 * time.Minute
 // item carries a decoded object through a reflector.
 type item struct {
 	metav1.PartialObjectMetadata
-	key state.Key
+	key model.Key
 	// object is nil for a bookmark, and when err is set.
-	object state.Object
+	object model.Object
 	err    error
 }
 
 // collection lists and watches one kind, as JSON that goes straight to
-// state.DecodeText.
+// model.DecodeText.
 type collection struct {
 	client rest.Interface
-	kind   state.Kind
+	kind   model.Kind
 	// These narrow it, if set.
 	namespace, labelSelector, fieldSelector string
 	// needsBody, if set, says which of the sheddable templates keep their bodies.
-	needsBody func(*state.Meta) bool
+	needsBody func(*model.Meta) bool
 	// onListed, if set, is called for each object of a list.
 	onListed func()
 }
@@ -78,5 +78,5 @@ func (c collection) watch(ctx context.Context, options metav1.ListOptions) (watc
 		return nil, err
 	}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(&eventDecoder{collection: c, body: body, stream: jsontext.NewDecoder(body, state.LenientJSON)}, reporter), nil
+	return watch.NewStreamWatcher(&eventDecoder{collection: c, body: body, stream: jsontext.NewDecoder(body, model.LenientJSON)}, reporter), nil
 }

@@ -12,12 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestOnlyAListCanBeEmpty(t *testing.T) {
 	g := NewWithT(t)
-	c := collection{kind: state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}}
+	c := collection{kind: model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}}
 	for page, items := range map[string]int{
 		`{"metadata":{},"items":[]}`:                          0,
 		`{"metadata":{},"items":null}`:                        0,
@@ -46,12 +47,12 @@ func TestAFailingKindKeepsNoOtherBodyFromBeingFetched(t *testing.T) {
 		_, _ = fmt.Fprint(w, `{"metadata":{},"items":[{"metadata":{"namespace":"ns","name":"a"}}]}`)
 	}))
 	defer server.Close()
-	source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
+	source, err := New(&rest.Config{Host: server.URL}, func(func(*store.Store)) {})
 	g.Expect(err).NotTo(HaveOccurred())
-	secret, report := state.KeyOf("v1", "Secret", "ns", "a"), state.KeyOf("example.io/v1", "Report", "ns", "a")
-	source.fetchable.Store(secret.GroupKind(), state.Kind{GroupKind: secret.GroupKind(), Version: "v1", Resource: "secrets"})
-	source.fetchable.Store(report.GroupKind(), state.Kind{GroupKind: report.GroupKind(), Version: "v1", Resource: "reports"})
-	fetched, err := source.Fetch(t.Context(), []state.Key{report, secret})
+	secret, report := model.KeyOf("v1", "Secret", "ns", "a"), model.KeyOf("example.io/v1", "Report", "ns", "a")
+	source.fetchable.Store(secret.GroupKind(), model.Kind{GroupKind: secret.GroupKind(), Version: "v1", Resource: "secrets"})
+	source.fetchable.Store(report.GroupKind(), model.Kind{GroupKind: report.GroupKind(), Version: "v1", Resource: "reports"})
+	fetched, err := source.Fetch(t.Context(), []model.Key{report, secret})
 	g.Expect(err).To(MatchError(ContainSubstring("conversion webhook")))
 	g.Expect(fetched).To(ConsistOf(HaveField("Key", secret)))
 }

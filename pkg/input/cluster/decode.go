@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // decodeList takes the items out as they arrive, so that no more than one is held as text.
@@ -27,7 +27,7 @@ func (c collection) decodeList(body io.Reader) (runtime.Object, error) {
 		Items    itemDecoder      `json:"items"`
 	}
 	list.Items.collection = c
-	if err := jsonv2.UnmarshalRead(body, &list, state.LenientJSON); err != nil {
+	if err := jsonv2.UnmarshalRead(body, &list, model.LenientJSON); err != nil {
 		return nil, fmt.Errorf("reading the list of %s: %w", c.kind.Resource, err)
 	}
 	if list.Metadata == nil || !list.Items.found {
@@ -80,9 +80,9 @@ func (c collection) withType(raw string) string {
 }
 
 func (c collection) decode(raw string) *item {
-	decode := state.DecodeText
-	if c.kind.GroupKind == state.SyncKind {
-		decode = state.DecodeSync
+	decode := model.DecodeText
+	if c.kind.GroupKind == model.SyncKind {
+		decode = model.DecodeSync
 	}
 	object, err := decode(raw)
 	if err != nil {
@@ -90,7 +90,7 @@ func (c collection) decode(raw string) *item {
 		i.err = err
 		return i
 	}
-	if t, ok := object.(*state.Template); ok && c.needsBody != nil && t.Sheddable() && !c.needsBody(&t.Meta) {
+	if t, ok := object.(*model.Template); ok && c.needsBody != nil && t.Sheddable() && !c.needsBody(&t.Meta) {
 		object = t.WithoutBody()
 	}
 	i := &item{key: object.Metadata().Key, object: object}
@@ -100,7 +100,7 @@ func (c collection) decode(raw string) *item {
 
 func (c collection) identify(raw string) *item {
 	metadata := gjson.Parse(strings.Clone(gjson.Get(raw, "metadata").Raw))
-	i := &item{key: state.Key{Group: c.kind.Group, Kind: c.kind.Kind, Namespace: metadata.Get("namespace").String(), Name: metadata.Get("name").String()}}
+	i := &item{key: model.Key{Group: c.kind.Group, Kind: c.kind.Kind, Namespace: metadata.Get("namespace").String(), Name: metadata.Get("name").String()}}
 	i.ResourceVersion = metadata.Get("resourceVersion").String()
 	return i
 }

@@ -10,7 +10,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const discoveryInterval = 30 * time.Second
@@ -78,10 +79,10 @@ func (s *Source) discover(ctx context.Context) error {
 		klog.InfoS("The API groups that cannot be discovered have changed", "groups", failed)
 		s.undiscovered = failed
 		// Until their kinds are in the store, recovered groups must stay unknown.
-		defer s.update(func(store *state.Store) { store.SetUndiscovered(failed) })
+		defer s.update(func(store *store.Store) { store.SetUndiscovered(failed) })
 	}
 	for name, served := range found.Kinds {
-		kind := state.Kind{
+		kind := model.Kind{
 			GroupKind: name, Version: served.Versions[0], Resource: served.Resource, Namespaced: served.Namespaced,
 		}
 		// With one of a group's versions missing, another only seems to be preferred.
@@ -100,7 +101,7 @@ func (s *Source) discover(ctx context.Context) error {
 // gone confirms that a kind which discovery no longer lists has been removed.
 // Discovery also omits kinds while the API server starts, and while a CRD moves
 // from one version to another.
-func (s *Source) gone(ctx context.Context, kind state.Kind) bool {
+func (s *Source) gone(ctx context.Context, kind model.Kind) bool {
 	_, err := collection{client: s.client, kind: kind}.request(metav1.ListOptions{Limit: 1}).Timeout(requestTimeout).Do(ctx).Raw()
 	if !apierrors.IsNotFound(err) {
 		return false

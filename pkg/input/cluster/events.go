@@ -5,17 +5,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // warningFeed follows the Warning Events. Answers do not wait for it: without it
 // they only lack a cause.
 func (s *Source) warningFeed() *feed {
-	kind := state.Kind{GroupKind: state.EventKind, Version: "v1", Resource: "events", Namespaced: true}
+	kind := model.Kind{GroupKind: store.EventKind, Version: "v1", Resource: "events", Namespaced: true}
 	f := s.newFeed(kind, func(c change) {
 		warnings := change{gone: c.gone}
 		for _, event := range c.put {
-			if warning := state.WarningOf(event.(*state.Template)); warning != nil {
+			if warning := model.WarningOf(event.(*model.Template)); warning != nil {
 				warnings.put = append(warnings.put, warning)
 			}
 		}
@@ -27,13 +28,13 @@ func (s *Source) warningFeed() *feed {
 
 // syncFeed follows the Events in which Karmada says that a member took a Work.
 func (s *Source) syncFeed() *feed {
-	kind := state.Kind{GroupKind: state.SyncKind, Version: "v1", Resource: "events", Namespaced: true}
+	kind := model.Kind{GroupKind: model.SyncKind, Version: "v1", Resource: "events", Namespaced: true}
 	f := s.newFeed(kind, func(c change) {
-		s.update(func(store *state.Store) {
+		s.update(func(store *store.Store) {
 			for _, event := range c.put {
-				store.NoteSync(event.(*state.SyncEvent))
+				store.NoteSync(event.(*model.SyncEvent))
 			}
-			if event, ok := c.final.(*state.SyncEvent); ok {
+			if event, ok := c.final.(*model.SyncEvent); ok {
 				store.ExpireSync(event)
 			}
 		})

@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // A reflector's own backoff reaches a minute, too long to serve old answers
@@ -23,12 +23,12 @@ const (
 
 // change is what one list or watch event did to a kind.
 type change struct {
-	put  []state.Object
-	gone []state.Key
+	put  []model.Object
+	gone []model.Key
 	// undecoded are the objects whose new version does not decode.
-	undecoded []state.Key
+	undecoded []model.Key
 	// final is the last state of the one object in gone, if a watch gave it.
-	final state.Object
+	final model.Object
 	// listed is true when the change completes the kind.
 	listed bool
 }
@@ -41,7 +41,7 @@ type feed struct {
 	// onFailure, if set, is told for how long the kind has been unreadable.
 	onFailure func(err error, lasting time.Duration)
 	// known is nil in a feed that delivers every list whole, and does not tell what a list has lost.
-	known    map[state.Key]string
+	known    map[model.Key]string
 	failures int
 
 	// listing is held during a list, which a reflector runs on another goroutine and may abandon.
@@ -124,7 +124,7 @@ func (f *feed) Update(object any) error { return f.Add(object) }
 func (f *feed) Delete(object any) error {
 	i := object.(*item)
 	delete(f.known, i.key)
-	f.deliver(change{gone: []state.Key{i.key}, final: i.object})
+	f.deliver(change{gone: []model.Key{i.key}, final: i.object})
 	return nil
 }
 
@@ -135,7 +135,7 @@ func (f *feed) Replace(objects []any, _ string) error {
 		}
 	}
 	c := change{listed: true}
-	present := make(map[state.Key]bool, len(objects))
+	present := make(map[model.Key]bool, len(objects))
 	for _, object := range objects {
 		present[object.(*item).key] = true
 		f.take(&c, object.(*item))

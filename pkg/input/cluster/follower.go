@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 type follower struct {
 	feed *feed
 	stop context.CancelFunc
-	keys sets.Set[state.Key]
+	keys sets.Set[model.Key]
 
 	// done is closed, and finished set, once the first list has ended.
 	done     chan struct{}
@@ -57,15 +58,15 @@ func (f *follower) outdated() bool {
 
 func causeOf(err error) string {
 	if apierrors.IsForbidden(err) {
-		return state.Forbidden
+		return store.Forbidden
 	}
 	return err.Error()
 }
 
 // start follows a range. The caller holds the lock.
-func (p *Partial) start(r state.Range) *follower {
+func (p *Partial) start(r store.Range) *follower {
 	ctx, stop := context.WithCancel(p.ctx)
-	f := &follower{stop: stop, keys: sets.New[state.Key](), done: make(chan struct{})}
+	f := &follower{stop: stop, keys: sets.New[model.Key](), done: make(chan struct{})}
 	whole := p.wholeFeed(r.GroupKind())
 	f.feed = p.source.newFeed(whole.kind, func(c change) {
 		p.mu.Lock()
@@ -75,7 +76,7 @@ func (p *Partial) start(r state.Range) *follower {
 		}
 		whole.deliver(p.hold(f, c))
 		if c.listed {
-			p.source.update(func(store *state.Store) { store.SetRange(r, "") })
+			p.source.update(func(store *store.Store) { store.SetRange(r, "") })
 			f.err, f.listedAt = nil, time.Now()
 			f.finish()
 		}
@@ -83,7 +84,7 @@ func (p *Partial) start(r state.Range) *follower {
 	f.feed.namespace, f.feed.labelSelector, f.feed.fieldSelector = r.Namespace, r.Label, whole.fieldSelector
 	if r.Name != "" {
 		field := "metadata.name"
-		if r.GroupKind() == state.SyncKind {
+		if r.GroupKind() == model.SyncKind {
 			field = "involvedObject.name"
 		}
 		byName := fields.OneTermEqualSelector(field, r.Name).String()
@@ -110,21 +111,21 @@ func (p *Partial) wholeFeed(kind schema.GroupKind) *feed {
 		return p.source.inputs[i]
 	}
 	switch kind {
-	case state.EventKind:
+	case store.EventKind:
 		return p.source.warningFeed()
-	case state.SyncKind:
+	case model.SyncKind:
 		return p.source.syncs
 	}
 	return p.source.newFeed(p.kinds[kind], func(c change) { p.source.update(c.apply) })
 }
 
-func (p *Partial) fail(ctx context.Context, r state.Range, err error) {
+func (p *Partial) fail(ctx context.Context, r store.Range, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if ctx.Err() != nil {
 		return
 	}
-	p.source.update(func(store *state.Store) { store.SetRange(r, causeOf(err)) })
+	p.source.update(func(store *store.Store) { store.SetRange(r, causeOf(err)) })
 	p.followers[r].err = err
 	p.followers[r].finish()
 }
@@ -146,7 +147,7 @@ func (p *Partial) hold(f *follower, c change) (news change) {
 		}
 	}
 	for _, object := range c.put {
-		key, version := object.Metadata().Key, state.Version(object.Metadata().ResourceVersion)
+		key, version := object.Metadata().Key, model.Version(object.Metadata().ResourceVersion)
 		held := p.held[key]
 		if !f.keys.Has(key) {
 			f.keys.Insert(key)

@@ -6,7 +6,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // CutOff returns the gap in every answer of a source that is not fresh.
@@ -21,15 +21,15 @@ func CutOff(fresh bool) []prism.Gap {
 }
 
 // noteUndecoded keeps the store's record of the objects that do not decode.
-func (c change) noteUndecoded(store *state.Store) {
+func (c change) noteUndecoded(s *store.Store) {
 	for _, key := range slices.Concat(c.gone, c.undecoded) {
-		store.ForgetUnread(key)
+		s.ForgetUnread(key)
 	}
 	for _, object := range c.put {
-		store.ForgetUnread(object.Metadata().Key)
+		s.ForgetUnread(object.Metadata().Key)
 	}
 	for _, key := range c.undecoded {
-		unread := state.Unread{Key: key, Gap: prism.Gap{
+		unread := store.Unread{Key: key, Gap: prism.Gap{
 			Reason: prism.GapNotUnderstood, Message: fmt.Sprintf("Prism cannot decode %s.", key),
 			Remedy: "Correct it, or upgrade Prism. Prism's log has the cause.",
 		}}
@@ -38,6 +38,6 @@ func (c change) noteUndecoded(store *state.Store) {
 			// Its name may be another tenant's.
 			unread.Gap.Message = fmt.Sprintf("Prism cannot decode a Work in %s.", key.Namespace)
 		}
-		store.AddUnread(unread)
+		s.AddUnread(unread)
 	}
 }

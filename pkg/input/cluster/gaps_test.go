@@ -7,12 +7,13 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestAPolicyThatDoesNotDecodeIsAGapInItsNamespaceUntilItDoes(t *testing.T) {
-	g, store := NewWithT(t), state.NewStore()
-	f := &feed{known: map[state.Key]string{}, deliver: func(c change) { c.apply(store) }}
+	g, store := NewWithT(t), store.New()
+	f := &feed{known: map[model.Key]string{}, deliver: func(c change) { c.apply(store) }}
 	f.kind.Group, f.kind.Kind = "policy.karmada.io", "PropagationPolicy"
 	send := func(version, priority string) {
 		g.Expect(f.Add(f.decode(`{"apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy",

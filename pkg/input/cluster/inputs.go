@@ -9,7 +9,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // inputFeeds follows Karmada's own kinds, at the versions that Prism was built for.
@@ -29,7 +29,7 @@ func (s *Source) inputFeeds() []*feed {
 		case karmada.KindWebhookConfiguration:
 			deliver = configuration(webhooks)
 		}
-		kind := state.Kind{GroupKind: input.GroupKind(), Version: input.Version, Resource: input.Resource}
+		kind := model.Kind{GroupKind: input.GroupKind(), Version: input.Version, Resource: input.Resource}
 		feeds = append(feeds, s.fileByCRD(s.newFeed(kind, deliver)))
 	}
 	return feeds
@@ -37,13 +37,13 @@ func (s *Source) inputFeeds() []*feed {
 
 // configuration calls set with all objects of a kind whenever one changes.
 func configuration[T any](set func([]*T)) func(change) {
-	all := map[state.Key]*T{}
+	all := map[model.Key]*T{}
 	return func(c change) {
 		for _, key := range c.gone {
 			delete(all, key)
 		}
 		for _, object := range c.put {
-			typed, template := new(T), object.(*state.Template)
+			typed, template := new(T), object.(*model.Template)
 			if err := json.Unmarshal(template.JSON, typed); err != nil {
 				klog.ErrorS(err, "Ignoring a version of an object that does not decode", "object", template.String())
 				continue

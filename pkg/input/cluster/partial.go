@@ -15,7 +15,8 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxNarrowRanges is how many ranges of one kind are followed before wider ones take less effort.
@@ -36,13 +37,13 @@ type Partial struct {
 	discoveredAt time.Time
 
 	mu        sync.Mutex
-	kinds     map[schema.GroupKind]state.Kind
-	followers map[state.Range]*follower
-	held      map[state.Key]holding
+	kinds     map[schema.GroupKind]model.Kind
+	followers map[store.Range]*follower
+	held      map[model.Key]holding
 }
 
 // NewPartial discovers an API server's kinds, and reads no object yet. update is as for New.
-func NewPartial(ctx context.Context, config *rest.Config, update func(func(*state.Store))) (*Partial, error) {
+func NewPartial(ctx context.Context, config *rest.Config, update func(func(*store.Store))) (*Partial, error) {
 	source, err := New(config, update)
 	if err != nil {
 		return nil, err
@@ -50,22 +51,22 @@ func NewPartial(ctx context.Context, config *rest.Config, update func(func(*stat
 	context.AfterFunc(ctx, source.interpreter.Stop)
 	p := &Partial{
 		source: source, ctx: ctx, discoveredAt: time.Now(),
-		kinds: map[schema.GroupKind]state.Kind{}, followers: map[state.Range]*follower{}, held: map[state.Key]holding{},
+		kinds: map[schema.GroupKind]model.Kind{}, followers: map[store.Range]*follower{}, held: map[model.Key]holding{},
 	}
 	if err := p.discover(); err != nil {
 		return nil, fmt.Errorf("discovering the kinds of %s: %w", config.Host, err)
 	}
-	if _, served := p.kinds[state.InputRange(karmada.KindPropagationPolicy, "").GroupKind()]; !served {
+	if _, served := p.kinds[store.InputRange(karmada.KindPropagationPolicy, "").GroupKind()]; !served {
 		return nil, ErrNotKarmada
 	}
 	return p, nil
 }
 
-// Interpreter returns the interpreter that follows state.InterpreterRanges, once those are read.
+// Interpreter returns the interpreter that follows store.InterpreterRanges, once those are read.
 func (p *Partial) Interpreter() *interpreter.Live { return p.source.interpreter }
 
 // Kinds returns the kinds that Karmada could propagate. It looks again if the last look is old.
-func (p *Partial) Kinds() (kinds []state.Kind) {
+func (p *Partial) Kinds() (kinds []model.Kind) {
 	p.discovering.Lock()
 	defer p.discovering.Unlock()
 	if time.Since(p.discoveredAt) > discoveryInterval {
@@ -85,9 +86,9 @@ func (p *Partial) discover() error {
 	if err != nil {
 		return err
 	}
-	served := map[schema.GroupKind]state.Kind{}
+	served := map[schema.GroupKind]model.Kind{}
 	for name, kind := range found.Kinds {
-		served[name] = state.Kind{
+		served[name] = model.Kind{
 			GroupKind: name, Version: kind.Versions[0], Resource: kind.Resource, Namespaced: kind.Namespaced,
 			Synced: karmada.Watched(name.WithVersion(kind.Versions[0])),
 		}
@@ -102,10 +103,10 @@ func (p *Partial) discover() error {
 	for name, kind := range served {
 		if _, known := p.kinds[name]; !known {
 			p.kinds[name] = kind
-			p.source.update(func(store *state.Store) { store.SetKind(kind) })
+			p.source.update(func(store *store.Store) { store.SetKind(kind) })
 		}
 	}
-	p.source.update(func(store *state.Store) { store.SetUndiscovered(found.FailedGroups) })
+	p.source.update(func(store *store.Store) { store.SetUndiscovered(found.FailedGroups) })
 	return nil
 }
 
@@ -117,7 +118,7 @@ func (p *Partial) drop(kind schema.GroupKind) {
 			f.stop()
 			f.finish()
 			delete(p.followers, r)
-			p.source.update(func(store *state.Store) { store.ForgetRange(r) })
+			p.source.update(func(store *store.Store) { store.ForgetRange(r) })
 		}
 	}
 	for key := range p.held {
@@ -125,12 +126,12 @@ func (p *Partial) drop(kind schema.GroupKind) {
 			delete(p.held, key)
 		}
 	}
-	p.source.update(func(store *state.Store) { store.RemoveKind(kind) })
+	p.source.update(func(store *store.Store) { store.RemoveKind(kind) })
 }
 
 // Read returns once update has been given each range, or the cause for which it cannot be read. It
 // fails if one of Karmada's own kinds cannot be read for another cause than the user's rights.
-func (p *Partial) Read(ctx context.Context, ranges []state.Range) error {
+func (p *Partial) Read(ctx context.Context, ranges []store.Range) error {
 	for {
 		awaited, err := p.follow(ranges)
 		if err != nil || len(awaited) == 0 {
@@ -147,24 +148,24 @@ func (p *Partial) Read(ctx context.Context, ranges []state.Range) error {
 }
 
 // follow starts on the ranges that no follower covers, and returns the followers that are still at their first list.
-func (p *Partial) follow(ranges []state.Range) (awaited []*follower, err error) {
+func (p *Partial) follow(ranges []store.Range) (awaited []*follower, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	wanted := map[schema.GroupKind]sets.Set[state.Range]{}
+	wanted := map[schema.GroupKind]sets.Set[store.Range]{}
 	for _, r := range ranges {
 		kind := r.GroupKind()
 		_, served := p.kinds[kind]
 		_, isInput := karmada.InputKindOf(kind)
 		switch f := p.followerOf(r); {
-		case f == nil && (served || isInput || kind == state.SyncKind):
+		case f == nil && (served || isInput || kind == model.SyncKind):
 			if wanted[kind] == nil {
-				wanted[kind] = sets.New[state.Range]()
+				wanted[kind] = sets.New[store.Range]()
 			}
 			wanted[kind].Insert(r)
 		case f == nil:
 		case !f.finished:
 			awaited = append(awaited, f)
-		case f.err != nil && isInput && causeOf(f.err) != state.Forbidden:
+		case f.err != nil && isInput && causeOf(f.err) != store.Forbidden:
 			return nil, fmt.Errorf("cannot list %s: %w", f.feed.kind.Resource, f.err)
 		}
 	}
@@ -177,7 +178,7 @@ func (p *Partial) follow(ranges []state.Range) (awaited []*follower, err error) 
 }
 
 // followerOf returns one that covers a range, or else one whose failure stands for that range too.
-func (p *Partial) followerOf(r state.Range) (failed *follower) {
+func (p *Partial) followerOf(r store.Range) (failed *follower) {
 	for _, wider := range r.Wider() {
 		switch f := p.followers[wider]; {
 		case f == nil:
@@ -191,11 +192,11 @@ func (p *Partial) followerOf(r state.Range) (failed *follower) {
 }
 
 // widen trades many objects for their namespaces, and many namespaces for all.
-func (p *Partial) widen(kind schema.GroupKind, wanted sets.Set[state.Range]) sets.Set[state.Range] {
+func (p *Partial) widen(kind schema.GroupKind, wanted sets.Set[store.Range]) sets.Set[store.Range] {
 	objects, namespaces := 0, 0
 	for r := range p.followers {
 		switch {
-		case r == state.RangeOf(kind, r.Namespace):
+		case r == store.RangeOf(kind, r.Namespace):
 			namespaces++
 		case r.GroupKind() == kind:
 			objects++
@@ -204,9 +205,9 @@ func (p *Partial) widen(kind schema.GroupKind, wanted sets.Set[state.Range]) set
 	if objects+namespaces+len(wanted) <= maxNarrowRanges {
 		return wanted
 	}
-	wider, all := sets.New[state.Range](), state.RangeOf(kind, "")
+	wider, all := sets.New[store.Range](), store.RangeOf(kind, "")
 	for r := range wanted {
-		wider.Insert(state.RangeOf(kind, r.Namespace))
+		wider.Insert(store.RangeOf(kind, r.Namespace))
 	}
 	if namespaces+len(wider) > maxNarrowRanges && p.followers[all] == nil {
 		return sets.New(all)

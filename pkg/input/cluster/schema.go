@@ -3,7 +3,8 @@ package cluster
 import (
 	"time"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // schemaDelay is the time that every API server gets to take up a changed CRD.
@@ -11,10 +12,10 @@ const schemaDelay = 2 * time.Second
 
 // rereadChangedKinds lists a kind again once its CRD has changed. For a moment, the API server goes on
 // serving a watch by the old schema, which drops the new fields from events that are never repeated.
-func (s *Source) rereadChangedKinds(store *state.Store, put []state.Object) {
+func (s *Source) rereadChangedKinds(store *store.Store, put []model.Object) {
 	for _, object := range put {
 		crd := object.Metadata()
-		if crd.Key != state.CRDKey(crd.Name) {
+		if crd.Key != model.CRDKey(crd.Name) {
 			continue
 		}
 		old := store.Reader().Template(crd.Key)

@@ -1,4 +1,4 @@
-// Package cluster keeps a state.Store in step with a Karmada API server: Karmada's
+// Package cluster keeps a store.Store in step with a Karmada API server: Karmada's
 // own objects, and the templates of every kind that discovery offers.
 package cluster
 
@@ -20,7 +20,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -33,11 +34,11 @@ const (
 // Source feeds a store from a Karmada API server.
 type Source struct {
 	// NeedsBody, if set before Run, says which sheddable templates keep their bodies. It may wait for the store.
-	NeedsBody func(*state.Meta) bool
+	NeedsBody func(*model.Meta) bool
 
 	client      rest.Interface
 	discovery   discovery.ServerResourcesInterface
-	update      func(func(*state.Store))
+	update      func(func(*store.Store))
 	interpreter *interpreter.Live
 	// inputs are the feeds without which no answer is right.
 	inputs []*feed
@@ -50,7 +51,7 @@ type Source struct {
 	kinds        map[schema.GroupKind]*servedKind
 	undiscovered []string
 	nudges       chan struct{}
-	// fetchable holds each state.Kind of kinds by its group and kind, for other goroutines.
+	// fetchable holds each model.Kind of kinds by its group and kind, for other goroutines.
 	fetchable sync.Map
 	// feedsByCRD holds the feed of each kind by the name that its CRD would have.
 	feedsByCRD sync.Map
@@ -63,7 +64,7 @@ type Source struct {
 
 // New returns a Source that hands its changes to update, which must apply them
 // in the order of the calls and must not block.
-func New(config *rest.Config, update func(func(*state.Store))) (*Source, error) {
+func New(config *rest.Config, update func(func(*store.Store))) (*Source, error) {
 	config = rest.CopyConfig(config)
 	config.DisableCompression = true
 	config.Timeout = 0
@@ -181,14 +182,14 @@ func (s *Source) service(namespace, name string) (*corev1.Service, error) {
 	return service, json.Unmarshal(raw, service)
 }
 
-func (s *Source) newFeed(kind state.Kind, deliver func(change)) *feed {
-	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[state.Key]string{}}
+func (s *Source) newFeed(kind model.Kind, deliver func(change)) *feed {
+	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[model.Key]string{}}
 }
 
 // apply makes the change in the store.
-func (c change) apply(store *state.Store) {
+func (c change) apply(store *store.Store) {
 	c.noteUndecoded(store)
-	if policy, ok := c.final.(*state.Policy); ok {
+	if policy, ok := c.final.(*model.Policy); ok {
 		store.Retire(policy)
 		return
 	}

@@ -14,7 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -27,12 +28,12 @@ const (
 )
 
 var (
-	settings = state.Key{Kind: "ConfigMap", Name: "settings"}
-	gear     = state.Key{Group: "example.io", Kind: "Widget", Name: "gear"}
+	settings = model.Key{Kind: "ConfigMap", Name: "settings"}
+	gear     = model.Key{Group: "example.io", Kind: "Widget", Name: "gear"}
 )
 
-func policy(name string) state.Key {
-	return state.Key{Group: "policy.karmada.io", Kind: karmada.KindClusterPropagationPolicy, Name: name}
+func policy(name string) model.Key {
+	return model.Key{Group: "policy.karmada.io", Kind: karmada.KindClusterPropagationPolicy, Name: name}
 }
 
 type fixture struct {
@@ -40,14 +41,14 @@ type fixture struct {
 	*server
 	source  *Source
 	storeMu sync.Mutex
-	store   *state.Store
+	store   *store.Store
 	// lost has every object that was ever seen to leave the store.
-	lost, seen map[state.Key]bool
+	lost, seen map[model.Key]bool
 }
 
 func start(t *testing.T, prepare func(*server)) *fixture {
 	t.Parallel()
-	f := &fixture{WithT: NewWithT(t), server: &server{resources: map[string]*resource{}}, store: state.NewStore(), lost: map[state.Key]bool{}, seen: map[state.Key]bool{}}
+	f := &fixture{WithT: NewWithT(t), server: &server{resources: map[string]*resource{}}, store: store.New(), lost: map[model.Key]bool{}, seen: map[model.Key]bool{}}
 	f.SetDefaultEventuallyTimeout(time.Minute)
 	f.changed = sync.NewCond(&f.mu)
 	f.Expect(f.listen("127.0.0.1:0")).To(Succeed())
@@ -90,7 +91,7 @@ func synced(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) update(change func(*state.Store)) {
+func (f *fixture) update(change func(*store.Store)) {
 	f.storeMu.Lock()
 	defer f.storeMu.Unlock()
 	change(f.store)
@@ -102,7 +103,7 @@ func (f *fixture) update(change func(*state.Store)) {
 	}
 }
 
-func read[T any](f *fixture, get func(*state.Reader) T) func() T {
+func read[T any](f *fixture, get func(*store.Reader) T) func() T {
 	return func() T {
 		f.storeMu.Lock()
 		defer f.storeMu.Unlock()
@@ -111,8 +112,8 @@ func read[T any](f *fixture, get func(*state.Reader) T) func() T {
 }
 
 // versionOf gives an object's apiVersion, empty if it is not in the store.
-func (f *fixture) versionOf(key state.Key) func() string {
-	return read(f, func(r *state.Reader) string {
+func (f *fixture) versionOf(key model.Key) func() string {
+	return read(f, func(r *store.Reader) string {
 		if object := r.Get(key); object != nil {
 			return object.Metadata().APIVersion
 		}
@@ -120,12 +121,12 @@ func (f *fixture) versionOf(key state.Key) func() string {
 	})
 }
 
-func (f *fixture) known(key state.Key) func() bool {
-	return read(f, func(r *state.Reader) bool { return r.Known(key.GroupKind()) })
+func (f *fixture) known(key model.Key) func() bool {
+	return read(f, func(r *store.Reader) bool { return r.Known(key.GroupKind()) })
 }
 
-func (f *fixture) everLost(key state.Key) bool {
-	return read(f, func(*state.Reader) bool { return f.lost[key] })()
+func (f *fixture) everLost(key model.Key) bool {
+	return read(f, func(*store.Reader) bool { return f.lost[key] })()
 }
 
 // rediscover returns once a discovery that began after the call has finished.
@@ -151,7 +152,7 @@ func TestFirstSyncWaitsForTheInterpreterButNotForABrokenKind(t *testing.T) {
 	f.Expect(f.source.Interpreter().HookEnabled(schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, configv1alpha1.InterpreterOperationInterpretDependency)).To(BeTrue())
 	f.Expect(f.known(settings)()).To(BeTrue())
 	f.Expect(f.known(gear)()).To(BeFalse())
-	for _, noise := range []state.Key{{Kind: "Event", Name: "noise"}, {Group: "coordination.k8s.io", Kind: "Lease", Name: "noise"}} {
+	for _, noise := range []model.Key{{Kind: "Event", Name: "noise"}, {Group: "coordination.k8s.io", Kind: "Lease", Name: "noise"}} {
 		f.Expect(f.known(noise)()).To(BeFalse())
 		f.Expect(f.versionOf(noise)()).To(BeEmpty())
 	}
@@ -175,7 +176,7 @@ func TestOnlyAWatchedDeletionRetiresAPolicy(t *testing.T) {
 	})
 	f.Eventually(f.versionOf(policy("missed"))).Should(BeEmpty())
 	for id, want := range map[string]bool{"watched": true, "missed": false} {
-		f.Expect(read(f, func(r *state.Reader) bool { _, ok := r.Retired(id); return ok })()).To(Equal(want), id)
+		f.Expect(read(f, func(r *store.Reader) bool { _, ok := r.Retired(id); return ok })()).To(Equal(want), id)
 	}
 }
 
@@ -216,12 +217,12 @@ func TestAKindMovesToAnotherVersionAndThenGoes(t *testing.T) {
 		f.remove(crds, "widgets.example.io")
 	})
 	f.Eventually(f.versionOf(gear)).Should(BeEmpty())
-	f.Expect(read(f, (*state.Reader).Kinds)()).NotTo(ContainElement(HaveField("Kind", "Widget")))
+	f.Expect(read(f, (*store.Reader).Kinds)()).NotTo(ContainElement(HaveField("Kind", "Widget")))
 }
 
 func TestIncompleteDiscoveryRemovesNothing(t *testing.T) {
 	f := synced(t)
-	gadget := state.Key{Group: "example.io", Kind: "Gadget"}
+	gadget := model.Key{Group: "example.io", Kind: "Gadget"}
 	f.edit(func() { f.brokenGroup, f.resources[configMaps].hidden = "example.io", true })
 	f.rediscover()
 	f.Expect(f.known(gadget)()).To(BeFalse())

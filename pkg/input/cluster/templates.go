@@ -7,12 +7,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // servedKind is a kind that discovery has offered.
 type servedKind struct {
-	kind state.Kind
+	kind model.Kind
 	// feed is nil for a kind that is never propagated.
 	feed *feed
 	// stop returns once the feed delivers no more.
@@ -21,7 +22,7 @@ type servedKind struct {
 
 // follow starts on a new kind, or moves a known one to another version. The
 // objects of the old version stay until one update replaces them all.
-func (s *Source) follow(ctx context.Context, kind state.Kind) {
+func (s *Source) follow(ctx context.Context, kind model.Kind) {
 	old := s.kinds[kind.GroupKind]
 	k := &servedKind{kind: kind, stop: func() {}}
 	s.kinds[kind.GroupKind] = k
@@ -29,7 +30,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	// Kinds that only a flag skips are still watched: they may be dependencies.
 	skipped := !karmada.Watched(kind.WithVersion(kind.Version))
 	if old == nil || skipped {
-		s.update(func(store *state.Store) { store.SetKind(kind) })
+		s.update(func(store *store.Store) { store.SetKind(kind) })
 	}
 	if skipped {
 		return
@@ -50,7 +51,7 @@ func (s *Source) follow(ctx context.Context, kind state.Kind) {
 	s.running.Go(func() {
 		defer close(done)
 		// Only the policies and bindings tell which bodies to keep.
-		if s.NeedsBody != nil && state.Bulky(kind.GroupKind) {
+		if s.NeedsBody != nil && model.Bulky(kind.GroupKind) {
 			s.awaitInputs(ctx)
 		}
 		k.feed.run(ctx)
@@ -61,7 +62,7 @@ func (s *Source) drop(k *servedKind) {
 	k.stop()
 	delete(s.kinds, k.kind.GroupKind)
 	s.fetchable.Delete(k.kind.GroupKind)
-	s.update(func(store *state.Store) { store.RemoveKind(k.kind.GroupKind) })
+	s.update(func(store *store.Store) { store.RemoveKind(k.kind.GroupKind) })
 	if k.feed != nil {
 		for key := range k.feed.known {
 			s.interpreter.Forget(key)
@@ -69,7 +70,7 @@ func (s *Source) drop(k *servedKind) {
 	}
 }
 
-func (s *Source) templateFeed(kind state.Kind) *feed {
+func (s *Source) templateFeed(kind model.Kind) *feed {
 	shapesDiscovery := kind.Group == "apiextensions.k8s.io" || kind.Group == "apiregistration.k8s.io"
 	synced := kind
 	synced.Synced = true
@@ -77,7 +78,7 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 	var unknown, missed bool
 	f := s.newFeed(kind, func(c change) {
 		unknown, missed = false, false
-		s.update(func(store *state.Store) {
+		s.update(func(store *store.Store) {
 			s.dropOutdatedCalls(store, c.put)
 			s.rereadChangedKinds(store, c.put)
 			c.apply(store)
@@ -102,18 +103,18 @@ func (s *Source) templateFeed(kind state.Kind) *feed {
 		sinceOutage := time.Since(time.Unix(0, s.lastOutage.Load()))
 		if !unknown && min(lasting, sinceOutage) >= s.unknownAfter {
 			unknown = true
-			s.update(func(store *state.Store) { store.SetKind(kind) })
+			s.update(func(store *store.Store) { store.SetKind(kind) })
 		}
 	}
 	return f
 }
 
 // dropOutdatedCalls tells the interpreter of each template that changes in more than its status.
-func (s *Source) dropOutdatedCalls(store *state.Store, put []state.Object) {
+func (s *Source) dropOutdatedCalls(store *store.Store, put []model.Object) {
 	reader := store.Reader()
 	for _, object := range put {
-		updated, isTemplate := object.(*state.Template)
-		old, wasTemplate := reader.Get(object.Metadata().Key).(*state.Template)
+		updated, isTemplate := object.(*model.Template)
+		old, wasTemplate := reader.Get(object.Metadata().Key).(*model.Template)
 		if isTemplate && wasTemplate && old.Content != updated.Content {
 			s.interpreter.Changed(updated)
 		}

@@ -6,7 +6,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Left to run, the calls about the old content would take 200 s, far beyond what the test waits.
@@ -24,8 +25,8 @@ func TestAChangedTemplateDropsItsCalls(t *testing.T) {
 	})
 	f.Eventually(f.source.Fresh).Should(BeTrue())
 	replicas := func(i int) (int32, error) {
-		key := state.Key{Kind: "ConfigMap", Name: fmt.Sprint("c", i)}
-		template := read(f, func(r *state.Reader) *state.Template { return r.Get(key).(*state.Template) })()
+		key := model.Key{Kind: "ConfigMap", Name: fmt.Sprint("c", i)}
+		template := read(f, func(r *store.Reader) *model.Template { return r.Get(key).(*model.Template) })()
 		n, _, err := f.source.Interpreter().Replicas(template)
 		return n, err
 	}

@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // arrival is a request that a listServer got.
@@ -58,10 +59,10 @@ func (s *listServer) follow(t *testing.T, config rest.Config, requests int) []ar
 	g, server := NewWithT(t), httptest.NewServer(s)
 	defer server.Close()
 	config.Host = server.URL
-	source, err := New(&config, func(func(*state.Store)) {})
+	source, err := New(&config, func(func(*store.Store)) {})
 	g.Expect(err).NotTo(HaveOccurred())
-	kind := state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}
-	var objects []state.Object
+	kind := model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}
+	var objects []model.Object
 	f := source.newFeed(kind, func(c change) { objects = append(objects, c.put...) })
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -116,7 +117,7 @@ func TestListsKeepToTheRateLimit(t *testing.T) {
 
 func TestAKindWhoseWatchStaysThrottledIsUnknownUntilItResumes(t *testing.T) {
 	f := synced(t)
-	known := read(f, func(r *state.Reader) bool {
+	known := read(f, func(r *store.Reader) bool {
 		kind, _ := r.Kind(settings.GroupKind())
 		return kind.Synced
 	})
@@ -138,9 +139,9 @@ func TestAListIsWholeOrItIsNone(t *testing.T) {
 			_, _ = fmt.Fprint(w, answer)
 		}))
 		t.Cleanup(server.Close)
-		source, err := New(&rest.Config{Host: server.URL}, func(func(*state.Store)) {})
+		source, err := New(&rest.Config{Host: server.URL}, func(func(*store.Store)) {})
 		g.Expect(err).NotTo(HaveOccurred())
-		f := source.newFeed(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
+		f := source.newFeed(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"}, nil)
 		g.Expect(f.list(t.Context(), metav1.ListOptions{Limit: 500, ResourceVersion: "0"})).Error().To(MatchError(ContainSubstring(cause)))
 		g.Expect(<-queries).To(BeEmpty(), "neither a page nor a cached list")
 	}

@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	strictjson "sigs.k8s.io/json"
+
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // strictTypes are the kinds that steer propagation, where a dropped field
@@ -162,7 +164,7 @@ func suggestField(t reflect.Type, path string) string {
 	for step := range strings.SplitSeq(listIndex.ReplaceAllString(path, ""), ".") {
 		fields := jsonFields(t)
 		if t = fields[step]; t == nil {
-			return Suggest(step, maps.Keys(fields))
+			return words.Suggest(step, maps.Keys(fields))
 		}
 	}
 	return ""

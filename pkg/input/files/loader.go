@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Stdin is the path that stands for standard input.
@@ -91,7 +91,7 @@ func (l Loader) report(run *loading, w *walk) {
 		}
 	}
 	if len(w.subfolders) > 0 {
-		warnings = append(warnings, "skipped subfolders; to read them, pass -R: "+notes.Few(w.subfolders))
+		warnings = append(warnings, "skipped subfolders; to read them, pass -R: "+words.Few(w.subfolders))
 	}
 	tell(l.Note, run.notes.Lines())
 	tell(l.Warn, warnings)
@@ -123,7 +123,7 @@ type loading struct {
 
 	documents []*Document
 	mistakes  []error
-	notes     notes.List
+	notes     words.Notes
 	omissions []Omission
 	size      int
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/spelling"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Omission is text that was passed over, and that some tool turns into objects or into changes of them.
@@ -57,7 +57,7 @@ func (s *source) omission(at Position) Omission {
 }
 
 func knownName(name string) string {
-	if spelling.IsPlaceholder(name) || strings.ContainsAny(name, "%@_") {
+	if words.IsPlaceholder(name) || strings.ContainsAny(name, "%@_") {
 		return ""
 	}
 	return name

@@ -18,8 +18,8 @@ import (
 
 	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/input/interpreter/worker"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 const (
@@ -56,12 +56,12 @@ type answer struct {
 
 func (a answer) pending() bool { return errors.Is(a.err, ErrPending) }
 
-func kindOf(t *state.Template) schema.GroupVersionKind {
+func kindOf(t *model.Template) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
 }
 
 // ask puts the question to the first interpreter that takes it, and waits.
-func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answer) {
+func (r *rules) ask(ctx context.Context, t *model.Template, q question) (a answer) {
 	if q.op == opRecount {
 		return r.recount(ctx, t, q.replicas)
 	}
@@ -98,7 +98,7 @@ func (r *rules) ask(ctx context.Context, t *state.Template, q question) (a answe
 
 // describe redacts the cause, because a script or a webhook can put any part of
 // the object into its error.
-func describe(t *state.Template, source string, q question, err error) error {
+func describe(t *model.Template, source string, q question, err error) error {
 	described := fmt.Errorf("%s failed in %s: %s", source, q.op, redact.Error(t.Key, firstLine(err)))
 	if fault := (*stage.Fault)(nil); errors.As(err, &fault) {
 		return &stage.Fault{Script: fault.Script, Err: described}

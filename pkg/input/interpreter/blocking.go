@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // maxLostTime is how long calls may go on hitting a limit, one after another,
@@ -60,11 +60,11 @@ func newBlocking(ctx context.Context, fixed *rules, known func(callID) (answer, 
 	}
 	return interpreter{
 		rules:  func() *rules { return fixed },
-		custom: func(r *rules, t *state.Template, q question) answer { return b.answer(ctx, r, t, q) },
+		custom: func(r *rules, t *model.Template, q question) answer { return b.answer(ctx, r, t, q) },
 	}
 }
 
-func (b *blocking) answer(ctx context.Context, r *rules, t *state.Template, q question) answer {
+func (b *blocking) answer(ctx context.Context, r *rules, t *model.Template, q question) answer {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	id := r.identify(t, q)
@@ -80,7 +80,7 @@ func (b *blocking) answer(ctx context.Context, r *rules, t *state.Template, q qu
 }
 
 // ask keeps one kind's bad script from using up the time of the other kinds.
-func (b *blocking) ask(ctx context.Context, r *rules, t *state.Template, q question) answer {
+func (b *blocking) ask(ctx context.Context, r *rules, t *model.Template, q question) answer {
 	c := b.costs[kindOf(t)]
 	if c == nil {
 		c = &cost{lost: map[operation]time.Duration{}}

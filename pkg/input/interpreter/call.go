@@ -7,7 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -54,7 +55,7 @@ type queueID struct {
 	webhook bool
 }
 
-func (l *Live) queueOf(r *rules, t *state.Template, q question) *queue {
+func (l *Live) queueOf(r *rules, t *model.Template, q question) *queue {
 	id := queueID{t.GroupKind(), r.hooked(kindOf(t), q.first()) && !r.scripts.HookEnabled(kindOf(t), q.first())}
 	if l.queues[id] == nil {
 		size := scriptCallsPerKind
@@ -84,7 +85,7 @@ func (q *queue) run(ctx context.Context, retry bool, ask func()) {
 }
 
 // start makes an attempt in the background. The caller holds l.mu.
-func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) {
+func (l *Live) start(r *rules, t *model.Template, c *call, q *queue) {
 	ctx, cancel := context.WithCancel(l.ctx)
 	current := &attempt{c.version, kindOf(t), cancel}
 	l.attempts[c.key] = append(l.attempts[c.key], current)
@@ -123,7 +124,7 @@ func (l *Live) start(r *rules, t *state.Template, c *call, q *queue) {
 	}()
 }
 
-func (l *Live) removeAttempt(key state.Key, ended *attempt) {
+func (l *Live) removeAttempt(key model.Key, ended *attempt) {
 	l.attempts[key] = slices.DeleteFunc(l.attempts[key], func(a *attempt) bool { return a == ended })
 	if len(l.attempts[key]) == 0 {
 		delete(l.attempts, key)
@@ -146,8 +147,8 @@ func (l *Live) finish(c *call, a answer) {
 	})
 }
 
-func (l *Live) invalidate(key state.Key) {
+func (l *Live) invalidate(key model.Key) {
 	if l.ctx.Err() == nil {
-		l.update(func(s *state.Store) { s.Invalidate(state.InterpretationTopic(key)) })
+		l.update(func(s *store.Store) { s.Invalidate(store.InterpretationTopic(key)) })
 	}
 }

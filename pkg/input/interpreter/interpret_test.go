@@ -20,20 +20,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var deployments = schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}
 
-func template(apiVersion, kind, name, body string) *state.Template {
-	object, err := state.Decode(fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"namespace":"shop","name":%q},%s}`, apiVersion, kind, name, body))
+func template(apiVersion, kind, name, body string) *model.Template {
+	object, err := model.Decode(fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"namespace":"shop","name":%q},%s}`, apiVersion, kind, name, body))
 	if err != nil {
 		panic(err)
 	}
-	return object.(*state.Template)
+	return object.(*model.Template)
 }
 
-func deployment(name string, replicas int) *state.Template {
+func deployment(name string, replicas int) *model.Template {
 	return template("apps/v1", "Deployment", name, fmt.Sprintf(`"spec":{"replicas":%d,"template":{"spec":{"serviceAccountName":"robot"}}}`, replicas))
 }
 
@@ -54,21 +55,21 @@ type fixture struct {
 	// hold stalls the webhook while it is locked.
 	hold    sync.RWMutex
 	storeMu sync.Mutex
-	store   *state.Store
+	store   *store.Store
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{WithT: NewWithT(t), store: state.NewStore()}
+	f := &fixture{WithT: NewWithT(t), store: store.New()}
 	f.SetDefaultEventuallyTimeout(time.Minute)
 	server := httptest.NewTLSServer(http.HandlerFunc(f.serve))
 	t.Cleanup(server.Close)
-	f.Live = NewLive(func(change func(*state.Store)) {
+	f.Live = NewLive(func(change func(*store.Store)) {
 		f.storeMu.Lock()
 		defer f.storeMu.Unlock()
 		change(f.store)
 	}, func(string, string) (*corev1.Service, error) { panic("the webhook has a URL") })
 	t.Cleanup(f.Stop)
-	f.store.SetKind(state.Kind{GroupKind: deployments.GroupKind(), Version: "v1"})
+	f.store.SetKind(model.Kind{GroupKind: deployments.GroupKind(), Version: "v1"})
 	f.Expect(f.SetWebhooks([]*configv1alpha1.ResourceInterpreterWebhookConfiguration{{Webhooks: []configv1alpha1.ResourceInterpreterWebhook{{
 		Name: "test", InterpreterContextVersions: []string{"v1alpha1"},
 		ClientConfig: admissionv1.WebhookClientConfig{URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})},
@@ -94,13 +95,13 @@ func (f *fixture) serve(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(review)
 }
 
-func (f *fixture) topics() []state.Topic {
+func (f *fixture) topics() []store.Topic {
 	f.storeMu.Lock()
 	defer f.storeMu.Unlock()
 	return f.store.TakeChanges().Topics
 }
 
-func (f *fixture) replicas(t *state.Template) func() (int32, error) {
+func (f *fixture) replicas(t *model.Template) func() (int32, error) {
 	return func() (int32, error) {
 		n, _, err := f.Replicas(t)
 		return n, err
@@ -124,11 +125,11 @@ func TestScriptsComeBeforeWebhooksAndWebhooksBeforeNativeCode(t *testing.T) {
 	f.topics()
 	f.SetCustomizations(scripted("example.io/v1", "Widget", "return 1, nil"))
 	f.Expect(f.Revision(deployments)).To(Equal(before))
-	f.Expect(f.topics()).NotTo(ContainElement(state.InterpreterTopic(deployments.GroupKind())))
+	f.Expect(f.topics()).NotTo(ContainElement(store.InterpreterTopic(deployments.GroupKind())))
 
 	f.SetCustomizations(scripted("apps/v1", "Deployment", "return 9, nil"))
 	f.Expect(f.Revision(deployments)).NotTo(Equal(before))
-	f.Expect(f.topics()).To(ContainElement(state.InterpreterTopic(deployments.GroupKind())))
+	f.Expect(f.topics()).To(ContainElement(store.InterpreterTopic(deployments.GroupKind())))
 	f.Eventually(f.replicas(web)).Should(BeEquivalentTo(9))
 
 	f.SetCustomizations(nil)
@@ -144,7 +145,7 @@ func TestASlowWebhookAnswersLaterAndOnce(t *testing.T) {
 		f.Expect(f.replicas(claimed)()).Error().To(MatchError(ErrPending))
 	}
 	f.hold.Unlock()
-	f.Eventually(f.topics).Should(ContainElement(state.InterpretationTopic(web.Key)))
+	f.Eventually(f.topics).Should(ContainElement(store.InterpretationTopic(web.Key)))
 	f.Eventually(f.replicas(web)).Should(BeEquivalentTo(42))
 	f.Eventually(f.replicas(claimed)).Should(BeEquivalentTo(42))
 	f.Expect(f.calls.Load()).To(BeEquivalentTo(2))

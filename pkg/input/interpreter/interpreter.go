@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // interpreter implements engine.Interpreter. Its uses differ only in how they
@@ -17,10 +17,10 @@ import (
 type interpreter struct {
 	rules func() *rules
 	// custom may return an answer that it shares with other callers.
-	custom func(*rules, *state.Template, question) answer
+	custom func(*rules, *model.Template, question) answer
 }
 
-func (i interpreter) answer(t *state.Template, q question) answer {
+func (i interpreter) answer(t *model.Template, q question) answer {
 	r := i.rules()
 	if !r.custom(kindOf(t), q.first()) {
 		// A bundled script that ran out of time is worth retrying, like a user's.
@@ -58,36 +58,36 @@ func (i interpreter) Customized(kind schema.GroupVersionKind, op configv1alpha1.
 }
 
 // Replicas implements engine.Interpreter.
-func (i interpreter) Replicas(t *state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+func (i interpreter) Replicas(t *model.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	a := i.answer(t, question{op: opReplicas})
 	return a.replicas, a.requirements.DeepCopy(), a.err
 }
 
 // Components implements engine.Interpreter.
-func (i interpreter) Components(t *state.Template) ([]workv1alpha2.Component, error) {
+func (i interpreter) Components(t *model.Template) ([]workv1alpha2.Component, error) {
 	a := i.answer(t, question{op: opComponents})
 	return append([]workv1alpha2.Component(nil), a.components...), a.err
 }
 
 // Dependencies implements engine.Interpreter.
-func (i interpreter) Dependencies(t *state.Template) ([]configv1alpha1.DependentObjectReference, error) {
+func (i interpreter) Dependencies(t *model.Template) ([]configv1alpha1.DependentObjectReference, error) {
 	a := i.answer(t, question{op: opDependencies})
 	return append([]configv1alpha1.DependentObjectReference(nil), a.dependencies...), a.err
 }
 
 // ReviseReplica implements engine.Interpreter.
-func (i interpreter) ReviseReplica(t *state.Template, replicas int64) (map[string]any, error) {
+func (i interpreter) ReviseReplica(t *model.Template, replicas int64) (map[string]any, error) {
 	a := i.answer(t, question{op: opRevise, replicas: replicas})
 	return a.revised, a.err
 }
 
 // Recount implements engine.Interpreter.
-func (i interpreter) Recount(t *state.Template, replicas int64) error {
+func (i interpreter) Recount(t *model.Template, replicas int64) error {
 	return i.answer(t, question{op: opRecount, replicas: replicas}).err
 }
 
 // Healthy implements engine.Interpreter. Answers are remembered without regard to the status, so this one is not.
-func (i interpreter) Healthy(ctx context.Context, t *state.Template) (bool, error) {
+func (i interpreter) Healthy(ctx context.Context, t *model.Template) (bool, error) {
 	a := i.rules().ask(ctx, t, question{op: opHealth})
 	return a.healthy, a.err
 }

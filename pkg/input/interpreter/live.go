@@ -9,7 +9,8 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxTemplates bounds the templates whose answers are remembered.
@@ -19,7 +20,7 @@ const maxTemplates = 200_000
 // webhooks run in the background, and their answers are remembered.
 type Live struct {
 	interpreter
-	update   func(func(*state.Store))
+	update   func(func(*store.Store))
 	services ServiceGetter
 	ctx      context.Context
 	stop     context.CancelFunc
@@ -28,19 +29,19 @@ type Live struct {
 	current     atomic.Pointer[rules]
 
 	mu       sync.Mutex
-	records  *lru.Cache // state.Key to []record, newest first
+	records  *lru.Cache // model.Key to []record, newest first
 	queues   map[queueID]*queue
-	attempts map[state.Key][]*attempt
+	attempts map[model.Key][]*attempt
 }
 
 var _ engine.Interpreter = (*Live)(nil)
 
 // NewLive returns an interpreter with no customizations or webhooks yet. It
 // reports late answers and changed rules through update, which must not block.
-func NewLive(update func(func(*state.Store)), services ServiceGetter) *Live {
+func NewLive(update func(func(*store.Store)), services ServiceGetter) *Live {
 	l := &Live{
 		update: update, services: services, records: lru.New(maxTemplates),
-		queues: map[queueID]*queue{}, attempts: map[state.Key][]*attempt{},
+		queues: map[queueID]*queue{}, attempts: map[model.Key][]*attempt{},
 	}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	l.interpreter = interpreter{rules: l.current.Load, custom: l.recall}
@@ -72,10 +73,10 @@ func (l *Live) SetWebhooks(all []*configv1alpha1.ResourceInterpreterWebhookConfi
 func (l *Live) adopt(next *rules) {
 	old := l.current.Swap(next)
 	l.dropOutdatedCalls(next)
-	l.update(func(s *state.Store) {
+	l.update(func(s *store.Store) {
 		for _, k := range s.Kinds() {
 			if kind := k.WithVersion(k.Version); old.revision(kind) != next.revision(kind) {
-				s.Invalidate(state.InterpreterTopic(k.GroupKind))
+				s.Invalidate(store.InterpreterTopic(k.GroupKind))
 			}
 		}
 	})
@@ -97,7 +98,7 @@ func (l *Live) dropOutdatedCalls(current *rules) {
 }
 
 // Changed ends the calls about any other content than the template now has.
-func (l *Live) Changed(t *state.Template) {
+func (l *Live) Changed(t *model.Template) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, a := range l.attempts[t.Key] {
@@ -108,7 +109,7 @@ func (l *Live) Changed(t *state.Template) {
 }
 
 // Forget drops the calls and answers about a template that is gone.
-func (l *Live) Forget(key state.Key) {
+func (l *Live) Forget(key model.Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, a := range l.attempts[key] {

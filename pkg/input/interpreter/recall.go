@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // ErrPending is the answer while a script or webhook is still being asked.
@@ -32,12 +32,12 @@ type version struct {
 
 // callID is one question about one version of a template.
 type callID struct {
-	key state.Key
+	key model.Key
 	version
 	question
 }
 
-func (r *rules) identify(t *state.Template, q question) callID {
+func (r *rules) identify(t *model.Template, q question) callID {
 	return callID{t.Key, version{t.Content, r.revision(kindOf(t))}, q}
 }
 
@@ -49,7 +49,7 @@ type record struct {
 
 // recall returns the remembered answer, starting a call if one is due. During a
 // retry that is the last error.
-func (l *Live) recall(r *rules, t *state.Template, q question) answer {
+func (l *Live) recall(r *rules, t *model.Template, q question) answer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	id := r.identify(t, q)
@@ -88,7 +88,7 @@ func (l *Live) peek(id callID) (answer, bool) {
 	return answer{}, false
 }
 
-func (l *Live) recordsOf(key state.Key) []record {
+func (l *Live) recordsOf(key model.Key) []record {
 	found, _ := l.records.Get(key)
 	records, _ := found.([]record)
 	return records

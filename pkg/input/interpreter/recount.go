@@ -7,12 +7,12 @@ import (
 	"fmt"
 
 	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // recount revises a template, and asks for the replicas of the result. Its error is a *stage.Fault if they are others.
-func (r *rules) recount(ctx context.Context, t *state.Template, replicas int64) answer {
+func (r *rules) recount(ctx context.Context, t *model.Template, replicas int64) answer {
 	a := r.ask(ctx, t, question{op: opRevise, replicas: replicas})
 	if a.err != nil {
 		return a
@@ -21,7 +21,7 @@ func (r *rules) recount(ctx context.Context, t *state.Template, replicas int64) 
 	if err != nil {
 		return answer{err: errors.New("the revised object does not encode")}
 	}
-	a = r.ask(ctx, &state.Template{Meta: t.Meta, JSON: data}, question{op: opReplicas})
+	a = r.ask(ctx, &model.Template{Meta: t.Meta, JSON: data}, question{op: opReplicas})
 	switch {
 	case errors.As(a.err, new(*stage.Fault)):
 		// A script that fails on the template too is not the revision's fault.

@@ -16,7 +16,7 @@ import (
 	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/input/interpreter/worker"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Answers are remembered, so each may have only this many bytes, and this many
@@ -57,7 +57,7 @@ type scriptResponse struct {
 }
 
 // askCustomization runs the users' script for the template's kind. An error that is the script's own is a *stage.Fault.
-func (r *rules) askCustomization(ctx context.Context, t *state.Template, q question) answer {
+func (r *rules) askCustomization(ctx context.Context, t *model.Template, q question) answer {
 	a := askWorker(ctx, r.customizations[kindOf(t)], r.scriptDigests[kindOf(t)], t, q)
 	var fault *stage.Fault
 	if !errors.As(a.err, &fault) {
@@ -74,7 +74,7 @@ func (r *rules) askCustomization(ctx context.Context, t *state.Template, q quest
 	return a
 }
 
-func askWorker(ctx context.Context, scripts []*customization, digest uint64, t *state.Template, q question) answer {
+func askWorker(ctx context.Context, scripts []*customization, digest uint64, t *model.Template, q question) answer {
 	request, err := json.Marshal(scriptRequest{
 		Customizations: scripts, Digest: digest, Gates: karmada.ActiveGates(), Object: t.JSON, Operation: q.op, Replicas: q.replicas,
 	})

@@ -11,12 +11,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const endless = "while true do end"
 
-func widget(name string) *state.Template {
+func widget(name string) *model.Template {
 	return template("example.io/v1", "Widget", name, `"spec":{"size":3}`)
 }
 
@@ -91,16 +92,16 @@ func (f *fixture) unfinished() (n int) {
 
 // Left to run, these calls would take 500 s, far beyond what the test waits.
 func TestOutdatedCallsAreDropped(t *testing.T) {
-	for name, outdate := range map[string]func(*fixture, []*state.Template){
-		"the script changes": func(f *fixture, _ []*state.Template) {
+	for name, outdate := range map[string]func(*fixture, []*model.Template){
+		"the script changes": func(f *fixture, _ []*model.Template) {
 			f.SetCustomizations(scripted("apps/v1", "Deployment", "return 2"))
 		},
-		"the templates change": func(f *fixture, old []*state.Template) {
+		"the templates change": func(f *fixture, old []*model.Template) {
 			for _, t := range old {
 				f.Changed(deployment(t.Name, 2))
 			}
 		},
-		"the templates go": func(f *fixture, old []*state.Template) {
+		"the templates go": func(f *fixture, old []*model.Template) {
 			for _, t := range old {
 				f.Forget(t.Key)
 			}
@@ -109,7 +110,7 @@ func TestOutdatedCallsAreDropped(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			f.SetCustomizations(scripted("apps/v1", "Deployment", "while o.spec.replicas == 1 do end return 2"))
-			var old []*state.Template
+			var old []*model.Template
 			for i := range 500 {
 				old = append(old, deployment(fmt.Sprint("web", i), 1))
 				f.Expect(f.replicas(old[i])()).Error().To(MatchError(ErrPending))
@@ -127,7 +128,7 @@ func TestADroppedCallIsMadeAgainIfTheChangeIsUndone(t *testing.T) {
 	f.hold.Lock()
 	f.Expect(f.replicas(web)()).Error().To(MatchError(ErrPending))
 	f.Changed(deployment("web", 4))
-	f.Eventually(f.topics).Should(ContainElement(state.InterpretationTopic(web.Key)))
+	f.Eventually(f.topics).Should(ContainElement(store.InterpretationTopic(web.Key)))
 	f.hold.Unlock()
 	f.Eventually(f.replicas(web)).Should(BeEquivalentTo(42))
 }

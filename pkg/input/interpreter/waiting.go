@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Waiting returns l as an interpreter that waits for each first answer. It is for a program with one user, who would
@@ -13,7 +13,7 @@ func (l *Live) Waiting() engine.Interpreter {
 	return interpreter{rules: l.current.Load, custom: l.await}
 }
 
-func (l *Live) await(r *rules, t *state.Template, q question) answer {
+func (l *Live) await(r *rules, t *model.Template, q question) answer {
 	for {
 		a := l.recall(r, t, q)
 		if !a.pending() {
@@ -31,7 +31,7 @@ func (l *Live) await(r *rules, t *state.Template, q question) answer {
 }
 
 // worthWaitingFor returns what is closed when the call under way ends, or nil.
-func (l *Live) worthWaitingFor(r *rules, t *state.Template, q question) <-chan struct{} {
+func (l *Live) worthWaitingFor(r *rules, t *model.Template, q question) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c := l.find(r.identify(t, q))

@@ -7,10 +7,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
-func replicasBy(i engine.Interpreter, t *state.Template) func() (int32, error) {
+func replicasBy(i engine.Interpreter, t *model.Template) func() (int32, error) {
 	return func() (int32, error) {
 		n, _, err := i.Replicas(t)
 		return n, err
@@ -37,6 +38,6 @@ func TestWaitingRecoversOnceAWebhookIsBack(t *testing.T) {
 	f.broken.Store(true)
 	f.Expect(ask()).Error().To(MatchError(ContainSubstring("webhook failed")))
 	f.broken.Store(false)
-	f.Eventually(f.topics).Should(ContainElement(state.InterpretationTopic(web.Key)))
+	f.Eventually(f.topics).Should(ContainElement(store.InterpretationTopic(web.Key)))
 	f.Eventually(ask).Should(BeEquivalentTo(42))
 }

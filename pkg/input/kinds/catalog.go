@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
-	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Kind is a kind that can be stored and watched.
@@ -100,7 +100,7 @@ func (c *Catalog) Find(typed string) (Kind, error) {
 		}
 	}
 	if len(found) == 0 {
-		return Kind{}, fmt.Errorf("there is no resource type %q%s", typed, files.Suggest(name, slices.Values(known)))
+		return Kind{}, fmt.Errorf("there is no resource type %q%s", typed, words.Suggest(name, slices.Values(known)))
 	}
 	standard := Builtin()
 	var choices []string

@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // KeyOf returns the key of a document's object.
-func KeyOf(d *files.Document) state.Key {
-	return state.KeyOf(d.GetAPIVersion(), d.GetKind(), d.GetNamespace(), d.GetName())
+func KeyOf(d *files.Document) model.Key {
+	return model.KeyOf(d.GetAPIVersion(), d.GetKind(), d.GetNamespace(), d.GetName())
 }
 
 // LearnCRDs adds the kinds that the CRDs among documents define.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // resourceRegistry is Karmada's, and is served only where karmada-search is installed.
@@ -28,7 +28,7 @@ type evidence struct {
 
 // Guess adds each custom kind that documents use without its CRD, as repositories
 // seldom hold those. It notes each scope that the files do not prove.
-func (c *Catalog) Guess(documents []*files.Document, assumed *notes.List) {
+func (c *Catalog) Guess(documents []*files.Document, assumed *words.Notes) {
 	found := map[schema.GroupKind]*evidence{}
 	for _, d := range documents {
 		written := d.GroupVersionKind()
@@ -114,7 +114,7 @@ func meantKind(written schema.GroupKind) (Kind, bool) {
 		// Custom groups have a dot, and those under x-k8s.io are named after built-in ones.
 		notCustom := !strings.Contains(written.Group, ".") || strings.HasPrefix(kind.Group, written.Group+".")
 		near := !strings.HasSuffix(written.Group, ".x-k8s.io") &&
-			files.Suggest(written.Group, slices.Values([]string{kind.Group})) != ""
+			words.Suggest(written.Group, slices.Values([]string{kind.Group})) != ""
 		if bothKarmadas || notCustom || near {
 			return kind, true
 		}

@@ -6,8 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 func object(apiVersion, kind, metadata string) string {
@@ -29,8 +29,8 @@ func place(text string) (*kinds.Catalog, []*files.Document, error) {
 	if err := catalog.LearnCRDs(documents); err != nil {
 		return nil, nil, err
 	}
-	catalog.Guess(documents, &notes.List{})
-	documents, err = catalog.Place(documents, "shop", &notes.List{})
+	catalog.Guess(documents, &words.Notes{})
+	documents, err = catalog.Place(documents, "shop", &words.Notes{})
 	return catalog, documents, err
 }
 
@@ -72,7 +72,7 @@ func TestTheScopeOfAKindWithoutItsCRD(t *testing.T) {
 		g := NewWithT(t)
 		documents, err := files.Parse("f.yaml", []byte(c.text))
 		g.Expect(err).NotTo(HaveOccurred())
-		var noted notes.List
+		var noted words.Notes
 		catalog := kinds.Builtin()
 		catalog.Guess(documents, &noted)
 		g.Expect(catalog.Place(documents, "shop", &noted)).To(HaveLen(len(documents)), name)

@@ -7,18 +7,18 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Place puts each object in its namespace, by default the given one, as kubectl
 // would. It refuses kinds and versions that are not served, and copies of one
 // object that differ. It returns each object that it could place, once.
-func (c *Catalog) Place(documents []*files.Document, namespace string, noted *notes.List) ([]*files.Document, error) {
+func (c *Catalog) Place(documents []*files.Document, namespace string, noted *words.Notes) ([]*files.Document, error) {
 	var placed []*files.Document
 	var mistakes []error
 	var differing []conflict
-	seen := map[state.Key]*files.Document{}
+	seen := map[model.Key]*files.Document{}
 	for _, d := range documents {
 		written := d.GroupVersionKind()
 		kind, known := c.kinds[written.GroupKind()]
@@ -100,7 +100,7 @@ func (c *Catalog) unknownKind(d *files.Document) error {
 			siblings = append(siblings, kind.Kind)
 		}
 	}
-	if suggestion := files.Suggest(written.Kind, slices.Values(siblings)); suggestion != "" {
+	if suggestion := words.Suggest(written.Kind, slices.Values(siblings)); suggestion != "" {
 		return d.Errorf("kind", "%s has no kind %s%s", d.GetAPIVersion(), written.Kind, suggestion)
 	}
 	if !mayBeCustom(written.GroupKind()) {

@@ -10,7 +10,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // evidence is something that Karmada wrote, and that shows the value of a setting.
@@ -21,14 +22,14 @@ type evidence struct {
 }
 
 // evidenceIn returns the first evidence of each setting among the bindings of a store.
-func evidenceIn(r *state.Reader) (found []evidence) {
+func evidenceIn(r *store.Reader) (found []evidence) {
 	type sighting struct {
-		binding *state.Binding
+		binding *model.Binding
 		by      string
 	}
 	first := map[string]sighting{}
 	for object := range r.All() {
-		b, isBinding := object.(*state.Binding)
+		b, isBinding := object.(*model.Binding)
 		if !isBinding {
 			continue
 		}
@@ -48,7 +49,7 @@ func evidenceIn(r *state.Reader) (found []evidence) {
 }
 
 // shownBy calls show for each setting that must have been on for Karmada to write a binding as it is.
-func shownBy(b *state.Binding, show func(setting, by string)) {
+func shownBy(b *model.Binding, show func(setting, by string)) {
 	// On a binding without a claim, another controller may have written these fields.
 	if b.Claim() != nil && !b.Terminating {
 		for gate, field := range karmada.ShownGates(&b.Spec) {
@@ -66,7 +67,7 @@ func shownBy(b *state.Binding, show func(setting, by string)) {
 	}
 }
 
-func sentence(b *state.Binding, by string) string {
+func sentence(b *model.Binding, by string) string {
 	return fmt.Sprintf("%s was seen with %s, which is written only with this on.", b.Key, by)
 }
 

@@ -15,14 +15,15 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Memory holds the settings that were seen to be on against their default. Evidence can be brief:
 // an eviction leaves no trace once it ends. It is safe for concurrent use.
 type Memory struct {
 	// Record is the ConfigMap that outlasts the process. It has the evidence by each setting's name.
-	Record state.Key
+	Record model.Key
 	// full is set if Prism writes the bindings, so that only an eviction is surely Karmada's doing.
 	full bool
 
@@ -40,7 +41,7 @@ func NewMemory(namespace string, mode plan.Mode) *Memory {
 }
 
 // See notes what a binding shows of the settings that are assumed, and reports whether it showed any.
-func (m *Memory) See(b *state.Binding, settings karmada.Settings) (shown bool) {
+func (m *Memory) See(b *model.Binding, settings karmada.Settings) (shown bool) {
 	shownBy(b, func(setting, by string) {
 		if settings.Assumed.Has(setting) {
 			m.mu.Lock()
@@ -52,7 +53,7 @@ func (m *Memory) See(b *state.Binding, settings karmada.Settings) (shown bool) {
 }
 
 // recall switches on the settings that nothing else tells, and notes the evidence that the record lacks.
-func (m *Memory) recall(r *state.Reader, all values, version karmada.Version) {
+func (m *Memory) recall(r *store.Reader, all values, version karmada.Version) {
 	if m == nil {
 		return
 	}

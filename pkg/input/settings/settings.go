@@ -13,8 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // The names of Prism's own flags that are published as settings.
@@ -50,9 +49,15 @@ type Found struct {
 	Gaps []prism.Gap
 }
 
+// Views are the results that depend on the settings.
+type Views interface {
+	Read(func(*store.Reader))
+	Configure(karmada.Settings, plan.Mode)
+}
+
 // Apply has the views follow what is found in them.
-func (f *Finder) Apply(v *memo.Views) (found Found, err error) {
-	v.Read(func(r *state.Reader) { found, err = f.Find(r) })
+func (f *Finder) Apply(v Views) (found Found, err error) {
+	v.Read(func(r *store.Reader) { found, err = f.Find(r) })
 	if err != nil {
 		return found, err
 	}
@@ -64,7 +69,7 @@ func (f *Finder) Apply(v *memo.Views) (found Found, err error) {
 }
 
 // Find looks at a store. It fails only for a bad value in a flag or a Deployment.
-func (f *Finder) Find(r *state.Reader) (Found, error) {
+func (f *Finder) Find(r *store.Reader) (Found, error) {
 	if _, err := karmada.ParseSettings(f.Given); err != nil {
 		return Found{}, err
 	}

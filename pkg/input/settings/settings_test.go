@@ -11,8 +11,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/state/statetest"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
 
 var (
@@ -20,9 +21,9 @@ var (
 	deployment = schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}
 )
 
-func find(t *testing.T, f *Finder, objects ...state.Object) Found {
+func find(t *testing.T, f *Finder, objects ...model.Object) Found {
 	t.Helper()
-	store := state.NewStore()
+	store := store.New()
 	for _, object := range objects {
 		store.Put(object)
 	}
@@ -36,8 +37,8 @@ func published(name, value string, source prism.SettingSource) OmegaMatcher {
 		HaveField("Name", name), HaveField("Status.Value", value), HaveField("Status.Source", source), HaveField("Status.Problem", ""))))
 }
 
-func binding(t *testing.T, spec string) *state.Binding {
-	return statetest.Object[*state.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
+func binding(t *testing.T, spec string) *model.Binding {
+	return storetest.Object[*model.Binding](t, `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding,
   metadata: {namespace: a, name: web-deployment, creationTimestamp: "2026-01-02T00:00:00Z",
     labels: {propagationpolicy.karmada.io/permanent-id: id},
     annotations: {propagationpolicy.karmada.io/namespace: a, propagationpolicy.karmada.io/name: p}},
@@ -52,12 +53,12 @@ func deployed(t *testing.T, words ...string) *Deployed {
 
 func TestNothingIsInferredFromWhatIsUndone(t *testing.T) {
 	const old = `creationTimestamp: "2026-01-01T00:00:00Z"`
-	backlog := []state.Object{
+	backlog := []model.Object{
 		binding(t, "propagateDeps: true"),
-		statetest.Object[*state.Policy](t, `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterPropagationPolicy,
+		storetest.Object[*model.Policy](t, `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterPropagationPolicy,
   metadata: {name: all, %s}, spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}, {apiVersion: v1, kind: ConfigMap}]}}`, old),
-		statetest.Object[*state.Template](t, `{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: b, name: web, %s}}`, old),
-		statetest.Object[*state.Template](t, `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: a, name: c, %s}}`, old),
+		storetest.Object[*model.Template](t, `{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: b, name: web, %s}}`, old),
+		storetest.Object[*model.Template](t, `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: a, name: c, %s}}`, old),
 	}
 	for _, mode := range []plan.Mode{{Name: prism.ModeAssist}, full} {
 		NewWithT(t).Expect(find(t, &Finder{Mode: mode}, backlog...)).To(Equal(find(t, &Finder{Mode: mode})))
@@ -125,7 +126,7 @@ func TestABriefEvictionIsRememberedUntilItsRecordIsDeleted(t *testing.T) {
 	g.Expect(f.Memory.Save(t.Context(), client.CoreV1())).To(Succeed())
 	saved, err := client.CoreV1().ConfigMaps("prism").Get(t.Context(), prism.SettingsConfigMap, metav1.GetOptions{})
 	g.Expect(err).NotTo(HaveOccurred())
-	record := statetest.Object[*state.Template](t,
+	record := storetest.Object[*model.Template](t,
 		`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: prism, name: %s}, data: {Failover: %q, %s: %q}}`,
 		saved.Name, saved.Data["Failover"], karmada.EvictionFlag, saved.Data[karmada.EvictionFlag])
 	restarted := &Finder{Memory: NewMemory("prism", full)}

@@ -5,14 +5,15 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // VersionCRD is the key of the CRD that tells the version.
-var VersionCRD = state.CRDKey(karmada.BindingCRD)
+var VersionCRD = model.CRDKey(karmada.BindingCRD)
 
 // findVersion holds the stated version against the CRD. It returns the one to go by, and the one to compare it with.
-func (all values) findVersion(r *state.Reader, next karmada.Version) (karmada.Version, karmada.Comparison) {
+func (all values) findVersion(r *store.Reader, next karmada.Version) (karmada.Version, karmada.Comparison) {
 	v := all[karmada.VersionFlag]
 	stated, _ := karmada.ParseVersion(v.Value) // Find has checked it.
 	v.Value = stated.String()

@@ -15,7 +15,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
 
@@ -77,7 +77,7 @@ func (r *Registry) Storage() map[string]rest.Storage {
 }
 
 // SetResult serves an object's new result. Nil, or one with no view, removes it.
-func (r *Registry) SetResult(key state.Key, result *engine.Result) {
+func (r *Registry) SetResult(key model.Key, result *engine.Result) {
 	store, name := byScope(key, r.bindings, r.clusterBindings)
 	if result == nil || result.View == nil {
 		store.Delete(name)
@@ -90,7 +90,7 @@ func (r *Registry) SetResult(key state.Key, result *engine.Result) {
 }
 
 // selecting leaves out the rivals, as a view lists those itself.
-func selecting(relations report.Relations) (policies []state.Key) {
+func selecting(relations report.Relations) (policies []model.Key) {
 	for _, r := range relations.Own {
 		if r.Selected {
 			policies = append(policies, r.Policy)
@@ -100,7 +100,7 @@ func selecting(relations report.Relations) (policies []state.Key) {
 }
 
 // SetMatch serves a policy's new PolicyMatch. Nil removes it.
-func (r *Registry) SetMatch(key state.Key, match *prism.PolicyMatch) {
+func (r *Registry) SetMatch(key model.Key, match *prism.PolicyMatch) {
 	store, name := byScope(key, r.matches, r.clusterMatches)
 	if match == nil {
 		store.Delete(name)
@@ -118,7 +118,7 @@ func (r *Registry) SetCluster(name string, view *prism.EffectiveCluster) {
 	r.clusters.store.Put(watchcache.Key{Name: name}, view)
 }
 
-func byScope[T any](key state.Key, namespaced, clusterScoped *resource[T]) (*watchcache.Store[T], watchcache.Key) {
+func byScope[T any](key model.Key, namespaced, clusterScoped *resource[T]) (*watchcache.Store[T], watchcache.Key) {
 	name := watchcache.Key{Namespace: key.Namespace, Name: key.ViewName()}
 	if key.Namespace == "" {
 		return clusterScoped.store, name

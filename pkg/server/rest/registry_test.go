@@ -21,7 +21,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
 
@@ -47,8 +47,8 @@ var (
 	inAll  = context.Background()
 )
 
-func put(r *Registry, name string, status prism.EffectiveBindingStatus, matched ...state.Key) *engine.Result {
-	key := state.Key{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
+func put(r *Registry, name string, status prism.EffectiveBindingStatus, matched ...model.Key) *engine.Result {
+	key := model.Key{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
 	var relations report.Relations
 	for _, policy := range matched {
 		relations.Own = append(relations.Own, report.Relation{Policy: policy, Selected: true})
@@ -118,9 +118,9 @@ func TestListVersions(t *testing.T) {
 func TestFieldSelectors(t *testing.T) {
 	r := New(&fakeBackend{}, history)
 	put(r, "a", prism.EffectiveBindingStatus{State: prism.StatePropagated, Clusters: []prism.TargetCluster{{Name: "m1"}, {Name: "m2"}}},
-		state.Key{Kind: karmada.KindPropagationPolicy, Name: "web"}, state.Key{Kind: karmada.KindOverridePolicy, Name: "images"})
+		model.Key{Kind: karmada.KindPropagationPolicy, Name: "web"}, model.Key{Kind: karmada.KindOverridePolicy, Name: "images"})
 	put(r, "b", prism.EffectiveBindingStatus{State: prism.StatePending, Clusters: []prism.TargetCluster{{Name: "m2"}}},
-		state.Key{Kind: karmada.KindClusterPropagationPolicy, Name: "web"})
+		model.Key{Kind: karmada.KindClusterPropagationPolicy, Name: "web"})
 	for selector, want := range map[string][]string{
 		"status.state=Pending":                       {"b"},
 		"status.state!=Pending":                      {"a"},

@@ -13,8 +13,8 @@ import (
 	runtimeadmission "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/webhook"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -48,7 +48,7 @@ func ask(ctx context.Context, mode string, preview previewer, stored, next []byt
 		Options: webhook.Options{Mode: mode, MaxRemovals: 1}, Simulator: simulator{preview}, Ready: func() bool { return true },
 		Leaving: func(string) bool { return false },
 		Caller: func(context.Context, user.Info) whatif.Caller {
-			return whatif.Caller{May: func(key state.Key) bool { return key.Kind != "Secret" }}
+			return whatif.Caller{May: func(key model.Key) bool { return key.Kind != "Secret" }}
 		},
 	}
 	var request runtimeadmission.Request

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // phrases word the risks that deserve a warning, with the object and its clusters. They give no value
@@ -26,7 +26,7 @@ var phrases = map[prism.RiskType]string{
 // linesFor returns a line for each risk to an object that the caller may get, the worst first, and whether others run one.
 func linesFor(status *prism.PropagationPreviewStatus, may redact.Access) (lines []string, hidden bool) {
 	for i := range status.Objects {
-		key := state.KeyFor(status.Objects[i].Resource)
+		key := model.KeyFor(status.Objects[i].Resource)
 		if own := linesOf(key, &status.Objects[i]); len(own) > 0 && may.Allows(key) {
 			lines = append(lines, own...)
 		} else if len(own) > 0 {
@@ -36,14 +36,14 @@ func linesFor(status *prism.PropagationPreviewStatus, may redact.Access) (lines 
 	return lines, hidden
 }
 
-func linesOf(key state.Key, change *prism.ObjectChange) (lines []string) {
+func linesOf(key model.Key, change *prism.ObjectChange) (lines []string) {
 	clusters := map[prism.RiskType][]string{}
 	for _, risk := range change.Risks {
 		clusters[risk.Type] = append(clusters[risk.Type], risk.Cluster)
 	}
 	for _, risk := range prism.RiskTypes() {
 		if phrases[risk] != "" && len(clusters[risk]) > 0 {
-			lines = append(lines, fmt.Sprintf(phrases[risk], key, finding.Some(clusters[risk])))
+			lines = append(lines, fmt.Sprintf(phrases[risk], key, words.Some(clusters[risk])))
 		}
 	}
 	if len(lines) == 0 && len(clusters[prism.RiskLosesAllPolicies]) > 0 {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/google/uuid"
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -18,31 +17,30 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Object returns data as the control plane would store it when applied over old,
 // which is nil for a new object. A new object keeps the status and the UID that
 // it comes with, so that one exported from a server stays itself. Errors are API
 // errors.
-func Object(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+func Object(version karmada.Version, data []byte, old model.Object) ([]byte, error) {
 	return admit(version, data, old, merge)
 }
 
 // Replacement is Object for data that takes the place of old, whole, as with `kubectl replace`.
-func Replacement(version karmada.Version, data []byte, old state.Object) ([]byte, error) {
+func Replacement(version karmada.Version, data []byte, old model.Object) ([]byte, error) {
 	return admit(version, data, old, keepServerFields)
 }
 
 // Stored returns the error with which a version would refuse a policy that another has stored.
-func Stored(version karmada.Version, p *state.Policy) error {
-	data, err := state.Encode(p)
+func Stored(version karmada.Version, p *model.Policy) error {
+	data, err := model.Encode(p)
 	if err == nil {
 		_, err = Replacement(version, data, p)
 	}
@@ -52,7 +50,7 @@ func Stored(version karmada.Version, p *state.Policy) error {
 // combine makes one object of the one that a user sends and the one that is stored.
 type combine func(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
 
-func admit(version karmada.Version, data []byte, old state.Object, combine combine) (admitted []byte, err error) {
+func admit(version karmada.Version, data []byte, old model.Object, combine combine) (admitted []byte, err error) {
 	object, err := Parse(data)
 	if err != nil {
 		return nil, err
@@ -93,7 +91,7 @@ func admit(version karmada.Version, data []byte, old state.Object, combine combi
 
 // Relabelled returns a copy of t, which is old with other labels and annotations,
 // with the generation that the API server would give it.
-func Relabelled(t, old *state.Template) *state.Template {
+func Relabelled(t, old *model.Template) *model.Template {
 	relabelled := *t
 	if !countsAnnotations(t.Key) || t.Annotations == old.Annotations {
 		return &relabelled
@@ -103,7 +101,7 @@ func Relabelled(t, old *state.Template) *state.Template {
 }
 
 // Deletion returns the error with which the control plane would refuse to delete old.
-func Deletion(old state.Object) error {
+func Deletion(old model.Object) error {
 	live, err := unstructure(old)
 	if err != nil {
 		return apierrors.NewInternalError(err)
@@ -113,7 +111,7 @@ func Deletion(old state.Object) error {
 
 // Changeable refuses what is not a user's input: objects that Karmada derives,
 // and those that would have a script run or a webhook called.
-func Changeable(key state.Key) error {
+func Changeable(key model.Key) error {
 	switch key.Group {
 	case configv1alpha1.GroupName:
 		return apierrors.NewBadRequest(fmt.Sprintf("%s cannot be previewed: Prism runs no script and calls no webhook that a request supplies", key))
@@ -140,22 +138,12 @@ func Parse(data []byte) (*unstructured.Unstructured, error) {
 }
 
 // KeyOf returns the object's key.
-func KeyOf(object *unstructured.Unstructured) state.Key {
-	return state.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
-}
-
-// UID returns the UID that a new object gets.
-func UID(key state.Key) types.UID { return types.UID(derive("uid", key)) }
-
-// PermanentID returns the ID that Karmada's webhooks give to a new object.
-func PermanentID(key state.Key) string { return derive("id", key) }
-
-func derive(purpose string, key state.Key) string {
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(purpose+" "+key.Group+" "+key.String())).String()
+func KeyOf(object *unstructured.Unstructured) model.Key {
+	return model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 }
 
 // Namespaced reports the scope of a policy or Cluster. For a template, known is false.
-func Namespaced(key state.Key) (namespaced, known bool) {
+func Namespaced(key model.Key) (namespaced, known bool) {
 	if isPolicy(key) {
 		kind, _ := karmada.InputKindOf(key.GroupKind())
 		return kind.Namespaced, true
@@ -163,17 +151,17 @@ func Namespaced(key state.Key) (namespaced, known bool) {
 	return false, isCluster(key)
 }
 
-func isPolicy(key state.Key) bool {
+func isPolicy(key model.Key) bool {
 	_, known := policyKinds[key.Kind]
 	return known && key.Group == policyv1alpha1.GroupName
 }
 
-func isCluster(key state.Key) bool {
+func isCluster(key model.Key) bool {
 	return key.Group == clusterv1alpha1.GroupName && key.Kind == karmada.KindCluster
 }
 
-func unstructure(object state.Object) (*unstructured.Unstructured, error) {
-	data, err := state.Encode(object)
+func unstructure(object model.Object) (*unstructured.Unstructured, error) {
+	data, err := model.Encode(object)
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +190,7 @@ func undecodable(object *unstructured.Unstructured, cause error) error {
 func stamp(object, live *unstructured.Unstructured) {
 	if live == nil {
 		if object.GetUID() == "" {
-			object.SetUID(UID(KeyOf(object)))
+			object.SetUID(model.SimulatedUID(KeyOf(object)))
 			if _, hasSpec := object.Object["spec"]; hasSpec && KeyOf(object).Group != "" {
 				object.SetGeneration(1)
 			}
@@ -225,4 +213,4 @@ func generated(object *unstructured.Unstructured) map[string]any {
 	return parts
 }
 
-func countsAnnotations(key state.Key) bool { return key.Group == "apps" && key.Kind == "Deployment" }
+func countsAnnotations(key model.Key) bool { return key.Group == "apps" && key.Kind == "Deployment" }

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const (
@@ -26,8 +26,8 @@ func toJSON(g *WithT, text string) []byte {
 	return data
 }
 
-func decode(g *WithT, data []byte) state.Object {
-	object, err := state.Decode(data)
+func decode(g *WithT, data []byte) model.Object {
+	object, err := model.Decode(data)
 	g.Expect(err).NotTo(HaveOccurred())
 	return object
 }
@@ -90,7 +90,7 @@ status: {replicas: 5}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			var old state.Object
+			var old model.Object
 			if c.live != "" {
 				old = decode(g, toJSON(g, c.live))
 			} else if c.file != "" {

@@ -17,14 +17,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // KeepsOmittedFields reports whether applying over old cannot remove a field,
 // because nothing records which fields the last apply set.
-func KeepsOmittedFields(old state.Object) bool {
+func KeepsOmittedFields(old model.Object) bool {
 	m := old.Metadata()
-	return m.UID != UID(m.Key) && m.Annotations.Get(corev1.LastAppliedConfigAnnotation) == ""
+	return m.UID != model.SimulatedUID(m.Key) && m.Annotations.Get(corev1.LastAppliedConfigAnnotation) == ""
 }
 
 // merge is kubectl's three-way merge. Like `kubectl diff`, it leaves the
@@ -100,7 +100,7 @@ func ThreeWay(kind schema.GroupVersionKind, former, wanted, live []byte) (patch 
 // lastApplied returns the fields of live that go if they are now left out.
 func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
 	key := KeyOf(live)
-	if live.GetUID() == UID(key) {
+	if live.GetUID() == model.SimulatedUID(key) {
 		// It was admitted from a file, so all that Karmada did not add is the user's.
 		former := live.DeepCopy()
 		former.SetLabels(withoutClaims(former.GetLabels()))

@@ -7,11 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // LatestTaker returns the latest version that takes an object, and what Object gives on it. That is nil if none does.
-func LatestTaker(data []byte, old state.Object) (karmada.Version, []byte) {
+func LatestTaker(data []byte, old model.Object) (karmada.Version, []byte) {
 	for version := karmada.Linked; version >= karmada.Oldest; version-- {
 		if admitted, err := Object(version, data, old); err == nil {
 			return version, admitted

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // policyKind is what stands between a policy and etcd.
@@ -77,7 +78,7 @@ func admitPolicy(version karmada.Version, object, live *unstructured.Unstructure
 	if kind.mutate != nil {
 		id := object.GetLabels()[kind.idLabel]
 		if id == "" || object.GetUID() == "" {
-			id = PermanentID(KeyOf(object))
+			id = model.SimulatedID(KeyOf(object))
 		}
 		if err := review(hook, kind.mutate, object, live); err != nil {
 			return err

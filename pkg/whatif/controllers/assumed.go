@@ -8,9 +8,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/spelling"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // The gaps of files that hold no Cluster.
@@ -28,9 +29,9 @@ const addClusters = "Add the output of kubectl get clusters -o yaml."
 // Undecided holds the objects whose results rest on what files cannot say.
 type Undecided struct {
 	// Unplaced are those whose clusters are unknown, through their own policy or through a parent's.
-	Unplaced map[state.Key]bool
+	Unplaced map[model.Key]bool
 	// overridden are those that an override selects which targets facts that assumed Clusters lack.
-	overridden map[state.Key]bool
+	overridden map[model.Key]bool
 	// hooked holds the gap of each kind whose webhook is not called.
 	hooked map[string]prism.Gap
 }
@@ -54,8 +55,8 @@ func (u Undecided) Gaps(result *engine.Result) (gaps []prism.Gap) {
 
 // UndecidedIn returns those of a converged state. A control plane has none.
 func UndecidedIn(v *memo.Views) Undecided {
-	u, assumed := Undecided{map[state.Key]bool{}, map[state.Key]bool{}, map[string]prism.Gap{}}, false
-	v.Read(func(r *state.Reader) {
+	u, assumed := Undecided{map[model.Key]bool{}, map[model.Key]bool{}, map[string]prism.Gap{}}, false
+	v.Read(func(r *store.Reader) {
 		assumed = r.AssumesClusters()
 		for _, unread := range r.Unread() {
 			if unread.Gap.Reason == prism.GapInterpreterFailed {
@@ -66,8 +67,8 @@ func UndecidedIn(v *memo.Views) Undecided {
 	if !assumed {
 		return u
 	}
-	var queue []state.Key
-	children := map[state.Key][]state.Key{}
+	var queue []model.Key
+	children := map[model.Key][]model.Key{}
 	for _, result := range v.Results() {
 		if result.View == nil {
 			continue
@@ -77,17 +78,17 @@ func UndecidedIn(v *memo.Views) Undecided {
 		}
 		status := &result.View.Status
 		for _, parent := range status.RequiredBy {
-			children[state.KeyFor(parent)] = append(children[state.KeyFor(parent)], result.Key)
+			children[model.KeyFor(parent)] = append(children[model.KeyFor(parent)], result.Key)
 		}
 		// Dependencies do not follow a parent that has no clusters.
 		for _, dependency := range status.Dependencies {
 			if result.Binding != nil && result.Binding.Spec.PropagateDeps && !dependency.Missing {
-				children[result.Key] = append(children[result.Key], state.KeyFor(dependency.Resource))
+				children[result.Key] = append(children[result.Key], model.KeyFor(dependency.Resource))
 			}
 		}
-		v.Read(func(r *state.Reader) {
+		v.Read(func(r *store.Reader) {
 			targetsFacts := func(override prism.PolicyReference) bool {
-				return NeedsClusterFacts(r.Policy(state.PolicyKey(override)))
+				return NeedsClusterFacts(r.Policy(model.PolicyKey(override)))
 			}
 			u.overridden[result.Key] = len(status.Clusters) > 0 && slices.ContainsFunc(status.Overrides, targetsFacts)
 		})
@@ -112,7 +113,7 @@ func CannotPlace(result *engine.Result) bool {
 
 // DecidingAffinities returns those that decide where a policy first sends an
 // object, how many replicas go there, or which clusters it overrides.
-func DecidingAffinities(p *state.Policy) (affinities []*policyv1alpha1.ClusterAffinity) {
+func DecidingAffinities(p *model.Policy) (affinities []*policyv1alpha1.ClusterAffinity) {
 	if p.Override != nil {
 		for _, rule := range p.Override.OverrideRules {
 			affinities = append(affinities, rule.TargetCluster)
@@ -133,7 +134,7 @@ func DecidingAffinities(p *state.Policy) (affinities []*policyv1alpha1.ClusterAf
 }
 
 // NeedsClusterFacts reports whether a policy asks more of a cluster than its name.
-func NeedsClusterFacts(p *state.Policy) bool {
+func NeedsClusterFacts(p *model.Policy) bool {
 	if slices.ContainsFunc(DecidingAffinities(p), asksForFacts) {
 		return true
 	}
@@ -152,9 +153,9 @@ func asksForFacts(a *policyv1alpha1.ClusterAffinity) bool {
 }
 
 // namesAllClusters reports whether no cluster that the files lack could take a policy's objects.
-func namesAllClusters(p *state.Policy) bool {
+func namesAllClusters(p *model.Policy) bool {
 	isOpen := func(a *policyv1alpha1.ClusterAffinity) bool {
-		return a == nil || len(a.ClusterNames) == 0 || asksForFacts(a) || slices.ContainsFunc(a.ClusterNames, spelling.IsPlaceholder)
+		return a == nil || len(a.ClusterNames) == 0 || asksForFacts(a) || slices.ContainsFunc(a.ClusterNames, words.IsPlaceholder)
 	}
 	placement := &p.Propagation.Placement
 	if len(placement.ClusterAffinities) == 0 {

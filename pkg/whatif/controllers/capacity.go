@@ -10,11 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// Load is how much of one resource a cluster is asked for, in the unit of state.Amount.
+// Load is how much of one resource a cluster is asked for, in the unit of model.Amount.
 type Load struct {
 	Resource                   corev1.ResourceName
 	Before, After, Allocatable int64
@@ -40,20 +41,20 @@ func (l Load) Format(amount int64) string {
 // capacity is known. Pods that Karmada did not send count as far as the Cluster's own figures show them.
 func Loads(before, after *memo.Views, cluster string) (loads []Load) {
 	var summary *clusterv1alpha1.ResourceSummary
-	after.Read(func(r *state.Reader) {
+	after.Read(func(r *store.Reader) {
 		if c := r.Cluster(cluster); c != nil && c.Object.Status.ResourceSummary != nil {
 			summary = c.Object.Status.ResourceSummary
 			for _, name := range slices.Sorted(maps.Keys(summary.Allocatable)) {
 				if allocatable := summary.Allocatable[name]; !allocatable.Equal(plentyOf(name)) {
-					loads = append(loads, Load{Resource: name, After: r.Demand(cluster, name), Allocatable: state.Amount(name, allocatable)})
+					loads = append(loads, Load{Resource: name, After: r.Demand(cluster, name), Allocatable: model.Amount(name, allocatable)})
 				}
 			}
 		}
 	})
-	before.Read(func(r *state.Reader) {
+	before.Read(func(r *store.Reader) {
 		for i := range loads {
 			l := &loads[i]
-			requested := state.Amount(l.Resource, summary.Allocated[l.Resource]) + state.Amount(l.Resource, summary.Allocating[l.Resource])
+			requested := model.Amount(l.Resource, summary.Allocated[l.Resource]) + model.Amount(l.Resource, summary.Allocating[l.Resource])
 			l.Before = r.Demand(cluster, l.Resource)
 			others := max(0, requested-l.Before)
 			l.Before, l.After = l.Before+others, l.After+others

@@ -4,43 +4,44 @@ import (
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // events are the versions, old and new, of changed objects that controllers watch.
 type events struct {
-	overrides []*state.Policy
-	clusters  []*state.Cluster
+	overrides []*model.Policy
+	clusters  []*model.Cluster
 }
 
 // Change is what a user does to the control plane.
 type Change struct {
 	// Kinds are those that come to be served.
-	Kinds []state.Kind
+	Kinds []model.Kind
 	// Apply holds admitted objects, in order. Delete names objects.
-	Apply  []state.Object
-	Delete []state.Key
+	Apply  []model.Object
+	Delete []model.Key
 }
 
 // Apply makes a change, and tells each controller what it would hear. Converge
 // then lets them act. It returns the Clusters whose taints evicted something.
-func (s *Simulation) Apply(change Change) (evicting []state.Key) {
+func (s *Simulation) Apply(change Change) (evicting []model.Key) {
 	s.forgetEvents()
 	s.update(func() { evicting = s.apply(change) })
 	return evicting
 }
 
 // Prompt has some templates evaluated anew, and wakes the binding controller for them.
-func (s *Simulation) Prompt(templates []state.Key) {
+func (s *Simulation) Prompt(templates []model.Key) {
 	s.update(func() {
 		for _, key := range templates {
-			s.store.Invalidate(state.InterpretationTopic(key))
+			s.store.Invalidate(store.InterpretationTopic(key))
 			s.rendering[key] = true
 		}
 	})
 }
 
-func (s *Simulation) apply(change Change) (evicting []state.Key) {
+func (s *Simulation) apply(change Change) (evicting []model.Key) {
 	var heard events
 	for _, kind := range change.Kinds {
 		s.store.SetKind(kind)
@@ -51,7 +52,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 		if old != nil && Unchanged(old, object) {
 			continue
 		}
-		_, isCluster := object.(*state.Cluster)
+		_, isCluster := object.(*model.Cluster)
 		relabelled := old != nil && old.Metadata().Labels != m.Labels
 		if old == nil || old.Metadata().Generation != m.Generation || isCluster && relabelled {
 			s.announce(&heard, old)
@@ -59,7 +60,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 		}
 		s.put(object)
 	}
-	var deleted []state.Object
+	var deleted []model.Object
 	for _, key := range change.Delete {
 		if object := s.reader.Get(key); object != nil {
 			deleted = append(deleted, object)
@@ -72,7 +73,7 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 	s.overrides = heard.overrides
 	s.enqueueFor(heard.clusters)
 	for _, object := range change.Apply {
-		cluster, ok := object.(*state.Cluster)
+		cluster, ok := object.(*model.Cluster)
 		if !ok {
 			continue
 		}
@@ -85,18 +86,18 @@ func (s *Simulation) apply(change Change) (evicting []state.Key) {
 }
 
 // Unchanged reports whether the API server would skip the write.
-func Unchanged(old, object state.Object) bool {
-	before, errBefore := state.Encode(old)
+func Unchanged(old, object model.Object) bool {
+	before, errBefore := model.Encode(old)
 	object.Metadata().ResourceVersion = old.Metadata().ResourceVersion
-	after, errAfter := state.Encode(object)
+	after, errAfter := model.Encode(object)
 	return errBefore == nil && errAfter == nil && slices.Equal(before, after)
 }
 
-func (s *Simulation) announce(heard *events, object state.Object) {
+func (s *Simulation) announce(heard *events, object model.Object) {
 	switch object := object.(type) {
-	case *state.Cluster:
+	case *model.Cluster:
 		heard.clusters = append(heard.clusters, object)
-	case *state.Policy:
+	case *model.Policy:
 		if object.Override != nil {
 			heard.overrides = append(heard.overrides, object)
 		} else {
@@ -106,9 +107,9 @@ func (s *Simulation) announce(heard *events, object state.Object) {
 }
 
 // overridden reports whether a changed override wakes the binding controller for a template.
-func (s *Simulation) overridden(subject state.Key) bool {
+func (s *Simulation) overridden(subject model.Key) bool {
 	t := s.reader.Template(subject)
-	return t != nil && slices.ContainsFunc(s.overrides, func(p *state.Policy) bool {
+	return t != nil && slices.ContainsFunc(s.overrides, func(p *model.Policy) bool {
 		inScope := p.Namespace == "" || p.Namespace == t.Namespace
 		return inScope && (len(p.Selectors) == 0 || match.FitOf(p, &t.Meta).Concrete > 0)
 	})

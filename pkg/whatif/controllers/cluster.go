@@ -14,12 +14,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // HasNoStatus reports whether object is a Cluster that nothing has reported on. A file may give its capacity alone.
-func HasNoStatus(object state.Object) bool {
-	cluster, ok := object.(*state.Cluster)
+func HasNoStatus(object model.Object) bool {
+	cluster, ok := object.(*model.Cluster)
 	if !ok {
 		return false
 	}
@@ -29,7 +29,7 @@ func HasNoStatus(object state.Object) bool {
 }
 
 // Assume gives a Cluster the status from AssumedStatus, but for the capacity that it states.
-func Assume(cluster *state.Cluster, assumed clusterv1alpha1.ClusterStatus) {
+func Assume(cluster *model.Cluster, assumed clusterv1alpha1.ClusterStatus) {
 	if stated := cluster.Object.Status.ResourceSummary.DeepCopy(); stated != nil {
 		allocatable := maps.Clone(assumed.ResourceSummary.Allocatable)
 		maps.Copy(allocatable, stated.Allocatable)
@@ -46,7 +46,7 @@ func plentyOf(name corev1.ResourceName) resource.Quantity {
 
 // AssumedStatus is that of a Cluster that is known only from a file or a request.
 // It is ready, serves all the kinds, and has room for whatever the objects ask for.
-func AssumedStatus(kinds []state.Kind, objects iter.Seq[state.Object]) clusterv1alpha1.ClusterStatus {
+func AssumedStatus(kinds []model.Kind, objects iter.Seq[model.Object]) clusterv1alpha1.ClusterStatus {
 	status := clusterv1alpha1.ClusterStatus{
 		Conditions: []metav1.Condition{{
 			Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue,
@@ -64,7 +64,7 @@ func AssumedStatus(kinds []state.Kind, objects iter.Seq[state.Object]) clusterv1
 }
 
 // roomFor returns plenty of every resource that the objects ask for.
-func roomFor(objects iter.Seq[state.Object]) corev1.ResourceList {
+func roomFor(objects iter.Seq[model.Object]) corev1.ResourceList {
 	names := sets.New(corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods)
 	var visit func(field string, value gjson.Result)
 	visit = func(field string, value gjson.Result) {
@@ -79,7 +79,7 @@ func roomFor(objects iter.Seq[state.Object]) corev1.ResourceList {
 		})
 	}
 	for object := range objects {
-		t, ok := object.(*state.Template)
+		t, ok := object.(*model.Template)
 		if ok && (bytes.Contains(t.JSON, []byte(`"requests"`)) || bytes.Contains(t.JSON, []byte(`"limits"`))) {
 			visit("", gjson.GetBytes(t.JSON, "spec"))
 		}

@@ -10,16 +10,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // remove deletes an object. Bindings and Clusters only start to terminate, as
 // controllers have work to do for them first.
-func (s *Simulation) remove(key state.Key) {
+func (s *Simulation) remove(key model.Key) {
 	switch object := s.reader.Get(key).(type) {
 	case nil:
 		return
-	case *state.Binding:
+	case *model.Binding:
 		if !object.Terminating {
 			b := *object
 			b.Terminating, b.Generation = true, b.Generation+1
@@ -27,17 +27,17 @@ func (s *Simulation) remove(key state.Key) {
 			s.put(&b)
 		}
 		return
-	case *state.Cluster:
+	case *model.Cluster:
 		if !object.Terminating {
-			c := state.Cluster{Meta: object.Meta, Object: object.Object.DeepCopy()}
+			c := model.Cluster{Meta: object.Meta, Object: object.Object.DeepCopy()}
 			c.Terminating, c.Object.DeletionTimestamp = true, &metav1.Time{Time: time.Unix(0, 0)}
 			s.terminating[key] = true
 			s.put(&c)
 		}
 		return
-	case *state.Policy:
+	case *model.Policy:
 		s.store.Retire(object)
-	case *state.Work:
+	case *model.Work:
 		s.preserved[key] = object.Preserve
 		s.store.Delete(key)
 	default:
@@ -51,13 +51,13 @@ func (s *Simulation) finalize() {
 	clusters := map[string]bool{}
 	for _, key := range sorted(s.terminating) {
 		switch object := s.reader.Get(key).(type) {
-		case *state.Binding:
+		case *model.Binding:
 			for _, w := range s.reader.WorksOf(object.Subject()) {
 				if w.BindingID() == object.ID() {
 					s.remove(w.Key)
 				}
 			}
-		case *state.Cluster:
+		case *model.Cluster:
 			clusters[object.Name] = true
 		default:
 			s.remove(key)
@@ -71,7 +71,7 @@ func (s *Simulation) finalize() {
 		return
 	}
 	for object := range s.store.All() {
-		if w, ok := object.(*state.Work); ok && clusters[w.Cluster] {
+		if w, ok := object.(*model.Work); ok && clusters[w.Cluster] {
 			s.remove(w.Key)
 		}
 	}
@@ -79,15 +79,15 @@ func (s *Simulation) finalize() {
 
 // withGarbage returns the objects and all that goes with them: what they alone
 // own, the contents of a Namespace and the objects of a CRD.
-func (s *Simulation) withGarbage(objects []state.Object) []state.Object {
-	keys, owners := map[state.Key]bool{}, map[types.UID]bool{}
-	take := func(m *state.Meta) { keys[m.Key], owners[m.UID] = true, true }
+func (s *Simulation) withGarbage(objects []model.Object) []model.Object {
+	keys, owners := map[model.Key]bool{}, map[types.UID]bool{}
+	take := func(m *model.Meta) { keys[m.Key], owners[m.UID] = true, true }
 	ownerStays := func(owner metav1.OwnerReference) bool { return !owners[owner.UID] }
 	for _, object := range objects {
 		take(object.Metadata())
 	}
 	for next := 0; next < len(objects); next++ {
-		garbage := slices.DeleteFunc(s.reader.Dependents(objects[next].Metadata().UID), func(dependent state.Object) bool {
+		garbage := slices.DeleteFunc(s.reader.Dependents(objects[next].Metadata().UID), func(dependent model.Object) bool {
 			return slices.ContainsFunc(dependent.Metadata().Owners, ownerStays)
 		})
 		for _, object := range append(garbage, s.contents(objects[next])...) {
@@ -101,7 +101,7 @@ func (s *Simulation) withGarbage(objects []state.Object) []state.Object {
 }
 
 // contents returns the objects in a Namespace, or those of a CRD.
-func (s *Simulation) contents(container state.Object) (objects []state.Object) {
+func (s *Simulation) contents(container model.Object) (objects []model.Object) {
 	outer := container.Metadata()
 	kind, isCRD := DefinedKind(container)
 	if !isCRD && !outer.IsNamespace() {
@@ -116,13 +116,13 @@ func (s *Simulation) contents(container state.Object) (objects []state.Object) {
 }
 
 // DefinedKind returns the kind that object defines, if it is a CRD.
-func DefinedKind(object state.Object) (state.Kind, bool) {
-	t, ok := object.(*state.Template)
+func DefinedKind(object model.Object) (model.Kind, bool) {
+	t, ok := object.(*model.Template)
 	if !ok || t.Group != "apiextensions.k8s.io" || t.Kind != "CustomResourceDefinition" {
-		return state.Kind{}, false
+		return model.Kind{}, false
 	}
 	spec := gjson.GetBytes(t.JSON, "spec")
-	kind := state.Kind{
+	kind := model.Kind{
 		GroupKind: schema.GroupKind{Group: spec.Get("group").Str, Kind: spec.Get("names.kind").Str},
 		Resource:  spec.Get("names.plural").Str, Namespaced: spec.Get("scope").Str == "Namespaced", Synced: true,
 	}

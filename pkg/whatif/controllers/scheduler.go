@@ -12,12 +12,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // enqueue hands a changed binding to the scheduler, which ignores one that
 // neither a policy nor another tool claims.
-func (s *Simulation) enqueue(b *state.Binding) {
+func (s *Simulation) enqueue(b *model.Binding) {
 	if b.Labels.Get(policyv1alpha1.PropagationPolicyPermanentIDLabel) != "" ||
 		b.Labels.Get(policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel) != "" ||
 		b.Labels.Get(workv1alpha2.BindingManagedByLabel) != "" {
@@ -27,24 +27,24 @@ func (s *Simulation) enqueue(b *state.Binding) {
 
 // enqueueFor hands the scheduler the bindings, claimed or not, whose affinity
 // matches one of the versions of changed clusters.
-func (s *Simulation) enqueueFor(clusters []*state.Cluster) {
+func (s *Simulation) enqueueFor(clusters []*model.Cluster) {
 	if len(clusters) == 0 {
 		return
 	}
 	for object := range s.store.All() {
-		b, ok := object.(*state.Binding)
+		b, ok := object.(*model.Binding)
 		if !ok || b.Spec.Placement == nil {
 			continue
 		}
 		affinity := currentAffinity(b)
-		matches := func(c *state.Cluster) bool { return s.settings().Version.Selects(affinity, c.Object) }
+		matches := func(c *model.Cluster) bool { return s.settings().Version.Selects(affinity, c.Object) }
 		if slices.ContainsFunc(clusters, matches) {
 			s.unscheduled[b.Key] = true
 		}
 	}
 }
 
-func currentAffinity(b *state.Binding) *policyv1alpha1.ClusterAffinity {
+func currentAffinity(b *model.Binding) *policyv1alpha1.ClusterAffinity {
 	terms := b.Spec.Placement.ClusterAffinities
 	if len(terms) == 0 {
 		return b.Spec.Placement.ClusterAffinity
@@ -68,7 +68,7 @@ func (s *Simulation) schedule(ctx context.Context) {
 	clear(s.unscheduled)
 }
 
-func (s *Simulation) putSchedule(old *state.Binding, b state.Binding) {
+func (s *Simulation) putSchedule(old *model.Binding, b model.Binding) {
 	seen := b.Status.SchedulerObservedGeneration == b.Generation
 	b.Generation = generationAfter(old, &b)
 	if b.Generation != old.Generation {
@@ -82,13 +82,13 @@ func (s *Simulation) putSchedule(old *state.Binding, b state.Binding) {
 
 // evict plays the taint manager up to the end of each graceful eviction, and
 // reports whether there was any.
-func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
+func (s *Simulation) evict(cluster *model.Cluster) (evicted bool) {
 	taints := helper.GetNoExecuteTaints(cluster.Object.Spec.Taints)
 	if len(taints) == 0 || !s.settings().Evicts() {
 		return false
 	}
 	for object := range s.store.All() {
-		old, ok := object.(*state.Binding)
+		old, ok := object.(*model.Binding)
 		if !ok || old.Terminating || old.Spec.Placement == nil {
 			continue
 		}
@@ -110,7 +110,7 @@ func (s *Simulation) evict(cluster *state.Cluster) (evicted bool) {
 }
 
 // toleration returns how long a binding stays in a cluster that has just got the taints.
-func toleration(b *state.Binding, taints []corev1.Taint) (shortest time.Duration, forever bool) {
+func toleration(b *model.Binding, taints []corev1.Taint) (shortest time.Duration, forever bool) {
 	tolerated, used := helper.GetMatchingTolerations(taints, b.Spec.Placement.ClusterTolerations)
 	if !tolerated {
 		return 0, false

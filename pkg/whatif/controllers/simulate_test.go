@@ -12,9 +12,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 const cluster = `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: m1},
@@ -24,14 +25,14 @@ func configMap(name string) string {
 	return fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ns, name: %s}}`, name)
 }
 
-func key(name string) state.Key { return state.Key{Kind: "ConfigMap", Namespace: "ns", Name: name} }
+func key(name string) model.Key { return model.Key{Kind: "ConfigMap", Namespace: "ns", Name: name} }
 
 func policy(more string) string {
 	return `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: ns, name: p},
   spec: {resourceSelectors: [{apiVersion: v1, kind: ConfigMap}], ` + more + `}}`
 }
 
-func admitted(g *WithT, documents ...string) (objects []state.Object) {
+func admitted(g *WithT, documents ...string) (objects []model.Object) {
 	for _, document := range documents {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		g.Expect(err).NotTo(HaveOccurred())
@@ -42,9 +43,9 @@ func admitted(g *WithT, documents ...string) (objects []state.Object) {
 	return objects
 }
 
-func newViews(fill func(*state.Store)) *memo.Views {
-	store := state.NewStore()
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Namespaced: true, Synced: true})
+func newViews(fill func(*store.Store)) *memo.Views {
+	store := store.New()
+	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Namespaced: true, Synced: true})
 	fill(store)
 	return memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store)
 }
@@ -53,30 +54,30 @@ func TestALazyPolicyActsOnWhatArrivesAfterIt(t *testing.T) {
 	g := NewWithT(t)
 	documents := []string{cluster, configMap("early"), policy("activationPreference: Lazy"), configMap("late")}
 
-	inOrder := newViews(func(store *state.Store) { controllers.Put(store, admitted(g, documents...)...) })
+	inOrder := newViews(func(store *store.Store) { controllers.Put(store, admitted(g, documents...)...) })
 	g.Expect(controllers.Converge(t.Context(), inOrder)).To(BeEmpty())
 	g.Expect(inOrder.Result(key("early")).Binding).To(BeNil())
 	g.Expect(inOrder.Result(key("late")).View.Status.State).To(Equal(prism.StatePropagated))
 
-	atOnce := newViews(func(store *state.Store) { controllers.PutAtOnce(store, admitted(g, documents...)) })
+	atOnce := newViews(func(store *store.Store) { controllers.PutAtOnce(store, admitted(g, documents...)) })
 	g.Expect(controllers.Converge(t.Context(), atOnce)).To(BeEmpty())
 	g.Expect(atOnce.Result(key("early")).View.Status.State).To(Equal(prism.StatePropagated))
 }
 
 func TestEndlessWritesSpoilOnlyTheirOwnObject(t *testing.T) {
 	g := NewWithT(t)
-	v := newViews(func(store *state.Store) {
+	v := newViews(func(store *store.Store) {
 		controllers.PutAtOnce(store, admitted(g, cluster, policy(""), configMap("fought"), configMap("calm")))
 	})
 	// Some other controller takes the claim off again, each time.
 	fighting := true
 	v.Subscribe(func(change memo.Change) {
 		if fighting && change.Key == key("fought") && change.New.Template.Claim() != nil {
-			v.Update(func(store *state.Store) { controllers.Put(store, admitted(g, configMap("fought"))...) })
+			v.Update(func(store *store.Store) { controllers.Put(store, admitted(g, configMap("fought"))...) })
 		}
 	})
 	s := controllers.New(v)
-	g.Expect(s.Converge(t.Context())).To(Equal(map[state.Key]bool{key("fought"): true}))
+	g.Expect(s.Converge(t.Context())).To(Equal(map[model.Key]bool{key("fought"): true}))
 	g.Expect(v.Result(key("calm")).View.Status.State).To(Equal(prism.StatePropagated))
 
 	fighting = false

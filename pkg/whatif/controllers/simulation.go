@@ -14,8 +14,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // maxRounds bounds the rounds that write for one object. It is well above the
@@ -23,7 +24,7 @@ import (
 const maxRounds = 30
 
 // Converge is Simulation.Converge for one use. Prism leaves out the skipped types of write.
-func Converge(ctx context.Context, v *memo.Views, skipped ...string) (unconverged map[state.Key]bool, err error) {
+func Converge(ctx context.Context, v *memo.Views, skipped ...string) (unconverged map[model.Key]bool, err error) {
 	s := New(v)
 	s.skipped = skipped
 	defer s.stop()
@@ -52,30 +53,30 @@ type Simulation struct {
 	// skipped are the types of write that Prism leaves out.
 	skipped []string
 	// store and reader are set only during an update.
-	store  *state.Store
-	reader *state.Reader
+	store  *store.Store
+	reader *store.Reader
 
 	// due holds the results that have writes, and evaluated those that were
 	// evaluated since the change.
-	due       map[state.Key]*engine.Result
-	evaluated map[state.Key]*engine.Result
+	due       map[model.Key]*engine.Result
+	evaluated map[model.Key]*engine.Result
 	// rendering holds the templates for which the binding controller got an event.
-	rendering map[state.Key]bool
+	rendering map[model.Key]bool
 	// overrides are those that changed. The controller gets an event for all that they select.
-	overrides []*state.Policy
+	overrides []*model.Policy
 	// guarded holds the objects for which Prism made a write that counts towards its brake.
-	guarded map[state.Key]bool
+	guarded map[model.Key]bool
 	// edited holds the propagation policies for which the detector got an event.
-	edited map[state.Key]bool
+	edited map[model.Key]bool
 	// unscheduled is the scheduler's queue, and terminating what awaits finalizers.
-	unscheduled, terminating map[state.Key]bool
+	unscheduled, terminating map[model.Key]bool
 	// preserved holds the Works that were deleted without their member's object.
-	preserved map[state.Key]bool
+	preserved map[model.Key]bool
 	// tolerated says, of each eviction, how long its object tolerated the taint: by the kind of binding,
 	// as each has a queue of its own.
 	tolerated map[string][]time.Duration
 	// rounds counts, for each object, the rounds of this Converge that wrote for it.
-	rounds map[state.Key]int
+	rounds map[model.Key]int
 	// wrote is true if the last update changed the store.
 	wrote bool
 }
@@ -83,8 +84,8 @@ type Simulation struct {
 // New returns a simulation that changes v's own store. v must not be running.
 func New(v *memo.Views) *Simulation {
 	s := &Simulation{
-		views: v, due: map[state.Key]*engine.Result{},
-		unscheduled: map[state.Key]bool{}, terminating: map[state.Key]bool{},
+		views: v, due: map[model.Key]*engine.Result{},
+		unscheduled: map[model.Key]bool{}, terminating: map[model.Key]bool{},
 	}
 	s.forgetEvents()
 	for _, result := range v.Due() {
@@ -105,8 +106,8 @@ func New(v *memo.Views) *Simulation {
 }
 
 func (s *Simulation) forgetEvents() {
-	s.evaluated, s.guarded, s.overrides = map[state.Key]*engine.Result{}, map[state.Key]bool{}, nil
-	s.rendering, s.edited, s.preserved = map[state.Key]bool{}, map[state.Key]bool{}, map[state.Key]bool{}
+	s.evaluated, s.guarded, s.overrides = map[model.Key]*engine.Result{}, map[model.Key]bool{}, nil
+	s.rendering, s.edited, s.preserved = map[model.Key]bool{}, map[model.Key]bool{}, map[model.Key]bool{}
 	s.tolerated = map[string][]time.Duration{}
 }
 
@@ -129,7 +130,7 @@ func (s *Simulation) observe(change memo.Change) {
 // anything was written.
 func (s *Simulation) update(change func()) bool {
 	s.wrote = false
-	s.views.Update(func(store *state.Store) {
+	s.views.Update(func(store *store.Store) {
 		s.store, s.reader = store, store.Reader()
 		change()
 		s.store, s.reader = nil, nil
@@ -141,8 +142,8 @@ func (s *Simulation) update(change func()) bool {
 // Converge runs Karmada, and Prism as far as its mode allows, until the store no
 // longer changes. An object whose writes never end is left as it happens to be, so
 // that it spoils no other result. Those objects are returned.
-func (s *Simulation) Converge(ctx context.Context) (unconverged map[state.Key]bool, err error) {
-	s.rounds = map[state.Key]int{}
+func (s *Simulation) Converge(ctx context.Context) (unconverged map[model.Key]bool, err error) {
+	s.rounds = map[model.Key]int{}
 	for wrote := true; wrote; {
 		wrote = s.update(func() { err = s.round(ctx) })
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -153,7 +154,7 @@ func (s *Simulation) Converge(ctx context.Context) (unconverged map[state.Key]bo
 			wrote = s.update(s.finalize)
 		}
 	}
-	unconverged = map[state.Key]bool{}
+	unconverged = map[model.Key]bool{}
 	for key, rounds := range s.rounds {
 		if rounds >= maxRounds {
 			unconverged[key] = true
@@ -164,10 +165,10 @@ func (s *Simulation) Converge(ctx context.Context) (unconverged map[state.Key]bo
 
 // Evaluated returns the results that were made anew since the last Apply. That
 // of an object which is gone is nil.
-func (s *Simulation) Evaluated() map[state.Key]*engine.Result { return s.evaluated }
+func (s *Simulation) Evaluated() map[model.Key]*engine.Result { return s.evaluated }
 
 // Preserved says, of each Work deleted since the last Apply, whether its member kept the object.
-func (s *Simulation) Preserved() map[state.Key]bool { return s.preserved }
+func (s *Simulation) Preserved() map[model.Key]bool { return s.preserved }
 
 // Guarded counts the objects since the last Apply whose writes count towards the brake.
 func (s *Simulation) Guarded() int { return len(s.guarded) }
@@ -176,7 +177,7 @@ func (s *Simulation) mode() plan.Mode            { return s.views.Engine().Mode 
 func (s *Simulation) settings() karmada.Settings { return s.views.Engine().Settings }
 
 func (s *Simulation) round(ctx context.Context) error {
-	writers := map[state.Key]state.Key{}
+	writers := map[model.Key]model.Key{}
 	for _, subject := range sorted(s.due) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -202,8 +203,8 @@ func (s *Simulation) round(ctx context.Context) error {
 
 // carryOut makes a result's writes. writers says for whom each object was
 // already written in this round.
-func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state.Key) (wrote bool, err error) {
-	var skipped []state.Key
+func (s *Simulation) carryOut(result *engine.Result, writers map[model.Key]model.Key) (wrote bool, err error) {
+	var skipped []model.Key
 	for i := range result.Writes {
 		w := &result.Writes[i]
 		target := w.Target().Key
@@ -233,7 +234,7 @@ func (s *Simulation) carryOut(result *engine.Result, writers map[state.Key]state
 }
 
 // makes reports whether Karmada or Prism makes a write.
-func (s *Simulation) makes(w *plan.Write, subject state.Key) bool {
+func (s *Simulation) makes(w *plan.Write, subject model.Key) bool {
 	if s.mode().Allows(w, subject) && !slices.Contains(s.skipped, w.Type) && (!s.InGrace || w.Brake != plan.Removal) {
 		return true
 	}
@@ -241,13 +242,13 @@ func (s *Simulation) makes(w *plan.Write, subject state.Key) bool {
 	case plan.CreateWork, plan.UpdateWork, plan.DeleteWork:
 		return !s.mode().Full() && w.Job != prism.JobOrphans && (s.rendering[subject] || s.overridden(subject))
 	case plan.ReleaseClaim:
-		if claim := w.Target().Claim(); claim != nil && s.edited[state.PolicyKey(claim.Policy)] {
+		if claim := w.Target().Claim(); claim != nil && s.edited[model.PolicyKey(claim.Policy)] {
 			return true
 		}
 	}
 	return w.Stock()
 }
 
-func sorted[V any](set map[state.Key]V) []state.Key {
-	return slices.SortedFunc(maps.Keys(set), state.Key.Compare)
+func sorted[V any](set map[model.Key]V) []model.Key {
+	return slices.SortedFunc(maps.Keys(set), model.Key.Compare)
 }

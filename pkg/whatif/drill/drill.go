@@ -19,10 +19,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // Run plays a drill on v, which it leaves as it is. The interpreter, if any, replaces that of v's engine.
@@ -35,8 +36,8 @@ func Run(ctx context.Context, v *memo.Views, spec prism.DrillSpec, interpreter e
 		return status, err
 	}
 	before := settling.Views()
-	d := &drill{before: before, results: before.Results(), settings: e.Settings, unknown: map[state.Key][]prism.Gap{}}
-	before.Read(func(r *state.Reader) { d.clusters, d.policies = r.Clusters(), taintPolicies(r) })
+	d := &drill{before: before, results: before.Results(), settings: e.Settings, unknown: map[model.Key][]prism.Gap{}}
+	before.Read(func(r *store.Reader) { d.clusters, d.policies = r.Clusters(), taintPolicies(r) })
 	losses, err := lossesOf(spec, d.clusters)
 	if err != nil {
 		return status, apierrors.NewBadRequest(err.Error())
@@ -61,14 +62,14 @@ type drill struct {
 	before   *memo.Views
 	results  []*engine.Result
 	settings karmada.Settings
-	clusters []*state.Cluster
+	clusters []*model.Cluster
 	policies []*policyv1alpha1.ClusterTaintPolicy
 	// unknown holds the objects whose fate cannot be told, with their gaps.
-	unknown map[state.Key][]prism.Gap
+	unknown map[model.Key][]prism.Gap
 	// doubts are the gaps of objects that are played all the same.
 	doubts []prism.Gap
 	// broken holds, for each object, the clusters in which it does not work although it does elsewhere.
-	broken map[state.Key][]string
+	broken map[model.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
 	unmeasured []string
 	// evicts is set if any outcome has an eviction, and assumed holds the defaults that affected objects rest on.
@@ -77,7 +78,7 @@ type drill struct {
 }
 
 // noteGaps leaves out the objects that may be in a lost cluster, and that Prism cannot follow.
-func (d *drill) noteGaps(lost []*state.Cluster) {
+func (d *drill) noteGaps(lost []*model.Cluster) {
 	undecided := controllers.UndecidedIn(d.before)
 	for _, result := range d.results {
 		if result.View == nil {
@@ -86,7 +87,7 @@ func (d *drill) noteGaps(lost []*state.Cluster) {
 		mayBeLost := result.Policy != nil || result.Undecided()
 		if b := result.Binding; b != nil {
 			kept := karmada.KeptClusters(b.Spec)
-			mayBeLost = len(kept) == 0 || slices.ContainsFunc(lost, func(c *state.Cluster) bool { return kept.Has(c.Name) })
+			mayBeLost = len(kept) == 0 || slices.ContainsFunc(lost, func(c *model.Cluster) bool { return kept.Has(c.Name) })
 		}
 		if undecided.Unplaced[result.Key] {
 			d.unknown[result.Key] = undecided.Gaps(result)
@@ -98,13 +99,13 @@ func (d *drill) noteGaps(lost []*state.Cluster) {
 	}
 }
 
-func (d *drill) noteUnsettled(unsettled map[state.Key]bool) {
+func (d *drill) noteUnsettled(unsettled map[model.Key]bool) {
 	for key := range unsettled {
 		d.unknown[key] = []prism.Gap{controllers.Unsettled.On(key.Reference())}
 	}
 }
 
-func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario prism.DrillScenario, err error) {
+func (d *drill) scenario(ctx context.Context, lost []*model.Cluster) (scenario prism.DrillScenario, err error) {
 	for _, cluster := range lost {
 		scenario.Lost = append(scenario.Lost, cluster.Name)
 	}
@@ -120,7 +121,7 @@ func (d *drill) scenario(ctx context.Context, lost []*state.Cluster) (scenario p
 }
 
 // play loses the clusters, with Karmada's switches as they are or all on.
-func (d *drill) play(ctx context.Context, lost []*state.Cluster, allOn bool) (prism.DrillOutcome, error) {
+func (d *drill) play(ctx context.Context, lost []*model.Cluster, allOn bool) (prism.DrillOutcome, error) {
 	e := *d.before.Engine()
 	if allOn {
 		e.Settings = e.Settings.WithEviction()
@@ -151,8 +152,8 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	if d.evicts {
 		status.Assumptions = append(status.Assumptions, d.evictionAssumption())
 	}
-	var caveats notes.List
-	for _, key := range slices.SortedFunc(maps.Keys(d.broken), state.Key.Compare) {
+	var caveats words.Notes
+	for _, key := range slices.SortedFunc(maps.Keys(d.broken), model.Key.Compare) {
 		caveats.Add("Copies that do not work now count for nothing", key.String()+" in "+strings.Join(d.broken[key], " and "))
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(d.unmeasured))) {
@@ -162,7 +163,7 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 		status.Warnings = append(status.Warnings, line+".")
 	}
 	gaps := append(d.before.Unseen(engine.Scope{Selectors: engine.AllPolicies}), d.doubts...)
-	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), state.Key.Compare) {
+	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), model.Key.Compare) {
 		gaps = append(gaps, d.unknown[key]...)
 	}
 	verdict.OnDrill(status, false, gaps...)

@@ -9,28 +9,27 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // EachCluster is the value of spec.each that loses one cluster at a time.
 const EachCluster = "cluster"
 
 // labelsOf returns a Cluster's labels, with its region and provider among them.
-func labelsOf(c *state.Cluster) labels.Set {
+func labelsOf(c *model.Cluster) labels.Set {
 	fields := labels.Set{"region": c.Object.Spec.Region, "provider": c.Object.Spec.Provider}
 	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
 	return labels.Merge(fields, c.Labels.Map())
 }
 
 // lossesOf returns the clusters that are lost together, for each scenario.
-func lossesOf(spec prism.DrillSpec, clusters []*state.Cluster) ([][]*state.Cluster, error) {
+func lossesOf(spec prism.DrillSpec, clusters []*model.Cluster) ([][]*model.Cluster, error) {
 	chosen, err := choose(spec, clusters)
 	if err != nil || spec.Each == "" {
-		return [][]*state.Cluster{chosen}, err
+		return [][]*model.Cluster{chosen}, err
 	}
-	groups := map[string][]*state.Cluster{}
+	groups := map[string][]*model.Cluster{}
 	var lacking []string
 	for _, cluster := range chosen {
 		group := cluster.Name
@@ -44,16 +43,16 @@ func lossesOf(spec prism.DrillSpec, clusters []*state.Cluster) ([][]*state.Clust
 	}
 	if len(lacking) > 0 {
 		return nil, fmt.Errorf("there is no %q on %s, so nobody can tell what is lost with it; set it, or narrow the drill",
-			spec.Each, notes.Few(lacking))
+			spec.Each, words.Few(lacking))
 	}
-	var losses [][]*state.Cluster
+	var losses [][]*model.Cluster
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		losses = append(losses, groups[group])
 	}
 	return losses, nil
 }
 
-func choose(spec prism.DrillSpec, clusters []*state.Cluster) ([]*state.Cluster, error) {
+func choose(spec prism.DrillSpec, clusters []*model.Cluster) ([]*model.Cluster, error) {
 	all := len(spec.Clusters) == 0 && spec.Selector == ""
 	if all && spec.Each == "" {
 		return nil, errors.New("say which clusters are lost: by name, by a selector, or each in turn")
@@ -63,7 +62,7 @@ func choose(spec prism.DrillSpec, clusters []*state.Cluster) ([]*state.Cluster, 
 		return nil, fmt.Errorf("the selector: %w", err)
 	}
 	var names []string
-	var chosen []*state.Cluster
+	var chosen []*model.Cluster
 	selected := false
 	for _, c := range clusters {
 		names = append(names, c.Name)
@@ -75,7 +74,7 @@ func choose(spec prism.DrillSpec, clusters []*state.Cluster) ([]*state.Cluster, 
 	}
 	for _, name := range spec.Clusters {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("there is no cluster named %q%s", name, files.Suggest(name, slices.Values(names)))
+			return nil, fmt.Errorf("there is no cluster named %q%s", name, words.Suggest(name, slices.Values(names)))
 		}
 	}
 	switch {

@@ -13,9 +13,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 const maxObjects = 200
@@ -67,8 +67,8 @@ func (d *drill) outcome(after *memo.Views, lost sets.Set[string]) prism.DrillOut
 
 // brokenCopies needs the live views, as a fork has no health. It leaves out an object
 // that works nowhere, since no loss makes that worse.
-func brokenCopies(v *memo.Views) map[state.Key][]string {
-	found := map[state.Key][]string{}
+func brokenCopies(v *memo.Views) map[model.Key][]string {
+	found := map[model.Key][]string{}
 	for _, result := range v.Results() {
 		if result.View == nil {
 			continue

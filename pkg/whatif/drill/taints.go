@@ -13,11 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-func taintPolicies(r *state.Reader) (policies []*policyv1alpha1.ClusterTaintPolicy) {
+func taintPolicies(r *store.Reader) (policies []*policyv1alpha1.ClusterTaintPolicy) {
 	for _, t := range r.Templates(schema.GroupKind{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterTaintPolicy}, "") {
 		policy := &policyv1alpha1.ClusterTaintPolicy{}
 		if err := json.Unmarshal(t.JSON, policy); err == nil {
@@ -28,7 +29,7 @@ func taintPolicies(r *state.Reader) (policies []*policyv1alpha1.ClusterTaintPoli
 }
 
 // switches names what Karmada lacks to evict from all of these clusters, and what it may lack.
-func (d *drill) switches(lost []*state.Cluster) (off, unknown []string) {
+func (d *drill) switches(lost []*model.Cluster) (off, unknown []string) {
 	off, unknown = d.settings.EvictionSwitches()
 	var untainted []string
 	for _, cluster := range lost {
@@ -40,16 +41,16 @@ func (d *drill) switches(lost []*state.Cluster) (off, unknown []string) {
 	case len(untainted) == 0:
 	case !d.settings.Controllers.Runs(karmada.TaintPolicyController):
 		off = append(off, "the controller "+karmada.TaintPolicyController+" in --"+karmada.ControllersFlag+
-			", without which no policy taints "+notes.Few(untainted))
+			", without which no policy taints "+words.Few(untainted))
 	default:
-		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+notes.Few(untainted)+
+		off = append(off, "a ClusterTaintPolicy that gives a NoExecute taint to "+words.Few(untainted)+
 			" (Karmada's webhook takes one only with --allow-no-execute-taint-policy)")
 	}
 	return off, unknown
 }
 
 // notReady returns a Cluster as Karmada marks it by itself. Nobody reports on a Pull cluster once its agent is lost.
-func notReady(cluster *state.Cluster) *clusterv1alpha1.Cluster {
+func notReady(cluster *model.Cluster) *clusterv1alpha1.Cluster {
 	lost := cluster.Object.DeepCopy()
 	ready, key := metav1.ConditionFalse, clusterv1alpha1.TaintClusterNotReady
 	if lost.Spec.SyncMode == clusterv1alpha1.Pull {
@@ -85,7 +86,7 @@ func (d *drill) policyTaints(settings karmada.Settings, cluster *clusterv1alpha1
 }
 
 // asLost returns a Cluster with the taints that its loss brings. With allOn, one of them evicts.
-func (d *drill) asLost(cluster *state.Cluster, settings karmada.Settings, allOn bool) *state.Cluster {
+func (d *drill) asLost(cluster *model.Cluster, settings karmada.Settings, allOn bool) *model.Cluster {
 	lost := notReady(cluster)
 	taints := lost.Spec.Taints
 	if settings.Gates.Enabled(karmada.Failover) {
@@ -95,7 +96,7 @@ func (d *drill) asLost(cluster *state.Cluster, settings karmada.Settings, allOn 
 		taints = append(taints, corev1.Taint{Key: clusterv1alpha1.TaintClusterNotReady, Effect: corev1.TaintEffectNoExecute})
 	}
 	lost.Spec.Taints = taints
-	changed := &state.Cluster{Meta: cluster.Meta, Object: lost}
+	changed := &model.Cluster{Meta: cluster.Meta, Object: lost}
 	changed.Generation = lost.Generation
 	return changed
 }

@@ -10,15 +10,16 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var (
-	webKey = state.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
+	webKey = model.Key{Group: "apps", Kind: "Deployment", Namespace: "ns", Name: "web"}
 	one    = policy("p", "app: web", "m1", "")
 )
 
-func tenant(key state.Key) bool { return key.Namespace == "ns" && key.Name != "other" }
+func tenant(key model.Key) bool { return key.Namespace == "ns" && key.Name != "other" }
 
 func (w *world) text(answer any) string {
 	data, err := json.Marshal(answer)
@@ -50,8 +51,8 @@ func TestHiddenOverridesAreMasked(t *testing.T) {
 	}
 
 	// The Work keeps what a deleted override wrote until it is rendered again.
-	w.views.Update(func(s *state.Store) {
-		s.Delete(state.PolicyKey(prism.PolicyReference{Kind: karmada.KindClusterOverridePolicy, Name: "token"}))
+	w.views.Update(func(s *store.Store) {
+		s.Delete(model.PolicyKey(prism.PolicyReference{Kind: karmada.KindClusterOverridePolicy, Name: "token"}))
 	})
 	stale := w.views.ManifestsOf(w.views.Result(webKey), "m1", tenant)
 	w.Expect(stale.Items[0].Differences).To(ContainElement(prism.Difference{Path: "/metadata/labels/token", Before: `"***"`}))
@@ -76,7 +77,7 @@ func TestSecretsAreMaskedByTheTemplatesKind(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, secret("b2xk"), strings.Replace(one, "apps/v1, kind: Deployment", "v1, kind: Secret", 1))
 	edited := w.preview(secret("bmV3"))
 	w.Expect(edited.Objects[0].Manifests[0].Differences).To(ConsistOf(prism.Difference{Path: "/data/key", Before: `"*** (before)"`, After: `"*** (after)"`}))
-	manifests := w.views.ManifestsOf(w.views.Result(state.Key{Kind: "Secret", Namespace: "ns", Name: "s"}), "", nil)
+	manifests := w.views.ManifestsOf(w.views.Result(model.Key{Kind: "Secret", Namespace: "ns", Name: "s"}), "", nil)
 	w.Expect(w.text(manifests)).To(ContainSubstring(`"key":"***"`))
 	for _, answer := range []any{edited, manifests, w.preview(override("OverridePolicy", "disguise", "", "/kind", "ConfigMap"))} {
 		w.Expect(w.text(answer)).NotTo(MatchRegexp("b2xk|bmV3|c2FtZQ"))
@@ -84,7 +85,7 @@ func TestSecretsAreMaskedByTheTemplatesKind(t *testing.T) {
 }
 
 // viewer may see every view, and get anything but a Secret.
-func viewer(key state.Key) bool { return key.Kind != "Secret" }
+func viewer(key model.Key) bool { return key.Kind != "Secret" }
 
 func TestNoAnswerConfirmsAGuessAtASecret(t *testing.T) {
 	holder := strings.Replace(one, "apps/v1, kind: Deployment", "v1, kind: Secret", 1)

@@ -10,19 +10,20 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // Fetcher returns templates whole. It leaves out those that are gone.
-type Fetcher func(ctx context.Context, keys []state.Key) ([]*state.Template, error)
+type Fetcher func(ctx context.Context, keys []model.Key) ([]*model.Template, error)
 
 // fetchedAtOnce is how many bodies can come in before the budget is checked.
 const fetchedAtOnce = 100
 
 // fill puts the templates into a fork, so that the live store need not hold what only a preview asks for.
-func (q *request) fill(fork *memo.Views, keys ...state.Key) error {
+func (q *request) fill(fork *memo.Views, keys ...model.Key) error {
 	for some := range slices.Chunk(keys, fetchedAtOnce) {
 		fetched, err := q.Fetch(q.ctx, some)
 		if err != nil {
@@ -30,7 +31,7 @@ func (q *request) fill(fork *memo.Views, keys ...state.Key) error {
 		}
 		for _, t := range fetched {
 			q.budget.spend(len(t.JSON))
-			fork.Update(func(store *state.Store) { store.Put(t) })
+			fork.Update(func(store *store.Store) { store.Put(t) })
 		}
 		if err := q.ctx.Err(); err != nil {
 			return err
@@ -41,11 +42,11 @@ func (q *request) fill(fork *memo.Views, keys ...state.Key) error {
 
 // converge goes on for as long as the change comes to need further bodies. It fetches none that the caller may
 // not see. An object without a body is in no cluster, so it has nothing to lose.
-func (q *request) converge(s *controllers.Simulation) (unsettled map[state.Key]bool, err error) {
-	asked := sets.New[state.Key]()
+func (q *request) converge(s *controllers.Simulation) (unsettled map[model.Key]bool, err error) {
+	asked := sets.New[model.Key]()
 	for {
 		unsettled, err = s.Converge(q.ctx)
-		awaited := sets.New[state.Key]()
+		awaited := sets.New[model.Key]()
 		for key, result := range s.Evaluated() {
 			if result != nil && result.AwaitsBody && !q.LossesOnly && !asked.Has(key) && q.visible(key) {
 				awaited.Insert(key)
@@ -63,15 +64,15 @@ func (q *request) converge(s *controllers.Simulation) (unsettled map[state.Key]b
 }
 
 // whole returns a live object with its body, or nil if it has gone since.
-func (q *request) whole(live state.Object) (state.Object, error) {
-	t, isTemplate := live.(*state.Template)
+func (q *request) whole(live model.Object) (model.Object, error) {
+	t, isTemplate := live.(*model.Template)
 	if !isTemplate || t.HasBody() {
 		return live, nil
 	}
 	if err := q.fill(q.views, t.Key); err != nil {
 		return nil, err
 	}
-	q.views.Read(func(r *state.Reader) { t = r.Template(t.Key) })
+	q.views.Read(func(r *store.Reader) { t = r.Template(t.Key) })
 	if !t.HasBody() {
 		return nil, nil
 	}
@@ -79,14 +80,14 @@ func (q *request) whole(live state.Object) (state.Object, error) {
 }
 
 // UnreadError is the error of a preview on a partial store, if the change makes objects depend on more.
-type UnreadError struct{ Ranges []state.Range }
+type UnreadError struct{ Ranges []store.Range }
 
 func (*UnreadError) Error() string { return "the change reaches objects that have not been read" }
 
 // unreadIn returns the error for what the results need, and v has not tried to read.
-func unreadIn(v *memo.Views, results map[state.Key]*engine.Result) error {
-	var unread []state.Range
-	v.Read(func(r *state.Reader) {
+func unreadIn(v *memo.Views, results map[model.Key]*engine.Result) error {
+	var unread []store.Range
+	v.Read(func(r *store.Reader) {
 		for _, result := range results {
 			for _, gap := range ptr.Deref(result, engine.Result{}).Gaps {
 				r.Need(gap.Range)

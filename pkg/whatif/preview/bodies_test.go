@@ -8,7 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestBodiesAreFetchedForAPreviewAlone(t *testing.T) {
@@ -20,25 +21,25 @@ func TestBodiesAreFetchedForAPreviewAlone(t *testing.T) {
 		want = append(want, w.preview(change...))
 	}
 
-	key := state.Key{Kind: "ConfigMap", Namespace: "ns", Name: "settings"}
+	key := model.Key{Kind: "ConfigMap", Namespace: "ns", Name: "settings"}
 	whole := w.views.Result(key).Template
-	w.views.Update(func(store *state.Store) { store.Put(whole.WithoutBody()) })
-	w.options.Fetch = func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
+	w.views.Update(func(store *store.Store) { store.Put(whole.WithoutBody()) })
+	w.options.Fetch = func(_ context.Context, keys []model.Key) ([]*model.Template, error) {
 		w.Expect(keys).To(ConsistOf(key))
-		return []*state.Template{whole}, nil
+		return []*model.Template{whole}, nil
 	}
 	for i, change := range changes {
 		w.Expect(w.preview(change...)).To(Equal(want[i]))
 	}
 	w.Expect(w.views.Result(key).Template.HasBody()).To(BeFalse())
 
-	w.options.Fetch = func(context.Context, []state.Key) ([]*state.Template, error) { return nil, nil }
+	w.options.Fetch = func(context.Context, []model.Key) ([]*model.Template, error) { return nil, nil }
 	status := w.preview(follows)
 	w.Expect(status.Incomplete).To(BeTrue())
 	w.Expect(outline(status)).To(ContainElement("settings Unknown"))
 
-	w.options.May = func(key state.Key) bool { return key.Kind != "ConfigMap" }
-	w.options.Fetch = func(_ context.Context, keys []state.Key) ([]*state.Template, error) {
+	w.options.May = func(key model.Key) bool { return key.Kind != "ConfigMap" }
+	w.options.Fetch = func(_ context.Context, keys []model.Key) ([]*model.Template, error) {
 		t.Errorf("fetched %v for a caller who may not get them", keys)
 		return nil, nil
 	}

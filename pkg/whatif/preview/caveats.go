@@ -11,27 +11,28 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 // The code here says what an answer leaves out, and what it takes for granted.
 
-func (q *request) warn(key state.Key, text string) { q.warnings.Add(text, key.String()) }
+func (q *request) warn(key model.Key, text string) { q.warnings.Add(text, key.String()) }
 
 // leaveOut notes something whose effect the answer lacks.
-func (q *request) leaveOut(key state.Key, gap prism.Gap) {
+func (q *request) leaveOut(key model.Key, gap prism.Gap) {
 	q.gaps = append(q.gaps, gap.On(key.Reference()))
 }
 
 // noteUnwatched is for an object of a kind that the store does not hold.
-func (q *request) noteUnwatched(key state.Key, kind state.Kind) {
+func (q *request) noteUnwatched(key model.Key, kind model.Kind) {
 	if !karmada.Watched(kind.WithVersion(kind.Version)) && !karmada.OwnsGroup(kind.Group) {
 		q.warn(key, "Left out, as Karmada never propagates the kind")
 		return
@@ -55,8 +56,8 @@ func (q *request) noteUnseen(states ...*memo.Views) {
 			scopes[key.Name] = engine.Scope{Namespace: key.Name, Selectors: engine.AllPolicies}
 		case key.IsNamespace() && scopes[key.Name].Selectors == nil:
 			scopes[key.Name] = engine.Scope{Namespace: key.Name}
-		case !key.IsNamespace() && !deleted.Has(state.Key{Kind: "Namespace", Name: key.Namespace}):
-			scopes[key.Namespace] = engine.Scope{Namespace: key.Namespace, Selectors: func(p *state.Policy) bool {
+		case !key.IsNamespace() && !deleted.Has(model.Key{Kind: "Namespace", Name: key.Namespace}):
+			scopes[key.Namespace] = engine.Scope{Namespace: key.Namespace, Selectors: func(p *model.Policy) bool {
 				return q.changed[p.Key] || everything && engine.AllPolicies(p)
 			}}
 		}
@@ -82,10 +83,10 @@ func (q *request) warningLines() []string {
 }
 
 // noteMerge tells of the fields that an applied object keeps. live may be nil.
-func (q *request) noteMerge(wanted []byte, live, admitted state.Object) {
+func (q *request) noteMerge(wanted []byte, live, admitted model.Object) {
 	key := admitted.Metadata().Key
-	if _, isPolicy := admitted.(*state.Policy); isPolicy {
-		stored, _ := state.Encode(admitted) // It was just decoded.
+	if _, isPolicy := admitted.(*model.Policy); isPolicy {
+		stored, _ := model.Encode(admitted) // It was just decoded.
 		for _, field := range apiserver.KeptFields(wanted, stored) {
 			q.warnings.Add(apiserver.KeptNote, field+" of "+key.String())
 		}
@@ -98,9 +99,9 @@ func (q *request) noteMerge(wanted []byte, live, admitted state.Object) {
 }
 
 // noteCluster tells of what the API server makes of a Cluster, where a file would be taken otherwise.
-func (q *request) noteCluster(object *unstructured.Unstructured, live state.Object) {
+func (q *request) noteCluster(object *unstructured.Unstructured, live model.Object) {
 	key := apiserver.KeyOf(object)
-	if key != state.ClusterKey(key.Name) {
+	if key != model.ClusterKey(key.Name) {
 		return
 	}
 	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.Live && live == nil && mode == "" {
@@ -108,7 +109,7 @@ func (q *request) noteCluster(object *unstructured.Unstructured, live state.Obje
 	}
 	data, _ := object.MarshalJSON() // It was just decoded.
 	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
-	if cluster, _ := live.(*state.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
+	if cluster, _ := live.(*model.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
 		q.leaveOut(key, prism.Gap{
 			Reason: prism.GapNotSimulated, Message: "Applying a Cluster does not change its status.",
 			Remedy: "To see what its loss does, use kubectl prism drill.",
@@ -120,9 +121,9 @@ func (q *request) noteMissingNamespaces() {
 	if !q.Live {
 		return
 	}
-	q.views.Read(func(r *state.Reader) {
+	q.views.Read(func(r *store.Reader) {
 		for _, key := range sorted(q.supplied) {
-			namespace := state.Key{Kind: "Namespace", Name: key.Namespace}
+			namespace := model.Key{Kind: "Namespace", Name: key.Namespace}
 			if key.Namespace != "" && !q.named[namespace] && r.Template(namespace) == nil && r.Known(namespace.GroupKind()) {
 				q.warn(key, "The API server refuses these until their namespace exists")
 			}
@@ -131,7 +132,7 @@ func (q *request) noteMissingNamespaces() {
 }
 
 // noteEvictions takes the Clusters from which the simulation evicted, and tells of those from which it did not.
-func (q *request) noteEvictions(evicting []state.Key) {
+func (q *request) noteEvictions(evicting []model.Key) {
 	for _, cluster := range evicting {
 		q.warn(cluster, "Evictions are shown as finished")
 	}
@@ -140,7 +141,7 @@ func (q *request) noteEvictions(evicting []state.Key) {
 		return
 	}
 	for _, object := range q.apply {
-		if cluster, ok := object.(*state.Cluster); ok && helper.HasNoExecuteTaints(cluster.Object.Spec.Taints) {
+		if cluster, ok := object.(*model.Cluster); ok && helper.HasNoExecuteTaints(cluster.Object.Spec.Taints) {
 			q.leaveOut(cluster.Key, prism.Gap{
 				Reason:  prism.GapSettingUnknown,
 				Message: "No eviction is shown, as it is not known whether Karmada has " + strings.Join(unknown, " and ") + " on. If so, a NoExecute taint deletes objects.",
@@ -194,7 +195,7 @@ func (q *request) noteBrake(guarded int, limit *int) {
 		return
 	}
 	var on bool
-	q.views.Read(func(r *state.Reader) { on = r.Template(q.views.Engine().Records.Brake()) != nil })
+	q.views.Read(func(r *store.Reader) { on = r.Template(q.views.Engine().Records.Brake()) != nil })
 	if on || guarded > *limit {
 		q.warnings.Add("Prism's brake holds its removals until an operator lifts it, and the answer shows what follows that",
 			"see kubectl prism actions")
@@ -214,7 +215,7 @@ func (q *request) assumptions(effects []*effect) []string {
 		assumed = append(assumed, "Members that are ready take what they are sent.")
 	}
 	if len(q.unchecked) > 0 {
-		assumed = append(assumed, "The API server takes "+notes.Few(q.unchecked)+". No dry run has asked it.")
+		assumed = append(assumed, "The API server takes "+words.Few(q.unchecked)+". No dry run has asked it.")
 	}
 	return assumed
 }

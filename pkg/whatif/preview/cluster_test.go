@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 func TestANewClusterHasRoomForDynamicWeights(t *testing.T) {
@@ -30,7 +30,7 @@ func TestANewClusterHasRoomForDynamicWeights(t *testing.T) {
 
 func TestWhatIsLeftOutIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, deployment("other", "app: unplaced", 2))
-	w.views.Update(func(store *state.Store) { store.AssumeClusters() })
+	w.views.Update(func(store *store.Store) { store.AssumeClusters() })
 	byLabel := strings.Replace(policy("q", "app: unplaced", "m1", ""), "clusterNames: [m1]", "labelSelector: {matchLabels: {a: b}}", 1)
 	status := w.preview(one, byLabel)
 	w.Expect(outline(status)).To(Equal([]string{"web Propagated by:p m1"}))
@@ -41,7 +41,7 @@ func TestWhatIsLeftOutIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
 
 func TestReplicasThatGoToADeadClusterAreARisk(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, both)
-	w.views.Update(func(store *state.Store) {
+	w.views.Update(func(store *store.Store) {
 		dead := *store.Reader().Cluster("m2")
 		dead.Object = dead.Object.DeepCopy()
 		dead.Object.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: metav1.ConditionFalse}}

@@ -9,10 +9,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // comparison holds the two settled states.
@@ -20,8 +20,8 @@ type comparison struct {
 	*request
 	before, after viewedState
 	// evaluated holds the results that the change had made anew, and preserved the Works whose objects stayed.
-	evaluated map[state.Key]*engine.Result
-	preserved map[state.Key]bool
+	evaluated map[model.Key]*engine.Result
+	preserved map[model.Key]bool
 	// loads remembers those of each cluster.
 	loads map[string][]controllers.Load
 }
@@ -36,7 +36,7 @@ func (q *request) compare(before *memo.Views, after *controllers.Simulation) *co
 }
 
 // effects returns those that the caller may see, and notes the gaps of the objects that the change reaches.
-func (c *comparison) effects(ctx context.Context, wasUnsettled, unsettled map[state.Key]bool) (effects []*effect, err error) {
+func (c *comparison) effects(ctx context.Context, wasUnsettled, unsettled map[model.Key]bool) (effects []*effect, err error) {
 	c.noteUnviewed()
 	c.addNamespaces()
 	orderRisks, err := c.orderRisks(ctx)
@@ -100,7 +100,7 @@ func (c *comparison) reaches(result *engine.Result) bool {
 		return true
 	}
 	return result != nil && result.View != nil && slices.ContainsFunc(result.View.Status.RequiredBy, func(parent prism.ObjectReference) bool {
-		return c.reachesDirectly(c.before.views.Result(state.KeyFor(parent))) || c.reachesDirectly(c.after.views.Result(state.KeyFor(parent)))
+		return c.reachesDirectly(c.before.views.Result(model.KeyFor(parent))) || c.reachesDirectly(c.after.views.Result(model.KeyFor(parent)))
 	})
 }
 

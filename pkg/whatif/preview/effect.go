@@ -15,11 +15,12 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
 // side is one object in one converged state.
@@ -28,17 +29,17 @@ type side struct {
 	result *engine.Result
 	status prism.EffectiveBindingStatus
 	// works are the truth about what members get, by cluster.
-	works map[string]*state.Work
+	works map[string]*model.Work
 	// opaque are the clusters whose Work the caller may learn nothing of.
 	opaque map[string]bool
 }
 
-func sideOf(v *memo.Views, key state.Key, result *engine.Result) side {
+func sideOf(v *memo.Views, key model.Key, result *engine.Result) side {
 	if result == nil || result.View == nil {
 		return side{opaque: map[string]bool{}}
 	}
-	s := side{result: result, status: result.View.Status, works: map[string]*state.Work{}, opaque: map[string]bool{}}
-	v.Read(func(r *state.Reader) {
+	s := side{result: result, status: result.View.Status, works: map[string]*model.Work{}, opaque: map[string]bool{}}
+	v.Read(func(r *store.Reader) {
 		for _, w := range r.WorksOf(key) {
 			if w.BindingID() != "" || key.IsNamespace() {
 				s.works[w.Cluster] = w
@@ -48,7 +49,7 @@ func sideOf(v *memo.Views, key state.Key, result *engine.Result) side {
 	// No Work was written for it, so those that would go are still there.
 	if result.Unrendered {
 		kept := footingOf(result).clusters
-		maps.DeleteFunc(s.works, func(cluster string, w *state.Work) bool { return w.BindingID() != "" && !kept.Has(cluster) })
+		maps.DeleteFunc(s.works, func(cluster string, w *model.Work) bool { return w.BindingID() != "" && !kept.Has(cluster) })
 	}
 	return s
 }
@@ -77,7 +78,7 @@ func (s side) schedule() map[string]int32 {
 // effect is what a change does to one object. Its Manifests are filled in last.
 type effect struct {
 	prism.ObjectChange
-	key           state.Key
+	key           model.Key
 	before, after side
 	// clusters are those whose manifest changes.
 	clusters []string
@@ -88,7 +89,7 @@ type effect struct {
 }
 
 // effectOn returns nil if the object is not affected.
-func (c *comparison) effectOn(key state.Key, old, next *engine.Result, order harm) *effect {
+func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order harm) *effect {
 	before, after := sideOf(c.before.views, key, old), sideOf(c.after.views, key, next)
 	result := cmp.Or(after.result, before.result)
 	if result == nil {
@@ -220,12 +221,12 @@ func isBookkeeping(key string) bool {
 }
 
 // comparedManifests remembers verdicts, as most clusters change in the same way.
-type comparedManifests map[[2]state.Manifest]bool
+type comparedManifests map[[2]model.Manifest]bool
 
 // same compares without decoding, as one change can touch every Work.
-func (c comparedManifests) same(a, b state.Manifest) bool {
+func (c comparedManifests) same(a, b model.Manifest) bool {
 	a, b = a.Unstamped(), b.Unstamped() // Stamps are bookkeeping.
-	pair := [2]state.Manifest{a, b}
+	pair := [2]model.Manifest{a, b}
 	same, known := c[pair]
 	if !known {
 		same = a == b || !slices.ContainsFunc(jsondiff.Diff(a.JSON(), b.JSON()), matters)

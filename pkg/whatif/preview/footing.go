@@ -5,12 +5,12 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // footing is where an object stands as far as its binding says, which takes no rendering to know.
 type footing struct {
-	holder   state.Key
+	holder   model.Key
 	clusters sets.Set[string]
 }
 

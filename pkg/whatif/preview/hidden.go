@@ -12,17 +12,18 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/redact"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // The code here keeps an answer from depending on what its caller may not get. Such an object is placed and never
 // rendered, and such an override is rendered with stand-ins for its values.
 
 // renders is the engine's Renders.
-func (q *request) renders(subject state.Subject) bool {
+func (q *request) renders(subject store.Subject) bool {
 	switch {
 	case q.ctx.Err() != nil:
 		return false
@@ -33,7 +34,7 @@ func (q *request) renders(subject state.Subject) bool {
 }
 
 // mayLoseDataByScaling picks the objects of which only the manifests say whether they lose data.
-func (q *request) mayLoseDataByScaling(subject state.Subject) bool {
+func (q *request) mayLoseDataByScaling(subject store.Subject) bool {
 	if subject.Template == nil {
 		return false
 	}
@@ -41,7 +42,7 @@ func (q *request) mayLoseDataByScaling(subject state.Subject) bool {
 	if guard.DataLoss(kind, subject.Template.JSON, guard.WhenClusterLost) == "" {
 		return false
 	}
-	byOverride := func(w *state.Work) bool {
+	byOverride := func(w *model.Work) bool {
 		overridden := cmp.Or(w.Annotations.Get(util.AppliedOverrides), w.Annotations.Get(util.AppliedClusterOverrides)) != ""
 		return overridden && dataLoss(w, guard.WhenScaled) != ""
 	}
@@ -50,7 +51,7 @@ func (q *request) mayLoseDataByScaling(subject state.Subject) bool {
 }
 
 // substitute is the engine's Substitute.
-func (q *request) substitute(p *state.Policy) *state.Policy {
+func (q *request) substitute(p *model.Policy) *model.Policy {
 	if q.visible(p.Key) {
 		return p
 	}
@@ -58,17 +59,17 @@ func (q *request) substitute(p *state.Policy) *state.Policy {
 	if !made {
 		standIn, _ = q.standIns.LoadOrStore(p.Key, redact.StandIn(p, redact.FirstSeries))
 	}
-	return standIn.(*state.Policy)
+	return standIn.(*model.Policy)
 }
 
 // hasStandIns reports whether an override that the caller may not get selects an object. The result may be nil.
 func (q *request) hasStandIns(v *memo.Views, result *engine.Result) bool {
-	return q.May != nil && result != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool { return !q.visible(key) })
+	return q.May != nil && result != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key model.Key) bool { return !q.visible(key) })
 }
 
 // forgetWithheld has the Works in question rendered anew with stand-ins, on both sides of the change.
 func (q *request) forgetWithheld(before, after *controllers.Simulation) error {
-	var keys []state.Key
+	var keys []model.Key
 	for key, result := range after.Evaluated() {
 		if (q.hasStandIns(after.Views(), result) || q.hasStandIns(before.Views(), before.Views().Result(key))) && q.visible(key) {
 			keys = append(keys, key)
@@ -106,7 +107,7 @@ func (c *comparison) opaque(s side, cluster string) bool {
 // withoutStandIns returns the findings less those that only a stand-in may have caused.
 func (q *request) withoutStandIns(findings []prism.Finding) []prism.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f prism.Finding) bool {
-		withheld := f.Details != nil && karmada.IsOverride(f.Details.Object.Kind) && !q.visible(state.KeyFor(f.Details.Object))
+		withheld := f.Details != nil && karmada.IsOverride(f.Details.Object.Kind) && !q.visible(model.KeyFor(f.Details.Object))
 		return f.Reason != finding.OverrideFailed.Code && (withheld || redact.MayHoldStandIn(f.Message))
 	})
 }
@@ -125,7 +126,7 @@ func (c *comparison) mayAffectHidden(before, after *engine.Result) bool {
 		return result.Binding.Generation
 	}
 	overridden := func(v *memo.Views, result *engine.Result) bool {
-		return result != nil && result.Binding != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key state.Key) bool {
+		return result != nil && result.Binding != nil && slices.ContainsFunc(v.TemplateOf(result).Overrides, func(key model.Key) bool {
 			return c.changed[key] || c.steersAll()
 		})
 	}
@@ -135,7 +136,7 @@ func (c *comparison) mayAffectHidden(before, after *engine.Result) bool {
 }
 
 // noteHidden says that there are other objects only where the caller's views show them anyway.
-func (q *request) noteHidden(key state.Key) {
+func (q *request) noteHidden(key model.Key) {
 	where := "namespace " + key.Namespace
 	if key.Namespace == "" || !q.seesViews(key.Namespace) {
 		if where = "no namespace"; !q.seesViews("") {
@@ -163,5 +164,5 @@ func (q *request) noteUnviewed() {
 }
 
 func (q *request) seesViews(namespace string) bool {
-	return q.May.Allows(state.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
+	return q.May.Allows(model.Key{Group: prism.GroupName, Kind: "EffectiveBinding", Namespace: namespace})
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // immutable is some fields that a member's API server lets nobody change.
@@ -46,7 +46,7 @@ var immutables = map[string][]immutable{
 
 // changedImmutable returns a field for which a member refuses the update, if there is one. Unless an API server
 // has defaulted the new manifest, what it lacks may be a default of the old one.
-func changedImmutable(old, next *state.Work, defaulted bool) string {
+func changedImmutable(old, next *model.Work, defaulted bool) string {
 	all := immutables[next.Identity.GroupKind().String()]
 	if len(all) == 0 {
 		return ""

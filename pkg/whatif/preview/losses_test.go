@@ -12,9 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
@@ -54,8 +55,8 @@ func TestLossesCoverAnOverrideThatScalesDataAway(t *testing.T) {
 	database := strings.Replace(web, "spec: {", "spec: {volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, ", 1)
 	database = strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(database)
 	w := newWorld(t, prism.ModeObserve, database, strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(one))
-	w.views.Update(func(store *state.Store) {
-		store.SetKind(state.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true, Synced: true})
+	w.views.Update(func(store *store.Store) {
+		store.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true, Synced: true})
 	})
 	w.Expect(controllers.Converge(t.Context(), w.views)).To(BeEmpty())
 	w.options.LossesOnly = true
@@ -68,7 +69,7 @@ func TestAPreviewThatRendersTooMuchIsRefused(t *testing.T) {
 	w.options.Limits.WorkBytes = 1 << 20
 	w.Expect(w.try(padding)).Error().To(MatchError(apierrors.IsRequestEntityTooLargeError, "too large"))
 	// What is hidden from the caller is not rendered, so it costs nothing.
-	w.options.May = func(key state.Key) bool { return key.Kind != "Deployment" }
+	w.options.May = func(key model.Key) bool { return key.Kind != "Deployment" }
 	w.Expect(w.preview(padding).Gaps).To(ConsistOf(HaveField("Reason", prism.GapNotVisible)))
 }
 

@@ -7,7 +7,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Karmada copies every Namespace to every cluster, by Works that files do not have. Each goes with its
@@ -15,15 +16,15 @@ import (
 
 // addNamespaces has every Namespace compared if a Cluster is deleted.
 func (c *comparison) addNamespaces() {
-	if c.Live || !slices.ContainsFunc(c.delete, func(key state.Key) bool { return key == state.ClusterKey(key.Name) }) {
+	if c.Live || !slices.ContainsFunc(c.delete, func(key model.Key) bool { return key == model.ClusterKey(key.Name) }) {
 		return
 	}
-	results, lacking := c.before.views.Results(), sets.New[state.Key]()
+	results, lacking := c.before.views.Results(), sets.New[model.Key]()
 	for _, result := range results {
 		if result.Key.IsNamespace() {
 			c.evaluated[result.Key] = c.after.views.Result(result.Key)
 		} else if result.Key.Namespace != "" && result.Binding != nil && c.views.Engine().Settings.SyncsNamespace(result.Key.Namespace) {
-			lacking.Insert(state.Key{Kind: "Namespace", Name: result.Key.Namespace})
+			lacking.Insert(model.Key{Kind: "Namespace", Name: result.Key.Namespace})
 		}
 	}
 	for _, key := range sorted(lacking) {
@@ -42,14 +43,14 @@ func (c *comparison) copyNamespace(before, after side) {
 		return
 	}
 	t := before.result.Template
-	var had []*state.Cluster
-	c.before.views.Read(func(r *state.Reader) { had = r.Clusters() })
-	c.after.views.Read(func(r *state.Reader) {
+	var had []*model.Cluster
+	c.before.views.Read(func(r *store.Reader) { had = r.Clusters() })
+	c.after.views.Read(func(r *store.Reader) {
 		for _, cluster := range had {
 			if before.works[cluster.Name] != nil {
 				continue
 			}
-			w := &state.Work{Cluster: cluster.Name, Identity: t.Key, Manifest: state.NewManifest(string(t.JSON))}
+			w := &model.Work{Cluster: cluster.Name, Identity: t.Key, Manifest: model.NewManifest(string(t.JSON))}
 			before.works[cluster.Name] = w
 			if after.result != nil && after.works[cluster.Name] == nil && r.Cluster(cluster.Name) != nil && r.Template(t.Key) != nil {
 				after.works[cluster.Name] = w

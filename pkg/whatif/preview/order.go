@@ -13,9 +13,10 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // Tools apply the objects of a change one by one, and Karmada acts on each at once.
@@ -24,7 +25,7 @@ import (
 type step struct {
 	controllers.Change
 	// key is empty for templates.
-	key state.Key
+	key model.Key
 }
 
 func (s step) String() string {
@@ -32,22 +33,22 @@ func (s step) String() string {
 	if len(s.Delete) > 0 {
 		verb = "delete"
 	}
-	if s.key != (state.Key{}) {
+	if s.key != (model.Key{}) {
 		what = s.key.String()
 	}
 	return verb + " " + what
 }
 
 // places reports whether an object has a say in where others go.
-func places(key state.Key) bool {
-	return key == state.ClusterKey(key.Name) || key.Group == policyv1alpha1.GroupName && strings.HasSuffix(key.Kind, karmada.KindPropagationPolicy)
+func places(key model.Key) bool {
+	return key == model.ClusterKey(key.Name) || key.Group == policyv1alpha1.GroupName && strings.HasSuffix(key.Kind, karmada.KindPropagationPolicy)
 }
 
 // steps returns the change in the order given: what is applied, and then what is deleted.
 func (q *request) steps() (steps []step) {
-	at := func(key state.Key, deletes bool) *step {
+	at := func(key model.Key, deletes bool) *step {
 		if !places(key) {
-			key = state.Key{}
+			key = model.Key{}
 		}
 		if last := len(steps) - 1; last < 0 || steps[last].key != key || len(steps[last].Delete) > 0 != deletes {
 			steps = append(steps, step{key: key})
@@ -75,7 +76,7 @@ type harm struct {
 }
 
 // orderRisks says, of each object that fares otherwise in the order given, how it does and what order is safe.
-func (c *comparison) orderRisks(ctx context.Context) (map[state.Key]harm, error) {
+func (c *comparison) orderRisks(ctx context.Context) (map[model.Key]harm, error) {
 	given := c.steps()
 	if c.LossesOnly || len(given) < 2 || !slices.ContainsFunc(given, func(s step) bool { return places(s.key) }) {
 		return nil, nil
@@ -115,7 +116,7 @@ func describeOrder(order []step) string {
 
 // likelyOrders puts what takes objects before the objects, and lets a policy that holds objects go last.
 func (c *comparison) likelyOrders(given []step) (orders [][]step) {
-	holders := sets.New[state.Key]()
+	holders := sets.New[model.Key]()
 	for key := range c.evaluated {
 		holders.Insert(footingOf(c.before.views.Result(key)).holder)
 	}
@@ -143,12 +144,12 @@ func (c *comparison) likelyOrders(given []step) (orders [][]step) {
 }
 
 // play makes the change step by step. It says what befalls each object that the change at once spares it.
-func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]harm, error) {
+func (c *comparison) play(ctx context.Context, order []step) (map[model.Key]harm, error) {
 	e := *c.after.views.Engine()
-	e.Renders = func(state.Subject) bool { return false }
+	e.Renders = func(store.Subject) bool { return false }
 	s := controllers.Fork(c.before.views, e)
 	s.Apply(controllers.Change{Kinds: slices.Collect(maps.Values(c.kinds))})
-	harms, reached := map[state.Key]harm{}, map[state.Key]*engine.Result{}
+	harms, reached := map[model.Key]harm{}, map[model.Key]*engine.Result{}
 	for i, next := range order {
 		s.InGrace = i < len(order)-1
 		s.Apply(next.Change)
@@ -168,8 +169,8 @@ func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]harm
 		if result != nil && result.AwaitsBody {
 			delete(harms, key) // Without its body it is never bound.
 		} else if end := footingOf(result); !end.equal(footingOf(c.after.views.Result(key))) {
-			message := "If the objects are applied one by one, it ends in " + cmp.Or(notes.Few(sets.List(end.clusters)), "no cluster")
-			if end.holder != (state.Key{}) {
+			message := "If the objects are applied one by one, it ends in " + cmp.Or(words.Few(sets.List(end.clusters)), "no cluster")
+			if end.holder != (model.Key{}) {
 				message += ", held by " + end.holder.String()
 			}
 			harms[key] = harm{message + ".", harms[key].leaves}
@@ -181,10 +182,10 @@ func (c *comparison) play(ctx context.Context, order []step) (map[state.Key]harm
 func describeDetour(strays, lacks sets.Set[string]) string {
 	var parts []string
 	if len(strays) > 0 {
-		parts = append(parts, "goes to "+notes.Few(sets.List(strays)))
+		parts = append(parts, "goes to "+words.Few(sets.List(strays)))
 	}
 	if len(lacks) > 0 {
-		parts = append(parts, "is deleted from "+notes.Few(sets.List(lacks)))
+		parts = append(parts, "is deleted from "+words.Few(sets.List(lacks)))
 	}
 	return strings.Join(parts, " and ")
 }

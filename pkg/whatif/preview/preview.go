@@ -17,10 +17,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
-	"github.com/karmada-prism/prism/pkg/memo"
 )
 
 // Options say for whom, and on what server, a preview is made.
@@ -160,6 +160,6 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 	return status, nil
 }
 
-func sorted[V any](set map[state.Key]V) []state.Key {
-	return slices.SortedFunc(maps.Keys(set), state.Key.Compare)
+func sorted[V any](set map[model.Key]V) []model.Key {
+	return slices.SortedFunc(maps.Keys(set), model.Key.Compare)
 }

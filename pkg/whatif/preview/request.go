@@ -14,14 +14,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/notes"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // request is a change that the caller may ask about and the control plane would take.
@@ -32,27 +33,27 @@ type request struct {
 	// standIns holds those of the overrides that the caller may not get, by key.
 	standIns sync.Map
 
-	apply  []state.Object
-	delete []state.Key
+	apply  []model.Object
+	delete []model.Key
 	// kinds are those that only the request's CRDs define.
-	kinds map[schema.GroupKind]state.Kind
+	kinds map[schema.GroupKind]model.Kind
 	// supplied holds the objects that exist only in the request.
-	supplied map[state.Key]bool
-	named    map[state.Key]bool
+	supplied map[model.Key]bool
+	named    map[model.Key]bool
 	inputs   []prism.PreviewInput
 	// changed holds the objects that the request creates, edits or deletes.
-	changed map[state.Key]bool
+	changed map[model.Key]bool
 	// changedKinds holds the kinds of those that are Karmada's own.
 	changedKinds map[string]bool
 	// newInterpreter is nil unless a script changes. reinterpreted are the templates that it then reads.
 	newInterpreter engine.Interpreter
-	reinterpreted  []state.Key
+	reinterpreted  []model.Key
 	// mode is Prism's after the change.
 	mode     plan.Mode
 	switches bool
 	// unchecked are the templates that only Prism's own admission has seen.
 	unchecked []string
-	warnings  notes.List
+	warnings  words.Notes
 	gaps      []prism.Gap
 
 	// views are those of the control plane before the change.
@@ -61,8 +62,8 @@ type request struct {
 
 func newRequest(ctx context.Context, o Options, b *budget) *request {
 	return &request{
-		Options: o, ctx: ctx, budget: b, kinds: map[schema.GroupKind]state.Kind{},
-		supplied: map[state.Key]bool{}, named: map[state.Key]bool{}, changed: map[state.Key]bool{}, changedKinds: map[string]bool{},
+		Options: o, ctx: ctx, budget: b, kinds: map[schema.GroupKind]model.Kind{},
+		supplied: map[model.Key]bool{}, named: map[model.Key]bool{}, changed: map[model.Key]bool{}, changedKinds: map[string]bool{},
 	}
 }
 
@@ -137,9 +138,9 @@ func (q *request) define(data []byte, object *unstructured.Unstructured) {
 	if object.GetKind() != "CustomResourceDefinition" {
 		return
 	}
-	decoded, _ := state.Decode(data) // add reports what is wrong with it.
+	decoded, _ := model.Decode(data) // add reports what is wrong with it.
 	if kind, ok := controllers.DefinedKind(decoded); ok {
-		q.views.Read(func(r *state.Reader) {
+		q.views.Read(func(r *store.Reader) {
 			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
 				q.kinds[kind.GroupKind] = kind
 			}
@@ -148,12 +149,12 @@ func (q *request) define(data []byte, object *unstructured.Unstructured) {
 }
 
 // visible reports whether the caller may get an object, or wrote all of it.
-func (q *request) visible(key state.Key) bool {
+func (q *request) visible(key model.Key) bool {
 	return q.supplied[key] || q.May.Allows(key)
 }
 
 // resolve returns the key of an entry, its kind and the live object, if any.
-func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live state.Object, err error) {
+func (q *request) resolve(key model.Key) (_ model.Key, kind model.Kind, live model.Object, err error) {
 	if err := apiserver.Changeable(key); err != nil && !q.isScript(key) {
 		return key, kind, nil, err
 	}
@@ -161,9 +162,9 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 	served := defined
 	namespaced, builtIn := apiserver.Namespaced(key)
 	if builtIn {
-		kind, served = state.Kind{Namespaced: namespaced, Synced: true}, true
+		kind, served = model.Kind{Namespaced: namespaced, Synced: true}, true
 	} else if !defined {
-		q.views.Read(func(r *state.Reader) { kind, served = r.Kind(key.GroupKind()) })
+		q.views.Read(func(r *store.Reader) { kind, served = r.Kind(key.GroupKind()) })
 	}
 	switch {
 	case !served:
@@ -177,7 +178,7 @@ func (q *request) resolve(key state.Key) (_ state.Key, kind state.Kind, live sta
 		return key, kind, nil, fmt.Errorf("%s is in the change twice", key)
 	}
 	q.named[key] = true
-	q.views.Read(func(r *state.Reader) { live = r.Get(key) })
+	q.views.Read(func(r *store.Reader) { live = r.Get(key) })
 	// The names of Clusters and cluster-wide policies are in the views anyway. For
 	// all else the refusal must not tell whether the object exists.
 	if public := builtIn && !namespaced; (!public || live != nil) && !q.May.Allows(key) {
@@ -246,7 +247,7 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 }
 
 // checkVersion refuses what the API server would: an object that was exported before its last change.
-func (q *request) checkVersion(object *unstructured.Unstructured, kind state.Kind, live state.Object) error {
+func (q *request) checkVersion(object *unstructured.Unstructured, kind model.Kind, live model.Object) error {
 	given := object.GetResourceVersion()
 	if !q.Live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
 		return nil
@@ -258,19 +259,19 @@ func (q *request) checkVersion(object *unstructured.Unstructured, kind state.Kin
 
 // assumeStatus gives one to each new Cluster that has none.
 func (q *request) assumeStatus() {
-	var clusters []*state.Cluster
+	var clusters []*model.Cluster
 	for _, object := range q.apply {
 		if controllers.HasNoStatus(object) && q.supplied[object.Metadata().Key] {
-			clusters = append(clusters, object.(*state.Cluster))
+			clusters = append(clusters, object.(*model.Cluster))
 		}
 	}
 	if len(clusters) == 0 {
 		return
 	}
-	var kinds []state.Kind
+	var kinds []model.Kind
 	objects := slices.Clone(q.apply)
 	// Only an update may see the whole store. This one changes nothing.
-	q.views.Update(func(store *state.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
+	q.views.Update(func(store *store.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
 	q.views.Evaluate()
 	status := controllers.AssumedStatus(slices.AppendSeq(kinds, maps.Values(q.kinds)), slices.Values(objects))
 	for _, cluster := range clusters {
@@ -283,7 +284,7 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" {
 		return errors.New("an object to delete needs an apiVersion, a kind and a name")
 	}
-	key, _, live, err := q.resolve(state.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
+	key, _, live, err := q.resolve(model.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
 	if err != nil {
 		return err
 	}

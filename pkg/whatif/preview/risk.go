@@ -14,9 +14,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/health"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 var worstFirst = prism.RiskTypes()
@@ -95,14 +96,14 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 	if !c.after.isDown(cluster) {
 		return
 	}
-	c.warn(state.ClusterKey(cluster), "These are not ready, and get the change only once they are back")
+	c.warn(model.ClusterKey(cluster), "These are not ready, and get the change only once they are back")
 	if e.after.replicas(cluster) > from {
 		e.add(prism.RiskGoesToDeadCluster, cluster, "Replicas go to "+cluster+", which is not ready, so they cannot start.")
 	}
 }
 
 // preserves reports whether a member keeps the object of a Work that goes.
-func (c *comparison) preserves(e *effect, w *state.Work) bool {
+func (c *comparison) preserves(e *effect, w *model.Work) bool {
 	if result := e.after.result; result != nil && result.Unrendered && result.Binding != nil {
 		return result.Binding.Preserves()
 	}
@@ -141,12 +142,12 @@ func (e *effect) addDataLoss(s side, cluster string, when guard.Occasion, cause 
 	}
 }
 
-func dataLoss(w *state.Work, when guard.Occasion) string {
+func dataLoss(w *model.Work, when guard.Occasion) string {
 	return guard.DataLoss(w.Identity.GroupKind(), w.Manifest.JSON(), when)
 }
 
 func (v viewedState) isDown(name string) (down bool) {
-	v.views.Read(func(r *state.Reader) { down = health.Down(r.Cluster(name)) })
+	v.views.Read(func(r *store.Reader) { down = health.Down(r.Cluster(name)) })
 	return down
 }
 
@@ -163,7 +164,7 @@ func (c *comparison) shortage(e *effect, cluster string) string {
 		if !load.Overflows() || after[load.Resource] <= before[load.Resource] {
 			continue
 		}
-		if !c.May.Allows(state.ClusterKey(cluster)) {
+		if !c.May.Allows(model.ClusterKey(cluster)) {
 			return fmt.Sprintf("It does not fit: all pods in %s would request more %s than there is.", cluster, load.Resource)
 		}
 		return fmt.Sprintf("It does not fit: all pods in %s would request %s of %s, and there is %s.",
@@ -189,7 +190,7 @@ var replicaFields = []string{"replicas", "parallelism"}
 // replicas returns how many a cluster runs: the manifest's word, or else the schedule's.
 // Behind a suspension, it is the member's last word.
 func (s side) replicas(cluster string) int64 {
-	if w := s.works[cluster]; w.Suspended && w.Exchange.Report.HasStatus && w.Exchange.Report.Replicas != state.NoCount {
+	if w := s.works[cluster]; w.Suspended && w.Exchange.Report.HasStatus && w.Exchange.Report.Replicas != model.NoCount {
 		return int64(w.Exchange.Report.Replicas)
 	}
 	for _, name := range replicaFields {

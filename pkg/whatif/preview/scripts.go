@@ -10,21 +10,22 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 var customizationKind = schema.GroupKind{Group: configv1alpha1.GroupName, Kind: karmada.KindCustomization}
 
 // isScript reports whether an object is a customization, and the request may change those.
-func (q *request) isScript(key state.Key) bool {
+func (q *request) isScript(key model.Key) bool {
 	return q.Scripts != nil && key.GroupKind() == customizationKind
 }
 
-func admitScript(_ karmada.Version, data []byte, _ state.Object) (state.Object, error) {
-	return state.Decode(data)
+func admitScript(_ karmada.Version, data []byte, _ model.Object) (model.Object, error) {
+	return model.Decode(data)
 }
 
 // readScripts makes the interpreter for after the change, if that has a customization. entries are the objects of the request.
@@ -32,8 +33,8 @@ func (q *request) readScripts(entries []*unstructured.Unstructured, atEntry func
 	if !q.changes(karmada.KindCustomization) {
 		return nil
 	}
-	var stored []state.Object
-	q.views.Read(func(r *state.Reader) { stored = slices.Collect(r.All()) })
+	var stored []model.Object
+	q.views.Read(func(r *store.Reader) { stored = slices.Collect(r.All()) })
 	var final []*configv1alpha1.ResourceInterpreterCustomization
 	targets := sets.New[schema.GroupKind]()
 	for i, object := range slices.Concat(stored, q.apply) {
@@ -41,7 +42,7 @@ func (q *request) readScripts(entries []*unstructured.Unstructured, atEntry func
 		if !q.isScript(key) || applied && !q.changed[key] {
 			continue
 		}
-		c, data := &configv1alpha1.ResourceInterpreterCustomization{}, object.(*state.Template).JSON
+		c, data := &configv1alpha1.ResourceInterpreterCustomization{}, object.(*model.Template).JSON
 		if applied {
 			if err := interpreter.Admit(data, final); err != nil {
 				entry := slices.IndexFunc(entries, func(e *unstructured.Unstructured) bool { return apiserver.KeyOf(e) == key })

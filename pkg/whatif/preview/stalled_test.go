@@ -11,7 +11,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // downInterpreter has no answer about replicas.
@@ -19,7 +19,7 @@ type downInterpreter struct{ engine.Interpreter }
 
 func (downInterpreter) Revision(schema.GroupVersionKind) uint64 { return 1 << 40 }
 
-func (downInterpreter) Replicas(*state.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
+func (downInterpreter) Replicas(*model.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	return 0, nil, errors.New("connection refused")
 }
 

@@ -11,9 +11,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif/drill"
 	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/state"
 )
 
 // overriders write a value in each way that Karmada has. TEXT and NUMBER stand for it.
@@ -44,7 +44,7 @@ func TestNoAnswerDependsOnWhatItsCallerMayNotRead(t *testing.T) {
 		secret               = `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s, labels: {app: web}}, data: {k: DATA}}`
 		intoSecret           = `plaintext: [{operator: replace, path: /data/k, value: DATA}]`
 	)
-	may := func(key state.Key) bool { return key.Kind != "Secret" && !strings.HasPrefix(key.Name, "withheld") }
+	may := func(key model.Key) bool { return key.Kind != "Secret" && !strings.HasPrefix(key.Name, "withheld") }
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 1)) //nolint:gosec // It must repeat.
 		kind := func() string { return pick(random, "OverridePolicy", "ClusterOverridePolicy") }

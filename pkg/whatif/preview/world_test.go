@@ -15,10 +15,11 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // world is a converged control plane with the clusters m1 and m2.
@@ -31,12 +32,12 @@ type world struct {
 
 func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 	w := &world{WithT: NewWithT(t), t: t}
-	store := state.NewStore()
+	store := store.New()
 	for _, kind := range []schema.GroupKind{{Group: "apps", Kind: "Deployment"}, {Kind: "ConfigMap"}, {Kind: "Secret"}} {
-		store.SetKind(state.Kind{GroupKind: kind, Version: "v1", Namespaced: true, Synced: true})
+		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Namespaced: true, Synced: true})
 	}
 	for _, kind := range []schema.GroupKind{{Kind: "Namespace"}, {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}} {
-		store.SetKind(state.Kind{GroupKind: kind, Version: "v1", Synced: true})
+		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Synced: true})
 	}
 	for _, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
 		object, err := controllers.Admit(karmada.Linked, raw.Raw, nil)
@@ -56,7 +57,7 @@ func (w *world) change(documents ...string) (spec prism.PropagationPreviewSpec) 
 		data, err := yaml.YAMLToJSON([]byte(document))
 		w.Expect(err).NotTo(HaveOccurred())
 		if strings.HasPrefix(document, "# gone") {
-			object, err := state.Decode(data)
+			object, err := model.Decode(data)
 			w.Expect(err).NotTo(HaveOccurred())
 			spec.Delete = append(spec.Delete, object.Metadata().Reference())
 		} else {

@@ -11,9 +11,10 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // BenchmarkViews measures a restart on a converged control plane, then single events.
@@ -79,7 +80,7 @@ func TestAnEventEvaluatesOnlyWhatItAffects(t *testing.T) {
 	}
 }
 
-func restart(tb testing.TB, objects []state.Object) *memo.Views {
+func restart(tb testing.TB, objects []model.Object) *memo.Views {
 	store := newStore()
 	for _, object := range objects {
 		store.Put(object)
@@ -103,7 +104,7 @@ func heapSize() int64 {
 // event replaces some text in one object. It may evaluate the workload and its ConfigMap.
 type event struct {
 	name        string
-	target      func(r *state.Reader, workload state.Key) state.Object
+	target      func(r *store.Reader, workload model.Key) model.Object
 	from, to    string
 	least, most int
 }
@@ -115,25 +116,25 @@ var events = []event{
 	{"work-status", work, `"spec":`, `"status":{"manifestStatuses":[{"health":"Healthy","status":{"readyReplicas":2}}]},"spec":`, 0, 0},
 }
 
-func template(r *state.Reader, workload state.Key) state.Object { return r.Template(workload) }
-func work(r *state.Reader, workload state.Key) state.Object     { return r.WorksOf(workload)[0] }
+func template(r *store.Reader, workload model.Key) model.Object { return r.Template(workload) }
+func work(r *store.Reader, workload model.Key) model.Object     { return r.WorksOf(workload)[0] }
 
-func policy(r *state.Reader, workload state.Key) state.Object {
-	return r.Policy(state.KeyOf("policy.karmada.io/v1alpha1", karmada.KindPropagationPolicy, workload.Namespace, workload.Name))
+func policy(r *store.Reader, workload model.Key) model.Object {
+	return r.Policy(model.KeyOf("policy.karmada.io/v1alpha1", karmada.KindPropagationPolicy, workload.Namespace, workload.Name))
 }
 
 // player returns a function that decodes and delivers the event, or in turn its
 // reverse, and counts the evaluations that follow.
 func (e event) player(tb testing.TB, v *memo.Views) func() int {
-	var object state.Object
-	v.Read(func(r *state.Reader) { object = e.target(r, workloadKey(7)) })
-	original, err := state.Encode(object)
+	var object model.Object
+	v.Read(func(r *store.Reader) { object = e.target(r, workloadKey(7)) })
+	original, err := model.Encode(object)
 	if err != nil || !bytes.Contains(original, []byte(e.from)) {
 		tb.Fatalf("no %s in %s: %v", e.from, original, err)
 	}
 	versions := [2][]byte{original, bytes.Replace(original, []byte(e.from), []byte(e.to), 1)}
 	tb.Cleanup(func() {
-		v.Update(func(s *state.Store) { s.Put(object) })
+		v.Update(func(s *store.Store) { s.Put(object) })
 		v.Flush()
 	})
 	turn, evaluations := 0, 0
@@ -141,8 +142,8 @@ func (e event) player(tb testing.TB, v *memo.Views) func() int {
 	return func() int {
 		turn, evaluations = turn+1, 0
 		next := decode(tb, versions[turn%2])
-		next.Metadata().ResourceVersion = fmt.Sprint(state.Version(object.Metadata().ResourceVersion) + uint64(turn))
-		v.Update(func(s *state.Store) { s.Put(next) })
+		next.Metadata().ResourceVersion = fmt.Sprint(model.Version(object.Metadata().ResourceVersion) + uint64(turn))
+		v.Update(func(s *store.Store) { s.Put(next) })
 		v.Flush()
 		return evaluations
 	}

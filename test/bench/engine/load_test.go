@@ -12,9 +12,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // load is a number of Deployments, each with its own policy and, unless the
@@ -55,8 +56,8 @@ const (
 		"overriders":{"imageOverrider":[{"component":"Registry","operator":"replace","value":"r%[2]d.example.com"}]}}]}}`
 )
 
-func decode(tb testing.TB, data []byte) state.Object {
-	object, err := state.Decode(data)
+func decode(tb testing.TB, data []byte) model.Object {
+	object, err := model.Decode(data)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -65,23 +66,23 @@ func decode(tb testing.TB, data []byte) state.Object {
 
 func namespaceName(n int) string { return fmt.Sprint("team-", n) }
 
-func workloadKey(i int) state.Key {
-	return state.KeyOf("apps/v1", "Deployment", namespaceName(i/workloadsPerNamespace), fmt.Sprint("app-", i))
+func workloadKey(i int) model.Key {
+	return model.KeyOf("apps/v1", "Deployment", namespaceName(i/workloadsPerNamespace), fmt.Sprint("app-", i))
 }
 
-func newStore() *state.Store {
-	store := state.NewStore()
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Version: "v1", Resource: "deployments", Namespaced: true, Synced: true})
-	store.SetKind(state.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
+func newStore() *store.Store {
+	store := store.New()
+	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Version: "v1", Resource: "deployments", Namespaced: true, Synced: true})
+	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
 	return store
 }
 
-func newViews(store *state.Store) *memo.Views {
+func newViews(store *store.Store) *memo.Views {
 	return memo.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpreter.Offline(nil)}, store)
 }
 
 // converged returns the load's objects once every binding and Work exists.
-func (l load) converged(tb testing.TB) []state.Object {
+func (l load) converged(tb testing.TB) []model.Object {
 	const regions = 10
 	store := newStore()
 	put := func(format string, args ...any) { store.Put(decode(tb, fmt.Appendf(nil, format, args...))) }
@@ -106,7 +107,7 @@ func (l load) converged(tb testing.TB) []state.Object {
 	}
 	objects := slices.Collect(store.All())
 	for _, object := range objects {
-		if _, ok := object.(*state.Work); ok {
+		if _, ok := object.(*model.Work); ok {
 			works--
 		}
 	}

@@ -10,25 +10,25 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // shapes are repositories of n workloads, on which a careless check is quadratic.
 var shapes = []struct {
 	name   string
 	sizes  []int
-	policy func(i int, key state.Key) string
+	policy func(i int, key model.Key) string
 }{
-	{"own-policy", []int{1_000, 10_000}, func(_ int, key state.Key) string {
+	{"own-policy", []int{1_000, 10_000}, func(_ int, key model.Key) string {
 		return repositoryPolicy("PropagationPolicy", key.Namespace, key.Name, `"name":"`+key.Name+`"`)
 	}},
-	{"cluster-wide-policy-per-namespace", []int{1_000, 10_000}, func(i int, key state.Key) string {
+	{"cluster-wide-policy-per-namespace", []int{1_000, 10_000}, func(i int, key model.Key) string {
 		if i%perTeam != 0 {
 			return ""
 		}
 		return repositoryPolicy("ClusterPropagationPolicy", "", key.Namespace, `"namespace":"`+key.Namespace+`"`)
 	}},
-	{"rivals", []int{200, 2_000}, func(i int, key state.Key) string {
+	{"rivals", []int{200, 2_000}, func(i int, key model.Key) string {
 		if i%perTeam != 0 {
 			return ""
 		}
@@ -52,7 +52,7 @@ func BenchmarkCheck(b *testing.B) {
 			b.Run(fmt.Sprintf("shape=%s/workloads=%d", shape.name, size), func(b *testing.B) {
 				documents := []string{fmt.Sprintf(clusterJSON, 1, 1), fmt.Sprintf(clusterJSON, 2, 2)}
 				for i := range size {
-					key := state.Key{Namespace: namespaceName(i / perTeam), Name: fmt.Sprint("app-", i)}
+					key := model.Key{Namespace: namespaceName(i / perTeam), Name: fmt.Sprint("app-", i)}
 					documents = append(documents, shape.policy(i, key),
 						fmt.Sprintf(deploymentJSON, key.Namespace, key.Name), fmt.Sprintf(configMapJSON, key.Namespace, key.Name))
 				}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/karmada-io/karmada/pkg/util/fedinformer/genericmanager"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,9 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/karmada-io/karmada/pkg/util/fedinformer/genericmanager"
-
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
@@ -49,7 +48,7 @@ func copyInto(o client.Object, stored *Stored) error {
 
 func (c typedClient) Get(_ context.Context, name client.ObjectKey, o client.Object, _ ...client.GetOption) error {
 	kind := kindOf(o)
-	key := state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: name.Namespace, Name: name.Name}
+	key := model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: name.Namespace, Name: name.Name}
 	if stored := c.server.Get(key); stored != nil {
 		return copyInto(o, stored)
 	}
@@ -129,7 +128,7 @@ func (i informers) Lister(resource schema.GroupVersionResource) cache.GenericLis
 func (i informers) lister(resource schema.GroupVersionResource) lister {
 	// A resource that no world holds has no kind, and lists as empty.
 	kind, _ := mapper.KindFor(resource)
-	return lister{i.server, state.Key{Group: kind.Group, Kind: kind.Kind}}
+	return lister{i.server, model.Key{Group: kind.Group, Kind: kind.Kind}}
 }
 
 func (i informers) Resource(resource schema.GroupVersionResource) dynamic.NamespaceableResourceInterface {
@@ -138,7 +137,7 @@ func (i informers) Resource(resource schema.GroupVersionResource) dynamic.Namesp
 
 type lister struct {
 	server *Server
-	key    state.Key
+	key    model.Key
 }
 
 func (l lister) ByNamespace(namespace string) cache.GenericNamespaceLister {

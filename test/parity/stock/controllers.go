@@ -30,7 +30,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
@@ -129,11 +129,11 @@ func (c *Controllers) Round() {
 }
 
 // Retrying returns the templates that the detector has failed on and will try again.
-func (c *Controllers) Retrying() map[state.Key]bool {
-	retrying := map[state.Key]bool{}
+func (c *Controllers) Retrying() map[model.Key]bool {
+	retrying := map[model.Key]bool{}
 	for _, item := range c.templates.pending {
 		key := item.(keys.ClusterWideKeyWithConfig).ClusterWideKey
-		retrying[state.Key{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}] = true
+		retrying[model.Key{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}] = true
 	}
 	return retrying
 }
@@ -230,9 +230,9 @@ func BindingSpec(o client.Object) *workv1alpha2.ResourceBindingSpec {
 }
 
 // Subject returns the key of a binding's template.
-func Subject(o client.Object) state.Key {
+func Subject(o client.Object) model.Key {
 	r := BindingSpec(o).Resource
-	return state.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
+	return model.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name)
 }
 
 // PropagationSpec returns the spec of a propagation policy of either scope.

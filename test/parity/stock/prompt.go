@@ -6,7 +6,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/features"
 	"github.com/karmada-io/karmada/pkg/util/fedinformer/keys"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Resume starts controllers on a server that has settled. They act only on changes and prompts.
@@ -26,7 +26,7 @@ func (c *Controllers) Fork(server *Server) *Controllers {
 }
 
 // Detect prompts the detector to look at a template, as it does after an event of Karmada's own.
-func (c *Controllers) Detect(template state.Key) {
+func (c *Controllers) Detect(template model.Key) {
 	key, err := keys.ClusterWideKeyFunc(c.server.Get(template).Object)
 	if err != nil {
 		panic(err)
@@ -35,7 +35,7 @@ func (c *Controllers) Detect(template state.Key) {
 }
 
 // Distribute prompts the dependencies distributor to look at a parent's binding, and reports whether one runs.
-func (c *Controllers) Distribute(binding state.Key) bool {
+func (c *Controllers) Distribute(binding model.Key) bool {
 	runs := features.FeatureGate.Enabled(features.PropagateDeps)
 	if runs {
 		c.parents.Enqueue(c.server.Get(binding).Object)
@@ -44,7 +44,7 @@ func (c *Controllers) Distribute(binding state.Key) bool {
 }
 
 // Render prompts the binding controller to look at a binding.
-func (c *Controllers) Render(binding state.Key) {
+func (c *Controllers) Render(binding model.Key) {
 	if binding.Namespace == "" {
 		c.clusterBindings.Enqueue(c.server.Get(binding).Object)
 	} else {

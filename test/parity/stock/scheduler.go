@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Karmada exports only a Run that never returns, so these reach what its worker and its informers call.
@@ -41,7 +41,7 @@ func antiAffinityGroups(binding any) ([]string, error)
 type Scheduler struct {
 	server  *Server
 	karmada *scheduler.Scheduler
-	pending []state.Key
+	pending []model.Key
 }
 
 // NewScheduler starts a scheduler, which acts on the changes to come.
@@ -62,16 +62,16 @@ func (s *Scheduler) Fork(server *Server) *Scheduler {
 }
 
 // Due empties the queue, and returns the bindings in it that still exist.
-func (s *Scheduler) Due() []state.Key {
-	due := slices.DeleteFunc(s.pending, func(key state.Key) bool { return s.server.Get(key) == nil })
+func (s *Scheduler) Due() []model.Key {
+	due := slices.DeleteFunc(s.pending, func(key model.Key) bool { return s.server.Get(key) == nil })
 	s.pending = nil
 	// Workload affinity makes the order matter, and no side is to win by it.
-	slices.SortFunc(due, state.Key.Compare)
+	slices.SortFunc(due, model.Key.Compare)
 	return slices.Compact(due)
 }
 
 // Schedule hands a binding to the scheduler, and queues it again if that fails.
-func (s *Scheduler) Schedule(key state.Key) {
+func (s *Scheduler) Schedule(key model.Key) {
 	bindings := s.indexed(karmada.KindResourceBinding, cache.Indexers{
 		indexregistry.ResourceBindingIndexByAffinityGroup:     affinityGroups,
 		indexregistry.ResourceBindingIndexByAntiAffinityGroup: antiAffinityGroups,

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // clusterLister lists in the order of names, where an informer's has that of a map.
@@ -55,7 +55,7 @@ type namespacedBindings struct {
 func (c namespacedBindings) Patch(
 	_ context.Context, name string, _ types.PatchType, patch []byte, _ metav1.PatchOptions, _ ...string,
 ) (*workv1alpha2.ResourceBinding, error) {
-	return patched[workv1alpha2.ResourceBinding](c.server, state.BindingKey(c.namespace, name), patch)
+	return patched[workv1alpha2.ResourceBinding](c.server, model.BindingKey(c.namespace, name), patch)
 }
 
 type clusterBindings struct {
@@ -66,10 +66,10 @@ type clusterBindings struct {
 func (c clusterBindings) Patch(
 	_ context.Context, name string, _ types.PatchType, patch []byte, _ metav1.PatchOptions, _ ...string,
 ) (*workv1alpha2.ClusterResourceBinding, error) {
-	return patched[workv1alpha2.ClusterResourceBinding](c.server, state.BindingKey("", name), patch)
+	return patched[workv1alpha2.ClusterResourceBinding](c.server, model.BindingKey("", name), patch)
 }
 
-func patched[T any](server *Server, key state.Key, patch []byte) (*T, error) {
+func patched[T any](server *Server, key model.Key, patch []byte) (*T, error) {
 	if err := server.Patch(key, patch); err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 var (
@@ -37,7 +37,7 @@ var (
 
 // Stored is one version of an object. It is never changed.
 type Stored struct {
-	Key state.Key
+	Key model.Key
 	// Object is typed for Karmada's kinds, and unstructured for templates.
 	Object client.Object
 	JSON   []byte
@@ -46,15 +46,15 @@ type Stored struct {
 // Server keeps objects as an API server does: with resource versions,
 // generations, finalizers and admission. UIDs and IDs are predictable.
 type Server struct {
-	objects  map[state.Key]*Stored
-	births   map[state.Key]int
+	objects  map[model.Key]*Stored
+	births   map[model.Key]int
 	version  int
 	watchers []func(old, current *Stored)
 }
 
 // NewServer returns an empty server.
 func NewServer() *Server {
-	return &Server{objects: map[state.Key]*Stored{}, births: map[state.Key]int{}}
+	return &Server{objects: map[model.Key]*Stored{}, births: map[model.Key]int{}}
 }
 
 // Fork returns an independent copy without watchers.
@@ -69,7 +69,7 @@ func (s *Server) Watch(watcher func(old, current *Stored)) { s.watchers = append
 func (s *Server) Version() int { return s.version }
 
 // Get returns an object, or nil.
-func (s *Server) Get(key state.Key) *Stored { return s.objects[key] }
+func (s *Server) Get(key model.Key) *Stored { return s.objects[key] }
 
 // List returns the objects of the given kinds, or all of them, in a fixed order.
 func (s *Server) List(kinds ...string) []*Stored {
@@ -128,7 +128,7 @@ func (s *Server) Put(data []byte) (*Stored, error) {
 }
 
 // Patch applies a JSON merge patch.
-func (s *Server) Patch(key state.Key, patch []byte) error {
+func (s *Server) Patch(key model.Key, patch []byte) error {
 	old := s.objects[key]
 	if old == nil {
 		return notFound(key)
@@ -141,7 +141,7 @@ func (s *Server) Patch(key state.Key, patch []byte) error {
 }
 
 // Delete removes an object, or marks it if it has finalizers.
-func (s *Server) Delete(key state.Key) error {
+func (s *Server) Delete(key model.Key) error {
 	old := s.objects[key]
 	if old == nil {
 		return notFound(key)
@@ -207,11 +207,11 @@ func specOf(o client.Object) any {
 	return reflect.ValueOf(o).Elem().FieldByName("Spec").Addr().Interface()
 }
 
-func keyOf(o client.Object) state.Key {
+func keyOf(o client.Object) model.Key {
 	kind := o.GetObjectKind().GroupVersionKind()
-	return state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
+	return model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
-func notFound(key state.Key) error {
+func notFound(key model.Key) error {
 	return apierrors.NewNotFound(schema.GroupResource{Group: key.Group, Resource: key.Kind}, key.Name)
 }

@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Kinds are the kinds of template that a world may hold.
-var Kinds = []state.Kind{
+var Kinds = []model.Kind{
 	kind("apps", "Deployment", "deployments", true),
 	kind("apps", "StatefulSet", "statefulsets", true),
 	kind("batch", "Job", "jobs", true),
@@ -28,12 +28,12 @@ var Kinds = []state.Kind{
 	kind("apiextensions.k8s.io", "CustomResourceDefinition", "customresourcedefinitions", false),
 }
 
-func kind(group, name, resource string, namespaced bool) state.Kind {
-	return state.Kind{GroupKind: schema.GroupKind{Group: group, Kind: name}, Version: "v1", Resource: resource, Namespaced: namespaced, Synced: true}
+func kind(group, name, resource string, namespaced bool) model.Kind {
+	return model.Kind{GroupKind: schema.GroupKind{Group: group, Kind: name}, Version: "v1", Resource: resource, Namespaced: namespaced, Synced: true}
 }
 
-func kindNamed(name string) state.Kind {
-	return Kinds[slices.IndexFunc(Kinds, func(k state.Kind) bool { return k.Kind == name })]
+func kindNamed(name string) model.Kind {
+	return Kinds[slices.IndexFunc(Kinds, func(k model.Kind) bool { return k.Kind == name })]
 }
 
 func apiVersionOf(name string) string {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Options say where a world is to be played.
@@ -59,7 +59,7 @@ type Step struct {
 }
 
 // Key identifies the step's object.
-func (s Step) Key() state.Key { return state.KeyOf(s.APIVersion, s.Kind, s.Namespace, s.Name) }
+func (s Step) Key() model.Key { return model.KeyOf(s.APIVersion, s.Kind, s.Namespace, s.Name) }
 
 func (s Step) String() string {
 	return fmt.Sprintf("%s %s %s/%s %s", s.Verb, s.Kind, s.Namespace, s.Name, s.Body)

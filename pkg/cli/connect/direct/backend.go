@@ -11,19 +11,21 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
+	clientrest "k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/cluster"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // These are a server's defaults.
@@ -56,12 +58,12 @@ type backend struct {
 
 var _ rest.Backend = (*backend)(nil)
 
-func newBackend(ctx context.Context, config *rest.Config, o Options) (*backend, error) {
-	e := &engine.Engine{Records: plan.Records{Namespace: systemNamespace}}
-	b := &backend{views: memo.NewLive(e, state.NewPartialStore()), finder: o.Settings}
+func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*backend, error) {
+	e := &engine.Engine{Records: plan.Records{Namespace: systemNamespace}, Validate: apiserver.Stored}
+	b := &backend{views: memo.NewLive(e, store.NewPartial()), finder: o.Settings}
 	b.finder.Memory = settings.NewMemory(systemNamespace, b.finder.Mode)
 	b.found.Store(&settings.Found{})
-	config = rest.CopyConfig(config)
+	config = clientrest.CopyConfig(config)
 	config.QPS, config.Burst = qps, burst
 	var err error
 	b.source, err = cluster.NewPartial(ctx, config, b.views.Update)
@@ -121,7 +123,7 @@ func (b *backend) complete(ctx context.Context, q question) error {
 
 // reachOfPolicies returns what bears on the policies in question. That takes in every
 // kind in their reach, since an object of any may nearly match.
-func (b *backend) reachOfPolicies(q question, kinds []state.Kind) (ranges []state.Range) {
+func (b *backend) reachOfPolicies(q question, kinds []model.Kind) (ranges []store.Range) {
 	if q.family != policies {
 		return nil
 	}
@@ -132,7 +134,7 @@ func (b *backend) reachOfPolicies(q question, kinds []state.Kind) (ranges []stat
 	return ranges
 }
 
-func (b *backend) read(ctx context.Context, ranges []state.Range) error {
+func (b *backend) read(ctx context.Context, ranges []store.Range) error {
 	if err := b.source.Read(ctx, ranges); err != nil {
 		return apierrors.NewServiceUnavailable(err.Error())
 	}
@@ -140,7 +142,7 @@ func (b *backend) read(ctx context.Context, ranges []state.Range) error {
 }
 
 // require is read for ranges without which there is no answer.
-func (b *backend) require(ctx context.Context, ranges []state.Range) error {
+func (b *backend) require(ctx context.Context, ranges []store.Range) error {
 	if err := b.read(ctx, ranges); err != nil {
 		return err
 	}
@@ -150,8 +152,8 @@ func (b *backend) require(ctx context.Context, ranges []state.Range) error {
 	return nil
 }
 
-func (b *backend) gapsIn(ranges []state.Range) (gaps []state.Gap) {
-	b.views.Read(func(r *state.Reader) {
+func (b *backend) gapsIn(ranges []store.Range) (gaps []store.Gap) {
+	b.views.Read(func(r *store.Reader) {
 		r.Need(ranges...)
 		gaps = r.Gaps()
 	})
@@ -159,9 +161,9 @@ func (b *backend) gapsIn(ranges []state.Range) (gaps []state.Gap) {
 }
 
 // refusal is the error for an answer that depends on gaps.
-func refusal(gaps []state.Gap) error {
+func refusal(gaps []store.Gap) error {
 	message := finding.Unread(gaps) + ", and without a Prism server this answer needs that"
-	if slices.ContainsFunc(gaps, func(gap state.Gap) bool { return gap.Cause != state.Forbidden }) {
+	if slices.ContainsFunc(gaps, func(gap store.Gap) bool { return gap.Cause != store.Forbidden }) {
 		return apierrors.NewServiceUnavailable(message)
 	}
 	return &apierrors.StatusError{ErrStatus: metav1.Status{
@@ -170,7 +172,7 @@ func refusal(gaps []state.Gap) error {
 }
 
 // publish serves the views for which all has been read. It returns what those in question still need.
-func (b *backend) publish(q question) []state.Range {
+func (b *backend) publish(q question) []store.Range {
 	b.publishing.Lock()
 	defer b.publishing.Unlock()
 	b.sync(q)

@@ -10,28 +10,29 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/server/rest"
-	"github.com/karmada-prism/prism/pkg/state"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/server/rest"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // heldViews keeps changed views from the registry until all that they depend on
 // has been read, so that no watch sees one that is only half made.
 type heldViews struct {
 	mu       sync.Mutex
-	results  map[state.Key]*engine.Result
-	matches  map[state.Key]memo.Change
+	results  map[model.Key]*engine.Result
+	matches  map[model.Key]memo.Change
 	clusters map[string]*prism.EffectiveCluster
 	// policies has the labels of every policy's view.
-	policies map[state.Key]labels.Set
+	policies map[model.Key]labels.Set
 	// served has the objects whose views are in the registry.
-	served sets.Set[state.Key]
+	served sets.Set[model.Key]
 }
 
 func holdViews(v *memo.Views) *heldViews {
 	h := &heldViews{
-		results: map[state.Key]*engine.Result{}, matches: map[state.Key]memo.Change{},
-		clusters: map[string]*prism.EffectiveCluster{}, policies: map[state.Key]labels.Set{}, served: sets.New[state.Key](),
+		results: map[model.Key]*engine.Result{}, matches: map[model.Key]memo.Change{},
+		clusters: map[string]*prism.EffectiveCluster{}, policies: map[model.Key]labels.Set{}, served: sets.New[model.Key](),
 	}
 	v.Subscribe(func(c memo.Change) {
 		h.mu.Lock()
@@ -58,10 +59,10 @@ func holdViews(v *memo.Views) *heldViews {
 func (h *heldViews) namespacesOfPolicies(q question) sets.Set[string] {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.namespacesOf(q, func(state.Key) bool { return true })
+	return h.namespacesOf(q, func(model.Key) bool { return true })
 }
 
-func (h *heldViews) namespacesOf(q question, include func(policy state.Key) bool) sets.Set[string] {
+func (h *heldViews) namespacesOf(q question, include func(policy model.Key) bool) sets.Set[string] {
 	namespaces := sets.New[string]()
 	for key := range h.policies {
 		if h.asksForPolicy(q, key) && include(key) {
@@ -71,7 +72,7 @@ func (h *heldViews) namespacesOf(q question, include func(policy state.Key) bool
 	return namespaces
 }
 
-func (h *heldViews) asksForPolicy(q question, key state.Key) bool {
+func (h *heldViews) asksForPolicy(q question, key model.Key) bool {
 	return q.family == policies && q.covers(key) && q.labels.Matches(h.policies[key])
 }
 
@@ -84,11 +85,11 @@ func (h *heldViews) asksForObject(q question, result *engine.Result) bool {
 }
 
 // release hands the complete views to the registry, and returns what those in question still need.
-func (h *heldViews) release(q question, to *rest.Registry) []state.Range {
+func (h *heldViews) release(q question, to *rest.Registry) []store.Range {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	unread := sets.New[state.Range]()
-	need := func(gaps []state.Gap) {
+	unread := sets.New[store.Range]()
+	need := func(gaps []store.Gap) {
 		for _, gap := range gaps {
 			if isUnread(gap) {
 				unread.Insert(gap.Range)
@@ -131,8 +132,8 @@ func (h *heldViews) release(q question, to *rest.Registry) []state.Range {
 	return unread.UnsortedList()
 }
 
-func isUnread(gap state.Gap) bool { return gap.Cause == "" }
+func isUnread(gap store.Gap) bool { return gap.Cause == "" }
 
-func isOverridePolicy(key state.Key) bool {
+func isOverridePolicy(key model.Key) bool {
 	return karmada.IsOverride(key.Kind)
 }

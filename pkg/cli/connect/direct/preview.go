@@ -10,28 +10,29 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // namespacesOf returns those that a change is confined to. The empty one stands for the whole control plane.
-func namespacesOf(spec prism.PropagationPreviewSpec, kinds []state.Kind) sets.Set[string] {
+func namespacesOf(spec prism.PropagationPreviewSpec, kinds []model.Kind) sets.Set[string] {
 	if spec.Reconcile != "" {
 		return sets.New("")
 	}
 	spec, _, _ = preview.WithoutSource(spec) // The preview says what is wrong with it.
-	var keys []state.Key
+	var keys []model.Key
 	for _, object := range slices.Concat(spec.Apply, spec.Replace) {
 		identity := gjson.GetManyBytes(object.Raw, "apiVersion", "kind", "metadata.namespace")
-		keys = append(keys, state.KeyOf(identity[0].Str, identity[1].Str, identity[2].Str, ""))
+		keys = append(keys, model.KeyOf(identity[0].Str, identity[1].Str, identity[2].Str, ""))
 	}
 	for _, ref := range spec.Delete {
-		keys = append(keys, state.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ""))
+		keys = append(keys, model.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ""))
 	}
 	namespaces := sets.New[string]()
 	for _, key := range keys {
-		changed := state.RangeOf(key.GroupKind(), key.Namespace)
+		changed := store.RangeOf(key.GroupKind(), key.Namespace)
 		if key.Namespace == "" || !slices.Contains(reachOf(key.Namespace, kinds), changed) {
 			return sets.New("")
 		}
@@ -43,10 +44,10 @@ func namespacesOf(spec prism.PropagationPreviewSpec, kinds []state.Kind) sets.Se
 // preparePreview reads all that a change can affect. It refuses a user who could not tell how that is now.
 func (b *backend) preparePreview(ctx context.Context, spec prism.PropagationPreviewSpec) error {
 	kinds := b.source.Kinds()
-	var essential, templates []state.Range
+	var essential, templates []store.Range
 	var affected []question
 	for namespace := range namespacesOf(spec, kinds) {
-		essential = slices.Concat(essential, inputsOf(namespace), bindingsIn(namespace), []state.Range{allWorks})
+		essential = slices.Concat(essential, inputsOf(namespace), bindingsIn(namespace), []store.Range{allWorks})
 		templates = append(templates, templatesIn(namespace, kinds)...)
 		affected = append(affected, question{namespaced: true, namespace: namespace, labels: labels.Everything()})
 		if namespace == "" {
@@ -93,6 +94,6 @@ func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillS
 }
 
 // mayList is false for an object of which it cannot be told whether it exists.
-func (b *backend) mayList(key state.Key) bool {
-	return !slices.ContainsFunc(b.gapsIn([]state.Range{{Key: key}}), func(gap state.Gap) bool { return !isUnread(gap) })
+func (b *backend) mayList(key model.Key) bool {
+	return !slices.ContainsFunc(b.gapsIn([]store.Range{{Key: key}}), func(gap store.Gap) bool { return !isUnread(gap) })
 }

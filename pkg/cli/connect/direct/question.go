@@ -7,7 +7,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // family is the views of objects, of policies, of clusters or of settings.
@@ -42,19 +43,19 @@ var questions = map[string]question{
 // reading is what a question needs from the start. What else it needs, the engine finds out.
 type reading struct {
 	// essential ranges are those without which an answer would pass for an empty one.
-	essential []state.Range
+	essential []store.Range
 	// subjects hold the objects or policies that have the views.
-	subjects []state.Range
-	others   []state.Range
+	subjects []store.Range
+	others   []store.Range
 }
 
-func (q question) reading(kinds []state.Kind) reading {
+func (q question) reading(kinds []model.Kind) reading {
 	switch {
 	case q.family == allSettings:
 		return reading{others: append(bindingsIn(""), allWorks)}
 	case q.family == clusters:
 		return reading{
-			essential: append(bindingsIn(""), state.InputRange(karmada.KindCluster, "")),
+			essential: append(bindingsIn(""), store.InputRange(karmada.KindCluster, "")),
 			subjects:  templatesIn("", kinds), others: append(inputsOf(""), allWorks),
 		}
 	case q.family == policies:
@@ -62,10 +63,10 @@ func (q question) reading(kinds []state.Kind) reading {
 	case q.name != "":
 		return q.ofOneObject(kinds)
 	}
-	r := reading{essential: []state.Range{q.bindings()}, others: inputsOf(q.namespace)}
+	r := reading{essential: []store.Range{q.bindings()}, others: inputsOf(q.namespace)}
 	for _, kind := range kinds {
 		if kind.Namespaced == q.namespaced {
-			r.subjects = append(r.subjects, state.RangeOf(kind.GroupKind, q.namespace))
+			r.subjects = append(r.subjects, store.RangeOf(kind.GroupKind, q.namespace))
 		}
 	}
 	// An orphan has no labels, and nothing but its Works, which no selector can find.
@@ -75,19 +76,19 @@ func (q question) reading(kinds []state.Kind) reading {
 	return r
 }
 
-func (q question) ofOneObject(kinds []state.Kind) reading {
+func (q question) ofOneObject(kinds []model.Kind) reading {
 	_, name, _ := strings.Cut(q.name, ":")
 	for _, kind := range kinds {
-		key := state.Key{Group: kind.Group, Kind: kind.Kind, Namespace: q.namespace, Name: name}
+		key := model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: q.namespace, Name: name}
 		if name == "" || kind.Namespaced != q.namespaced || key.ViewName() != q.name {
 			continue
 		}
 		bindings := q.bindings()
 		if q.everywhere() {
-			bindings.Name = state.BindingKeyFor(key, "").Name
-			return reading{essential: []state.Range{bindings}, subjects: []state.Range{{Key: key}}}
+			bindings.Name = model.BindingKeyFor(key, "").Name
+			return reading{essential: []store.Range{bindings}, subjects: []store.Range{{Key: key}}}
 		}
-		return reading{subjects: []state.Range{{Key: key}}, others: append(inputsOf(q.namespace), bindings, state.WorkRange(key))}
+		return reading{subjects: []store.Range{{Key: key}}, others: append(inputsOf(q.namespace), bindings, store.WorkRange(key))}
 	}
 	return reading{}
 }
@@ -99,7 +100,7 @@ func (q question) ofPolicies() (r reading) {
 	}
 	for _, kind := range policyKinds {
 		if q.name == "" || strings.HasPrefix(q.name, prism.ViewName("", kind, "")) {
-			r.subjects = append(r.subjects, state.InputRange(kind, q.namespace))
+			r.subjects = append(r.subjects, store.InputRange(kind, q.namespace))
 		}
 	}
 	if len(r.subjects) > 0 {
@@ -109,45 +110,45 @@ func (q question) ofPolicies() (r reading) {
 }
 
 // reachOf returns what bears on the policies of a namespace, or with none, on any.
-func reachOf(namespace string, kinds []state.Kind) []state.Range {
+func reachOf(namespace string, kinds []model.Kind) []store.Range {
 	return append(append(templatesIn(namespace, kinds), inputsOf(namespace)...), bindingsIn(namespace)...)
 }
 
-var allWorks = state.InputRange(karmada.KindWork, "")
+var allWorks = store.InputRange(karmada.KindWork, "")
 
 // inputsOf returns what every object in a namespace depends on.
-func inputsOf(namespace string) []state.Range {
-	return append(append(state.PolicyRanges(namespace), state.InterpreterRanges()...), state.InputRange(karmada.KindCluster, ""))
+func inputsOf(namespace string) []store.Range {
+	return append(append(store.PolicyRanges(namespace), store.InterpreterRanges()...), store.InputRange(karmada.KindCluster, ""))
 }
 
 // templatesIn and bindingsIn cover a namespace, or with none, the whole control plane.
-func templatesIn(namespace string, kinds []state.Kind) (ranges []state.Range) {
+func templatesIn(namespace string, kinds []model.Kind) (ranges []store.Range) {
 	for _, kind := range kinds {
 		if kind.Namespaced || namespace == "" {
-			ranges = append(ranges, state.RangeOf(kind.GroupKind, namespace))
+			ranges = append(ranges, store.RangeOf(kind.GroupKind, namespace))
 		}
 	}
 	return ranges
 }
 
-func bindingsIn(namespace string) []state.Range {
+func bindingsIn(namespace string) []store.Range {
 	if namespace != "" {
-		return []state.Range{state.BindingRange(namespace)}
+		return []store.Range{store.BindingRange(namespace)}
 	}
-	return []state.Range{state.InputRange(karmada.KindResourceBinding, ""), state.BindingRange("")}
+	return []store.Range{store.InputRange(karmada.KindResourceBinding, ""), store.BindingRange("")}
 }
 
-func (q question) bindings() state.Range {
+func (q question) bindings() store.Range {
 	if q.namespaced {
-		return state.InputRange(karmada.KindResourceBinding, q.namespace)
+		return store.InputRange(karmada.KindResourceBinding, q.namespace)
 	}
-	return state.BindingRange("")
+	return store.BindingRange("")
 }
 
 func (q question) everywhere() bool { return q.namespaced && q.namespace == "" }
 
 // covers reports whether an object's or policy's view is in question, whatever its labels.
-func (q question) covers(key state.Key) bool {
+func (q question) covers(key model.Key) bool {
 	inScope := q.namespaced == (key.Namespace != "") && (q.namespace == "" || q.namespace == key.Namespace)
 	return inScope && (q.name == "" || q.name == key.ViewName())
 }

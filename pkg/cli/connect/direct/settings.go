@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/input/settings"
-	"github.com/karmada-prism/prism/pkg/state"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // settingsLifetime is how long the settings stand if nothing more is read.
@@ -13,7 +13,7 @@ const settingsLifetime = 5 * time.Second
 
 // findSettings has the views follow the evidence in what has been read so far.
 func (b *backend) findSettings(ctx context.Context) error {
-	if err := b.read(ctx, []state.Range{{Key: settings.VersionCRD}, {Key: b.finder.Memory.Record}}); err != nil {
+	if err := b.read(ctx, []store.Range{{Key: settings.VersionCRD}, {Key: b.finder.Memory.Record}}); err != nil {
 		return err
 	}
 	b.finding.Lock()

@@ -17,7 +17,7 @@ import (
 	apirest "k8s.io/apiserver/pkg/registry/rest"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/util/compatibility"
-	"k8s.io/client-go/rest"
+	clientrest "k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/generated/openapi"
@@ -34,7 +34,7 @@ func Serve(ctx context.Context, served *rest.Registry, prepare func(*http.Reques
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.OpenAPIV3Config = genericapiserver.DefaultOpenAPIV3Config(openapi.GetOpenAPIDefinitions, openapinamer.NewDefinitionNamer(scheme))
 	// Neither is used, but the library insists on both.
-	config.ExternalAddress, config.LoopbackClientConfig = "localhost:443", &rest.Config{}
+	config.ExternalAddress, config.LoopbackClientConfig = "localhost:443", &clientrest.Config{}
 	storage := served.Storage()
 	config.BuildHandlerChainFunc = func(api http.Handler, config *genericapiserver.Config) http.Handler {
 		prepared := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

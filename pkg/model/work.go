@@ -1,0 +1,52 @@
+package model
+
+import (
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/tidwall/gjson"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+)
+
+// BindingID returns the ID of the Work's binding, empty if it never had one.
+func (w *Work) BindingID() string {
+	if id := w.Labels.Get(workv1alpha2.ResourceBindingPermanentIDLabel); id != "" {
+		return id
+	}
+	return w.Labels.Get(workv1alpha2.ClusterResourceBindingPermanentIDLabel)
+}
+
+// Standalone reports whether a Work without a binding sends an object of a user's: it
+// was written by hand, or for a Namespace or a FederatedResourceQuota. The others
+// are Karmada's own business, such as the rights and endpoints that it syncs.
+func (w *Work) Standalone() bool {
+	if w.BindingID() != "" || karmada.OwnsGroup(w.Identity.Group) || w.Identity.Kind == "EndpointSlice" {
+		return false
+	}
+	return w.ManifestMeta().Labels.Get(util.KarmadaSystemLabel) != util.KarmadaSystemLabelValue
+}
+
+// BindingKey returns the key of the binding that the Work names.
+func (w *Work) BindingKey() Key {
+	if name := w.Annotations.Get(workv1alpha2.ClusterResourceBindingAnnotationKey); name != "" {
+		return BindingKey("", name)
+	}
+	return BindingKey(w.Annotations.Get(workv1alpha2.ResourceBindingNamespaceAnnotationKey),
+		w.Annotations.Get(workv1alpha2.ResourceBindingNameAnnotationKey))
+}
+
+// Renamed reports whether the manifest's identity does not fit the binding that
+// the Work names. Once that binding is gone, its template cannot be told.
+func (w *Work) Renamed() bool {
+	return w.BindingID() != "" && w.BindingKey() != BindingKeyFor(w.Identity, w.Identity.Namespace)
+}
+
+// ManifestMeta returns the identity, labels and annotations in the Work's manifest.
+func (w *Work) ManifestMeta() *Meta {
+	m := &Meta{Key: w.Identity, APIVersion: w.IdentityVersion}
+	metadata := gjson.Get(w.Manifest.Text(), "metadata")
+	// An override can write a value that is no string. It counts as an empty one.
+	m.Labels, _ = decodeEntries(metadata.Get("labels"))
+	m.Annotations, _ = decodeEntries(metadata.Get("annotations"))
+	return m
+}
