@@ -1,4 +1,4 @@
-# The demo's members decide a pod's fate by its image's name; see docs/development.md.
+# The demo's members decide a pod's fate by its image's name; see docs/contributing.md.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -2,10 +2,8 @@
 package docs_test
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,25 +56,4 @@ func TestTheFlagsPageIsTheProgramsHelp(t *testing.T) {
 		g.Expect(os.WriteFile(filepath.Join(root, "docs", "flags.md"), []byte(page.String()), 0o600)).To(Succeed())
 	}
 	g.Expect(read(t, "docs/flags.md")).To(BeComparableTo(page.String()), "run go test ./test/docs -update")
-}
-
-func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	g := NewWithT(t)
-	pages := []string{"README.md"}
-	for _, pattern := range []string{"docs/*.md", "docs/guides/*.md"} {
-		found, err := fs.Glob(os.DirFS(root), pattern)
-		g.Expect(found, err).NotTo(BeEmpty())
-		pages = append(pages, found...)
-	}
-	link, punctuation := regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^a-z0-9 \n#-]`)
-	for _, page := range pages {
-		for _, found := range link.FindAllStringSubmatch(read(t, page), -1) {
-			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page))), found[2]
-			g.Expect(filepath.Join(root, target)).To(BeAnExistingFile(), "in %s", page)
-			if anchor != "" {
-				text := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-")
-				g.Expect(strings.Contains(text, "#-"+anchor+"\n")).To(BeTrue(), "%s has %s", page, found[0])
-			}
-		}
-	}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/report"
 )
 
+const findingsPage = "docs/findings.md"
+
 var findingRows = regexp.MustCompile("(?m)(^\\| `\\w+` \\| (Error|Warning|Info) \\|.*\n)+")
 
 func TestTheTablesOfFindingsAreThoseOfTheCode(t *testing.T) {
@@ -22,22 +24,21 @@ func TestTheTablesOfFindingsAreThoseOfTheCode(t *testing.T) {
 	for _, r := range finding.All {
 		rows[r.Section] += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.Code, r.Severity, r.Cause, r.Fix)
 	}
+	page := read(t, findingsPage)
 	for section, table := range rows {
-		name := filepath.Join("docs", section.Page)
-		page := read(t, name)
-		_, rest, found := strings.Cut(page, "\n## "+section.Heading+"\n")
+		_, rest, found := strings.Cut(page, "\n### "+string(section)+"\n")
 		at := findingRows.FindStringIndex(rest)
-		g.Expect(found && at != nil).To(BeTrue(), "%s has no table under %q", name, section.Heading)
-		generated := page[:len(page)-len(rest)+at[0]] + table + rest[at[1]:]
-		if *update {
-			g.Expect(os.WriteFile(filepath.Join(root, name), []byte(generated), 0o600)).To(Succeed())
-		}
-		g.Expect(read(t, name)).To(BeComparableTo(generated), "run go test ./test/docs -update")
+		g.Expect(found && at != nil).To(BeTrue(), "%s has no table under %q", findingsPage, section)
+		page = page[:len(page)-len(rest)+at[0]] + table + rest[at[1]:]
 	}
+	if *update {
+		g.Expect(os.WriteFile(filepath.Join(root, findingsPage), []byte(page), 0o600)).To(Succeed())
+	}
+	g.Expect(read(t, findingsPage)).To(BeComparableTo(page), "run go test ./test/docs -update")
 }
 
 func TestTheManualListsEveryStateInItsOrder(t *testing.T) {
-	states, _, _ := strings.Cut(read(t, "docs/findings.md"), "\n## Findings")
+	states, _, _ := strings.Cut(read(t, findingsPage), "\n## Health")
 	var listed []prism.State
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)`").FindAllStringSubmatch(states, -1) {
 		listed = append(listed, prism.State(row[1]))

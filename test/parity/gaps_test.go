@@ -19,7 +19,7 @@ import (
 
 // gap is a reason for which Prism may differ from Karmada. Each is read from
 // Karmada's objects with Karmada's functions, never from a view.
-// docs/parity.md explains them.
+// docs/contributing.md#known-differences explains them.
 type gap string
 
 const (

@@ -1,5 +1,5 @@
 # Prism and its dashboard gateway, for the cluster that hosts Karmada. Apply it in place of ../host.
-# Needs the Secret karmada-prism-dashboard-kubeconfig: see docs/dashboard.md.
+# Needs the Secret karmada-prism-dashboard-kubeconfig: see docs/dashboard.md#the-gateway.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: karmada-system

@@ -1,4 +1,4 @@
-# For the cluster that hosts Karmada. See docs/kustomize.md.
+# For the cluster that hosts Karmada. See docs/install.md#with-kustomize.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: karmada-system

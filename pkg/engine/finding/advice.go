@@ -2,7 +2,7 @@ package finding
 
 import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 
-var onNeeds = Section{Page: "advice.md", Heading: "What an object needs"}
+const onNeeds Section = "What an object needs"
 
 // Advice: what an object needs.
 var (
@@ -21,7 +21,7 @@ var (
 		"Select it, if it belongs to the bundle.")
 )
 
-var onNames = Section{Page: "advice.md", Heading: "Names that name nothing"}
+const onNames Section = "Names that match nothing"
 
 // Advice: names that name nothing.
 var (
@@ -45,7 +45,7 @@ var (
 		"Delete it, or narrow the others.")
 )
 
-var onSettings = Section{Page: "advice.md", Heading: "Settings that Karmada ignores"}
+const onSettings Section = "Settings that Karmada ignores"
 
 // Advice: settings that Karmada ignores.
 var (
@@ -54,7 +54,8 @@ var (
 			"`Aggregated`, a spread cannot be counted, or the like.",
 		"The message names the gate or the field to change.")
 	SettingAssumed = onSettings.defineAtPolicy("SettingAssumed", prism.SeverityInfo,
-		"A field needs a feature gate that is off by default, and Prism [does not know](settings.md) whether it is on.",
+		"A field needs a feature gate that is off by default, "+
+			"and Prism [does not know](install.md#karmadas-settings) whether it is on.",
 		"Give Prism `--feature-gates`.")
 	ReplicasNotDivided = onSettings.define("ReplicasNotDivided", prism.SeverityWarning,
 		"A policy says `Divided`, and Karmada cannot divide this kind, so every cluster runs all the replicas.",
@@ -64,7 +65,7 @@ var (
 		"Keep one of the two.")
 )
 
-var onVersions = Section{Page: "advice.md", Heading: "Karmada's versions"}
+const onVersions Section = "Karmada's versions"
 
 // Advice: Karmada's versions.
 var (
@@ -79,7 +80,7 @@ var (
 		"See the message.")
 )
 
-var onOverrides = Section{Page: "advice.md", Heading: "Overrides"}
+const onOverrides Section = "Overrides"
 
 // Advice: overrides.
 var (
@@ -92,7 +93,7 @@ var (
 		"Add each entry at its own path, or write `replace`.")
 	OverrideIncomplete = onOverrides.defineAtPolicy("OverrideIncomplete", prism.SeverityWarning,
 		"A rule misses init containers, a CronJob or a custom kind, sets a field that Karmada takes out, or has an image tag that"+
-			" Karmada passes over.",
+			" Karmada ignores.",
 		"Use the predicate or path in the message.")
 	OverrideAppends = onOverrides.defineAtPolicy("OverrideAppends", prism.SeverityWarning,
 		"An image overrider's `add` glues its value to the old registry or tag.",
@@ -111,7 +112,7 @@ var (
 		"Write `add`, or the exact argument.")
 )
 
-var onScaling = Section{Page: "advice.md", Heading: "Autoscalers and budgets"}
+const onScaling Section = "Autoscalers and budgets"
 
 // Advice: autoscalers and budgets.
 var (
@@ -134,16 +135,16 @@ var (
 		"Give it one cluster, if it must run once.")
 )
 
-var onFiles = Section{Page: "advice.md", Heading: "Files"}
+const onFiles Section = "Files"
 
 // Advice: files.
 var (
 	PolicyUnread = onFiles.define("PolicyUnread", prism.SeverityWarning,
-		"An offline `check` [passed over](files.md#folders) a Karmada policy, so its answer leaves that policy out.",
+		"An offline `check` [skipped](cli.md#folders) a Karmada policy, so its answer leaves that policy out.",
 		"Render the template, or `--exclude` it.")
 )
 
-var onSilencing = Section{Page: "advice.md", Heading: "Silencing a finding"}
+const onSilencing Section = "Silencing a finding"
 
 // Advice: silencing a finding.
 var (

@@ -2,7 +2,7 @@ package finding
 
 import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 
-var onHealth = Section{Page: "health.md", Heading: "Findings"}
+const onHealth Section = "Members and clusters"
 
 // The reasons for what members report.
 var (
@@ -19,7 +19,8 @@ var (
 		"The interpreter judges the object unhealthy, its status says that it is not ready, or a Job has failed.",
 		"Read its status and Events in the member.")
 	AwaitingKarmada = onHealth.define("AwaitingKarmada", prism.SeverityWarning,
-		"For a minute, Karmada has not claimed the object, or has not written what a [default](settings.md) would have it write.",
+		"For a minute, Karmada has not claimed the object, "+
+			"or has not written what a [default](install.md#karmadas-settings) would have it write.",
 		"Check the controller manager, and give Prism its flags.")
 	MemberSilent = onHealth.define("MemberSilent", prism.SeverityWarning,
 		"For 90 seconds, a cluster that counts as ready has not taken a manifest, or has not reported on it.",

@@ -2,7 +2,7 @@ package finding
 
 import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 
-var onPropagation = Section{Page: "findings.md", Heading: "Findings"}
+const onPropagation Section = "Propagation"
 
 // The reasons for what goes wrong in propagation.
 var (
@@ -60,10 +60,10 @@ var (
 	SettingContradicted = onPropagation.define("SettingContradicted", prism.SeverityError,
 		"A binding has a field that Karmada writes only under a gate which Prism was told is off. Prism writes nothing for the "+
 			"object.",
-		"Correct the [setting](settings.md).")
+		"Correct the [setting](install.md#karmadas-settings).")
 	UnknownField = onPropagation.define("UnknownField", prism.SeverityError,
 		"The object's policy, override, binding or Work uses a field or a value of a later Karmada than Prism knows. "+
-			"Prism [holds the object](settings.md#a-later-karmada).",
+			"Prism [writes nothing for it](install.md#a-later-karmada).",
 		"Upgrade Prism, or take the field out.")
 	WildcardTooBroad = onPropagation.define("WildcardTooBroad", prism.SeverityError,
 		"A cluster-wide wildcard has no name, namespace or positive label.",
@@ -75,10 +75,11 @@ var (
 		"Prism has no complete list of the kind, or not at the binding's version.",
 		"Check the API and Prism's role.")
 	NotVisible = onPropagation.define("NotVisible", prism.SeverityWarning,
-		"[Without a server](direct.md), you may not list something that the answer rests on.",
+		"[Without a server](cli.md#without-a-server), you may not list something that the answer rests on.",
 		"Get that right, or install Prism.")
 	InterpreterFailed = onPropagation.define("InterpreterFailed", prism.SeverityWarning,
-		"A webhook or one of Karmada's own interpreters failed, a script reached a [limit](inputs.md#limits-on-lua), or the answer is pending.",
+		"A webhook or one of Karmada's own interpreters failed, "+
+			"a script reached a [limit](operations.md#limits-on-lua), or the answer is pending.",
 		"Check it, if this lasts.")
 	TemplateGone = onPropagation.define("TemplateGone", prism.SeverityWarning,
 		"The binding outlived its template.",
@@ -147,7 +148,7 @@ var (
 		"A write is due, and [the brake](reconcile.md#the-brake) is on.",
 		"Undo the cause, or lift the brake.")
 	HandoverRefused = onPropagation.define("HandoverRefused", prism.SeverityWarning,
-		"Handing the object to another policy could delete a [protected object](reconcile.md#objects-that-prism-never-deletes) "+
+		"Handing the object to another policy could delete a [protected object](reconcile.md#protected-objects) "+
 			"from a member, so Prism does not.",
 		"Select it with its earlier policy, or widen the new one.")
 	DeletionBlocked = onPropagation.define("DeletionBlocked", prism.SeverityWarning,
@@ -159,7 +160,7 @@ var (
 		"Run the command in the message.")
 	PreservingWorkLingers = onPropagation.define("PreservingWorkLingers", prism.SeverityWarning,
 		"Karmada has not finished deleting a Work that preserves its object.",
-		"If it lasts, [look at the member's object](reconcile.md#cleanup).")
+		"If it lasts, [look at the member's object](reconcile.md#a-preserved-work-that-is-never-deleted).")
 	Evicting = onPropagation.define("Evicting", prism.SeverityWarning,
 		"The object is being evicted from a cluster. The message says why, since when and by whom.",
 		"Mend the cause, then use a WorkloadRebalancer.")
@@ -193,7 +194,8 @@ var (
 		"Changes are held back from some clusters.",
 		"Lift the suspension.")
 	ContentPending = onPropagation.define("ContentPending", prism.SeverityInfo,
-		"A Secret, a ConfigMap or a custom object has just come to be propagated, and Prism is [fetching it](inputs.md#bodies).",
+		"A Secret, a ConfigMap or a custom object has just come to be propagated, "+
+			"and Prism is [fetching it](operations.md#what-prism-reads).",
 		"Read Prism's log, if this lasts.")
 	BindingReplaced = onPropagation.define("BindingReplaced", prism.SeverityInfo,
 		"The binding is being deleted, or belongs to an earlier object of that name.",

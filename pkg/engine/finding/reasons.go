@@ -14,8 +14,8 @@ type Reason struct {
 	atPolicy   bool
 }
 
-// Section is where in the manual a reason is listed.
-type Section struct{ Page, Heading string }
+// Section is the heading in docs/findings.md under which a reason is listed.
+type Section string
 
 // All lists every reason.
 var All []Reason
