@@ -27,6 +27,8 @@ type Engine struct {
 	// Validate returns the error with which a version of Karmada would refuse a stored policy. It is needed only to
 	// look ahead to a next version.
 	Validate func(karmada.Version, *model.Policy) error
+	// Contests, if set, lets results share what follows from many rival policies. It changes no answer.
+	Contests *report.Contests
 
 	// Renders, if set, picks the objects that get manifests and Works. The others are only placed.
 	Renders func(store.Subject) bool
@@ -43,8 +45,8 @@ func (e *Engine) interpreter() Interpreter {
 
 // Summarize builds the PolicyMatch of a policy from the results that have a
 // Relation to it, in any order, and the count of any that report.Sample has left out.
-// It returns nil if there is no such policy. live is false where no member reports.
-func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, furtherLost int32, live bool) *prism.PolicyMatch {
+// It returns nil if there is no such policy. hasHealth is false where no member reports.
+func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, furtherLost int32, hasHealth bool) *prism.PolicyMatch {
 	policy := r.Policy(key)
 	if policy == nil {
 		return nil
@@ -55,7 +57,7 @@ func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, fu
 		Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related, Validate: e.Validate,
 	})
 	summary := report.PolicyMatch(r, policy, report.PolicyInput{
-		Skips: e.Settings.Skips, Related: related, FurtherLost: furtherLost, Advice: findings, Live: live,
+		Skips: e.Settings.Skips, Related: related, FurtherLost: furtherLost, Advice: findings, HasHealth: hasHealth,
 		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
 	})
 	summary.Status.Findings = advice.Silence(r, &policy.Meta, summary.Status.Findings)

@@ -48,14 +48,14 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 		shown := report.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings))
 		return &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
 	}
-	var reuse memo
+	var reuse reusable
 	if previous != nil {
-		reuse = previous.memo
+		reuse = previous.reuse
 	}
 	result, missedEdit := e.runStages(r, subject, reuse, false)
 	// Only the Works can show an edit that was made while Prism was away, and it changes what bind decides.
 	if missedEdit {
-		result, _ = e.runStages(r, subject, result.memo, true)
+		result, _ = e.runStages(r, subject, result.reuse, true)
 	}
 	if r.Partial() {
 		r.Need(store.InterpreterRanges()...)
@@ -65,7 +65,7 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 }
 
 // runStages also reports whether the Works show a missed edit.
-func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse memo, missedEdit bool) (*Result, bool) {
+func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusable, missedEdit bool) (*Result, bool) {
 	gates := e.Settings.Gates
 
 	// Who holds the object, and what its binding should be.
@@ -110,7 +110,7 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse memo, m
 	// A Work that cannot be written must not hold up the binding's own writes, so those come first.
 	standing := e.followStanding(r, forWorks, forDepend, answers)
 	writes := plan.Order(e.Mode, decision.Writes, schedule.Writes, comparison.Writes, standing, leftBehind.Writes, idle.Writes)
-	writes, held := e.unlessHeld(r, subject, &choice, &decision, writes)
+	writes, blockers := e.unlessBlocked(r, subject, &choice, &decision, writes)
 
 	// From here on nothing decides a write.
 	copies := comparison.Copies
@@ -122,12 +122,12 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse memo, m
 	}
 	revisions, misrevised := interpret.CheckRevisions(e.interpreter(), subject.Template, rendering.Shown)
 	refusals := advice.Refusals(r, forAdvice)
-	findings := slices.Concat(held, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, revisions,
+	findings := slices.Concat(blockers, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, revisions,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
 	shown := report.Object(report.Input{
-		Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
+		Subject: subject, Choice: &choice, Contests: e.Contests, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Refused: len(refusals) > 0 || misrevised, Unknown: slices.ContainsFunc(held, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
+		Refused: len(refusals) > 0 || misrevised, Unknown: slices.ContainsFunc(blockers, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
 		Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 
@@ -137,20 +137,20 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse memo, m
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
 		basis:   shown.Basis,
 		awaited: advice.Awaited(forAdvice, slices.Concat(findings, refusals)),
-		memo: memo{
+		reuse: reusable{
 			answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
 			claim: decision.Claim, clusters: schedule.Clusters,
 		},
 	}, comparison.MissedEdit
 }
 
-// unlessHeld returns the writes, or else the findings for which Prism makes none for an object.
-func (e *Engine) unlessHeld(
+// unlessBlocked returns the writes, or else the findings for which Prism makes none for an object.
+func (e *Engine) unlessBlocked(
 	r *store.Reader, subject store.Subject, choice *match.Choice, decision *bind.Decision, writes []plan.Write,
 ) ([]plan.Write, finding.List) {
-	held := slices.Concat(bind.Contradictions(e.Settings.Gates, choice, decision), bind.UnknownFields(r, e.Mode, subject, choice, decision))
-	if len(held) > 0 {
-		return nil, held
+	blockers := slices.Concat(bind.Contradictions(e.Settings.Gates, choice, decision), bind.UnknownFields(r, e.Mode, subject, choice, decision))
+	if len(blockers) > 0 {
+		return nil, blockers
 	}
 	return writes, nil
 }

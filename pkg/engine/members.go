@@ -29,20 +29,20 @@ func (e *Engine) AddReports(r *store.Reader, result *Result, now time.Time) (_ *
 	})
 	reports.Findings = advice.Silence(r, source, reports.Findings)
 	reported := *result
-	reported.Live = !now.IsZero()
+	reported.HasHealth = !now.IsZero()
 	reported.View = report.WithMembers(result.View, result.basis, report.Members{
-		Copies: result.Copies, Reports: reports, Live: reported.Live, Template: template,
+		Copies: result.Copies, Reports: reports, HasHealth: reported.HasHealth, Template: template,
 	})
 	return reported.withGaps(r.Gaps()), reports.Recheck
 }
 
 // WithoutHealth returns the result as it is where no member reports.
 func (r *Result) WithoutHealth() *Result {
-	if r == nil || !r.Live {
+	if r == nil || !r.HasHealth {
 		return r
 	}
 	quiet := *r
-	quiet.View, quiet.Live = report.WithoutHealth(r.View), false
+	quiet.View, quiet.HasHealth = report.WithoutHealth(r.View), false
 	return &quiet
 }
 

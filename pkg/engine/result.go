@@ -39,8 +39,8 @@ type Result struct {
 	AwaitsBody bool
 	// Unrendered is set if Engine.Renders left the object out. Only its binding then says where it goes.
 	Unrendered bool
-	// Live is set if the view has health.
-	Live bool
+	// HasHealth is set if the view has health.
+	HasHealth bool
 
 	// ObserveOnly is set if the engine's mode makes no write, whatever mode was asked for.
 	ObserveOnly bool
@@ -52,12 +52,12 @@ type Result struct {
 	basis   report.Basis
 	// awaited is the finding for a write that Karmada has yet to make. It is shown only if the wait lasts.
 	awaited *prism.Finding
-	memo    memo
+	reuse   reusable
 }
 
-// memo carries the costly parts of a result to the next evaluation, which uses
+// reusable carries the costly parts of a result to the next evaluation, which uses
 // them only if their inputs are unchanged.
-type memo struct {
+type reusable struct {
 	answers  interpret.Answers
 	variants []*render.Variant
 	reviews  advice.Reviews
@@ -90,10 +90,10 @@ func (e *Engine) ManifestWith(r *store.Reader, result *Result, cluster string, s
 	if c == nil {
 		return nil
 	}
-	in := e.renderInput(result.Template, result.Desired, result.memo.claim, result.memo.answers.Revision)
+	in := e.renderInput(result.Template, result.Desired, result.reuse.claim, result.reuse.answers.Revision)
 	in.Substitute = substitute
 	target := workv1alpha2.TargetCluster{Name: c.Cluster, Replicas: c.Replicas}
-	variant := render.One(r, in, result.memo.clusters, target, result.memo.variants)
+	variant := render.One(r, in, result.reuse.clusters, target, result.reuse.variants)
 	return variant.Manifest(c.Identity(result.Desired)).JSON()
 }
 

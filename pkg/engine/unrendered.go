@@ -20,15 +20,15 @@ func (e *Engine) placeOnly(r *store.Reader, in depend.Input, decision bind.Decis
 	listing := depend.List(r, in, decision, answers, false)
 	decision.Draft = listing.Draft
 	leftBehind := cleanup.Plan(r, cleanup.Input{Subject: subject, Choice: choice, Decision: &decision, Unknown: listing.Unknown})
-	writes, held := e.unlessHeld(r, subject, choice, &decision, plan.Order(e.Mode, decision.Writes, leftBehind.Writes))
+	writes, blockers := e.unlessBlocked(r, subject, choice, &decision, plan.Order(e.Mode, decision.Writes, leftBehind.Writes))
 	shown := report.Object(report.Input{
-		Subject: subject, Choice: choice, Decision: &decision, Listing: &listing, Cleanup: leftBehind,
-		Findings: slices.Concat(held, decision.Findings, listing.Findings),
+		Subject: subject, Choice: choice, Contests: e.Contests, Decision: &decision, Listing: &listing, Cleanup: leftBehind,
+		Findings: slices.Concat(blockers, decision.Findings, listing.Findings),
 	})
 	return &Result{
 		Key: subject.Key, View: shown.View, Relations: shown.Relations, Unrendered: true,
 		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
 		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Unlisted: !subject.Listed,
-		basis: shown.Basis, memo: memo{answers: answers},
+		basis: shown.Basis, reuse: reusable{answers: answers},
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Set is an object's labels or its annotations. It is immutable, and two are == if they
 // have the same entries. The zero value is empty.
 type Set struct {
-	// packed has the entries in the order of their keys. See appendEntry.
+	// packed has each key and its value, in the order of the keys. Every text follows its length.
 	packed string
 }
 
@@ -26,7 +26,7 @@ func New(list ...Entry) Set {
 	packed := make([]byte, 0, 512)
 	for i, entry := range list {
 		if i+1 == len(list) || list[i+1].Key != entry.Key {
-			packed = appendEntry(packed, entry)
+			packed = appendText(appendText(packed, entry.Key), entry.Value)
 		}
 	}
 	return Set{string(packed)}
@@ -41,40 +41,23 @@ func Of(values map[string]string) Set {
 	return New(list...)
 }
 
-// appendEntry starts with a number: the key's place in commonKeys, or else their count plus its length.
-func appendEntry(packed []byte, entry Entry) []byte {
-	if place, common := commonPlaces[entry.Key]; common {
-		packed = binary.AppendUvarint(packed, place)
-	} else {
-		packed = append(binary.AppendUvarint(packed, uint64(len(commonKeys)+len(entry.Key))), entry.Key...)
-	}
-	return append(binary.AppendUvarint(packed, uint64(len(entry.Value))), entry.Value...)
+func appendText(packed []byte, text string) []byte {
+	return append(binary.AppendUvarint(packed, uint64(len(text))), text...)
 }
 
-func cutEntry(packed string) (entry Entry, rest string) {
-	place, rest := cutNumber(packed)
-	if length := place - len(commonKeys); length < 0 {
-		entry.Key = commonKeys[place]
-	} else {
-		entry.Key, rest = rest[:length], rest[length:]
-	}
-	length, rest := cutNumber(rest)
-	entry.Value = rest[:length]
-	return entry, rest[length:]
-}
-
-func cutNumber(packed string) (number int, rest string) {
-	value, width := binary.Uvarint([]byte(packed[:min(len(packed), binary.MaxVarintLen32)]))
-	return int(value), packed[width:] //nolint:gosec // It is the length of a string.
+func cutText(packed string) (text, rest string) {
+	length, width := binary.Uvarint([]byte(packed[:min(len(packed), binary.MaxVarintLen32)]))
+	return packed[width:][:length], packed[width:][length:]
 }
 
 // All yields the entries in the order of their keys.
 func (s Set) All() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
 		for rest := s.packed; rest != ""; {
-			var entry Entry
-			entry, rest = cutEntry(rest)
-			if !yield(entry.Key, entry.Value) {
+			var key, value string
+			key, rest = cutText(rest)
+			value, rest = cutText(rest)
+			if !yield(key, value) {
 				return
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 func TestASetBehavesLikeAMap(t *testing.T) {
 	g, random := NewWithT(t), rand.New(rand.NewPCG(1, 2))
-	texts := append(commonKeys[:], "", "a", "b", "\x00\xff", strings.Repeat("k", 127), strings.Repeat("é", 20_000))
+	texts := []string{"", "a", "b", "\x00\xff", strings.Repeat("k", 127), strings.Repeat("k", 128), strings.Repeat("é", 20_000)}
 	pick := func() string { return texts[random.IntN(len(texts))] }
 	set, want := Set{}, map[string]string{}
 	for range 2000 {

@@ -171,7 +171,7 @@ func (v *Views) summarizeClusters() {
 
 func (v *Views) summarizeCluster(name string) *prism.EffectiveCluster {
 	reader := v.store.Reader()
-	in := report.ClusterInput{Settings: v.Engine().Settings, Cluster: reader.Cluster(name), Live: v.live}
+	in := report.ClusterInput{Settings: v.Engine().Settings, Cluster: reader.Cluster(name), HasHealth: v.hasHealth}
 	if in.Cluster == nil {
 		return nil
 	}

@@ -8,17 +8,17 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// NewLive is New for a running control plane. Its members report, so its views have
+// NewWithHealth is New for a running control plane. Its members report, so its views have
 // health. Those of a fork do not.
-func NewLive(e *engine.Engine, store *store.Store) *Views {
+func NewWithHealth(e *engine.Engine, store *store.Store) *Views {
 	v := New(e, store)
-	v.live, v.rechecks = true, map[model.Key]*time.Timer{}
+	v.hasHealth, v.rechecks = true, map[model.Key]*time.Timer{}
 	return v
 }
 
 // now is zero where no member reports.
 func (v *Views) now() time.Time {
-	if !v.live {
+	if !v.hasHealth {
 		return time.Time{}
 	}
 	return time.Now()
@@ -27,7 +27,7 @@ func (v *Views) now() time.Time {
 // result returns the value of a row. A fork inherits values that have health, and
 // drops that only from those that it uses.
 func (v *Views) result(id int32) *engine.Result {
-	if !v.live {
+	if !v.hasHealth {
 		return v.objects.value(id).WithoutHealth()
 	}
 	return v.objects.value(id)

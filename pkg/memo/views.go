@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -50,8 +51,8 @@ type Views struct {
 	engine             atomic.Pointer[engine.Engine]
 	subscribers        []func(Change)
 	clusterSubscribers []func(ClusterChange)
-	// live is set if members report.
-	live bool
+	// hasHealth is set if members report.
+	hasHealth bool
 
 	// Updates have a lock of their own, so that informers never wait for the engine.
 	queueLock sync.Mutex
@@ -75,6 +76,9 @@ type Views struct {
 func New(e *engine.Engine, store *store.Store) *Views {
 	v := &Views{store: store, related: newRelated(), wake: make(chan struct{}, 1)}
 	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
+	if e.Contests == nil {
+		e.Contests = report.NewContests()
+	}
 	v.engine.Store(e)
 	store.TakeChanges()
 	v.touchAll()
@@ -226,7 +230,7 @@ func (v *Views) summarize(id int32) {
 	reader := v.store.Reader()
 	reader.Note(store.RelationTopic(key))
 	related, furtherLost := v.relatedTo(key)
-	match := v.Engine().Summarize(reader, key, related, furtherLost, v.live)
+	match := v.Engine().Summarize(reader, key, related, furtherLost, v.hasHealth)
 	changed := !reflect.DeepEqual(old, match)
 	if !changed {
 		match = old

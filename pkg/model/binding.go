@@ -7,7 +7,7 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/karmada-io/karmada/pkg/util/helper"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -93,7 +93,7 @@ func (b *Binding) Record() *karmada.Claim {
 
 // AppliedPlacement returns the placement that the scheduler last acted on, nil if there is none.
 func (b *Binding) AppliedPlacement() (*policyv1alpha1.Placement, error) {
-	return appliedPlacements.get(b.Annotations.Get(util.PolicyPlacementAnnotation))
+	return helper.GetAppliedPlacement(b.Annotations.Map())
 }
 
 // Names reports whether a dependency reference stands for the object.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
@@ -29,7 +30,7 @@ func Decode(data []byte) (Object, error) {
 // DecodeText is Decode for JSON that is known to be valid. The object keeps no part of it alive.
 func DecodeText(text string) (Object, error) {
 	doc := split(text)
-	m, managedFields, err := decodeMeta(gjson.Parse(doc.get("metadata")))
+	m, managedFields, err := decodeMeta(doc)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +44,34 @@ func DecodeText(text string) (Object, error) {
 		return nil, fmt.Errorf("%s: %w", m.Key, err)
 	}
 	return object, nil
+}
+
+// decodeMeta reads an object's metadata. It returns the managedFields, which are most of its bytes, as they are.
+func decodeMeta(doc document) (_ Meta, managedFields string, err error) {
+	var m metav1.ObjectMeta
+	fields := split(doc.get("metadata"))
+	if len(fields) == 0 {
+		err = doc.into("metadata", &m)
+	} else {
+		err = unmarshal("metadata", fields.without("managedFields").JSON(), &m)
+	}
+	return Meta{
+		Key: Key{Namespace: m.Namespace, Name: m.Name}, UID: m.UID, ResourceVersion: m.ResourceVersion,
+		Generation: m.Generation, Created: m.CreationTimestamp, Terminating: m.DeletionTimestamp != nil,
+		Labels: entries.Of(m.Labels), Annotations: entries.Of(m.Annotations),
+		Finalizers: m.Finalizers, Owners: m.OwnerReferences,
+	}, fields.get("managedFields"), err
+}
+
+// writtenAt returns when anything but an object's status was last written, in Unix seconds.
+func writtenAt(m Meta, managedFields string) int64 {
+	last := m.Created.Unix()
+	for _, entry := range gjson.Parse(managedFields).ForEach {
+		if !entry.Get("subresource").Exists() {
+			last = max(last, entry.Get("time").Time().Unix())
+		}
+	}
+	return last
 }
 
 func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
@@ -66,7 +95,6 @@ func decodePropagationPolicy(m Meta, doc document, managedFields string) (Object
 	p := &Policy{Meta: m, Propagation: &policyv1alpha1.PropagationSpec{}, WrittenAt: writtenAt(m, managedFields)}
 	err := doc.into("spec", p.Propagation)
 	p.Unknown = karmada.UnknownFields[policyv1alpha1.PropagationSpec](doc.get("spec"))
-	p.shareTexts()
 	p.Selectors = CompileSelectors(m.Namespace, p.Propagation.ResourceSelectors)
 	return p, err
 }
@@ -86,15 +114,9 @@ func decodeCluster(m Meta, doc document) (Object, error) {
 }
 
 func decodeBinding(m Meta, doc document) (Object, error) {
-	b, spec := &Binding{Meta: m}, split(doc.get("spec"))
-	if raw := doc.get("spec"); raw != "" && raw != "null" && raw[0] != '{' {
-		return nil, errors.New("spec: it must be an object")
-	}
-	rest := spec.without("placement").JSON()
-	specErr := unmarshal("spec", rest, &b.Spec)
-	placement, placementErr := placements.get(spec.get("placement"))
-	b.Spec.Placement = placement.Placement
-	if placement.hasUnknown || len(karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](string(rest))) > 0 {
+	b := &Binding{Meta: m}
+	specErr := doc.into("spec", &b.Spec)
+	if len(karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](doc.get("spec"))) > 0 {
 		b.WholeSpec = strings.Clone(doc.get("spec"))
 		b.Unknown = karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](b.WholeSpec)
 	}
@@ -105,8 +127,7 @@ func decodeBinding(m Meta, doc document) (Object, error) {
 		b.Status.Conditions = []metav1.Condition{*scheduled}
 	}
 	b.Dependencies = karmada.Dependencies(m.Annotations)
-	b.shareTexts()
-	return b, errors.Join(specErr, placementErr, statusErr)
+	return b, errors.Join(specErr, statusErr)
 }
 
 func decodeWork(m Meta, doc document, managedFields string) *Work {

@@ -38,7 +38,7 @@ func (d document) into(name string, target any) error {
 	return unmarshal(name, []byte(cmp.Or(d.get(name), "null")), target)
 }
 
-func (d document) text(name string) string { return shared(gjson.Parse(d.get(name)).Str) }
+func (d document) text(name string) string { return strings.Clone(gjson.Parse(d.get(name)).Str) }
 
 // without returns the document less a field. That is worth a copy where the field is large, as decoding scans it twice.
 func (d document) without(name string) document {

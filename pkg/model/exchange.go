@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"regexp"
+	"strings"
 	"time"
 
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
@@ -76,7 +77,7 @@ func decodeReport(identity Key, collected gjson.Result) Report {
 	if !collected.Exists() {
 		return r
 	}
-	r.Verdict = cmp.Or(workv1alpha1.ResourceHealth(shared(collected.Get("health").Str)), workv1alpha1.ResourceUnknown)
+	r.Verdict = cmp.Or(workv1alpha1.ResourceHealth(strings.Clone(collected.Get("health").Str)), workv1alpha1.ResourceUnknown)
 	raw := collected.Get("status")
 	if r.HasStatus = raw.IsObject(); !r.HasStatus {
 		return r
@@ -130,7 +131,7 @@ func (r *Report) readConditions(status document) {
 		return true
 	})
 	if reasonShape.MatchString(cause) {
-		r.Cause = shared(cause)
+		r.Cause = strings.Clone(cause)
 	}
 }
 

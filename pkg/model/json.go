@@ -3,7 +3,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -32,53 +31,4 @@ func sorted(text []byte) ([]byte, error) {
 	value := jsontext.Value(text)
 	err := value.Format(sortedJSON, jsontext.PreserveRawStrings(false), jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true))
 	return value, err
-}
-
-// unstructure decodes the next value as Kubernetes does, with whole numbers as int64.
-func unstructure(stream *jsontext.Decoder) (any, error) {
-	token, err := stream.ReadToken()
-	switch token.Kind() {
-	case '{':
-		return unstructureFields(stream)
-	case '[':
-		return unstructureItems(stream)
-	case '"':
-		return token.String(), nil
-	case 't', 'f':
-		return token.Bool(), nil
-	case '0':
-		if whole, err := strconv.ParseInt(token.String(), 10, 64); err == nil {
-			return whole, nil
-		}
-		return token.Float(), nil
-	}
-	return nil, err
-}
-
-func unstructureFields(stream *jsontext.Decoder) (map[string]any, error) {
-	fields := map[string]any{}
-	for {
-		token, err := stream.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return fields, err
-		}
-		name := token.String()
-		fields[name], err = unstructure(stream)
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
-func unstructureItems(stream *jsontext.Decoder) ([]any, error) {
-	items := []any{}
-	for stream.PeekKind() != ']' {
-		item, err := unstructure(stream)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	_, err := stream.ReadToken()
-	return items, err
 }

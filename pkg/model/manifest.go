@@ -125,3 +125,10 @@ func (m Manifest) Unstamped() Manifest { return Manifest{body: m.body} }
 
 // StampedLike reports whether two manifests' stamps have the same values.
 func (m Manifest) StampedLike(other Manifest) bool { return m.values == other.values }
+
+// ShareIfEqual has a value use the memory of another, if the two are equal.
+func ShareIfEqual[T comparable](value *T, other T) {
+	if *value == other {
+		*value = other
+	}
+}

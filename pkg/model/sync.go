@@ -34,7 +34,7 @@ type Sync struct {
 // DecodeSync reads a SyncEvent from valid JSON.
 func DecodeSync(text string) (Object, error) {
 	doc := split(text)
-	m, managedFields, err := decodeMeta(gjson.Parse(doc.get("metadata")))
+	m, managedFields, err := decodeMeta(doc)
 	if err != nil {
 		return nil, err
 	}

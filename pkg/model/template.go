@@ -1,13 +1,12 @@
 package model
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -45,11 +44,11 @@ func (t *Template) UserContent() [16]byte { return t.userContent }
 
 // Object returns the template as an object that the caller may change.
 func (t *Template) Object() *unstructured.Unstructured {
-	fields, err := unstructure(jsontext.NewDecoder(bytes.NewBuffer(t.JSON), LenientJSON))
-	if err != nil {
+	var fields map[string]any
+	if err := kjson.Unmarshal(t.JSON, &fields); err != nil {
 		panic(fmt.Sprintf("%s holds malformed JSON: %v", t.Key, err))
 	}
-	return &unstructured.Unstructured{Object: fields.(map[string]any)}
+	return &unstructured.Unstructured{Object: fields}
 }
 
 // WithMetadata returns the template with the labels, annotations and generation of m.

@@ -5,6 +5,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
 
+	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
@@ -45,8 +46,15 @@ func (w *Work) Renamed() bool {
 func (w *Work) ManifestMeta() *Meta {
 	m := &Meta{Key: w.Identity, APIVersion: w.IdentityVersion}
 	metadata := gjson.Get(w.Manifest.Text(), "metadata")
-	// An override can write a value that is no string. It counts as an empty one.
-	m.Labels, _ = decodeEntries(metadata.Get("labels"))
-	m.Annotations, _ = decodeEntries(metadata.Get("annotations"))
+	m.Labels, m.Annotations = entriesIn(metadata.Get("labels")), entriesIn(metadata.Get("annotations"))
 	return m
+}
+
+// entriesIn reads labels or annotations. An override can write a value that is no string, which counts as empty.
+func entriesIn(object gjson.Result) entries.Set {
+	var list []entries.Entry
+	for key, value := range object.Map() {
+		list = append(list, entries.Entry{Key: key, Value: value.Str})
+	}
+	return entries.New(list...)
 }

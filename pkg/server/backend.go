@@ -62,7 +62,7 @@ func newBackend(ctx context.Context, karmada *clientrest.Config, o *options, a a
 	if b.source, err = cluster.New(karmada, func(change func(*store.Store)) { b.Update(change) }); err != nil {
 		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
-	b.Views = memo.NewLive(&engine.Engine{
+	b.Views = memo.NewWithHealth(&engine.Engine{
 		Settings: o.karmada, Mode: o.reconcile.Mode, Interpreter: b.source.Interpreter(),
 		Records: plan.Records{Namespace: o.systemNamespace},
 	}, store.New())

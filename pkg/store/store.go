@@ -27,8 +27,6 @@ type Store struct {
 	ids     cow.Map[model.Key, int32]
 	objects cow.Slots[model.Object]
 	index   Index
-	// policies holds the IDs of those under each term, in the order of likelyRank.
-	policies cow.Map[Topic, []int32]
 	// demand adds up what the bindings ask of each cluster.
 	demand cow.Map[demandKey, int64]
 	// syncs holds the last sync of each Work, by its syncID.
@@ -70,7 +68,7 @@ func New() *Store { return &Store{kinds: map[schema.GroupKind]model.Kind{}} }
 func (s *Store) Clone() *Store {
 	return &Store{
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
-		policies: s.policies.Clone(), demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
+		demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
 		unread: s.unread, assumesClusters: s.assumesClusters, syncs: s.syncs.Clone(), reached: s.reached.Clone(),
 	}
@@ -140,7 +138,6 @@ func (s *Store) Retire(last *model.Policy) {
 
 func (s *Store) replace(id int32, object model.Object) {
 	old := s.at(id)
-	terms := s.fileByTerms(id, old, object)
 	*s.objects.Edit(id) = object
 	from, to := filedUnder(old), filedUnder(object)
 	s.index.Move(id, from, to)
@@ -161,7 +158,7 @@ func (s *Store) replace(id int32, object model.Object) {
 	// Lists of templates are read for their names and labels only.
 	_, isTemplate := either.(*model.Template)
 	if !isTemplate || !slices.Equal(from, to) || old.Metadata().Labels != object.Metadata().Labels {
-		s.changes.Topics = append(append(append(s.changes.Topics, from...), to...), terms...)
+		s.changes.Topics = append(append(s.changes.Topics, from...), to...)
 	}
 	if subject, ok := model.SubjectOf(object); ok {
 		s.changes.Subjects = append(s.changes.Subjects, subject)
@@ -231,8 +228,8 @@ func (s *Store) Kinds() []model.Kind {
 
 // Fill gives a template its body back, if the store still has that very version.
 func (s *Store) Fill(whole *model.Template) {
-	held, _ := s.get(whole.Key).(*model.Template)
-	if held != nil && !held.HasBody() && held.ResourceVersion == whole.ResourceVersion && held.APIVersion == whole.APIVersion {
+	stored, _ := s.get(whole.Key).(*model.Template)
+	if stored != nil && !stored.HasBody() && stored.ResourceVersion == whole.ResourceVersion && stored.APIVersion == whole.APIVersion {
 		s.Put(whole)
 	}
 }

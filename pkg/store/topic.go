@@ -64,6 +64,8 @@ func filedUnder(object model.Object) []Topic {
 	switch o := object.(type) {
 	case *model.Template:
 		topics = append(topics, templatesTopic(o.GroupKind(), o.Namespace))
+	case *model.Policy:
+		topics = policyTerms(o)
 	case *model.Warning:
 		topics = append(topics, warningsTopic(o.About))
 	case *model.Cluster:

@@ -47,7 +47,7 @@ func OnObject(r *store.Reader, in Input) finding.List {
 		ignoredOverrides(in),
 		nearMiss(in),
 		invalidOnUnmatch(in.Choice.Holder()),
-		heldWrites(r, in),
+		delayedWrites(r, in),
 		unknownIgnores(in.Subject.Meta()),
 		autoscalers(r, in),
 		syncedNamespace(r, in),

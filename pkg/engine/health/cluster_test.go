@@ -101,7 +101,7 @@ func TestKeptClustersEqualThoseCountedAnew(t *testing.T) {
 			var copied *store.Store
 			p.live.Update(func(s *store.Store) { copied = s.Clone() })
 			p.live.Flush()
-			p.Expect(kept).To(Equal(memo.NewLive(p.live.Engine(), copied).Clusters()))
+			p.Expect(kept).To(Equal(memo.NewWithHealth(p.live.Engine(), copied).Clusters()))
 		}
 	})
 }

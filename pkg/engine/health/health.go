@@ -65,7 +65,7 @@ func Read(r *store.Reader, in Input) Reports {
 		copies[i] = x.copy(&in.Copies[i])
 	}
 	findings := x.findings.List()
-	if x.live() && in.Awaited != nil && !x.before(in.AskedAt, patience) {
+	if x.hasHealth() && in.Awaited != nil && !x.before(in.AskedAt, patience) {
 		findings = append(findings, *in.Awaited)
 	}
 	return Reports{Copies: copies, Findings: findings, Recheck: x.recheck}
@@ -84,7 +84,7 @@ type reading struct {
 	class class
 }
 
-func (x *reading) live() bool { return !x.Now.IsZero() }
+func (x *reading) hasHealth() bool { return !x.Now.IsZero() }
 
 // before reports whether a moment is still ahead, and if so has the answer made again then.
 func (x *reading) before(from int64, wait time.Duration) bool {
@@ -105,7 +105,7 @@ func (x *reading) copy(c *works.Copy) Copy {
 	}
 	cluster := x.reader.Cluster(c.Cluster)
 	// Karmada puts every Namespace in every cluster, and an empty one runs nothing.
-	judged := x.live() && (c.Variant != nil || !x.Template.IsNamespace())
+	judged := x.hasHealth() && (c.Variant != nil || !x.Template.IsNamespace())
 	if Down(cluster) {
 		return x.silent(known, cluster, judged)
 	}
@@ -146,7 +146,7 @@ func (x *reading) silent(known Copy, cluster *model.Cluster, judged bool) Copy {
 
 // evidenceOn goes by the Work's own word where no member reports, as no health is claimed there.
 func (x *reading) evidenceOn(work *model.Work) Evidence {
-	if !x.live() && work.Applied == metav1.ConditionTrue {
+	if !x.hasHealth() && work.Applied == metav1.ConditionTrue {
 		return Taken
 	}
 	return evidenceOn(x.reader, work, x.before)

@@ -114,7 +114,7 @@ func newPlane(t testing.TB, documents ...string) *plane {
 
 // restart replaces the live views with ones that have seen no change.
 func (p *plane) restart() {
-	p.live = memo.NewLive(p.karmada.Engine(), newStore())
+	p.live = memo.NewWithHealth(p.karmada.Engine(), newStore())
 	p.live.OnEvaluate = func(time.Duration) { p.evaluations++ }
 	p.mirror()
 }

@@ -15,7 +15,7 @@ import (
 
 // Choice is the outcome of policy selection for one object.
 type Choice struct {
-	// Fits are the propagation policies that select it, best first. Other objects may share them, and the Overrides.
+	// Fits are the propagation policies that select it, best first.
 	Fits []Fit
 	// Overrides are the override policies that select it.
 	Overrides []Fit
@@ -85,8 +85,6 @@ func byRank(a, b Fit) int {
 	return order
 }
 
-func byKey(a, b Fit) int { return a.Policy.Compare(b.Policy.Key) }
-
 func falseFirst(a, b bool) int {
 	switch {
 	case a == b:
@@ -100,19 +98,23 @@ func falseFirst(a, b bool) int {
 // Choose selects the policy for a template. binding is its binding, or nil;
 // a wildcard's claim is recorded there and not on the template.
 func Choose(r *store.Reader, settings karmada.Settings, t *model.Meta, binding *model.Binding) Choice {
-	near := siftShared(r.PoliciesNear(t.Key, t.Labels), t)
-	c := Choice{Fits: near.fits, Overrides: near.overrides}
-	for _, p := range near.others {
-		c.Misses = append(c.Misses, misses(r, p, t)...)
+	var c Choice
+	for _, p := range r.PoliciesNear(t.Key, t.Labels) {
+		switch fit := FitOf(p, t); {
+		case !fit.Matches():
+			c.Misses = append(c.Misses, misses(r, p, t)...)
+		case p.Override != nil:
+			c.Overrides = append(c.Overrides, fit)
+		default:
+			c.Fits = append(c.Fits, fit)
+		}
 	}
 	skipped, wildcardsReach := whySkipped(settings, t)
 	if skipped != "" {
-		c.Fits = slices.Clone(c.Fits)
 		// An object that Karmada took before the flag changed is not a wildcard's to take or drop.
 		wildcards := binding.ManagedByPrism() || slices.ContainsFunc(c.Fits, func(f Fit) bool { return f.Wildcard > 0 })
 		if !wildcardsReach || !wildcards || t.Claim() != nil {
 			c.Skipped = skipped
-			slices.SortFunc(c.Fits, byKey)
 			return c
 		}
 		// Karmada's detector does not look here, so only wildcards count.
@@ -120,8 +122,8 @@ func Choose(r *store.Reader, settings karmada.Settings, t *model.Meta, binding *
 		for i := range c.Fits {
 			c.Fits[i].Concrete = 0
 		}
-		slices.SortFunc(c.Fits, byRank)
 	}
+	slices.SortFunc(c.Fits, byRank)
 	if len(c.Fits) > 0 && !c.Fits[0].Policy.Terminating {
 		c.Fresh = &c.Fits[0]
 	}

@@ -81,8 +81,8 @@ type ClusterInput struct {
 	Counts   map[Class]int32
 	// Objects are the first by rank.
 	Objects []prism.ClusterObject
-	// Live is false where no member reports, and so there is no health.
-	Live bool
+	// HasHealth is false where no member reports.
+	HasHealth bool
 }
 
 // Cluster returns an EffectiveCluster.
@@ -107,7 +107,7 @@ func Cluster(in ClusterInput) *prism.EffectiveCluster {
 		outage := health.Outage(in.Settings, cluster, atStake(s))
 		s.Findings = finding.List{finding.ClusterNotReady.On(cluster).In(cluster.Name).Says("%s", outage)}
 	}
-	if in.Live {
+	if in.HasHealth {
 		if s.Ready != metav1.ConditionTrue {
 			s.Health = prism.HealthUnknown
 		}

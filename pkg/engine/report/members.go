@@ -24,8 +24,8 @@ type Basis struct {
 type Members struct {
 	Copies  []works.Copy
 	Reports health.Reports
-	// Live is false where no member reports, and so there is no health.
-	Live bool
+	// HasHealth is false where no member reports.
+	HasHealth bool
 	// Template is the newest version of the template, or nil.
 	Template *model.Template
 }
@@ -52,7 +52,7 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 		s.Findings = slices.Concat(basis.findings, in.Reports.Findings).Sorted()
 	}
 	s.Gaps = gapsOf(&shown)
-	if !in.Live {
+	if !in.HasHealth {
 		return &shown
 	}
 	if limit := standing.bestHealth(); s.Health != "" && limit.Rank() > s.Health.Rank() {

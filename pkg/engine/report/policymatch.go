@@ -47,8 +47,8 @@ type PolicyInput struct {
 	Advice      finding.List
 	// IgnoresSkips is set if the policy silences the finding Skipped.
 	IgnoresSkips bool
-	// Live is false where no member reports, and so there is no health.
-	Live bool
+	// HasHealth is false where no member reports.
+	HasHealth bool
 }
 
 type listing struct {
@@ -228,7 +228,7 @@ func (t *tally) conditions(unknown bool) []metav1.Condition {
 		applied.Message = fmt.Sprintf("Karmada leaves out %d of the selected objects", t.lacking)
 	}
 	rendered := build(prism.ConditionRendered, "WorksMatch", t.unrendered)
-	if t.Live {
+	if t.HasHealth {
 		return []metav1.Condition{rendered, applied, t.healthy(applied)}
 	}
 	return []metav1.Condition{rendered, applied}

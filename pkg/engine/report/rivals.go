@@ -38,23 +38,30 @@ type contestKey struct {
 	skipped, preempts   bool
 }
 
-var recentContests = lru.New(256)
+// Contests remembers recent contests, so that objects share them. The nil value remembers none.
+type Contests struct{ recent *lru.Cache }
 
-// contestOf returns nil if few policies select the object.
-func contestOf(choice *match.Choice) *contest {
+// NewContests returns an empty memory, which is safe for concurrent use.
+func NewContests() *Contests { return &Contests{lru.New(256)} }
+
+// few is how many policies may select an object before it pays to share what follows from them.
+const few = 8
+
+// of returns nil if the choice is not worth sharing.
+func (all *Contests) of(choice *match.Choice) *contest {
 	fits := choice.Fits
-	if len(fits) <= match.Few {
+	if all == nil || len(fits) <= few {
 		return nil
 	}
 	key := contestKey{
 		first: fits[0].Policy, last: fits[len(fits)-1].Policy, holder: choice.Holder(), fits: len(fits),
 		claim: ptr.Deref(choice.Claim, karmada.Claim{}), skipped: choice.Skipped != "", preempts: choice.Preempts,
 	}
-	if known, found := recentContests.Get(key); found && slices.EqualFunc(known.(*contest).fits, fits, match.Fit.Equal) {
+	if known, found := all.recent.Get(key); found && slices.EqualFunc(known.(*contest).fits, fits, match.Fit.Equal) {
 		return known.(*contest)
 	}
 	c := &contest{fits: fits, candidates: slices.Clip(choice.Contenders()), rivals: rivalsOf(choice)}
-	recentContests.Add(key, c)
+	all.recent.Add(key, c)
 	return c
 }
 

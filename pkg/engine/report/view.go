@@ -29,6 +29,7 @@ const maxDriftedPaths = 10
 type Input struct {
 	Subject  store.Subject
 	Choice   *match.Choice
+	Contests *Contests
 	Decision *bind.Decision
 	Schedule place.Schedule
 	Copies   []works.Copy
@@ -60,7 +61,7 @@ func Object(in Input) Report {
 		return Report{}
 	}
 	source, standing := in.Subject.Meta(), standingOf(in)
-	shared := contestOf(in.Choice)
+	shared := in.Contests.of(in.Choice)
 	report := Report{View: newView(source), Relations: relate(in, shared)}
 	s := &report.View.Status
 	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, candidatesOf(in.Choice, shared)
@@ -90,10 +91,10 @@ func Failure(subject store.Subject) Report {
 }
 
 // AwaitingBody reports on an object of which only the choice of a policy is known.
-func AwaitingBody(subject store.Subject, choice *match.Choice) Report {
+func AwaitingBody(subject store.Subject, choice *match.Choice, contests *Contests) Report {
 	report := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
 		"Nothing propagated {object} until now, so Prism has yet to fetch its content. If this lasts, Prism's log has the cause."))
-	shared := contestOf(choice)
+	shared := contests.of(choice)
 	report.Relations = relate(Input{Subject: subject, Choice: choice}, shared)
 	report.View.Status.Policy, report.View.Status.Candidates = holderOf(choice), candidatesOf(choice, shared)
 	return report

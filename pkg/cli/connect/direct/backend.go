@@ -60,7 +60,7 @@ var _ rest.Backend = (*backend)(nil)
 
 func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*backend, error) {
 	e := &engine.Engine{Records: plan.Records{Namespace: systemNamespace}, Validate: apiserver.Stored}
-	b := &backend{views: memo.NewLive(e, store.NewPartial()), finder: o.Settings}
+	b := &backend{views: memo.NewWithHealth(e, store.NewPartial()), finder: o.Settings}
 	b.finder.Memory = settings.NewMemory(systemNamespace, b.finder.Mode)
 	b.found.Store(&settings.Found{})
 	config = clientrest.CopyConfig(config)

@@ -10,8 +10,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// heldWrites says why the reconcile loop does not make a write that is due.
-func heldWrites(r *store.Reader, in Input) finding.List {
+// delayedWrites says why the reconcile loop does not make a write that is due.
+func delayedWrites(r *store.Reader, in Input) finding.List {
 	var due, braked *plan.Write
 	for i := range in.Writes {
 		if w := &in.Writes[i]; in.Mode.Allows(w, in.Subject.Key) {
