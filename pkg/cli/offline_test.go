@@ -9,8 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/cli/display"
 )
 
 func TestExplainTellsTheWholeStory(t *testing.T) {
@@ -78,7 +78,7 @@ func TestCheckFailsAtTheChosenSeverity(t *testing.T) {
 
 	got := run(t, idle, "check --offline -f EXAMPLES -f - --fail-on never -o json")
 	g.Expect(got).To(exits(0))
-	var report display.Report
+	var report check.Report
 	g.Expect(json.Unmarshal([]byte(got.Out), &report)).To(Succeed())
 	g.Expect(report.Findings[0].Severity).To(Equal(prism.SeverityError))
 	g.Expect(report.Findings[len(report.Findings)-1].Severity).NotTo(Equal(prism.SeverityError))

@@ -58,32 +58,16 @@ with the browser's own token.`,
 	return cmd
 }
 
-// NewUICommand returns `kubectl prism ui`. connect returns the way to Prism's API, and the user's namespace.
-func NewUICommand(connect func() (*rest.Config, string, error)) *cobra.Command {
-	var port uint16
-	cmd := &cobra.Command{
-		Use:   "ui",
-		Short: "Serve Prism's web page on this machine",
-		Long: `Serve Prism's web page on loopback, with your kubeconfig, until interrupted.
-The printed address lets one browser in, once.`,
-		Args:         cobra.NoArgs,
-		SilenceUsage: true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, namespace, err := connect()
-			if err != nil {
-				return err
-			}
-			return serve(cmd, net.JoinHostPort("127.0.0.1", strconv.Itoa(int(port))), func(bound string) (http.Handler, string, error) {
-				handler, err := newLocal(config, namespace, bound)
-				if err != nil {
-					return nil, "", err
-				}
-				return handler, handler.url(), nil
-			})
-		},
-	}
-	cmd.Flags().Uint16Var(&port, "port", 0, "Port on 127.0.0.1 to serve on. 0 picks a free one.")
-	return cmd
+// ServeLocal serves the page on a loopback port, with the credentials in config, until interrupted.
+func ServeLocal(cmd *cobra.Command, port uint16, config *rest.Config, namespace string) error {
+	address := net.JoinHostPort("127.0.0.1", strconv.Itoa(int(port)))
+	return serve(cmd, address, func(bound string) (http.Handler, string, error) {
+		handler, err := newLocal(config, namespace, bound)
+		if err != nil {
+			return nil, "", err
+		}
+		return handler, handler.url(), nil
+	})
 }
 
 // serve listens, prints the page's URL and serves until interrupted. The handler

@@ -14,7 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/cli/snapshot"
+	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -140,7 +140,7 @@ func TestCommandsOnASharedSnapshotNeitherGuessNorYieldAMaskToApply(t *testing.T)
 	t.Setenv("KUBECONFIG", os.DevNull)
 	const secret = `{apiVersion: v1, kind: Secret, metadata: {namespace: home, name: db}, stringData: {password: Canary}}`
 	w := contentWorld(t, 0, func(*world) []string { return []string{secret, propagation("rest")} })
-	marker := snapshot.Marker{Settings: map[string]string{"karmada-version": "v1.19"}, Kinds: kinds.Builtin().All()}
+	marker := offline.Marker{Settings: map[string]string{"karmada-version": "v1.19"}, Kinds: kinds.Builtin().All()}
 	marker.SetGroupVersionKind(prism.SchemeGroupVersion.WithKind("Snapshot"))
 	marker.Name = "snapshot"
 	text := "---\n" + w.text(marker)

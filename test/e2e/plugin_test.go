@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/report"
-	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 )
 
@@ -212,7 +212,7 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 	GinkgoHelper()
 	var answer struct {
 		Items    []json.RawMessage
-		Findings []display.ReportedFinding
+		Findings []check.Finding
 	}
 	Expect(json.Unmarshal([]byte(outcome.Out), &answer)).To(Succeed(), outcome.Err)
 	var entries []any

@@ -1,3 +1,5 @@
+// Package connect is the plugin's one client of Prism's API. That is a server's, or it is served in this process:
+// by direct from a control plane, and by offline from files.
 package connect
 
 import (
@@ -23,21 +25,41 @@ import (
 // ErrNotRegistered is the error of an API server that has no Prism.
 var ErrNotRegistered = errors.New("the API server does not serve " + prism.GroupName)
 
-// Client asks Prism's API.
+// Client asks Prism's API. Cluster-scoped views have an empty namespace and the type of their namespaced twins.
+// A missing view is a NotFound API error.
 type Client struct {
-	hasCluster func(ctx context.Context, name string) bool
-	prism      prismclient.PrismV1alpha1Interface
-	kinds      func() (*kinds.Catalog, error)
+	API   prismclient.PrismV1alpha1Interface
+	Kinds func() (*kinds.Catalog, error)
+	// HasCluster is false only if the cluster is known not to exist.
+	HasCluster func(ctx context.Context, name string) bool
+	// Config leads to the same API. It is nil for files.
+	Config *rest.Config
 }
 
-var _ Backend = (*Client)(nil)
+// Views is the part of Client that tells of objects and policies.
+type Views interface {
+	Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error)
+	Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error)
+	Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBinding, error)
+	Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error)
+}
+
+// Filter narrows a list. Empty fields do not narrow it.
+type Filter struct {
+	// Namespace, when empty, also lets cluster-scoped views through.
+	Namespace string
+	// Name is that of the view.
+	Name string
+	// Labels is a label selector.
+	Labels string
+}
 
 // Connect connects to a control plane, and fails clearly if it has no Prism.
 // warn is told once of each of the server's warnings.
 func Connect(config *rest.Config, warn func(message string)) (*Client, error) {
-	config = rest.CopyConfig(config)
-	config.WarningHandlerWithContext = &serverWarnings{warn: warn}
-	clients, err := versioned.NewForConfig(config)
+	warned := rest.CopyConfig(config)
+	warned.WarningHandlerWithContext = &serverWarnings{warn: warn}
+	clients, err := versioned.NewForConfig(warned)
 	if err != nil {
 		return nil, err
 	}
@@ -54,28 +76,23 @@ func Connect(config *rest.Config, warn func(message string)) (*Client, error) {
 	}
 	api := clients.PrismV1alpha1()
 	return &Client{
-		prism: api, kinds: sync.OnceValues(func() (*kinds.Catalog, error) { return kinds.Discover(clients.Discovery()) }),
-		hasCluster: func(ctx context.Context, name string) bool {
+		API: api, Config: config,
+		Kinds: sync.OnceValues(func() (*kinds.Catalog, error) { return kinds.Discover(clients.Discovery()) }),
+		HasCluster: func(ctx context.Context, name string) bool {
 			request := api.RESTClient().Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String()).Resource("clusters").Name(name)
 			return !apierrors.IsNotFound(request.Do(ctx).Error())
 		},
 	}, nil
 }
 
-// Kinds implements Backend.
-func (c *Client) Kinds() (*kinds.Catalog, error) { return c.kinds() }
-
-// Binding implements Backend.
-func (c *Client) Binding(ctx context.Context, namespace, name string) (*prism.EffectiveBinding, error) {
+// Binding returns the view of an object.
+func (c *Client) Binding(ctx context.Context, namespace, name string) (view *prism.EffectiveBinding, err error) {
 	if namespace == "" {
-		view, err := c.prism.ClusterEffectiveBindings().Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		collectOfView(ctx, view.Status.Gaps)
-		return setBindingKind((*prism.EffectiveBinding)(view)), nil
+		twin, getErr := c.API.ClusterEffectiveBindings().Get(ctx, name, metav1.GetOptions{})
+		view, err = (*prism.EffectiveBinding)(twin), getErr
+	} else {
+		view, err = c.API.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
 	}
-	view, err := c.prism.EffectiveBindings(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -83,17 +100,14 @@ func (c *Client) Binding(ctx context.Context, namespace, name string) (*prism.Ef
 	return setBindingKind(view), nil
 }
 
-// Match implements Backend.
-func (c *Client) Match(ctx context.Context, namespace, name string) (*prism.PolicyMatch, error) {
+// Match returns the view of a policy.
+func (c *Client) Match(ctx context.Context, namespace, name string) (view *prism.PolicyMatch, err error) {
 	if namespace == "" {
-		view, err := c.prism.ClusterPolicyMatches().Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		collectOfView(ctx, view.Status.Gaps)
-		return setMatchKind((*prism.PolicyMatch)(view)), nil
+		twin, getErr := c.API.ClusterPolicyMatches().Get(ctx, name, metav1.GetOptions{})
+		view, err = (*prism.PolicyMatch)(twin), getErr
+	} else {
+		view, err = c.API.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
 	}
-	view, err := c.prism.PolicyMatches(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -109,11 +123,11 @@ func (f Filter) listOptions() metav1.ListOptions {
 	return options
 }
 
-// Bindings implements Backend.
+// Bindings lists the views of objects.
 func (c *Client) Bindings(ctx context.Context, filter Filter) ([]prism.EffectiveBinding, error) {
 	var views []prism.EffectiveBinding
 	if filter.Namespace == "" {
-		list, err := c.prism.ClusterEffectiveBindings().List(ctx, filter.listOptions())
+		list, err := c.API.ClusterEffectiveBindings().List(ctx, filter.listOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +136,7 @@ func (c *Client) Bindings(ctx context.Context, filter Filter) ([]prism.Effective
 			views = append(views, *setBindingKind((*prism.EffectiveBinding)(&list.Items[i])))
 		}
 	}
-	list, err := c.prism.EffectiveBindings(filter.Namespace).List(ctx, filter.listOptions())
+	list, err := c.API.EffectiveBindings(filter.Namespace).List(ctx, filter.listOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -133,11 +147,11 @@ func (c *Client) Bindings(ctx context.Context, filter Filter) ([]prism.Effective
 	return views, nil
 }
 
-// Matches implements Backend.
+// Matches lists the views of policies.
 func (c *Client) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatch, error) {
 	var views []prism.PolicyMatch
 	if filter.Namespace == "" {
-		list, err := c.prism.ClusterPolicyMatches().List(ctx, filter.listOptions())
+		list, err := c.API.ClusterPolicyMatches().List(ctx, filter.listOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +160,7 @@ func (c *Client) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatc
 			views = append(views, *setMatchKind((*prism.PolicyMatch)(&list.Items[i])))
 		}
 	}
-	list, err := c.prism.PolicyMatches(filter.Namespace).List(ctx, filter.listOptions())
+	list, err := c.API.PolicyMatches(filter.Namespace).List(ctx, filter.listOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -157,11 +171,11 @@ func (c *Client) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatc
 	return views, nil
 }
 
-// Manifests implements Backend.
+// Manifests returns what every cluster gets, or only the one named.
 func (c *Client) Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error) {
-	var client prismclient.EffectiveBindingExpansion = c.prism.EffectiveBindings(view.Namespace)
+	var client prismclient.EffectiveBindingExpansion = c.API.EffectiveBindings(view.Namespace)
 	if view.Namespace == "" {
-		client = c.prism.ClusterEffectiveBindings()
+		client = c.API.ClusterEffectiveBindings()
 	}
 	manifests, err := client.GetManifests(ctx, view.Name, prism.ManifestsOptions{Cluster: cluster})
 	if err != nil {
@@ -170,33 +184,25 @@ func (c *Client) Manifests(ctx context.Context, view *prism.EffectiveBinding, cl
 	return manifests.Items, nil
 }
 
-// Preview implements Backend.
-func (c *Client) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	answer, err := c.ask(ctx, spec)
-	if err != nil {
-		return prism.PropagationPreviewStatus{}, err
-	}
-	return answer.Status, nil
+// Preview returns what a change would do.
+func (c *Client) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
+	question := &prism.PropagationPreview{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
+	return c.API.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
 }
 
-// Drill implements Backend.
+// Drill returns what a loss of clusters would do.
 func (c *Client) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
 	question := &prism.Drill{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
-	answer, err := c.prism.Drills().Create(ctx, question, metav1.CreateOptions{})
+	answer, err := c.API.Drills().Create(ctx, question, metav1.CreateOptions{})
 	if err != nil {
 		return prism.DrillStatus{}, err
 	}
 	return answer.Status, nil
 }
 
-func (c *Client) ask(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
-	question := &prism.PropagationPreview{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
-	return c.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
-}
-
-// Settings returns the values of the server's flags that change outcomes.
-func (c *Client) Settings(ctx context.Context) (map[string]string, error) {
-	answer, err := c.ask(ctx, prism.PropagationPreviewSpec{})
+// ServerFlags returns the values of the server's flags that change outcomes.
+func (c *Client) ServerFlags(ctx context.Context) (map[string]string, error) {
+	answer, err := c.Preview(ctx, prism.PropagationPreviewSpec{})
 	if err != nil {
 		return nil, err
 	}
@@ -204,19 +210,16 @@ func (c *Client) Settings(ctx context.Context) (map[string]string, error) {
 	if !ok {
 		return nil, errors.New("the server shows its settings only to those who may get every namespace, and a snapshot needs them")
 	}
-	var settings map[string]string
-	if err := json.Unmarshal([]byte(recorded), &settings); err != nil {
+	var flags map[string]string
+	if err := json.Unmarshal([]byte(recorded), &flags); err != nil {
 		return nil, fmt.Errorf("the server's settings: %w", err)
 	}
-	return settings, nil
+	return flags, nil
 }
-
-// HasCluster implements Backend.
-func (c *Client) HasCluster(ctx context.Context, name string) bool { return c.hasCluster(ctx, name) }
 
 // EffectiveSettings returns the server's settings, each with its source.
 func (c *Client) EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting, error) {
-	list, err := c.prism.EffectiveSettings().List(ctx, metav1.ListOptions{})
+	list, err := c.API.EffectiveSettings().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -233,4 +236,42 @@ func (w *serverWarnings) HandleWarningHeaderWithContext(_ context.Context, _ int
 	if _, told := w.told.LoadOrStore(text, true); !told {
 		w.warn(text)
 	}
+}
+
+// Cluster returns the view of a cluster.
+func (c *Client) Cluster(ctx context.Context, name string) (*prism.EffectiveCluster, error) {
+	view, err := c.API.EffectiveClusters().Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	view.SetGroupVersionKind(prism.SchemeGroupVersion.WithKind("EffectiveCluster"))
+	return view, nil
+}
+
+// Clusters lists the views of clusters, by name.
+func (c *Client) Clusters(ctx context.Context) ([]prism.EffectiveCluster, error) {
+	list, err := c.API.EffectiveClusters().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	collect(ctx, list.Gaps)
+	return list.Items, nil
+}
+
+// Views carry their own kind, which a typed client drops.
+func setBindingKind(view *prism.EffectiveBinding) *prism.EffectiveBinding {
+	view.SetGroupVersionKind(prism.SchemeGroupVersion.WithKind(twinKind(view.Namespace, "EffectiveBinding")))
+	return view
+}
+
+func setMatchKind(view *prism.PolicyMatch) *prism.PolicyMatch {
+	view.SetGroupVersionKind(prism.SchemeGroupVersion.WithKind(twinKind(view.Namespace, "PolicyMatch")))
+	return view
+}
+
+func twinKind(namespace, kind string) string {
+	if namespace == "" {
+		return "Cluster" + kind
+	}
+	return kind
 }

@@ -23,8 +23,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// InFlight is how many requests a command makes at once.
-const InFlight = 8
+// inFlight is how many requests a command makes at once.
+const inFlight = 8
 
 // Objects reads the objects themselves, not Prism's views of them, with the caller's rights.
 type Objects struct {
@@ -124,7 +124,7 @@ func (o *Objects) List(ctx context.Context, of []kinds.Kind, filter Filter) List
 
 // Select returns the templates and policies that pass the filter. It asks the control plane, because views lack the
 // labels by which deployment tools know their objects. It fails if a kind that Karmada propagates cannot be listed.
-func (o *Objects) Select(ctx context.Context, answers Backend, filter Filter) (Listing, error) {
+func (o *Objects) Select(ctx context.Context, answers Views, filter Filter) (Listing, error) {
 	selectable := slices.DeleteFunc(o.Catalog.All(), func(kind kinds.Kind) bool {
 		stays := karmada.NeverPropagated(kind.Preferred().WithKind(kind.Kind)) && !IsPolicy(kind.GroupKind())
 		return stays || filter.Namespace != "" && !kind.Namespaced
@@ -156,21 +156,16 @@ func (o *Objects) Select(ctx context.Context, answers Backend, filter Filter) (L
 	return listing, nil
 }
 
-// PolicyKinds are the kinds that have a PolicyMatch.
-var PolicyKinds = []string{
-	karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy,
-	karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy,
-}
-
-// IsPolicy reports whether a kind is one of PolicyKinds.
+// IsPolicy reports whether a kind has a PolicyMatch.
 func IsPolicy(kind schema.GroupKind) bool {
-	return kind.Group == policyv1alpha1.GroupName && slices.Contains(PolicyKinds, kind.Kind)
+	propagates := kind.Kind == karmada.KindPropagationPolicy || kind.Kind == karmada.KindClusterPropagationPolicy
+	return kind.Group == policyv1alpha1.GroupName && (propagates || karmada.IsOverride(kind.Kind))
 }
 
-// Each calls do for all items, InFlight at a time.
+// Each calls do for all items, inFlight at a time.
 func Each[T any](items []T, do func(index int, item T)) {
 	var group errgroup.Group
-	group.SetLimit(InFlight)
+	group.SetLimit(inFlight)
 	for i, item := range items {
 		group.Go(func() error {
 			do(i, item)

@@ -15,22 +15,22 @@ func (p *Printer) JSON(value any) {
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "    ")
 	encoder.SetEscapeHTML(false)
-	p.remember(encoder.Encode(value))
-	p.write(escapeInStrings(out.String()))
+	p.Remember(encoder.Encode(value))
+	p.Write(escapeInStrings(out.String()))
 }
 
 // YAML writes a value as a YAML document.
 func (p *Printer) YAML(value any) {
 	text, err := ToYAML(value)
-	p.remember(err)
-	p.write(text)
+	p.Remember(err)
+	p.Write(text)
 }
 
 // Document writes a value as one of several YAML documents, under a comment.
 func (p *Printer) Document(comment string, value any) {
-	p.line(plain.of("---"))
+	p.Line(Plain("---"))
 	if comment != "" {
-		p.line(plain.of("# " + comment))
+		p.Line(Plain("# " + comment))
 	}
 	p.YAML(value)
 }
@@ -38,23 +38,27 @@ func (p *Printer) Document(comment string, value any) {
 // CommentedDocument writes a document that people can read and programs skip.
 func (p *Printer) CommentedDocument(comment string, value any) {
 	text, err := ToYAML(value)
-	p.remember(err)
-	p.line(plain.of("---"))
+	p.Remember(err)
+	p.Line(Plain("---"))
 	for line := range strings.Lines(comment + "\n" + text) {
-		p.line(plain.of("# " + strings.TrimSuffix(line, "\n")))
+		p.Line(Plain("# " + strings.TrimSuffix(line, "\n")))
 	}
 }
 
-func (p *Printer) remember(err error) {
+// Remember keeps the first error for Err.
+func (p *Printer) Remember(err error) {
 	if p.err == nil {
 		p.err = err
 	}
 }
 
+// Commented is a value that makes its own YAML, so as to have comments in it.
+type Commented interface{ YAML() (string, error) }
+
 // ToYAML returns a value as kubectl would print it.
 func ToYAML(value any) (string, error) {
-	if blamed, ok := value.(Blamed); ok {
-		return blamed.yaml()
+	if commented, is := value.(Commented); is {
+		return commented.YAML()
 	}
 	encoded, err := json.Marshal(value)
 	if err != nil {
@@ -69,10 +73,11 @@ func ToYAML(value any) (string, error) {
 	if err := yamlnode.Unmarshal(text, &tree); err != nil {
 		return "", err
 	}
-	return encodeTree(&tree)
+	return EncodeYAML(&tree)
 }
 
-func encodeTree(tree *yamlnode.Node) (string, error) {
+// EncodeYAML returns the text of a tree, with its comments.
+func EncodeYAML(tree *yamlnode.Node) (string, error) {
 	quoteActive(tree)
 	var out strings.Builder
 	encoder := yamlnode.NewEncoder(&out)

@@ -1,31 +1,41 @@
 package display
 
 import (
+	"strings"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 )
 
-const couldNotTell = "Could not tell"
+// CouldNotTell is the wording for an answer that has gaps.
+const CouldNotTell = "Could not tell"
 
 // Gaps writes what Prism could not see, each with the step that closes it.
 func (p *Printer) Gaps(gaps []prism.Gap) {
 	for _, gap := range gaps {
-		p.wrapped("", "  ", yellow.of(couldNotTell+" ("+string(gap.Reason)+")"), plain.of("  "+verdict.Describe(gap)))
-		p.wrapped("  ", "  ", plain.of(gap.Remedy))
+		p.Wrapped("", "  ", Yellow(CouldNotTell+" ("+string(gap.Reason)+")"), Plain("  "+verdict.Describe(gap)))
+		p.Wrapped("  ", "  ", Plain(gap.Remedy))
 	}
 }
 
-// clean returns the words for an answer in which nothing fails. They are a claim only if it has no gaps.
-func clean(claim string, gaps []prism.Gap) span {
+// Clean returns the words for an answer in which nothing fails. They are a claim only if it has no gaps.
+func Clean(claim string, gaps []prism.Gap) Span {
 	if len(gaps) > 0 {
-		return yellow.of(couldNotTell + ", and found nothing")
+		return Yellow(CouldNotTell + ", and found nothing")
 	}
-	return green.of(claim)
+	return Green(claim)
 }
 
-// verdictMark returns the sign of a verdict.
-func verdictMark(failed bool, gaps []prism.Gap) span {
-	return map[prism.Verdict]span{
-		prism.VerdictPass: green.of("✓ "), prism.VerdictFail: red.of("✗ "), prism.VerdictUnknown: yellow.of("? "),
+// VerdictMark returns the sign of a verdict.
+func VerdictMark(failed bool, gaps []prism.Gap) Span {
+	return map[prism.Verdict]Span{
+		prism.VerdictPass: Green("✓ "), prism.VerdictFail: Red("✗ "), prism.VerdictUnknown: Yellow("? "),
 	}[verdict.Of(failed, gaps)]
+}
+
+// Assumptions writes what an answer takes to be true.
+func (p *Printer) Assumptions(assumed []string) {
+	if len(assumed) > 0 {
+		p.Wrapped("", "", Dim("Assumed: "+strings.Join(assumed, " ")))
+	}
 }

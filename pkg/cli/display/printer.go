@@ -1,5 +1,5 @@
-// Package display writes Prism's answers for people: as trees, diffs and
-// Markdown. Whatever text it is given reaches the terminal only as text.
+// Package display has what the commands print with: lines, trees, gaps, JSON and YAML. Whatever text it is given
+// reaches the terminal only as text.
 package display
 
 import (
@@ -44,80 +44,81 @@ func NewPrinter(out io.Writer) *Printer {
 func (p *Printer) Err() error { return p.err }
 
 // Warn writes a warning.
-func (p *Printer) Warn(message string) { p.line(yellow.of("Warning: "), plain.of(message)) }
+func (p *Printer) Warn(message string) { p.Line(Yellow("Warning: "), Plain(message)) }
 
 // Fail writes an error, one cause to a line.
 func (p *Printer) Fail(err error) {
 	for cause := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
 		if cause = strings.TrimSpace(cause); cause != "" {
-			p.line(red.of("error: "), plain.of(cause))
+			p.Line(Red("error: "), Plain(cause))
 		}
 	}
 }
 
 // Say writes one line.
-func (p *Printer) Say(message string) { p.line(plain.of(message)) }
+func (p *Printer) Say(message string) { p.Line(Plain(message)) }
 
-// style is an SGR parameter.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	dim    style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
-)
-
-type span struct {
-	style style
-	text  string
+// Span is some text in one style.
+type Span struct {
+	Text string
+	// sgr is the terminal's parameter for the style, and empty for plain text.
+	sgr string
 }
 
-func (s style) of(text string) span { return span{s, text} }
+// Plain and the functions below it return text in their style.
+func Plain(text string) Span  { return Span{text, ""} }
+func Bold(text string) Span   { return Span{text, "1"} }
+func Dim(text string) Span    { return Span{text, "2"} }
+func Red(text string) Span    { return Span{text, "31"} }
+func Green(text string) Span  { return Span{text, "32"} }
+func Yellow(text string) Span { return Span{text, "33"} }
+func Cyan(text string) Span   { return Span{text, "36"} }
 
-func (p *Printer) write(text string) {
+// With returns other text in the same style.
+func (s Span) With(text string) Span { return Span{text, s.sgr} }
+
+// Write writes text as it is, so all that came from outside must have been through Neutralize.
+func (p *Printer) Write(text string) {
 	if p.err == nil {
 		_, p.err = io.WriteString(p.Out, text)
 	}
 }
 
-func (p *Printer) line(spans ...span) {
+// Line writes one line.
+func (p *Printer) Line(spans ...Span) {
 	var out strings.Builder
 	for _, s := range spans {
-		if p.Colour && s.style != plain && s.text != "" {
-			out.WriteString("\x1b[" + string(s.style) + "m" + neutralize(s.text) + "\x1b[0m")
+		if p.Colour && s.sgr != "" && s.Text != "" {
+			out.WriteString("\x1b[" + s.sgr + "m" + Neutralize(s.Text) + "\x1b[0m")
 		} else {
-			out.WriteString(neutralize(s.text))
+			out.WriteString(Neutralize(s.Text))
 		}
 	}
-	p.write(out.String() + "\n")
+	p.Write(out.String() + "\n")
 }
 
-// wrapped writes spans after the prefix first, and what overflows after rest.
-func (p *Printer) wrapped(first, rest string, spans ...span) {
+// Wrapped writes spans after the prefix first, and what overflows after rest.
+func (p *Printer) Wrapped(first, rest string, spans ...Span) {
 	const narrowest = 30
 	room := max(p.Width-utf8.RuneCountInString(first), narrowest)
-	line, used := []span{dim.of(first)}, 0
+	line, used := []Span{Dim(first)}, 0
 	for _, s := range spans {
-		line = append(line, s.style.of(""))
-		for word := range strings.SplitAfterSeq(neutralize(s.text), " ") {
+		line = append(line, s.With(""))
+		for word := range strings.SplitAfterSeq(Neutralize(s.Text), " ") {
 			if length := utf8.RuneCountInString(strings.TrimRight(word, " ")); p.Width > 0 && used > 0 && length > 0 && used+length > room {
-				p.line(trimEnd(line)...)
-				line, used = []span{dim.of(rest), s.style.of("")}, 0
+				p.Line(trimEnd(line)...)
+				line, used = []Span{Dim(rest), s.With("")}, 0
 			}
-			line[len(line)-1].text += word
+			line[len(line)-1].Text += word
 			used += utf8.RuneCountInString(word)
 		}
 	}
-	p.line(trimEnd(line)...)
+	p.Line(trimEnd(line)...)
 }
 
-func trimEnd(line []span) []span {
+func trimEnd(line []Span) []Span {
 	for i := len(line) - 1; i >= 0; i-- {
-		if line[i].text = strings.TrimRight(line[i].text, " "); line[i].text != "" {
+		if line[i].Text = strings.TrimRight(line[i].Text, " "); line[i].Text != "" {
 			break
 		}
 	}
@@ -129,8 +130,8 @@ func isActive(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// neutralize spells out control characters, newlines included.
-func neutralize(text string) string {
+// Neutralize spells out control characters, newlines included.
+func Neutralize(text string) string {
 	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
 }
 
@@ -156,4 +157,30 @@ func Count[N int | int32](n N, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Status shows one line on a terminal, in place of the last. An empty one erases it. Elsewhere it writes nothing.
+func (p *Printer) Status(text string) {
+	file, isFile := p.Out.(*os.File)
+	if !isFile || os.Getenv("TERM") == "dumb" {
+		return
+	}
+	width, _, err := term.GetSize(int(file.Fd())) //nolint:gosec // A descriptor is an int.
+	if err != nil {
+		return
+	}
+	// A line that wraps could not be erased.
+	runes := []rune(Neutralize(text))
+	if width > 0 && len(runes) >= width {
+		runes = runes[:width-1]
+	}
+	p.Write("\r\x1b[K" + string(runes))
+}
+
+// Shorten cuts text to at most so many characters.
+func Shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:max(most-1, 0)]) + "…"
+	}
+	return text
 }

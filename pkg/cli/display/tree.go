@@ -5,47 +5,43 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// node is a line of a tree, with an optional paragraph under it.
-type node struct {
-	label    []span
-	detail   string
-	children []*node
+// Node is a line of a tree, with an optional paragraph under it.
+type Node struct {
+	Label    []Span
+	Detail   string
+	Children []*Node
 }
 
-func newNode(label ...span) *node { return &node{label: label} }
+// NewNode returns a node without children.
+func NewNode(label ...Span) *Node { return &Node{Label: label} }
 
-func (n *node) add(label ...span) *node {
-	child := newNode(label...)
-	n.children = append(n.children, child)
+// Add adds a child, and returns it.
+func (n *Node) Add(label ...Span) *Node {
+	child := NewNode(label...)
+	n.Children = append(n.Children, child)
 	return child
 }
 
-// addSection adds a titled branch, unless fill leaves it empty.
-func (n *node) addSection(title string, fill func(*node)) {
-	section := newNode(bold.of(title))
-	if fill(section); len(section.children) > 0 {
-		n.children = append(n.children, section)
-	}
-}
-
-func (n *node) append(spans ...span) *node {
-	n.label = append(n.label, spans...)
+// Append adds to the node's own line.
+func (n *Node) Append(spans ...Span) *Node {
+	n.Label = append(n.Label, spans...)
 	return n
 }
 
-func (p *Printer) tree(root *node) { p.branch(root, "", "") }
+// Tree writes a node and all below it.
+func (p *Printer) Tree(root *Node) { p.branch(root, "", "") }
 
-func (p *Printer) branch(n *node, first, rest string) {
-	p.wrapped(first, rest, n.label...)
-	if n.detail != "" {
+func (p *Printer) branch(n *Node, first, rest string) {
+	p.Wrapped(first, rest, n.Label...)
+	if n.Detail != "" {
 		under := rest + "  "
-		if len(n.children) > 0 {
+		if len(n.Children) > 0 {
 			under = rest + "│ "
 		}
-		p.wrapped(under, under, plain.of(n.detail))
+		p.Wrapped(under, under, Plain(n.Detail))
 	}
-	for i, child := range n.children {
-		if i < len(n.children)-1 {
+	for i, child := range n.Children {
+		if i < len(n.Children)-1 {
 			p.branch(child, rest+"├─ ", rest+"│  ")
 		} else {
 			p.branch(child, rest+"└─ ", rest+"   ")
@@ -58,56 +54,29 @@ func ObjectName(r prism.ObjectReference) string {
 	return model.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}.String()
 }
 
-func policyName(r prism.PolicyReference) string { return model.PolicyKey(r).String() }
+// PolicyName is ObjectName for a policy.
+func PolicyName(r prism.PolicyReference) string { return model.PolicyKey(r).String() }
 
-func holderName(h *prism.Holder) string {
+// HolderName is PolicyName for the policy of an object, which may have none.
+func HolderName(h *prism.Holder) string {
 	if h == nil {
 		return "none"
 	}
-	return policyName(prism.PolicyReference{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name})
+	return PolicyName(prism.PolicyReference{Kind: h.Kind, Namespace: h.Namespace, Name: h.Name})
 }
 
-func stateSpan(s prism.State) span {
-	switch s {
-	case prism.StatePropagated:
-		return green.of(string(s))
-	case prism.StateBlocked, prism.StateFailed, prism.StateOrphaned:
-		return red.of(string(s))
-	default:
-		return yellow.of(string(s))
-	}
-}
-
-func workSpan(s prism.WorkState) span {
-	switch s {
-	case prism.WorkApplied, prism.WorkRendered:
-		return green.of(string(s))
-	case prism.WorkApplyFailed, prism.WorkRenderFailed:
-		return red.of(string(s))
-	default:
-		return yellow.of(string(s))
-	}
-}
-
-func findingLabel(f prism.Finding) []span {
+// FindingLabel returns the severity and the reason of a finding.
+func FindingLabel(f prism.Finding) []Span {
 	if f.Ignored {
-		return []span{dim.of(string(f.Severity) + " " + f.Reason + " (ignored)")}
+		return []Span{Dim(string(f.Severity) + " " + f.Reason + " (ignored)")}
 	}
-	look := cyan
+	look := Cyan
 	switch f.Severity {
 	case prism.SeverityError:
-		look = red
+		look = Red
 	case prism.SeverityWarning:
-		look = yellow
+		look = Yellow
 	default:
 	}
-	return []span{look.of(string(f.Severity)), plain.of(" " + f.Reason)}
-}
-
-func (n *node) addFindings(findings []prism.Finding) {
-	n.addSection("Findings", func(section *node) {
-		for _, f := range findings {
-			section.add(findingLabel(f)...).detail = f.Message
-		}
-	})
+	return []Span{look(string(f.Severity)), Plain(" " + f.Reason)}
 }

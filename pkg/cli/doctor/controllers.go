@@ -36,7 +36,7 @@ var (
 )
 
 // checkControllers checks that exactly one of Karmada and Prism writes Works, and that the rest makes progress.
-func (d *Doctor) checkControllers(ctx context.Context, answers Answers, mode prism.Mode) {
+func (d *doctor) checkControllers(ctx context.Context, answers *connect.Client, mode prism.Mode) {
 	before := len(d.checks)
 	for _, name := range []string{names.KarmadaControllerManagerComponentName, names.KarmadaSchedulerComponentName} {
 		d.checkLease(ctx, names.NamespaceKarmadaSystem, name)
@@ -51,7 +51,7 @@ func (d *Doctor) checkControllers(ctx context.Context, answers Answers, mode pri
 }
 
 // checkLease returns when the holder took the Lease. A program that runs without one is judged by its progress.
-func (d *Doctor) checkLease(ctx context.Context, namespace, name string) (acquired time.Time) {
+func (d *doctor) checkLease(ctx context.Context, namespace, name string) (acquired time.Time) {
 	lease, err := d.Kube.CoordinationV1().Leases(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil || lease.Spec.RenewTime == nil || lease.Spec.AcquireTime == nil {
 		return time.Time{}
@@ -65,7 +65,7 @@ func (d *Doctor) checkLease(ctx context.Context, namespace, name string) (acquir
 	return lease.Spec.AcquireTime.Time
 }
 
-func (d *Doctor) checkBindingController(ctx context.Context, mode prism.Mode, leadingSince time.Time) {
+func (d *doctor) checkBindingController(ctx context.Context, mode prism.Mode, leadingSince time.Time) {
 	const switchOff = "Start karmada-controller-manager with --controllers=*,-binding and --feature-gates=PropagateDeps=false."
 	full := mode == prism.ModeFull
 	switch {
@@ -84,7 +84,7 @@ func (d *Doctor) checkBindingController(ctx context.Context, mode prism.Mode, le
 }
 
 // checkProgress reports a controller for which writes are due, and which makes none of them for a while.
-func (d *Doctor) checkProgress(ctx context.Context, answers Answers, mode prism.Mode) {
+func (d *doctor) checkProgress(ctx context.Context, answers *connect.Client, mode prism.Mode) {
 	stuck, err := awaited(ctx, answers, mode)
 	for deadline := time.Now().Add(d.SettleTime); err == nil && len(stuck) > 0 && time.Now().Before(deadline); {
 		time.Sleep(min(time.Second, d.SettleTime))
@@ -104,7 +104,7 @@ func (d *Doctor) checkProgress(ctx context.Context, answers Answers, mode prism.
 }
 
 // awaited returns the objects that wait for each controller, and have no finding that says why.
-func awaited(ctx context.Context, answers Answers, mode prism.Mode) (map[controller]sets.Set[string], error) {
+func awaited(ctx context.Context, answers *connect.Client, mode prism.Mode) (map[controller]sets.Set[string], error) {
 	views, err := answers.Bindings(ctx, connect.Filter{})
 	waiting := map[controller]sets.Set[string]{}
 	for i := range views {
@@ -131,8 +131,7 @@ func awaited(ctx context.Context, answers Answers, mode prism.Mode) (map[control
 		if waiting[c] == nil {
 			waiting[c] = sets.New[string]()
 		}
-		r := views[i].Spec.Resource
-		waiting[c].Insert(model.KeyOf(r.APIVersion, r.Kind, r.Namespace, r.Name).String())
+		waiting[c].Insert(model.KeyFor(views[i].Spec.Resource).String())
 	}
 	return waiting, err
 }

@@ -1,4 +1,3 @@
-// Package doctor checks that Prism is installed rightly, and that it describes the Karmada that it runs on.
 package doctor
 
 import (
@@ -15,9 +14,9 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/input/settings"
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // Outcome is how a check went.
@@ -40,21 +39,15 @@ type Check struct {
 	Fix string `json:"fix,omitempty"`
 }
 
-// Answers is the part of Prism's API that the checks read.
-type Answers interface {
-	EffectiveSettings(ctx context.Context) ([]prism.EffectiveSetting, error)
-	Bindings(ctx context.Context, filter connect.Filter) ([]prism.EffectiveBinding, error)
-}
-
-// Doctor makes the checks.
-type Doctor struct {
+// doctor makes the checks.
+type doctor struct {
 	Kube    kubernetes.Interface
 	Dynamic dynamic.Interface
 	// Served is nil if the server does not answer, and ServedErr then says why.
-	Served    Answers
+	Served    *connect.Client
 	ServedErr error
 	// Direct computes the answers without the server.
-	Direct func() (Answers, error)
+	Direct func() (*connect.Client, error)
 	// Deployed is nil if the host cluster is not read.
 	Deployed *settings.Deployed
 	// ServerUser is the user that the server acts as. By default it is the ServiceAccount karmada-prism.
@@ -66,8 +59,8 @@ type Doctor struct {
 	namespace string
 }
 
-// Run makes every check.
-func (d *Doctor) Run(ctx context.Context) []Check {
+// run makes every check.
+func (d *doctor) run(ctx context.Context) []Check {
 	d.namespace = names.NamespaceKarmadaSystem
 	registered := d.checkRegistration(ctx)
 	answers := d.Served
@@ -93,20 +86,20 @@ func (d *Doctor) Run(ctx context.Context) []Check {
 	return d.checks
 }
 
-func (d *Doctor) pass(name, format string, args ...any) {
+func (d *doctor) pass(name, format string, args ...any) {
 	d.checks = append(d.checks, Check{Name: name, Outcome: Passed, Message: fmt.Sprintf(format, args...)})
 }
 
-func (d *Doctor) fail(name, message, fix string) {
+func (d *doctor) fail(name, message, fix string) {
 	d.checks = append(d.checks, Check{Name: name, Outcome: Failed, Message: message, Fix: fix})
 }
 
-func (d *Doctor) unknown(name string, err error) {
+func (d *doctor) unknown(name string, err error) {
 	d.checks = append(d.checks, Check{Name: name, Outcome: Unknown, Message: err.Error()})
 }
 
 // checkSettings returns their values by name.
-func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string {
+func (d *doctor) checkSettings(found []prism.EffectiveSetting) map[string]string {
 	values := map[string]string{}
 	var stated, assumed []string
 	var version karmada.Version
@@ -149,7 +142,7 @@ func (d *Doctor) checkSettings(found []prism.EffectiveSetting) map[string]string
 }
 
 // differsFromDeployment returns the controller manager's value, quoted, if the server has another.
-func (d *Doctor) differsFromDeployment(version karmada.Version, setting prism.EffectiveSetting) string {
+func (d *doctor) differsFromDeployment(version karmada.Version, setting prism.EffectiveSetting) string {
 	if d.Deployed == nil {
 		return ""
 	}

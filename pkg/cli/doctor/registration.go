@@ -27,7 +27,7 @@ const expiryMargin = 7 * 24 * time.Hour
 var apiServices = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 
 // checkRegistration checks the APIService and its certificates, and reports whether there is one.
-func (d *Doctor) checkRegistration(ctx context.Context) bool {
+func (d *doctor) checkRegistration(ctx context.Context) bool {
 	const check = "APIService"
 	name := prism.SchemeGroupVersion.Version + "." + prism.GroupName
 	object, err := d.Dynamic.Resource(apiServices).Get(ctx, name, metav1.GetOptions{})
@@ -59,7 +59,7 @@ func (d *Doctor) checkRegistration(ctx context.Context) bool {
 	return true
 }
 
-func (d *Doctor) checkCertificates(ctx context.Context, spec gjson.Result) {
+func (d *doctor) checkCertificates(ctx context.Context, spec gjson.Result) {
 	const check, renew = "Certificates", "Renew a supplied certificate. To renew Prism's own, delete the Secret karmada-prism-certs."
 	if spec.Get("insecureSkipTLSVerify").Bool() {
 		d.fail(check, "The APIService does not verify Prism's certificate.", "Remove insecureSkipTLSVerify, and set caBundle.")

@@ -25,7 +25,7 @@ type right struct {
 }
 
 // neededRights takes a Secret and a Deployment for all templates.
-func (d *Doctor) neededRights(mode prism.Mode, values map[string]string) (rights []right) {
+func (d *doctor) neededRights(mode prism.Mode, values map[string]string) (rights []right) {
 	need := func(role, group, resource, namespace, name string, verbs ...string) {
 		for _, verb := range verbs {
 			rights = append(rights, right{role, authorizationv1.ResourceAttributes{
@@ -55,7 +55,7 @@ func (d *Doctor) neededRights(mode prism.Mode, values map[string]string) (rights
 	return rights
 }
 
-func (d *Doctor) checkRights(ctx context.Context, mode prism.Mode, values map[string]string) {
+func (d *doctor) checkRights(ctx context.Context, mode prism.Mode, values map[string]string) {
 	const check = "Rights"
 	name := cmp.Or(d.ServerUser, serviceaccount.MakeUsername(d.namespace, "karmada-prism"))
 	groups := []string{user.AllAuthenticated}

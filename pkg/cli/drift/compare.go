@@ -64,7 +64,7 @@ func (c *comparison) value(path string, want, have any, by owners) {
 	case wantsList && (hasList || have == nil):
 		c.list(path, wantList, haveList, by)
 	case text(want) != text(have):
-		c.report(path, want, have)
+		c.differs(path, want, have)
 	}
 }
 
@@ -77,7 +77,7 @@ func (c *comparison) object(path string, want, have map[string]any, by owners) {
 		case want[name] != nil:
 			c.value(child, want[name], have[name], childBy)
 		case have[name] != nil && (childBy.haveOutsider() || isData(child)):
-			c.report(child, nil, have[name])
+			c.differs(child, nil, have[name])
 		case childBy.haveKarmada() && !isDefault(name, have[name]):
 			c.leftOver = append(c.leftOver, child)
 		}
@@ -115,7 +115,7 @@ func (c *comparison) list(path string, want, have []any, by owners) {
 			}
 		}
 		if partner < 0 {
-			c.report(path+"/"+strconv.Itoa(i), item, nil)
+			c.differs(path+"/"+strconv.Itoa(i), item, nil)
 			continue
 		}
 		paired[partner] = true
@@ -125,7 +125,7 @@ func (c *comparison) list(path string, want, have []any, by owners) {
 		// An item that has no owner in a list that has one came from admission, as a sidecar does.
 		injected := len(by) > 0 && len(by.item(item)) == 0
 		if !paired[j] && !injected {
-			c.report(path+"/"+strconv.Itoa(j), nil, item)
+			c.differs(path+"/"+strconv.Itoa(j), nil, item)
 		}
 	}
 }
@@ -139,7 +139,7 @@ func agree(want, have any, keys []string) bool {
 	})
 }
 
-func (c *comparison) report(path string, want, have any) {
+func (c *comparison) differs(path string, want, have any) {
 	c.differences = append(c.differences, prism.Difference{Path: path, Before: text(want), After: text(have)})
 }
 

@@ -1,4 +1,3 @@
-// Package drift compares the live objects in member clusters with their manifests.
 package drift
 
 import (
@@ -53,7 +52,7 @@ type Result struct {
 
 // Checker compares objects. It gives up on a member once that has not answered in time, so it serves for one pass.
 type Checker struct {
-	answers  connect.Backend
+	answers  connect.Views
 	objects  *connect.Objects
 	patience time.Duration
 
@@ -63,7 +62,7 @@ type Checker struct {
 }
 
 // NewChecker returns a checker that waits so long for a member's answer.
-func NewChecker(answers connect.Backend, objects *connect.Objects, patience time.Duration) *Checker {
+func NewChecker(answers connect.Views, objects *connect.Objects, patience time.Duration) *Checker {
 	return &Checker{answers: answers, objects: objects, patience: patience}
 }
 
@@ -100,7 +99,7 @@ func (c *Checker) Check(
 func (c *Checker) checkOne(
 	ctx context.Context, resource prism.ObjectReference, cluster prism.TargetCluster, raw []byte,
 ) Result {
-	key := model.KeyOf(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name)
+	key := model.KeyFor(resource)
 	manifest := &unstructured.Unstructured{}
 	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
 	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
@@ -231,8 +230,8 @@ func maskValues(differences []prism.Difference) {
 	}
 }
 
-// Count returns how many results have each outcome.
-func Count(results []Result) map[Outcome]int {
+// countOutcomes returns how many results have each outcome.
+func countOutcomes(results []Result) map[Outcome]int {
 	counts := map[Outcome]int{}
 	for _, result := range results {
 		counts[result.Outcome]++

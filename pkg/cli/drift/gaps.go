@@ -53,8 +53,8 @@ func (c cause) result(format string, args ...any) Result {
 	return Result{Outcome: Unknown, Message: fmt.Sprintf(format, args...), Gap: gap, Lasting: c.lasting}
 }
 
-// Gaps returns those of the Unknown results.
-func Gaps(results []Result) (gaps []prism.Gap) {
+// gapsOf returns those of the Unknown results.
+func gapsOf(results []Result) (gaps []prism.Gap) {
 	for i := range results {
 		if results[i].Outcome == Unknown {
 			gaps = append(gaps, results[i].Gap)
@@ -65,7 +65,7 @@ func Gaps(results []Result) (gaps []prism.Gap) {
 
 // Select is Objects.Select, with a gap in place of the error for a right that the caller lacks.
 func Select(
-	ctx context.Context, answers connect.Backend, objects *connect.Objects, filter connect.Filter,
+	ctx context.Context, answers connect.Views, objects *connect.Objects, filter connect.Filter,
 ) (connect.Listing, []prism.Gap, error) {
 	listing, err := objects.Select(ctx, answers, filter)
 	if !apierrors.IsForbidden(err) {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/cli/check"
 )
 
 // scene is a repository with the clusters north and south, and what a check must find in it.
@@ -35,7 +35,7 @@ func (s scene) run(t *testing.T, line string) (out string, code int) {
 	return stdout.String(), code
 }
 
-func (s scene) report(t *testing.T) (report display.Report) {
+func (s scene) report(t *testing.T) (report check.Report) {
 	t.Helper()
 	out, _ := s.run(t, "check -A -o json")
 	NewWithT(t).Expect(json.Unmarshal([]byte(out), &report)).To(Succeed())

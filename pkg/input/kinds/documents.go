@@ -18,19 +18,19 @@ func KeyOf(d *files.Document) model.Key {
 
 // LearnCRDs adds the kinds that the CRDs among documents define.
 func (c *Catalog) LearnCRDs(documents []*files.Document) error {
-	var mistakes []error
+	var errs []error
 	for _, d := range documents {
 		if d.GroupVersionKind() != apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition") {
 			continue
 		}
 		var crd apiextensionsv1.CustomResourceDefinition
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(d.Object, &crd); err != nil {
-			mistakes = append(mistakes, d.Errorf("spec", "CustomResourceDefinition %s: %v", d.GetName(), err))
+			errs = append(errs, d.Errorf("spec", "CustomResourceDefinition %s: %v", d.GetName(), err))
 			continue
 		}
 		if crd.Spec.Scope != apiextensionsv1.NamespaceScoped && crd.Spec.Scope != apiextensionsv1.ClusterScoped {
 			const format = "CustomResourceDefinition %s: spec.scope must be Namespaced or Cluster"
-			mistakes = append(mistakes, d.Errorf("spec.scope", format, d.GetName()))
+			errs = append(errs, d.Errorf("spec.scope", format, d.GetName()))
 			continue
 		}
 		kind := Kind{
@@ -45,7 +45,7 @@ func (c *Catalog) LearnCRDs(documents []*files.Document) error {
 		slices.SortFunc(kind.Versions, newestFirst)
 		c.add(kind)
 	}
-	return files.Join(mistakes)
+	return files.Join(errs)
 }
 
 func newestFirst(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) }

@@ -87,7 +87,7 @@ func addSelectors(found map[schema.GroupKind]*evidence, policy *files.Document) 
 	}
 }
 
-// mayBeCustom is false for a kind that is more likely a mistake: one that a
+// mayBeCustom is false for a kind that is more likely an error: one that a
 // built-in group lacks, or a built-in one under a misspelt group.
 func mayBeCustom(kind schema.GroupKind) bool {
 	if !strings.Contains(kind.Group, ".") {
@@ -104,7 +104,7 @@ func mayBeCustom(kind schema.GroupKind) bool {
 }
 
 // meantKind returns the built-in kind of the same name, if the group seems to be
-// a mistake for that one's.
+// a misspelling of that one's.
 func meantKind(written schema.GroupKind) (Kind, bool) {
 	for _, kind := range Builtin().All() {
 		if kind.Kind != written.Kind || kind.Group == written.Group {

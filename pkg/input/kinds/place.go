@@ -16,18 +16,18 @@ import (
 // object that differ. It returns each object that it could place, once.
 func (c *Catalog) Place(documents []*files.Document, namespace string, noted *words.Notes) ([]*files.Document, error) {
 	var placed []*files.Document
-	var mistakes []error
+	var errs []error
 	var differing []conflict
 	seen := map[model.Key]*files.Document{}
 	for _, d := range documents {
 		written := d.GroupVersionKind()
 		kind, known := c.kinds[written.GroupKind()]
 		if !known {
-			mistakes = append(mistakes, c.unknownKind(d))
+			errs = append(errs, c.unknownKind(d))
 			continue
 		}
 		if !slices.Contains(kind.Versions, written.Version) {
-			mistakes = append(mistakes, notServed(d, kind))
+			errs = append(errs, notServed(d, kind))
 			continue
 		}
 		if kind.Namespaced {
@@ -46,7 +46,7 @@ func (c *Catalog) Place(documents []*files.Document, namespace string, noted *wo
 			differing = append(differing, conflict{first, d})
 		}
 	}
-	return placed, files.Join(append(mistakes, conflictErrors(differing)...))
+	return placed, files.Join(append(errs, conflictErrors(differing)...))
 }
 
 // conflict is two copies of one object that differ.
@@ -58,7 +58,7 @@ func (c conflict) files() [2]string {
 
 // conflictErrors gives one error for each pair of files, as two versions of one
 // bundle may differ in hundreds of objects.
-func conflictErrors(conflicts []conflict) (mistakes []error) {
+func conflictErrors(conflicts []conflict) (errs []error) {
 	counts := map[[2]string]int{}
 	for _, c := range conflicts {
 		counts[c.files()]++
@@ -80,9 +80,9 @@ func conflictErrors(conflicts []conflict) (mistakes []error) {
 		} else if pair[0] == pair[1] {
 			fix = "remove one, or leave the file out with --exclude"
 		}
-		mistakes = append(mistakes, c.second.Errorf("", "%s; %s", cause, fix))
+		errs = append(errs, c.second.Errorf("", "%s; %s", cause, fix))
 	}
-	return mistakes
+	return errs
 }
 
 func notServed(d *files.Document, kind Kind) error {

@@ -44,8 +44,8 @@ type backend struct {
 	source    *cluster.Partial
 	served    *rest.Registry
 	simulator *whatif.Simulator
-	held      *heldViews
-	user      *reporter
+	pending   *pendingViews
+	progress  *progressLine
 	// finding guards the finder, and what it last saw: the number of objects that were listed, and the time.
 	finding sync.Mutex
 	finder  settings.Finder
@@ -60,7 +60,7 @@ var _ rest.Backend = (*backend)(nil)
 
 func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*backend, error) {
 	e := &engine.Engine{Records: plan.Records{Namespace: systemNamespace}, Validate: apiserver.Stored}
-	b := &backend{views: memo.NewWithHealth(e, store.NewPartial()), finder: o.Settings}
+	b := &backend{views: memo.NewWithHealth(e, store.NewPartial()), finder: o.Finder}
 	b.finder.Memory = settings.NewMemory(systemNamespace, b.finder.Mode)
 	b.found.Store(&settings.Found{})
 	config = clientrest.CopyConfig(config)
@@ -71,15 +71,15 @@ func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*bac
 		return nil, err
 	}
 	e.Interpreter = b.source.Interpreter().Waiting()
-	b.served, b.held = rest.New(b, history), holdViews(b.views)
+	b.served, b.pending = rest.New(b, history), newPendingViews(b.views)
 	b.simulator = whatif.New(whatif.Source{Views: b.views, Interpreter: b.source.Interpreter().ForPreview, Live: true, Gaps: b.ownGaps}, limits)
-	b.user = &reporter{show: o.Progress, progress: b.source.Progress}
+	b.progress = &progressLine{show: o.Progress, progress: b.source.Progress}
 	return b, nil
 }
 
 // prepare reads all that a question needs, and brings its views in the registry up to date.
 func (b *backend) prepare(ctx context.Context, q question) error {
-	defer b.user.working()()
+	defer b.progress.working()()
 	kinds := b.source.Kinds()
 	start := q.reading(kinds)
 	if err := b.read(ctx, slices.Concat(start.essential, start.subjects, start.others)); err != nil {
@@ -128,7 +128,7 @@ func (b *backend) reachOfPolicies(q question, kinds []model.Kind) (ranges []stor
 		return nil
 	}
 	b.sync(q)
-	for namespace := range b.held.namespacesOfPolicies(q) {
+	for namespace := range b.pending.namespacesOfPolicies(q) {
 		ranges = append(ranges, reachOf(namespace, kinds)...)
 	}
 	return ranges
@@ -176,7 +176,7 @@ func (b *backend) publish(q question) []store.Range {
 	b.publishing.Lock()
 	defer b.publishing.Unlock()
 	b.sync(q)
-	return b.held.release(q, b.served)
+	return b.pending.release(q, b.served)
 }
 
 func (b *backend) sync(q question) {

@@ -16,7 +16,7 @@ import (
 
 // Options say what a server's flags would, and where to tell the user what no answer has room for.
 type Options struct {
-	Settings settings.Finder
+	Finder settings.Finder
 	// Progress is told again and again how a slow answer is getting on, and at last an empty string.
 	Progress func(status string)
 }

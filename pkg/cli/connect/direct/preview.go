@@ -70,7 +70,7 @@ func (b *backend) preparePreview(ctx context.Context, spec prism.PropagationPrev
 
 // Preview runs again if the change makes objects depend on something that has not been read.
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
-	defer b.user.working()()
+	defer b.progress.working()()
 	err := b.preparePreview(ctx, spec)
 	for err == nil {
 		answer, unread := &prism.PropagationPreview{}, &preview.UnreadError{}
@@ -86,7 +86,7 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 
 // Drill needs all that any change could affect.
 func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
-	defer b.user.working()()
+	defer b.progress.working()()
 	if err := b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve}); err != nil {
 		return prism.DrillStatus{}, err
 	}

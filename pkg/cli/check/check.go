@@ -1,0 +1,129 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
+)
+
+// Print is the outcome of a check.
+type Report struct {
+	Verdict prism.Verdict `json:"verdict"`
+	Gaps    []prism.Gap   `json:"gaps,omitempty"`
+	// Objects and Policies count what was checked.
+	Objects  int `json:"objects"`
+	Policies int `json:"policies"`
+	// Findings are sorted worst first.
+	Findings []Finding `json:"findings"`
+	// Ignored counts the findings that an annotation silences. They are not listed.
+	Ignored int `json:"ignored,omitempty"`
+	// Assumptions are those of all the objects, each once.
+	Assumptions []string `json:"assumptions,omitempty"`
+	// Err has the errors that kept some or all of the files from being checked.
+	Err error `json:"-"`
+}
+
+// Finding is a finding and the object or policy that it is about.
+type Finding struct {
+	prism.Finding
+	Resource prism.ObjectReference `json:"resource"`
+	// Source is the file and line of the object, if it came from one.
+	Source string `json:"source,omitempty"`
+	// Position is that of the field at fault, or else the same as Source.
+	Position files.Position `json:"-"`
+}
+
+// Check fails for a finding whose severity has at least the rank failOn.
+func Check(
+	ctx context.Context, answers *connect.Client, read *offline.Files, filter connect.Filter, failOn int,
+) (*Report, error) {
+	asking, ofLists := connect.CollectGaps(ctx)
+	bindings, err := answers.Bindings(asking, filter)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := answers.Matches(asking, filter)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Objects: len(bindings), Policies: len(matches), Findings: []Finding{}}
+	assumed := sets.New[string]()
+	for i := range bindings {
+		assumed.Insert(bindings[i].Status.Assumptions...)
+	}
+	report.Assumptions = sets.List(assumed)
+	findings, err := withOutages(ctx, answers, foldFindings(bindings, matches), filter == connect.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range findings {
+		if f.Ignored {
+			report.Ignored++
+			continue
+		}
+		f.Source = read.Source(model.KeyFor(f.Resource))
+		f.Position = positionOf(read, f)
+		report.Findings = append(report.Findings, f)
+	}
+	report.Findings = append(report.Findings, unreadPolicies(read.Omitted)...)
+	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
+	failed := len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= failOn
+	report.Gaps = gapsInCheck(ofLists(), bindings, matches, failOn)
+	report.Verdict = verdict.Of(failed, report.Gaps)
+	return report, nil
+}
+
+// gapsInCheck returns the gaps that could hide a finding with at least the rank failOn.
+func gapsInCheck(gaps []prism.Gap, bindings []prism.EffectiveBinding, matches []prism.PolicyMatch, failOn int) []prism.Gap {
+	if failOn > prism.SeverityError.Rank() {
+		return nil
+	}
+	for i := range bindings {
+		if status := &bindings[i].Status; failOn == prism.SeverityError.Rank() {
+			gaps = append(gaps, verdict.OnOutcome(status)...)
+		} else {
+			gaps = append(gaps, status.Gaps...)
+		}
+	}
+	for i := range matches {
+		gaps = append(gaps, matches[i].Status.Gaps...)
+	}
+	return verdict.Merge(gaps)
+}
+
+// positionOf returns the place of the field at fault, or else of the object that has the finding.
+func positionOf(read *offline.Files, f Finding) files.Position {
+	if f.Details != nil {
+		if at, inFile := read.Position(model.KeyFor(f.Details.Object), f.Details.Field); inFile {
+			return at
+		}
+	}
+	at, _ := read.Position(model.KeyFor(f.Resource), "")
+	return at
+}
+
+// unreadPolicies returns a finding for each policy that was skipped, so that CI shows it.
+func unreadPolicies(omitted []files.Omission) (findings []Finding) {
+	for _, o := range omitted {
+		if o.Warning != "" {
+			policy := &model.Meta{Key: model.Key{Kind: o.Kind, Name: o.Name}}
+			findings = append(findings, Finding{
+				Finding:  finding.PolicyUnread.On(policy).Says("%s.", o.Warning),
+				Resource: policy.Reference(), Source: o.At.String(), Position: o.At,
+			})
+		}
+	}
+	return findings
+}

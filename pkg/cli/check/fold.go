@@ -1,0 +1,146 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+)
+
+// fault is one error in a policy, which can show in the views of many objects.
+type fault struct {
+	policy        prism.ObjectReference
+	reason, field string
+}
+
+// foldFindings returns the findings of the views with one for each cause: an
+// error in a policy is listed at that policy, once.
+func foldFindings(bindings []prism.EffectiveBinding, matches []prism.PolicyMatch) []Finding {
+	var folded []Finding
+	listed := map[fault]int{}
+	add := func(subject prism.ObjectReference, f prism.Finding) {
+		if !listedAtPolicy(f) {
+			folded = append(folded, Finding{Finding: f, Resource: subject})
+			return
+		}
+		key := fault{f.Details.Object, f.Reason, f.Details.Field}
+		if i, seen := listed[key]; seen {
+			folded[i].Details = merged(folded[i].Details, f.Details)
+			return
+		}
+		listed[key] = len(folded)
+		folded = append(folded, Finding{Finding: f, Resource: f.Details.Object})
+	}
+	objects := map[prism.ObjectReference][]prism.Finding{}
+	idle := idleSelectors(matches)
+	for i := range bindings {
+		view := &bindings[i]
+		objects[view.Spec.Resource] = view.Status.Findings
+		for _, f := range view.Status.Findings {
+			if f.Reason != finding.NearMiss.Code || f.Details == nil || !idle[fault{f.Details.Object, "", f.Details.Field}] {
+				add(view.Spec.Resource, f)
+			}
+		}
+	}
+	for i := range matches {
+		status, policy := &matches[i].Status, matches[i].Spec.Policy
+		subject := prism.ObjectReference{
+			APIVersion: policyv1alpha1.GroupVersion.String(), Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name,
+		}
+		for _, f := range status.Findings {
+			if !spentSummary(f, status.Objects, objects) {
+				add(subject, f)
+			}
+		}
+	}
+	return folded
+}
+
+// idleSelectors returns those that select nothing. The finding that says so names a near miss too.
+func idleSelectors(matches []prism.PolicyMatch) map[fault]bool {
+	idle := map[fault]bool{}
+	for i := range matches {
+		for _, f := range matches[i].Status.Findings {
+			if f.Details != nil && (f.Reason == finding.SelectorMatchesNothing.Code || f.Reason == finding.SelectorVersionOutdated.Code) {
+				idle[fault{f.Details.Object, "", f.Details.Field}] = true
+			}
+		}
+	}
+	return idle
+}
+
+func listedAtPolicy(f prism.Finding) bool {
+	return finding.ListedAtPolicy(f.Reason) && f.Details != nil &&
+		f.Details.Object.APIVersion == policyv1alpha1.GroupVersion.String()
+}
+
+// spentSummary reports whether a policy's finding only sums up troubles of its
+// objects that are ignored, or listed at the policy at fault.
+func spentSummary(summary prism.Finding, objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding) bool {
+	var causes []prism.Finding
+	for _, object := range objects {
+		failing := object.Held && (object.State == prism.StateFailed || object.State == prism.StateBlocked)
+		for _, f := range findings[object.Resource] {
+			if summary.Reason == finding.ObjectsFailing.Code && failing && f.Severity == prism.SeverityError ||
+				summary.Reason == finding.Skipped.Code && f.Reason == summary.Reason {
+				causes = append(causes, f)
+			}
+		}
+	}
+	return len(causes) > 0 && !slices.ContainsFunc(causes, func(f prism.Finding) bool { return !f.Ignored && !listedAtPolicy(f) })
+}
+
+func merged(a, b *prism.FindingDetails) *prism.FindingDetails {
+	both := *a
+	both.Clusters = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Clusters, b.Clusters))))
+	both.Related = slices.Clip(a.Related)
+	for _, other := range b.Related {
+		if !slices.Contains(both.Related, other) {
+			both.Related = append(both.Related, other)
+		}
+	}
+	return &both
+}
+
+// withOutages lists each cluster that is not ready once, at that cluster, in place of what each of its objects
+// says. The cluster's own view also names what is at stake, for a caller who may read it. With everywhere,
+// that covers the clusters that have none of the checked objects.
+func withOutages(
+	ctx context.Context, answers *connect.Client, findings []Finding, everywhere bool,
+) ([]Finding, error) {
+	var outages, others []Finding
+	find := func(cluster string) int {
+		return slices.IndexFunc(outages, func(f Finding) bool { return f.Resource.Name == cluster })
+	}
+	for _, f := range findings {
+		switch {
+		case f.Reason != finding.ClusterNotReady.Code || f.Details == nil:
+			others = append(others, f)
+		case find(f.Details.Object.Name) < 0:
+			outages = append(outages, Finding{Finding: f.Finding, Resource: f.Details.Object})
+		}
+	}
+	if len(outages) == 0 && !everywhere {
+		return others, nil
+	}
+	clusters, err := answers.Clusters(ctx)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	for c := range clusters {
+		view := &clusters[c]
+		for _, f := range view.Status.Findings {
+			if i := find(view.Name); i >= 0 {
+				outages[i].Finding = f
+			} else if everywhere {
+				outages = append(outages, Finding{Finding: f, Resource: view.Spec.Cluster})
+			}
+		}
+	}
+	return append(outages, others...), nil
+}

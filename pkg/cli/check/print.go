@@ -1,0 +1,47 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/display"
+)
+
+// Print writes each finding, and then the totals.
+func Print(p *display.Printer, report *Report) {
+	for _, f := range report.Findings {
+		label := append(display.FindingLabel(f.Finding), display.Bold("  "+display.ObjectName(f.Resource)))
+		if at := cmp.Or(f.Position.String(), f.Source); at != "" {
+			label = append(label, display.Dim("  "+at))
+		}
+		p.Line(label...)
+		p.Wrapped("  ", "  ", display.Plain(f.Message))
+		p.Line()
+	}
+	p.Gaps(report.Gaps)
+	p.Assumptions(report.Assumptions)
+	printTotals(p, report)
+}
+
+func printTotals(p *display.Printer, report *Report) {
+	counts := map[prism.Severity]int{}
+	for _, f := range report.Findings {
+		counts[f.Severity]++
+	}
+	verdict := display.Clean("No findings", report.Gaps)
+	if len(report.Findings) > 0 {
+		verdict = display.Bold(strings.Join([]string{
+			display.Count(counts[prism.SeverityError], "error"),
+			display.Count(counts[prism.SeverityWarning], "warning"),
+			fmt.Sprintf("%d info", counts[prism.SeverityInfo]),
+		}, ", "))
+	}
+	ignored := ""
+	if report.Ignored > 0 {
+		ignored = fmt.Sprintf("; %d ignored", report.Ignored)
+	}
+	p.Line(verdict, display.Plain(" in "+display.Count(report.Objects, "object")+" and "+
+		display.Count(report.Policies, "policy")+ignored+"."))
+}

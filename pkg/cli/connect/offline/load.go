@@ -1,0 +1,198 @@
+// Package offline answers Prism's API inside the client, from files.
+package offline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+)
+
+// Reading is what some files hold. With an error, it still has the objects that could be read.
+type Reading struct {
+	Documents []*files.Document
+	Omitted   []files.Omission
+	Err       error
+}
+
+// Input is what Load works from.
+type Input struct {
+	// Base holds the control plane's objects, and Change those that will be previewed later. Load adds its own
+	// errors to theirs, so that one run shows all.
+	Base, Change Reading
+	// ForCheck leaves out the objects that have errors, which the caller must then show, and answers for the others.
+	// To save memory, documents then keep only their positions, and views lack their candidates.
+	ForCheck bool
+	// Namespace is for objects that name none.
+	Namespace string
+	Flags     *connect.Flags
+	// Note is told once of each assumption, and Warn of what may be a fault.
+	Note, Warn func(message string)
+}
+
+// Load works out what Karmada would make of the documents if all were applied
+// at once. A snapshot has already been through that, and is taken as it is. The client works until ctx ends.
+func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
+	unread := files.Join([]error{in.Change.Err, in.Base.Err})
+	marker, documents, err := separate(in.Base.Documents)
+	if err != nil {
+		return nil, nil, files.Join([]error{unread, err})
+	}
+	l := &loader{Input: in, catalog: kinds.Builtin(), fromSnapshot: marker != nil, errs: []error{unread}}
+	defer l.tellNotes()
+	var recorded map[string]string
+	if marker != nil {
+		l.catalog, recorded = marker.catalog(), marker.flags()
+	}
+	found, err := in.Flags.ForFiles(recorded)
+	if err != nil {
+		return nil, nil, err
+	}
+	l.karmada = found.Settings
+	for _, doubt := range in.Flags.Doubts() {
+		l.Warn(doubt)
+	}
+	all := slices.Concat(documents, in.Change.Documents)
+	l.errs = append(l.errs, l.catalog.LearnCRDs(all))
+	l.catalog.Guess(all, &l.notes)
+	base := l.admit(l.place(documents), nil)
+	inBase := len(l.omissions)
+	change := l.admit(l.place(in.Change.Documents), base)
+	interpreter := l.interpreter(base, change)
+	failure := files.Join(l.errs)
+	if failure != nil && (!in.ForCheck || slices.ContainsFunc(files.Mistakes(failure), spoilsAWholeInput)) {
+		return nil, nil, failure
+	}
+	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter, Validate: apiserver.Stored}
+	read := &Files{
+		Documents: map[model.Key]*files.Document{}, Err: failure, FromSnapshot: l.fromSnapshot,
+		Interpreter:   interpret.OnVersion(interpreter, found.Settings.Version),
+		Omitted:       slices.Concat(in.Base.Omitted, l.omissions[:inBase]),
+		ChangeOmitted: slices.Concat(in.Change.Omitted, l.omissions[inBase:]),
+	}
+	for _, e := range base {
+		read.Documents[e.key()] = e.document
+	}
+	for _, e := range change {
+		read.Change = append(read.Change, e.document)
+	}
+	b, err := l.converge(ctx, e, base, change, read.Omitted)
+	if err != nil {
+		return nil, nil, files.Join([]error{failure, err})
+	}
+	hasView := func(result *engine.Result) bool { return result.View != nil }
+	read.Empty = !slices.ContainsFunc(b.views.Results(), hasView) && len(b.views.Matches()) == 0
+	client, err := b.serve(ctx, l.catalog)
+	return client, read, err
+}
+
+// converge stores the objects of base, and simulates the control plane on them.
+func (l *loader) converge(
+	ctx context.Context, e *engine.Engine, base, change []entry, omitted []files.Omission,
+) (_ *backend, err error) {
+	all := slices.Concat(base, change)
+	assumesClusters := !l.fromSnapshot && !slices.ContainsFunc(all, entry.isCluster)
+	var assumed []model.Object
+	if assumesClusters {
+		assumed = namedClusters(all)
+	}
+	store := l.newStore(base, change, assumed)
+	if assumesClusters {
+		store.AssumeClusters()
+	}
+	noteUnread(store, omitted)
+	store.AddUnread(uncalledHooks(base)...)
+	b := &backend{views: memo.New(e, store), omitted: omitted, forCheck: l.ForCheck}
+	if l.ForCheck {
+		for _, e := range base {
+			e.document.Unstructured = nil
+		}
+	}
+	if slices.ContainsFunc(base, func(e entry) bool { return !e.stored }) {
+		if b.unsettled, err = controllers.Converge(ctx, b.views); err != nil {
+			return nil, err
+		}
+	}
+	b.undecided = controllers.UndecidedIn(b.views)
+	if assumesClusters {
+		l.noteAssumedClusters(b.views, all, assumed)
+	}
+	return b, nil
+}
+
+// spoilsAWholeInput is true of a path that is missing, empty or too large.
+func spoilsAWholeInput(err error) bool {
+	var located *files.Error
+	return !errors.As(err, &located) || located.Line == 0
+}
+
+// loader holds what the steps of one Load share.
+type loader struct {
+	Input
+	karmada      karmada.Settings
+	catalog      *kinds.Catalog
+	fromSnapshot bool
+	errs         []error
+	notes        words.Notes
+	omissions    []files.Omission
+}
+
+// entry is a document that the control plane would take, and what it would store.
+type entry struct {
+	document *files.Document
+	object   model.Object
+	// stored is true for a snapshot's object, which a server has already taken.
+	stored bool
+}
+
+func (e entry) key() model.Key { return kinds.KeyOf(e.document) }
+
+func (l *loader) tellNotes() {
+	for _, line := range l.notes.Lines() {
+		l.Note(line)
+	}
+}
+
+// newStore holds the objects of base, and the assumed Clusters.
+func (l *loader) newStore(base, change []entry, assumed []model.Object) *store.Store {
+	store := store.New()
+	for _, kind := range l.catalog.All() {
+		store.SetKind(model.Kind{
+			GroupKind: kind.GroupKind(), Version: kind.Versions[0], Resource: kind.Resource,
+			Namespaced: kind.Namespaced, Synced: true,
+		})
+	}
+	store.SetUndiscovered(l.catalog.Undiscovered)
+	created := slices.Clone(assumed)
+	var all []model.Object
+	for _, e := range base {
+		if e.stored {
+			store.Put(e.object)
+		} else {
+			created = append(created, e.object)
+		}
+	}
+	for _, e := range slices.Concat(base, change) {
+		all = append(all, e.object)
+	}
+	status := controllers.AssumedStatus(store.Kinds(), slices.Values(all))
+	for _, object := range created {
+		if controllers.HasNoStatus(object) {
+			controllers.Assume(object.(*model.Cluster), status)
+		}
+	}
+	controllers.PutAtOnce(store, created)
+	return store
+}

@@ -1,0 +1,182 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
+	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/text/words"
+)
+
+// edited returns the omissions that a change brings or edits, and if it prunes, those that it takes away.
+func edited(before, after []files.Omission, prunes bool) []files.Omission {
+	identity := func(o files.Omission) [2]string { return [2]string{o.Text, o.Name} }
+	setOf := func(omissions []files.Omission) sets.Set[[2]string] {
+		set := sets.New[[2]string]()
+		for _, o := range omissions {
+			set.Insert(identity(o))
+		}
+		return set
+	}
+	inBefore, inAfter := setOf(before), setOf(after)
+	var found []files.Omission
+	for _, o := range after {
+		if !inBefore.Has(identity(o)) {
+			found = append(found, o)
+		}
+	}
+	for _, o := range before {
+		if prunes && !inAfter.Has(identity(o)) {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+// leaveOut makes the answer say that it does not cover what was skipped.
+func (c *change) leaveOut(omitted []files.Omission) {
+	for _, o := range omitted {
+		c.gaps = append(c.gaps, offline.UnreadGap(o))
+	}
+}
+
+// overMasks makes the change one of a snapshot. What cannot be compared with a mask is left as it is, and is a gap.
+func (c *change) overMasks(base map[model.Key]*files.Document) {
+	var names []string
+	hasMaskedContent := slices.ContainsFunc(slices.Collect(maps.Values(base)), func(d *files.Document) bool {
+		return redact.HasMaskedContent(d.Unstructured)
+	})
+	c.apply = slices.DeleteFunc(c.apply, func(d *files.Document) (same bool) {
+		var assumed bool
+		if stored := base[kinds.KeyOf(d)]; stored != nil {
+			assumed, same = redact.AssumeUnchanged(stored.Unstructured, d.Unstructured)
+		}
+		if assumed || hasMaskedContent && redact.DependsOnContent(d.Unstructured) {
+			names = append(names, kinds.KeyOf(d).String())
+		}
+		return same
+	})
+	if len(names) > 0 {
+		c.gaps = append(c.gaps, prism.Gap{
+			Reason:  prism.GapNotVisible,
+			Message: "The snapshot masks values that these set or change, so Prism cannot compare them: " + words.Some(names) + ".",
+			Remedy:  "Compare with the control plane, or for all but Secrets with a snapshot taken with --whole.",
+		})
+	}
+}
+
+func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error) {
+	changed := d.Read(d.Paths, d.Kustomizations)
+	answers, err := d.Load(ctx, d.Read(d.basePaths, d.baseKustomizations), changed, d.FileNamespace())
+	if err != nil {
+		return nil, nil, err
+	}
+	base, documents := d.Files.Documents, d.Files.Change
+	c, absent := changeFrom(base, documents)
+	omittedBefore, omitted := d.Files.Omitted, d.Files.ChangeOmitted
+	// Only a template that the change brings or edits can take an object's place, and then the answer has a gap.
+	brought := edited(omittedBefore, omitted, false)
+	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
+	unchanged := len(documents) - len(c.apply)
+	if d.prune {
+		for _, key := range toPrune(base, documents, absent, d.Files.FromSnapshot) {
+			c.remove(base[key].GetAPIVersion(), key)
+		}
+	} else if len(absent) > 0 && unchanged > len(absent) && !d.Files.FromSnapshot {
+		const warning = "the base has %s that the change lacks, such as %s; pass --prune if that means deletion"
+		d.Err.Warn(fmt.Sprintf(warning, display.Count(len(absent), "object"), absent[0]))
+	}
+	targets, err := session.ParseTargets(answers, d.GivenNamespace(), d.deletions)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--delete: %w", err)
+	}
+	for _, t := range targets {
+		key, err := within(t, base)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--delete: %w", err)
+		}
+		c.remove(base[key].GetAPIVersion(), key)
+	}
+	if d.Files.FromSnapshot {
+		c.overMasks(base)
+	}
+	c.leaveOut(edited(omittedBefore, omitted, d.prune))
+	return answers, c, nil
+}
+
+// changeFrom returns the documents that differ from the base's, and the keys of
+// the objects that only the base has.
+func changeFrom(base map[model.Key]*files.Document, documents []*files.Document) (c *change, absent []model.Key) {
+	c = &change{}
+	present := map[model.Key]bool{}
+	for _, d := range documents {
+		present[kinds.KeyOf(d)] = true
+		if before := base[kinds.KeyOf(d)]; before == nil || !reflect.DeepEqual(before.Object, d.Object) {
+			c.apply = append(c.apply, d)
+		}
+	}
+	for key := range base {
+		if !present[key] {
+			absent = append(absent, key)
+		}
+	}
+	slices.SortFunc(absent, func(a, b model.Key) int {
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group))
+	})
+	return c, absent
+}
+
+// toPrune returns the absent objects that --prune deletes. A snapshot has far more than any repository, so of
+// one it takes only what a tool would prune: in the files' namespaces, and of their cluster-scoped kinds.
+func toPrune(
+	base map[model.Key]*files.Document, documents []*files.Document, absent []model.Key, snapshot bool,
+) []model.Key {
+	if !snapshot {
+		return absent
+	}
+	scopeOf := func(key model.Key) model.Key {
+		if key.Namespace != "" {
+			return model.Key{Namespace: key.Namespace}
+		}
+		return model.Key{Group: key.Group, Kind: key.Kind}
+	}
+	covered := map[model.Key]bool{}
+	for _, d := range documents {
+		covered[scopeOf(kinds.KeyOf(d))] = true
+	}
+	return slices.DeleteFunc(absent, func(key model.Key) bool {
+		// A repository that has its own Namespace says nothing about the others.
+		return !covered[scopeOf(key)] || key.IsNamespace() || !anyToolPrunes(key, base[key])
+	})
+}
+
+// within returns the one object in the files that the target names.
+func within(t session.Target, documents map[model.Key]*files.Document) (model.Key, error) {
+	var found []model.Key
+	for key := range documents {
+		if key.GroupKind() == t.GroupKind() && key.Name == t.Name && (t.Namespace == "" || key.Namespace == t.Namespace) {
+			found = append(found, key)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return t.Key, fmt.Errorf("%s is not in the base", t.Key)
+	case 1:
+		return found[0], nil
+	}
+	return t.Key, fmt.Errorf("%s is in %d namespaces; choose one with -n", t.Key, len(found))
+}

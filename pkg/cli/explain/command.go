@@ -1,0 +1,66 @@
+// Package explain tells what happens to an object, a policy or a cluster, and why.
+package explain
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/cli/session"
+)
+
+// NewCommand returns `kubectl prism explain`.
+func NewCommand(s *session.Session) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain TYPE/NAME...",
+		Short: "Say where an object goes and whether it runs, what a policy does, or what a cluster has",
+		Example: `  kubectl prism explain deploy/nginx
+  kubectl prism explain pp/web -n shop
+  kubectl prism explain cluster/member1
+  kubectl prism explain deploy/nginx --offline -f manifests/`,
+	}
+	from, output := session.AddQuerySource(s, command), session.AddFormat(command)
+	command.ValidArgsFunction = from.CompleteTargets
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("name an object or a policy, such as deploy/nginx or pp/web, or cluster/NAME")
+		}
+		answers, namespace, err := from.Open(command.Context())
+		if err != nil {
+			return err
+		}
+		views, err := session.ViewsOf(command.Context(), answers, namespace, args)
+		if err != nil {
+			return err
+		}
+		var data any = session.List(views)
+		if len(views) == 1 {
+			data = views[0]
+		}
+		if !output.PrintData(s.Out, data) {
+			Print(s.Out, views...)
+		}
+		return nil
+	}
+	return command
+}
+
+// Print writes a tree for each view.
+func Print(p *display.Printer, views ...runtime.Object) {
+	for i, view := range views {
+		if i > 0 {
+			p.Say("")
+		}
+		switch view := view.(type) {
+		case *prism.EffectiveBinding:
+			printObject(p, view)
+		case *prism.PolicyMatch:
+			printPolicy(p, view)
+		case *prism.EffectiveCluster:
+			printCluster(p, view)
+		}
+	}
+}
