@@ -20,21 +20,23 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var records = plan.Records{Namespace: "prism"}
 
 // writeRecord plays the API server for the loop's ConfigMaps, and shows the outcome in the store.
-func (r *rig) writeRecord(req *request) error {
-	key := model.Key{Kind: "ConfigMap", Namespace: req.namespace, Name: req.name}
+func (r *rig) writeRecord(req *writer.Request) error {
+	key := model.Key{Kind: "ConfigMap", Namespace: req.Namespace, Name: req.Name}
 	switch {
-	case req.method == http.MethodDelete:
+	case req.Method == http.MethodDelete:
 		r.deleteRecord(key)
-	case req.patchType == types.MergePatchType:
+	case req.PatchType == types.MergePatchType:
 		r.annotateRecord(key, nil)
 	default:
-		record, err := model.Decode(req.body)
+		record, err := model.Decode(req.Body)
 		if err != nil {
 			return err
 		}
@@ -253,17 +255,17 @@ func TestAFightEndsAndIsRecorded(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		undone := func(version int) plan.Write { return rewrite("a", "m1", version, `{"a":1}`) }
 		r.fight(60, undone)
-		r.Expect(r.written()).To(HaveLen(1 + maxRepeats))
+		r.Expect(r.written()).To(HaveLen(1 + safety.MaxRepeats))
 		r.Expect(plan.Entries(r.record(records.Fights()))).To(
 			HaveKeyWithValue(plan.Entry(template("a").Key), ContainSubstring("UpdateWork of Work m1/a keeps being undone")))
 
 		r.deleteRecord(records.Fights())
 		r.fight(60, undone)
-		r.Expect(r.written()).To(HaveLen(2 * (1 + maxRepeats)))
+		r.Expect(r.written()).To(HaveLen(2 * (1 + safety.MaxRepeats)))
 
 		r.due("a", rewrite("a", "m1", 1, `{"a":2}`))
 		r.pass(2 * time.Second)
-		r.Expect(r.written()).To(HaveLen(2*(1+maxRepeats)+1), "another change is made at once")
+		r.Expect(r.written()).To(HaveLen(2*(1+safety.MaxRepeats)+1), "another change is made at once")
 		r.Expect(r.record(records.Fights())).To(BeNil())
 	})
 }
@@ -306,7 +308,7 @@ func (r *rig) unselect(wait time.Duration, names ...string) {
 	}
 	r.pass(wait)
 	for _, name := range names {
-		if slices.ContainsFunc(r.sent, func(req *request) bool { return req.name == binding(name).Name }) {
+		if slices.ContainsFunc(r.sent, func(req *writer.Request) bool { return req.Name == binding(name).Name }) {
 			r.due(name)
 		}
 	}
@@ -354,8 +356,8 @@ func TestTheWindowEndsWithoutAWrite(t *testing.T) {
 	withRig(t, limitOfTwo, func(r *rig) {
 		r.unselect(31*time.Second, "a", "b")
 		r.stop()
-		r.refuse = func(req *request) error {
-			t.Errorf("%s was written", req.name)
+		r.refuse = func(req *writer.Request) error {
+			t.Errorf("%s was written", req.Name)
 			return nil
 		}
 		r.restart()
@@ -369,8 +371,8 @@ func TestTheWindowEndsWithoutAWrite(t *testing.T) {
 func TestARemovalThatCannotBeCountedWaits(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		var allowed atomic.Bool
-		r.refuse = func(req *request) error {
-			if req.name == prism.RemovalsConfigMap && !allowed.Load() {
+		r.refuse = func(req *writer.Request) error {
+			if req.Name == prism.RemovalsConfigMap && !allowed.Load() {
 				return errors.New("forbidden")
 			}
 			return nil

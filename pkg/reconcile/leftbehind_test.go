@@ -12,6 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 func leftIn(name, cluster string) plan.LeftBehind {
@@ -32,8 +34,8 @@ func TestWhatIsLeftBehindIsRecordedBeforeTheDelete(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		var mayRecord atomic.Bool
 		var atDelete map[string]plan.LeftBehind
-		r.refuse = func(req *request) error {
-			if req.method == http.MethodDelete {
+		r.refuse = func(req *writer.Request) error {
+			if req.Method == http.MethodDelete {
 				atDelete = plan.AllLeftBehind(r.record(records.LeftBehindRecord()))
 			} else if !mayRecord.Load() {
 				return errors.New("no right to patch")
@@ -55,13 +57,13 @@ func TestWhatIsLeftBehindIsRecordedBeforeTheDelete(t *testing.T) {
 func TestAFullRecordHoldsTheDeleteUntilItHasRoom(t *testing.T) {
 	withRig(t, []string{"--cleanup-grace-period=0"}, func(r *rig) {
 		key, data := records.LeftBehindRecord(), map[string]string{}
-		for i := range maxLeftBehind {
+		for i := range safety.MaxLeftBehind {
 			left := leftIn(strconv.Itoa(i), "m1")
 			data[plan.Entry(left.Key())] = left.String()
 		}
 		body, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": key.Name}, "data": data})
 		r.Expect(err).NotTo(HaveOccurred())
-		r.Expect(r.writeRecord(&request{location: location{configMaps, key.Namespace, key.Name}, body: body})).To(Succeed())
+		r.Expect(r.writeRecord(&writer.Request{Location: writer.RecordAt(key), Body: body})).To(Succeed())
 		r.dueToLeave("a")
 		r.pass(5 * time.Second)
 		r.Expect(r.written()).To(BeEmpty())

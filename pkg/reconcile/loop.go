@@ -16,6 +16,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // Priorities in the queue.
@@ -26,17 +28,16 @@ const (
 
 // loop is one term as leader: a queue of subjects, and what is remembered of them.
 type loop struct {
-	options  *Options
-	views    planner
-	api      api
-	brake    *brake
-	removals *removalLog
-	fights   fights
-	left     leftBehind
-	records  plan.Records
-	report   reporter
-	queue    priorityqueue.PriorityQueue[model.Key]
-	seeded   atomic.Bool
+	options *Options
+	views   planner
+	api     writer.API
+	brake   *safety.Brake
+	fights  safety.Fights
+	left    safety.LeftBehind
+	records plan.Records
+	notify  notifier
+	queue   priorityqueue.PriorityQueue[model.Key]
+	seeded  atomic.Bool
 
 	mu       sync.Mutex
 	subjects map[model.Key]*subject
@@ -49,14 +50,14 @@ type subject struct {
 	busy   bool
 
 	// These belong to the worker that has the subject.
-	unseen  []expectation
-	history history
+	unseen safety.Unseen
+	past   safety.PastWrites
 }
 
 func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
 	return &loop{
-		options: &r.options, views: r.views, api: r.api, brake: r.brake, removals: r.removals, records: r.records,
-		report:   reporter{options: &r.options, recorder: recorder},
+		options: &r.options, views: r.views, api: r.api, brake: r.brake, records: r.records,
+		notify:   notifier{options: &r.options, recorder: recorder},
 		subjects: map[model.Key]*subject{},
 		queue: priorityqueue.New("", func(o *priorityqueue.Opts[model.Key]) {
 			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[model.Key](50*time.Millisecond, time.Minute)
@@ -71,17 +72,22 @@ func (l *loop) run(ctx context.Context) {
 		}
 	}
 	l.seeded.Store(true)
-	l.resumeBrake()
+	l.brake.Begin()
+	keeper := &safety.RecordKeeper{
+		API: l.api, Views: l.views, Records: l.records, Brake: l.brake, Fights: &l.fights, Left: &l.left,
+		SettleTime: l.options.SettleTime, GracePeriod: l.options.GracePeriod,
+		Resume: func(keys ...model.Key) { l.enqueue(backlog, 0, keys...) },
+	}
 
 	var workers sync.WaitGroup
-	workers.Go(func() { (&recordKeeper{loop: l}).run(ctx) })
+	workers.Go(func() { keeper.Run(ctx) })
 	for range l.options.Workers {
 		workers.Go(func() {
 			for l.next(ctx) {
 			}
 		})
 	}
-	gauge, sweep := time.NewTicker(time.Second), time.NewTicker(fightMemory)
+	gauge, sweep := time.NewTicker(time.Second), time.NewTicker(safety.FightMemory)
 	defer gauge.Stop()
 	defer sweep.Stop()
 	for {
@@ -98,7 +104,7 @@ func (l *loop) run(ctx context.Context) {
 			workers.Wait()
 			l.queue.ShutDown()
 			queueDepth.Set(0)
-			l.brake.end()
+			l.brake.End()
 			return
 		}
 	}
@@ -112,7 +118,7 @@ func (l *loop) enqueue(priority int, after time.Duration, keys ...model.Key) {
 
 // observe takes note of the allowed writes that are now due for a subject.
 func (l *loop) observe(key model.Key, before *engine.Result, writes []*plan.Write) {
-	l.fights.forget(key, func(target model.Key) bool {
+	l.fights.Forget(key, func(target model.Key) bool {
 		return !slices.ContainsFunc(writes, func(w *plan.Write) bool { return w.Target().Key == target })
 	})
 	l.mu.Lock()
@@ -191,11 +197,11 @@ func (l *loop) sweep(now time.Time) {
 		if s.busy {
 			continue
 		}
-		s.history.expire(now)
+		s.past.Expire(now)
 		if s.idle() {
 			delete(l.subjects, key)
 		}
 	}
 }
 
-func (s *subject) idle() bool { return len(s.timers)+len(s.unseen)+len(s.history) == 0 }
+func (s *subject) idle() bool { return len(s.timers)+len(s.unseen)+len(s.past) == 0 }

@@ -14,9 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/entries"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 func TestWaitsRestartAndBlockNothing(t *testing.T) {
@@ -55,7 +56,7 @@ func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		r.due("a", rewrite("a", "m1", 1, `{"a":1}`))
 		r.due("a", rewrite("a", "m1", 50, `{"a":2}`))
-		r.pass(storeLagLimit / 2)
+		r.pass(safety.StoreLagLimit / 2)
 		r.Expect(r.written()).To(HaveLen(1))
 		r.due("a", rewrite("a", "m1", 101, `{"a":2}`))
 		r.Expect(r.written()).To(HaveLen(2))
@@ -64,19 +65,19 @@ func TestNoWriteUntilTheStoreHasSeenTheLast(t *testing.T) {
 
 func TestCreateIsAwaitedForAsLongAsTheObjectExists(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
-		r.live["resourcebindings/a-configmap"] = &metav1.ObjectMeta{}
+		r.actual["resourcebindings/a-configmap"] = &metav1.ObjectMeta{}
 		r.due("a", plan.ByAssist(plan.CreateBinding, prism.JobWildcards, "because").Changing(nil, binding("a")))
-		r.pass(10 * storeLagLimit)
+		r.pass(10 * safety.StoreLagLimit)
 		r.Expect(r.written()).To(HaveLen(1))
-		clear(r.live)
-		r.pass(storeLagLimit + recheck)
+		clear(r.actual)
+		r.pass(safety.StoreLagLimit + recheck)
 		r.Expect(r.written()).To(HaveLen(2))
 	})
 }
 
 func TestFailureEndsTheRoundButForOtherClusters(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
-		r.refuse = func(req *request) error { return map[string]error{"m1": errors.New("denied")}[req.namespace] }
+		r.refuse = func(req *writer.Request) error { return map[string]error{"m1": errors.New("denied")}[req.Namespace] }
 		last := cleanup("a")
 		last.Wait = plan.Now
 		r.due("a", rewrite("a", "m1", 1, `{"a":1}`), rewrite("a", "m2", 1, `{"a":1}`), last)
@@ -98,7 +99,7 @@ func TestInterimWorksAreWrittenUnlessTheBindingChanges(t *testing.T) {
 		"held":     {wait: plan.Grace, written: []string{"m1/a"}},
 	} {
 		withRig(t, []string{"--reconcile=full"}, func(r *rig) {
-			r.refuse = func(req *request) error { return map[string]error{"ns": c.answer}[req.namespace] }
+			r.refuse = func(req *writer.Request) error { return map[string]error{"ns": c.answer}[req.Namespace] }
 			larger := binding("a")
 			larger.Spec.Replicas = 9
 			update, interim := plan.ByKarmada(plan.UpdateBinding, "because").Changing(binding("a"), larger), rewrite("a", "m1", 1, `{"a":1}`)
@@ -111,8 +112,8 @@ func TestInterimWorksAreWrittenUnlessTheBindingChanges(t *testing.T) {
 
 func TestARefusedBindingStillGetsItsInterimWrite(t *testing.T) {
 	withRig(t, []string{"--reconcile=full"}, func(r *rig) {
-		r.refuse = func(req *request) error {
-			return map[bool]error{true: errors.New("over the quota")}[bytes.Contains(req.body, []byte("replicas"))]
+		r.refuse = func(req *writer.Request) error {
+			return map[bool]error{true: errors.New("over the quota")}[bytes.Contains(req.Body, []byte("replicas"))]
 		}
 		larger, listing := binding("a"), binding("a")
 		larger.Spec.Replicas, listing.Annotations = 9, listing.Annotations.With("dependencies", "[]")
@@ -126,7 +127,7 @@ func TestARefusedBindingStillGetsItsInterimWrite(t *testing.T) {
 func TestOnlyAnotherWriteCutsABackOffShort(t *testing.T) {
 	withRig(t, nil, func(r *rig) {
 		var attempts atomic.Int32
-		r.refuse = func(*request) error { attempts.Add(1); return errors.New("denied") }
+		r.refuse = func(*writer.Request) error { attempts.Add(1); return errors.New("denied") }
 		for range 5 {
 			r.due("a", rewrite("a", "m1", 1, `{"a":1}`))
 		}
@@ -146,27 +147,27 @@ func TestBindingGetsTheTemplatesNewVersion(t *testing.T) {
 			plan.ByAssist(plan.ReleaseClaim, prism.JobClaims, "because").Changing(template("a"), claimed),
 			plan.ByAssist(plan.CreateBinding, prism.JobWildcards, "because").Changing(nil, binding("a")))
 		r.Expect(r.sent).To(HaveLen(2))
-		r.Expect(string(r.sent[1].body)).To(ContainSubstring(`"name":"a","resourceVersion":"101"`))
+		r.Expect(string(r.sent[1].Body)).To(ContainSubstring(`"name":"a","resourceVersion":"101"`))
 	})
 }
 
 func TestDeleteWaitsForTheLiveAPIToAgree(t *testing.T) {
 	agreeing := metav1.ObjectMeta{UID: "uid", ResourceVersion: "1"}
 	for name, test := range map[string]struct {
-		live     *metav1.ObjectMeta
+		actual   *metav1.ObjectMeta
 		policies []metav1.PartialObjectMetadata
 		deletes  int
 	}{
-		"agrees":        {live: &agreeing, deletes: 1},
+		"agrees":        {actual: &agreeing, deletes: 1},
 		"gone":          {},
-		"recreated":     {live: &metav1.ObjectMeta{UID: "other", ResourceVersion: "1"}},
-		"edited":        {live: &metav1.ObjectMeta{UID: "uid", ResourceVersion: "7"}},
-		"unseen policy": {live: &agreeing, policies: []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "new"}}}},
+		"recreated":     {actual: &metav1.ObjectMeta{UID: "other", ResourceVersion: "1"}},
+		"edited":        {actual: &metav1.ObjectMeta{UID: "uid", ResourceVersion: "7"}},
+		"unseen policy": {actual: &agreeing, policies: []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "new"}}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, nil, func(r *rig) {
 				r.store.Put(template("a"))
-				r.live["configmaps/a"], r.listed = test.live, test.policies
+				r.actual["configmaps/a"], r.listed = test.actual, test.policies
 				w := cleanup("a")
 				w.Evidence = append(w.Evidence, template("a").Key)
 				r.due("a", w)
@@ -189,14 +190,14 @@ func TestBacksOffOnlyWhenTheSameWriteIsUndone(t *testing.T) {
 		r.Expect(r.written()).To(HaveLen(6))
 		r.due("edited")
 
-		r.live["works/fought"] = &metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "rival", Time: &metav1.Time{Time: time.Now()}}}}
+		r.actual["works/fought"] = &metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "rival", Time: &metav1.Time{Time: time.Now()}}}}
 		for i := range 6 {
 			r.due("fought", rewrite("fought", "m1", 1000+i, `{"a":1}`))
 		}
-		r.Expect(r.written()).To(HaveLen(6 + 1 + freeRepeats))
+		r.Expect(r.written()).To(HaveLen(6 + 1 + safety.FreeRepeats))
 		r.Expect(r.events).To(ContainElement(And(HaveField("Reason", reasonWriteUndone), HaveField("Message", ContainSubstring("rival")))))
-		r.pass(firstPause)
-		r.Expect(r.written()).To(HaveLen(6 + 2 + freeRepeats))
+		r.pass(safety.FirstPause)
+		r.Expect(r.written()).To(HaveLen(6 + 2 + safety.FreeRepeats))
 	})
 }
 
@@ -207,51 +208,11 @@ func TestFreshChangesGoAheadOfTheBacklog(t *testing.T) {
 			r.due(fmt.Sprint(i), rewrite(fmt.Sprint(i), "m1", 1, `{"a":1}`))
 		}
 		r.Expect(r.written()).To(BeEmpty(), "a standby writes nothing")
-		r.refuse = func(*request) error { time.Sleep(time.Millisecond); return nil }
+		r.refuse = func(*writer.Request) error { time.Sleep(time.Millisecond); return nil }
 		r.start()
 		r.due("fresh", rewrite("fresh", "m1", 1, `{"a":1}`))
 		r.pass(time.Second / 2)
 		r.Expect(r.written()).To(HaveLen(51))
 		r.Expect(r.written()[:3]).To(ContainElement("m1/fresh"))
-	})
-}
-
-func warned(name string, reasons ...string) *engine.Result {
-	result := &engine.Result{Key: template(name).Key, Template: template(name), View: &prism.EffectiveBinding{}}
-	result.View.Status.Findings = []prism.Finding{{Reason: "Mild", Severity: prism.SeverityInfo}}
-	for _, reason := range reasons {
-		result.View.Status.Findings = append(result.View.Status.Findings, prism.Finding{Reason: reason, Severity: prism.SeverityWarning})
-	}
-	return result
-}
-
-func TestFindingsAreAnnouncedOnceTheyLast(t *testing.T) {
-	withRig(t, []string{"--reconcile=observe", "--events=findings"}, func(r *rig) {
-		r.show(warned("a", "Brief", "Lasting"))
-		r.pass(4 * time.Second)
-		r.show(warned("a", "Lasting"))
-		r.pass(time.Minute)
-		r.stop()
-		r.start()
-		r.pass(time.Minute)
-		r.Expect(r.events).To(HaveExactElements(HaveField("Reason", "Lasting")))
-
-		r.stop()
-		r.show(warned("a"))
-		r.start()
-		r.pass(time.Minute)
-		r.Expect(r.events).To(HaveExactElements(HaveField("Reason", "Lasting"), HaveField("Reason", reasonFindingCleared)))
-	})
-}
-
-func TestFindingsDoNotFlood(t *testing.T) {
-	withRig(t, []string{"--events=findings"}, func(r *rig) {
-		for i := range 500 {
-			r.show(warned(fmt.Sprint(i), "Many"))
-		}
-		r.pass(15 * time.Second)
-		r.Expect(len(r.events)).To(BeNumerically("~", findingsBurst+10*findingsPerSecond, 1))
-		r.pass(time.Hour)
-		r.Expect(r.events).To(HaveLen(500))
 	})
 }

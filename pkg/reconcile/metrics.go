@@ -7,6 +7,7 @@ import (
 	"k8s.io/component-base/metrics/legacyregistry"
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
 )
 
 var (
@@ -18,17 +19,10 @@ var (
 		Name: "karmada_prism_reconcile_queue_depth",
 		Help: "Objects that are ready to be reconciled and wait for a worker.",
 	})
-	pendingRepairs = metrics.NewGauge(&metrics.GaugeOpts{
-		Name: "karmada_prism_reconcile_pending_repairs",
-		Help: "Objects that count towards --max-pending-repairs.",
-	})
-	repairsHeld = metrics.NewGauge(&metrics.GaugeOpts{
-		Name: "karmada_prism_reconcile_repairs_held",
-		Help: "1 while the brake is on, and stops all removals and repairs.",
-	})
 
 	registerMetrics = sync.OnceFunc(func() {
-		legacyregistry.MustRegister(actions, queueDepth, pendingRepairs, repairsHeld)
+		legacyregistry.MustRegister(actions, queueDepth)
+		legacyregistry.MustRegister(safety.Metrics...)
 	})
 )
 

@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
 )
 
 // Values of --events.
@@ -32,16 +33,14 @@ var (
 
 // Options say which of the planned writes are made, and when.
 type Options struct {
-	Mode              plan.Mode
-	SettleTime        time.Duration
-	GracePeriod       time.Duration
-	MaxPendingRepairs int
-	MaxRemovalPercent int
-	BrakeWindow       time.Duration
-	Events            []string
-	QPS               float32
-	Burst             int
-	Workers           int
+	Mode        plan.Mode
+	SettleTime  time.Duration
+	GracePeriod time.Duration
+	safety.Limits
+	Events  []string
+	QPS     float32
+	Burst   int
+	Workers int
 }
 
 // AddFlags registers the flags and sets o to their defaults.
@@ -62,7 +61,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.MaxPendingRepairs, "max-pending-repairs", 200,
 		"Put on the brake when more than this many objects are due for a removal or an assist rewrite, or were just removed. It stays on until none is due or it is lifted.")
 	flags.IntVar(&o.MaxRemovalPercent, "max-removal-percent", 25,
-		fmt.Sprintf("Also put on the brake when removals exceed both this share of the placed objects and %d objects.", oneApplication))
+		fmt.Sprintf("Also put on the brake when removals exceed both this share of the placed objects and %d objects.", safety.OneApplication))
 	flags.DurationVar(&o.BrakeWindow, "brake-window", time.Hour, "How long a removal that was made still counts towards the brake.")
 	flags.StringSliceVar(&o.Events, "events", []string{EventsActions},
 		"The Events to emit: actions (writes that Karmada would not have made, and failures), findings (warnings, on the template) and karmada (in full, the routine Events of the controllers that Prism replaces).")
@@ -107,7 +106,8 @@ func (o *Options) Validate() error {
 	return errors.Join(errs...)
 }
 
-func (o *Options) emits(kind string) bool { return slices.Contains(o.Events, kind) }
+// Emits reports whether --events has a value.
+func (o *Options) Emits(kind string) bool { return slices.Contains(o.Events, kind) }
 
 func (o *Options) delay(wait plan.Wait) time.Duration {
 	switch wait {

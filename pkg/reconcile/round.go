@@ -10,11 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/safety"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -34,9 +35,8 @@ type round struct {
 	planned bool
 	result  *engine.Result
 	// written holds the server's answer for each object written so far.
-	written map[model.Key]*metav1.ObjectMeta
-	// confirmed holds the evidence that the live API has shown in this round.
-	confirmed sets.Set[model.Key]
+	written      map[model.Key]*metav1.ObjectMeta
+	confirmation *safety.Confirmation
 	// retry is set if a write was not made, and failed if more than a lagging store is to blame.
 	retry, failed bool
 	// again is how soon to come back, 0 if only on a change.
@@ -44,12 +44,15 @@ type round struct {
 }
 
 func (r *round) run(ctx context.Context) {
-	if !r.storeCaughtUp(ctx) {
+	if !r.subject.unseen.CaughtUp(ctx, r.api, r.views) {
 		r.comeBackIn(recheck)
 		return
 	}
 	r.result, r.planned = r.views.Plan(r.key), true
-	r.written, r.confirmed = map[model.Key]*metav1.ObjectMeta{}, sets.New[model.Key]()
+	r.written = map[model.Key]*metav1.ObjectMeta{}
+	r.confirmation = safety.NewConfirmation(r.api, r.views, r.key, func() []*plan.Write {
+		return r.options.allowed(r.views.Result(r.key))
+	})
 
 	// After a write is not made, only the Works of other clusters go on, and what follows the stored binding.
 	var stopped []string
@@ -81,8 +84,8 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 		r.fail(ctx, w, err)
 		return false
 	}
-	target, change := w.Target().Key, changeOf(r.result, req)
-	if r.fights.stopped(r.key, target, change) {
+	target, change := w.Target().Key, safety.ChangeOf(r.result, req)
+	if r.fights.Stopped(r.key, target, change) {
 		return true
 	}
 	if due := r.awaitTime(w, req); !due {
@@ -100,39 +103,41 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	if counted := r.awaitCount(ctx, w); !counted {
 		return false
 	}
-	if err := r.confirm(ctx, w); err != nil {
+	if err := r.confirmation.Confirm(ctx, w); err != nil {
 		r.fail(ctx, w, err)
 		return false
 	}
 
-	answer, err := r.api.send(ctx, req)
+	answer, err := r.api.Send(ctx, req)
 	if err != nil {
-		if r.outdated(ctx, w, req, err) {
-			r.expect(expectChange(w))
-			err = fmt.Errorf("%w: %w", errOutdated, err)
+		if safety.Outdated(ctx, r.api, w, req, err) {
+			r.subject.unseen.ExpectChange(w)
+			r.comeBackIn(recheck)
+			err = fmt.Errorf("%w: %w", safety.ErrOutdated, err)
 		}
 		r.fail(ctx, w, err)
 		return false
 	}
 	r.written[target] = answer
-	r.expect(expectAnswer(w, req.location, answer))
-	r.subject.history.record(w, change, answer, r.options.Mode.Full())
-	r.fights.forget(r.key, func(over model.Key) bool { return over == target })
+	r.subject.unseen.ExpectAnswer(w, req.Location, answer)
+	r.comeBackIn(recheck)
+	r.subject.past.Record(w, change, answer, r.options.Mode.Full())
+	r.fights.Forget(r.key, func(over model.Key) bool { return over == target })
 	r.mu.Lock()
 	delete(r.subject.timers, timerOf(w))
 	r.mu.Unlock()
-	r.report.done(r.result, w, answer)
+	r.notify.done(r.result, w, answer)
 	return true
 }
 
-func (r *round) request(w *plan.Write) (*request, error) {
-	var at location
+func (r *round) request(w *plan.Write) (*writer.Request, error) {
+	var at writer.Location
 	var served bool
-	r.views.Read(func(reader *store.Reader) { at, served = locate(reader, w.Target().Key) })
+	r.views.Read(func(reader *store.Reader) { at, served = writer.Locate(reader, w.Target().Key) })
 	if !served {
-		return nil, errOutdated
+		return nil, safety.ErrOutdated
 	}
-	return newRequest(at, w)
+	return writer.NewRequest(at, w)
 }
 
 // withTemplateVersion points a binding at the template as this round left it.
@@ -152,13 +157,13 @@ func (r *round) fail(ctx context.Context, w *plan.Write, err error) {
 	r.retry = true
 	switch {
 	case ctx.Err() != nil:
-	case errors.Is(err, errOutdated) && r.queue.NumRequeues(r.key) < quietRetries,
+	case errors.Is(err, safety.ErrOutdated) && r.queue.NumRequeues(r.key) < quietRetries,
 		// Nothing can be created in a namespace that is on its way out, and soon nothing is due.
 		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-		r.report.outdated(r.result, w, err)
+		r.notify.outdated(r.result, w, err)
 	default:
 		r.failed = true
-		r.report.failed(r.result, w, err)
+		r.notify.failed(r.result, w, err)
 	}
 }
 

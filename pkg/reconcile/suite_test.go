@@ -22,6 +22,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -37,9 +38,9 @@ type rig struct {
 	plans   int
 
 	apiMu  sync.Mutex
-	sent   []*request
-	refuse func(*request) error
-	live   map[string]*metav1.ObjectMeta
+	sent   []*writer.Request
+	refuse func(*writer.Request) error
+	actual map[string]*metav1.ObjectMeta
 	listed []metav1.PartialObjectMetadata
 	events []corev1.Event
 }
@@ -59,7 +60,7 @@ func parse(flags ...string) (Options, error) {
 
 func withRig(t *testing.T, flags []string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{WithT: NewWithT(t), store: store.New(), results: map[model.Key]*engine.Result{}, live: map[string]*metav1.ObjectMeta{}}
+		r := &rig{WithT: NewWithT(t), store: store.New(), results: map[model.Key]*engine.Result{}, actual: map[string]*metav1.ObjectMeta{}}
 		options, err := parse(append([]string{"--reconcile=assist"}, flags...)...)
 		r.Expect(err).NotTo(HaveOccurred())
 		r.store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
@@ -76,7 +77,7 @@ func withRig(t *testing.T, flags []string, test func(*rig)) {
 func (r *rig) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { r.reconciler.Run(ctx, NoElection) })
+	running.Go(func() { r.reconciler.Run(ctx, writer.NoElection) })
 	r.stop = func() { cancel(); running.Wait() }
 	synctest.Wait()
 }
@@ -136,33 +137,33 @@ func (r *rig) Read(read func(*store.Reader)) {
 
 func (r *rig) Flush() {}
 
-func (r *rig) send(_ context.Context, req *request) (*metav1.ObjectMeta, error) {
+func (r *rig) Send(_ context.Context, req *writer.Request) (*metav1.ObjectMeta, error) {
 	if r.refuse != nil {
 		if err := r.refuse(req); err != nil {
 			return nil, err
 		}
 	}
-	if req.namespace == records.Namespace {
+	if req.Namespace == records.Namespace {
 		return &metav1.ObjectMeta{}, r.writeRecord(req)
 	}
 	r.apiMu.Lock()
 	defer r.apiMu.Unlock()
 	r.sent = append(r.sent, req)
-	if req.method == http.MethodDelete {
+	if req.Method == http.MethodDelete {
 		return &metav1.ObjectMeta{}, nil
 	}
 	return &metav1.ObjectMeta{UID: "uid", Generation: 2, ResourceVersion: strconv.Itoa(100 + len(r.sent))}, nil
 }
 
-func (r *rig) get(_ context.Context, at location) (*metav1.ObjectMeta, error) {
-	return r.live[at.resource.Resource+"/"+at.name], nil
+func (r *rig) Get(_ context.Context, at writer.Location) (*metav1.ObjectMeta, error) {
+	return r.actual[at.Resource.Resource+"/"+at.Name], nil
 }
 
-func (r *rig) list(context.Context, location) ([]metav1.PartialObjectMetadata, error) {
+func (r *rig) List(context.Context, writer.Location) ([]metav1.PartialObjectMetadata, error) {
 	return r.listed, nil
 }
 
-func (r *rig) serves(context.Context, schema.GroupKind) (bool, error) { return true, nil }
+func (r *rig) Serves(context.Context, schema.GroupKind) (bool, error) { return true, nil }
 
 // written returns the namespace and name of each object written so far.
 func (r *rig) written() []string {
@@ -170,7 +171,7 @@ func (r *rig) written() []string {
 	defer r.apiMu.Unlock()
 	var names []string
 	for _, req := range r.sent {
-		names = append(names, req.namespace+"/"+req.name)
+		names = append(names, req.Namespace+"/"+req.Name)
 	}
 	return names
 }
@@ -195,10 +196,6 @@ func (l eventLog) CreateWithEventNamespace(event *corev1.Event) (*corev1.Event, 
 
 func (l eventLog) PatchWithEventNamespace(event *corev1.Event, _ []byte) (*corev1.Event, error) {
 	return event, nil
-}
-
-func (l eventLog) List(context.Context, metav1.ListOptions) (*corev1.EventList, error) {
-	return &corev1.EventList{Items: slices.Clone(l.rig.events)}, nil
 }
 
 func template(name string) *model.Template {

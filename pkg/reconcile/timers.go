@@ -7,6 +7,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // timers say since when each of a subject's waiting writes has been due.
@@ -18,14 +19,14 @@ type timerKey struct {
 }
 
 type timer struct {
-	intent digest
+	intent writer.Digest
 	since  time.Time
 }
 
 func timerOf(w *plan.Write) timerKey { return timerKey{w.Type, w.Target().Key} }
 
 // age returns how long w has been due with this intent.
-func (t timers) age(w *plan.Write, intent digest) time.Duration {
+func (t timers) age(w *plan.Write, intent writer.Digest) time.Duration {
 	key := timerOf(w)
 	if running, ok := t[key]; ok && running.intent == intent {
 		return time.Since(running.since)

@@ -21,6 +21,8 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
+	"github.com/karmada-prism/prism/pkg/server/events"
 )
 
 // refusingServer takes Events. It refuses every other request, and quotes what
@@ -46,7 +48,7 @@ func (s refusingServer) ServeHTTP(answer http.ResponseWriter, request *http.Requ
 		message)
 }
 
-// events runs the reconcile loop until it has told of every warning and of a failed write.
+// events runs the reconcile loop and the announcer until they have told of every warning and of a failed write.
 func (w *world) events() string {
 	handler := refusingServer{gbytes.NewBuffer(), map[string]string{}}
 	w.each("Work", func(work *unstructured.Unstructured) {
@@ -58,18 +60,21 @@ func (w *world) events() string {
 	config := &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}
 	reconciler, err := reconcile.New(config, v, w.options())
 	w.Expect(err).NotTo(HaveOccurred())
+	announcer, err := events.New(config, v, 0)
+	w.Expect(err).NotTo(HaveOccurred())
 	expected := w.expectedEvents(v.Results())
 
 	ctx, stop := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { reconciler.Run(ctx, reconcile.NoElection) })
+	running.Go(func() { reconciler.Run(ctx, writer.NoElection) })
+	running.Go(func() { announcer.Run(ctx, writer.NoElection) })
 	defer running.Wait()
 	defer stop()
-	events := func() string { return string(handler.events.Contents()) }
+	sent := func() string { return string(handler.events.Contents()) }
 	for _, reason := range expected {
-		w.Eventually(events, time.Minute, time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
+		w.Eventually(sent, time.Minute, time.Millisecond).Should(ContainSubstring(`"reason":%q`, reason))
 	}
-	return events()
+	return sent()
 }
 
 func (w *world) expectedEvents(results []*engine.Result) []string {

@@ -29,9 +29,6 @@ var (
 	settingProblems = metrics.NewGauge(&metrics.GaugeOpts{
 		Name: "karmada_prism_setting_problems", Help: "Settings that the evidence speaks against.",
 	})
-	leader = metrics.NewGauge(&metrics.GaugeOpts{
-		Name: "karmada_prism_leader", Help: "1 on the replica that reconciles.",
-	})
 	staleViews = metrics.NewDesc("karmada_prism_stale_views", "Views that wait to be evaluated.", nil, nil, metrics.ALPHA, "")
 	synced     = metrics.NewDesc("karmada_prism_synced", "1 once the first sync is done.", nil, nil, metrics.ALPHA, "")
 	fresh      = metrics.NewDesc("karmada_prism_fresh", "1 while the Karmada API server is reachable.", nil, nil, metrics.ALPHA, "")
@@ -39,7 +36,7 @@ var (
 
 // exportMetrics must be called once, before b runs.
 func exportMetrics(b *backend) {
-	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, settingProblems, leader)
+	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, settingProblems)
 	legacyregistry.CustomMustRegister(&backendCollector{backend: b})
 	for _, state := range report.States {
 		objects.WithLabelValues(string(state)).Set(0)

@@ -10,12 +10,13 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 
-	"github.com/karmada-prism/prism/pkg/server/webhook"
-	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/input/settings"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/server/election"
+	"github.com/karmada-prism/prism/pkg/server/webhook"
 	"github.com/karmada-prism/prism/pkg/whatif"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // maxPreviewTimeout stays under the 34 seconds that the API server gives a create.
@@ -31,7 +32,7 @@ type options struct {
 	host         settings.Host
 
 	reconcile reconcile.Options
-	election  election
+	election  election.Election
 	admission webhook.Options
 	history   int
 	limits    whatif.Limits
@@ -83,7 +84,7 @@ func (o *options) flags() cliflag.NamedFlagSets {
 
 	flags = sections.FlagSet("reconcile")
 	o.reconcile.AddFlags(flags)
-	o.election.addFlags(flags)
+	o.election.AddFlags(flags)
 
 	o.admission.AddFlags(sections.FlagSet("admission"))
 
@@ -124,7 +125,7 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 
 	var karmadaErr error
 	o.karmada, karmadaErr = o.karmadaFlags.Settings()
-	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.validate(), o.admission.Validate()}
+	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.Validate(), o.admission.Validate()}
 	errs = append(errs, o.serving.Validate()...)
 	errs = append(errs, o.authentication.Validate()...)
 	errs = append(errs, o.authorization.Validate()...)

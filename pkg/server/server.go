@@ -25,6 +25,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/server/certs"
+	"github.com/karmada-prism/prism/pkg/server/election"
+	"github.com/karmada-prism/prism/pkg/server/events"
 	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/version"
 )
@@ -68,6 +70,14 @@ func run(ctx context.Context, o *options) error {
 		return err
 	}
 	b.brakeRoom = reconciler.BrakeRoom
+	asLeader := []election.Work{reconciler.Run}
+	if o.reconcile.Emits(reconcile.EventsFindings) {
+		announcer, err := events.New(karmada, b.Views, o.reconcile.SettleTime)
+		if err != nil {
+			return err
+		}
+		asLeader = append(asLeader, announcer.Run)
+	}
 
 	// Only the first sync gates readiness: an unavailable APIService blocks the
 	// deletion of every namespace, which is worse than an old answer.
@@ -99,7 +109,7 @@ func run(ctx context.Context, o *options) error {
 		case <-ctx.Done():
 			return nil
 		case <-b.ready:
-			return o.election.run(ctx, karmada, o.systemNamespace, reconciler.Run)
+			return o.election.Run(ctx, karmada, o.systemNamespace, asLeader...)
 		}
 	})
 	return group.Wait()

@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/client-go/rest"
 )
 
 // Lease returns an error unless this replica may send a write now. Otherwise it
@@ -20,14 +22,25 @@ func NoElection() (time.Time, error) { return time.Time{}, nil }
 // errNotSent is the error of a write that the Lease stopped.
 var errNotSent = errors.New("the write was not sent")
 
-// fence checks the Lease in the HTTP transport. That is after the wait for the
+// Fence checks the Lease in the HTTP transport. That is after the wait for the
 // rate limit, and before each retry as well.
-type fence struct {
+type Fence struct {
 	// lease is nil before the first term.
 	lease atomic.Pointer[Lease]
 }
 
-func (f *fence) check() (time.Time, error) {
+// Begin starts a term as leader.
+func (f *Fence) Begin(lease Lease) { f.lease.Store(&lease) }
+
+// Config returns a copy of config whose clients are behind the fence.
+func (f *Fence) Config(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.Timeout = requestTimeout
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fencedTransport{f, next} })
+	return config
+}
+
+func (f *Fence) check() (time.Time, error) {
 	lease := f.lease.Load()
 	if lease == nil {
 		return time.Time{}, errors.New("this replica has not led yet")
@@ -42,10 +55,8 @@ func unfenced(ctx context.Context) context.Context {
 	return context.WithValue(ctx, unfencedKey{}, true)
 }
 
-func (f *fence) wrap(next http.RoundTripper) http.RoundTripper { return fencedTransport{f, next} }
-
 type fencedTransport struct {
-	fence *fence
+	fence *Fence
 	next  http.RoundTripper
 }
 

@@ -1,4 +1,4 @@
-package reconcile
+package safety
 
 import (
 	"maps"
@@ -7,56 +7,58 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // maxRecordedFights keeps their ConfigMap far below the API server's limit on size.
 const maxRecordedFights = 1000
 
-// fights are the writes that Prism has stopped making, because they kept being undone.
-type fights struct {
+// Fights are the writes that Prism has stopped making, because they kept being undone.
+type Fights struct {
 	mu       sync.Mutex
 	subjects map[model.Key]fight
 }
 
 type fight struct {
 	// changes holds what was stopped for each object. Any other change may be made.
-	changes map[model.Key]digest
+	changes map[model.Key]writer.Digest
 	message string
 }
 
-func (f *fights) stop(subject, target model.Key, change digest, message string) {
+// Stop has a change to one of a subject's objects made no more. The message goes on record.
+func (f *Fights) Stop(subject, target model.Key, change writer.Digest, message string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.subjects == nil {
 		f.subjects = map[model.Key]fight{}
 	}
 	if _, found := f.subjects[subject]; !found {
-		f.subjects[subject] = fight{changes: map[model.Key]digest{}, message: message}
+		f.subjects[subject] = fight{changes: map[model.Key]writer.Digest{}, message: message}
 	}
 	f.subjects[subject].changes[target] = change
 }
 
-// stopped reports whether a change is one that Prism no longer makes.
-func (f *fights) stopped(subject, target model.Key, change digest) bool {
+// Stopped reports whether a change is one that Prism no longer makes.
+func (f *Fights) Stopped(subject, target model.Key, change writer.Digest) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	stopped, found := f.subjects[subject].changes[target]
 	return found && stopped == change
 }
 
-// forget ends a subject's fights over the objects that over accepts.
-func (f *fights) forget(subject model.Key, over func(target model.Key) bool) {
+// Forget ends a subject's fights over the objects that over accepts.
+func (f *Fights) Forget(subject model.Key, over func(target model.Key) bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	changes := f.subjects[subject].changes
-	maps.DeleteFunc(changes, func(target model.Key, _ digest) bool { return over(target) })
+	maps.DeleteFunc(changes, func(target model.Key, _ writer.Digest) bool { return over(target) })
 	if len(changes) == 0 {
 		delete(f.subjects, subject)
 	}
 }
 
 // resume forgets all fights, and returns their subjects.
-func (f *fights) resume() []model.Key {
+func (f *Fights) resume() []model.Key {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	subjects := slices.Collect(maps.Keys(f.subjects))
@@ -65,7 +67,7 @@ func (f *fights) resume() []model.Key {
 }
 
 // record returns the data of the fights' ConfigMap.
-func (f *fights) record() map[string]string {
+func (f *Fights) record() map[string]string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	subjects := slices.SortedFunc(maps.Keys(f.subjects), model.Key.Compare)

@@ -1,9 +1,8 @@
-package reconcile
+package safety
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
-	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // maxRemovals keeps their ConfigMap below the API server's limit on size.
@@ -29,10 +28,6 @@ type removal struct {
 // removalLog carries the brake's window from one leader to the next. Its ConfigMap is written only
 // ahead of a removal. Entries expire unwritten, or a converged control plane would see writes.
 type removalLog struct {
-	views planner
-	brake *brake
-	key   model.Key
-
 	reading sync.Mutex
 	// read is the record that the brake was last told of.
 	read *model.Template
@@ -43,12 +38,12 @@ type removalLog struct {
 	written map[model.Key]time.Time
 }
 
-// load tells the brake what is on record.
-func (l *removalLog) load() {
+// loadRemovals tells the brake what is on record.
+func (b *Brake) loadRemovals() {
+	l := &b.log
 	l.reading.Lock()
 	defer l.reading.Unlock()
-	var record *model.Template
-	l.views.Read(func(r *store.Reader) { record = r.Template(l.key) })
+	record := readRecord(b.views, b.records.Removals())
 	if record == l.read {
 		return
 	}
@@ -61,23 +56,24 @@ func (l *removalLog) load() {
 			removals[model.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}] = r.At
 		}
 	}
-	l.brake.recall(removals)
+	b.recall(removals)
 }
 
-// add counts a subject's removal and puts it on record.
-func (l *removalLog) add(ctx context.Context, client api, subject model.Key) error {
-	at := l.brake.admit(subject)
+// RecordRemoval counts a subject's removal and puts it on record.
+func (b *Brake) RecordRemoval(ctx context.Context, client writer.API, subject model.Key) error {
+	at := b.noteRemoval(subject)
 	if at.IsZero() {
 		return nil
 	}
+	l := &b.log
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	if !l.written[subject].Before(at) {
 		return nil
 	}
-	l.load()
-	recent := l.brake.recent()
-	latest := slices.SortedFunc(maps.Keys(recent), func(a, b model.Key) int { return recent[b].Compare(recent[a]) })
+	b.loadRemovals()
+	recent := b.recent()
+	latest := slices.SortedFunc(maps.Keys(recent), func(x, y model.Key) int { return recent[y].Compare(recent[x]) })
 	data := map[string]string{}
 	for _, key := range latest[:min(len(latest), maxRemovals)] {
 		text, err := json.Marshal(removal{key.Group, key.Kind, key.Namespace, key.Name, recent[key].UTC()})
@@ -86,21 +82,9 @@ func (l *removalLog) add(ctx context.Context, client api, subject model.Key) err
 		}
 		data[plan.Entry(key)] = string(text)
 	}
-	if err := applyRecord(ctx, client, l.key, data); err != nil {
+	if err := writer.ApplyRecord(ctx, client, b.records.Removals(), data); err != nil {
 		return err
 	}
 	l.written = recent
 	return nil
-}
-
-// awaitCount reports whether a removal is on record. Otherwise a leader that keeps crashing would never reach the limit.
-func (r *round) awaitCount(ctx context.Context, w *plan.Write) bool {
-	if w.Brake != plan.Removal {
-		return true
-	}
-	err := r.removals.add(ctx, r.api, r.key)
-	if err != nil {
-		r.fail(ctx, w, fmt.Errorf("cannot count it towards the brake, in %s: %w", r.removals.key, err))
-	}
-	return err == nil
 }

@@ -1,10 +1,12 @@
-package server
+// Package election picks the one replica that writes, by a Lease, and tells it how long it may.
+package election
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -15,22 +17,31 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	componentconfig "k8s.io/component-base/config"
 	componentoptions "k8s.io/component-base/config/options"
+	"k8s.io/component-base/metrics"
+	"k8s.io/component-base/metrics/legacyregistry"
 	"k8s.io/klog/v2"
 
-	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 const leaseName = "karmada-prism"
 
-// election picks the one replica that reconciles.
-type election struct {
+var leader = metrics.NewGauge(&metrics.GaugeOpts{
+	Name: "karmada_prism_leader", Help: "1 on the replica that reconciles.",
+})
+
+func init() { legacyregistry.MustRegister(leader) }
+
+// Election is set up by its flags.
+type Election struct {
 	componentconfig.LeaderElectionConfiguration
 }
 
-// leaderWork is what a replica does for one term, until its context ends.
-type leaderWork func(context.Context, reconcile.Lease)
+// Work is what a replica does for one term, until its context ends.
+type Work func(context.Context, writer.Lease)
 
-func (e *election) addFlags(flags *pflag.FlagSet) {
+// AddFlags registers the flags and sets e to their defaults.
+func (e *Election) AddFlags(flags *pflag.FlagSet) {
 	e.LeaderElectionConfiguration = componentconfig.LeaderElectionConfiguration{
 		LeaderElect:   true,
 		LeaseDuration: metav1.Duration{Duration: 15 * time.Second},
@@ -45,7 +56,8 @@ func (e *election) addFlags(flags *pflag.FlagSet) {
 	}
 }
 
-func (e *election) validate() error {
+// Validate reports durations that do not fit together.
+func (e *Election) Validate() error {
 	retry, renew := e.RetryPeriod.Duration, e.RenewDeadline.Duration
 	if retry <= 0 || float64(renew) <= leaderelection.JitterFactor*float64(retry) || e.LeaseDuration.Duration <= renew {
 		return errors.New("--leader-elect-lease-duration must exceed --leader-elect-renew-deadline, " +
@@ -54,18 +66,22 @@ func (e *election) validate() error {
 	return nil
 }
 
-// run calls work for each term that this replica leads, until ctx ends. Losing
-// the Lease is no reason to exit, because the replica still serves reads.
-func (e *election) run(ctx context.Context, config *rest.Config, namespace string, work leaderWork) error {
-	lead := func(ctx context.Context, held reconcile.Lease) {
+// Run does all the work, side by side, in each term that this replica leads, until ctx ends.
+// Losing the Lease is no reason to exit, because the replica still serves reads.
+func (e *Election) Run(ctx context.Context, config *rest.Config, namespace string, work ...Work) error {
+	lead := func(ctx context.Context, check writer.Lease) {
 		klog.InfoS("Started leading")
 		leader.Set(1)
-		work(ctx, held)
+		var working sync.WaitGroup
+		for _, do := range work {
+			working.Go(func() { do(ctx, check) })
+		}
+		working.Wait()
 		leader.Set(0)
 		klog.InfoS("Stopped leading")
 	}
 	if !e.LeaderElect {
-		lead(ctx, reconcile.NoElection)
+		lead(ctx, writer.NoElection)
 		return nil
 	}
 	host, err := os.Hostname()
@@ -90,13 +106,13 @@ func (e *election) run(ctx context.Context, config *rest.Config, namespace strin
 
 // term waits for the Lease and leads. At shutdown the election outlives ctx, so
 // that the Lease is handed over only after the last write.
-func (e *election) term(ctx context.Context, lock resourcelock.Interface, lead leaderWork) error {
+func (e *Election) term(ctx context.Context, lock resourcelock.Interface, lead Work) error {
 	leading, stop := context.WithCancel(ctx)
 	defer stop()
-	held := newLease(lock, e.LeaseDuration.Duration, e.RenewDeadline.Duration, stop)
+	own := newLease(lock, e.LeaseDuration.Duration, e.RenewDeadline.Duration, stop)
 	won, ended := make(chan struct{}), make(chan struct{})
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: held, Name: leaseName, ReleaseOnCancel: true,
+		Lock: own, Name: leaseName, ReleaseOnCancel: true,
 		LeaseDuration: e.LeaseDuration.Duration, RenewDeadline: e.RenewDeadline.Duration, RetryPeriod: e.RetryPeriod.Duration,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) { close(won) },
@@ -114,7 +130,7 @@ func (e *election) term(ctx context.Context, lock resourcelock.Interface, lead l
 	select {
 	case <-leading.Done():
 	case <-won:
-		lead(leading, held.check)
+		lead(leading, own.check)
 	}
 	resign()
 	<-ended

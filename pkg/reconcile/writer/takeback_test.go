@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"context"
@@ -30,8 +30,7 @@ const (
 
 // latePlane holds an object that a former leader has created, and its owner.
 type latePlane struct {
-	api
-	planner
+	API
 	body          string
 	leading       bool
 	createErr     error
@@ -42,26 +41,26 @@ type latePlane struct {
 }
 
 func (p *latePlane) Read(read func(*store.Reader)) {
-	store := store.New()
-	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"})
-	read(store.Reader())
+	s := store.New()
+	s.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps"})
+	read(s.Reader())
 }
 
-func (p *latePlane) get(_ context.Context, at location) (*metav1.ObjectMeta, error) {
-	found := map[string]*metav1.ObjectMeta{"late": p.object, "owner": p.owner}[at.name].DeepCopy()
-	if change := p.afterRead[at.name]; change != nil {
-		delete(p.afterRead, at.name)
+func (p *latePlane) Get(_ context.Context, at Location) (*metav1.ObjectMeta, error) {
+	found := map[string]*metav1.ObjectMeta{"late": p.object, "owner": p.owner}[at.Name].DeepCopy()
+	if change := p.afterRead[at.Name]; change != nil {
+		delete(p.afterRead, at.Name)
 		change()
 	}
 	return found, nil
 }
 
-func (p *latePlane) send(_ context.Context, req *request) (*metav1.ObjectMeta, error) {
-	if req.method == http.MethodPost {
+func (p *latePlane) Send(_ context.Context, req *Request) (*metav1.ObjectMeta, error) {
+	if req.Method == http.MethodPost {
 		return &metav1.ObjectMeta{UID: "ours"}, p.createErr
 	}
 	var options metav1.DeleteOptions
-	if err := json.Unmarshal(req.body, &options); err != nil {
+	if err := json.Unmarshal(req.Body, &options); err != nil {
 		return nil, err
 	}
 	if *options.Preconditions.UID != p.object.UID || *options.Preconditions.ResourceVersion != p.object.ResourceVersion {
@@ -127,8 +126,8 @@ func TestALateCreateIsTakenBackOnlyIfNobodyCanWantIt(t *testing.T) {
 				if p.leading {
 					lease = NoElection
 				}
-				create := &request{location: location{name: "late"}, method: http.MethodPost, body: []byte(p.body)}
-				_, _ = lateCreateAPI{p, fenceWith(lease), p}.send(t.Context(), create)
+				create := &Request{Location: Location{Name: "late"}, Method: http.MethodPost, Body: []byte(p.body)}
+				_, _ = lateCreateAPI{p, fenceWith(lease), p}.Send(t.Context(), create)
 				NewWithT(t).Expect(p.deleted).To(Equal(c.deleted))
 			})
 		})

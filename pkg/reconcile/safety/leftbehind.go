@@ -1,4 +1,4 @@
-package reconcile
+package safety
 
 import (
 	"context"
@@ -14,21 +14,31 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// maxLeftBehind keeps their ConfigMap below the API server's limit on size.
-const maxLeftBehind = 2000
+// MaxLeftBehind keeps their ConfigMap below the API server's limit on size.
+const MaxLeftBehind = 2000
 
-var errRecordFull = fmt.Errorf("it lists %d objects, and can take no more until some are removed from it", maxLeftBehind)
+var errRecordFull = fmt.Errorf("it lists %d objects, and can take no more until some are removed from it", MaxLeftBehind)
 
-// leftBehind holds what cleanups are about to leave in members, until its record shows it.
-type leftBehind struct {
+// LeftBehind holds what cleanups are about to leave in members, until its record shows it.
+type LeftBehind struct {
 	mu      sync.Mutex
 	entries map[string]plan.LeftBehind
 	// refused is why the record could not be written when that was last tried.
 	refused error
 }
 
-// ask reports whether the record shows the copies. If not it has them added, or says why they cannot be.
-func (l *leftBehind) ask(recorded map[string]plan.LeftBehind, copies []plan.LeftBehind) (shown bool, err error) {
+// Ask reports whether the record at key shows what a write leaves. If not it has that added, or says why it cannot be.
+func (l *LeftBehind) Ask(v Views, key model.Key, w *plan.Write) (shown bool, err error) {
+	var record *model.Template
+	var copies []plan.LeftBehind
+	v.Read(func(reader *store.Reader) {
+		record = reader.Template(key)
+		for _, left := range w.Leaves {
+			copies = append(copies, unmanaged(reader, left))
+		}
+	})
+	recorded := plan.AllLeftBehind(record)
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	shown = true
@@ -38,7 +48,7 @@ func (l *leftBehind) ask(recorded map[string]plan.LeftBehind, copies []plan.Left
 		if covers(known, c) {
 			continue
 		}
-		if !found && len(recorded) >= maxLeftBehind {
+		if !found && len(recorded) >= MaxLeftBehind {
 			return false, errRecordFull
 		}
 		if l.entries == nil {
@@ -54,40 +64,17 @@ func covers(known, left plan.LeftBehind) bool {
 }
 
 // mergeInto adds what the recorded entries lack, and forgets the rest.
-func (l *leftBehind) mergeInto(recorded map[string]plan.LeftBehind) {
+func (l *LeftBehind) mergeInto(recorded map[string]plan.LeftBehind) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for entry, left := range l.entries {
 		known, found := recorded[entry]
-		if covers(known, left) || !found && len(recorded) >= maxLeftBehind {
+		if covers(known, left) || !found && len(recorded) >= MaxLeftBehind {
 			delete(l.entries, entry)
 		} else {
 			recorded[entry] = left.Joined(known)
 		}
 	}
-}
-
-// awaitRecord reports whether what w leaves in members is on record. Once w is made, nothing else tells of it.
-func (r *round) awaitRecord(ctx context.Context, w *plan.Write) bool {
-	if len(w.Leaves) == 0 {
-		return true
-	}
-	key := r.records.LeftBehindRecord()
-	var record *model.Template
-	var copies []plan.LeftBehind
-	r.views.Read(func(reader *store.Reader) {
-		record = reader.Template(key)
-		for _, left := range w.Leaves {
-			copies = append(copies, unmanaged(reader, left))
-		}
-	})
-	shown, err := r.left.ask(plan.AllLeftBehind(record), copies)
-	if err != nil {
-		r.fail(ctx, w, fmt.Errorf("cannot record what it leaves in members, in %s: %w", key, err))
-	} else if !shown {
-		r.comeBackIn(recordInterval / 2)
-	}
-	return shown
 }
 
 // unmanaged returns left without the clusters in which Karmada manages the object.
@@ -101,13 +88,13 @@ func unmanaged(r *store.Reader, left plan.LeftBehind) plan.LeftBehind {
 }
 
 // keepLeftBehind records new entries, and drops the clusters in which Karmada manages the object again.
-func (k *recordKeeper) keepLeftBehind(ctx context.Context) error {
-	key := k.records.LeftBehindRecord()
-	record := k.read(key)
+func (k *RecordKeeper) keepLeftBehind(ctx context.Context) error {
+	key := k.Records.LeftBehindRecord()
+	record := readRecord(k.Views, key)
 	recorded := plan.AllLeftBehind(record)
-	k.left.mergeInto(recorded)
+	k.Left.mergeInto(recorded)
 	data := map[string]string{}
-	k.views.Read(func(r *store.Reader) {
+	k.Views.Read(func(r *store.Reader) {
 		for entry, left := range recorded {
 			if left = unmanaged(r, left); len(left.Clusters) > 0 {
 				data[entry] = left.String()
@@ -115,8 +102,8 @@ func (k *recordKeeper) keepLeftBehind(ctx context.Context) error {
 		}
 	})
 	err := k.write(ctx, key, record, data)
-	k.left.mu.Lock()
-	defer k.left.mu.Unlock()
-	k.left.refused = err
+	k.Left.mu.Lock()
+	defer k.Left.mu.Unlock()
+	k.Left.refused = err
 	return err
 }

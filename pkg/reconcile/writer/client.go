@@ -1,4 +1,6 @@
-package reconcile
+// Package writer turns a planned write into a request that leaves what others own alone, and sends it while this
+// replica holds the Lease.
+package writer
 
 import (
 	"context"
@@ -20,36 +22,50 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
+// Component names Prism in Events and managedFields.
+const Component = "karmada-prism"
+
 const (
 	requestTimeout = time.Minute
 	acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
 	acceptList     = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 )
 
-// api is the live control plane. It answers with metadata only.
-type api interface {
-	// send returns the UID, resource version and generation that result.
-	send(ctx context.Context, req *request) (*metav1.ObjectMeta, error)
-	// get returns nil if there is no such object.
-	get(ctx context.Context, at location) (*metav1.ObjectMeta, error)
-	list(ctx context.Context, at location) ([]metav1.PartialObjectMetadata, error)
-	serves(ctx context.Context, kind schema.GroupKind) (bool, error)
+// API is the Karmada API server itself, as against the store. It answers with metadata only.
+type API interface {
+	// Send returns the UID, resource version and generation that result.
+	Send(ctx context.Context, req *Request) (*metav1.ObjectMeta, error)
+	// Get returns nil if there is no such object.
+	Get(ctx context.Context, at Location) (*metav1.ObjectMeta, error)
+	List(ctx context.Context, at Location) ([]metav1.PartialObjectMetadata, error)
+	Serves(ctx context.Context, kind schema.GroupKind) (bool, error)
 }
 
-// location is an object's place in the API, or a collection's if it has no name.
-type location struct {
-	resource        schema.GroupVersionResource
-	namespace, name string
+// Location is an object's place in the API, or a collection's if it has no name.
+type Location struct {
+	Resource        schema.GroupVersionResource
+	Namespace, Name string
 }
 
-// locate finds an object's place, unless the store does not know its kind.
-func locate(reader *store.Reader, key model.Key) (location, bool) {
+// Locate finds an object's place, unless the store does not know its kind.
+func Locate(reader *store.Reader, key model.Key) (Location, bool) {
 	if input, ok := karmada.InputKindOf(key.GroupKind()); ok {
-		return location{input.GroupVersionResource(), key.Namespace, key.Name}, true
+		return Location{input.GroupVersionResource(), key.Namespace, key.Name}, true
 	}
 	kind, known := reader.Kind(key.GroupKind())
 	resource := schema.GroupVersionResource{Group: key.Group, Version: kind.Version, Resource: kind.Resource}
-	return location{resource, key.Namespace, key.Name}, known
+	return Location{resource, key.Namespace, key.Name}, known
+}
+
+// Views give the state that writes are planned against.
+type Views interface {
+	Read(read func(*store.Reader))
+}
+
+// New returns the API of a server. It sends no write that the fence stops.
+func New(config *rest.Config, fence *Fence, v Views) (API, error) {
+	c, err := newClient(fence.Config(config))
+	return lateCreateAPI{c, fence, v}, err
 }
 
 type client struct{ rest *rest.RESTClient }
@@ -62,12 +78,12 @@ func newClient(config *rest.Config) (*client, error) {
 	return &client{raw}, err
 }
 
-func (c *client) request(method string, at location) *rest.Request {
-	r := c.rest.Verb(method).AbsPath(groupPath(at.resource.Group), at.resource.Version).
-		NamespaceIfScoped(at.namespace, at.namespace != "").Resource(at.resource.Resource).
+func (c *client) request(method string, at Location) *rest.Request {
+	r := c.rest.Verb(method).AbsPath(groupPath(at.Resource.Group), at.Resource.Version).
+		NamespaceIfScoped(at.Namespace, at.Namespace != "").Resource(at.Resource.Resource).
 		SetHeader("Accept", acceptMetadata)
-	if at.name != "" && method != http.MethodPost {
-		r = r.Name(at.name)
+	if at.Name != "" && method != http.MethodPost {
+		r = r.Name(at.Name)
 	}
 	return r
 }
@@ -79,17 +95,17 @@ func groupPath(group string) string {
 	return "/apis/" + group
 }
 
-func (c *client) send(ctx context.Context, req *request) (*metav1.ObjectMeta, error) {
+func (c *client) Send(ctx context.Context, req *Request) (*metav1.ObjectMeta, error) {
 	contentType := "application/json"
-	if req.patchType != "" {
-		contentType = string(req.patchType)
+	if req.PatchType != "" {
+		contentType = string(req.PatchType)
 	}
-	r := c.request(req.method, req.location).SetHeader("Content-Type", contentType).Body(req.body)
-	if req.method != http.MethodDelete {
-		r = r.Param("fieldManager", component)
+	r := c.request(req.Method, req.Location).SetHeader("Content-Type", contentType).Body(req.Body)
+	if req.Method != http.MethodDelete {
+		r = r.Param("fieldManager", Component)
 	}
 	// A record that someone has edited must still be written.
-	if req.patchType == types.ApplyYAMLPatchType {
+	if req.PatchType == types.ApplyYAMLPatchType {
 		r = r.Param("force", "true")
 	}
 	// The rest is mostly managedFields, which are not worth keeping for each write.
@@ -104,11 +120,11 @@ func (c *client) send(ctx context.Context, req *request) (*metav1.ObjectMeta, er
 	return &metav1.ObjectMeta{UID: written.UID, ResourceVersion: written.ResourceVersion, Generation: written.Generation}, err
 }
 
-func (c *client) get(ctx context.Context, at location) (*metav1.ObjectMeta, error) {
+func (c *client) Get(ctx context.Context, at Location) (*metav1.ObjectMeta, error) {
 	answer, err := do[metav1.PartialObjectMetadata](ctx, c.request(http.MethodGet, at))
 	// Only a 404 that names the object says that it is gone. Any other is about
 	// the path, as while an API server starts.
-	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && namesObject(err, at.name) {
+	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && namesObject(err, at.Name) {
 		return nil, nil
 	}
 	if err != nil {
@@ -122,12 +138,12 @@ func namesObject(err error, name string) bool {
 	return ok && status.Status().Details != nil && status.Status().Details.Name == name
 }
 
-func (c *client) list(ctx context.Context, at location) ([]metav1.PartialObjectMetadata, error) {
+func (c *client) List(ctx context.Context, at Location) ([]metav1.PartialObjectMetadata, error) {
 	answer, err := do[metav1.PartialObjectMetadataList](ctx, c.request(http.MethodGet, at).SetHeader("Accept", acceptList))
 	return answer.Items, err
 }
 
-func (c *client) serves(ctx context.Context, kind schema.GroupKind) (bool, error) {
+func (c *client) Serves(ctx context.Context, kind schema.GroupKind) (bool, error) {
 	versions := []metav1.GroupVersionForDiscovery{{Version: "v1"}}
 	if kind.Group != "" {
 		group, err := do[metav1.APIGroup](ctx, c.rest.Get().AbsPath(groupPath(kind.Group)))

@@ -1,8 +1,7 @@
-package reconcile
+package writer
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -31,22 +30,22 @@ const (
 // was frozen just after the check. Other writes name the version that they
 // change, so the API server refuses a late one by itself.
 type lateCreateAPI struct {
-	api
-	fence *fence
-	views planner
+	API
+	fence *Fence
+	views Views
 }
 
-func (a lateCreateAPI) send(ctx context.Context, req *request) (*metav1.ObjectMeta, error) {
-	answer, err := a.api.send(ctx, req)
-	if req.method != http.MethodPost || refused(err) {
+func (a lateCreateAPI) Send(ctx context.Context, req *Request) (*metav1.ObjectMeta, error) {
+	answer, err := a.API.Send(ctx, req)
+	if req.Method != http.MethodPost || refused(err) {
 		return answer, err
 	}
 	if _, leaseErr := a.fence.check(); leaseErr != nil {
-		created := lateCreate{api: a.api, at: req.location, since: time.Now()}
+		created := lateCreate{api: a.API, at: req.Location, since: time.Now()}
 		if err == nil {
 			created.answer = answer
 		}
-		a.takeBack(unfenced(context.WithoutCancel(ctx)), created, req.body)
+		a.takeBack(unfenced(context.WithoutCancel(ctx)), created, req.Body)
 	}
 	return answer, err
 }
@@ -71,7 +70,7 @@ func (a lateCreateAPI) takeBack(ctx context.Context, created lateCreate, body []
 		owner = object.Subject()
 	}
 	var known bool
-	a.views.Read(func(reader *store.Reader) { created.owner, known = locate(reader, owner) })
+	a.views.Read(func(reader *store.Reader) { created.owner, known = Locate(reader, owner) })
 	if !known || owner.Name == "" {
 		return
 	}
@@ -89,9 +88,9 @@ func (a lateCreateAPI) takeBack(ctx context.Context, created lateCreate, body []
 
 // lateCreate is a Work or binding that may have been created after the term.
 type lateCreate struct {
-	api api
+	api API
 	// owner is a Work's binding, or a binding's template.
-	at, owner location
+	at, owner Location
 	// work is nil for a binding, and answer is nil if none came.
 	work   *model.Work
 	answer *metav1.ObjectMeta
@@ -102,16 +101,16 @@ type lateCreate struct {
 // object is the new leader's to keep, change or delete.
 func (c lateCreate) settle(ctx context.Context) (settled bool, err error) {
 	// The object is read first, so that the preconditions cover any later adoption.
-	live, err := c.api.get(ctx, c.at)
+	found, err := c.api.Get(ctx, c.at)
 	switch {
 	case err != nil:
 		return false, err
-	case live == nil:
+	case found == nil:
 		return c.answer != nil || time.Since(c.since) > arrivalWait, nil
-	case live.DeletionTimestamp != nil || !c.isOurs(live):
+	case found.DeletionTimestamp != nil || !c.isOurs(found):
 		return true, nil
 	}
-	owner, err := c.api.get(ctx, c.owner)
+	owner, err := c.api.Get(ctx, c.owner)
 	switch {
 	case err != nil:
 		return false, err
@@ -122,33 +121,31 @@ func (c lateCreate) settle(ctx context.Context) (settled bool, err error) {
 	case time.Since(c.since) <= adoptionWait:
 		return false, nil
 	}
-	body, err := json.Marshal(metav1.DeleteOptions{
-		Preconditions: &metav1.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion},
-	})
-	if err != nil {
+	deletion := &Request{Location: c.at}
+	if err := deletion.delete(found.UID, found.ResourceVersion); err != nil {
 		return false, err
 	}
-	if _, err := c.api.send(ctx, &request{location: c.at, method: http.MethodDelete, body: body}); err != nil {
+	if _, err := c.api.Send(ctx, deletion); err != nil {
 		return false, err
 	}
 	klog.InfoS("Took back a create that outlasted the Lease",
-		"resource", c.at.resource.Resource, "object", klog.KRef(c.at.namespace, c.at.name))
+		"resource", c.at.Resource.Resource, "object", klog.KRef(c.at.Namespace, c.at.Name))
 	return true, nil
 }
 
 // isSuccessor reports whether the owner only has the name of a Work's binding. Nobody deletes a Work on its behalf.
 func (c lateCreate) isSuccessor(owner *metav1.ObjectMeta) bool {
-	return c.work != nil && owner.Labels[karmada.BindingIDLabel(c.owner.namespace)] != c.work.BindingID()
+	return c.work != nil && owner.Labels[karmada.BindingIDLabel(c.owner.Namespace)] != c.work.BindingID()
 }
 
-// isOurs reports whether the live object is the one created, with the owner that it was created for.
-func (c lateCreate) isOurs(live *metav1.ObjectMeta) bool {
-	if c.answer != nil && c.answer.UID != live.UID {
+// isOurs reports whether the object found is the one created, with the owner that it was created for.
+func (c lateCreate) isOurs(found *metav1.ObjectMeta) bool {
+	if c.answer != nil && c.answer.UID != found.UID {
 		return false
 	}
 	if c.work == nil {
-		return len(live.OwnerReferences) > 0 // A binding without one was orphaned on purpose.
+		return len(found.OwnerReferences) > 0 // A binding without one was orphaned on purpose.
 	}
-	current := model.Work{Meta: model.Meta{Labels: entries.Of(live.Labels)}}
+	current := model.Work{Meta: model.Meta{Labels: entries.Of(found.Labels)}}
 	return current.BindingID() == c.work.BindingID()
 }

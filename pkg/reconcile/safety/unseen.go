@@ -1,4 +1,4 @@
-package reconcile
+package safety
 
 import (
 	"context"
@@ -10,13 +10,17 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// storeLagLimit bounds the wait for the store, which never sees an object that is
+// StoreLagLimit bounds the wait for the store, which never sees an object that is
 // created and deleted between two of its lists. Preconditions keep a write from
 // a stale store harmless.
-const storeLagLimit = 10 * time.Second
+const StoreLagLimit = 10 * time.Second
+
+// Unseen holds the changes to a subject's objects that the store has yet to show.
+type Unseen []expectation
 
 // expectation is a change that the store must show before the subject is planned again.
 type expectation struct {
@@ -25,12 +29,19 @@ type expectation struct {
 	met     func(stored *model.Meta) bool
 	expires time.Time
 	// created is where the write made an object, if it did.
-	created *location
+	created *writer.Location
 }
 
-// expectChange waits for the store to move on from what w was planned against.
+// ExpectChange waits for the store to move on from what w was planned against.
+func (u *Unseen) ExpectChange(w *plan.Write) { *u = append(*u, expectChange(w)) }
+
+// ExpectAnswer waits for the store to show a write that succeeded.
+func (u *Unseen) ExpectAnswer(w *plan.Write, at writer.Location, answer *metav1.ObjectMeta) {
+	*u = append(*u, expectAnswer(w, at, answer))
+}
+
 func expectChange(w *plan.Write) expectation {
-	e := expectation{key: w.Target().Key, expires: time.Now().Add(storeLagLimit)}
+	e := expectation{key: w.Target().Key, expires: time.Now().Add(StoreLagLimit)}
 	if w.Old == nil {
 		e.met = func(stored *model.Meta) bool { return stored != nil }
 		return e
@@ -40,8 +51,7 @@ func expectChange(w *plan.Write) expectation {
 	return e
 }
 
-// expectAnswer waits for the store to show a write that succeeded.
-func expectAnswer(w *plan.Write, at location, answer *metav1.ObjectMeta) expectation {
+func expectAnswer(w *plan.Write, at writer.Location, answer *metav1.ObjectMeta) expectation {
 	e := expectChange(w)
 	old, version := w.Target(), answer.ResourceVersion
 	if w.Old == nil {
@@ -62,34 +72,29 @@ func expectAnswer(w *plan.Write, at location, answer *metav1.ObjectMeta) expecta
 	return e
 }
 
-func (r *round) expect(e expectation) {
-	r.subject.unseen = append(r.subject.unseen, e)
-	r.comeBackIn(recheck)
-}
-
-func (r *round) storeCaughtUp(ctx context.Context) bool {
-	s := r.subject
-	if len(s.unseen) == 0 {
+// CaughtUp forgets what the store shows by now, and reports whether that was all.
+func (u *Unseen) CaughtUp(ctx context.Context, api writer.API, v Views) bool {
+	if len(*u) == 0 {
 		return true
 	}
-	r.views.Read(func(reader *store.Reader) {
-		s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.met(stored(reader, e.key)) })
+	v.Read(func(reader *store.Reader) {
+		*u = slices.DeleteFunc(*u, func(e expectation) bool { return e.met(stored(reader, e.key)) })
 	})
-	for i := range s.unseen {
+	for i := range *u {
 		// A binding released while the store lacks its new Work would orphan that Work.
-		if e := &s.unseen[i]; e.created != nil && e.expired() {
-			if live, err := r.api.get(ctx, *e.created); live != nil || err != nil {
-				e.expires = time.Now().Add(storeLagLimit)
+		if e := &(*u)[i]; e.created != nil && e.expired() {
+			if actual, err := api.Get(ctx, *e.created); actual != nil || err != nil {
+				e.expires = time.Now().Add(StoreLagLimit)
 			} else {
 				e.created = nil
 			}
 		}
 	}
-	s.unseen = slices.DeleteFunc(s.unseen, func(e expectation) bool { return e.created == nil && e.expired() })
-	if len(s.unseen) == 0 {
-		s.unseen = nil // A subject is remembered for long after its last write.
+	*u = slices.DeleteFunc(*u, func(e expectation) bool { return e.created == nil && e.expired() })
+	if len(*u) == 0 {
+		*u = nil // A subject is remembered for long after its last write.
 	}
-	return s.unseen == nil
+	return *u == nil
 }
 
 func (e expectation) expired() bool { return time.Now().After(e.expires) }

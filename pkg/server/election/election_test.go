@@ -1,4 +1,4 @@
-package server
+package election
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
-	"github.com/karmada-prism/prism/pkg/reconcile"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // memoryLock is a Lease whose calls can be slow, or hang.
@@ -61,9 +61,9 @@ func (m *memoryLock) Update(ctx context.Context, record resourcelock.LeaderElect
 	return m.call(ctx, func() { m.record, m.stored = record, time.Now() })
 }
 
-func defaultElection() (*election, *pflag.FlagSet) {
-	e, flags := &election{}, pflag.NewFlagSet("", pflag.ContinueOnError)
-	e.addFlags(flags)
+func defaultElection() (*Election, *pflag.FlagSet) {
+	e, flags := &Election{}, pflag.NewFlagSet("", pflag.ContinueOnError)
+	e.AddFlags(flags)
 	return e, flags
 }
 
@@ -82,7 +82,7 @@ func TestATermEndsBeforeItsLeaseWhenCallsHang(t *testing.T) {
 		g, lock := NewWithT(t), &memoryLock{delay: 3 * time.Second}
 		e, _ := defaultElection()
 		led := false
-		g.Expect(e.term(t.Context(), lock, func(ctx context.Context, held reconcile.Lease) {
+		g.Expect(e.term(t.Context(), lock, func(ctx context.Context, check writer.Lease) {
 			led = true
 			time.Sleep(time.Minute + time.Second/2) // Calls begin and end on whole seconds.
 			g.Expect(ctx.Err()).To(Succeed(), "slow renewals keep the Lease")
@@ -90,11 +90,11 @@ func TestATermEndsBeforeItsLeaseWhenCallsHang(t *testing.T) {
 			time.Sleep(lock.delay)
 			var stored time.Time
 			lock.edit(func() { stored = lock.stored })
-			g.Expect(held()).To(BeTemporally("==", stored.Add(15*time.Second)))
+			g.Expect(check()).To(BeTemporally("==", stored.Add(15*time.Second)))
 
 			<-ctx.Done()
 			g.Expect(time.Since(stored)).To(Equal(10 * time.Second))
-			g.Expect(held()).Error().To(MatchError(errLeaseEnded))
+			g.Expect(check()).Error().To(MatchError(errLeaseEnded))
 		})).To(Succeed())
 		g.Expect(led).To(BeTrue())
 	})
@@ -103,16 +103,16 @@ func TestATermEndsBeforeItsLeaseWhenCallsHang(t *testing.T) {
 func TestALateRenewalDoesNotReviveATerm(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, mine := NewWithT(t), resourcelock.LeaderElectionRecord{HolderIdentity: "me"}
-		held := newLease(&memoryLock{}, 15*time.Second, 10*time.Second, func() {})
-		g.Expect(held.check()).Error().To(MatchError(errLeaseEnded))
-		g.Expect(held.Update(t.Context(), mine)).To(Succeed())
-		g.Expect(held.check()).Error().To(Succeed())
+		own := newLease(&memoryLock{}, 15*time.Second, 10*time.Second, func() {})
+		g.Expect(own.check()).Error().To(MatchError(errLeaseEnded))
+		g.Expect(own.Update(t.Context(), mine)).To(Succeed())
+		g.Expect(own.check()).Error().To(Succeed())
 		// After a freeze, a write can come before any timer has fired.
-		held.timer.Stop()
+		own.timer.Stop()
 		time.Sleep(10 * time.Second)
-		g.Expect(held.check()).Error().To(MatchError(errLeaseEnded))
-		g.Expect(held.Update(t.Context(), mine)).To(Succeed())
-		g.Expect(held.check()).Error().To(MatchError(errLeaseEnded))
+		g.Expect(own.check()).Error().To(MatchError(errLeaseEnded))
+		g.Expect(own.Update(t.Context(), mine)).To(Succeed())
+		g.Expect(own.check()).Error().To(MatchError(errLeaseEnded))
 	})
 }
 
@@ -120,7 +120,7 @@ func TestAFormerLeaderDoesNotReleaseItsSuccessorsLease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, lock := NewWithT(t), &memoryLock{}
 		e, _ := defaultElection()
-		g.Expect(e.term(t.Context(), lock, func(context.Context, reconcile.Lease) {
+		g.Expect(e.term(t.Context(), lock, func(context.Context, writer.Lease) {
 			synctest.Wait()
 			lock.edit(func() { lock.record.HolderIdentity = "successor" })
 		})).To(Succeed())
@@ -132,7 +132,7 @@ func TestALeaderThatStopsHandsOverTheLease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, lock := NewWithT(t), &memoryLock{}
 		e, _ := defaultElection()
-		g.Expect(e.term(t.Context(), lock, func(context.Context, reconcile.Lease) {
+		g.Expect(e.term(t.Context(), lock, func(context.Context, writer.Lease) {
 			lock.edit(func() { g.Expect(lock.record.HolderIdentity).To(Equal("me")) })
 		})).To(Succeed())
 		g.Expect(lock.record.HolderIdentity).To(BeEmpty())

@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"context"
@@ -17,23 +17,23 @@ import (
 
 var errTermOver = errors.New("the term is over")
 
-func fenceWith(lease Lease) *fence {
-	f := &fence{}
-	f.lease.Store(&lease)
+func fenceWith(lease Lease) *Fence {
+	f := &Fence{}
+	f.Begin(lease)
 	return f
 }
 
 func fencedClient(t *testing.T, lease Lease, serve http.HandlerFunc) *client {
 	server := httptest.NewServer(serve)
 	t.Cleanup(server.Close)
-	c, err := newClient(&rest.Config{Host: server.URL, WrapTransport: fenceWith(lease).wrap})
+	c, err := newClient(fenceWith(lease).Config(&rest.Config{Host: server.URL}))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return c
 }
 
-var someWrite = &request{
-	location: location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "a"},
-	method:   http.MethodPost, body: []byte("{}"),
+var someWrite = &Request{
+	Location: Location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "a"},
+	Method:   http.MethodPost, Body: []byte("{}"),
 }
 
 func TestNoWriteIsSentOrRetriedAfterTheTerm(t *testing.T) {
@@ -54,11 +54,11 @@ func TestNoWriteIsSentOrRetriedAfterTheTerm(t *testing.T) {
 		_, _ = io.WriteString(w, "{}")
 	})
 	for range 2 {
-		_, err := c.send(t.Context(), someWrite)
+		_, err := c.Send(t.Context(), someWrite)
 		g.Expect(err).To(MatchError(errNotSent))
 	}
 	g.Expect(writes.Load()).To(BeEquivalentTo(1))
-	g.Expect(c.get(t.Context(), someWrite.location)).NotTo(BeNil())
+	g.Expect(c.Get(t.Context(), someWrite.Location)).NotTo(BeNil())
 }
 
 func TestAWriteIsGivenUpAtBothEndsWhenTheLeaseEnds(t *testing.T) {
@@ -69,7 +69,7 @@ func TestAWriteIsGivenUpAtBothEndsWhenTheLeaseEnds(t *testing.T) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	})
-	_, err := c.send(t.Context(), someWrite)
+	_, err := c.Send(t.Context(), someWrite)
 	g.Expect(err).To(MatchError(context.DeadlineExceeded))
 	g.Expect(time.ParseDuration(<-timeouts)).To(BeNumerically("<=", time.Second))
 }

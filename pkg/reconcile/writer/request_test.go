@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"net/http"
@@ -15,29 +15,36 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
+func binding() *model.Binding {
+	return &model.Binding{Meta: model.Meta{Key: model.BindingKey("ns", "a-configmap"), UID: "uid", ResourceVersion: "2"}}
+}
+
+func work(manifest string) *model.Work {
+	return &model.Work{Meta: model.Meta{UID: "uid", Generation: 1}, Manifest: model.NewManifest(manifest)}
+}
+
 func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
 	g := NewWithT(t)
-	old, updated := binding("a"), binding("a")
+	old, updated := binding(), binding()
 	old.Labels, old.Spec.Replicas = entries.Of(map[string]string{"theirs": "1", "ours": "1"}), 1
 	updated.Labels, updated.Spec.Replicas = entries.Of(map[string]string{"theirs": "1"}), 2
-	req, err := newRequest(location{}, &plan.Write{Old: old, New: updated})
+	req, err := NewRequest(Location{}, &plan.Write{Old: old, New: updated})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(req.body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
+	g.Expect(req.Body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
 
-	req, err = newRequest(location{}, &plan.Write{Old: old})
+	req, err = NewRequest(Location{}, &plan.Write{Old: old})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(req.body).To(MatchJSON(`{"preconditions":{"uid":"uid","resourceVersion":"2"}}`))
+	g.Expect(req.Body).To(MatchJSON(`{"preconditions":{"uid":"uid","resourceVersion":"2"}}`))
 }
 
 func TestWorkPatchKeepsNullsAndOthersFields(t *testing.T) {
 	g := NewWithT(t)
-	w := rewrite("a", "m1", 1, `{"empty":null}`)
-	old, updated := w.Old.(*model.Work), w.New.(*model.Work)
+	old, updated := work(`{}`), work(`{"empty":null}`)
 	old.Labels, updated.Labels = entries.Of(map[string]string{"a/b": "1"}), entries.Of(map[string]string{"c~d": ""})
 	old.Suspended = true
-	req, err := newRequest(location{}, &w)
+	req, err := NewRequest(Location{}, &plan.Write{Old: old, New: updated})
 	g.Expect(err).NotTo(HaveOccurred())
-	patch, err := jsonpatch.DecodePatch(req.body)
+	patch, err := jsonpatch.DecodePatch(req.Body)
 	g.Expect(err).NotTo(HaveOccurred())
 
 	g.Expect(patch.Apply([]byte(`{"metadata":{"uid":"uid","generation":1,"labels":{"a/b":"1","late":"1"}},"spec":{"newer":1,"workload":{"manifests":[{}]}}}`))).
@@ -62,6 +69,6 @@ func TestOnlyA404ForTheObjectProvesItGone(t *testing.T) {
 	defer server.Close()
 	c, err := newClient(&rest.Config{Host: server.URL})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(c.get(t.Context(), location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "gone"})).To(BeNil())
-	g.Expect(c.get(t.Context(), location{schema.GroupVersionResource{Version: "v1", Resource: "unserved"}, "ns", "gone"})).Error().To(HaveOccurred())
+	g.Expect(c.Get(t.Context(), Location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "gone"})).To(BeNil())
+	g.Expect(c.Get(t.Context(), Location{schema.GroupVersionResource{Version: "v1", Resource: "unserved"}, "ns", "gone"})).Error().To(HaveOccurred())
 }

@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"crypto/sha256"
@@ -19,32 +19,30 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-type digest [sha256.Size]byte
+// Digest identifies a change.
+type Digest [sha256.Size]byte
 
-// request is a write as the API takes it.
-type request struct {
-	location
-	method    string
-	patchType types.PatchType
-	body      []byte
-	// content identifies the change, whatever version it is made to. intent also
+// Request is a write as the API takes it.
+type Request struct {
+	Location
+	Method    string
+	PatchType types.PatchType
+	Body      []byte
+	// Content identifies the change, whatever version it is made to. Intent also
 	// leaves out the template's version, which moves with its status.
-	content, intent digest
+	Content, Intent Digest
 }
 
-func newRequest(at location, w *plan.Write) (*request, error) {
-	req := &request{location: at}
+// NewRequest returns the request that makes a write, on condition that its object is still as it was planned.
+func NewRequest(at Location, w *plan.Write) (*Request, error) {
+	req := &Request{Location: at}
 	target := w.Target()
 	var err error
 	switch old, isWork := w.Old.(*model.Work); {
 	case w.Old == nil:
 		err = req.create(w.New)
 	case w.New == nil:
-		req.method = http.MethodDelete
-		req.identify(target.UID, nil)
-		req.body, err = json.Marshal(metav1.DeleteOptions{
-			Preconditions: &metav1.Preconditions{UID: &target.UID, ResourceVersion: &target.ResourceVersion},
-		})
+		err = req.delete(target.UID, target.ResourceVersion)
 	case isWork:
 		updated, ok := w.New.(*model.Work)
 		if !ok {
@@ -57,28 +55,37 @@ func newRequest(at location, w *plan.Write) (*request, error) {
 	return req, err
 }
 
-func (r *request) identify(uid types.UID, change []byte) {
-	r.content = sha256.Sum256(append([]byte(uid), change...))
-	r.intent = r.content
+func (r *Request) identify(uid types.UID, change []byte) {
+	r.Content = sha256.Sum256(append([]byte(uid), change...))
+	r.Intent = r.Content
 }
 
-func (r *request) create(object model.Object) (err error) {
-	r.method = http.MethodPost
-	r.body, err = model.Encode(object)
-	r.identify("", r.body)
+func (r *Request) create(object model.Object) (err error) {
+	r.Method = http.MethodPost
+	r.Body, err = model.Encode(object)
+	r.identify("", r.Body)
 	if binding, ok := object.(*model.Binding); ok && err == nil {
 		timeless := *binding
 		timeless.Spec.Resource.ResourceVersion = ""
 		var intent []byte
 		intent, err = model.Encode(&timeless)
-		r.intent = sha256.Sum256(intent)
+		r.Intent = sha256.Sum256(intent)
 	}
 	return err
 }
 
+func (r *Request) delete(uid types.UID, version string) (err error) {
+	r.Method = http.MethodDelete
+	r.identify(uid, nil)
+	r.Body, err = json.Marshal(metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: &version},
+	})
+	return err
+}
+
 // mergePatch names only what changes, so that fields unknown to Prism survive.
-func (r *request) mergePatch(old, updated model.Object) error {
-	r.method, r.patchType = http.MethodPatch, types.MergePatchType
+func (r *Request) mergePatch(old, updated model.Object) error {
+	r.Method, r.PatchType = http.MethodPatch, types.MergePatchType
 	before, errBefore := writable(old)
 	after, errAfter := writable(updated)
 	if err := errors.Join(errBefore, errAfter); err != nil {
@@ -101,11 +108,11 @@ func (r *request) mergePatch(old, updated model.Object) error {
 	if err != nil {
 		return err
 	}
-	r.intent = sha256.Sum256(append([]byte(target.UID), intent...))
+	r.Intent = sha256.Sum256(append([]byte(target.UID), intent...))
 
 	patch.SetUID(target.UID)
 	patch.SetResourceVersion(target.ResourceVersion)
-	r.body, err = json.Marshal(patch.Object)
+	r.Body, err = json.Marshal(patch.Object)
 	return err
 }
 
@@ -129,8 +136,8 @@ type operation struct {
 
 // patchWork builds a JSON patch, as a merge patch would drop the nulls in a
 // manifest. It tests the generation, so that a new status is no conflict.
-func (r *request) patchWork(old, updated *model.Work) error {
-	r.method, r.patchType = http.MethodPatch, types.JSONPatchType
+func (r *Request) patchWork(old, updated *model.Work) error {
+	r.Method, r.PatchType = http.MethodPatch, types.JSONPatchType
 	var ops []operation
 	// What is replaced whole outside the spec is not covered by the generation.
 	pinned := false
@@ -171,7 +178,7 @@ func (r *request) patchWork(old, updated *model.Work) error {
 	if pinned {
 		tests = append(tests, operation{"test", "/metadata/resourceVersion", old.ResourceVersion})
 	}
-	r.body, err = json.Marshal(append(tests, ops...))
+	r.Body, err = json.Marshal(append(tests, ops...))
 	return err
 }
 

@@ -1,4 +1,4 @@
-package reconcile
+package writer
 
 import (
 	"encoding/json"

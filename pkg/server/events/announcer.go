@@ -1,11 +1,14 @@
-package reconcile
+// Package events tells of findings in Events on their templates. It runs on the leader, in every mode.
+package events
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -24,7 +28,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 )
 
 // On an Event, these hold the reason and the ID of the finding that it is about.
@@ -37,11 +43,60 @@ const (
 // out at this rate, and those that are moot by their turn are never sent.
 const findingsPerSecond, findingsBurst = 2, 25
 
-// announcer emits an Event on a template when a warning appears or clears.
-type announcer struct {
-	views   planner
-	events  corev1client.EventsGetter
-	settle  time.Duration
+const reasonFindingCleared = "FindingCleared"
+
+// results is the part of the views that is announced.
+type results interface {
+	Result(key model.Key) *engine.Result
+	Results() []*engine.Result
+}
+
+// Announcer emits an Event on a template when a warning appears or clears.
+type Announcer struct {
+	views  results
+	events corev1client.EventsGetter
+	settle time.Duration
+	fence  writer.Fence
+	// current is nil unless Run is running, so a standby keeps no queue.
+	current atomic.Pointer[term]
+}
+
+// New returns an Announcer that is subscribed to v, for the findings that last for settle. Call it before v runs.
+func New(config *rest.Config, v *memo.Views, settle time.Duration) (*Announcer, error) {
+	a := &Announcer{views: v, settle: settle}
+	config = a.fence.Config(config)
+	config.QPS = -1 // A term has its own limiter.
+	var err error
+	if a.events, err = corev1client.NewForConfig(config); err != nil {
+		return nil, fmt.Errorf("creating the Event client: %w", err)
+	}
+	v.Subscribe(a.onChange)
+	return a, nil
+}
+
+func (a *Announcer) onChange(c memo.Change) {
+	if t := a.current.Load(); t != nil {
+		t.observe(c.Key, c.Old, c.New)
+	}
+}
+
+// Run works for one term as leader, until ctx ends.
+func (a *Announcer) Run(ctx context.Context, lease writer.Lease) {
+	a.fence.Begin(lease)
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[model.Key](time.Second, 10*time.Minute)
+	t := &term{
+		Announcer: a, queue: workqueue.NewTypedRateLimitingQueue(backoff),
+		limiter:   flowcontrol.NewTokenBucketRateLimiter(findingsPerSecond, findingsBurst),
+		announced: map[model.Key]announcement{}, changed: map[model.Key]map[string]time.Time{},
+	}
+	a.current.Store(t)
+	defer a.current.Store(nil)
+	t.run(ctx)
+}
+
+// term is what is remembered while this replica leads.
+type term struct {
+	*Announcer
 	queue   workqueue.TypedRateLimitingInterface[model.Key]
 	limiter flowcontrol.RateLimiter
 	// announced holds the findings whose last Event says that they apply.
@@ -55,16 +110,6 @@ type announcer struct {
 type announcement struct {
 	uid types.UID
 	ids sets.Set[string]
-}
-
-func newAnnouncer(v planner, events corev1client.EventsGetter, settle time.Duration) *announcer {
-	return &announcer{
-		views: v, events: events, settle: settle,
-		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[model.Key](time.Second, 10*time.Minute)),
-		limiter:   flowcontrol.NewTokenBucketRateLimiter(findingsPerSecond, findingsBurst),
-		announced: map[model.Key]announcement{},
-		changed:   map[model.Key]map[string]time.Time{},
-	}
 }
 
 // warnings returns a template's warnings and errors: the first of each ID.
@@ -82,57 +127,57 @@ func warnings(result *engine.Result) map[string]prism.Finding {
 	return found
 }
 
-func (a *announcer) observe(key model.Key, before, after *engine.Result) {
+func (t *term) observe(key model.Key, before, after *engine.Result) {
 	if before == nil || after == nil || before.View != after.View {
-		a.touch(key, sets.KeySet(warnings(before)).SymmetricDifference(sets.KeySet(warnings(after))))
+		t.touch(key, sets.KeySet(warnings(before)).SymmetricDifference(sets.KeySet(warnings(after))))
 	}
 }
 
 // touch restarts the settle time of the findings.
-func (a *announcer) touch(key model.Key, ids sets.Set[string]) {
+func (t *term) touch(key model.Key, ids sets.Set[string]) {
 	if len(ids) == 0 {
 		return
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.changed[key] == nil {
-		a.changed[key] = map[string]time.Time{}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.changed[key] == nil {
+		t.changed[key] = map[string]time.Time{}
 	}
 	for id := range ids {
-		a.changed[key][id] = time.Now()
+		t.changed[key][id] = time.Now()
 	}
-	a.queue.AddAfter(key, a.settle)
+	t.queue.AddAfter(key, t.settle)
 }
 
-func (a *announcer) run(ctx context.Context) {
-	context.AfterFunc(ctx, a.queue.ShutDown)
-	if wait.PollUntilContextCancel(ctx, 10*time.Second, true, a.recall) != nil {
+func (t *term) run(ctx context.Context) {
+	context.AfterFunc(ctx, t.queue.ShutDown)
+	if wait.PollUntilContextCancel(ctx, 10*time.Second, true, t.recall) != nil {
 		return
 	}
-	for key, told := range a.announced {
-		a.touch(key, told.ids)
+	for key, told := range t.announced {
+		t.touch(key, told.ids)
 	}
-	for _, result := range a.views.Results() {
-		a.observe(result.Key, nil, result)
+	for _, result := range t.views.Results() {
+		t.observe(result.Key, nil, result)
 	}
 	for ctx.Err() == nil {
-		key, shutdown := a.queue.Get()
+		key, shutdown := t.queue.Get()
 		if shutdown {
 			return
 		}
-		if err := a.announce(ctx, key); err != nil && ctx.Err() == nil {
+		if err := t.announce(ctx, key); err != nil && ctx.Err() == nil {
 			klog.ErrorS(err, "Cannot emit a finding's Event", "object", key)
-			a.queue.AddRateLimited(key)
+			t.queue.AddRateLimited(key)
 		} else {
-			a.queue.Forget(key)
+			t.queue.Forget(key)
 		}
-		a.queue.Done(key)
+		t.queue.Done(key)
 	}
 }
 
 // recall reads what earlier leaders announced, so that a restart repeats nothing.
-func (a *announcer) recall(ctx context.Context) (bool, error) {
-	list, err := a.events.Events("").List(ctx, metav1.ListOptions{LabelSelector: findingLabel})
+func (t *term) recall(ctx context.Context) (bool, error) {
+	list, err := t.events.Events("").List(ctx, metav1.ListOptions{LabelSelector: findingLabel})
 	if err != nil {
 		klog.ErrorS(err, "Cannot list earlier Events, so findings are not announced yet")
 		return false, nil
@@ -142,15 +187,15 @@ func (a *announcer) recall(ctx context.Context) (bool, error) {
 		return cmp.Or(x.LastTimestamp.Compare(y.LastTimestamp.Time), order)
 	})
 	for i := range list.Items {
-		a.remember(&list.Items[i])
+		t.remember(&list.Items[i])
 	}
 	return true, nil
 }
 
-func (a *announcer) remember(event *corev1.Event) {
+func (t *term) remember(event *corev1.Event) {
 	on := event.InvolvedObject
 	key := model.KeyOf(on.APIVersion, on.Kind, on.Namespace, on.Name)
-	told := a.announced[key]
+	told := t.announced[key]
 	if told.ids == nil || told.uid != on.UID {
 		told = announcement{on.UID, sets.New[string]()}
 	}
@@ -159,48 +204,48 @@ func (a *announcer) remember(event *corev1.Event) {
 	} else if id != "" {
 		told.ids.Insert(id)
 	}
-	a.announced[key] = told
+	t.announced[key] = told
 	if len(told.ids) == 0 {
-		delete(a.announced, key)
+		delete(t.announced, key)
 	}
 }
 
-func (a *announcer) announce(ctx context.Context, key model.Key) error {
-	result := a.views.Result(key)
-	unsettled := a.unsettled(key)
+func (t *term) announce(ctx context.Context, key model.Key) error {
+	result := t.views.Result(key)
+	unsettled := t.unsettled(key)
 	if result == nil || result.Template == nil {
-		delete(a.announced, key)
+		delete(t.announced, key)
 		return nil
 	}
 	current, told := warnings(result), sets.New[string]()
-	if a.announced[key].uid == result.Template.UID {
-		told = a.announced[key].ids
+	if t.announced[key].uid == result.Template.UID {
+		told = t.announced[key].ids
 	}
 	for _, id := range sets.List(told.SymmetricDifference(sets.KeySet(current)).Difference(unsettled)) {
-		if err := a.limiter.Wait(ctx); err != nil {
+		if err := t.limiter.Wait(ctx); err != nil {
 			return err
 		}
 		event := findingEvent(result.Template, id, current)
-		_, err := a.events.Events(event.Namespace).Create(ctx, event, metav1.CreateOptions{})
+		_, err := t.events.Events(event.Namespace).Create(ctx, event, metav1.CreateOptions{})
 		if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 			return err
 		}
-		a.remember(event)
+		t.remember(event)
 	}
 	return nil
 }
 
 // unsettled returns the findings that changed too recently, and comes back for them.
-func (a *announcer) unsettled(key model.Key) sets.Set[string] {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	changed := a.changed[key]
-	maps.DeleteFunc(changed, func(_ string, at time.Time) bool { return time.Since(at) >= a.settle })
+func (t *term) unsettled(key model.Key) sets.Set[string] {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	changed := t.changed[key]
+	maps.DeleteFunc(changed, func(_ string, at time.Time) bool { return time.Since(at) >= t.settle })
 	for _, at := range changed {
-		a.queue.AddAfter(key, a.settle-time.Since(at))
+		t.queue.AddAfter(key, t.settle-time.Since(at))
 	}
 	if len(changed) == 0 {
-		delete(a.changed, key)
+		delete(t.changed, key)
 	}
 	return sets.KeySet(changed)
 }
@@ -210,13 +255,13 @@ func findingEvent(template *model.Template, id string, current map[string]prism.
 	now := metav1.Now()
 	event := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
-			GenerateName: component + "-",
+			GenerateName: writer.Component + "-",
 			Namespace:    cmp.Or(template.Namespace, metav1.NamespaceDefault),
 			Labels:       map[string]string{findingLabel: reason},
 			Annotations:  map[string]string{findingAnnotation: id},
 		},
 		InvolvedObject: plan.EventTarget(template.Metadata()),
-		Source:         corev1.EventSource{Component: component},
+		Source:         corev1.EventSource{Component: writer.Component},
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 		Type: corev1.EventTypeNormal, Reason: reasonFindingCleared, Message: reason + " no longer applies.",
 	}

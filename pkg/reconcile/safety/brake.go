@@ -1,4 +1,4 @@
-package reconcile
+package safety
 
 import (
 	"maps"
@@ -12,20 +12,30 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // The two causes of a brake, as its ConfigMap names them.
 var brakeCauses = map[plan.Brake]string{plan.Removal: "removals", plan.Rewrite: "rewrites"}
 
-// oneApplication is how many removals the share of the fleet always allows, however small that is.
-const oneApplication = 25
+// OneApplication is how many removals the share of the fleet always allows, however small that is.
+const OneApplication = 25
 
-// brake stops removals and rewrites once too many objects are due for one, which
+// Limits say when the brake goes on. They are the flags of the same names.
+type Limits struct {
+	MaxPendingRepairs int
+	MaxRemovalPercent int
+	BrakeWindow       time.Duration
+}
+
+// Brake stops removals and rewrites once too many objects are due for one, which
 // is what a mistake or a version skew looks like. It then stays on, because a
 // mistake is undone piece by piece, and the last pieces are as wrong as the first.
-type brake struct {
-	limit, percent int
-	window         time.Duration
+type Brake struct {
+	limits  Limits
+	views   Views
+	records plan.Records
+	log     removalLog
 
 	mu sync.Mutex
 	// bound holds the subjects that a policy has placed. They are the fleet. A mere dependency is
@@ -55,17 +65,18 @@ type pass struct {
 	lastDue time.Time
 }
 
-func newBrake(o Options) *brake {
-	return &brake{
-		limit: o.MaxPendingRepairs, percent: o.MaxRemovalPercent, window: o.BrakeWindow,
+// NewBrake returns the brake of a replica that does not lead yet.
+func NewBrake(limits Limits, v Views, records plan.Records) *Brake {
+	return &Brake{
+		limits: limits, views: v, records: records,
 		bound: sets.New[model.Key](), removed: map[model.Key]time.Time{},
 		due: map[model.Key]plan.Brake{}, counts: map[plan.Brake]int{},
 		lifted: map[model.Key]pass{}, unlisted: sets.New[model.Key](), tripped: make(chan struct{}, 1),
 	}
 }
 
-// count notes what is due for a subject.
-func (b *brake) count(key model.Key, writes []*plan.Write, result *engine.Result) {
+// Count notes what is due for a subject.
+func (b *Brake) Count(key model.Key, writes []*plan.Write, result *engine.Result) {
 	weightiest := plan.Unbraked
 	for _, w := range writes {
 		weightiest = max(weightiest, w.Brake)
@@ -108,7 +119,7 @@ func (b *brake) count(key model.Key, writes []*plan.Write, result *engine.Result
 
 // tripOnRemovals does not wait for the grace period to end: by then, half of a
 // mistake may have been undone, and the other half be within the limit.
-func (b *brake) tripOnRemovals() {
+func (b *Brake) tripOnRemovals() {
 	if b.counts[plan.Removal] == 0 {
 		return
 	}
@@ -119,7 +130,7 @@ func (b *brake) tripOnRemovals() {
 
 // removals returns how many subjects were removed within the window and are not due any more, and the
 // most that may be so or due.
-func (b *brake) removals() (done, limit int) {
+func (b *Brake) removals() (done, limit int) {
 	b.expire()
 	fleet := len(b.bound)
 	for key := range b.removed {
@@ -130,37 +141,38 @@ func (b *brake) removals() (done, limit int) {
 			fleet++
 		}
 	}
-	return done, min(b.limit, max(oneApplication, fleet*b.percent/100))
+	return done, min(b.limits.MaxPendingRepairs, max(OneApplication, fleet*b.limits.MaxRemovalPercent/100))
 }
 
-// room returns how many more removals would go ahead now.
-func (b *brake) room() int {
+// Room returns how many more removals would go ahead now.
+func (b *Brake) Room() int {
+	b.loadRemovals()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	done, limit := b.removals()
 	return max(limit-done-b.counts[plan.Removal], 0)
 }
 
-func (b *brake) expire() {
-	maps.DeleteFunc(b.removed, func(_ model.Key, at time.Time) bool { return time.Since(at) > b.window })
+func (b *Brake) expire() {
+	maps.DeleteFunc(b.removed, func(_ model.Key, at time.Time) bool { return time.Since(at) > b.limits.BrakeWindow })
 }
 
-// admit notes a removal that is about to be made, so that a mistake which arrives slowly adds up. It
+// noteRemoval counts one that is about to be made, so that a mistake which arrives slowly adds up. It
 // returns the time from which that counts, which is zero if it does not. The steps of a cleanup share one.
-func (b *brake) admit(key model.Key) time.Time {
+func (b *Brake) noteRemoval(key model.Key) time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, lifted := b.lifted[key]; lifted || b.window == 0 {
+	if _, lifted := b.lifted[key]; lifted || b.limits.BrakeWindow == 0 {
 		return time.Time{}
 	}
-	if time.Since(b.removed[key]) > min(time.Minute, b.window/2) {
+	if time.Since(b.removed[key]) > min(time.Minute, b.limits.BrakeWindow/2) {
 		b.removed[key] = time.Now()
 	}
 	return b.removed[key]
 }
 
 // recent returns the removals within the window.
-func (b *brake) recent() map[model.Key]time.Time {
+func (b *Brake) recent() map[model.Key]time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.expire()
@@ -168,7 +180,7 @@ func (b *brake) recent() map[model.Key]time.Time {
 }
 
 // recall adds the removals of other leaders.
-func (b *brake) recall(removals map[model.Key]time.Time) {
+func (b *Brake) recall(removals map[model.Key]time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for key, at := range removals {
@@ -179,7 +191,7 @@ func (b *brake) recall(removals map[model.Key]time.Time) {
 	b.tripOnRemovals()
 }
 
-func (b *brake) trip(cause plan.Brake) {
+func (b *Brake) trip(cause plan.Brake) {
 	if _, on := b.causes[cause]; on || b.causes == nil {
 		return
 	}
@@ -191,18 +203,18 @@ func (b *brake) trip(cause plan.Brake) {
 	}
 }
 
-func (b *brake) waiting() int { return b.counts[plan.Removal] + b.counts[plan.Rewrite] }
+func (b *Brake) waiting() int { return b.counts[plan.Removal] + b.counts[plan.Rewrite] }
 
-// hold reports whether a subject's write must wait although its time has come, and
+// Hold reports whether a subject's write must wait although its time has come, and
 // whether it is the first that does. Rewrites trip the brake only here, as any
 // large rollout has many that are due until Karmada has made them.
-func (b *brake) hold(key model.Key) (held, first bool, waiting int) {
+func (b *Brake) Hold(key model.Key) (held, first bool, waiting int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if _, lifted := b.lifted[key]; lifted {
 		return false, false, 0
 	}
-	if len(b.causes) == 0 && b.waiting() > b.limit {
+	if len(b.causes) == 0 && b.waiting() > b.limits.MaxPendingRepairs {
 		b.trip(plan.Rewrite)
 	}
 	held = len(b.causes) > 0
@@ -210,21 +222,28 @@ func (b *brake) hold(key model.Key) (held, first bool, waiting int) {
 	return held, first, b.waiting()
 }
 
-// begin starts a term as leader, with the causes that the last one recorded.
-func (b *brake) begin(recorded func(cause string) bool) {
+// Begin starts a term with the brake as the last leader left it. If the record cannot be read, the brake may be on.
+func (b *Brake) Begin() {
+	var record *model.Template
+	var listed bool
+	key := b.records.Brake()
+	b.views.Read(func(r *store.Reader) { record, listed = r.Template(key), r.Known(key.GroupKind()) })
+	recorded := plan.Entries(record)
+	b.loadRemovals()
+
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.causes = map[plan.Brake]time.Time{}
 	for cause, name := range brakeCauses {
-		if recorded(name) {
+		if !listed || recorded[name] != "" {
 			b.trip(cause)
 		}
 	}
 	b.tripOnRemovals()
 }
 
-// end ends the term. What was let through counts again in the next.
-func (b *brake) end() {
+// End ends the term. What was let through counts again in the next.
+func (b *Brake) End() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for key := range b.lifted {
@@ -237,7 +256,7 @@ func (b *brake) end() {
 
 // lift lets through those of the named subjects that wait, and returns them. The brake stays on for any others.
 // A request that names none is for a brake behind which nothing waits, as an unlisted kind can keep one on for ever.
-func (b *brake) lift(names sets.Set[string]) (released []model.Key) {
+func (b *Brake) lift(names sets.Set[string]) (released []model.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for key, weight := range b.due {
@@ -258,7 +277,7 @@ func (b *brake) lift(names sets.Set[string]) (released []model.Key) {
 // review ends the causes of which nothing has been due for the quiet time, and
 // returns the subjects that may then go on. A subject stays lifted for as long after
 // its last write, as a cleanup takes several with pauses between them.
-func (b *brake) review(quiet, pause time.Duration) (released []model.Key) {
+func (b *Brake) review(quiet, pause time.Duration) (released []model.Key) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	maps.DeleteFunc(b.lifted, func(key model.Key, p pass) bool {
@@ -283,7 +302,7 @@ func (b *brake) review(quiet, pause time.Duration) (released []model.Key) {
 	return b.release()
 }
 
-func (b *brake) release() []model.Key {
+func (b *Brake) release() []model.Key {
 	b.announced = false
 	repairsHeld.Set(0)
 	klog.InfoS("The brake is off", "due", len(b.due))
@@ -291,7 +310,7 @@ func (b *brake) release() []model.Key {
 }
 
 // record returns the data of the brake's ConfigMap, which is empty while it is off.
-func (b *brake) record() map[string]string {
+func (b *Brake) record() map[string]string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	data := map[string]string{}
