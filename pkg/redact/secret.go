@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
@@ -108,7 +109,7 @@ func Path(about model.Key, pointer string) string {
 		if prefix := path[:i+1]; !isSafe(prefix) && !secretMaps.Has(strings.Join(prefix, "/")) {
 			return shown + "/" + Masked
 		}
-		shown += "/" + pointerEscaper.Replace(name)
+		shown += "/" + jsonpointer.Escape(name)
 	}
 	return shown
 }

@@ -5,11 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-var (
-	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
-	pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+	"github.com/go-openapi/jsonpointer"
 )
 
 // splitPointer reads a JSON pointer as leniently as Karmada's patch library,
@@ -18,7 +15,7 @@ func splitPointer(pointer string) []string {
 	var path []string
 	for _, name := range strings.Split(pointer, "/")[1:] {
 		if name != "" {
-			path = append(path, pointerUnescaper.Replace(name))
+			path = append(path, jsonpointer.Unescape(name))
 		}
 	}
 	return path

@@ -7,14 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // comparison holds the differences that lead from a manifest to a live object.
 type comparison struct {
@@ -72,7 +71,7 @@ func (c *comparison) object(path string, want, have map[string]any, by owners) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(have))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		child, childBy := path+"/"+pointerEscaper.Replace(name), by.field(name)
+		child, childBy := path+"/"+jsonpointer.Escape(name), by.field(name)
 		switch {
 		case want[name] != nil:
 			c.value(child, want[name], have[name], childBy)

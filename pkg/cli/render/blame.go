@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	yamlnode "go.yaml.in/yaml/v3"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -63,15 +64,13 @@ func unmarked(rule prism.RuleBlame) (remarks []string) {
 	return remarks
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 func addComments(node *yamlnode.Node, pointer string, comments map[string]string) {
 	node.LineComment = comments[pointer]
 	for i, child := range node.Content {
 		if node.Kind == yamlnode.SequenceNode {
 			addComments(child, pointer+"/"+strconv.Itoa(i), comments)
 		} else if i%2 == 1 {
-			addComments(child, pointer+"/"+pointerEscaper.Replace(node.Content[i-1].Value), comments)
+			addComments(child, pointer+"/"+jsonpointer.Escape(node.Content[i-1].Value), comments)
 		}
 	}
 }

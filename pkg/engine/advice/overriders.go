@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/go-openapi/jsonpointer"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/util/imageparser"
 	"github.com/tidwall/gjson"
@@ -89,7 +90,7 @@ func (x *inspection) drops(edit render.Edit, collection string) bool {
 	case valueAt(x.manifest, collection).IsArray():
 		return field == "" || field == "name" || field == "key"
 	}
-	key := pointerUnescaper.Replace(entry)
+	key := jsonpointer.Unescape(entry)
 	kept := karmada.OwnsKey(key) || strings.HasPrefix(key, "kubectl.kubernetes.io/") || strings.HasPrefix(key, "meta.helm.sh/") ||
 		strings.HasPrefix(key, "deployment.kubernetes.io/") || strings.HasPrefix(key, "karmada-prism.io/")
 	return edit.Operation == render.Removed && field == "" && !kept

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -119,12 +120,10 @@ func (x *inspection) editWithin(pointer string) *render.Edit {
 	return nil
 }
 
-var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
-
 func segments(pointer string) []string {
 	names := strings.Split(pointer, "/")[1:]
 	for i := range names {
-		names[i] = pointerUnescaper.Replace(names[i])
+		names[i] = jsonpointer.Unescape(names[i])
 	}
 	return names
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-openapi/jsonpointer"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
@@ -46,7 +47,7 @@ func (v *Variant) stamps() (pointers []string) {
 	for _, key := range []string{
 		karmada.BindingIDLabel(namespace), util.ManagedByKarmadaLabel, workv1alpha2.WorkPermanentIDLabel,
 	} {
-		pointers = append(pointers, "/metadata/labels/"+pointerEscaper.Replace(key))
+		pointers = append(pointers, "/metadata/labels/"+jsonpointer.Escape(key))
 	}
 	annotations := []string{
 		workv1alpha2.ResourceBindingNamespaceAnnotationKey, workv1alpha2.ResourceBindingNameAnnotationKey,
@@ -58,7 +59,7 @@ func (v *Variant) stamps() (pointers []string) {
 		annotations = append(annotations, workv1alpha2.ResourceConflictResolutionAnnotation)
 	}
 	for _, key := range annotations {
-		pointers = append(pointers, "/metadata/annotations/"+pointerEscaper.Replace(key))
+		pointers = append(pointers, "/metadata/annotations/"+jsonpointer.Escape(key))
 	}
 	return pointers
 }
@@ -71,7 +72,7 @@ func eachLeaf(pointer string, value any, visit func(pointer string)) {
 		visit(pointer)
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		eachLeaf(pointer+"/"+pointerEscaper.Replace(key), fields[key], visit)
+		eachLeaf(pointer+"/"+jsonpointer.Escape(key), fields[key], visit)
 	}
 	for i, item := range items {
 		eachLeaf(pointer+"/"+strconv.Itoa(i), item, visit)

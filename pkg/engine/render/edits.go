@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 )
 
@@ -57,8 +58,6 @@ func Within(pointer, outer string) bool {
 	return found && (rest == "" || rest[0] == '/')
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 // trace notes how a rule changed the value at path.
 func (v *Variant) trace(step Step, path string, before, after any) {
 	switch old := before.(type) {
@@ -96,7 +95,7 @@ func (v *Variant) traceMap(step Step, path string, before, after map[string]any)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(changed)) {
-		v.trace(step, path+"/"+pointerEscaper.Replace(key), before[key], after[key])
+		v.trace(step, path+"/"+jsonpointer.Escape(key), before[key], after[key])
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -85,7 +86,7 @@ func (x comparer) isOfEarlierObject(work *model.Work) bool {
 func isKarmadasKey(path string) bool {
 	for _, prefix := range []string{"/metadata/labels/", "/metadata/annotations/"} {
 		if key, ok := strings.CutPrefix(path, prefix); ok {
-			return karmada.OwnsKey(strings.ReplaceAll(key, "~1", "/"))
+			return karmada.OwnsKey(jsonpointer.Unescape(key))
 		}
 	}
 	return false

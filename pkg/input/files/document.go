@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	yaml "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -102,8 +103,6 @@ func (d *Document) Blame(err error) error {
 	return d.Errorf(fieldInMessage.FindString(err.Error()), "%v", err)
 }
 
-var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
-
 func stepsOf(field string) []string {
 	pointer, isPointer := strings.CutPrefix(field, "/")
 	if !isPointer {
@@ -111,7 +110,7 @@ func stepsOf(field string) []string {
 	}
 	steps := strings.Split(pointer, "/")
 	for i := range steps {
-		steps[i] = pointerUnescaper.Replace(steps[i])
+		steps[i] = jsonpointer.Unescape(steps[i])
 	}
 	return steps
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -182,18 +183,16 @@ func (r *Request) patchWork(old, updated *model.Work) error {
 	return err
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 func entryOperations(path string, before, after map[string]string) []operation {
 	var ops []operation
 	for _, key := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := after[key]; !kept {
-			ops = append(ops, operation{Op: "remove", Path: path + "/" + pointerEscaper.Replace(key)})
+			ops = append(ops, operation{Op: "remove", Path: path + "/" + jsonpointer.Escape(key)})
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(after)) {
 		if value, had := before[key]; !had || value != after[key] {
-			ops = append(ops, operation{"add", path + "/" + pointerEscaper.Replace(key), after[key]})
+			ops = append(ops, operation{"add", path + "/" + jsonpointer.Escape(key), after[key]})
 		}
 	}
 	return ops

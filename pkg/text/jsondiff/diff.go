@@ -8,13 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	"github.com/tidwall/gjson"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // Diff returns the differences in document order: keys by name, items by index.
 // It descends while both sides are containers of one type. A null field equals
@@ -52,7 +51,8 @@ func walk(found []prism.Difference, path string, before, after gjson.Result) []p
 				left, right, b, a = b[0], a[0], b[1:], a[1:]
 			}
 			if left.raw != right.raw {
-				found = walk(found, path+"/"+pointerEscaper.Replace(right.name), gjson.Parse(left.raw), gjson.Parse(right.raw))
+				child := path + "/" + jsonpointer.Escape(right.name)
+				found = walk(found, child, gjson.Parse(left.raw), gjson.Parse(right.raw))
 			}
 		}
 	case before.IsArray() && after.IsArray():

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	corev1 "k8s.io/api/core/v1"
@@ -235,13 +236,11 @@ func (c comparedManifests) same(a, b model.Manifest) bool {
 	return same
 }
 
-var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
-
 // matters is false for a difference in bookkeeping.
 func matters(d prism.Difference) bool {
 	for _, parent := range []string{"/metadata/labels/", "/metadata/annotations/"} {
 		if key, found := strings.CutPrefix(d.Path, parent); found {
-			return !isBookkeeping(pointerUnescaper.Replace(key))
+			return !isBookkeeping(jsonpointer.Unescape(key))
 		}
 	}
 	return true
