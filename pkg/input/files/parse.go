@@ -2,7 +2,6 @@ package files
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -104,11 +103,8 @@ func (s *source) decode(isJSON bool, budget *int) (value any, err error) {
 	if err := json.Unmarshal(encoded, &value); err != nil {
 		return nil, s.errorAt(1, err.Error())
 	}
-	if deeperThan(value, MaxDepth) {
-		if !isJSON {
-			err = checkTree(s, budget)
-		}
-		return nil, cmp.Or(err, error(s.errorAt(1, tooDeep)))
+	if isJSON && deeperThan(value, MaxDepth) {
+		return nil, s.errorAt(1, tooDeep)
 	}
 	return value, nil
 }

@@ -24,14 +24,6 @@ var (
 // yamlToJSON converts a document as kubectl does, so that `on` is true and 010
 // is 8. It takes the document's expanded size from budget.
 func yamlToJSON(s *source, budget *int) ([]byte, error) {
-	// Most documents have no anchor and no repeated key, and so need no second parse. Karmada's
-	// get one, as the strict conversion takes 1 and "1" for different keys.
-	if bytes.IndexByte(s.text, '&') < 0 && !bytes.Contains(s.text, []byte("karmada.io/")) && *budget >= len(s.text) {
-		if converted, err := kubeyaml.YAMLToJSONStrict(s.text); err == nil {
-			*budget -= len(s.text)
-			return converted, nil
-		}
-	}
 	if err := checkTree(s, budget); err != nil {
 		return nil, err
 	}

@@ -22,14 +22,12 @@ type comparison struct {
 	// evaluated holds the results that the change had made anew, and preserved the Works whose objects stayed.
 	evaluated map[model.Key]*engine.Result
 	preserved map[model.Key]bool
-	// loads remembers those of each cluster.
-	loads map[string][]controllers.Load
 }
 
 func (q *request) compare(before *memo.Views, after *controllers.Simulation) *comparison {
 	viewer := redact.Viewer{May: q.May}
 	return &comparison{
-		request: q, evaluated: maps.Clone(after.Evaluated()), preserved: after.Preserved(), loads: map[string][]controllers.Load{},
+		request: q, evaluated: maps.Clone(after.Evaluated()), preserved: after.Preserved(),
 		before: viewedState{before, viewer, controllers.UndecidedIn(before)},
 		after:  viewedState{after.Views(), redact.Viewer{May: q.May, Supplied: q.supplied}, controllers.UndecidedIn(after.Views())},
 	}

@@ -148,7 +148,6 @@ func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order har
 func (c *comparison) changedClusters(e *effect) (changed []string) {
 	clusters := slices.AppendSeq(slices.Collect(maps.Keys(e.before.works)), maps.Keys(e.after.works))
 	slices.Sort(clusters)
-	compared := comparedManifests{}
 	for _, cluster := range slices.Compact(clusters) {
 		old, w := e.before.works[cluster], e.after.works[cluster]
 		known, resumed := e.resumed[cluster]
@@ -157,7 +156,7 @@ func (c *comparison) changedClusters(e *effect) (changed []string) {
 			e.before.opaque[cluster], e.after.opaque[cluster] = wasOpaque, isOpaque
 			differs = differs || wasOpaque != isOpaque || old.Generation != w.Generation
 		} else if !differs {
-			differs = !compared.same(old.Manifest, w.Manifest)
+			differs = !sameManifest(old.Manifest, w.Manifest)
 		}
 		if differs {
 			changed = append(changed, cluster)
@@ -221,19 +220,10 @@ func isBookkeeping(key string) bool {
 	return false
 }
 
-// comparedManifests remembers verdicts, as most clusters change in the same way.
-type comparedManifests map[[2]model.Manifest]bool
-
-// same compares without decoding, as one change can touch every Work.
-func (c comparedManifests) same(a, b model.Manifest) bool {
+// sameManifest compares without decoding, as one change can touch every Work.
+func sameManifest(a, b model.Manifest) bool {
 	a, b = a.Unstamped(), b.Unstamped() // Stamps are bookkeeping.
-	pair := [2]model.Manifest{a, b}
-	same, known := c[pair]
-	if !known {
-		same = a == b || !slices.ContainsFunc(jsondiff.Diff(a.JSON(), b.JSON()), matters)
-		c[pair] = same
-	}
-	return same
+	return a == b || !slices.ContainsFunc(jsondiff.Diff(a.JSON(), b.JSON()), matters)
 }
 
 // matters is false for a difference in bookkeeping.

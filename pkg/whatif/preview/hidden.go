@@ -55,11 +55,7 @@ func (q *request) substitute(p *model.Policy) *model.Policy {
 	if q.visible(p.Key) {
 		return p
 	}
-	standIn, made := q.standIns.Load(p.Key)
-	if !made {
-		standIn, _ = q.standIns.LoadOrStore(p.Key, redact.StandIn(p, redact.FirstSeries))
-	}
-	return standIn.(*model.Policy)
+	return redact.StandIn(p, redact.FirstSeries)
 }
 
 // hasStandIns reports whether an override that the caller may not get selects an object. The result may be nil.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -30,8 +29,6 @@ type request struct {
 	Options
 	ctx    context.Context
 	budget *budget
-	// standIns holds those of the overrides that the caller may not get, by key.
-	standIns sync.Map
 
 	apply  []model.Object
 	delete []model.Key

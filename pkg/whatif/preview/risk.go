@@ -157,10 +157,7 @@ func (c *comparison) shortage(e *effect, cluster string) string {
 	if maps.Equal(before, after) {
 		return ""
 	}
-	if _, known := c.loads[cluster]; !known {
-		c.loads[cluster] = controllers.Loads(c.before.views, c.after.views, cluster)
-	}
-	for _, load := range c.loads[cluster] {
+	for _, load := range controllers.Loads(c.before.views, c.after.views, cluster) {
 		if !load.Overflows() || after[load.Resource] <= before[load.Resource] {
 			continue
 		}
