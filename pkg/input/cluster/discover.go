@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -28,8 +29,15 @@ func (s *Source) nudge() {
 }
 
 func (s *Source) followDiscovery(ctx context.Context) {
+	discover := func() error {
+		return s.discover(s.kinds, func(kind model.Kind) { s.follow(ctx, kind) }, func(kind model.Kind) {
+			if s.gone(ctx, kind) {
+				s.drop(kind.GroupKind)
+			}
+		})
+	}
 	for failures := 0; ; failures++ {
-		err := s.discover(ctx)
+		err := discover()
 		if err == nil {
 			break
 		}
@@ -41,10 +49,8 @@ func (s *Source) followDiscovery(ctx context.Context) {
 		}
 	}
 	var templates []*feed
-	for _, k := range s.kinds {
-		if k.feed != nil {
-			templates = append(templates, k.feed)
-		}
+	for _, running := range s.templates {
+		templates = append(templates, running.feed)
 	}
 	s.running.Go(func() { s.awaitSync(ctx, templates) })
 
@@ -62,14 +68,15 @@ func (s *Source) followDiscovery(ctx context.Context) {
 			pauses = afterNudge[1:]
 		case <-time.After(pause):
 		}
-		if err := s.discover(ctx); err != nil && s.reachable.Load() {
+		if err := discover(); err != nil && s.reachable.Load() {
 			klog.ErrorS(err, "Discovery failed; keeping the known kinds")
 		}
 	}
 }
 
-// discover brings the followed kinds in line with the API server's.
-func (s *Source) discover(ctx context.Context) error {
+// discover tells follow of each kind that is new or has moved to another version, and lose of each known one that is
+// no longer listed. Both may change known. The kinds of a group that cannot be discovered stay as they are.
+func (s *Source) discover(known map[schema.GroupKind]model.Kind, follow, lose func(model.Kind)) error {
 	found, err := karmada.Discover(s.discovery)
 	if err != nil {
 		return err
@@ -86,17 +93,20 @@ func (s *Source) discover(ctx context.Context) error {
 			GroupKind: name, Version: served.Versions[0], Resource: served.Resource, Namespaced: served.Namespaced,
 		}
 		// With one of a group's versions missing, another only seems to be preferred.
-		if old := s.kinds[name]; old == nil || old.kind != kind && !slices.Contains(failed, name.Group) {
-			s.follow(ctx, kind)
+		if old, isKnown := known[name]; !isKnown || old != kind && !slices.Contains(failed, name.Group) {
+			follow(kind)
 		}
 	}
-	for name, k := range s.kinds {
-		if _, ok := found.Kinds[name]; !ok && !slices.Contains(failed, name.Group) && s.gone(ctx, k.kind) {
-			s.drop(k)
+	for name, kind := range known {
+		if _, listed := found.Kinds[name]; !listed && !slices.Contains(failed, name.Group) {
+			lose(kind)
 		}
 	}
 	return nil
 }
+
+// watched is false for a kind that Karmada never propagates. One that only a flag skips may still be a dependency.
+func watched(kind model.Kind) bool { return karmada.Watched(kind.WithVersion(kind.Version)) }
 
 // gone confirms that a kind which discovery no longer lists has been removed.
 // Discovery also omits kinds while the API server starts, and while a CRD moves

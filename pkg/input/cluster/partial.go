@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,7 +35,8 @@ type Partial struct {
 	discovering  sync.Mutex
 	discoveredAt time.Time
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// kinds change under both locks.
 	kinds     map[schema.GroupKind]model.Kind
 	followers map[store.Range]*follower
 	held      map[model.Key]holding
@@ -74,40 +74,33 @@ func (p *Partial) Kinds() (kinds []model.Kind) {
 		p.discoveredAt = time.Now()
 	}
 	for _, kind := range p.kinds {
-		if kind.Synced {
+		if kind.Synced = watched(kind); kind.Synced {
 			kinds = append(kinds, kind)
 		}
 	}
 	return kinds
 }
 
+// discover does not confirm that a kind is gone, as a Source does: that takes rights which a user may lack.
 func (p *Partial) discover() error {
-	found, err := karmada.Discover(p.source.discovery)
-	if err != nil {
-		return err
+	lose := func(kind model.Kind) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.drop(kind.GroupKind)
 	}
-	served := map[schema.GroupKind]model.Kind{}
-	for name, kind := range found.Kinds {
-		served[name] = model.Kind{
-			GroupKind: name, Version: kind.Versions[0], Resource: kind.Resource, Namespaced: kind.Namespaced,
-			Synced: karmada.Watched(name.WithVersion(kind.Versions[0])),
-		}
-	}
+	return p.source.discover(p.kinds, p.add, lose)
+}
+
+// add takes a kind that is new, or has moved to another version. Its ranges are followed once they are read.
+func (p *Partial) add(kind model.Kind) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for name, old := range p.kinds {
-		if served[name] != old && !slices.Contains(found.FailedGroups, name.Group) {
-			p.drop(name)
-		}
+	if _, known := p.kinds[kind.GroupKind]; known {
+		p.drop(kind.GroupKind)
 	}
-	for name, kind := range served {
-		if _, known := p.kinds[name]; !known {
-			p.kinds[name] = kind
-			p.source.update(func(store *store.Store) { store.SetKind(kind) })
-		}
-	}
-	p.source.update(func(store *store.Store) { store.SetUndiscovered(found.FailedGroups) })
-	return nil
+	p.kinds[kind.GroupKind] = kind
+	kind.Synced = watched(kind)
+	p.source.update(func(store *store.Store) { store.SetKind(kind) })
 }
 
 // drop forgets a kind that is gone, or has moved to another version.

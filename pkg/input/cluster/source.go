@@ -47,8 +47,9 @@ type Source struct {
 	// unknownAfter is how long a kind may stay unreadable before it counts as unknown.
 	unknownAfter time.Duration
 
-	// kinds and undiscovered belong to the goroutine that discovers.
-	kinds        map[schema.GroupKind]*servedKind
+	// kinds, templates and undiscovered belong to the goroutine that discovers.
+	kinds        map[schema.GroupKind]model.Kind
+	templates    map[schema.GroupKind]runningFeed
 	undiscovered []string
 	nudges       chan struct{}
 	// fetchable holds each model.Kind of kinds by its group and kind, for other goroutines.
@@ -90,7 +91,8 @@ func New(config *rest.Config, update func(func(*store.Store))) (*Source, error) 
 	}
 	s := &Source{
 		client: raw.RESTClient(), discovery: bounded, update: update, unknownAfter: 15 * time.Second,
-		kinds: map[schema.GroupKind]*servedKind{}, nudges: make(chan struct{}, 1),
+		kinds: map[schema.GroupKind]model.Kind{}, templates: map[schema.GroupKind]runningFeed{},
+		nudges: make(chan struct{}, 1),
 	}
 	s.interpreter = interpreter.NewLive(update, s.service)
 	s.inputs, s.syncs = s.inputFeeds(), s.syncFeed()

@@ -5,17 +5,15 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// servedKind is a kind that discovery has offered.
-type servedKind struct {
-	kind model.Kind
-	// feed is nil for a kind that is never propagated.
-	feed *feed
+// runningFeed is the feed of a kind of templates.
+type runningFeed struct {
+	*feed
 	// stop returns once the feed delivers no more.
 	stop func()
 }
@@ -23,50 +21,50 @@ type servedKind struct {
 // follow starts on a new kind, or moves a known one to another version. The
 // objects of the old version stay until one update replaces them all.
 func (s *Source) follow(ctx context.Context, kind model.Kind) {
-	old := s.kinds[kind.GroupKind]
-	k := &servedKind{kind: kind, stop: func() {}}
-	s.kinds[kind.GroupKind] = k
+	_, known := s.kinds[kind.GroupKind]
+	s.kinds[kind.GroupKind] = kind
 	s.fetchable.Store(kind.GroupKind, kind)
-	// Kinds that only a flag skips are still watched: they may be dependencies.
-	skipped := !karmada.Watched(kind.WithVersion(kind.Version))
-	if old == nil || skipped {
+	if !known || !watched(kind) {
 		s.update(func(store *store.Store) { store.SetKind(kind) })
 	}
-	if skipped {
+	if !watched(kind) {
 		return
 	}
-	k.feed = s.fileByCRD(s.templateFeed(kind))
-	if old != nil && old.feed != nil {
+	f := s.fileByCRD(s.templateFeed(kind))
+	if old, running := s.templates[kind.GroupKind]; running {
 		old.stop()
-		for key := range old.feed.known {
-			k.feed.known[key] = ""
+		for key := range old.known {
+			f.known[key] = ""
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
-	k.stop = func() {
+	s.templates[kind.GroupKind] = runningFeed{f, func() {
 		cancel()
 		<-done
-	}
+	}}
 	s.running.Go(func() {
 		defer close(done)
 		// Only the policies and bindings tell which bodies to keep.
 		if s.NeedsBody != nil && model.Bulky(kind.GroupKind) {
 			s.awaitInputs(ctx)
 		}
-		k.feed.run(ctx)
+		f.run(ctx)
 	})
 }
 
-func (s *Source) drop(k *servedKind) {
-	k.stop()
-	delete(s.kinds, k.kind.GroupKind)
-	s.fetchable.Delete(k.kind.GroupKind)
-	s.update(func(store *store.Store) { store.RemoveKind(k.kind.GroupKind) })
-	if k.feed != nil {
-		for key := range k.feed.known {
-			s.interpreter.Forget(key)
-		}
+func (s *Source) drop(kind schema.GroupKind) {
+	var objects map[model.Key]string
+	if old, running := s.templates[kind]; running {
+		old.stop()
+		objects = old.known
+	}
+	delete(s.templates, kind)
+	delete(s.kinds, kind)
+	s.fetchable.Delete(kind)
+	s.update(func(store *store.Store) { store.RemoveKind(kind) })
+	for key := range objects {
+		s.interpreter.Forget(key)
 	}
 }
 
