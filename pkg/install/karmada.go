@@ -141,8 +141,8 @@ func (k *karmadaServer) answers(ctx context.Context) error {
 	}
 	// The aggregator gives the cause in plain text, which client-go leaves out of the error, or else in that condition.
 	cause := string(bytes.TrimSpace(body))
-	apiService, _ := k.kube.Discovery().RESTClient().Get().AbsPath("/apis", apiServices.Group, apiServices.Version, apiServices.Resource,
-		prism.SchemeGroupVersion.Version+"."+prism.GroupName).DoRaw(ctx) // Without it, the error only says less.
+	apiService, _ := k.kube.Discovery().RESTClient().Get(). // Without it, the error only says less.
+								AbsPath("/apis", apiServices.GroupVersion().String(), apiServices.Resource, apiServiceName).DoRaw(ctx)
 	if available := gjson.GetBytes(apiService, `status.conditions.#(type=="Available")`); available.Get("status").Str == "False" {
 		cause = available.Get("message").Str
 	}

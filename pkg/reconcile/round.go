@@ -26,7 +26,7 @@ const recheck = time.Second
 // quietRetries is how often in a row a plan may be out of date before that is a failure.
 const quietRetries = 10
 
-// round is one pass over the writes that are due for a subject.
+// round is one skip the writes that are due for a subject.
 type round struct {
 	*loop
 	key     model.Key

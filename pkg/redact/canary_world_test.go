@@ -200,28 +200,28 @@ var servedKinds = []model.Kind{
 
 // views evaluates objects as a server would that has just listed them.
 func (w *world) views(objects []*unstructured.Unstructured) *memo.Views {
-	store := store.New()
+	s := store.New()
 	for _, kind := range servedKinds {
-		store.SetKind(kind)
+		s.SetKind(kind)
 	}
 	for i, object := range objects {
 		decoded, err := model.Decode([]byte(w.text(object)))
 		w.Expect(err).NotTo(HaveOccurred())
 		decoded.Metadata().ResourceVersion = strconv.Itoa(i + 1)
-		store.Put(decoded)
+		s.Put(decoded)
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
 	e := &engine.Engine{Settings: settings, Mode: w.options().Mode, Interpreter: interpreter.Offline(w.script)}
-	return memo.New(e, store)
+	return memo.New(e, s)
 }
 
 func (w *world) settle() {
 	v := w.views(w.objects)
 	w.Expect(controllers.Converge(w.t.Context(), v)).Error().NotTo(HaveOccurred())
 	w.objects = nil
-	v.Update(func(store *store.Store) {
-		for object := range store.All() {
+	v.Update(func(s *store.Store) {
+		for object := range s.All() {
 			data, err := model.Encode(object)
 			w.Expect(err).NotTo(HaveOccurred())
 			w.objects = append(w.objects, w.parse(data))

@@ -10,7 +10,7 @@ import (
 )
 
 // splitPointer reads a JSON pointer as leniently as Karmada's patch library,
-// which passes over empty names and whatever stands before the first slash.
+// which skips empty names and whatever stands before the first slash.
 func splitPointer(pointer string) []string {
 	var path []string
 	for _, name := range strings.Split(pointer, "/")[1:] {

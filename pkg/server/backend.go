@@ -26,7 +26,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
-// backend is the views of the live control plane.
+// backend is the views of the control plane.
 type backend struct {
 	*memo.Views
 	source          *cluster.Source
@@ -115,7 +115,7 @@ func (b *backend) ownGaps() []prism.Gap {
 	return append(cluster.CutOff(b.Fresh()), b.found.Load().Gaps...)
 }
 
-func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
+func (b *backend) Manifests(ctx context.Context, namespace, name, member string) (*prism.Manifests, error) {
 	result := b.Lookup(namespace, name)
 	if result == nil || result.View == nil {
 		return nil, nil
@@ -125,7 +125,7 @@ func (b *backend) Manifests(ctx context.Context, namespace, name, cluster string
 		refusal := fmt.Errorf("its manifests show the content of %s, which you may not get", key)
 		return nil, caller.failureOr(apierrors.NewForbidden(caller.resourceOf(key.GroupKind()), key.Name, refusal))
 	}
-	return b.ManifestsOf(result, cluster, caller.may), caller.failureOr(nil)
+	return b.ManifestsOf(result, member, caller.may), caller.failureOr(nil)
 }
 
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {

@@ -120,9 +120,9 @@ func (k *bodyKeeper) fill(ctx context.Context, keys []model.Key) {
 		klog.ErrorS(err, "Cannot fetch the content of objects; retrying", "objects", failed.Len())
 		time.AfterFunc(2*time.Second, func() { k.await(failed.UnsortedList()...) })
 	}
-	k.views.Update(func(store *store.Store) {
+	k.views.Update(func(s *store.Store) {
 		for _, t := range fetched {
-			store.Fill(t)
+			s.Fill(t)
 		}
 	})
 }

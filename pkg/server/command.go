@@ -1,4 +1,4 @@
-// Package server assembles karmada-prism: the live state, the views, the API
+// Package server assembles karmada-prism: the control plane's state, the views, the API
 // that serves them and the loop that reconciles them.
 package server
 

@@ -12,12 +12,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/drill"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/whatif/preview"
-	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/whatif/drill"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
 // Source is a control plane, or files, as a simulation needs it. Only Views must be set.
@@ -63,48 +63,45 @@ func New(source Source, limits Limits) *Simulator {
 }
 
 // Preview says what a change would do.
-func (s *Simulator) Preview(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, err error) {
-	err = s.inSlot(ctx, s.asked, caller, func(ctx context.Context) error {
-		status, err = s.preview(ctx, spec, preview.Options{May: caller.May})
-		return err
-	})
-	return status, err
+func (s *Simulator) Preview(
+	ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec,
+) (prism.PropagationPreviewStatus, error) {
+	return s.preview(ctx, s.asked, caller, spec, preview.Options{May: caller.May})
+}
+
+// Review is Preview for the webhook, with risks and findings but no manifests.
+func (s *Simulator) Review(
+	ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec,
+) (prism.PropagationPreviewStatus, error) {
+	return s.preview(ctx, s.reviewed, caller, spec, preview.Options{May: caller.May, WithoutManifests: true})
+}
+
+// Losses is Review for what leaves a cluster or loses data, of all objects whoever may get them. It is far quicker.
+func (s *Simulator) Losses(
+	ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec,
+) (prism.PropagationPreviewStatus, error) {
+	return s.preview(ctx, s.counted, caller, spec, preview.Options{LossesOnly: true, WithoutManifests: true})
 }
 
 // reviewedObjects bounds those that warnings are chosen from. Counts are exact all the same.
 const reviewedObjects = 50
 
-// Review is Preview for the webhook, with risks and findings but no manifests.
-func (s *Simulator) Review(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	return s.review(ctx, s.reviewed, caller, spec, preview.Options{May: caller.May})
-}
-
-// Losses is Review for what leaves a cluster or loses data, of all objects whoever may get them. It is far quicker.
-func (s *Simulator) Losses(ctx context.Context, caller Caller, spec prism.PropagationPreviewSpec) (prism.PropagationPreviewStatus, error) {
-	return s.review(ctx, s.counted, caller, spec, preview.Options{LossesOnly: true})
-}
-
-func (s *Simulator) review(
+func (s *Simulator) preview(
 	ctx context.Context, among *slots, caller Caller, spec prism.PropagationPreviewSpec, o preview.Options,
 ) (status prism.PropagationPreviewStatus, err error) {
-	o.WithoutManifests = true
-	err = s.inSlot(ctx, among, caller, func(ctx context.Context) error {
-		status, err = s.preview(ctx, spec, o)
-		return err
-	})
-	return status, err
-}
-
-func (s *Simulator) preview(ctx context.Context, spec prism.PropagationPreviewSpec, o preview.Options) (prism.PropagationPreviewStatus, error) {
-	o.Interpreter, o.Scripts, o.Fetch, o.Live, o.Limits = s.interpreter(ctx), s.source.Scripts, s.source.Fetch, s.source.Live, s.limits.Limits
+	o.Scripts, o.Fetch, o.Live, o.Limits = s.source.Scripts, s.source.Fetch, s.source.Live, s.limits.Limits
 	if o.WithoutManifests {
 		o.Limits.AnswerObjects = reviewedObjects
 	}
-	if s.source.BrakeRoom != nil {
-		o.BrakeLimit = new(s.source.BrakeRoom())
-	}
-	status, err := preview.Run(ctx, s.source.Views, spec, o)
-	verdict.OnPreview(&status, spec.FailOn, s.gaps()...)
+	err = s.inSlot(ctx, among, caller, func(ctx context.Context) error {
+		o.Interpreter = s.interpreter(ctx)
+		if s.source.BrakeRoom != nil {
+			o.BrakeLimit = new(s.source.BrakeRoom())
+		}
+		status, err = preview.Run(ctx, s.source.Views, spec, o)
+		verdict.OnPreview(&status, spec.FailOn, s.gaps()...)
+		return err
+	})
 	return status, err
 }
 

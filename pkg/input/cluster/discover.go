@@ -86,7 +86,7 @@ func (s *Source) discover(known map[schema.GroupKind]model.Kind, follow, lose fu
 		klog.InfoS("The API groups that cannot be discovered have changed", "groups", failed)
 		s.undiscovered = failed
 		// Until their kinds are in the store, recovered groups must stay unknown.
-		defer s.update(func(store *store.Store) { store.SetUndiscovered(failed) })
+		defer s.update(func(st *store.Store) { st.SetUndiscovered(failed) })
 	}
 	for name, served := range found.Kinds {
 		kind := model.Kind{

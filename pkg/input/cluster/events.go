@@ -30,12 +30,12 @@ func (s *Source) warningFeed() *feed {
 func (s *Source) syncFeed() *feed {
 	kind := model.Kind{GroupKind: model.SyncKind, Version: "v1", Resource: "events", Namespaced: true}
 	f := s.newFeed(kind, func(c change) {
-		s.update(func(store *store.Store) {
+		s.update(func(st *store.Store) {
 			for _, event := range c.put {
-				store.NoteSync(event.(*model.SyncEvent))
+				st.NoteSync(event.(*model.SyncEvent))
 			}
 			if event, ok := c.final.(*model.SyncEvent); ok {
-				store.ExpireSync(event)
+				st.ExpireSync(event)
 			}
 		})
 	})

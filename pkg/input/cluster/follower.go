@@ -39,8 +39,8 @@ type follower struct {
 	listedAt time.Time
 }
 
-// holding is an object in the store. Ranges overlap, and their feeds do not keep step.
-type holding struct {
+// sharedObject is one in the store. Ranges overlap, and their feeds do not keep step.
+type sharedObject struct {
 	followers int
 	version   uint64
 }
@@ -74,9 +74,9 @@ func (p *Partial) start(r store.Range) *follower {
 		if ctx.Err() != nil {
 			return
 		}
-		whole.deliver(p.hold(f, c))
+		whole.deliver(p.newsIn(f, c))
 		if c.listed {
-			p.source.update(func(store *store.Store) { store.SetRange(r, "") })
+			p.source.update(func(s *store.Store) { s.SetRange(r, "") })
 			f.err, f.listedAt = nil, time.Now()
 			f.finish()
 		}
@@ -116,7 +116,7 @@ func (p *Partial) wholeFeed(kind schema.GroupKind) *feed {
 	case model.SyncKind:
 		return p.source.syncs
 	}
-	return p.source.newFeed(p.kinds[kind], func(c change) { p.source.update(c.apply) })
+	return p.source.newFeed(p.kinds[kind], p.source.deliver)
 }
 
 func (p *Partial) fail(ctx context.Context, r store.Range, err error) {
@@ -125,38 +125,38 @@ func (p *Partial) fail(ctx context.Context, r store.Range, err error) {
 	if ctx.Err() != nil {
 		return
 	}
-	p.source.update(func(store *store.Store) { store.SetRange(r, causeOf(err)) })
+	p.source.update(func(s *store.Store) { s.SetRange(r, causeOf(err)) })
 	p.followers[r].err = err
 	p.followers[r].finish()
 }
 
-// hold returns what is news in one follower's change: a later version, or the loss of an object's last follower.
-func (p *Partial) hold(f *follower, c change) (news change) {
+// newsIn returns what is news in one follower's change: a later version, or the loss of an object's last follower.
+func (p *Partial) newsIn(f *follower, c change) (news change) {
 	news.undecoded = c.undecoded
 	for _, key := range c.gone {
 		if !f.keys.Has(key) {
 			continue
 		}
 		f.keys.Delete(key)
-		held := p.held[key]
-		held.followers--
-		p.held[key] = held
-		if held.followers == 0 {
-			delete(p.held, key)
+		entry := p.objects[key]
+		entry.followers--
+		p.objects[key] = entry
+		if entry.followers == 0 {
+			delete(p.objects, key)
 			news.gone, news.final = append(news.gone, key), c.final
 		}
 	}
 	for _, object := range c.put {
 		key, version := object.Metadata().Key, model.Version(object.Metadata().ResourceVersion)
-		held := p.held[key]
+		entry := p.objects[key]
 		if !f.keys.Has(key) {
 			f.keys.Insert(key)
-			held.followers++
+			entry.followers++
 		}
-		if version == 0 || version > held.version {
-			held.version, news.put = version, append(news.put, object)
+		if version == 0 || version > entry.version {
+			entry.version, news.put = version, append(news.put, object)
 		}
-		p.held[key] = held
+		p.objects[key] = entry
 	}
 	return news
 }

@@ -12,15 +12,15 @@ import (
 )
 
 func TestAPolicyThatDoesNotDecodeIsAGapInItsNamespaceUntilItDoes(t *testing.T) {
-	g, store := NewWithT(t), store.New()
-	f := &feed{known: map[model.Key]string{}, deliver: func(c change) { c.apply(store) }}
+	g, s := NewWithT(t), store.New()
+	f := &feed{known: map[model.Key]string{}, deliver: func(c change) { c.apply(s) }}
 	f.kind.Group, f.kind.Kind = "policy.karmada.io", "PropagationPolicy"
 	send := func(version, priority string) {
 		g.Expect(f.Add(f.decode(`{"apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy",
   "metadata": {"namespace": "shop", "name": "web", "resourceVersion": "` + version + `"}, "spec": {"priority": ` + priority + `}}`))).To(Succeed())
 	}
 	gapsIn := func(namespace string) []prism.Gap {
-		return (&engine.Engine{}).Unseen(store.Reader(), engine.Scope{Namespace: namespace})
+		return (&engine.Engine{}).Unseen(s.Reader(), engine.Scope{Namespace: namespace})
 	}
 	send("1", `"high"`)
 	send("2", `"higher"`)

@@ -14,7 +14,6 @@ import (
 
 // inputFeeds follows Karmada's own kinds, at the versions that Prism was built for.
 func (s *Source) inputFeeds() []*feed {
-	store := func(c change) { s.update(c.apply) }
 	webhooks := func(all []*configv1alpha1.ResourceInterpreterWebhookConfiguration) {
 		if err := s.interpreter.SetWebhooks(all); err != nil {
 			klog.ErrorS(err, "Keeping the earlier interpreter webhooks")
@@ -22,7 +21,7 @@ func (s *Source) inputFeeds() []*feed {
 	}
 	var feeds []*feed
 	for _, input := range karmada.InputKinds {
-		deliver := store
+		deliver := s.deliver
 		switch input.Kind {
 		case karmada.KindCustomization:
 			deliver = configuration(s.interpreter.SetCustomizations)

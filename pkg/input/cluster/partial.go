@@ -39,7 +39,7 @@ type Partial struct {
 	// kinds change under both locks.
 	kinds     map[schema.GroupKind]model.Kind
 	followers map[store.Range]*follower
-	held      map[model.Key]holding
+	objects   map[model.Key]sharedObject
 }
 
 // NewPartial discovers an API server's kinds, and reads no object yet. update is as for New.
@@ -51,7 +51,7 @@ func NewPartial(ctx context.Context, config *rest.Config, update func(func(*stor
 	context.AfterFunc(ctx, source.interpreter.Stop)
 	p := &Partial{
 		source: source, ctx: ctx, discoveredAt: time.Now(),
-		kinds: map[schema.GroupKind]model.Kind{}, followers: map[store.Range]*follower{}, held: map[model.Key]holding{},
+		kinds: map[schema.GroupKind]model.Kind{}, followers: map[store.Range]*follower{}, objects: map[model.Key]sharedObject{},
 	}
 	if err := p.discover(); err != nil {
 		return nil, fmt.Errorf("discovering the kinds of %s: %w", config.Host, err)
@@ -100,7 +100,7 @@ func (p *Partial) add(kind model.Kind) {
 	}
 	p.kinds[kind.GroupKind] = kind
 	kind.Synced = watched(kind)
-	p.source.update(func(store *store.Store) { store.SetKind(kind) })
+	p.source.update(func(s *store.Store) { s.SetKind(kind) })
 }
 
 // drop forgets a kind that is gone, or has moved to another version.
@@ -111,15 +111,15 @@ func (p *Partial) drop(kind schema.GroupKind) {
 			f.stop()
 			f.finish()
 			delete(p.followers, r)
-			p.source.update(func(store *store.Store) { store.ForgetRange(r) })
+			p.source.update(func(s *store.Store) { s.ForgetRange(r) })
 		}
 	}
-	for key := range p.held {
+	for key := range p.objects {
 		if key.GroupKind() == kind {
-			delete(p.held, key)
+			delete(p.objects, key)
 		}
 	}
-	p.source.update(func(store *store.Store) { store.RemoveKind(kind) })
+	p.source.update(func(s *store.Store) { s.RemoveKind(kind) })
 }
 
 // Read returns once update has been given each range, or the cause for which it cannot be read. It

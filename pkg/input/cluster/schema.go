@@ -12,13 +12,13 @@ const schemaDelay = 2 * time.Second
 
 // rereadChangedKinds lists a kind again once its CRD has changed. For a moment, the API server goes on
 // serving a watch by the old schema, which drops the new fields from events that are never repeated.
-func (s *Source) rereadChangedKinds(store *store.Store, put []model.Object) {
+func (s *Source) rereadChangedKinds(st *store.Store, put []model.Object) {
 	for _, object := range put {
 		crd := object.Metadata()
 		if crd.Key != model.CRDKey(crd.Name) {
 			continue
 		}
-		old := store.Reader().Template(crd.Key)
+		old := st.Reader().Template(crd.Key)
 		if f, followed := s.feedsByCRD.Load(crd.Name); followed && old != nil && old.Generation != crd.Generation {
 			time.AfterFunc(schemaDelay, f.(*feed).listAgain)
 		}

@@ -188,17 +188,19 @@ func (s *Source) newFeed(kind model.Kind, deliver func(change)) *feed {
 	return &feed{collection: collection{client: s.client, kind: kind}, deliver: deliver, known: map[model.Key]string{}}
 }
 
+func (s *Source) deliver(c change) { s.update(c.apply) }
+
 // apply makes the change in the store.
-func (c change) apply(store *store.Store) {
-	c.noteUndecoded(store)
+func (c change) apply(s *store.Store) {
+	c.noteUndecoded(s)
 	if policy, ok := c.final.(*model.Policy); ok {
-		store.Retire(policy)
+		s.Retire(policy)
 		return
 	}
 	for _, key := range c.gone {
-		store.Delete(key)
+		s.Delete(key)
 	}
 	for _, object := range c.put {
-		store.Put(object)
+		s.Put(object)
 	}
 }

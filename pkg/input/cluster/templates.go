@@ -25,7 +25,7 @@ func (s *Source) follow(ctx context.Context, kind model.Kind) {
 	s.kinds[kind.GroupKind] = kind
 	s.fetchable.Store(kind.GroupKind, kind)
 	if !known || !watched(kind) {
-		s.update(func(store *store.Store) { store.SetKind(kind) })
+		s.update(func(st *store.Store) { st.SetKind(kind) })
 	}
 	if !watched(kind) {
 		return
@@ -62,7 +62,7 @@ func (s *Source) drop(kind schema.GroupKind) {
 	delete(s.templates, kind)
 	delete(s.kinds, kind)
 	s.fetchable.Delete(kind)
-	s.update(func(store *store.Store) { store.RemoveKind(kind) })
+	s.update(func(st *store.Store) { st.RemoveKind(kind) })
 	for key := range objects {
 		s.interpreter.Forget(key)
 	}
@@ -76,12 +76,12 @@ func (s *Source) templateFeed(kind model.Kind) *feed {
 	var unknown, missed bool
 	f := s.newFeed(kind, func(c change) {
 		unknown, missed = false, false
-		s.update(func(store *store.Store) {
-			s.dropOutdatedCalls(store, c.put)
-			s.rereadChangedKinds(store, c.put)
-			c.apply(store)
+		s.update(func(st *store.Store) {
+			s.dropOutdatedCalls(st, c.put)
+			s.rereadChangedKinds(st, c.put)
+			c.apply(st)
 			if c.listed {
-				store.SetKind(synced)
+				st.SetKind(synced)
 			}
 		})
 		for _, key := range c.gone {
@@ -101,15 +101,15 @@ func (s *Source) templateFeed(kind model.Kind) *feed {
 		sinceOutage := time.Since(time.Unix(0, s.lastOutage.Load()))
 		if !unknown && min(lasting, sinceOutage) >= s.unknownAfter {
 			unknown = true
-			s.update(func(store *store.Store) { store.SetKind(kind) })
+			s.update(func(st *store.Store) { st.SetKind(kind) })
 		}
 	}
 	return f
 }
 
 // dropOutdatedCalls tells the interpreter of each template that changes in more than its status.
-func (s *Source) dropOutdatedCalls(store *store.Store, put []model.Object) {
-	reader := store.Reader()
+func (s *Source) dropOutdatedCalls(st *store.Store, put []model.Object) {
+	reader := st.Reader()
 	for _, object := range put {
 		updated, isTemplate := object.(*model.Template)
 		old, wasTemplate := reader.Get(object.Metadata().Key).(*model.Template)

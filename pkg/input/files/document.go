@@ -1,5 +1,5 @@
 // Package files reads Kubernetes objects from files and repositories as people
-// save them, and reports each mistake with its file, line and cause.
+// save them, and reports each error with its file, line and cause.
 package files
 
 import (
@@ -86,7 +86,7 @@ func (d *Document) PositionOf(field string) Position {
 	return Position{s.file, s.firstLine + line - 1}
 }
 
-// Errorf returns a mistake at a field.
+// Errorf returns an error at a field.
 func (d *Document) Errorf(field, format string, args ...any) error {
 	return d.errorAt(field, format, args...)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Error is a mistake in a file.
+// Error is one in a file, with its place.
 type Error struct {
 	File string
 	// Line counts from 1. It is 0 when the whole file is at fault.
@@ -20,11 +20,11 @@ type Error struct {
 	placeholder string
 }
 
-// TemplateNote introduces the templates that were passed over.
+// TemplateNote introduces the templates that were skipped.
 const TemplateNote = "passed over templates; to include them, fill them in and pass the output with -f -"
 
-// An excuse is why a folder's walk passes over text, in the words of its note.
-// In a file that the user named, the same text is a mistake.
+// An excuse is why a folder's walk skips text, in the words of its note.
+// In a file that the user named, the same text is an error.
 type excuse string
 
 const (
@@ -41,25 +41,25 @@ func (e *Error) excused(by excuse) *Error {
 	return e
 }
 
-// maxMistakes keeps the report on a generated file from being larger than the file.
-const maxMistakes = 1000
+// maxErrors keeps the message about a generated file from being larger than the file.
+const maxErrors = 1000
 
-// mistakeList is the error that Join returns.
-type mistakeList []error
+// errorList is the error that Join returns.
+type errorList []error
 
-func (l mistakeList) Unwrap() []error { return l }
+func (l errorList) Unwrap() []error { return l }
 
-func (l mistakeList) Error() string {
-	if len(l) <= maxMistakes {
+func (l errorList) Error() string {
+	if len(l) <= maxErrors {
 		return errors.Join(l...).Error()
 	}
-	return fmt.Sprintf("%v\nand %d more mistakes", errors.Join(l[:maxMistakes]...), len(l)-maxMistakes)
+	return fmt.Sprintf("%v\nand %d more mistakes", errors.Join(l[:maxErrors]...), len(l)-maxErrors)
 }
 
 // Join makes one error of many, ordered by file and line. It is nil if all are.
-func Join(mistakes []error) error {
-	var all mistakeList
-	for _, err := range mistakes {
+func Join(errs []error) error {
+	var all errorList
+	for _, err := range errs {
 		all = append(all, Mistakes(err)...)
 	}
 	if len(all) == 0 {
@@ -74,7 +74,7 @@ func Join(mistakes []error) error {
 
 // Mistakes returns the errors that Join made err from. Those with a place are *Error.
 func Mistakes(err error) []error {
-	if list := mistakeList(nil); errors.As(err, &list) {
+	if list := errorList(nil); errors.As(err, &list) {
 		return list
 	}
 	if err == nil {

@@ -47,15 +47,15 @@ func (d *Document) CheckFields(types *runtime.Scheme) error {
 	if err != nil {
 		return d.Blame(fmt.Errorf("%s: %w", subject, err))
 	}
-	var mistakes []error
+	var errs []error
 	for _, err := range unknown {
 		if field := strictjson.FieldError(nil); errors.As(err, &field) {
 			path := field.FieldPath()
 			suggestion := suggestField(reflect.TypeOf(typed), path)
-			mistakes = append(mistakes, d.Errorf(path, "%s: unknown field %s%s", subject, path, suggestion))
+			errs = append(errs, d.Errorf(path, "%s: unknown field %s%s", subject, path, suggestion))
 		}
 	}
-	return Join(mistakes)
+	return Join(errs)
 }
 
 func decodeStrictly(object map[string]any, into runtime.Object) (unknown []error, err error) {

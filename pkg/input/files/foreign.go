@@ -41,7 +41,7 @@ var servedNames = sync.OnceValues(func() (groups, kinds sets.Set[string]) {
 })
 
 // checkIsObject refuses a document that does not try to be an object. One that
-// tries and fails is left to checkIdentity, so that no walk passes over it.
+// tries and fails is left to checkIdentity, so that no walk skips it.
 func checkIsObject(d *Document) *Error {
 	kind, apiVersion := d.GetKind(), d.GetAPIVersion()
 	switch {
@@ -98,7 +98,7 @@ var (
 	policySpecKey = regexp.MustCompile(`resourceSelectors|overrideRules`)
 )
 
-// holdsPolicy reports whether text that is passed over has a Karmada policy in it.
+// holdsPolicy reports whether text that is skipped has a Karmada policy in it.
 // A tool's configuration may name the kind without holding one.
 func holdsPolicy(text []byte, why excuse) bool {
 	return policyKey.Match(text) && (why != notManifest || policySpecKey.Match(text))

@@ -9,13 +9,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
-// FuzzParse checks that any bytes give either a located mistake, or objects
+// FuzzParse checks that any bytes give either a located error, or objects
 // that have an identity and read the same once saved as JSON.
 func FuzzParse(f *testing.F) {
 	for _, text := range savedForms {
 		f.Add([]byte(text))
 	}
-	for name, c := range mistakes {
+	for name, c := range errs {
 		if len(c.text) < 1000 && name != "alias bomb" {
 			f.Add([]byte(c.text))
 		}
@@ -23,8 +23,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		documents, err := files.Parse("f.yaml", data)
 		if err != nil {
-			var mistake *files.Error
-			if !errors.As(err, &mistake) || mistake.File != "f.yaml" || mistake.Line < 0 || mistake.Line > len(data)+1 || mistake.Cause == "" {
+			var one *files.Error
+			if !errors.As(err, &one) || one.File != "f.yaml" || one.Line < 0 || one.Line > len(data)+1 || one.Cause == "" {
 				t.Fatalf("the mistake is not located: %v", err)
 			}
 		}

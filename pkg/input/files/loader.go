@@ -23,19 +23,19 @@ type Loader struct {
 	Shallow bool
 	// Exclude holds globs of files and folders to leave out.
 	Exclude []string
-	// Note, if set, is told once of each kind of thing that was passed over or assumed.
+	// Note, if set, is told once of each kind of thing that was skipped or assumed.
 	Note func(message string)
 	// Warn, if set, is told of each Karmada policy among those, and of unread subfolders.
 	Warn func(message string)
-	// Omit, if set, is given each template, patch and kustomization that was passed over.
+	// Omit, if set, is given each template, patch and kustomization that was skipped.
 	Omit func(Omission)
 }
 
 // Load reads paths, each a file, a folder or Stdin, and builds each kustomization.
-// It reports the mistakes of all of them together. With those it still returns
+// It reports the errors of all of them together. With those it still returns
 // the objects that it could read, so that the caller can look for more.
 //
-// A path that gives no object is a mistake: that is how a wrong folder, or a
+// A path that gives no object is an error: that is how a wrong folder, or a
 // failed command in a pipe, would pass a check.
 func (l Loader) Load(paths, folders []string) ([]*Document, error) {
 	exclude, err := newExclusion(l.Exclude)
@@ -69,15 +69,15 @@ func (l Loader) Load(paths, folders []string) ([]*Document, error) {
 	for _, d := range generateNames(documents) {
 		run.notes.Add("assumed names for objects that have only generateName", d.GetName()+" at "+d.Position())
 	}
-	l.report(run, w)
-	mistakes := slices.Concat(w.mistakes, run.mistakes, built.mistakes)
-	if given := slices.Concat(paths, folders); len(documents)+len(mistakes) == 0 && len(given) > 0 {
+	l.summarize(run, w)
+	errs := slices.Concat(w.errs, run.errs, built.errs)
+	if given := slices.Concat(paths, folders); len(documents)+len(errs) == 0 && len(given) > 0 {
 		return nil, noObjects(strings.Join(given, ", "))
 	}
-	return documents, Join(mistakes)
+	return documents, Join(errs)
 }
 
-func (l Loader) report(run *loading, w *walk) {
+func (l Loader) summarize(run *loading, w *walk) {
 	for _, folder := range run.kustomizations.roots() {
 		run.notes.Add("did not build kustomizations, so what they change is left out; to build one, add", "-k "+folder)
 	}
@@ -122,7 +122,7 @@ type loading struct {
 	kustomizations kustomizations
 
 	documents []*Document
-	mistakes  []error
+	errs      []error
 	notes     words.Notes
 	omissions []Omission
 	size      int
@@ -130,7 +130,7 @@ type loading struct {
 
 // input reads one input. It fails only if no more should be read.
 func (l *loading) input(in input) error {
-	before := len(l.documents) + len(l.mistakes)
+	before := len(l.documents) + len(l.errs)
 	if in.path == Stdin {
 		l.standardInput()
 	}
@@ -140,8 +140,8 @@ func (l *loading) input(in input) error {
 			return tooMuch(e.path)
 		}
 	}
-	if len(l.documents)+len(l.mistakes) == before && !in.mayBeEmpty {
-		l.mistakes = append(l.mistakes, noObjects(in.path))
+	if len(l.documents)+len(l.errs) == before && !in.mayBeEmpty {
+		l.errs = append(l.errs, noObjects(in.path))
 	}
 	return nil
 }
@@ -149,13 +149,13 @@ func (l *loading) input(in input) error {
 func (l *loading) standardInput() {
 	data, err := readLimited(l.stdin)
 	if err != nil {
-		l.mistakes = append(l.mistakes, pathError(stdinName, err))
+		l.errs = append(l.errs, pathError(stdinName, err))
 		return
 	}
 	c := parse(stdinName, data)
 	if len(c.documents)+len(c.refusals) == 0 {
 		const cause = "it is empty; did the command before the pipe fail?"
-		l.mistakes = append(l.mistakes, &Error{File: stdinName, Cause: cause})
+		l.errs = append(l.errs, &Error{File: stdinName, Cause: cause})
 	}
 	l.take(c, false)
 }
@@ -164,9 +164,9 @@ func (l *loading) kustomization(folder string, read map[string]bool) {
 	c, err := build(folder, read)
 	switch {
 	case err != nil:
-		l.mistakes = append(l.mistakes, err)
+		l.errs = append(l.errs, err)
 	case len(c.documents)+len(c.refusals) == 0:
-		l.mistakes = append(l.mistakes, noObjects(folder))
+		l.errs = append(l.errs, noObjects(folder))
 	default:
 		l.take(c, false)
 	}
@@ -175,14 +175,14 @@ func (l *loading) kustomization(folder string, read map[string]bool) {
 func (l *loading) file(e entry) {
 	data, err := readFile(e.path)
 	if err != nil {
-		l.mistakes = append(l.mistakes, pathError(e.path, err))
+		l.errs = append(l.errs, pathError(e.path, err))
 		return
 	}
 	if e.inFolder && e.excuse == "" && l.kustomizations.usesAsInput(e.path) {
 		e.excuse = patch
 	}
 	if e.excuse != "" {
-		l.passOverFile(e, data)
+		l.skipFile(e, data)
 		return
 	}
 	c := parse(e.path, data)
@@ -203,7 +203,7 @@ func (l *loading) take(c *content, inFolder bool) {
 		why := r.excuse()
 		switch {
 		case !inFolder || why == "":
-			l.mistakes = append(l.mistakes, r.err)
+			l.errs = append(l.errs, r.err)
 		case r.source == last:
 			// The items of one list need one note.
 		case holdsPolicy(r.source.text, why):
@@ -211,13 +211,13 @@ func (l *loading) take(c *content, inFolder bool) {
 		case why == notManifest && len(c.documents) == 0:
 			l.notes.Add(string(why), r.source.file)
 		default:
-			l.passOverDocument(r)
+			l.skipDocument(r)
 		}
 		last = r.source
 	}
 }
 
-func (l *loading) passOverDocument(r refusal) {
+func (l *loading) skipDocument(r refusal) {
 	at := positionOf(r.err)
 	subject := at.String()
 	if text := located(r.err).placeholder; text != "" {
@@ -229,8 +229,8 @@ func (l *loading) passOverDocument(r refusal) {
 	}
 }
 
-// passOverFile notes a file that is not parsed, and each policy that it seems to hold.
-func (l *loading) passOverFile(e entry, data []byte) {
+// skipFile notes a file that is not parsed, and each policy that it seems to hold.
+func (l *loading) skipFile(e entry, data []byte) {
 	// A file that is not text holds no policy.
 	text, _ := decodeText(e.path, data)
 	if e.excuse == template && !manifestKey.Match(text) {

@@ -43,7 +43,7 @@ func TestKustomizeAndStandardInput(t *testing.T) {
 	g.Expect(documents).To(HaveExactElements(HaveField("Position()", "<stdin>:1"), HaveField("GetNamespace()", "shop")))
 }
 
-func TestMistakesOfAllPathsAreReportedTogether(t *testing.T) {
+func TestErrorsOfAllPathsAreReportedTogether(t *testing.T) {
 	g := NewWithT(t)
 	inFolder(t, map[string]string{"values.yaml": "replicas: 2", "huge.yaml": ""})
 	g.Expect(os.Truncate("huge.yaml", files.MaxBytes+1)).To(Succeed())

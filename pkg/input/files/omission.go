@@ -10,7 +10,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-// Omission is text that was passed over, and that some tool turns into objects or into changes of them.
+// Omission is text that was skipped, and that some tool turns into objects or into changes of them.
 type Omission struct {
 	At Position
 	// Kind is empty if the text makes no object of its own. Name is empty if it is not known.
@@ -34,7 +34,7 @@ func (o Omission) OfPolicy(cause string) Omission {
 	return o
 }
 
-// Omission returns the document as one that is passed over for a field.
+// Omission returns the document as one that is skipped for a field.
 func (d *Document) Omission(field string) Omission {
 	return Omission{At: d.PositionOf(field), Kind: d.GetKind(), Name: knownName(d.GetName()), Text: string(d.source.text)}
 }

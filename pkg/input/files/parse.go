@@ -14,11 +14,11 @@ import (
 // Parse returns the objects in one file's content.
 func Parse(file string, data []byte) ([]*Document, error) {
 	c := parse(file, data)
-	var mistakes []error
+	var errs []error
 	for _, r := range c.refusals {
-		mistakes = append(mistakes, r.err)
+		errs = append(errs, r.err)
 	}
-	if err := Join(mistakes); err != nil {
+	if err := Join(errs); err != nil {
 		return nil, err
 	}
 	generateNames(c.documents)
@@ -39,7 +39,7 @@ type refusal struct {
 	source *source
 }
 
-// excuse returns why a folder's walk may pass over the text, or nothing.
+// excuse returns why a folder's walk may skip the text, or nothing.
 func (r refusal) excuse() excuse {
 	if why := located(r.err).excuse; why != "" {
 		return why

@@ -78,7 +78,7 @@ func aliasBomb() string {
 	return text
 }
 
-var mistakes = map[string]struct{ file, text, want string }{
+var errs = map[string]struct{ file, text, want string }{
 	"tab":               {"f.yaml", first + "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: b\n", "f.yaml:13: a tab is used to indent"},
 	"tab after a value": {"f.yaml", second + "\n\tnamespace: x\n", "f.yaml:6: a tab is used to indent"},
 	"misspelt field":    {"f.yaml", second + "---\n" + policy + "  placement:\n    clusterAfinity: {}\n", "f.yaml:12: PropagationPolicy web: unknown field spec.placement.clusterAfinity; did you mean clusterAffinity?"},
@@ -116,8 +116,8 @@ var mistakes = map[string]struct{ file, text, want string }{
 	"alias bomb":        {"f.yaml", aliasBomb(), "once its aliases are expanded, this is larger than the limit of 64 MiB"},
 }
 
-func TestMistakesNameFileLineAndCause(t *testing.T) {
-	for name, c := range mistakes {
+func TestErrorsNameFileLineAndCause(t *testing.T) {
+	for name, c := range errs {
 		t.Run(name, func(t *testing.T) {
 			_, err := files.Parse(c.file, []byte(c.text))
 			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c.want)))
@@ -125,7 +125,7 @@ func TestMistakesNameFileLineAndCause(t *testing.T) {
 	}
 }
 
-func TestManyMistakesAreCounted(t *testing.T) {
+func TestManyErrorsAreCounted(t *testing.T) {
 	_, err := files.Parse("f.yaml", []byte(strings.Repeat("kind: A\n---\n", 1005)))
 	NewWithT(t).Expect(files.Mistakes(err)).To(HaveLen(1005))
 	NewWithT(t).Expect(err).To(MatchError(HaveSuffix("f.yaml:1999: apiVersion is missing\nand 5 more mistakes")))

@@ -25,8 +25,8 @@ func load(l files.Loader, paths string, kustomizations ...string) (o outcome) {
 	for _, d := range documents {
 		o.Objects = append(o.Objects, d.GetName()+" "+d.Position())
 	}
-	for _, mistake := range files.Mistakes(err) {
-		o.Mistakes = append(o.Mistakes, mistake.Error())
+	for _, one := range files.Mistakes(err) {
+		o.Mistakes = append(o.Mistakes, one.Error())
 	}
 	return o
 }
@@ -36,7 +36,7 @@ const (
 	container  = deployment + "  template:\n    spec:\n      containers:\n      - name: c\n"
 )
 
-func TestAFolderPassesOverWhatIsNotAManifest(t *testing.T) {
+func TestAFolderSkipsWhatIsNotAManifest(t *testing.T) {
 	const foreign, template = "passed over what is not a manifest: f.yaml", "pass the output with -f -: f.yaml:"
 	for name, c := range map[string]struct{ text, note string }{
 		"kind":            {"kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnodes: []\n", foreign},
@@ -72,7 +72,7 @@ func TestAFolderPassesOverWhatIsNotAManifest(t *testing.T) {
 	}
 }
 
-func TestAFolderDoesNotPassOverMistakes(t *testing.T) {
+func TestAFolderDoesNotPassOverErrors(t *testing.T) {
 	const alert = second + "data:\n  rule: |\n    summary: {{ $labels.job }} is down\n    for: 1m\n    more: x\n"
 	for name, c := range map[string]struct{ text, want string }{
 		"no name":              {"apiVersion: apps/v1\nkind: Deployment\nspec: {}\n", "f.yaml:1: metadata.name is missing"},
@@ -102,7 +102,7 @@ func TestScriptsAndAlertsAreNotTemplates(t *testing.T) {
 	NewWithT(t).Expect(load(files.Loader{}, ".")).To(Equal(outcome{Objects: []string{"b a.yaml:1", "web b.yaml:1"}}))
 }
 
-func TestAPolicyIsNeverPassedOverSilently(t *testing.T) {
+func TestAPolicyIsNeverSkippedSilently(t *testing.T) {
 	inFolder(t, map[string]string{
 		"good.yaml":              first,
 		"chart/Chart.yaml":       "apiVersion: v2\nname: c\n",

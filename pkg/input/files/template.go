@@ -151,7 +151,7 @@ func (d *Document) decodes(types *runtime.Scheme) bool {
 }
 
 // undecodableAmong names the first candidate that keeps the object from being
-// decoded. It returns nil if the object has another fault, which is a mistake.
+// decoded. It returns nil if the object has another fault, which is an error.
 func (d *Document) undecodableAmong(candidates []field, types *runtime.Scheme) *Error {
 	decodesWithout := func(left []field) bool {
 		for _, f := range left {

@@ -59,7 +59,7 @@ type walk struct {
 	// kustomizations holds the paths of such files, and whether each is still unbuilt.
 	kustomizations map[string]bool
 	subfolders     []string
-	mistakes       []error
+	errs           []error
 	files          int
 	bytes          int64
 }
@@ -68,11 +68,11 @@ type walk struct {
 // more should be listed.
 func (w *walk) list(root string) (entries []entry, mayBeEmpty bool, err error) {
 	w.root, w.entries, w.repeated = root, nil, false
-	reported := len(w.mistakes)
+	reported := len(w.errs)
 	info, err := os.Stat(root)
 	switch {
 	case err != nil:
-		w.mistakes = append(w.mistakes, pathError(root, err))
+		w.errs = append(w.errs, pathError(root, err))
 		return nil, true, nil
 	case w.exclude.matches(root, root):
 		return nil, true, nil
@@ -81,7 +81,7 @@ func (w *walk) list(root string) (entries []entry, mayBeEmpty bool, err error) {
 	default:
 		err = w.file(entry{path: root}, info)
 	}
-	return w.entries, w.repeated || len(w.mistakes) > reported, err
+	return w.entries, w.repeated || len(w.errs) > reported, err
 }
 
 // folder lists a folder. If it is part of a Helm chart, inChart is the chart's folder.
@@ -94,7 +94,7 @@ func (w *walk) folder(folder string, depth int, inChart string) error {
 	}
 	children, err := os.ReadDir(folder)
 	if err != nil {
-		w.mistakes = append(w.mistakes, pathError(folder, err))
+		w.errs = append(w.errs, pathError(folder, err))
 	}
 	isChart := slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == "Chart.yaml" })
 	for _, child := range children {
@@ -132,7 +132,7 @@ func (w *walk) child(path string, depth int, inChart string) error {
 	switch {
 	case err != nil:
 		if manifestName.MatchString(name) {
-			w.mistakes = append(w.mistakes, pathError(path, err))
+			w.errs = append(w.errs, pathError(path, err))
 		}
 	case info.IsDir() && w.shallow:
 		w.subfolders = append(w.subfolders, path)
@@ -154,7 +154,7 @@ func (w *walk) file(found entry, info fs.FileInfo) error {
 		return nil
 	}
 	if info.Size() > MaxBytes {
-		w.mistakes = append(w.mistakes, &Error{File: found.path, Cause: tooLarge})
+		w.errs = append(w.errs, &Error{File: found.path, Cause: tooLarge})
 		return nil
 	}
 	w.entries = append(w.entries, found)

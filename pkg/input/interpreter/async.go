@@ -53,7 +53,7 @@ func NewLive(update func(func(*store.Store)), services ServiceGetter) *Live {
 func (l *Live) Stop() { l.stop() }
 
 // SetCustomizations replaces the Lua customizations.
-func (l *Live) SetCustomizations(all []*configv1alpha1.ResourceInterpreterCustomization) {
+func (l *Live) SetCustomizations(all []*customization) {
 	l.configuring.Lock()
 	defer l.configuring.Unlock()
 	l.adopt(l.current.Load().withScripts(all))

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -22,7 +21,7 @@ var errKindTooSlow = errors.New("the script or webhook for this kind has used ha
 
 // Offline returns an interpreter that waits for every answer, with these
 // customizations and no webhooks.
-func Offline(customizations []*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter {
+func Offline(customizations []*customization) engine.Interpreter {
 	nothingKnown := func(callID) (answer, bool) { return answer{}, false }
 	return newBlocking(context.Background(), rules{}.withScripts(customizations), nothingKnown)
 }

@@ -49,7 +49,7 @@ func firstScript(of []*customization, op operation) *stage.Script {
 var operationInRefusal = regexp.MustCompile(`InterpreterOperation\((\w+)\)`)
 
 // Admit returns why Karmada would refuse a customization beside some others, starting with the field at fault. It runs no script.
-func Admit(data []byte, others []*configv1alpha1.ResourceInterpreterCustomization) error {
+func Admit(data []byte, others []*customization) error {
 	var c customization
 	unknown, err := strictjson.UnmarshalStrict(data, &c)
 	if err := errors.Join(append(unknown, err)...); err != nil {

@@ -48,12 +48,12 @@ func (i interpreter) Native(kind schema.GroupVersionKind) bool {
 }
 
 // HookEnabled implements engine.Interpreter.
-func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+func (i interpreter) HookEnabled(kind schema.GroupVersionKind, op operation) bool {
 	return i.rules().enabled(kind, op)
 }
 
 // Customized implements engine.Interpreter.
-func (i interpreter) Customized(kind schema.GroupVersionKind, op configv1alpha1.InterpreterOperation) bool {
+func (i interpreter) Customized(kind schema.GroupVersionKind, op operation) bool {
 	return i.rules().custom(kind, op)
 }
 

@@ -39,26 +39,26 @@ var (
 type rules struct {
 	// scripts only says which operations have a script. Workers run the customizations.
 	scripts        *declarative.ConfigurableInterpreter
-	customizations map[schema.GroupVersionKind][]*configv1alpha1.ResourceInterpreterCustomization
+	customizations map[schema.GroupVersionKind][]*customization
 	scriptDigests  map[schema.GroupVersionKind]uint64
 	// hooks is nil when there are no webhooks.
 	hooks      *webhook.CustomizedInterpreter
 	hookDigest uint64
 }
 
-func (r rules) withScripts(customizations []*configv1alpha1.ResourceInterpreterCustomization) *rules {
+func (r rules) withScripts(customizations []*customization) *rules {
 	r.scripts = declarative.NewConfigurableInterpreter(nil)
-	customizations = slices.SortedFunc(slices.Values(customizations), func(a, b *configv1alpha1.ResourceInterpreterCustomization) int {
+	customizations = slices.SortedFunc(slices.Values(customizations), func(a, b *customization) int {
 		return cmp.Compare(a.Name, b.Name)
 	})
 	r.scripts.LoadConfig(customizations)
 	r.scriptDigests = map[schema.GroupVersionKind]uint64{}
-	r.customizations = map[schema.GroupVersionKind][]*configv1alpha1.ResourceInterpreterCustomization{}
+	r.customizations = map[schema.GroupVersionKind][]*customization{}
 	for _, c := range customizations {
 		kind := schema.FromAPIVersionAndKind(c.Spec.Target.APIVersion, c.Spec.Target.Kind)
 		r.scriptDigests[kind] += digest(c.Name, c.Spec)
 		// Every call carries these, so they lose the metadata that repeats the scripts.
-		bare := &configv1alpha1.ResourceInterpreterCustomization{Spec: c.Spec}
+		bare := &customization{Spec: c.Spec}
 		bare.Name = c.Name
 		r.customizations[kind] = append(r.customizations[kind], bare)
 	}

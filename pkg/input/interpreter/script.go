@@ -35,7 +35,7 @@ func init() { worker.ServeIfWorker(serveScript) }
 
 // scriptRequest is all that a worker needs for one call.
 type scriptRequest struct {
-	Customizations []*configv1alpha1.ResourceInterpreterCustomization
+	Customizations []*customization
 	Digest         uint64
 	// Gates matter to Karmada's Lua library.
 	Gates     karmada.Gates

@@ -23,11 +23,11 @@ var (
 
 func find(t *testing.T, f *Finder, objects ...model.Object) Found {
 	t.Helper()
-	store := store.New()
+	s := store.New()
 	for _, object := range objects {
-		store.Put(object)
+		s.Put(object)
 	}
-	found, err := f.Find(store.Reader())
+	found, err := f.Find(s.Reader())
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return found
 }

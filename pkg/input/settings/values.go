@@ -37,7 +37,7 @@ func defaults() values {
 	return all
 }
 
-// set passes over the flags that are no settings, and the gates.
+// set skips the flags that are no settings, and the gates.
 func (all values) set(flags map[string]string, source prism.SettingSource, message string) {
 	for name, text := range flags {
 		if v := all[name]; v != nil {

@@ -35,9 +35,8 @@ func (all values) findVersion(r *store.Reader, next karmada.Version) (karmada.Ve
 	return version, karmada.Comparison{With: karmada.Oldest, Next: next}
 }
 
-// doubt says why any answer may be wrong on a version, if there is a reason. A later version than Prism
-// knows is none: what is new in it shows in the objects that use it.
-// tooOld returns the gap of a version that is not supported.
+// tooOld returns the gap of a version that is not supported. A later version than Prism knows has none: what is new
+// in it shows in the objects that use it.
 func (all values) tooOld(version karmada.Version) []prism.Gap {
 	if !version.Before(karmada.Oldest) {
 		return nil

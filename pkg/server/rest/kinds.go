@@ -94,7 +94,7 @@ var matchFamily = &family[*prism.PolicyMatch]{
 var effectiveBindings = kind[binding]{
 	family: bindingFamily, name: "EffectiveBinding", plural: "effectivebindings", shortName: "eb",
 	namespaced: true, example: "deployment.apps:nginx",
-	object: func(b binding) runtime.Object { return copyOf(*b.view) },
+	object: func(b binding) runtime.Object { return new(*b.view) },
 	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
 		list := &prism.EffectiveBindingList{Items: make([]prism.EffectiveBinding, 0, size)}
 		return list, func(b binding) metav1.Object { return push(&list.Items, *b.view) }
@@ -104,7 +104,7 @@ var effectiveBindings = kind[binding]{
 var clusterEffectiveBindings = kind[binding]{
 	family: bindingFamily, name: "ClusterEffectiveBinding", plural: "clustereffectivebindings", shortName: "ceb",
 	example: "clusterrole.rbac.authorization.k8s.io:reader",
-	object:  func(b binding) runtime.Object { return copyOf(prism.ClusterEffectiveBinding(*b.view)) },
+	object:  func(b binding) runtime.Object { return new(prism.ClusterEffectiveBinding(*b.view)) },
 	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
 		list := &prism.ClusterEffectiveBindingList{Items: make([]prism.ClusterEffectiveBinding, 0, size)}
 		return list, func(b binding) metav1.Object { return push(&list.Items, prism.ClusterEffectiveBinding(*b.view)) }
@@ -114,7 +114,7 @@ var clusterEffectiveBindings = kind[binding]{
 var policyMatches = kind[*prism.PolicyMatch]{
 	family: matchFamily, name: "PolicyMatch", plural: "policymatches", shortName: "pm",
 	namespaced: true, example: "propagationpolicy:web",
-	object: func(m *prism.PolicyMatch) runtime.Object { return copyOf(*m) },
+	object: func(m *prism.PolicyMatch) runtime.Object { return new(*m) },
 	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
 		list := &prism.PolicyMatchList{Items: make([]prism.PolicyMatch, 0, size)}
 		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, *m) }
@@ -124,7 +124,7 @@ var policyMatches = kind[*prism.PolicyMatch]{
 var clusterPolicyMatches = kind[*prism.PolicyMatch]{
 	family: matchFamily, name: "ClusterPolicyMatch", plural: "clusterpolicymatches", shortName: "cpm",
 	example: "clusterpropagationpolicy:web",
-	object:  func(m *prism.PolicyMatch) runtime.Object { return copyOf(prism.ClusterPolicyMatch(*m)) },
+	object:  func(m *prism.PolicyMatch) runtime.Object { return new(prism.ClusterPolicyMatch(*m)) },
 	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
 		list := &prism.ClusterPolicyMatchList{Items: make([]prism.ClusterPolicyMatch, 0, size)}
 		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, prism.ClusterPolicyMatch(*m)) }
@@ -145,14 +145,12 @@ var effectiveClusters = kind[*prism.EffectiveCluster]{
 		cells:   func(object runtime.Object) []any { return clusterCells(object.(*prism.EffectiveCluster)) },
 	},
 	name: "EffectiveCluster", plural: "effectiveclusters", shortName: "ec",
-	object: func(c *prism.EffectiveCluster) runtime.Object { return copyOf(*c) },
+	object: func(c *prism.EffectiveCluster) runtime.Object { return new(*c) },
 	list: func(size int) (runtime.Object, func(*prism.EffectiveCluster) metav1.Object) {
 		list := &prism.EffectiveClusterList{Items: make([]prism.EffectiveCluster, 0, size)}
 		return list, func(c *prism.EffectiveCluster) metav1.Object { return push(&list.Items, *c) }
 	},
 }
-
-func copyOf[V any](value V) *V { return &value }
 
 func push[V any](items *[]V, value V) *V {
 	*items = append(*items, value)

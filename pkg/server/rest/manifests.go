@@ -39,7 +39,7 @@ func (m *manifests) NewGetOptions() (runtime.Object, bool, string) {
 
 func (m *manifests) Get(ctx context.Context, name string, options runtime.Object) (runtime.Object, error) {
 	namespace, cluster := request.NamespaceValue(ctx), options.(*prism.ManifestsOptions).Cluster
-	if _, err := admit(ctx, m.parent.backend, engine.Scope{Namespace: namespace}); err != nil {
+	if _, err := gapsOnceReady(ctx, m.parent.backend, engine.Scope{Namespace: namespace}); err != nil {
 		return nil, err
 	}
 	result, err := m.parent.backend.Manifests(ctx, namespace, name, cluster)

@@ -64,7 +64,7 @@ func (r *resource[T]) NewList() runtime.Object {
 
 func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetOptions) (runtime.Object, error) {
 	namespace := request.NamespaceValue(ctx)
-	gaps, err := admit(ctx, r.backend, engine.Scope{Namespace: namespace})
+	gaps, err := gapsOnceReady(ctx, r.backend, engine.Scope{Namespace: namespace})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,8 @@ func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetO
 
 func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOptions) (runtime.Object, error) {
 	filter := r.filter(ctx, options)
-	gaps, err := admit(ctx, r.backend, engine.Scope{Namespace: filter.Namespace, Selectors: engine.AllPolicies})
+	scope := engine.Scope{Namespace: filter.Namespace, Selectors: engine.AllPolicies}
+	gaps, err := gapsOnceReady(ctx, r.backend, scope)
 	if err != nil {
 		return nil, err
 	}

@@ -126,9 +126,9 @@ func byScope[T any](key model.Key, namespaced, clusterScoped *resource[T]) (*wat
 	return namespaced.store, name
 }
 
-// admit refuses a request before the first sync, when an answer would pass for
-// an empty control plane. It returns the gaps in the answer, and warns of them too, as a table shows none.
-func admit(ctx context.Context, backend Backend, scope engine.Scope) ([]prism.Gap, error) {
+// gapsOnceReady refuses a request before the first sync, when an answer would pass for an empty control plane.
+// It returns the gaps in the answer, and warns of them too, as a table shows none.
+func gapsOnceReady(ctx context.Context, backend Backend, scope engine.Scope) ([]prism.Gap, error) {
 	if !backend.Ready() {
 		return nil, NotReady()
 	}

@@ -28,7 +28,8 @@ var (
 func init() { legacyregistry.MustRegister(watchers, watchersCutOff) }
 
 func (r *resource[T]) Watch(ctx context.Context, options *internalversion.ListOptions) (watch.Interface, error) {
-	if _, err := admit(ctx, r.backend, engine.Scope{Namespace: request.NamespaceValue(ctx)}); err != nil {
+	scope := engine.Scope{Namespace: request.NamespaceValue(ctx)}
+	if _, err := gapsOnceReady(ctx, r.backend, scope); err != nil {
 		return nil, err
 	}
 	from, err := watchcache.ParseVersion(options.ResourceVersion)
@@ -58,7 +59,7 @@ func (r *resource[T]) Watch(ctx context.Context, options *internalversion.ListOp
 		}
 		// As for built-in resources, an expired version is an event, not a status.
 		if status := apierrors.APIStatus(nil); errors.As(err, &status) {
-			s.send(ctx, watch.Event{Type: watch.Error, Object: copyOf(status.Status())})
+			s.send(ctx, watch.Event{Type: watch.Error, Object: new(status.Status())})
 		}
 	}()
 	return s, nil

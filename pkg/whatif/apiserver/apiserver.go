@@ -48,7 +48,7 @@ func Stored(version karmada.Version, p *model.Policy) error {
 }
 
 // combine makes one object of the one that a user sends and the one that is stored.
-type combine func(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
+type combine func(wanted, stored *unstructured.Unstructured) (*unstructured.Unstructured, error)
 
 func admit(version karmada.Version, data []byte, old model.Object, combine combine) (admitted []byte, err error) {
 	object, err := Parse(data)
@@ -65,18 +65,18 @@ func admit(version karmada.Version, data []byte, old model.Object, combine combi
 		}
 		err = redact.Refusal(key, err)
 	}()
-	var live *unstructured.Unstructured
+	var stored *unstructured.Unstructured
 	if old != nil {
-		if live, err = unstructure(old); err != nil {
+		if stored, err = unstructure(old); err != nil {
 			return nil, apierrors.NewInternalError(err)
 		}
-		if object, err = combine(object, live); err != nil {
+		if object, err = combine(object, stored); err != nil {
 			return nil, apierrors.NewBadRequest(fmt.Sprintf("%s cannot be applied: %v", key, err))
 		}
 	}
 	switch {
 	case isPolicy(key):
-		err = admitPolicy(version, object, live)
+		err = admitPolicy(version, object, stored)
 	case isCluster(key):
 		err = admitCluster(object)
 	default:
@@ -85,7 +85,7 @@ func admit(version karmada.Version, data []byte, old model.Object, combine combi
 	if err != nil {
 		return nil, err
 	}
-	stamp(object, live)
+	stamp(object, stored)
 	return json.Marshal(object.Object)
 }
 
@@ -102,11 +102,11 @@ func Relabelled(t, old *model.Template) *model.Template {
 
 // Deletion returns the error with which the control plane would refuse to delete old.
 func Deletion(old model.Object) error {
-	live, err := unstructure(old)
+	stored, err := unstructure(old)
 	if err != nil {
 		return apierrors.NewInternalError(err)
 	}
-	return checkDeletionProtection(live)
+	return checkDeletionProtection(stored)
 }
 
 // Changeable refuses what is not a user's input: objects that Karmada derives,
@@ -187,8 +187,8 @@ func undecodable(object *unstructured.Unstructured, cause error) error {
 }
 
 // stamp sets the metadata that the server owns, but for the resource version.
-func stamp(object, live *unstructured.Unstructured) {
-	if live == nil {
+func stamp(object, stored *unstructured.Unstructured) {
+	if stored == nil {
 		if object.GetUID() == "" {
 			object.SetUID(model.SimulatedUID(KeyOf(object)))
 			if _, hasSpec := object.Object["spec"]; hasSpec && KeyOf(object).Group != "" {
@@ -197,8 +197,8 @@ func stamp(object, live *unstructured.Unstructured) {
 		}
 		return
 	}
-	if live.GetGeneration() > 0 && !reflect.DeepEqual(generated(object), generated(live)) {
-		object.SetGeneration(live.GetGeneration() + 1)
+	if stored.GetGeneration() > 0 && !reflect.DeepEqual(generated(object), generated(stored)) {
+		object.SetGeneration(stored.GetGeneration() + 1)
 	}
 }
 

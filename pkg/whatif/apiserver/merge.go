@@ -29,13 +29,13 @@ func KeepsOmittedFields(old model.Object) bool {
 
 // merge is kubectl's three-way merge. Like `kubectl diff`, it leaves the
 // last-applied annotation as it is.
-func merge(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	former := lastApplied(live)
+func merge(wanted, stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	former := lastApplied(stored)
 	dropServerFields(wanted)
 	dropServerFields(former)
 	foldStringData(wanted)
 	var documents [3][]byte
-	for i, object := range []*unstructured.Unstructured{former, wanted, live} {
+	for i, object := range []*unstructured.Unstructured{former, wanted, stored} {
 		var err error
 		if documents[i], err = json.Marshal(object.Object); err != nil {
 			return nil, err
@@ -56,8 +56,8 @@ func merge(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured,
 		merged.SetAnnotations(nil)
 	}
 	// Policies and Clusters get their defaults anew.
-	if key := KeyOf(live); !isPolicy(key) && !isCluster(key) {
-		keepListDefaults(merged.Object, former.Object, live.Object)
+	if key := KeyOf(stored); !isPolicy(key) && !isCluster(key) {
+		keepListDefaults(merged.Object, former.Object, stored.Object)
 	}
 	return merged, nil
 }
@@ -68,16 +68,16 @@ type Patch struct {
 	Data []byte
 }
 
-// ThreeWay returns the patch that kubectl and Helm send, and what it makes of live. It sets what
+// ThreeWay returns the patch that kubectl and Helm send, and what it makes of stored. It sets what
 // wanted has, and removes what former has and wanted lacks.
-func ThreeWay(kind schema.GroupVersionKind, former, wanted, live []byte) (patch Patch, merged []byte, err error) {
+func ThreeWay(kind schema.GroupVersionKind, former, wanted, stored []byte) (patch Patch, merged []byte, err error) {
 	if !scheme.Scheme.Recognizes(kind) {
 		patch.Type = types.MergePatchType
-		patch.Data, err = jsonmergepatch.CreateThreeWayJSONMergePatch(former, wanted, live)
+		patch.Data, err = jsonmergepatch.CreateThreeWayJSONMergePatch(former, wanted, stored)
 		if err != nil {
 			return patch, nil, err
 		}
-		merged, err = jsonpatch.MergePatch(live, patch.Data)
+		merged, err = jsonpatch.MergePatch(stored, patch.Data)
 		return patch, merged, err
 	}
 	typed, err := scheme.Scheme.New(kind)
@@ -89,26 +89,26 @@ func ThreeWay(kind schema.GroupVersionKind, former, wanted, live []byte) (patch 
 		return patch, nil, err
 	}
 	patch.Type = types.StrategicMergePatchType
-	patch.Data, err = strategicpatch.CreateThreeWayMergePatch(former, wanted, live, strategy, true)
+	patch.Data, err = strategicpatch.CreateThreeWayMergePatch(former, wanted, stored, strategy, true)
 	if err != nil {
 		return patch, nil, err
 	}
-	merged, err = strategicpatch.StrategicMergePatchUsingLookupPatchMeta(live, patch.Data, strategy)
+	merged, err = strategicpatch.StrategicMergePatchUsingLookupPatchMeta(stored, patch.Data, strategy)
 	return patch, merged, err
 }
 
-// lastApplied returns the fields of live that go if they are now left out.
-func lastApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
-	key := KeyOf(live)
-	if live.GetUID() == model.SimulatedUID(key) {
+// lastApplied returns the fields of stored that go if they are now left out.
+func lastApplied(stored *unstructured.Unstructured) *unstructured.Unstructured {
+	key := KeyOf(stored)
+	if stored.GetUID() == model.SimulatedUID(key) {
 		// It was admitted from a file, so all that Karmada did not add is the user's.
-		former := live.DeepCopy()
+		former := stored.DeepCopy()
 		former.SetLabels(withoutClaims(former.GetLabels()))
 		former.SetAnnotations(withoutClaims(former.GetAnnotations()))
 		former.SetFinalizers(nil)
 		return former
 	}
-	if former, err := Parse([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation])); err == nil {
+	if former, err := Parse([]byte(stored.GetAnnotations()[corev1.LastAppliedConfigAnnotation])); err == nil {
 		return former
 	}
 	return &unstructured.Unstructured{Object: map[string]any{}}
@@ -135,16 +135,16 @@ func dropServerFields(object *unstructured.Unstructured) {
 
 // keepListDefaults restores what the server defaulted within lists that a merge
 // replaces whole, as long as the user did not change those lists.
-func keepListDefaults(merged, former, live map[string]any) {
+func keepListDefaults(merged, former, stored map[string]any) {
 	for name, value := range merged {
 		switch value := value.(type) {
 		case map[string]any:
 			formerChild, _ := former[name].(map[string]any)
-			liveChild, _ := live[name].(map[string]any)
-			keepListDefaults(value, formerChild, liveChild)
+			storedChild, _ := stored[name].(map[string]any)
+			keepListDefaults(value, formerChild, storedChild)
 		case []any:
-			if (former[name] == nil || reflect.DeepEqual(former[name], value)) && contains(live[name], value) {
-				merged[name] = live[name]
+			if (former[name] == nil || reflect.DeepEqual(former[name], value)) && contains(stored[name], value) {
+				merged[name] = stored[name]
 			}
 		}
 	}

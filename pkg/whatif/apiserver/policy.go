@@ -62,7 +62,7 @@ var (
 
 // admitPolicy takes the API server's steps in its order, so that of several
 // faults the same one is reported.
-func admitPolicy(version karmada.Version, object, live *unstructured.Unstructured) error {
+func admitPolicy(version karmada.Version, object, stored *unstructured.Unstructured) error {
 	if err := checkVersion(object, policyv1alpha1.GroupVersion.Version); err != nil {
 		return err
 	}
@@ -80,11 +80,11 @@ func admitPolicy(version karmada.Version, object, live *unstructured.Unstructure
 		if id == "" || object.GetUID() == "" {
 			id = model.SimulatedID(KeyOf(object))
 		}
-		if err := review(hook, kind.mutate, object, live); err != nil {
+		if err := review(hook, kind.mutate, object, stored); err != nil {
 			return err
 		}
 		defaultOldGracePeriod(version, object)
-		if live == nil && kind.idLabel != "" {
+		if stored == nil && kind.idLabel != "" {
 			util.MergeLabel(object, kind.idLabel, id)
 		}
 		if err := kind.crd(version).decode(object); err != nil {
@@ -99,7 +99,7 @@ func admitPolicy(version karmada.Version, object, live *unstructured.Unstructure
 	if err != nil {
 		return undecodable(object, err)
 	}
-	return review(hook, kind.validate, translated, live)
+	return review(hook, kind.validate, translated, stored)
 }
 
 func checkVersion(object *unstructured.Unstructured, served string) error {
@@ -109,18 +109,18 @@ func checkVersion(object *unstructured.Unstructured, served string) error {
 	return apierrors.NewBadRequest(fmt.Sprintf("no matches for kind %q in version %q", object.GetKind(), object.GetAPIVersion()))
 }
 
-func checkDeletionProtection(live *unstructured.Unstructured) error {
-	return review("resourcedeletionprotection.karmada.io", &resourcedeletionprotection.ValidatingAdmission{Decoder: decoder}, nil, live)
+func checkDeletionProtection(stored *unstructured.Unstructured) error {
+	return review("resourcedeletionprotection.karmada.io", &resourcedeletionprotection.ValidatingAdmission{Decoder: decoder}, nil, stored)
 }
 
 // review calls one of Karmada's webhook handlers, and applies its patch to
 // object. Either object may be nil, for a create or a delete.
-func review(hook string, handler admission.Handler, object, live *unstructured.Unstructured) (err error) {
+func review(hook string, handler admission.Handler, object, stored *unstructured.Unstructured) (err error) {
 	var request admission.Request
 	request.Operation = admissionv1.Update
-	if live == nil {
+	if stored == nil {
 		request.Operation = admissionv1.Create
-	} else if request.OldObject.Raw, err = json.Marshal(live.Object); err != nil {
+	} else if request.OldObject.Raw, err = json.Marshal(stored.Object); err != nil {
 		return apierrors.NewInternalError(err)
 	}
 	if object == nil {

@@ -9,20 +9,20 @@ import (
 	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
-// keepServerFields returns wanted with what no client can change of live.
-func keepServerFields(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+// keepServerFields returns wanted with what no client can change of stored.
+func keepServerFields(wanted, stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	delete(wanted.Object, "status")
-	if status, has := live.Object["status"]; has {
+	if status, has := stored.Object["status"]; has {
 		wanted.Object["status"] = status
 	}
-	wanted.SetUID(live.GetUID())
-	wanted.SetResourceVersion(live.GetResourceVersion())
-	wanted.SetGeneration(live.GetGeneration())
-	wanted.SetCreationTimestamp(live.GetCreationTimestamp())
-	wanted.SetDeletionTimestamp(live.GetDeletionTimestamp())
+	wanted.SetUID(stored.GetUID())
+	wanted.SetResourceVersion(stored.GetResourceVersion())
+	wanted.SetGeneration(stored.GetGeneration())
+	wanted.SetCreationTimestamp(stored.GetCreationTimestamp())
+	wanted.SetDeletionTimestamp(stored.GetDeletionTimestamp())
 	// Karmada's webhook refuses a policy that has lost its ID, so every tool that replaces one keeps it.
-	if label := policyKinds[live.GetKind()].idLabel; label != "" && isPolicy(KeyOf(live)) && wanted.GetLabels()[label] == "" {
-		util.MergeLabel(wanted, label, live.GetLabels()[label])
+	if label := policyKinds[stored.GetKind()].idLabel; label != "" && isPolicy(KeyOf(stored)) && wanted.GetLabels()[label] == "" {
+		util.MergeLabel(wanted, label, stored.GetLabels()[label])
 	}
 	return wanted, nil
 }

@@ -73,22 +73,16 @@ func (s *Simulation) apply(change Change) (evicting []model.Key) {
 	s.overrides = heard.overrides
 	s.enqueueFor(heard.clusters)
 	for _, object := range change.Apply {
-		cluster, ok := object.(*model.Cluster)
-		if !ok {
-			continue
-		}
-		evicted := s.evict(cluster)
-		if evicted {
+		if cluster, ok := object.(*model.Cluster); ok && s.evict(cluster) {
 			evicting = append(evicting, cluster.Key)
 		}
 	}
 	return evicting
 }
 
-// Unchanged reports whether the API server would skip the write.
+// Unchanged reports whether the API server would skip the write of an object that was admitted over old.
 func Unchanged(old, object model.Object) bool {
 	before, errBefore := model.Encode(old)
-	object.Metadata().ResourceVersion = old.Metadata().ResourceVersion
 	after, errAfter := model.Encode(object)
 	return errBefore == nil && errAfter == nil && slices.Equal(before, after)
 }

@@ -130,8 +130,8 @@ func (s *Simulation) observe(change memo.Change) {
 // anything was written.
 func (s *Simulation) update(change func()) bool {
 	s.wrote = false
-	s.views.Update(func(store *store.Store) {
-		s.store, s.reader = store, store.Reader()
+	s.views.Update(func(st *store.Store) {
+		s.store, s.reader = st, st.Reader()
 		change()
 		s.store, s.reader = nil, nil
 	})

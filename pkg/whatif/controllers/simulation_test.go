@@ -44,36 +44,36 @@ func admitted(g *WithT, documents ...string) (objects []model.Object) {
 }
 
 func newViews(fill func(*store.Store)) *memo.Views {
-	store := store.New()
-	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Namespaced: true, Synced: true})
-	fill(store)
-	return memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store)
+	s := store.New()
+	s.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Namespaced: true, Synced: true})
+	fill(s)
+	return memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, s)
 }
 
 func TestALazyPolicyActsOnWhatArrivesAfterIt(t *testing.T) {
 	g := NewWithT(t)
 	documents := []string{cluster, configMap("early"), policy("activationPreference: Lazy"), configMap("late")}
 
-	inOrder := newViews(func(store *store.Store) { controllers.Put(store, admitted(g, documents...)...) })
+	inOrder := newViews(func(s *store.Store) { controllers.Put(s, admitted(g, documents...)...) })
 	g.Expect(controllers.Converge(t.Context(), inOrder)).To(BeEmpty())
 	g.Expect(inOrder.Result(key("early")).Binding).To(BeNil())
 	g.Expect(inOrder.Result(key("late")).View.Status.State).To(Equal(prism.StatePropagated))
 
-	atOnce := newViews(func(store *store.Store) { controllers.PutAtOnce(store, admitted(g, documents...)) })
+	atOnce := newViews(func(s *store.Store) { controllers.PutAtOnce(s, admitted(g, documents...)) })
 	g.Expect(controllers.Converge(t.Context(), atOnce)).To(BeEmpty())
 	g.Expect(atOnce.Result(key("early")).View.Status.State).To(Equal(prism.StatePropagated))
 }
 
 func TestEndlessWritesSpoilOnlyTheirOwnObject(t *testing.T) {
 	g := NewWithT(t)
-	v := newViews(func(store *store.Store) {
-		controllers.PutAtOnce(store, admitted(g, cluster, policy(""), configMap("fought"), configMap("calm")))
+	v := newViews(func(st *store.Store) {
+		controllers.PutAtOnce(st, admitted(g, cluster, policy(""), configMap("fought"), configMap("calm")))
 	})
 	// Some other controller takes the claim off again, each time.
 	fighting := true
 	v.Subscribe(func(change memo.Change) {
 		if fighting && change.Key == key("fought") && change.New.Template.Claim() != nil {
-			v.Update(func(store *store.Store) { controllers.Put(store, admitted(g, configMap("fought"))...) })
+			v.Update(func(st *store.Store) { controllers.Put(st, admitted(g, configMap("fought"))...) })
 		}
 	})
 	s := controllers.New(v)

@@ -30,20 +30,20 @@ func AdmitReplacement(version karmada.Version, data []byte, old model.Object) (m
 }
 
 // Put stores admitted objects one after another, and tells no controller.
-func Put(store *store.Store, objects ...model.Object) {
+func Put(s *store.Store, objects ...model.Object) {
 	for _, object := range objects {
 		// The order of resource versions decides Lazy activation and preemption.
-		object.Metadata().ResourceVersion = strconv.FormatUint(store.LastVersion()+1, 10)
-		store.Put(object)
+		object.Metadata().ResourceVersion = strconv.FormatUint(s.LastVersion()+1, 10)
+		s.Put(object)
 	}
 }
 
 // PutAtOnce is Put for objects that have no order, as those of a repository.
 // Templates go last, so that a Lazy policy sees each of them arrive.
-func PutAtOnce(store *store.Store, objects []model.Object) {
+func PutAtOnce(s *store.Store, objects []model.Object) {
 	templates := slices.DeleteFunc(slices.Clone(objects), func(o model.Object) bool { return !isTemplate(o) })
 	others := slices.DeleteFunc(slices.Clone(objects), isTemplate)
-	Put(store, append(others, templates...)...)
+	Put(s, append(others, templates...)...)
 }
 
 func isTemplate(object model.Object) bool {

@@ -65,7 +65,7 @@ func (d *drill) outcome(after *memo.Views, lost sets.Set[string]) prism.DrillOut
 	return outcome
 }
 
-// brokenCopies needs the live views, as a fork has no health. It leaves out an object
+// brokenCopies needs the original views, as a fork has no health. It leaves out an object
 // that works nowhere, since no loss makes that worse.
 func brokenCopies(v *memo.Views) map[model.Key][]string {
 	found := map[model.Key][]string{}

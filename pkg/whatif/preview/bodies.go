@@ -22,7 +22,7 @@ type Fetcher func(ctx context.Context, keys []model.Key) ([]*model.Template, err
 // fetchedAtOnce is how many bodies can come in before the budget is checked.
 const fetchedAtOnce = 100
 
-// fill puts the templates into a fork, so that the live store need not hold what only a preview asks for.
+// fill puts the templates into a fork, so that the server's store need not hold what only a preview asks for.
 func (q *request) fill(fork *memo.Views, keys ...model.Key) error {
 	for some := range slices.Chunk(keys, fetchedAtOnce) {
 		fetched, err := q.Fetch(q.ctx, some)
@@ -31,7 +31,7 @@ func (q *request) fill(fork *memo.Views, keys ...model.Key) error {
 		}
 		for _, t := range fetched {
 			q.budget.spend(len(t.JSON))
-			fork.Update(func(store *store.Store) { store.Put(t) })
+			fork.Update(func(s *store.Store) { s.Put(t) })
 		}
 		if err := q.ctx.Err(); err != nil {
 			return err
@@ -63,11 +63,11 @@ func (q *request) converge(s *controllers.Simulation) (unsettled map[model.Key]b
 	}
 }
 
-// whole returns a live object with its body, or nil if it has gone since.
-func (q *request) whole(live model.Object) (model.Object, error) {
-	t, isTemplate := live.(*model.Template)
+// whole returns a stored object with its body, or nil if it has gone since.
+func (q *request) whole(stored model.Object) (model.Object, error) {
+	t, isTemplate := stored.(*model.Template)
 	if !isTemplate || t.HasBody() {
-		return live, nil
+		return stored, nil
 	}
 	if err := q.fill(q.views, t.Key); err != nil {
 		return nil, err

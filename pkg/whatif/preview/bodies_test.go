@@ -23,7 +23,7 @@ func TestBodiesAreFetchedForAPreviewAlone(t *testing.T) {
 
 	key := model.Key{Kind: "ConfigMap", Namespace: "ns", Name: "settings"}
 	whole := w.views.Result(key).Template
-	w.views.Update(func(store *store.Store) { store.Put(whole.WithoutBody()) })
+	w.views.Update(func(s *store.Store) { s.Put(whole.WithoutBody()) })
 	w.options.Fetch = func(_ context.Context, keys []model.Key) ([]*model.Template, error) {
 		w.Expect(keys).To(ConsistOf(key))
 		return []*model.Template{whole}, nil

@@ -16,10 +16,6 @@ type budget struct {
 	stop         context.CancelCauseFunc
 }
 
-func newBudget(limit int, stop context.CancelCauseFunc) *budget {
-	return &budget{limit: limit, stop: stop}
-}
-
 func (b *budget) spend(bytes int) {
 	if b.spent += bytes; b.spent > b.limit {
 		b.stop(apierrors.NewRequestEntityTooLargeError(fmt.Sprintf(

@@ -82,34 +82,34 @@ func (q *request) warningLines() []string {
 	return lines
 }
 
-// noteMerge tells of the fields that an applied object keeps. live may be nil.
-func (q *request) noteMerge(wanted []byte, live, admitted model.Object) {
+// noteMerge tells of the fields that an applied object keeps. stored may be nil.
+func (q *request) noteMerge(wanted []byte, stored, admitted model.Object) {
 	key := admitted.Metadata().Key
 	if _, isPolicy := admitted.(*model.Policy); isPolicy {
-		stored, _ := model.Encode(admitted) // It was just decoded.
-		for _, field := range apiserver.KeptFields(wanted, stored) {
+		encoded, _ := model.Encode(admitted) // It was just decoded.
+		for _, field := range apiserver.KeptFields(wanted, encoded) {
 			q.warnings.Add(apiserver.KeptNote, field+" of "+key.String())
 		}
 		return
 	}
 	q.unchecked = append(q.unchecked, key.String())
-	if live != nil && apiserver.KeepsOmittedFields(live) {
+	if stored != nil && apiserver.KeepsOmittedFields(stored) {
 		q.warn(key, "Fields left out of these stay as they are, as with kubectl apply, because they have no last-applied annotation")
 	}
 }
 
 // noteCluster tells of what the API server makes of a Cluster, where a file would be taken otherwise.
-func (q *request) noteCluster(object *unstructured.Unstructured, live model.Object) {
+func (q *request) noteCluster(object *unstructured.Unstructured, stored model.Object) {
 	key := apiserver.KeyOf(object)
 	if key != model.ClusterKey(key.Name) {
 		return
 	}
-	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.Live && live == nil && mode == "" {
+	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.Live && stored == nil && mode == "" {
 		q.warn(key, "Taken for Push clusters, but the API server refuses a Cluster without spec.syncMode")
 	}
 	data, _ := object.MarshalJSON() // It was just decoded.
 	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
-	if cluster, _ := live.(*model.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
+	if cluster, _ := stored.(*model.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
 		q.leaveOut(key, prism.Gap{
 			Reason: prism.GapNotSimulated, Message: "Applying a Cluster does not change its status.",
 			Remedy: "To see what its loss does, use kubectl prism drill.",
@@ -154,14 +154,11 @@ func (q *request) noteEvictions(evicting []model.Key) {
 // noteLimits tells of the effects that may come out otherwise.
 func (q *request) noteLimits(effects []*effect) {
 	for _, e := range effects {
-		for _, known := range e.resumed {
-			if !known {
-				q.leaveOut(e.key, prism.Gap{
-					Reason: prism.GapNoEvidence, Remedy: "kubectl prism drift compares the members' objects.",
-					Message: "Prism did not see what members held when these were suspended, so it cannot show all that changes.",
-				})
-				break
-			}
+		if slices.Contains(slices.Collect(maps.Values(e.resumed)), false) {
+			q.leaveOut(e.key, prism.Gap{
+				Reason: prism.GapNoEvidence, Remedy: "kubectl prism drift compares the members' objects.",
+				Message: "Prism did not see what members held when these were suspended, so it cannot show all that changes.",
+			})
 		}
 		if e.withheld {
 			q.leaveOut(e.key, restsOnWithheld)
@@ -190,13 +187,13 @@ func (e *effect) racesPreservation() bool {
 }
 
 // noteBrake says whether the writes of Prism's own that the answer shows would be held.
-func (q *request) noteBrake(guarded int, limit *int) {
-	if guarded == 0 || limit == nil {
+func (q *request) noteBrake(guarded int) {
+	if guarded == 0 || q.BrakeLimit == nil {
 		return
 	}
 	var on bool
 	q.views.Read(func(r *store.Reader) { on = r.Template(q.views.Engine().Records.Brake()) != nil })
-	if on || guarded > *limit {
+	if on || guarded > *q.BrakeLimit {
 		q.warnings.Add("Prism's brake holds its removals until an operator lifts it, and the answer shows what follows that",
 			"see kubectl prism actions")
 	}

@@ -30,7 +30,7 @@ func TestANewClusterHasRoomForDynamicWeights(t *testing.T) {
 
 func TestWhatIsLeftOutIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, deployment("other", "app: unplaced", 2))
-	w.views.Update(func(store *store.Store) { store.AssumeClusters() })
+	w.views.Update(func(s *store.Store) { s.AssumeClusters() })
 	byLabel := strings.Replace(policy("q", "app: unplaced", "m1", ""), "clusterNames: [m1]", "labelSelector: {matchLabels: {a: b}}", 1)
 	status := w.preview(one, byLabel)
 	w.Expect(outline(status)).To(Equal([]string{"web Propagated by:p m1"}))
@@ -41,11 +41,11 @@ func TestWhatIsLeftOutIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
 
 func TestReplicasThatGoToADeadClusterAreARisk(t *testing.T) {
 	w := newWorld(t, prism.ModeObserve, web, both)
-	w.views.Update(func(store *store.Store) {
-		dead := *store.Reader().Cluster("m2")
+	w.views.Update(func(s *store.Store) {
+		dead := *s.Reader().Cluster("m2")
 		dead.Object = dead.Object.DeepCopy()
 		dead.Object.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: metav1.ConditionFalse}}
-		controllers.Put(store, &dead)
+		controllers.Put(s, &dead)
 	})
 	w.Expect(outline(w.preview(deployment("web", "app: web", 9)))).To(ConsistOf(HaveSuffix(" GoesToDeadCluster@m2 ScaledUp@m1 ScaledUp@m2")))
 	fewer := w.preview(deployment("web", "app: web", 1))

@@ -90,10 +90,11 @@ func (c *comparison) opaque(s side, cluster string) bool {
 	if w == nil || c.May == nil {
 		return false
 	}
-	i, found := slices.BinarySearchFunc(s.result.Copies, cluster, func(held works.Copy, name string) int { return cmp.Compare(held.Cluster, name) })
-	if found {
-		held := s.result.Copies[i]
-		if held.Variant != nil && held.Variant.Err == nil && len(held.Paths) == 0 && held.Work != nil && held.Work.Manifest == w.Manifest {
+	byCluster := func(planned works.Copy, name string) int { return cmp.Compare(planned.Cluster, name) }
+	if i, found := slices.BinarySearchFunc(s.result.Copies, cluster, byCluster); found {
+		planned := s.result.Copies[i]
+		rendered := planned.Variant != nil && planned.Variant.Err == nil
+		if rendered && len(planned.Paths) == 0 && planned.Work != nil && planned.Work.Manifest == w.Manifest {
 			return false
 		}
 	}

@@ -55,8 +55,8 @@ func TestLossesCoverAnOverrideThatScalesDataAway(t *testing.T) {
 	database := strings.Replace(web, "spec: {", "spec: {volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, ", 1)
 	database = strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(database)
 	w := newWorld(t, prism.ModeObserve, database, strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(one))
-	w.views.Update(func(store *store.Store) {
-		store.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true, Synced: true})
+	w.views.Update(func(s *store.Store) {
+		s.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true, Synced: true})
 	})
 	w.Expect(controllers.Converge(t.Context(), w.views)).To(BeEmpty())
 	w.options.LossesOnly = true

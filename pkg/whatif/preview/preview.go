@@ -97,7 +97,7 @@ func Run(ctx context.Context, v *memo.Views, spec prism.PropagationPreviewSpec, 
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	status, err := run(ctx, newRequest(ctx, o, newBudget(o.Limits.WorkBytes, stop)), v, spec)
+	status, err := run(ctx, newRequest(ctx, o, &budget{limit: o.Limits.WorkBytes, stop: stop}), v, spec)
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
@@ -149,7 +149,7 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 	}
 	q.noteLimits(effects)
 	q.noteUnseen(before.Views(), after.Views())
-	q.noteBrake(after.Guarded(), q.BrakeLimit)
+	q.noteBrake(after.Guarded())
 	if status, err = c.answer(ctx, effects); err != nil {
 		return status, err
 	}

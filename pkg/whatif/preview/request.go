@@ -150,8 +150,8 @@ func (q *request) visible(key model.Key) bool {
 	return q.supplied[key] || q.May.Allows(key)
 }
 
-// resolve returns the key of an entry, its kind and the live object, if any.
-func (q *request) resolve(key model.Key) (_ model.Key, kind model.Kind, live model.Object, err error) {
+// resolve returns the key of an entry, its kind and the stored object, if any.
+func (q *request) resolve(key model.Key) (_ model.Key, kind model.Kind, stored model.Object, err error) {
 	if err := apiserver.Changeable(key); err != nil && !q.isScript(key) {
 		return key, kind, nil, err
 	}
@@ -175,20 +175,20 @@ func (q *request) resolve(key model.Key) (_ model.Key, kind model.Kind, live mod
 		return key, kind, nil, fmt.Errorf("%s is in the change twice", key)
 	}
 	q.named[key] = true
-	q.views.Read(func(r *store.Reader) { live = r.Get(key) })
+	q.views.Read(func(r *store.Reader) { stored = r.Get(key) })
 	// The names of Clusters and cluster-wide policies are in the views anyway. For
 	// all else the refusal must not tell whether the object exists.
-	if public := builtIn && !namespaced; (!public || live != nil) && !q.May.Allows(key) {
+	if public := builtIn && !namespaced; (!public || stored != nil) && !q.May.Allows(key) {
 		resource := schema.GroupResource{Group: key.Group, Resource: cmp.Or(kind.Resource, key.Kind)}
 		return key, kind, nil, apierrors.NewForbidden(resource, key.Name, fmt.Errorf("previewing a change to %s needs the right to get it", key))
 	}
-	live, err = q.whole(live)
-	return key, kind, live, err
+	stored, err = q.whole(stored)
+	return key, kind, stored, err
 }
 
 // add takes an object that is applied, or that replaces the stored one whole.
 func (q *request) add(object *unstructured.Unstructured, whole bool) error {
-	key, kind, live, err := q.resolve(apiserver.KeyOf(object))
+	key, kind, stored, err := q.resolve(apiserver.KeyOf(object))
 	if err != nil {
 		return err
 	}
@@ -208,10 +208,10 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 		return nil
 	}
 	object.SetNamespace(key.Namespace)
-	if err := q.checkVersion(object, kind, live); err != nil {
+	if err := q.checkVersion(object, kind, stored); err != nil {
 		return err
 	}
-	q.noteCluster(object, live)
+	q.noteCluster(object, stored)
 	// The server would not take these from the caller.
 	object.SetUID("")
 	object.SetDeletionTimestamp(nil)
@@ -219,37 +219,37 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if err != nil {
 		return err
 	}
-	store := controllers.Admit
+	admit := controllers.Admit
 	if q.isScript(key) {
-		store, whole = admitScript, true
+		admit, whole = admitScript, true
 	} else if whole {
-		store = controllers.AdmitReplacement
+		admit = controllers.AdmitReplacement
 	}
-	admitted, err := store(q.views.Engine().Settings.Version, data, live)
+	admitted, err := admit(q.views.Engine().Settings.Version, data, stored)
 	if err != nil {
 		return err
 	}
 	q.apply = append(q.apply, admitted)
 	input := prism.PreviewInput{Resource: admitted.Metadata().Reference(), Operation: "Update"}
-	if live == nil {
+	if stored == nil {
 		q.supplied[key], input.Operation = true, "Create"
-	} else if controllers.Unchanged(live, admitted) {
+	} else if controllers.Unchanged(stored, admitted) {
 		input.Operation = "None"
 	}
 	q.inputs, q.changed[key] = append(q.inputs, input), input.Operation != "None"
 	if !whole {
-		q.noteMerge(data, live, admitted)
+		q.noteMerge(data, stored, admitted)
 	}
 	return nil
 }
 
 // checkVersion refuses what the API server would: an object that was exported before its last change.
-func (q *request) checkVersion(object *unstructured.Unstructured, kind model.Kind, live model.Object) error {
+func (q *request) checkVersion(object *unstructured.Unstructured, kind model.Kind, stored model.Object) error {
 	given := object.GetResourceVersion()
-	if !q.Live || live == nil || given == "" || given == live.Metadata().ResourceVersion {
+	if !q.Live || stored == nil || given == "" || given == stored.Metadata().ResourceVersion {
 		return nil
 	}
-	resource := schema.GroupResource{Group: live.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}
+	resource := schema.GroupResource{Group: stored.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}
 	return apierrors.NewConflict(resource, object.GetName(),
 		errors.New("the object has been modified since this metadata.resourceVersion; take that out, or export it again"))
 }
@@ -268,7 +268,7 @@ func (q *request) assumeStatus() {
 	var kinds []model.Kind
 	objects := slices.Clone(q.apply)
 	// Only an update may see the whole store. This one changes nothing.
-	q.views.Update(func(store *store.Store) { kinds, objects = store.Kinds(), slices.AppendSeq(objects, store.All()) })
+	q.views.Update(func(s *store.Store) { kinds, objects = s.Kinds(), slices.AppendSeq(objects, s.All()) })
 	q.views.Evaluate()
 	status := controllers.AssumedStatus(slices.AppendSeq(kinds, maps.Values(q.kinds)), slices.Values(objects))
 	for _, cluster := range clusters {
@@ -281,15 +281,15 @@ func (q *request) addDelete(ref prism.ObjectReference) error {
 	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" {
 		return errors.New("an object to delete needs an apiVersion, a kind and a name")
 	}
-	key, _, live, err := q.resolve(model.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
+	key, _, stored, err := q.resolve(model.KeyOf(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
 	if err != nil {
 		return err
 	}
-	if live == nil {
+	if stored == nil {
 		q.warn(key, "Not found, so there is nothing to delete")
 		return nil
 	}
 	q.delete, q.changed[key] = append(q.delete, key), true
-	q.inputs = append(q.inputs, prism.PreviewInput{Resource: live.Metadata().Reference(), Operation: "Delete"})
-	return apiserver.Deletion(live)
+	q.inputs = append(q.inputs, prism.PreviewInput{Resource: stored.Metadata().Reference(), Operation: "Delete"})
+	return apiserver.Deletion(stored)
 }

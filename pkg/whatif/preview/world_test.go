@@ -32,21 +32,21 @@ type world struct {
 
 func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 	w := &world{WithT: NewWithT(t), t: t}
-	store := store.New()
+	s := store.New()
 	for _, kind := range []schema.GroupKind{{Group: "apps", Kind: "Deployment"}, {Kind: "ConfigMap"}, {Kind: "Secret"}} {
-		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Namespaced: true, Synced: true})
+		s.SetKind(model.Kind{GroupKind: kind, Version: "v1", Namespaced: true, Synced: true})
 	}
 	for _, kind := range []schema.GroupKind{{Kind: "Namespace"}, {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}} {
-		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Synced: true})
+		s.SetKind(model.Kind{GroupKind: kind, Version: "v1", Synced: true})
 	}
 	for _, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
 		object, err := controllers.Admit(karmada.Linked, raw.Raw, nil)
 		w.Expect(err).NotTo(HaveOccurred())
-		controllers.Put(store, object)
+		controllers.Put(s, object)
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
-	w.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}, store)
+	w.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}, s)
 	w.Expect(controllers.Converge(t.Context(), w.views)).To(BeEmpty())
 	return w
 }
