@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	_ "k8s.io/component-base/logs/json/register" // As in main. It adds the flags of the JSON format.
 
 	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -40,6 +41,8 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--preview-timeout=1m":               "--preview-timeout",
 		"--max-concurrent-previews=0":        "--max-concurrent-previews",
 		"--certificate-lifetime=1s":          "--certificate-lifetime",
+		"--log-text-info-buffer-size=1Ki":    "must be 0",
+		"--log-json-info-buffer-size=1Ki":    "must be 0",
 		"--kube-api-qps=0":                   "--kube-api-qps",
 		"--leader-elect-lease-duration=5s":   "--leader-elect-lease-duration",
 		"--skipped-propagating-namespaces=(": "--skipped-propagating-namespaces",

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/fake"
@@ -111,8 +113,9 @@ func TestALaterKarmadaKeepsTheModeAndAnEarlierOneDoesNot(t *testing.T) {
 	on := func(version string, mode plan.Mode) Found {
 		return find(t, &Finder{Mode: mode, Given: map[string]string{karmada.VersionFlag: version}})
 	}
-	g.Expect(on("v1.21", full)).To(And(HaveField("Mode", full), HaveField("Doubt", "")))
-	g.Expect(on("v1.14", full)).To(And(HaveField("Mode.Name", prism.ModeObserve), HaveField("Doubt", ContainSubstring("older"))))
+	g.Expect(on("v1.21", full)).To(And(HaveField("Mode", full), HaveField("Gaps", BeEmpty())))
+	g.Expect(on("v1.14", full)).To(And(HaveField("Mode.Name", prism.ModeObserve),
+		HaveField("Gaps", ConsistOf(HaveField("Message", ContainSubstring("older"))))))
 	g.Expect(on("v1.14", plan.Mode{Name: prism.ModeFull, AllowUnsupported: true}).Mode.Name).To(Equal(prism.ModeFull))
 }
 
@@ -148,5 +151,72 @@ func TestWhatPrismMayHaveWrittenItselfIsNotRemembered(t *testing.T) {
 		g, f := NewWithT(t), &Finder{Memory: NewMemory("prism", plan.Mode{Name: mode})}
 		g.Expect(find(t, f, grouped).Settings.Gates.Enabled(karmada.WorkloadAffinity)).To(BeTrue())
 		g.Expect(find(t, f).Settings.Gates.Enabled(karmada.WorkloadAffinity)).To(Equal(remembered))
+	}
+}
+
+func problem(name, part string) OmegaMatcher {
+	doubted := And(HaveField("Name", name), HaveField("Status.Problem", ContainSubstring(part)))
+	return HaveField("Published", ContainElement(doubted))
+}
+
+func TestAFlagGoesBeforeTheDeploymentAndThatBeforeEvidence(t *testing.T) {
+	g := NewWithT(t)
+	evicting := binding(t, "gracefulEvictionTasks: [{fromCluster: m1, producer: TaintManager}]")
+	g.Expect(find(t, &Finder{}, evicting)).To(published("Failover", "true", prism.SourceEvidence))
+
+	f := &Finder{Deployed: deployed(t, "--feature-gates=Failover=false")}
+	g.Expect(find(t, f)).To(published("Failover", "false", prism.SourceDeployment))
+	contradicted := find(t, f, evicting)
+	g.Expect(contradicted.Settings.Gates.Enabled(karmada.Failover)).To(BeFalse())
+	g.Expect(contradicted).To(problem("Failover", "an eviction for a taint"))
+
+	f.Given = map[string]string{karmada.GatesFlag: "Failover=true"}
+	g.Expect(find(t, f, evicting)).To(published("Failover", "true", prism.SourceFlag))
+}
+
+func TestTheCRDTellsTheVersionOrSpeaksAgainstIt(t *testing.T) {
+	g := NewWithT(t)
+	crd := storetest.Object[*model.Template](t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: %s, annotations: {controller-gen.kubebuilder.io/version: v0.19.0}}}`, karmada.BindingCRD)
+	g.Expect(find(t, &Finder{}, crd)).To(published(karmada.VersionFlag, "v1.16", prism.SourceEvidence))
+	stated := find(t, &Finder{Given: map[string]string{karmada.VersionFlag: "v1.18"}}, crd)
+	g.Expect(stated.Settings.Version.String()).To(Equal("v1.18"))
+	g.Expect(stated).To(problem(karmada.VersionFlag, "Set it to v1.16"))
+}
+
+func TestFlagsGiveTheSameSettingsAndLeaveAssumedOnesAssumed(t *testing.T) {
+	g := NewWithT(t)
+	first := find(t, &Finder{Given: map[string]string{karmada.SkippedAPIsFlag: "batch"}},
+		binding(t, "workloadAffinityGroups: {affinityGroup: a}"))
+	g.Expect(first.Flags).To(Equal(map[string]string{
+		karmada.SkippedAPIsFlag: "batch", karmada.GatesFlag: "WorkloadAffinity=true",
+	}))
+	again := find(t, &Finder{Given: first.Flags}).Settings
+	g.Expect(again.Gates.Enabled(karmada.WorkloadAffinity)).To(BeTrue())
+	g.Expect(again.Assumed).To(And(Equal(first.Settings.Assumed), HaveKey("Failover")))
+}
+
+func TestABadValueIsAnError(t *testing.T) {
+	g := NewWithT(t)
+	f := &Finder{Given: map[string]string{karmada.SkippedNamespacesFlag: "("}}
+	g.Expect(f.Find(store.New().Reader())).Error().To(MatchError(ContainSubstring(karmada.SkippedNamespacesFlag)))
+	g.Expect(parseCommand("host/manager", []string{"--feature-gates=Failover=maybe"})).Error().
+		To(MatchError(ContainSubstring("Deployment host/manager")))
+}
+
+func TestTheControllerManagerIsKnownByItsProgram(t *testing.T) {
+	g := NewWithT(t)
+	running := func(name, program string, args ...string) (d appsv1.Deployment) {
+		d.Name, d.Spec.Template.Spec.Containers = name, []corev1.Container{{Command: []string{program}, Args: args}}
+		return d
+	}
+	manager := running("any-name", "/bin/karmada-controller-manager", "--controllers=*,-binding")
+	other := running("karmada-controller-manager", "kube-controller-manager")
+	found, err := deployedAmong([]appsv1.Deployment{other, manager}, "host")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(found.Name).To(Equal("host/any-name"))
+	g.Expect(found.RunsBinding()).To(BeFalse())
+	for count, all := range map[string][]appsv1.Deployment{"0 ": {other}, "2 ": {manager, manager}} {
+		g.Expect(deployedAmong(all, "host")).Error().To(MatchError(HavePrefix(count)))
 	}
 }

@@ -2,6 +2,7 @@ package controllers_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -83,4 +84,25 @@ func TestEndlessWritesSpoilOnlyTheirOwnObject(t *testing.T) {
 	fighting = false
 	g.Expect(s.Converge(t.Context())).To(BeEmpty())
 	g.Expect(v.Result(key("fought")).View.Status.State).To(Equal(prism.StatePropagated))
+}
+
+func TestOnlyAnEditIsAChange(t *testing.T) {
+	g := NewWithT(t)
+	for document, edited := range map[string]string{
+		policy(""):     policy("priority: 1"),
+		cluster:        strings.Replace(cluster, "name: m1", "name: m1, labels: {a: b}", 1),
+		configMap("a"): configMap("a, labels: {a: b}"),
+	} {
+		old := admitted(g, document)[0]
+		controllers.Put(store.New(), old)
+		for text, unchanged := range map[string]bool{document: true, edited: false} {
+			data, err := yaml.YAMLToJSON([]byte(text))
+			g.Expect(err).NotTo(HaveOccurred())
+			object, err := controllers.Admit(karmada.Linked, data, old)
+			g.Expect(err).NotTo(HaveOccurred())
+			version := object.Metadata().ResourceVersion
+			g.Expect(controllers.Unchanged(old, object)).To(Equal(unchanged), text)
+			g.Expect(object.Metadata().ResourceVersion).To(Equal(version))
+		}
+	}
 }
