@@ -101,7 +101,7 @@ func (p *plane) apply(documents ...string) {
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err := model.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err = controllers.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
+			object, err = apiserver.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
 			controllers.Put(store, object)
 		}

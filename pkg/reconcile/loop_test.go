@@ -158,11 +158,13 @@ func TestDeleteWaitsForTheLiveAPIToAgree(t *testing.T) {
 		policies []metav1.PartialObjectMetadata
 		deletes  int
 	}{
-		"agrees":        {actual: &agreeing, deletes: 1},
-		"gone":          {},
-		"recreated":     {actual: &metav1.ObjectMeta{UID: "other", ResourceVersion: "1"}},
-		"edited":        {actual: &metav1.ObjectMeta{UID: "uid", ResourceVersion: "7"}},
-		"unseen policy": {actual: &agreeing, policies: []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "new"}}}},
+		"agrees":    {actual: &agreeing, deletes: 1},
+		"gone":      {},
+		"recreated": {actual: &metav1.ObjectMeta{UID: "other", ResourceVersion: "1"}},
+		"edited":    {actual: &metav1.ObjectMeta{UID: "uid", ResourceVersion: "7"}},
+		"unseen policy": {
+			actual: &agreeing, policies: []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "new"}}},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, nil, func(r *rig) {
@@ -190,7 +192,9 @@ func TestBacksOffOnlyWhenTheSameWriteIsUndone(t *testing.T) {
 		r.Expect(r.written()).To(HaveLen(6))
 		r.due("edited")
 
-		r.actual["works/fought"] = &metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "rival", Time: &metav1.Time{Time: time.Now()}}}}
+		r.actual["works/fought"] = &metav1.ObjectMeta{
+			ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "rival", Time: &metav1.Time{Time: time.Now()}}},
+		}
 		for i := range 6 {
 			r.due("fought", rewrite("fought", "m1", 1000+i, `{"a":1}`))
 		}

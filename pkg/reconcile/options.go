@@ -61,7 +61,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.MaxPendingRepairs, "max-pending-repairs", 200,
 		"Put on the brake when more than this many objects are due for a removal or an assist rewrite, or were just removed. It stays on until none is due or it is lifted.")
 	flags.IntVar(&o.MaxRemovalPercent, "max-removal-percent", 25,
-		fmt.Sprintf("Also put on the brake when removals exceed both this share of the placed objects and %d objects.", safety.OneApplication))
+		fmt.Sprintf("Also put on the brake when removals exceed both this share of the placed objects and %d objects.",
+			safety.OneApplication))
 	flags.DurationVar(&o.BrakeWindow, "brake-window", time.Hour, "How long a removal that was made still counts towards the brake.")
 	flags.StringSliceVar(&o.Events, "events", []string{EventsActions},
 		"The Events to emit: actions (writes that Karmada would not have made, and failures), findings (warnings, on the template) and karmada (in full, the routine Events of the controllers that Prism replaces).")

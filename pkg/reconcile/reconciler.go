@@ -74,7 +74,9 @@ func New(config *rest.Config, v *memo.Views, o Options) (*Reconciler, error) {
 	return r, nil
 }
 
-func newReconciler(o Options, v planner, records plan.Records, client writer.API, events corev1client.EventsGetter) *Reconciler {
+func newReconciler(
+	o Options, v planner, records plan.Records, client writer.API, events corev1client.EventsGetter,
+) *Reconciler {
 	registerMetrics()
 	return &Reconciler{
 		options: o, views: v, records: records, api: client, events: events,

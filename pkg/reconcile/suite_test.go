@@ -60,7 +60,10 @@ func parse(flags ...string) (Options, error) {
 
 func withRig(t *testing.T, flags []string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{WithT: NewWithT(t), store: store.New(), results: map[model.Key]*engine.Result{}, actual: map[string]*metav1.ObjectMeta{}}
+		r := &rig{
+			WithT: NewWithT(t), store: store.New(),
+			results: map[model.Key]*engine.Result{}, actual: map[string]*metav1.ObjectMeta{},
+		}
 		options, err := parse(append([]string{"--reconcile=assist"}, flags...)...)
 		r.Expect(err).NotTo(HaveOccurred())
 		r.store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})

@@ -47,7 +47,7 @@ func maskSecrets(objects []*unstructured.Unstructured) (*snapshot, error) {
 	for _, policy := range s.overrides {
 		s.maskOverride(policy)
 	}
-	// Works are held against their templates, so those are masked last.
+	// Works are compared with their templates, so those are masked last.
 	for _, work := range s.works {
 		s.maskWork(work)
 	}

@@ -68,8 +68,8 @@ func newBackend(ctx context.Context, karmada *clientrest.Config, o *options, a a
 	}, store.New())
 	b.bodies = keepBodies(b.Views, b.source)
 	b.simulator = whatif.New(whatif.Source{
-		Views: b.Views, Interpreter: b.source.Interpreter().ForPreview, Fetch: b.source.Fetch, Live: true,
-		BrakeRoom: func() int { return b.brakeRoom() }, Gaps: b.ownGaps,
+		Views: b.Views, Interpreter: b.source.Interpreter().ForPreview, Fetch: b.source.Fetch,
+		OnControlPlane: true, BrakeRoom: func() int { return b.brakeRoom() }, Gaps: b.ownGaps,
 	}, o.limits)
 	b.Subscribe(b.watchEvidence)
 	return b, nil

@@ -25,10 +25,10 @@ type Source struct {
 	Views *memo.Views
 	// Interpreter returns one that waits for its answers until ctx ends.
 	Interpreter func(ctx context.Context) engine.Interpreter
-	// Scripts, Fetch and Live are those of preview.Options.
-	Scripts func([]*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter
-	Fetch   preview.Fetcher
-	Live    bool
+	// Scripts, Fetch and OnControlPlane are those of preview.Options.
+	Scripts        func([]*configv1alpha1.ResourceInterpreterCustomization) engine.Interpreter
+	Fetch          preview.Fetcher
+	OnControlPlane bool
 	// BrakeRoom returns how many removals would go ahead before the brake.
 	BrakeRoom func() int
 	// Gaps returns those that bear on every answer.
@@ -89,7 +89,8 @@ const reviewedObjects = 50
 func (s *Simulator) preview(
 	ctx context.Context, among *slots, caller Caller, spec prism.PropagationPreviewSpec, o preview.Options,
 ) (status prism.PropagationPreviewStatus, err error) {
-	o.Scripts, o.Fetch, o.Live, o.Limits = s.source.Scripts, s.source.Fetch, s.source.Live, s.limits.Limits
+	o.Scripts, o.Fetch, o.OnControlPlane = s.source.Scripts, s.source.Fetch, s.source.OnControlPlane
+	o.Limits = s.limits.Limits
 	if o.WithoutManifests {
 		o.Limits.AnswerObjects = reviewedObjects
 	}

@@ -29,7 +29,7 @@ const gapRule = "CouldNotTell"
 
 // annotations returns the errors, the findings and the gaps.
 func (r *Report) annotations() (all []annotation) {
-	for _, err := range files.Mistakes(r.Err) {
+	for _, err := range files.Errors(r.Err) {
 		a := annotation{rule: errorRule, severity: prism.SeverityError, subject: "input", message: err.Error()}
 		if located := (*files.Error)(nil); errors.As(err, &located) {
 			a.at, a.message = files.Position{File: located.File, Line: located.Line}, located.Cause

@@ -20,6 +20,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
@@ -135,7 +136,7 @@ func (p *plane) apply(documents ...string) {
 		if _, isCluster := object.(*model.Cluster); !isCluster {
 			var err error
 			p.karmada.Read(func(r *store.Reader) {
-				object, err = controllers.Admit(karmada.Linked, raw, r.Get(object.Metadata().Key))
+				object, err = apiserver.Admit(karmada.Linked, raw, r.Get(object.Metadata().Key))
 			})
 			p.Expect(err).NotTo(HaveOccurred())
 		}

@@ -51,7 +51,8 @@ func NewPartial(ctx context.Context, config *rest.Config, update func(func(*stor
 	context.AfterFunc(ctx, source.interpreter.Stop)
 	p := &Partial{
 		source: source, ctx: ctx, discoveredAt: time.Now(),
-		kinds: map[schema.GroupKind]model.Kind{}, followers: map[store.Range]*follower{}, objects: map[model.Key]sharedObject{},
+		kinds: map[schema.GroupKind]model.Kind{}, followers: map[store.Range]*follower{},
+		objects: map[model.Key]sharedObject{},
 	}
 	if err := p.discover(); err != nil {
 		return nil, fmt.Errorf("discovering the kinds of %s: %w", config.Host, err)
@@ -63,7 +64,7 @@ func NewPartial(ctx context.Context, config *rest.Config, update func(func(*stor
 }
 
 // Interpreter returns the interpreter that follows store.InterpreterRanges, once those are read.
-func (p *Partial) Interpreter() *interpreter.Live { return p.source.interpreter }
+func (p *Partial) Interpreter() *interpreter.Async { return p.source.interpreter }
 
 // Kinds returns the kinds that Karmada could propagate. It looks again if the last look is old.
 func (p *Partial) Kinds() (kinds []model.Kind) {

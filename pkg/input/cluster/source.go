@@ -39,7 +39,7 @@ type Source struct {
 	client      rest.Interface
 	discovery   discovery.ServerResourcesInterface
 	update      func(func(*store.Store))
-	interpreter *interpreter.Live
+	interpreter *interpreter.Async
 	// inputs are the feeds without which no answer is right.
 	inputs []*feed
 	// syncs is waited for like a kind of templates, lest members seem not to have taken their Works.
@@ -94,7 +94,7 @@ func New(config *rest.Config, update func(func(*store.Store))) (*Source, error) 
 		kinds: map[schema.GroupKind]model.Kind{}, templates: map[schema.GroupKind]runningFeed{},
 		nudges: make(chan struct{}, 1),
 	}
-	s.interpreter = interpreter.NewLive(update, s.service)
+	s.interpreter = interpreter.NewAsync(update, s.service)
 	s.inputs, s.syncs = s.inputFeeds(), s.syncFeed()
 	return s, nil
 }
@@ -125,7 +125,7 @@ func (s *Source) Fresh() bool {
 
 // Interpreter returns the interpreter that follows the control plane's
 // customizations and webhooks.
-func (s *Source) Interpreter() *interpreter.Live { return s.interpreter }
+func (s *Source) Interpreter() *interpreter.Async { return s.interpreter }
 
 // awaitSync gives the template kinds a while, and Karmada's own for ever.
 func (s *Source) awaitSync(ctx context.Context, templates []*feed) {

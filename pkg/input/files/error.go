@@ -60,7 +60,7 @@ func (l errorList) Error() string {
 func Join(errs []error) error {
 	var all errorList
 	for _, err := range errs {
-		all = append(all, Mistakes(err)...)
+		all = append(all, Errors(err)...)
 	}
 	if len(all) == 0 {
 		return nil
@@ -72,8 +72,8 @@ func Join(errs []error) error {
 	return all
 }
 
-// Mistakes returns the errors that Join made err from. Those with a place are *Error.
-func Mistakes(err error) []error {
+// Errors returns the errors that Join made err from. Those with a place are *Error.
+func Errors(err error) []error {
 	if list := errorList(nil); errors.As(err, &list) {
 		return list
 	}

@@ -15,7 +15,7 @@ func FuzzParse(f *testing.F) {
 	for _, text := range savedForms {
 		f.Add([]byte(text))
 	}
-	for name, c := range errs {
+	for name, c := range badFiles {
 		if len(c.text) < 1000 && name != "alias bomb" {
 			f.Add([]byte(c.text))
 		}
@@ -23,8 +23,9 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		documents, err := files.Parse("f.yaml", data)
 		if err != nil {
-			var one *files.Error
-			if !errors.As(err, &one) || one.File != "f.yaml" || one.Line < 0 || one.Line > len(data)+1 || one.Cause == "" {
+			var located *files.Error
+			if !errors.As(err, &located) || located.File != "f.yaml" ||
+				located.Line < 0 || located.Line > len(data)+1 || located.Cause == "" {
 				t.Fatalf("the mistake is not located: %v", err)
 			}
 		}

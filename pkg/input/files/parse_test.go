@@ -78,7 +78,7 @@ func aliasBomb() string {
 	return text
 }
 
-var errs = map[string]struct{ file, text, want string }{
+var badFiles = map[string]struct{ file, text, want string }{
 	"tab":               {"f.yaml", first + "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: b\n", "f.yaml:13: a tab is used to indent"},
 	"tab after a value": {"f.yaml", second + "\n\tnamespace: x\n", "f.yaml:6: a tab is used to indent"},
 	"misspelt field":    {"f.yaml", second + "---\n" + policy + "  placement:\n    clusterAfinity: {}\n", "f.yaml:12: PropagationPolicy web: unknown field spec.placement.clusterAfinity; did you mean clusterAffinity?"},
@@ -117,7 +117,7 @@ var errs = map[string]struct{ file, text, want string }{
 }
 
 func TestErrorsNameFileLineAndCause(t *testing.T) {
-	for name, c := range errs {
+	for name, c := range badFiles {
 		t.Run(name, func(t *testing.T) {
 			_, err := files.Parse(c.file, []byte(c.text))
 			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c.want)))
@@ -127,7 +127,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 
 func TestManyErrorsAreCounted(t *testing.T) {
 	_, err := files.Parse("f.yaml", []byte(strings.Repeat("kind: A\n---\n", 1005)))
-	NewWithT(t).Expect(files.Mistakes(err)).To(HaveLen(1005))
+	NewWithT(t).Expect(files.Errors(err)).To(HaveLen(1005))
 	NewWithT(t).Expect(err).To(MatchError(HaveSuffix("f.yaml:1999: apiVersion is missing\nand 5 more mistakes")))
 }
 

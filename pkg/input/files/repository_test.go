@@ -15,7 +15,7 @@ import (
 // outcome is all that a Load gives.
 type outcome struct {
 	// Objects holds the name and position of each.
-	Objects, Notes, Warnings, Mistakes []string
+	Objects, Notes, Warnings, Errors []string
 }
 
 func load(l files.Loader, paths string, kustomizations ...string) (o outcome) {
@@ -25,8 +25,8 @@ func load(l files.Loader, paths string, kustomizations ...string) (o outcome) {
 	for _, d := range documents {
 		o.Objects = append(o.Objects, d.GetName()+" "+d.Position())
 	}
-	for _, one := range files.Mistakes(err) {
-		o.Mistakes = append(o.Mistakes, one.Error())
+	for _, err := range files.Errors(err) {
+		o.Errors = append(o.Errors, err.Error())
 	}
 	return o
 }
@@ -67,12 +67,12 @@ func TestAFolderSkipsWhatIsNotAManifest(t *testing.T) {
 			got := load(files.Loader{}, ".")
 			g.Expect(got.Notes).To(ConsistOf(HaveSuffix(c.note)))
 			g.Expect(got).To(Equal(outcome{Objects: []string{"a good.yaml:1"}, Notes: got.Notes}))
-			g.Expect(load(files.Loader{}, "f.yaml good.yaml").Mistakes).To(HaveLen(max(1, strings.Count(c.text, "hosts"))))
+			g.Expect(load(files.Loader{}, "f.yaml good.yaml").Errors).To(HaveLen(max(1, strings.Count(c.text, "hosts"))))
 		})
 	}
 }
 
-func TestAFolderDoesNotPassOverErrors(t *testing.T) {
+func TestAFolderDoesNotSkipErrors(t *testing.T) {
 	const alert = second + "data:\n  rule: |\n    summary: {{ $labels.job }} is down\n    for: 1m\n    more: x\n"
 	for name, c := range map[string]struct{ text, want string }{
 		"no name":              {"apiVersion: apps/v1\nkind: Deployment\nspec: {}\n", "f.yaml:1: metadata.name is missing"},
@@ -117,7 +117,7 @@ func TestAPolicyIsNeverSkippedSilently(t *testing.T) {
 		"k/rank.yaml":            policy + "  priority: 2\n",
 	})
 	g, got := NewWithT(t), load(files.Loader{}, ".")
-	g.Expect(got.Mistakes).To(BeEmpty())
+	g.Expect(got.Errors).To(BeEmpty())
 	g.Expect(got.Objects).To(ConsistOf("a good.yaml:1", "b chart/crds/x.yaml:1"))
 	g.Expect(got.Notes).To(ContainElement(MatchRegexp("Helm charts.*: chart$")))
 	const unread = ": the answer leaves out this Karmada policy: "
@@ -178,7 +178,7 @@ func TestExclude(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(load(files.Loader{Exclude: []string{"b.yaml"}}, "r/a.yaml r/old/b.yaml").Objects).To(HaveLen(1))
 	g.Expect(load(files.Loader{Exclude: []string{"olde"}}, "r").Notes).To(ConsistOf("--exclude matches nothing: olde"))
-	g.Expect(load(files.Loader{Exclude: []string{"[a"}}, "r").Mistakes).To(ConsistOf(HaveSuffix("is not a valid glob")))
+	g.Expect(load(files.Loader{Exclude: []string{"[a"}}, "r").Errors).To(ConsistOf(HaveSuffix("is not a valid glob")))
 }
 
 func TestEveryInputMustGiveAnObject(t *testing.T) {
@@ -187,20 +187,21 @@ func TestEveryInputMustGiveAnObject(t *testing.T) {
 	})
 	g := NewWithT(t)
 	got := load(files.Loader{Stdin: strings.NewReader("---\n# Source: nothing\n")}, "good empty.yaml docs -", "k")
-	g.Expect(got.Mistakes).To(ConsistOf("there are no objects in empty.yaml", "there are no objects in docs",
+	g.Expect(got.Errors).To(ConsistOf("there are no objects in empty.yaml", "there are no objects in docs",
 		"there are no objects in k", HavePrefix("<stdin>: it is empty")))
-	g.Expect(load(files.Loader{Exclude: []string{"good"}}, "good").Mistakes).To(ConsistOf("there are no objects in good"))
+	g.Expect(load(files.Loader{Exclude: []string{"good"}}, "good").Errors).To(ConsistOf("there are no objects in good"))
 }
 
 func TestTooLargeATreeIsRefusedUnread(t *testing.T) {
 	g := NewWithT(t)
 	inFolder(t, map[string]string{filepath.Join(strings.Repeat("d/", files.MaxFolderDepth+2), "a.yaml"): first})
-	g.Expect(load(files.Loader{}, "d").Mistakes).To(ConsistOf("d: its folders nest deeper than the limit of 100"))
+	g.Expect(load(files.Loader{}, "d").Errors).To(ConsistOf("d: its folders nest deeper than the limit of 100"))
 	g.Expect(os.Mkdir("big", 0o700)).To(Succeed())
 	for i := range files.MaxTotalBytes/files.MaxBytes + 1 {
 		path := fmt.Sprintf("big/%d.yaml", i)
 		g.Expect(os.WriteFile(path, nil, 0o600)).To(Succeed())
 		g.Expect(os.Truncate(path, files.MaxBytes)).To(Succeed())
 	}
-	g.Expect(load(files.Loader{}, "big").Mistakes).To(ConsistOf(HavePrefix("big: the input is over the limit of 100000 files or 1024 MiB")))
+	g.Expect(load(files.Loader{}, "big").Errors).
+		To(ConsistOf(HavePrefix("big: the input is over the limit of 100000 files or 1024 MiB")))
 }

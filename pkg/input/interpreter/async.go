@@ -16,9 +16,9 @@ import (
 // maxTemplates bounds the templates whose answers are remembered.
 const maxTemplates = 200_000
 
-// Live is the interpreter of a running control plane. Users' scripts and
+// Async is the interpreter of a running control plane. Users' scripts and
 // webhooks run in the background, and their answers are remembered.
-type Live struct {
+type Async struct {
 	interpreter
 	update   func(func(*store.Store))
 	services ServiceGetter
@@ -34,12 +34,12 @@ type Live struct {
 	attempts map[model.Key][]*attempt
 }
 
-var _ engine.Interpreter = (*Live)(nil)
+var _ engine.Interpreter = (*Async)(nil)
 
-// NewLive returns an interpreter with no customizations or webhooks yet. It
+// NewAsync returns an interpreter with no customizations or webhooks yet. It
 // reports late answers and changed rules through update, which must not block.
-func NewLive(update func(func(*store.Store)), services ServiceGetter) *Live {
-	l := &Live{
+func NewAsync(update func(func(*store.Store)), services ServiceGetter) *Async {
+	l := &Async{
 		update: update, services: services, records: lru.New(maxTemplates),
 		queues: map[queueID]*queue{}, attempts: map[model.Key][]*attempt{},
 	}
@@ -50,17 +50,17 @@ func NewLive(update func(func(*store.Store)), services ServiceGetter) *Live {
 }
 
 // Stop ends the calls in flight, and all retries.
-func (l *Live) Stop() { l.stop() }
+func (l *Async) Stop() { l.stop() }
 
 // SetCustomizations replaces the Lua customizations.
-func (l *Live) SetCustomizations(all []*customization) {
+func (l *Async) SetCustomizations(all []*customization) {
 	l.configuring.Lock()
 	defer l.configuring.Unlock()
 	l.adopt(l.current.Load().withScripts(all))
 }
 
 // SetWebhooks replaces the webhook configurations.
-func (l *Live) SetWebhooks(all []*configv1alpha1.ResourceInterpreterWebhookConfiguration) error {
+func (l *Async) SetWebhooks(all []*configv1alpha1.ResourceInterpreterWebhookConfiguration) error {
 	l.configuring.Lock()
 	defer l.configuring.Unlock()
 	next, err := l.current.Load().withHooks(all, l.services)
@@ -70,7 +70,7 @@ func (l *Live) SetWebhooks(all []*configv1alpha1.ResourceInterpreterWebhookConfi
 	return err
 }
 
-func (l *Live) adopt(next *rules) {
+func (l *Async) adopt(next *rules) {
 	old := l.current.Swap(next)
 	l.dropOutdatedCalls(next)
 	l.update(func(s *store.Store) {
@@ -82,7 +82,7 @@ func (l *Live) adopt(next *rules) {
 	})
 }
 
-func (l *Live) dropOutdatedCalls(current *rules) {
+func (l *Async) dropOutdatedCalls(current *rules) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, q := range l.queues {
@@ -98,7 +98,7 @@ func (l *Live) dropOutdatedCalls(current *rules) {
 }
 
 // Changed ends the calls about any other content than the template now has.
-func (l *Live) Changed(t *model.Template) {
+func (l *Async) Changed(t *model.Template) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, a := range l.attempts[t.Key] {
@@ -109,7 +109,7 @@ func (l *Live) Changed(t *model.Template) {
 }
 
 // Forget drops the calls and answers about a template that is gone.
-func (l *Live) Forget(key model.Key) {
+func (l *Async) Forget(key model.Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, a := range l.attempts[key] {

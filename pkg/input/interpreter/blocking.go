@@ -28,7 +28,7 @@ func Offline(customizations []*customization) engine.Interpreter {
 
 // ForPreview returns an interpreter with the present rules that waits for every
 // answer, until ctx ends. It uses what l remembers, and adds nothing to it.
-func (l *Live) ForPreview(ctx context.Context) engine.Interpreter {
+func (l *Async) ForPreview(ctx context.Context) engine.Interpreter {
 	return newBlocking(ctx, l.current.Load(), l.peek)
 }
 

@@ -20,7 +20,7 @@ const (
 	lastRetry  = 30 * time.Second
 )
 
-// call is the state of one question about one template, guarded by Live.mu.
+// call is the state of one question about one template, guarded by Async.mu.
 type call struct {
 	callID
 	answer answer
@@ -55,7 +55,7 @@ type queueID struct {
 	webhook bool
 }
 
-func (l *Live) queueOf(r *rules, t *model.Template, q question) *queue {
+func (l *Async) queueOf(r *rules, t *model.Template, q question) *queue {
 	id := queueID{t.GroupKind(), r.hooked(kindOf(t), q.first()) && !r.scripts.HookEnabled(kindOf(t), q.first())}
 	if l.queues[id] == nil {
 		size := scriptCallsPerKind
@@ -85,7 +85,7 @@ func (q *queue) run(ctx context.Context, retry bool, ask func()) {
 }
 
 // start makes an attempt in the background. The caller holds l.mu.
-func (l *Live) start(r *rules, t *model.Template, c *call, q *queue) {
+func (l *Async) start(r *rules, t *model.Template, c *call, q *queue) {
 	ctx, cancel := context.WithCancel(l.ctx)
 	current := &attempt{c.version, kindOf(t), cancel}
 	l.attempts[c.key] = append(l.attempts[c.key], current)
@@ -124,7 +124,7 @@ func (l *Live) start(r *rules, t *model.Template, c *call, q *queue) {
 	}()
 }
 
-func (l *Live) removeAttempt(key model.Key, ended *attempt) {
+func (l *Async) removeAttempt(key model.Key, ended *attempt) {
 	l.attempts[key] = slices.DeleteFunc(l.attempts[key], func(a *attempt) bool { return a == ended })
 	if len(l.attempts[key]) == 0 {
 		delete(l.attempts, key)
@@ -133,7 +133,7 @@ func (l *Live) removeAttempt(key model.Key, ended *attempt) {
 
 // finish stores an answer. After an error, it has the template evaluated again
 // later, and the call is repeated only if that evaluation still needs it.
-func (l *Live) finish(c *call, a answer) {
+func (l *Async) finish(c *call, a answer) {
 	c.answer = a
 	if a.err == nil {
 		return
@@ -147,7 +147,7 @@ func (l *Live) finish(c *call, a answer) {
 	})
 }
 
-func (l *Live) invalidate(key model.Key) {
+func (l *Async) invalidate(key model.Key) {
 	if l.ctx.Err() == nil {
 		l.update(func(s *store.Store) { s.Invalidate(store.InterpretationTopic(key)) })
 	}

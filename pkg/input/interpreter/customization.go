@@ -48,8 +48,9 @@ func firstScript(of []*customization, op operation) *stage.Script {
 
 var operationInRefusal = regexp.MustCompile(`InterpreterOperation\((\w+)\)`)
 
-// Admit returns why Karmada would refuse a customization beside some others, starting with the field at fault. It runs no script.
-func Admit(data []byte, others []*customization) error {
+// Validate returns why Karmada would refuse a customization beside some others, starting with the field at fault.
+// It runs no script.
+func Validate(data []byte, others []*customization) error {
 	var c customization
 	unknown, err := strictjson.UnmarshalStrict(data, &c)
 	if err := errors.Join(append(unknown, err)...); err != nil {

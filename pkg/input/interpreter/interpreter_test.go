@@ -46,10 +46,10 @@ func scripted(apiVersion, kind, replicas string) []*configv1alpha1.ResourceInter
 	return []*configv1alpha1.ResourceInterpreterCustomization{c}
 }
 
-// fixture is a Live with a webhook that says every Deployment has 42 replicas.
+// fixture is a Async with a webhook that says every Deployment has 42 replicas.
 type fixture struct {
 	*WithT
-	*Live
+	*Async
 	calls  atomic.Int32
 	broken atomic.Bool
 	// hold stalls the webhook while it is locked.
@@ -63,7 +63,7 @@ func newFixture(t *testing.T) *fixture {
 	f.SetDefaultEventuallyTimeout(time.Minute)
 	server := httptest.NewTLSServer(http.HandlerFunc(f.serve))
 	t.Cleanup(server.Close)
-	f.Live = NewLive(func(change func(*store.Store)) {
+	f.Async = NewAsync(func(change func(*store.Store)) {
 		f.storeMu.Lock()
 		defer f.storeMu.Unlock()
 		change(f.store)

@@ -49,7 +49,7 @@ type record struct {
 
 // recall returns the remembered answer, starting a call if one is due. During a
 // retry that is the last error.
-func (l *Live) recall(r *rules, t *model.Template, q question) answer {
+func (l *Async) recall(r *rules, t *model.Template, q question) answer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	id := r.identify(t, q)
@@ -79,7 +79,7 @@ func (l *Live) recall(r *rules, t *model.Template, q question) answer {
 }
 
 // peek returns an answer only if it is remembered.
-func (l *Live) peek(id callID) (answer, bool) {
+func (l *Async) peek(id callID) (answer, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if c := l.find(id); c != nil && !c.answer.pending() {
@@ -88,13 +88,13 @@ func (l *Live) peek(id callID) (answer, bool) {
 	return answer{}, false
 }
 
-func (l *Live) recordsOf(key model.Key) []record {
+func (l *Async) recordsOf(key model.Key) []record {
 	found, _ := l.records.Get(key)
 	records, _ := found.([]record)
 	return records
 }
 
-func (l *Live) find(id callID) *call {
+func (l *Async) find(id callID) *call {
 	for _, r := range l.recordsOf(id.key) {
 		if r.version == id.version {
 			return r.calls[id.question]
@@ -103,7 +103,7 @@ func (l *Live) find(id callID) *call {
 	return nil
 }
 
-func (l *Live) add(id callID) *call {
+func (l *Async) add(id callID) *call {
 	records := l.recordsOf(id.key)
 	i := slices.IndexFunc(records, func(r record) bool { return r.version == id.version })
 	if i < 0 {

@@ -9,11 +9,11 @@ import (
 
 // Waiting returns l as an interpreter that waits for each first answer. It is for a program with one user, who would
 // rather wait than be told to ask again. Retries stay in the background, and so do the calls of a kind that is stuck.
-func (l *Live) Waiting() engine.Interpreter {
+func (l *Async) Waiting() engine.Interpreter {
 	return interpreter{rules: l.current.Load, custom: l.await}
 }
 
-func (l *Live) await(r *rules, t *model.Template, q question) answer {
+func (l *Async) await(r *rules, t *model.Template, q question) answer {
 	for {
 		a := l.recall(r, t, q)
 		if !a.pending() {
@@ -31,7 +31,7 @@ func (l *Live) await(r *rules, t *model.Template, q question) answer {
 }
 
 // worthWaitingFor returns what is closed when the call under way ends, or nil.
-func (l *Live) worthWaitingFor(r *rules, t *model.Template, q question) <-chan struct{} {
+func (l *Async) worthWaitingFor(r *rules, t *model.Template, q question) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c := l.find(r.identify(t, q))

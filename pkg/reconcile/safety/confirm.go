@@ -131,7 +131,8 @@ func agrees(known *model.Meta, actual *metav1.ObjectMeta) bool {
 		return false
 	}
 	return known.ResourceVersion == actual.ResourceVersion ||
-		actual.Generation > 0 && known.Generation == actual.Generation && known.Terminating == (actual.DeletionTimestamp != nil) &&
+		actual.Generation > 0 && known.Generation == actual.Generation &&
+			known.Terminating == (actual.DeletionTimestamp != nil) &&
 			known.Labels == entries.Of(actual.Labels) && known.Annotations == entries.Of(actual.Annotations)
 }
 

@@ -17,7 +17,8 @@ import (
 // MaxLeftBehind keeps their ConfigMap below the API server's limit on size.
 const MaxLeftBehind = 2000
 
-var errRecordFull = fmt.Errorf("it lists %d objects, and can take no more until some are removed from it", MaxLeftBehind)
+var errRecordFull = fmt.Errorf("it lists %d objects, and can take no more until some are removed from it",
+	MaxLeftBehind)
 
 // LeftBehind holds what cleanups are about to leave in members, until its record shows it.
 type LeftBehind struct {

@@ -82,12 +82,14 @@ func (k *RecordKeeper) keepBrake(ctx context.Context) error {
 	return k.write(ctx, key, record, k.Brake.record())
 }
 
-// answerLift grants a request once. If the record stays, the request is taken off it, or it would hold for later writes too.
+// answerLift grants a request once. If the record stays, the request is taken off it,
+// or it would hold for later writes too.
 func (k *RecordKeeper) answerLift(ctx context.Context, record *model.Template) error {
 	var names []string
 	request := record.Annotations.Get(prism.LiftAnnotation)
 	if json.Unmarshal([]byte(request), &names) != nil {
-		klog.InfoS("The brake stays on: a request to lift it must name the objects; see kubectl prism actions", "request", request)
+		klog.InfoS("The brake stays on: a request to lift it must name the objects; see kubectl prism actions",
+			"request", request)
 	} else if record.ResourceVersion != k.answered {
 		k.answered = record.ResourceVersion
 		k.Resume(k.Brake.lift(sets.New(names...))...)

@@ -124,7 +124,8 @@ func (h PastWrites) Rival(target model.Key, object *metav1.ObjectMeta) string {
 	}
 	latest := h.of(target).at.Truncate(time.Second)
 	for _, entry := range object.ManagedFields {
-		if entry.Manager != writer.Component && entry.Subresource == "" && entry.Time != nil && !entry.Time.Time.Before(latest) {
+		if entry.Manager != writer.Component && entry.Subresource == "" &&
+			entry.Time != nil && !entry.Time.Time.Before(latest) {
 			name, latest = entry.Manager, entry.Time.Time
 		}
 	}

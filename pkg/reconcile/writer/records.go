@@ -30,6 +30,7 @@ func PatchRecord(ctx context.Context, client API, key model.Key, patchType types
 	if err != nil {
 		return err
 	}
-	_, err = client.Send(ctx, &Request{Location: RecordAt(key), Method: http.MethodPatch, PatchType: patchType, Body: body})
+	req := &Request{Location: RecordAt(key), Method: http.MethodPatch, PatchType: patchType, Body: body}
+	_, err = client.Send(ctx, req)
 	return err
 }

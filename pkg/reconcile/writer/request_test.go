@@ -30,7 +30,8 @@ func TestBindingPatchNamesOnlyWhatChanges(t *testing.T) {
 	updated.Labels, updated.Spec.Replicas = entries.Of(map[string]string{"theirs": "1"}), 2
 	req, err := NewRequest(Location{}, &plan.Write{Old: old, New: updated})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(req.Body).To(MatchJSON(`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
+	g.Expect(req.Body).To(MatchJSON(
+		`{"metadata":{"uid":"uid","resourceVersion":"2","labels":{"ours":null}},"spec":{"replicas":2}}`))
 
 	req, err = NewRequest(Location{}, &plan.Write{Old: old})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -69,6 +70,9 @@ func TestOnlyA404ForTheObjectProvesItGone(t *testing.T) {
 	defer server.Close()
 	c, err := newClient(&rest.Config{Host: server.URL})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(c.Get(t.Context(), Location{schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, "ns", "gone"})).To(BeNil())
-	g.Expect(c.Get(t.Context(), Location{schema.GroupVersionResource{Version: "v1", Resource: "unserved"}, "ns", "gone"})).Error().To(HaveOccurred())
+	goneFrom := func(resource string) Location {
+		return Location{schema.GroupVersionResource{Version: "v1", Resource: resource}, "ns", "gone"}
+	}
+	g.Expect(c.Get(t.Context(), goneFrom("configmaps"))).To(BeNil())
+	g.Expect(c.Get(t.Context(), goneFrom("unserved"))).Error().To(HaveOccurred())
 }

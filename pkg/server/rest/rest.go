@@ -37,8 +37,8 @@ type Backend interface {
 	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
 }
 
-// Registry holds the served views.
-type Registry struct {
+// Group holds the views that the API group serves.
+type Group struct {
 	bindings, clusterBindings *resource[binding]
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
 	clusters                  *resource[*prism.EffectiveCluster]
@@ -46,10 +46,10 @@ type Registry struct {
 	simulations               map[string]rest.Storage
 }
 
-// New returns an empty registry. Feed it with SetResult, SetMatch and SetCluster. Each resource remembers
+// New returns an empty group. Feed it with SetResult, SetMatch and SetCluster. Each resource remembers
 // so many changes for watches and paging.
-func New(backend Backend, history int) *Registry {
-	return &Registry{
+func New(backend Backend, history int) *Group {
+	return &Group{
 		bindings:        newResource(backend, history, effectiveBindings),
 		clusterBindings: newResource(backend, history, clusterEffectiveBindings),
 		matches:         newResource(backend, history, policyMatches),
@@ -61,7 +61,7 @@ func New(backend Backend, history int) *Registry {
 }
 
 // Storage returns the REST storage by path.
-func (r *Registry) Storage() map[string]rest.Storage {
+func (r *Group) Storage() map[string]rest.Storage {
 	storage := map[string]rest.Storage{
 		r.bindings.plural:                       r.bindings,
 		r.bindings.plural + "/manifests":        &manifests{r.bindings},
@@ -77,7 +77,7 @@ func (r *Registry) Storage() map[string]rest.Storage {
 }
 
 // SetResult serves an object's new result. Nil, or one with no view, removes it.
-func (r *Registry) SetResult(key model.Key, result *engine.Result) {
+func (r *Group) SetResult(key model.Key, result *engine.Result) {
 	store, name := byScope(key, r.bindings, r.clusterBindings)
 	if result == nil || result.View == nil {
 		store.Delete(name)
@@ -100,7 +100,7 @@ func selecting(relations report.Relations) (policies []model.Key) {
 }
 
 // SetMatch serves a policy's new PolicyMatch. Nil removes it.
-func (r *Registry) SetMatch(key model.Key, match *prism.PolicyMatch) {
+func (r *Group) SetMatch(key model.Key, match *prism.PolicyMatch) {
 	store, name := byScope(key, r.matches, r.clusterMatches)
 	if match == nil {
 		store.Delete(name)
@@ -110,7 +110,7 @@ func (r *Registry) SetMatch(key model.Key, match *prism.PolicyMatch) {
 }
 
 // SetCluster serves a cluster's new EffectiveCluster. Nil removes it.
-func (r *Registry) SetCluster(name string, view *prism.EffectiveCluster) {
+func (r *Group) SetCluster(name string, view *prism.EffectiveCluster) {
 	if view == nil {
 		r.clusters.store.Delete(watchcache.Key{Name: name})
 		return

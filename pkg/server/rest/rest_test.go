@@ -47,7 +47,7 @@ var (
 	inAll  = context.Background()
 )
 
-func put(r *Registry, name string, status prism.EffectiveBindingStatus, matched ...model.Key) *engine.Result {
+func put(r *Group, name string, status prism.EffectiveBindingStatus, matched ...model.Key) *engine.Result {
 	key := model.Key{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
 	var relations report.Relations
 	for _, policy := range matched {
@@ -214,4 +214,4 @@ func TestASlowWatchEndsWithAnErrorAfterAnUnbrokenRun(t *testing.T) {
 }
 
 //nolint:misspell // The interface's name.
-func previewsOf(r *Registry) rest.Creater { return r.simulations["propagationpreviews"].(rest.Creater) }
+func previewsOf(r *Group) rest.Creater { return r.simulations["propagationpreviews"].(rest.Creater) }

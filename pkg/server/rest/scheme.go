@@ -42,7 +42,7 @@ func NewScheme() (*runtime.Scheme, error) {
 }
 
 // APIGroup returns the group, ready to install. The scheme is from NewScheme.
-func (r *Registry) APIGroup(scheme *runtime.Scheme) *genericapiserver.APIGroupInfo {
+func (r *Group) APIGroup(scheme *runtime.Scheme) *genericapiserver.APIGroupInfo {
 	group := genericapiserver.NewDefaultAPIGroupInfo(prism.GroupName, scheme, runtime.NewParameterCodec(scheme), serializer.NewCodecFactory(scheme))
 	group.NegotiatedSerializer = withoutProtobuf{group.NegotiatedSerializer}
 	group.VersionedResourcesStorageMap[prism.SchemeGroupVersion.Version] = r.Storage()

@@ -38,7 +38,7 @@ var effectiveSettings = kind[*prism.EffectiveSetting]{
 }
 
 // SetSettings serves the settings. There are always the same ones.
-func (r *Registry) SetSettings(settings []prism.EffectiveSetting) {
+func (r *Group) SetSettings(settings []prism.EffectiveSetting) {
 	for _, setting := range settings {
 		key := watchcache.Key{Name: setting.Name}
 		if old := r.settings.store.Get(key); old == nil || old.Value.Status != setting.Status {

@@ -33,16 +33,28 @@ func Object(version karmada.Version, data []byte, old model.Object) ([]byte, err
 	return admit(version, data, old, merge)
 }
 
-// Replacement is Object for data that takes the place of old, whole, as with `kubectl replace`.
-func Replacement(version karmada.Version, data []byte, old model.Object) ([]byte, error) {
-	return admit(version, data, old, keepServerFields)
+// Admit is Object, decoded.
+func Admit(version karmada.Version, data []byte, old model.Object) (model.Object, error) {
+	return decoded(Object(version, data, old))
+}
+
+// AdmitReplacement is Admit for data that takes the place of old, whole, as with `kubectl replace`.
+func AdmitReplacement(version karmada.Version, data []byte, old model.Object) (model.Object, error) {
+	return decoded(admit(version, data, old, keepServerFields))
+}
+
+func decoded(admitted []byte, err error) (model.Object, error) {
+	if err != nil {
+		return nil, err
+	}
+	return model.Decode(admitted)
 }
 
 // Stored returns the error with which a version would refuse a policy that another has stored.
 func Stored(version karmada.Version, p *model.Policy) error {
 	data, err := model.Encode(p)
 	if err == nil {
-		_, err = Replacement(version, data, p)
+		_, err = admit(version, data, p, keepServerFields)
 	}
 	return err
 }

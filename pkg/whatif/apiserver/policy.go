@@ -110,7 +110,8 @@ func checkVersion(object *unstructured.Unstructured, served string) error {
 }
 
 func checkDeletionProtection(stored *unstructured.Unstructured) error {
-	return review("resourcedeletionprotection.karmada.io", &resourcedeletionprotection.ValidatingAdmission{Decoder: decoder}, nil, stored)
+	handler := &resourcedeletionprotection.ValidatingAdmission{Decoder: decoder}
+	return review("resourcedeletionprotection.karmada.io", handler, nil, stored)
 }
 
 // review calls one of Karmada's webhook handlers, and applies its patch to

@@ -21,7 +21,8 @@ func keepServerFields(wanted, stored *unstructured.Unstructured) (*unstructured.
 	wanted.SetCreationTimestamp(stored.GetCreationTimestamp())
 	wanted.SetDeletionTimestamp(stored.GetDeletionTimestamp())
 	// Karmada's webhook refuses a policy that has lost its ID, so every tool that replaces one keeps it.
-	if label := policyKinds[stored.GetKind()].idLabel; label != "" && isPolicy(KeyOf(stored)) && wanted.GetLabels()[label] == "" {
+	label := policyKinds[stored.GetKind()].idLabel
+	if label != "" && isPolicy(KeyOf(stored)) && wanted.GetLabels()[label] == "" {
 		util.MergeLabel(wanted, label, stored.GetLabels()[label])
 	}
 	return wanted, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
@@ -37,7 +38,7 @@ func admitted(g *WithT, documents ...string) (objects []model.Object) {
 	for _, document := range documents {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		g.Expect(err).NotTo(HaveOccurred())
-		object, err := controllers.Admit(karmada.Linked, data, nil)
+		object, err := apiserver.Admit(karmada.Linked, data, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		objects = append(objects, object)
 	}
@@ -98,7 +99,7 @@ func TestOnlyAnEditIsAChange(t *testing.T) {
 		for text, unchanged := range map[string]bool{document: true, edited: false} {
 			data, err := yaml.YAMLToJSON([]byte(text))
 			g.Expect(err).NotTo(HaveOccurred())
-			object, err := controllers.Admit(karmada.Linked, data, old)
+			object, err := apiserver.Admit(karmada.Linked, data, old)
 			g.Expect(err).NotTo(HaveOccurred())
 			version := object.Metadata().ResourceVersion
 			g.Expect(controllers.Unchanged(old, object)).To(Equal(unchanged), text)

@@ -4,30 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
-
-// Admit returns JSON as the API server would store it when applied over old,
-// which is nil for a new object. Errors are API errors.
-func Admit(version karmada.Version, data []byte, old model.Object) (model.Object, error) {
-	admitted, err := apiserver.Object(version, data, old)
-	if err != nil {
-		return nil, err
-	}
-	return model.Decode(admitted)
-}
-
-// AdmitReplacement is Admit for an object that takes the place of old, whole.
-func AdmitReplacement(version karmada.Version, data []byte, old model.Object) (model.Object, error) {
-	admitted, err := apiserver.Replacement(version, data, old)
-	if err != nil {
-		return nil, err
-	}
-	return model.Decode(admitted)
-}
 
 // Put stores admitted objects one after another, and tells no controller.
 func Put(s *store.Store, objects ...model.Object) {

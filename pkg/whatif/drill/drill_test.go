@@ -18,6 +18,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/whatif/drill"
 )
@@ -61,7 +62,7 @@ func converged(t *testing.T, flags map[string]string, documents ...string) *memo
 	for document := range strings.SplitSeq(strings.Join(documents, "---"), "---") {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		g.Expect(err).NotTo(HaveOccurred())
-		object, err := controllers.Admit(karmada.Linked, data, nil)
+		object, err := apiserver.Admit(karmada.Linked, data, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		controllers.Put(s, object)
 	}

@@ -104,12 +104,14 @@ func (q *request) noteCluster(object *unstructured.Unstructured, stored model.Ob
 	if key != model.ClusterKey(key.Name) {
 		return
 	}
-	if mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode"); q.Live && stored == nil && mode == "" {
+	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
+	if q.OnControlPlane && stored == nil && mode == "" {
 		q.warn(key, "Taken for Push clusters, but the API server refuses a Cluster without spec.syncMode")
 	}
 	data, _ := object.MarshalJSON() // It was just decoded.
 	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
-	if cluster, _ := stored.(*model.Cluster); cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
+	cluster, _ := stored.(*model.Cluster)
+	if cluster != nil && ready.Exists() && ready.Str != "True" && !health.Down(cluster) {
 		q.leaveOut(key, prism.Gap{
 			Reason: prism.GapNotSimulated, Message: "Applying a Cluster does not change its status.",
 			Remedy: "To see what its loss does, use kubectl prism drill.",
@@ -118,7 +120,7 @@ func (q *request) noteCluster(object *unstructured.Unstructured, stored model.Ob
 }
 
 func (q *request) noteMissingNamespaces() {
-	if !q.Live {
+	if !q.OnControlPlane {
 		return
 	}
 	q.views.Read(func(r *store.Reader) {

@@ -56,7 +56,10 @@ func TestLossesCoverAnOverrideThatScalesDataAway(t *testing.T) {
 	database = strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(database)
 	w := newWorld(t, prism.ModeObserve, database, strings.NewReplacer("apps/v1", "example.com/v1", "Deployment", "Widget").Replace(one))
 	w.views.Update(func(s *store.Store) {
-		s.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"}, Version: "v1", Namespaced: true, Synced: true})
+		s.SetKind(model.Kind{
+			GroupKind: schema.GroupKind{Group: "example.com", Kind: "Widget"},
+			Version:   "v1", Namespaced: true, Synced: true,
+		})
 	})
 	w.Expect(controllers.Converge(t.Context(), w.views)).To(BeEmpty())
 	w.options.LossesOnly = true

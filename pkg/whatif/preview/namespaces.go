@@ -16,7 +16,8 @@ import (
 
 // addNamespaces has every Namespace compared if a Cluster is deleted.
 func (c *comparison) addNamespaces() {
-	if c.Live || !slices.ContainsFunc(c.delete, func(key model.Key) bool { return key == model.ClusterKey(key.Name) }) {
+	isCluster := func(key model.Key) bool { return key == model.ClusterKey(key.Name) }
+	if c.OnControlPlane || !slices.ContainsFunc(c.delete, isCluster) {
 		return
 	}
 	results, lacking := c.before.views.Results(), sets.New[model.Key]()
@@ -39,7 +40,7 @@ func (c *comparison) addNamespaces() {
 
 // copyNamespace gives both sides the Works of a Namespace that Karmada has copied, where the store lacks them.
 func (c *comparison) copyNamespace(before, after side) {
-	if c.Live || before.result == nil || !works.Synced(c.views.Engine().Settings, before.result.Template) {
+	if c.OnControlPlane || before.result == nil || !works.Synced(c.views.Engine().Settings, before.result.Template) {
 		return
 	}
 	t := before.result.Template

@@ -32,8 +32,8 @@ type Options struct {
 	May     redact.Access
 	// Fetch returns whole the templates whose bodies the store lacks. It is needed only if there are any.
 	Fetch Fetcher
-	// Live is set if v is all of a control plane, and not only what some files describe.
-	Live bool
+	// OnControlPlane is set if v is all of a control plane, and not only what some files describe.
+	OnControlPlane bool
 	// BrakeLimit is how many removals would go ahead before the brake. It is nil where no brake is played.
 	BrakeLimit *int
 	// LossesOnly narrows the answer to what leaves a cluster and what loses data. That takes next to no rendering.

@@ -219,11 +219,11 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if err != nil {
 		return err
 	}
-	admit := controllers.Admit
+	admit := apiserver.Admit
 	if q.isScript(key) {
 		admit, whole = admitScript, true
 	} else if whole {
-		admit = controllers.AdmitReplacement
+		admit = apiserver.AdmitReplacement
 	}
 	admitted, err := admit(q.views.Engine().Settings.Version, data, stored)
 	if err != nil {
@@ -246,7 +246,7 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 // checkVersion refuses what the API server would: an object that was exported before its last change.
 func (q *request) checkVersion(object *unstructured.Unstructured, kind model.Kind, stored model.Object) error {
 	given := object.GetResourceVersion()
-	if !q.Live || stored == nil || given == "" || given == stored.Metadata().ResourceVersion {
+	if !q.OnControlPlane || stored == nil || given == "" || given == stored.Metadata().ResourceVersion {
 		return nil
 	}
 	resource := schema.GroupResource{Group: stored.Metadata().Group, Resource: cmp.Or(kind.Resource, object.GetKind())}

@@ -87,7 +87,7 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 		return
 	case had:
 		from = e.before.replicas(cluster)
-		e.addUpdateRisks(cluster, c.Live)
+		e.addUpdateRisks(cluster, c.OnControlPlane)
 	case controllers.Overwrites(w) && old != nil:
 		e.add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
 	case controllers.Overwrites(w):

@@ -44,12 +44,12 @@ func (q *request) readScripts(entries []*unstructured.Unstructured, atEntry func
 		}
 		c, data := &configv1alpha1.ResourceInterpreterCustomization{}, object.(*model.Template).JSON
 		if applied {
-			if err := interpreter.Admit(data, final); err != nil {
+			if err := interpreter.Validate(data, final); err != nil {
 				entry := slices.IndexFunc(entries, func(e *unstructured.Unstructured) bool { return apiserver.KeyOf(e) == key })
 				return atEntry(entry, fmt.Errorf("%s: %w", key, err))
 			}
 		}
-		// Admit took the applied one. A stored one that does not decode is on its way out.
+		// Validate took the applied one. A stored one that does not decode is on its way out.
 		_ = json.Unmarshal(data, c)
 		if applied || !q.changed[key] {
 			final = append(final, c)

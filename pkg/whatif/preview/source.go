@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 const sourceField = "spec.source.text"
@@ -43,7 +43,7 @@ func WithoutSource(spec prism.PropagationPreviewSpec) (prism.PropagationPreviewS
 	if given.Delete {
 		source.list, source.first = "delete", len(spec.Delete)
 	}
-	mistakes := files.Mistakes(err)
+	mistakes := files.Errors(err)
 	for _, d := range documents {
 		// The request takes it off again where the kind is cluster-scoped.
 		d.SetNamespace(cmp.Or(d.GetNamespace(), given.Namespace))

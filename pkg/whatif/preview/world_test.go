@@ -18,6 +18,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
@@ -40,13 +41,14 @@ func newWorld(t testing.TB, mode prism.Mode, documents ...string) *world {
 		s.SetKind(model.Kind{GroupKind: kind, Version: "v1", Synced: true})
 	}
 	for _, raw := range w.change(append([]string{cluster("m1", "", ""), cluster("m2", "", "")}, documents...)...).Apply {
-		object, err := controllers.Admit(karmada.Linked, raw.Raw, nil)
+		object, err := apiserver.Admit(karmada.Linked, raw.Raw, nil)
 		w.Expect(err).NotTo(HaveOccurred())
 		controllers.Put(s, object)
 	}
 	settings, err := karmada.DefaultFlags().Settings()
 	w.Expect(err).NotTo(HaveOccurred())
-	w.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}, s)
+	e := &engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil)}
+	w.views = memo.New(e, s)
 	w.Expect(controllers.Converge(t.Context(), w.views)).To(BeEmpty())
 	return w
 }

@@ -42,7 +42,7 @@ var limits = whatif.Limits{Concurrent: 2, Timeout: time.Hour, Limits: preview.Li
 type backend struct {
 	views     *memo.Views
 	source    *cluster.Partial
-	served    *rest.Registry
+	served    *rest.Group
 	simulator *whatif.Simulator
 	pending   *pendingViews
 	progress  *progressLine
@@ -72,7 +72,10 @@ func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*bac
 	}
 	e.Interpreter = b.source.Interpreter().Waiting()
 	b.served, b.pending = rest.New(b, history), newPendingViews(b.views)
-	b.simulator = whatif.New(whatif.Source{Views: b.views, Interpreter: b.source.Interpreter().ForPreview, Live: true, Gaps: b.ownGaps}, limits)
+	b.simulator = whatif.New(whatif.Source{
+		Views: b.views, Interpreter: b.source.Interpreter().ForPreview,
+		OnControlPlane: true, Gaps: b.ownGaps,
+	}, limits)
 	b.progress = &progressLine{show: o.Progress, progress: b.source.Progress}
 	return b, nil
 }

@@ -85,7 +85,7 @@ func (p *pendingViews) asksForObject(q question, result *engine.Result) bool {
 }
 
 // release hands the complete views to the registry, and returns what those in question still need.
-func (p *pendingViews) release(q question, to *rest.Registry) []store.Range {
+func (p *pendingViews) release(q question, to *rest.Group) []store.Range {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	unread := sets.New[store.Range]()

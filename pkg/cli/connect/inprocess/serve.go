@@ -25,7 +25,7 @@ import (
 )
 
 // Serve returns the way to a registry, until ctx ends. prepare takes the place of authorization.
-func Serve(ctx context.Context, served *rest.Registry, prepare func(*http.Request) error) (http.RoundTripper, error) {
+func Serve(ctx context.Context, served *rest.Group, prepare func(*http.Request) error) (http.RoundTripper, error) {
 	scheme, err := rest.NewScheme()
 	if err != nil {
 		return nil, err

@@ -14,7 +14,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
-	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // place gives objects the namespace and version that a server would.
@@ -56,7 +55,7 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 		case e.stored || apiserver.Changeable(e.key()) != nil:
 			e.object, err = model.Decode(data)
 		default:
-			e.object, err = controllers.Admit(l.karmada.Version, data, old.object)
+			e.object, err = apiserver.Admit(l.karmada.Version, data, old.object)
 			if err != nil {
 				l.noteOtherVersions(d, data, old.object)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
@@ -63,7 +64,7 @@ func namedClusters(entries []entry) (clusters []model.Object) {
 			TypeMeta:   metav1.TypeMeta{APIVersion: clusterv1alpha1.GroupVersion.String(), Kind: karmada.KindCluster},
 			ObjectMeta: metav1.ObjectMeta{Name: name},
 		})
-		if cluster, err := controllers.Admit(karmada.Linked, data, nil); err == nil {
+		if cluster, err := apiserver.Admit(karmada.Linked, data, nil); err == nil {
 			clusters = append(clusters, cluster)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // The engine takes its store to be complete. The code here takes back what it concludes from what files lack.
 
 // publishTo serves what is known of every object, policy and cluster.
-func (b *backend) publishTo(served *rest.Registry) {
+func (b *backend) publishTo(served *rest.Group) {
 	related, unknown := map[model.Key][]*engine.Result{}, map[model.Key]bool{}
 	for _, result := range b.views.Results() {
 		known := *result

@@ -72,7 +72,7 @@ func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
 	change := l.admit(l.place(in.Change.Documents), base)
 	interpreter := l.interpreter(base, change)
 	failure := files.Join(l.errs)
-	if failure != nil && (!in.ForCheck || slices.ContainsFunc(files.Mistakes(failure), spoilsAWholeInput)) {
+	if failure != nil && (!in.ForCheck || slices.ContainsFunc(files.Errors(failure), spoilsAWholeInput)) {
 		return nil, nil, failure
 	}
 	e := &engine.Engine{Settings: found.Settings, Mode: found.Mode, Interpreter: interpreter, Validate: apiserver.Stored}

@@ -34,7 +34,7 @@ func (l *loader) interpreter(base, change []entry) engine.Interpreter {
 			customization, data := &configv1alpha1.ResourceInterpreterCustomization{}, e.object.(*model.Template).JSON
 			err := json.Unmarshal(data, customization)
 			if !stored {
-				err = interpreter.Admit(data, customizations)
+				err = interpreter.Validate(data, customizations)
 			}
 			if err != nil {
 				refusal := e.document.Blame(fmt.Errorf("%s: %w", e.key(), err))
