@@ -12,11 +12,12 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/utils/ptr"
+
+	"github.com/karmada-prism/prism/pkg/server/certs"
 )
 
 // A token is renewed early in its life, so that the maintainer can be down for nearly all of it.
@@ -40,7 +41,7 @@ func (k *karmadaServer) serverCredential(context.Context) (credential, error) {
 }
 
 func (k *karmadaServer) scraperCredential(ctx context.Context) (credential, error) {
-	bundle, err := k.caBundle(ctx)
+	bundle, err := certs.Published(ctx, k.dynamic)
 	return credential{appName + "-scraper", scraperSecret, map[string][]byte{"ca.crt": bundle}}, err
 }
 
@@ -101,14 +102,4 @@ func (k *karmadaServer) kubeconfig(tokenFile string) ([]byte, error) {
 		TLSServerName: k.config.ServerName, InsecureSkipTLSVerify: k.config.Insecure,
 	}
 	return clientcmd.Write(*config)
-}
-
-// caBundle returns the authorities that the APIService trusts, as PEM.
-func (k *karmadaServer) caBundle(ctx context.Context) ([]byte, error) {
-	service, err := k.dynamic.Resource(apiServices).Get(ctx, apiServiceName, metav1.GetOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("reading APIService %s: %w", apiServiceName, err)
-	}
-	bundle, _, _ := unstructured.NestedString(service.Object, "spec", "caBundle")
-	return base64.StdEncoding.DecodeString(bundle)
 }

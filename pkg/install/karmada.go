@@ -23,14 +23,12 @@ import (
 	"k8s.io/klog/v2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/server/certs"
 )
 
 const fieldManager = appName + "-registration"
 
-var (
-	apiServices  = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
-	applyOptions = metav1.ApplyOptions{FieldManager: fieldManager, Force: true}
-)
+var applyOptions = metav1.ApplyOptions{FieldManager: fieldManager, Force: true}
 
 // karmadaServer is the Karmada API server.
 type karmadaServer struct {
@@ -142,7 +140,7 @@ func (k *karmadaServer) answers(ctx context.Context) error {
 	// The aggregator gives the cause in plain text, which client-go leaves out of the error, or else in that condition.
 	cause := string(bytes.TrimSpace(body))
 	apiService, _ := k.kube.Discovery().RESTClient().Get(). // Without it, the error only says less.
-								AbsPath("/apis", apiServices.GroupVersion().String(), apiServices.Resource, apiServiceName).DoRaw(ctx)
+								AbsPath("/apis/apiregistration.k8s.io/v1/apiservices", certs.APIServiceName).DoRaw(ctx)
 	if available := gjson.GetBytes(apiService, `status.conditions.#(type=="Available")`); available.Get("status").Str == "False" {
 		cause = available.Get("message").Str
 	}

@@ -2,18 +2,17 @@ package install
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	certutil "k8s.io/client-go/util/cert"
 	"k8s.io/klog/v2"
+
+	"github.com/karmada-prism/prism/pkg/server/certs"
 )
 
 const (
@@ -73,17 +72,5 @@ func (k *karmadaServer) publishAuthority(ctx context.Context, caFile string) err
 	if _, err := certutil.ParseCertsPEM(authority); err != nil {
 		return fmt.Errorf("reading --ca-file: %w", err)
 	}
-	published, err := k.caBundle(ctx)
-	if apierrors.IsNotFound(err) {
-		return nil // It is registered once the pods are ready.
-	}
-	if err != nil || string(published) == string(authority) {
-		return err
-	}
-	patch := fmt.Appendf(nil, `{"spec":{"caBundle":%q}}`, base64.StdEncoding.EncodeToString(authority))
-	_, err = k.dynamic.Resource(apiServices).Patch(ctx, apiServiceName, types.MergePatchType, patch, metav1.PatchOptions{})
-	if err == nil {
-		klog.InfoS("Published the certificate authority")
-	}
-	return err
+	return certs.Publish(ctx, k.dynamic, authority)
 }

@@ -27,8 +27,6 @@ const (
 	caBundleRole = appName + ":ca-bundle"
 )
 
-var apiServiceName = prism.SchemeGroupVersion.Version + "." + prism.GroupName
-
 // setup is what decides Prism's objects in the Karmada API server.
 type setup struct {
 	mode                string

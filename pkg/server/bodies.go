@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 
 	"github.com/karmada-prism/prism/pkg/input/cluster"
@@ -19,18 +20,17 @@ import (
 type bodyKeeper struct {
 	views *memo.Views
 	fetch func(context.Context, []model.Key) ([]*model.Template, error)
-	wake  chan struct{}
+	// kinds hands out no kind again while it is being fetched.
+	kinds *workqueue.Typed[schema.GroupKind]
 
 	mu      sync.Mutex
 	awaited map[schema.GroupKind]sets.Set[model.Key]
-	// busy holds the kinds that are being fetched.
-	busy sets.Set[schema.GroupKind]
 }
 
 func newBodyKeeper(v *memo.Views, fetch func(context.Context, []model.Key) ([]*model.Template, error)) *bodyKeeper {
 	return &bodyKeeper{
-		views: v, fetch: fetch, wake: make(chan struct{}, 1),
-		awaited: map[schema.GroupKind]sets.Set[model.Key]{}, busy: sets.New[schema.GroupKind](),
+		views: v, fetch: fetch, kinds: workqueue.NewTyped[schema.GroupKind](),
+		awaited: map[schema.GroupKind]sets.Set[model.Key]{},
 	}
 }
 
@@ -57,55 +57,29 @@ func (k *bodyKeeper) await(keys ...model.Key) {
 			k.awaited[key.GroupKind()] = sets.New[model.Key]()
 		}
 		k.awaited[key.GroupKind()].Insert(key)
-	}
-	k.wakeUp()
-}
-
-func (k *bodyKeeper) wakeUp() {
-	select {
-	case k.wake <- struct{}{}:
-	default:
+		k.kinds.Add(key.GroupKind())
 	}
 }
 
-// take returns what is awaited of each kind that was not busy, and now is.
-func (k *bodyKeeper) take() map[schema.GroupKind][]model.Key {
+func (k *bodyKeeper) take(kind schema.GroupKind) []model.Key {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	taken := map[schema.GroupKind][]model.Key{}
-	for kind, keys := range k.awaited {
-		if !k.busy.Has(kind) {
-			k.busy.Insert(kind)
-			taken[kind] = keys.UnsortedList()
-			delete(k.awaited, kind)
-		}
-	}
-	return taken
-}
-
-func (k *bodyKeeper) release(kind schema.GroupKind) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.busy.Delete(kind)
-	k.wakeUp()
+	defer delete(k.awaited, kind)
+	return k.awaited[kind].UnsortedList()
 }
 
 // run fetches until ctx ends.
 func (k *bodyKeeper) run(ctx context.Context) {
+	context.AfterFunc(ctx, k.kinds.ShutDown)
 	var fetching sync.WaitGroup
 	defer fetching.Wait()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-k.wake:
-		}
-		for kind, keys := range k.take() {
-			fetching.Go(func() {
-				defer k.release(kind)
+	for kind, shutdown := k.kinds.Get(); !shutdown; kind, shutdown = k.kinds.Get() {
+		fetching.Go(func() {
+			defer k.kinds.Done(kind)
+			if keys := k.take(kind); len(keys) > 0 {
 				k.fill(ctx, keys)
-			})
-		}
+			}
+		})
 	}
 }
 

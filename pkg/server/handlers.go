@@ -1,15 +1,21 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/server/webhook"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
 // addHandlers puts the admission webhook behind authentication and authorization, and the answer of a
@@ -39,4 +45,21 @@ func untilCallersAreKnown(next http.Handler, config *genericapiserver.Config) ht
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+func newWebhook(b *backend) *webhook.Webhook {
+	return &webhook.Webhook{
+		Options:   b.options.admission,
+		Simulator: b.simulator, Ready: b.Ready,
+		Caller: func(ctx context.Context, caller user.Info) whatif.Caller {
+			return newAccess(request.WithUser(ctx, caller), b.authorizer, b.kind).caller()
+		},
+		Leaving: func(name string) (leaving bool) {
+			b.Read(func(r *store.Reader) {
+				namespace := r.Template(model.Key{Kind: "Namespace", Name: name})
+				leaving = namespace != nil && namespace.Terminating
+			})
+			return leaving
+		},
+	}
 }

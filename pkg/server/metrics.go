@@ -29,15 +29,18 @@ var (
 	settingProblems = metrics.NewGauge(&metrics.GaugeOpts{
 		Name: "karmada_prism_setting_problems", Help: "Settings that the evidence speaks against.",
 	})
-	staleViews = metrics.NewDesc("karmada_prism_stale_views", "Views that wait to be evaluated.", nil, nil, metrics.ALPHA, "")
-	synced     = metrics.NewDesc("karmada_prism_synced", "1 once the first sync is done.", nil, nil, metrics.ALPHA, "")
-	fresh      = metrics.NewDesc("karmada_prism_fresh", "1 while the Karmada API server is reachable.", nil, nil, metrics.ALPHA, "")
 )
 
 // exportMetrics must be called once, before b runs.
 func exportMetrics(b *backend) {
 	legacyregistry.MustRegister(objects, findings, dueActions, evaluationTime, settingProblems)
-	legacyregistry.CustomMustRegister(&backendCollector{backend: b})
+	atScrape := func(name, help string, read func() float64) {
+		legacyregistry.Registerer().MustRegister(metrics.NewGaugeFunc(&metrics.GaugeOpts{Name: name, Help: help}, read))
+	}
+	atScrape("karmada_prism_stale_views", "Views that wait to be evaluated.", func() float64 { return float64(b.Stale()) })
+	atScrape("karmada_prism_synced", "1 once the first sync is done.", func() float64 { return oneIf(b.Ready()) })
+	atScrape("karmada_prism_fresh", "1 while the Karmada API server is reachable.",
+		func() float64 { return oneIf(b.Fresh()) })
 	for _, state := range report.States {
 		objects.WithLabelValues(string(state)).Set(0)
 	}
@@ -78,22 +81,4 @@ func countFindings(on string, list []prism.Finding, delta float64) {
 	for _, finding := range list {
 		findings.WithLabelValues(on, finding.Reason, string(finding.Severity)).Add(delta)
 	}
-}
-
-// backendCollector reads gauges at the time of the scrape.
-type backendCollector struct {
-	metrics.BaseStableCollector
-	backend *backend
-}
-
-func (c *backendCollector) DescribeWithStability(descriptions chan<- *metrics.Desc) {
-	descriptions <- staleViews
-	descriptions <- synced
-	descriptions <- fresh
-}
-
-func (c *backendCollector) CollectWithStability(values chan<- metrics.Metric) {
-	values <- metrics.NewLazyConstMetric(staleViews, metrics.GaugeValue, float64(c.backend.Stale()))
-	values <- metrics.NewLazyConstMetric(synced, metrics.GaugeValue, oneIf(c.backend.Ready()))
-	values <- metrics.NewLazyConstMetric(fresh, metrics.GaugeValue, oneIf(c.backend.Fresh()))
 }

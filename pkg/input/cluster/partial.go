@@ -46,7 +46,7 @@ type Partial struct {
 func NewPartial(ctx context.Context, config *rest.Config, update func(func(*store.Store))) (*Partial, error) {
 	source, err := New(config, update)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
 	}
 	context.AfterFunc(ctx, source.interpreter.Stop)
 	p := &Partial{

@@ -5,7 +5,6 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -77,17 +76,17 @@ func New(config *rest.Config, update func(func(*store.Store))) (*Source, error) 
 	config.WarningHandler, config.WarningHandlerWithContext = rest.NoWarnings{}, nil
 	streaming, err := rest.HTTPClientFor(config)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+		return nil, err
 	}
 	// A discovery client's REST client has no group, so it reaches any path.
 	raw, err := discovery.NewDiscoveryClientForConfigAndClient(config, streaming)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+		return nil, err
 	}
 	config.Timeout = requestTimeout
 	bounded, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to the Karmada API server: %w", err)
+		return nil, err
 	}
 	s := &Source{
 		client: raw.RESTClient(), discovery: bounded, update: update, unknownAfter: 15 * time.Second,

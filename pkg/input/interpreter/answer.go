@@ -41,15 +41,20 @@ func (q question) first() operation {
 	return q.op
 }
 
-// answer has the fields of its question's operation, or err.
+// values has the fields of one operation. They are exported to travel from a worker.
+type values struct {
+	Replicas     int32
+	Requirements *workv1alpha2.ReplicaRequirements
+	Components   []workv1alpha2.Component
+	Dependencies []configv1alpha1.DependentObjectReference
+	Revised      map[string]any
+	Healthy      bool
+}
+
+// answer has the values of its question's operation, or err.
 type answer struct {
-	replicas     int32
-	requirements *workv1alpha2.ReplicaRequirements
-	components   []workv1alpha2.Component
-	dependencies []configv1alpha1.DependentObjectReference
-	revised      map[string]any
-	healthy      bool
-	err          error
+	values
+	err error
 	// limit is set beside err if the call reached one. It never quotes the object.
 	limit error
 }
@@ -89,7 +94,7 @@ func (r *rules) ask(ctx context.Context, t *model.Template, q question) (a answe
 		a = askNative(t.Object(), q)
 	}
 	// Karmada collects dependencies in sets, so their order is otherwise random.
-	slices.SortFunc(a.dependencies, func(x, y configv1alpha1.DependentObjectReference) int {
+	slices.SortFunc(a.Dependencies, func(x, y configv1alpha1.DependentObjectReference) int {
 		return cmp.Or(cmp.Compare(x.APIVersion, y.APIVersion), cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Namespace, y.Namespace),
 			cmp.Compare(x.Name, y.Name), cmp.Compare(metav1.FormatLabelSelector(x.LabelSelector), metav1.FormatLabelSelector(y.LabelSelector)))
 	})
@@ -139,13 +144,13 @@ type scripts interface {
 func askScript(s scripts, object *unstructured.Unstructured, q question) (a answer) {
 	switch q.op {
 	case opReplicas:
-		a.replicas, a.requirements, _, a.err = s.GetReplicas(object)
+		a.Replicas, a.Requirements, _, a.err = s.GetReplicas(object)
 	case opComponents:
-		a.components, _, a.err = s.GetComponents(object)
+		a.Components, _, a.err = s.GetComponents(object)
 	case opDependencies:
-		a.dependencies, _, a.err = s.GetDependencies(object)
+		a.Dependencies, _, a.err = s.GetDependencies(object)
 	case opHealth:
-		a.healthy, _, a.err = s.InterpretHealth(object)
+		a.Healthy, _, a.err = s.InterpretHealth(object)
 	default:
 		changed, _, err := s.ReviseReplica(object, q.replicas)
 		return revision(changed, err)
@@ -159,13 +164,13 @@ func (r *rules) askHook(ctx context.Context, object *unstructured.Unstructured, 
 	call := &request.Attributes{Operation: q.op, Object: object, ReplicasSet: int32(q.replicas)} //nolint:gosec // Scheduled replicas are int32.
 	switch q.op {
 	case opReplicas:
-		a.replicas, a.requirements, _, a.err = r.hooks.GetReplicas(ctx, call)
+		a.Replicas, a.Requirements, _, a.err = r.hooks.GetReplicas(ctx, call)
 	case opComponents:
-		a.components, _, a.err = r.hooks.GetComponents(ctx, call)
+		a.Components, _, a.err = r.hooks.GetComponents(ctx, call)
 	case opDependencies:
-		a.dependencies, _, a.err = r.hooks.GetDependencies(ctx, call)
+		a.Dependencies, _, a.err = r.hooks.GetDependencies(ctx, call)
 	case opHealth:
-		a.healthy, _, a.err = r.hooks.InterpretHealth(ctx, call)
+		a.Healthy, _, a.err = r.hooks.InterpretHealth(ctx, call)
 	default:
 		changed, _, err := r.hooks.Patch(ctx, call)
 		return revision(changed, err)
@@ -176,13 +181,13 @@ func (r *rules) askHook(ctx context.Context, object *unstructured.Unstructured, 
 func askNative(object *unstructured.Unstructured, q question) (a answer) {
 	switch q.op {
 	case opReplicas:
-		a.replicas, a.requirements, a.err = builtIn().GetReplicas(object)
+		a.Replicas, a.Requirements, a.err = builtIn().GetReplicas(object)
 	case opComponents:
 		a.err = errors.New("it does not interpret components")
 	case opDependencies:
-		a.dependencies, a.err = builtIn().GetDependencies(object)
+		a.Dependencies, a.err = builtIn().GetDependencies(object)
 	case opHealth:
-		a.healthy, a.err = builtIn().InterpretHealth(object)
+		a.Healthy, a.err = builtIn().InterpretHealth(object)
 	default:
 		return revision(builtIn().ReviseReplica(object, q.replicas))
 	}
@@ -193,5 +198,5 @@ func revision(changed *unstructured.Unstructured, err error) answer {
 	if err != nil {
 		return answer{err: err}
 	}
-	return answer{revised: changed.Object}
+	return answer{values: values{Revised: changed.Object}}
 }

@@ -30,8 +30,8 @@ func (i interpreter) answer(t *model.Template, q question) answer {
 		}
 	}
 	a := i.custom(r, t, q)
-	if a.revised != nil {
-		a.revised = runtime.DeepCopyJSON(a.revised)
+	if a.Revised != nil {
+		a.Revised = runtime.DeepCopyJSON(a.Revised)
 	}
 	return a
 }
@@ -60,25 +60,25 @@ func (i interpreter) Customized(kind schema.GroupVersionKind, op operation) bool
 // Replicas implements engine.Interpreter.
 func (i interpreter) Replicas(t *model.Template) (int32, *workv1alpha2.ReplicaRequirements, error) {
 	a := i.answer(t, question{op: opReplicas})
-	return a.replicas, a.requirements.DeepCopy(), a.err
+	return a.Replicas, a.Requirements.DeepCopy(), a.err
 }
 
 // Components implements engine.Interpreter.
 func (i interpreter) Components(t *model.Template) ([]workv1alpha2.Component, error) {
 	a := i.answer(t, question{op: opComponents})
-	return append([]workv1alpha2.Component(nil), a.components...), a.err
+	return append([]workv1alpha2.Component(nil), a.Components...), a.err
 }
 
 // Dependencies implements engine.Interpreter.
 func (i interpreter) Dependencies(t *model.Template) ([]configv1alpha1.DependentObjectReference, error) {
 	a := i.answer(t, question{op: opDependencies})
-	return append([]configv1alpha1.DependentObjectReference(nil), a.dependencies...), a.err
+	return append([]configv1alpha1.DependentObjectReference(nil), a.Dependencies...), a.err
 }
 
 // ReviseReplica implements engine.Interpreter.
 func (i interpreter) ReviseReplica(t *model.Template, replicas int64) (map[string]any, error) {
 	a := i.answer(t, question{op: opRevise, replicas: replicas})
-	return a.revised, a.err
+	return a.Revised, a.err
 }
 
 // Recount implements engine.Interpreter.
@@ -89,5 +89,5 @@ func (i interpreter) Recount(t *model.Template, replicas int64) error {
 // Healthy implements engine.Interpreter. Answers are remembered without regard to the status, so this one is not.
 func (i interpreter) Healthy(ctx context.Context, t *model.Template) (bool, error) {
 	a := i.rules().ask(ctx, t, question{op: opHealth})
-	return a.healthy, a.err
+	return a.Healthy, a.err
 }

@@ -17,7 +17,7 @@ func (r *rules) recount(ctx context.Context, t *model.Template, replicas int64) 
 	if a.err != nil {
 		return a
 	}
-	data, err := json.Marshal(a.revised)
+	data, err := json.Marshal(a.Revised)
 	if err != nil {
 		return answer{err: errors.New("the revised object does not encode")}
 	}
@@ -31,12 +31,12 @@ func (r *rules) recount(ctx context.Context, t *model.Template, replicas int64) 
 		err = fmt.Errorf("the replicas of its result cannot be read, as %w", a.err)
 	case a.err != nil:
 		return a
-	case int64(a.replicas) == replicas:
+	case int64(a.Replicas) == replicas:
 		return answer{}
 	case redact.IsSecret(t.Key):
 		err = errors.New("its result has another count")
 	default:
-		err = fmt.Errorf("asked for %d, it returned an object that has %d", replicas, a.replicas)
+		err = fmt.Errorf("asked for %d, it returned an object that has %d", replicas, a.Replicas)
 	}
 	return answer{err: &stage.Fault{Script: firstScript(r.withScriptFor(kindOf(t), opRevise), opRevise), Misrevised: true, Err: err}}
 }

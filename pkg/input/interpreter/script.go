@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -46,14 +44,9 @@ type scriptRequest struct {
 
 // scriptResponse is an answer on its way from a worker.
 type scriptResponse struct {
-	Replicas     int32
-	Requirements *workv1alpha2.ReplicaRequirements
-	Components   []workv1alpha2.Component
-	Dependencies []configv1alpha1.DependentObjectReference
-	Revised      map[string]any
-	Healthy      bool
-	Error        *string
-	TooLarge     bool
+	values
+	Error    *string
+	TooLarge bool
 }
 
 // askCustomization runs the users' script for the template's kind. An error that is the script's own is a *stage.Fault.
@@ -97,10 +90,7 @@ func askWorker(ctx context.Context, scripts []*customization, digest uint64, t *
 		}
 		return answer{err: err}
 	}
-	return answer{
-		replicas: response.Replicas, requirements: response.Requirements, components: response.Components,
-		dependencies: response.Dependencies, revised: response.Revised, healthy: response.Healthy,
-	}
+	return answer{values: response.values}
 }
 
 // serveScript runs in the worker.
@@ -112,10 +102,7 @@ func serveScript(data []byte) []byte {
 	}
 	var encoded []byte
 	if a.err == nil {
-		encoded, a.err = json.Marshal(scriptResponse{
-			Replicas: a.replicas, Requirements: a.requirements, Components: a.components,
-			Dependencies: a.dependencies, Revised: a.revised, Healthy: a.healthy,
-		})
+		encoded, a.err = json.Marshal(scriptResponse{values: a.values})
 	}
 	// Neither of these can fail to encode.
 	if a.err != nil {

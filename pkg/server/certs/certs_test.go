@@ -75,7 +75,7 @@ func TestReplicasThatRaceShareOneCertificate(t *testing.T) {
 	core := fake.NewClientset()
 	aggregator := dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService",
-		"metadata": map[string]any{"name": apiServiceName}, "spec": map[string]any{"insecureSkipTLSVerify": true},
+		"metadata": map[string]any{"name": APIServiceName}, "spec": map[string]any{"insecureSkipTLSVerify": true},
 	}})
 	winner := NewKeeper(core.CoreV1(), aggregator, "karmada-system", day)
 	loser := NewKeeper(core.CoreV1(), aggregator, "karmada-system", day)
@@ -91,7 +91,7 @@ func TestReplicasThatRaceShareOneCertificate(t *testing.T) {
 	cert, key := loser.CurrentCertKeyContent()
 	winning, _ := winner.CurrentCertKeyContent()
 	g.Expect(cert).To(Equal(winning))
-	service, err := aggregator.Resource(apiServices).Get(t.Context(), apiServiceName, metav1.GetOptions{})
+	service, err := aggregator.Resource(apiServices).Get(t.Context(), APIServiceName, metav1.GetOptions{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(service.Object["spec"]).NotTo(HaveKey("insecureSkipTLSVerify"))
 	bundle, _, _ := unstructured.NestedString(service.Object, "spec", "caBundle")

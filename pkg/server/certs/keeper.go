@@ -31,17 +31,12 @@ const (
 	checkTimeout  = 30 * time.Second
 )
 
-var (
-	apiServices    = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
-	apiServiceName = prism.SchemeGroupVersion.Version + "." + prism.GroupName
-)
-
 // Keeper provides the serving certificate, and keeps it valid and trusted.
 // Every replica runs one: the Secret's resource version settles their races.
 type Keeper struct {
-	issuer      issuer
-	secrets     corev1client.SecretInterface
-	apiServices dynamic.ResourceInterface
+	issuer  issuer
+	secrets corev1client.SecretInterface
+	client  dynamic.Interface
 
 	mu        sync.Mutex
 	cert, key []byte
@@ -55,9 +50,9 @@ var _ dynamiccertificates.CertKeyContentProvider = (*Keeper)(nil)
 func NewKeeper(core corev1client.SecretsGetter, client dynamic.Interface, namespace string, lifetime time.Duration) *Keeper {
 	host := serviceName + "." + namespace + ".svc"
 	return &Keeper{
-		issuer:      issuer{[]string{host, host + ".cluster.local", "localhost"}, lifetime},
-		secrets:     core.Secrets(namespace),
-		apiServices: client.Resource(apiServices),
+		issuer:  issuer{[]string{host, host + ".cluster.local", "localhost"}, lifetime},
+		secrets: core.Secrets(namespace),
+		client:  client,
 	}
 }
 
@@ -81,8 +76,8 @@ func (k *Keeper) Sync(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("keeping Secret %s: %w", secretName, err)
 		}
-		if err := k.publish(ctx, data[caCertKey]); err != nil {
-			return fmt.Errorf("keeping the caBundle of APIService %s: %w", apiServiceName, err)
+		if err := Publish(ctx, k.client, data[caCertKey]); err != nil {
+			return fmt.Errorf("keeping the caBundle of APIService %s: %w", APIServiceName, err)
 		}
 		k.serve(data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey])
 		return nil
@@ -117,22 +112,6 @@ func (k *Keeper) renewSecret(ctx context.Context) (map[string][]byte, error) {
 	return secret.Data, err
 }
 
-func (k *Keeper) publish(ctx context.Context, ca []byte) error {
-	service, err := k.apiServices.Get(ctx, apiServiceName, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil // It may be installed after Prism, and is uninstalled before.
-	} else if err != nil {
-		return err
-	}
-	bundle := base64.StdEncoding.EncodeToString(ca)
-	if current, _, _ := unstructured.NestedString(service.Object, "spec", "caBundle"); current == bundle {
-		return nil
-	}
-	patch := fmt.Appendf(nil, `{"spec":{"caBundle":%q,"insecureSkipTLSVerify":null}}`, bundle)
-	_, err = k.apiServices.Patch(ctx, apiServiceName, types.MergePatchType, patch, metav1.PatchOptions{})
-	return err
-}
-
 func (k *Keeper) serve(cert, key []byte) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -160,4 +139,36 @@ func (k *Keeper) AddListener(listener dynamiccertificates.Listener) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.listeners = append(k.listeners, listener)
+}
+
+// APIServiceName is that of Prism's APIService.
+const APIServiceName = "v1alpha1." + prism.GroupName
+
+var apiServices = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
+
+// Published returns the authorities that the APIService trusts, as PEM.
+func Published(ctx context.Context, client dynamic.Interface) ([]byte, error) {
+	service, err := client.Resource(apiServices).Get(ctx, APIServiceName, metav1.GetOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("reading APIService %s: %w", APIServiceName, err)
+	}
+	bundle, _, _ := unstructured.NestedString(service.Object, "spec", "caBundle")
+	return base64.StdEncoding.DecodeString(bundle)
+}
+
+// Publish has the APIService trust these authorities, unless it does already.
+func Publish(ctx context.Context, client dynamic.Interface, ca []byte) error {
+	current, err := Published(ctx, client)
+	if apierrors.IsNotFound(err) {
+		return nil // It may be installed after Prism, and is uninstalled before.
+	} else if err != nil || bytes.Equal(current, ca) {
+		return err
+	}
+	patch := fmt.Appendf(nil, `{"spec":{"caBundle":%q,"insecureSkipTLSVerify":null}}`,
+		base64.StdEncoding.EncodeToString(ca))
+	_, err = client.Resource(apiServices).Patch(ctx, APIServiceName, types.MergePatchType, patch, metav1.PatchOptions{})
+	if err == nil {
+		klog.InfoS("Published the certificate authority")
+	}
+	return err
 }

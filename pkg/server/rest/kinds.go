@@ -18,10 +18,9 @@ type kind[T any] struct {
 	namespaced              bool
 	// example shows the form of its names, unless they are plain.
 	example string
-	// object and list wrap views in this kind's API types. They copy the top
-	// level only, which is all that the server writes to.
-	object func(T) runtime.Object
-	list   func(size int) (list runtime.Object, add func(T) metav1.Object)
+	// object wraps a view in this kind's API type. It copies the top level only, which is all that the server writes to.
+	object    func(T) runtime.Object
+	emptyList runtime.Object
 }
 
 // family is what the namespaced and the cluster-scoped twin share.
@@ -94,41 +93,29 @@ var matchFamily = &family[*prism.PolicyMatch]{
 var effectiveBindings = kind[binding]{
 	family: bindingFamily, name: "EffectiveBinding", plural: "effectivebindings", shortName: "eb",
 	namespaced: true, example: "deployment.apps:nginx",
-	object: func(b binding) runtime.Object { return new(*b.view) },
-	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
-		list := &prism.EffectiveBindingList{Items: make([]prism.EffectiveBinding, 0, size)}
-		return list, func(b binding) metav1.Object { return push(&list.Items, *b.view) }
-	},
+	object:    func(b binding) runtime.Object { return new(*b.view) },
+	emptyList: &prism.EffectiveBindingList{},
 }
 
 var clusterEffectiveBindings = kind[binding]{
 	family: bindingFamily, name: "ClusterEffectiveBinding", plural: "clustereffectivebindings", shortName: "ceb",
-	example: "clusterrole.rbac.authorization.k8s.io:reader",
-	object:  func(b binding) runtime.Object { return new(prism.ClusterEffectiveBinding(*b.view)) },
-	list: func(size int) (runtime.Object, func(binding) metav1.Object) {
-		list := &prism.ClusterEffectiveBindingList{Items: make([]prism.ClusterEffectiveBinding, 0, size)}
-		return list, func(b binding) metav1.Object { return push(&list.Items, prism.ClusterEffectiveBinding(*b.view)) }
-	},
+	example:   "clusterrole.rbac.authorization.k8s.io:reader",
+	object:    func(b binding) runtime.Object { return new(prism.ClusterEffectiveBinding(*b.view)) },
+	emptyList: &prism.ClusterEffectiveBindingList{},
 }
 
 var policyMatches = kind[*prism.PolicyMatch]{
 	family: matchFamily, name: "PolicyMatch", plural: "policymatches", shortName: "pm",
 	namespaced: true, example: "propagationpolicy:web",
-	object: func(m *prism.PolicyMatch) runtime.Object { return new(*m) },
-	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
-		list := &prism.PolicyMatchList{Items: make([]prism.PolicyMatch, 0, size)}
-		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, *m) }
-	},
+	object:    func(m *prism.PolicyMatch) runtime.Object { return new(*m) },
+	emptyList: &prism.PolicyMatchList{},
 }
 
 var clusterPolicyMatches = kind[*prism.PolicyMatch]{
 	family: matchFamily, name: "ClusterPolicyMatch", plural: "clusterpolicymatches", shortName: "cpm",
-	example: "clusterpropagationpolicy:web",
-	object:  func(m *prism.PolicyMatch) runtime.Object { return new(prism.ClusterPolicyMatch(*m)) },
-	list: func(size int) (runtime.Object, func(*prism.PolicyMatch) metav1.Object) {
-		list := &prism.ClusterPolicyMatchList{Items: make([]prism.ClusterPolicyMatch, 0, size)}
-		return list, func(m *prism.PolicyMatch) metav1.Object { return push(&list.Items, prism.ClusterPolicyMatch(*m)) }
-	},
+	example:   "clusterpropagationpolicy:web",
+	object:    func(m *prism.PolicyMatch) runtime.Object { return new(prism.ClusterPolicyMatch(*m)) },
+	emptyList: &prism.ClusterPolicyMatchList{},
 }
 
 var effectiveClusters = kind[*prism.EffectiveCluster]{
@@ -145,14 +132,6 @@ var effectiveClusters = kind[*prism.EffectiveCluster]{
 		cells:   func(object runtime.Object) []any { return clusterCells(object.(*prism.EffectiveCluster)) },
 	},
 	name: "EffectiveCluster", plural: "effectiveclusters", shortName: "ec",
-	object: func(c *prism.EffectiveCluster) runtime.Object { return new(*c) },
-	list: func(size int) (runtime.Object, func(*prism.EffectiveCluster) metav1.Object) {
-		list := &prism.EffectiveClusterList{Items: make([]prism.EffectiveCluster, 0, size)}
-		return list, func(c *prism.EffectiveCluster) metav1.Object { return push(&list.Items, *c) }
-	},
-}
-
-func push[V any](items *[]V, value V) *V {
-	*items = append(*items, value)
-	return &(*items)[len(*items)-1]
+	object:    func(c *prism.EffectiveCluster) runtime.Object { return new(*c) },
+	emptyList: &prism.EffectiveClusterList{},
 }

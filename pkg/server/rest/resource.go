@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,10 +58,7 @@ func (r *resource[T]) Categories() []string {
 	return []string{"prism"}
 }
 
-func (r *resource[T]) NewList() runtime.Object {
-	list, _ := r.list(0)
-	return list
-}
+func (r *resource[T]) NewList() runtime.Object { return r.emptyList.DeepCopyObject() }
 
 func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetOptions) (runtime.Object, error) {
 	namespace := request.NamespaceValue(ctx)
@@ -90,12 +88,12 @@ func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOpt
 	if err != nil {
 		return nil, err
 	}
-	var page []*watchcache.Item[T]
+	var page []runtime.Object
 	var next string
 	var remaining int64
 	for item := range snapshot.Items(filter, from) {
 		if options.Limit <= 0 || int64(len(page)) < options.Limit {
-			page = append(page, item)
+			page = append(page, r.versioned(item.Value, item.Version))
 			continue
 		}
 		if next == "" {
@@ -107,17 +105,14 @@ func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOpt
 		remaining++
 	}
 
-	list, add := r.list(len(page))
-	for _, item := range page {
-		add(item.Value).SetResourceVersion(watchcache.FormatVersion(item.Version))
-	}
+	list := r.NewList()
 	listMeta := list.(metav1.ListInterface)
 	listMeta.SetResourceVersion(watchcache.FormatVersion(snapshot.Version))
 	listMeta.SetContinue(next)
 	if remaining > 0 {
 		listMeta.SetRemainingItemCount(&remaining)
 	}
-	return withGaps(list, gaps), nil
+	return withGaps(list, gaps), meta.SetList(list, page)
 }
 
 // snapshot returns the content that a list asks for, and where in it to start.

@@ -30,11 +30,8 @@ var effectiveSettings = kind[*prism.EffectiveSetting]{
 		},
 	},
 	name: "EffectiveSetting", plural: "effectivesettings",
-	object: func(s *prism.EffectiveSetting) runtime.Object { return new(*s) },
-	list: func(size int) (runtime.Object, func(*prism.EffectiveSetting) metav1.Object) {
-		list := &prism.EffectiveSettingList{Items: make([]prism.EffectiveSetting, 0, size)}
-		return list, func(s *prism.EffectiveSetting) metav1.Object { return push(&list.Items, *s) }
-	},
+	object:    func(s *prism.EffectiveSetting) runtime.Object { return new(*s) },
+	emptyList: &prism.EffectiveSettingList{},
 }
 
 // SetSettings serves the settings. There are always the same ones.
