@@ -2,7 +2,6 @@ package diff
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -55,10 +54,13 @@ func (c *change) spec() (prism.PropagationPreviewSpec, error) {
 
 // locate turns a refusal of the nth object into one of a file and line.
 func (c *change) locate(refusal error) error {
-	list, index, cause, found := preview.EntryOf(refusal.Error())
-	documents := map[string][]*files.Document{"apply": c.apply, "replace": c.replace}[list]
-	if !found || index >= len(documents) {
-		return refusal
+	entry, cause := preview.RefusedEntry(refusal)
+	for list, documents := range map[string][]*files.Document{"apply": c.apply, "replace": c.replace} {
+		for i, document := range documents {
+			if entry == preview.Entry(list, i) {
+				return document.Blame(cause)
+			}
+		}
 	}
-	return documents[index].Blame(errors.New(cause))
+	return refusal
 }

@@ -119,17 +119,6 @@ func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
 	return mode, nil
 }
 
-// at says which entry an error is about, and keeps its code and causes.
-func at(list string, index int, err error) error {
-	var refusal *apierrors.StatusError
-	if !errors.As(err, &refusal) {
-		refusal = apierrors.NewBadRequest(err.Error())
-	}
-	status := refusal.ErrStatus
-	status.Message = fmt.Sprintf("spec.%s[%d]: %s", list, index, status.Message)
-	return &apierrors.StatusError{ErrStatus: status}
-}
-
 // define notes the kind of a new CRD, so that its objects can come with it.
 func (q *request) define(data []byte, object *unstructured.Unstructured) {
 	if object.GetKind() != "CustomResourceDefinition" {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -68,29 +66,19 @@ func WithoutSource(spec prism.PropagationPreviewSpec) (prism.PropagationPreviewS
 	return spec, source, nil
 }
 
-var entryIndex = regexp.MustCompile(`^spec\.(\w+)\[(\d+)\]: `)
-
-// EntryOf returns the entry of a change that a refusal is about, and the rest of its message.
-func EntryOf(message string) (list string, index int, cause string, found bool) {
-	parts := entryIndex.FindStringSubmatch(message)
-	if parts == nil {
-		return "", 0, message, false
-	}
-	index, err := strconv.Atoi(parts[2])
-	return parts[1], index, message[len(parts[0]):], err == nil
-}
-
 // locate turns the refusal of an object from the text into one of its line. s and err may be nil.
 func (s *Source) locate(err error) error {
 	var refusal *apierrors.StatusError
 	if s == nil || !errors.As(err, &refusal) {
 		return err
 	}
-	list, index, cause, found := EntryOf(refusal.ErrStatus.Message)
-	if !found || list != s.list || index < s.first {
-		return err
+	entry, cause := RefusedEntry(err)
+	for i, document := range s.documents {
+		if entry == Entry(s.list, s.first+i) {
+			return refusalAt(refusal.ErrStatus, []error{document.Blame(cause)})
+		}
 	}
-	return refusalAt(refusal.ErrStatus, []error{s.documents[index-s.first].Blame(errors.New(cause))})
+	return err
 }
 
 // refusalAt gives a status a cause for each mistake.
