@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/reconcile/safety"
 )
 
@@ -23,13 +23,7 @@ const (
 	EventsKarmada  = "karmada"
 )
 
-var (
-	allEvents = []string{EventsActions, EventsFindings, EventsKarmada}
-	allJobs   = []string{
-		string(prism.JobWildcards), string(prism.JobCleanup), string(prism.JobClaims),
-		string(prism.JobSettings), string(prism.JobWorks), string(prism.JobOrphans), string(prism.JobScheduling),
-	}
-)
+var allEvents = []string{EventsActions, EventsFindings, EventsKarmada}
 
 // Options say which of the planned writes are made, and when.
 type Options struct {
@@ -45,15 +39,9 @@ type Options struct {
 
 // AddFlags registers the flags and sets o to their defaults.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar((*string)(&o.Mode.Name), "reconcile", string(prism.ModeObserve),
-		"What Prism writes: observe (nothing), assist (what Karmada leaves undone) or full (all bindings and Works, in place of Karmada's binding controllers).")
-	flags.StringSliceVar(&o.Mode.Jobs, "reconcile-jobs", slices.Clone(allJobs), "The jobs that assist does.")
-	flags.StringSliceVar(&o.Mode.Namespaces, "reconcile-namespaces", nil,
-		"Limit assist to objects in these namespaces, which leaves out cluster-scoped objects. The default is all objects.")
+	settings.AddModeFlags(flags, &o.Mode)
 	flags.BoolVar(&o.Mode.DeleteOrphanWorks, "delete-orphan-works", false,
 		"Delete Works whose binding is gone, and with them their objects in member clusters.")
-	flags.BoolVar(&o.Mode.AllowUnsupported, "allow-unsupported-karmada", false,
-		"Write for objects that use a field of a later Karmada than Prism knows, and on an earlier Karmada than it supports.")
 	flags.DurationVar(&o.SettleTime, "settle-time", 5*time.Second,
 		"How long Karmada gets to make a write itself before Prism repairs the object, and how long a finding must last to become an Event.")
 	flags.DurationVar(&o.GracePeriod, "cleanup-grace-period", 30*time.Second,
@@ -73,22 +61,14 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 
 // Validate reports every bad value.
 func (o *Options) Validate() error {
-	var errs []error
+	errs := []error{settings.ValidateMode(o.Mode)}
 	refuse := func(bad bool, format string, args ...any) {
 		if bad {
 			errs = append(errs, fmt.Errorf(format, args...))
 		}
 	}
-	modes := []prism.Mode{prism.ModeObserve, prism.ModeAssist, prism.ModeFull}
-	refuse(!slices.Contains(modes, o.Mode.Name), "--reconcile: %q is not one of observe, assist, full", o.Mode.Name)
-	for _, job := range o.Mode.Jobs {
-		refuse(!slices.Contains(allJobs, job), "--reconcile-jobs: %q is not one of %s", job, strings.Join(allJobs, ", "))
-	}
 	for _, kind := range o.Events {
 		refuse(!slices.Contains(allEvents, kind), "--events: %q is not one of %s", kind, strings.Join(allEvents, ", "))
-	}
-	for _, name := range o.Mode.Namespaces {
-		refuse(len(validation.IsDNS1123Label(name)) > 0, "--reconcile-namespaces: %q is not a namespace name", name)
 	}
 	refuse(o.Mode.DeleteOrphanWorks && !o.Mode.Does(prism.JobOrphans), "--delete-orphan-works needs orphans in --reconcile-jobs")
 	refuse(o.SettleTime < 0, "--settle-time must not be negative")
@@ -99,11 +79,6 @@ func (o *Options) Validate() error {
 	refuse(!(o.QPS > 0), "--reconcile-qps must be above 0")
 	refuse(o.Burst < 1, "--reconcile-burst must be at least 1")
 	refuse(o.Workers < 1, "--reconcile-workers must be at least 1")
-	if o.Mode.Full() {
-		someJobs := slices.ContainsFunc(allJobs, func(job string) bool { return !o.Mode.Does(prism.Job(job)) })
-		refuse(someJobs || len(o.Mode.Namespaces) > 0,
-			"--reconcile-jobs and --reconcile-namespaces limit assist only: in full, no other controller would write what they leave out")
-	}
 	return errors.Join(errs...)
 }
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/karmada"
-	"github.com/karmada-prism/prism/pkg/reconcile"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -20,18 +20,14 @@ type Flags struct {
 	// Next is the version to hold the objects against, or zero.
 	Next karmada.Version
 
-	reconcile reconcile.Options
-	karmada   karmada.Flags
+	mode    plan.Mode
+	karmada karmada.Flags
 }
 
 // NewFlags returns the server's defaults.
 func NewFlags() *Flags {
 	f := &Flags{FlagSet: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
-	all := pflag.NewFlagSet("reconcile", pflag.ContinueOnError)
-	f.reconcile.AddFlags(all)
-	for _, name := range []string{"reconcile", "reconcile-jobs", "reconcile-namespaces", settings.AllowFlag} {
-		f.AddFlag(all.Lookup(name))
-	}
+	settings.AddModeFlags(f.FlagSet, &f.mode)
 	f.karmada.AddFlags(f.FlagSet)
 	return f
 }
@@ -59,11 +55,11 @@ func (f *Flags) Adopt(recorded map[string]string) error {
 // Finder checks the flags, and returns a finder that starts from them.
 func (f *Flags) Finder() (settings.Finder, error) {
 	parsed, err := f.karmada.Settings()
-	if err := errors.Join(err, f.reconcile.Validate()); err != nil {
+	if err := errors.Join(err, settings.ValidateMode(f.mode)); err != nil {
 		return settings.Finder{}, err
 	}
 	_, err = parsed.Gates.Activate()
-	return settings.Finder{Given: karmada.GivenValues(f.FlagSet), Mode: f.reconcile.Mode, Next: f.Next}, err
+	return settings.Finder{Given: karmada.GivenValues(f.FlagSet), Mode: f.mode, Next: f.Next}, err
 }
 
 // LookAhead makes the version that the user gave the one that Karmada is to be upgraded to. The

@@ -16,14 +16,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// The names of Prism's own flags that are published as settings.
-const (
-	ModeFlag    = "reconcile"
-	AllowFlag   = "allow-unsupported-karmada"
-	modeJobs    = "reconcile-jobs"
-	modeLimited = "reconcile-namespaces"
-)
-
 // Finder finds the settings again and again.
 type Finder struct {
 	// Given holds the values of the flags that the user set, by name.
