@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
@@ -78,7 +78,7 @@ func TestCheckFailsAtTheChosenSeverity(t *testing.T) {
 
 	got := run(t, idle, "check --offline -f EXAMPLES -f - --fail-on never -o json")
 	g.Expect(got).To(exits(0))
-	var report check.Report
+	var report struct{ Findings []prism.Finding }
 	g.Expect(json.Unmarshal([]byte(got.Out), &report)).To(Succeed())
 	g.Expect(report.Findings[0].Severity).To(Equal(prism.SeverityError))
 	g.Expect(report.Findings[len(report.Findings)-1].Severity).NotTo(Equal(prism.SeverityError))
@@ -147,4 +147,12 @@ func TestDiffDeletesWhatIsAbsentOnlyWithPrune(t *testing.T) {
 func TestDiffPlacesNewKindsOnNewClusters(t *testing.T) {
 	widget := "---\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, namespace: default}\n" + policy("w", selecting("example.com/v1", "Widget"))
 	NewWithT(t).Expect(run(t, cluster+widget, "diff --base EXAMPLES -f -")).To(exits(1, "Widget default/w  new", "added to member1, member2, paris"))
+}
+
+func TestAPolicysFailingObjectsAreListedOnce(t *testing.T) {
+	g := NewWithT(t)
+	input := cluster + shopApp + strings.Replace(shopIn("rome"), "{name: shop}", "{name: shop, labels: {a: b}}", 1)
+	g.Expect(run(t, input, "check --offline -f -")).To(And(
+		exits(1, "Unschedulable", "1 error"), HaveField("Out", Not(ContainSubstring("ObjectsFailing")))))
+	g.Expect(run(t, input, "check --offline -f - -l a=b")).To(exits(1, "ObjectsFailing"), "the cause is out of view")
 }

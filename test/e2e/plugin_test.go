@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/report"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
@@ -212,7 +211,10 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 	GinkgoHelper()
 	var answer struct {
 		Items    []json.RawMessage
-		Findings []check.Finding
+		Findings []struct {
+			prismv1alpha1.Finding
+			Resource prismv1alpha1.ObjectReference
+		}
 	}
 	Expect(json.Unmarshal([]byte(outcome.Out), &answer)).To(Succeed(), outcome.Err)
 	var entries []any
@@ -230,7 +232,6 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 		entries = append(entries, matchWithoutHealth(match))
 	}
 	for _, f := range answer.Findings {
-		f.Source = ""
 		if !finding.OnHealth(f.Finding) {
 			entries = append(entries, f)
 		}

@@ -38,7 +38,7 @@ func (r *Report) annotations() (all []annotation) {
 		all = append(all, a)
 	}
 	for _, f := range r.Findings {
-		all = append(all, annotation{f.Reason, display.ObjectName(f.Resource), f.Message, f.Severity, f.Position})
+		all = append(all, annotation{f.Reason, display.ObjectName(f.Resource), f.Message, f.Severity, f.Source.Position})
 	}
 	for _, gap := range r.Gaps {
 		all = append(all, annotation{rule: gapRule, subject: string(gap.Reason), message: verdict.Describe(gap) + " " + gap.Remedy, severity: prism.SeverityWarning})

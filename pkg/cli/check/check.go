@@ -37,11 +37,14 @@ type Report struct {
 type Finding struct {
 	prism.Finding
 	Resource prism.ObjectReference `json:"resource"`
-	// Source is the file and line of the object, if it came from one.
-	Source string `json:"source,omitempty"`
-	// Position is that of the field at fault, or else the same as Source.
-	Position files.Position `json:"-"`
+	// Source is the place of the field at fault, or else of the object, if that came from a file.
+	Source position `json:"source,omitzero"`
 }
+
+// position is written as FILE:LINE.
+type position struct{ files.Position }
+
+func (p position) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // Check fails for a finding whose severity has at least the rank failOn.
 func Check(
@@ -71,8 +74,7 @@ func Check(
 			report.Ignored++
 			continue
 		}
-		f.Source = read.Source(model.KeyFor(f.Resource))
-		f.Position = positionOf(read, f)
+		f.Source.Position = positionOf(read, f)
 		report.Findings = append(report.Findings, f)
 	}
 	report.Findings = append(report.Findings, unreadPolicies(read.Omitted)...)
@@ -121,7 +123,7 @@ func unreadPolicies(omitted []files.Omission) (findings []Finding) {
 			policy := &model.Meta{Key: model.Key{Kind: o.Kind, Name: o.Name}}
 			findings = append(findings, Finding{
 				Finding:  finding.PolicyUnread.On(policy).Says("%s.", o.Warning),
-				Resource: policy.Reference(), Source: o.At.String(), Position: o.At,
+				Resource: policy.Reference(), Source: position{o.At},
 			})
 		}
 	}

@@ -79,20 +79,26 @@ func listedAtPolicy(f prism.Finding) bool {
 		f.Details.Object.APIVersion == policyv1alpha1.GroupVersion.String()
 }
 
-// spentSummary reports whether a policy's finding only sums up troubles of its
-// objects that are ignored, or listed at the policy at fault.
-func spentSummary(summary prism.Finding, objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding) bool {
-	var causes []prism.Finding
+// spentSummary reports whether a policy's finding only sums up those of its objects: errors, which the check has
+// anyway, or skips that are ignored.
+func spentSummary(
+	summary prism.Finding, objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding,
+) (spent bool) {
 	for _, object := range objects {
 		failing := object.Held && (object.State == prism.StateFailed || object.State == prism.StateBlocked)
 		for _, f := range findings[object.Resource] {
-			if summary.Reason == finding.ObjectsFailing.Code && failing && f.Severity == prism.SeverityError ||
-				summary.Reason == finding.Skipped.Code && f.Reason == summary.Reason {
-				causes = append(causes, f)
+			switch {
+			case summary.Reason == finding.ObjectsFailing.Code && failing && f.Severity == prism.SeverityError:
+				return true
+			case summary.Reason != finding.Skipped.Code || f.Reason != summary.Reason:
+			case !f.Ignored && !listedAtPolicy(f):
+				return false
+			default:
+				spent = true
 			}
 		}
 	}
-	return len(causes) > 0 && !slices.ContainsFunc(causes, func(f prism.Finding) bool { return !f.Ignored && !listedAtPolicy(f) })
+	return spent
 }
 
 func merged(a, b *prism.FindingDetails) *prism.FindingDetails {

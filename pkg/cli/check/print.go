@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 func Print(p *display.Printer, report *Report) {
 	for _, f := range report.Findings {
 		label := append(display.FindingLabel(f.Finding), display.Bold("  "+display.ObjectName(f.Resource)))
-		if at := cmp.Or(f.Position.String(), f.Source); at != "" {
+		if at := f.Source.String(); at != "" {
 			label = append(label, display.Dim("  "+at))
 		}
 		p.Line(label...)

@@ -92,7 +92,7 @@ func (r *testRun) checkFindings(ctx context.Context) error {
 	r.gaps = append(r.gaps, report.Gaps...)
 	for _, f := range report.Findings {
 		if f.Severity.Rank() >= failOn {
-			r.failf("%s %s at %s: %s", f.Severity, f.Reason, f.Position, f.Message)
+			r.failf("%s %s at %s: %s", f.Severity, f.Reason, f.Source, f.Message)
 		}
 	}
 	return nil

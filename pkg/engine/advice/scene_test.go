@@ -9,8 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli"
-	"github.com/karmada-prism/prism/pkg/cli/check"
 )
 
 // scene is a repository with the clusters north and south, and what a check must find in it.
@@ -35,7 +35,17 @@ func (s scene) run(t *testing.T, line string) (out string, code int) {
 	return stdout.String(), code
 }
 
-func (s scene) report(t *testing.T) (report check.Report) {
+// checked is the JSON of a check.
+type checked struct {
+	Findings []struct {
+		prism.Finding
+		Resource prism.ObjectReference
+		Source   string
+	}
+	Ignored int
+}
+
+func (s scene) report(t *testing.T) (report checked) {
 	t.Helper()
 	out, _ := s.run(t, "check -A -o json")
 	NewWithT(t).Expect(json.Unmarshal([]byte(out), &report)).To(Succeed())

@@ -37,14 +37,6 @@ func (f *Files) Position(key model.Key, field string) (at files.Position, inFile
 	return at, false
 }
 
-// Source returns the file and line of an object, if it came from one.
-func (f *Files) Source(key model.Key) string {
-	if d := f.Documents[key]; d != nil {
-		return d.Position()
-	}
-	return ""
-}
-
 // Uncheckable returns why they cannot pass a check, whatever its findings.
 func (f *Files) Uncheckable() error {
 	if f.Err == nil && f.Empty {
