@@ -16,12 +16,10 @@ var userRoles = []string{
 	"karmada-prism:preview", "karmada-prism:metrics",
 }
 
-// patchedFields are those that an operator's overlay or other objects rely on, as gjson paths.
-var patchedFields = []string{
-	"spec.selector", "spec.service", "spec.ports.#.port", "roleRef.name", "subjects.#.name",
-	"spec.template.spec.containers.#.name", "spec.template.spec.containers.#.image",
-	"spec.template.spec.containers.0.args", "spec.template.spec.containers.0.ports.#.containerPort",
-	"spec.template.spec.volumes.#.secret.secretName",
+// keptFields are those that cannot change in a stored object, or that the docs name, as gjson paths.
+var keptFields = []string{
+	"spec.selector", "roleRef.name",
+	"spec.template.spec.containers.#.image", "spec.template.spec.volumes.#.secret.secretName",
 }
 
 // listManifests builds each folder under artifacts/deploy.
@@ -50,7 +48,7 @@ func (c Checkout) listManifests(l Lists) error {
 }
 
 func listObject(l Lists, id string, object gjson.Result) {
-	for _, path := range patchedFields {
+	for _, path := range keptFields {
 		for _, value := range object.Get(path).Array() {
 			l.add("manifests", "%s %s: %s", id, path, value)
 		}

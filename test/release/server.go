@@ -91,7 +91,7 @@ func Await(ctx context.Context, check func() error) (last error) {
 // Lists returns the lists that only a running server can give.
 func (s *Server) Lists(ctx context.Context) (Lists, error) {
 	l := Lists{}
-	err := errors.Join(s.listSchema(ctx, l), s.listRoutes(ctx, l), s.listGateways(ctx, l), s.listMetrics(ctx, l))
+	err := errors.Join(s.listSchema(ctx, l), s.listRoutes(ctx, l), s.listMetrics(ctx, l))
 	return l, err
 }
 
