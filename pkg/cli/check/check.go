@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -128,4 +129,42 @@ func unreadPolicies(omitted []files.Omission) (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// withOutages lists each cluster that is not ready once, at that cluster, in place of what each of its objects
+// says. The cluster's own view also names what is at stake, for a caller who may read it. With everywhere,
+// that covers the clusters that have none of the checked objects.
+func withOutages(
+	ctx context.Context, answers *connect.Client, findings []Finding, everywhere bool,
+) ([]Finding, error) {
+	var outages, others []Finding
+	find := func(cluster string) int {
+		return slices.IndexFunc(outages, func(f Finding) bool { return f.Resource.Name == cluster })
+	}
+	for _, f := range findings {
+		switch {
+		case f.Reason != finding.ClusterNotReady.Code || f.Details == nil:
+			others = append(others, f)
+		case find(f.Details.Object.Name) < 0:
+			outages = append(outages, Finding{Finding: f.Finding, Resource: f.Details.Object})
+		}
+	}
+	if len(outages) == 0 && !everywhere {
+		return others, nil
+	}
+	clusters, err := answers.Clusters(ctx)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	for c := range clusters {
+		view := &clusters[c]
+		for _, f := range view.Status.Findings {
+			if i := find(view.Name); i >= 0 {
+				outages[i].Finding = f
+			} else if everywhere {
+				outages = append(outages, Finding{Finding: f, Resource: view.Spec.Cluster})
+			}
+		}
+	}
+	return append(outages, others...), nil
 }

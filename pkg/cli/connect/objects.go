@@ -9,7 +9,6 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,6 +16,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -164,13 +164,5 @@ func IsPolicy(kind schema.GroupKind) bool {
 
 // Each calls do for all items, inFlight at a time.
 func Each[T any](items []T, do func(index int, item T)) {
-	var group errgroup.Group
-	group.SetLimit(inFlight)
-	for i, item := range items {
-		group.Go(func() error {
-			do(i, item)
-			return nil
-		})
-	}
-	_ = group.Wait() // None of them fails.
+	workqueue.ParallelizeUntil(context.Background(), inFlight, len(items), func(i int) { do(i, items[i]) })
 }

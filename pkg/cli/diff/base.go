@@ -8,11 +8,8 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/input/files"
@@ -22,63 +19,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-// edited returns the omissions that a change brings or edits, and if it prunes, those that it takes away.
-func edited(before, after []files.Omission, prunes bool) []files.Omission {
-	identity := func(o files.Omission) [2]string { return [2]string{o.Text, o.Name} }
-	setOf := func(omissions []files.Omission) sets.Set[[2]string] {
-		set := sets.New[[2]string]()
-		for _, o := range omissions {
-			set.Insert(identity(o))
-		}
-		return set
-	}
-	inBefore, inAfter := setOf(before), setOf(after)
-	var found []files.Omission
-	for _, o := range after {
-		if !inBefore.Has(identity(o)) {
-			found = append(found, o)
-		}
-	}
-	for _, o := range before {
-		if prunes && !inAfter.Has(identity(o)) {
-			found = append(found, o)
-		}
-	}
-	return found
-}
-
-// leaveOut makes the answer say that it does not cover what was skipped.
-func (c *change) leaveOut(omitted []files.Omission) {
-	for _, o := range omitted {
-		c.gaps = append(c.gaps, offline.UnreadGap(o))
-	}
-}
-
-// overMasks makes the change one of a snapshot. What cannot be compared with a mask is left as it is, and is a gap.
-func (c *change) overMasks(base map[model.Key]*files.Document) {
-	var names []string
-	hasMaskedContent := slices.ContainsFunc(slices.Collect(maps.Values(base)), func(d *files.Document) bool {
-		return redact.HasMaskedContent(d.Unstructured)
-	})
-	c.apply = slices.DeleteFunc(c.apply, func(d *files.Document) (same bool) {
-		var assumed bool
-		if stored := base[kinds.KeyOf(d)]; stored != nil {
-			assumed, same = redact.AssumeUnchanged(stored.Unstructured, d.Unstructured)
-		}
-		if assumed || hasMaskedContent && redact.DependsOnContent(d.Unstructured) {
-			names = append(names, kinds.KeyOf(d).String())
-		}
-		return same
-	})
-	if len(names) > 0 {
-		c.gaps = append(c.gaps, prism.Gap{
-			Reason:  prism.GapNotVisible,
-			Message: "The snapshot masks values that these set or change, so Prism cannot compare them: " + words.Some(names) + ".",
-			Remedy:  "Compare with the control plane, or for all but Secrets with a snapshot taken with --whole.",
-		})
-	}
-}
-
 func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error) {
 	changed := d.Read(d.Paths, d.Kustomizations)
 	answers, err := d.Load(ctx, d.Read(d.basePaths, d.baseKustomizations), changed, d.FileNamespace())
@@ -87,12 +27,12 @@ func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error
 	}
 	base, documents := d.Files.Documents, d.Files.Change
 	c, absent := changeFrom(base, documents)
-	omittedBefore, omitted := d.Files.Omitted, d.Files.ChangeOmitted
 	// Only a template that the change brings or edits can take an object's place, and then the answer has a gap.
-	brought := edited(omittedBefore, omitted, false)
-	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(brought, key.Kind, key.Name) })
+	unread := onlyIn(d.Files.ChangeOmitted, d.Files.Omitted)
+	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(unread, key.Kind, key.Name) })
 	unchanged := len(documents) - len(c.apply)
 	if d.prune {
+		unread = append(unread, onlyIn(d.Files.Omitted, d.Files.ChangeOmitted)...)
 		for _, key := range toPrune(base, documents, absent, d.Files.FromSnapshot) {
 			c.remove(base[key].GetAPIVersion(), key)
 		}
@@ -114,7 +54,7 @@ func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error
 	if d.Files.FromSnapshot {
 		c.overMasks(base)
 	}
-	c.leaveOut(edited(omittedBefore, omitted, d.prune))
+	c.leaveOut(unread)
 	return answers, c, nil
 }
 
@@ -179,4 +119,38 @@ func within(t session.Target, documents map[model.Key]*files.Document) (model.Ke
 		return found[0], nil
 	}
 	return t.Key, fmt.Errorf("%s is in %d namespaces; choose one with -n", t.Key, len(found))
+}
+
+// onlyIn returns those of some omissions that the others lack.
+func onlyIn(some, others []files.Omission) []files.Omission {
+	return slices.DeleteFunc(slices.Clone(some), func(o files.Omission) bool {
+		return slices.ContainsFunc(others, func(other files.Omission) bool {
+			return other.Text == o.Text && other.Name == o.Name
+		})
+	})
+}
+
+// overMasks makes the change one of a snapshot. What cannot be compared with a mask is left as it is, and is a gap.
+func (c *change) overMasks(base map[model.Key]*files.Document) {
+	var names []string
+	hasMaskedContent := slices.ContainsFunc(slices.Collect(maps.Values(base)), func(d *files.Document) bool {
+		return redact.HasMaskedContent(d.Unstructured)
+	})
+	c.apply = slices.DeleteFunc(c.apply, func(d *files.Document) (same bool) {
+		var assumed bool
+		if stored := base[kinds.KeyOf(d)]; stored != nil {
+			assumed, same = redact.AssumeUnchanged(stored.Unstructured, d.Unstructured)
+		}
+		if assumed || hasMaskedContent && redact.DependsOnContent(d.Unstructured) {
+			names = append(names, kinds.KeyOf(d).String())
+		}
+		return same
+	})
+	if len(names) > 0 {
+		c.gaps = append(c.gaps, prism.Gap{
+			Reason:  prism.GapNotVisible,
+			Message: "The snapshot masks values that these set or change, so Prism cannot compare them: " + words.Some(names) + ".",
+			Remedy:  "Compare with the control plane, or for all but Secrets with a snapshot taken with --whole.",
+		})
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/words"
@@ -63,4 +64,11 @@ func (c *change) locate(refusal error) error {
 		}
 	}
 	return refusal
+}
+
+// leaveOut makes the answer say that it does not cover what was skipped.
+func (c *change) leaveOut(omitted []files.Omission) {
+	for _, o := range omitted {
+		c.gaps = append(c.gaps, offline.UnreadGap(o))
+	}
 }

@@ -107,7 +107,10 @@ func (d *options) views(
 	ctx context.Context, answers *connect.Client, objects *connect.Objects, namespace string, args []string,
 ) ([]prism.EffectiveBinding, []prism.Gap, error) {
 	if len(args) > 0 {
-		views, err := named(ctx, answers, namespace, args)
+		placed := func(view prism.EffectiveBinding) bool {
+			return len(view.Status.Clusters) > 0 || view.Status.State == prism.StateUnknown
+		}
+		views, err := session.ObjectViews(ctx, answers, namespace, args, placed, "goes to no cluster", "are in members")
 		return views, nil, err
 	}
 	views, err := answers.Bindings(ctx, connect.Filter{Namespace: namespace})
@@ -122,28 +125,4 @@ func (d *options) views(
 	return slices.DeleteFunc(views, func(view prism.EffectiveBinding) bool {
 		return selected.Found[model.KeyFor(view.Spec.Resource)] == nil
 	}), gaps, err
-}
-
-func named(
-	ctx context.Context, answers *connect.Client, namespace string, args []string,
-) ([]prism.EffectiveBinding, error) {
-	targets, err := session.ParseTargets(answers, namespace, args)
-	if err != nil {
-		return nil, err
-	}
-	placed := func(view prism.EffectiveBinding) bool {
-		return len(view.Status.Clusters) > 0 || view.Status.State == prism.StateUnknown
-	}
-	var views []prism.EffectiveBinding
-	for _, t := range targets {
-		if t.IsPolicy() {
-			return nil, fmt.Errorf("%s is a policy, and only the objects that it selects are in members", t.Key)
-		}
-		found, err := t.ObjectViews(ctx, answers, placed, "goes to no cluster")
-		if err != nil {
-			return nil, err
-		}
-		views = append(views, found...)
-	}
-	return views, nil
 }

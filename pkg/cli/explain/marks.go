@@ -8,17 +8,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/display"
 )
 
-func healthSpan(h prism.Health) display.Span {
-	switch h {
-	case prism.HealthHealthy:
-		return display.Green(string(h))
-	case prism.HealthUnhealthy:
-		return display.Red(string(h))
-	default:
-		return display.Yellow(string(h))
-	}
-}
-
 // mark starts a line about something whose propagation looks as given. A tick is only for what is known to be well.
 func mark(propagation display.Span, h prism.Health) display.Span {
 	switch sign := propagation.With("! "); {
@@ -73,24 +62,25 @@ func appendColumns(n *display.Node, columns ...display.Span) *display.Node {
 	return n
 }
 
-func stateSpan(s prism.State) display.Span {
-	switch s {
-	case prism.StatePropagated:
-		return display.Green(string(s))
-	case prism.StateBlocked, prism.StateFailed, prism.StateOrphaned:
-		return display.Red(string(s))
-	default:
-		return display.Yellow(string(s))
+// judged returns a value in green if it is good, in red if it is among the bad, and else in yellow.
+func judged[Value ~string](value Value, good bool, bad ...Value) display.Span {
+	switch {
+	case good:
+		return display.Green(string(value))
+	case slices.Contains(bad, value):
+		return display.Red(string(value))
 	}
+	return display.Yellow(string(value))
+}
+
+func healthSpan(h prism.Health) display.Span {
+	return judged(h, h == prism.HealthHealthy, prism.HealthUnhealthy)
+}
+
+func stateSpan(s prism.State) display.Span {
+	return judged(s, s == prism.StatePropagated, prism.StateBlocked, prism.StateFailed, prism.StateOrphaned)
 }
 
 func workSpan(s prism.WorkState) display.Span {
-	switch s {
-	case prism.WorkApplied, prism.WorkRendered:
-		return display.Green(string(s))
-	case prism.WorkApplyFailed, prism.WorkRenderFailed:
-		return display.Red(string(s))
-	default:
-		return display.Yellow(string(s))
-	}
+	return judged(s, s == prism.WorkApplied || s == prism.WorkRendered, prism.WorkApplyFailed, prism.WorkRenderFailed)
 }

@@ -100,32 +100,19 @@ func (r *render) views(
 		})
 	}
 	elsewhere := func(view prism.EffectiveBinding) bool { return !placed(view) }
-	if len(args) == 0 {
-		views, err := answers.Bindings(ctx, connect.Filter{Namespace: namespace, Labels: *r.labels})
-		views = slices.DeleteFunc(views, elsewhere)
-		all := len(views)
-		if views = slices.DeleteFunc(views, session.AwaitsAssist); len(views) < all {
-			r.Err.Warn("left out " + display.Count(all-len(views), "object") + " that only a wildcard selects: " +
-				"no cluster gets those until Prism binds them, with --reconcile=assist")
-		}
-		return views, err
+	if len(args) > 0 {
+		lack := "does not go to " + cmp.Or(r.cluster, "any cluster")
+		views, err := session.ObjectViews(ctx, answers, namespace, args, placed, lack, "have manifests")
+		return slices.DeleteFunc(views, elsewhere), err
 	}
-	targets, err := session.ParseTargets(answers, namespace, args)
-	if err != nil {
-		return nil, err
+	views, err := answers.Bindings(ctx, connect.Filter{Namespace: namespace, Labels: *r.labels})
+	views = slices.DeleteFunc(views, elsewhere)
+	all := len(views)
+	if views = slices.DeleteFunc(views, session.AwaitsAssist); len(views) < all {
+		r.Err.Warn("left out " + display.Count(all-len(views), "object") + " that only a wildcard selects: " +
+			"no cluster gets those until Prism binds them, with --reconcile=assist")
 	}
-	var views []prism.EffectiveBinding
-	for _, t := range targets {
-		if t.IsPolicy() {
-			return nil, fmt.Errorf("%s is a policy, and only the objects that it selects have manifests", t.Key)
-		}
-		found, err := t.ObjectViews(ctx, answers, placed, "does not go to "+cmp.Or(r.cluster, "any cluster"))
-		if err != nil {
-			return nil, err
-		}
-		views = append(views, slices.DeleteFunc(found, elsewhere)...)
-	}
-	return views, nil
+	return views, err
 }
 
 func (r *render) fetch(

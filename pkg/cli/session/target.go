@@ -61,8 +61,7 @@ func ParseTarget(catalog *kinds.Catalog, namespace, arg string) (Target, error) 
 	return Target{model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}, kind}, err
 }
 
-// IsPolicy reports whether the target has a PolicyMatch.
-func (t Target) IsPolicy() bool { return connect.IsPolicy(t.GroupKind()) }
+func (t Target) isPolicy() bool { return connect.IsPolicy(t.GroupKind()) }
 
 func (t Target) bindings(ctx context.Context, answers *connect.Client) ([]prism.EffectiveBinding, error) {
 	return find(ctx, t, answers.Binding, answers.Bindings, func(view *prism.EffectiveBinding) model.Key {
@@ -102,7 +101,7 @@ func find[View any](
 		}
 	}
 	hint := words.Suggest(t.Name, slices.Values(names))
-	if hint == "" && !t.IsPolicy() {
+	if hint == "" && !t.isPolicy() {
 		hint = ": it does not exist, or Karmada skips it and no policy selects it"
 	}
 	return nil, fmt.Errorf("%s was not found%s", t.Key, hint)
@@ -140,7 +139,7 @@ func ViewsOf(ctx context.Context, answers *connect.Client, namespace string, arg
 			var view *prism.EffectiveCluster
 			view, err = t.cluster(ctx, answers)
 			views = append(views, view)
-		case t.IsPolicy():
+		case t.isPolicy():
 			matches, err = t.matches(ctx, answers)
 		default:
 			bindings, err = t.bindings(ctx, answers)
@@ -163,17 +162,32 @@ func AwaitsAssist(view prism.EffectiveBinding) bool {
 	return view.Status.Binding == nil && view.Status.Policy != nil && view.Status.Policy.By == prism.HeldByWildcard
 }
 
-// ObjectViews returns the views of a target that is no policy, provided that one of them is placed. lack says what
-// is wrong with it otherwise.
-func (t Target) ObjectViews(
-	ctx context.Context, answers *connect.Client, placed func(prism.EffectiveBinding) bool, lack string,
-) ([]prism.EffectiveBinding, error) {
-	views, err := t.bindings(ctx, answers)
-	if err != nil || slices.ContainsFunc(views, placed) {
-		return views, err
+// ObjectViews returns the views of the objects that the arguments name. Each must have one that is placed, and lack
+// says what is wrong with it otherwise. onlyObjects says what a policy cannot do.
+func ObjectViews(
+	ctx context.Context, answers *connect.Client, namespace string, args []string,
+	placed func(prism.EffectiveBinding) bool, lack, onlyObjects string,
+) (views []prism.EffectiveBinding, err error) {
+	targets, err := ParseTargets(answers, namespace, args)
+	if err != nil {
+		return nil, err
 	}
-	if slices.ContainsFunc(views, func(v prism.EffectiveBinding) bool { return v.Status.State == prism.StateUnknown }) {
-		lack = "goes to clusters that are unknown"
+	unknown := func(view prism.EffectiveBinding) bool { return view.Status.State == prism.StateUnknown }
+	for _, t := range targets {
+		if t.isPolicy() {
+			return nil, fmt.Errorf("%s is a policy, and only the objects that it selects %s", t.Key, onlyObjects)
+		}
+		found, err := t.bindings(ctx, answers)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(found, placed) {
+			if slices.ContainsFunc(found, unknown) {
+				lack = "goes to clusters that are unknown"
+			}
+			return nil, fmt.Errorf("%s %s; `kubectl prism explain` says why", t.Key, lack)
+		}
+		views = append(views, found...)
 	}
-	return nil, fmt.Errorf("%s %s; `kubectl prism explain` says why", t.Key, lack)
+	return views, nil
 }
