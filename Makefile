@@ -62,13 +62,22 @@ demo: tools build ## Run Karmada, two members and Prism with the examples, until
 test: test-unit ## Run all Go tests: test-unit, then test-e2e
 	@$(MAKE) --no-print-directory test-e2e
 
-test-unit: ## Run the tests that need no control plane
-	go test $$(go list ./... | grep -v "^$$(go list -m)/test/")
+# The suites that start a control plane, beside test/e2e and those behind a build tag.
+PLANE_SUITES := test/controlplane test/release
+UNIT_PACKAGES = $$(go list ./... | grep -v $(patsubst %,-e '/%$$',test/e2e $(PLANE_SUITES)))
 
-# Go's test cache cannot see the programs in bin/, hence -count=1. Without -v, a passing suite's reports are lost.
-test-e2e: tools build ## Run the suites under test/, one control plane at a time
-	go test -p 1 -count=1 -timeout 60m $$(go list ./test/... | grep -v /e2e$$)
-	go test -v -count=1 -timeout 60m ./test/e2e -ginkgo.label-filter='!soak'
+# The race detector needs cgo, and so a C compiler. Vetting is left to lint.
+test-unit: build ## Run the tests that need no control plane, parity included; RACE=1 adds the race detector
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout 30m $(UNIT_PACKAGES)
+
+# Each process has a control plane of its own.
+PROCS ?= 2
+e2e = bin/ginkgo --procs=$(PROCS) --vet=off --fail-on-empty --no-color -v
+
+# Go's test cache cannot see the programs in bin/, hence -count=1.
+test-e2e: tools build bin/ginkgo ## Run the suites that need a control plane; ARGS go to Ginkgo
+	go test -p 1 -count=1 -timeout 30m $(PLANE_SUITES:%=./%)
+	$(e2e) --label-filter='!soak' --timeout=1h $(ARGS) ./test/e2e
 
 UPGRADE_FROM := v1.18.2
 
@@ -76,8 +85,8 @@ test-upgrade: build ## Upgrade the local control plane's Karmada under a Prism t
 	@$(MAKE) --no-print-directory tools KARMADA_VERSION=$(UPGRADE_FROM)
 	UPGRADE_FROM=$(UPGRADE_FROM) go test -tags=upgrade -v -count=1 ./test/upgrade
 
-test-soak: tools build ## Run the e2e specs that take too long for every change
-	HELM='$(HELM)' go test -v -count=1 -timeout 120m ./test/e2e -ginkgo.label-filter=soak -ginkgo.timeout=2h $(ARGS)
+test-soak: tools build bin/ginkgo ## Run the e2e specs that take too long for every change
+	HELM='$(HELM)' $(e2e) --label-filter=soak --timeout=2h $(ARGS) ./test/e2e
 
 test-guides: tools build ## Run the commands that the README and the guides show, on the demo
 	@$(call go_build,.,demo,./hack/demo)

@@ -20,7 +20,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		s = newScene()
 	})
 
-	It("36: a Namespace that a policy sends to one cluster is shown in all", func() {
+	It("a Namespace that a policy sends to one cluster is shown in all", func() {
 		namespace := thing{"v1", "Namespace", "", s.ns}
 		expectIn(member2, namespace)
 		s.policy(placing{name: "namespace", clusterWide: true, selects: byName(namespace)})
@@ -30,7 +30,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 			HaveField("Clusters", HaveEach(HaveField("Work", prismv1alpha1.WorkApplied))), HaveField("Clusters", HaveLen(2))))
 	})
 
-	It("36: a Work without a binding has a view, with the member's refusal", func() {
+	It("a Work without a binding has a view, with the member's refusal", func() {
 		quota := thing{"v1", "ResourceQuota", s.ns, "team"}
 		applyYAML(s.ns, `{apiVersion: policy.karmada.io/v1alpha1, kind: FederatedResourceQuota, metadata: {name: team},
   spec: {overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]}}`)
@@ -46,7 +46,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 			HaveField("State", prismv1alpha1.StateFailed), explainFinding(finding.ApplyFailed, "is invalid")))
 	})
 
-	It("37, 38: a binding that cannot be created has its real cause", func() {
+	It("a binding that cannot be created has its real cause", func() {
 		refused := s.configMap("refused")
 		role := s.create(thing{"rbac.authorization.k8s.io/v1", "Role", s.ns, "team::reader"}, nil)
 		allow := s.refuseWrites(refused.binding())
@@ -64,7 +64,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		Expect(refused.view()).NotTo(showFinding(finding.WriteRefused.Code))
 	})
 
-	It("39: the scheduler's refusal is a failure, although clusters seem to fit", func() {
+	It("the scheduler's refusal is a failure, although clusters seem to fit", func() {
 		web := s.deployment("web")
 		guard := fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s},
   spec: {matchConstraints: {resourceRules: [{apiGroups: [work.karmada.io], apiVersions: ["*"], operations: [UPDATE], resources: [resourcebindings]}]},
@@ -85,7 +85,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 			explainFinding(finding.Unschedulable, "over the quota")))
 	})
 
-	It("42: an eviction and a fallback say why, and the way back works", func() {
+	It("an eviction and a fallback say why, and the way back works", func() {
 		web := s.deployment("web")
 		terms := func(fallback string) tree {
 			return tree{"placement": tree{"clusterAffinities": []tree{
@@ -114,7 +114,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		expectIn(member1, web)
 	})
 
-	It("44: a node port that the control plane chose comes with the override that removes it", func() {
+	It("a node port that the control plane chose comes with the override that removes it", func() {
 		service := s.create(thing{"v1", "Service", s.ns, "web"}, tree{"spec": tree{"type": "NodePort", "ports": []tree{{"port": 80}}}})
 		port := kubectl("get", "service", "-n", s.ns, service.name, "-o", "jsonpath={.spec.ports[0].nodePort}")
 		expectIn(member1, thing{"v1", "Namespace", "", s.ns})
@@ -129,7 +129,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		expectIn(member1, service)
 	})
 
-	It("45: a Service that a MultiClusterService manages has its real state", Label("soak"), func() {
+	It("a Service that a MultiClusterService manages has its real state", Label("soak"), func() {
 		gate := "--feature-gates=MultiClusterService=true"
 		useSetup(controlplane.Setup{ControllerManagerFlags: []string{gate}, Prism: controlplane.PrismOptions{Mode: assist, Flags: briskFlags(gate)}})
 		service := s.create(thing{"v1", "Service", s.ns, "web"}, tree{"spec": tree{"ports": []tree{{"port": 80}}}})
@@ -139,7 +139,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		Expect(service.view()).To(HaveField("Findings", ConsistOf(HaveField("Reason", finding.ManagedElsewhere.Code))))
 	})
 
-	It("87: an object follows its CRD into each cluster, whenever that arrives", func() {
+	It("an object follows its CRD into each cluster, whenever that arrives", func() {
 		crd := s.widgetKind(on(plane.Karmada, member1), "v1")
 		widget := s.widget("v1", "gadget")
 		s.policy(placing{name: "widgets", selects: s.everything(), to: on(member2)})
@@ -172,7 +172,7 @@ var _ = Describe("What Karmada knows", Label("causes"), func() {
 		Eventually(prismCommand).WithArguments("left-behind", "-n", s.ns).Should(ContainSubstring(s.ns + "/losing  in member1"))
 	})
 
-	It("88: what a cleanup left in a member can be found, and its return is foreseen", func() {
+	It("what a cleanup left in a member can be found, and its return is foreseen", func() {
 		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"},
 			tree{"spec": tree{"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}}}})
 		policy := placing{name: "release", selects: s.everything(), onUnmatch: "Delete"}

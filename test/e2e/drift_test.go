@@ -165,7 +165,7 @@ Service NS/web
 		Expect(drift("deploy/web", "--as="+ns, "--allow-unknown")).To(pluginExits(0, `2 unknown`))
 	})
 
-	It("calls a cluster that cannot be reached unknown", Label("soak"), func() {
+	It("calls a cluster that cannot be reached unknown", func() {
 		freezeMember(member2)
 		unknown := pluginExits(1, `\? member2  Unknown\n +cannot reach the cluster.*7 unknown, 0 in sync`)
 		Expect(drift("--cluster=member2", "--member-timeout=1s")).To(unknown)

@@ -154,13 +154,14 @@ func playMistakes(mode string, seed uint64) {
 
 var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 	It("keeps every member's object through seeded mistakes and their undoing", func() { playMistakes(assist, 1) })
+	It("does so in full", func() { playMistakes(full, 8) })
 
 	for seed := range uint64(6) {
 		mode := []string{assist, full}[seed/3]
 		It(fmt.Sprintf("does so in %s with seed %d", mode, seed+2), Label("soak"), func() { playMistakes(mode, seed+2) })
 	}
 
-	It("25: holds 220 objects while ten deleted policies are put back one by one", Label("soak"), func() {
+	It("holds 220 objects while ten deleted policies are put back one by one", Label("soak"), func() {
 		s := newScene()
 		usePrism(assist, "--leader-elect=false", "--reconcile-namespaces="+s.ns)
 		t := s.teams(10, 22)
@@ -175,7 +176,7 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		t.expectUntouched()
 	})
 
-	It("26: holds, at its first start, the releases that would hand objects to a catch-all, until an operator lifts it", func() {
+	It("holds, at its first start, the releases that would hand objects to a catch-all, until an operator lifts it", func() {
 		s := newScene()
 		flags := briskFlags("--max-pending-repairs=2", "--reconcile-namespaces="+s.ns)
 		usePrism(assist, flags...)
@@ -188,7 +189,7 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		lift := liftArguments(3, "-n", s.ns)
 		Expect(prismActions("-n", s.ns)).To(And(ContainSubstring("ReleaseClaim (assist, guarded)"), ContainSubstring("out of member1")))
 		Expect(prismActions("--lift-brake=3")).To(ContainSubstring("does not say which objects"))
-		expectKept(t.copies)
+		expectHeldBack(t.copies)
 
 		Expect(prismActions(lift...)).To(ContainSubstring("The brake is lifted."))
 		expectIn(member2, t.things[0]...)
@@ -222,18 +223,18 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		}
 		lift := liftArguments(1, "-n", s.ns)
 		Expect(prismActions(stale...)).To(ContainSubstring("what waits is not what was listed"))
-		expectKept(spared, copies)
+		expectHeldBack(spared, copies)
 
 		Expect(prismActions(lift...)).To(ContainSubstring("The brake stays on for others"))
 		expectGone(member1, swapped)
-		expectKept(spared)
+		expectHeldBack(spared)
 		elsewhere.patch(`{"metadata":{"labels":{"scene":%q}}}`, other.ns)
 		expectGone(plane.Karmada, brakeRecord)
 		// Tidying up would put the brake on again, for the next spec.
 		Expect(prism.Stop(ctx)).To(Succeed())
 	})
 
-	It("27, 85, 86: leaves marked objects in members, and never sends Helm's record of a release", func() {
+	It("leaves marked objects in members, and never sends Helm's record of a release", func() {
 		usePrism(assist, briskFlags()...)
 		s := newScene()
 		create := func(kind, name string, labels, annotations tree) thing {
@@ -265,7 +266,7 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		expectKept(copies)
 	})
 
-	It("29: reports a policy that selects only unclaimed objects, and neither fights nor spoils a preview", func() {
+	It("reports a policy that selects only unclaimed objects, and neither fights nor spoils a preview", func() {
 		usePrism(assist, briskFlags()...)
 		s := newScene()
 		settings := s.configMap("settings")
@@ -281,7 +282,7 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 		}, metav1.CreateOptions{})).To(HaveField("Status.Summary.Affected", BeZero()))
 	})
 
-	It("stops a write that keeps being undone, says so, and tries again when told", Label("soak"), func() {
+	It("stops a write that keeps being undone, says so, and tries again when told", func() {
 		usePrism(assist, briskFlags()...)
 		s := newScene()
 		settings := s.configMap("settings")

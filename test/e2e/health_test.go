@@ -94,11 +94,11 @@ var _ = Describe("Health", Label("health"), Ordered, ContinueOnFailure, func() {
 		Expect(p.explain("deploy/web")).To(HaveField("Out", Not(ContainSubstring("Findings"))))
 	}
 
-	It("is unknown, loudly and once, while a member is frozen", Label("soak"), func() {
+	It("is unknown, loudly and once, while a member is frozen", func() {
 		outage(func() { freezeMember(member2) })
 	})
 
-	It("is not green even before Karmada notices that a member was killed", Label("soak"), func() {
+	It("is not green even before Karmada notices that a member was killed", func() {
 		outage(func() {
 			DeferCleanup(reviveMember, member2)
 			member2.Kill()

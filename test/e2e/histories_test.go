@@ -25,7 +25,8 @@ import (
 	"github.com/karmada-prism/prism/test/parity/world"
 )
 
-var _ = Describe("Random histories", Label("parity"), func() {
+// This is Serial, because Karmada loses more races on a busy machine, and only a few are allowed.
+var _ = Describe("Random histories", Label("parity"), Serial, func() {
 	It("leave Prism and Karmada in agreement after every step", func() {
 		usePrism(observe)
 		seeds, seen := make([]int, 24), map[string]int{}

@@ -43,9 +43,6 @@ func interceptedLink(intercept func(w http.ResponseWriter, r *http.Request, karm
 		server.Close()
 	})
 
-	if prism == nil {
-		usePrism(observe) // This creates the ServiceAccount.
-	}
 	account, err := plane.Karmada.ConfigForServiceAccount(ctx, "karmada-system", "karmada-prism")
 	Expect(err).NotTo(HaveOccurred())
 	account.Host, account.ServerName = server.URL, ""

@@ -31,8 +31,8 @@ func peakMemory() (server, worker uint64) {
 	return server, worker
 }
 
-var _ = Describe("A bad Lua script with 500 objects", Label("limits", "soak"), func() {
-	DescribeTable("spoils only its kind, and is forgotten once it is replaced", func(bad string) {
+var _ = Describe("A bad Lua script", Label("limits"), func() {
+	DescribeTable("spoils only its kind, and is forgotten once it is replaced", func(objects int, bad string) {
 		usePrism(observe, "--leader-elect=false")
 		Expect(prism.Restart(ctx)).To(Succeed())
 		// Karmada runs the same script with no limit on memory, so it sits this out.
@@ -48,7 +48,7 @@ var _ = Describe("A bad Lua script with 500 objects", Label("limits", "soak"), f
 			}})
 		}
 		var documents []string
-		for i := range 500 {
+		for i := range objects {
 			documents = append(documents, thing{"v1", "ConfigMap", s.ns, fmt.Sprint("c", i)}.manifest(tree{}, nil))
 		}
 		Expect(plane.Karmada.Apply(ctx, s.ns, strings.Join(documents, "\n---\n"))).To(Succeed())
@@ -61,7 +61,7 @@ var _ = Describe("A bad Lua script with 500 objects", Label("limits", "soak"), f
 			list, err := prismClient.EffectiveBindings(s.ns).List(ctx, metav1.ListOptions{FieldSelector: "status.state=Unknown"})
 			return len(list.Items), err
 		}
-		Eventually(unknown).Should(Equal(500))
+		Eventually(unknown).Should(Equal(objects))
 		other := s.create(thing{"v1", "ServiceAccount", s.ns, "other"}, nil)
 		Eventually(other.view).Should(HaveField("State", prismv1alpha1.StatePending))
 		var server, worker uint64
@@ -78,6 +78,8 @@ var _ = Describe("A bad Lua script with 500 objects", Label("limits", "soak"), f
 			time.Since(replaced).Round(100*time.Millisecond), server, worker))
 		Expect(server).To(BeNumerically("<", 512))
 	},
-		Entry("one that loops", "while true do end"),
-		Entry("one that allocates", `local s = "x" for i = 1, 28 do s = s .. s end while true do end`))
+		Entry("one that loops, on 20 objects", 20, "while true do end"),
+		Entry("one that loops, on 500 objects", Label("soak"), 500, "while true do end"),
+		Entry("one that allocates, on 500 objects", Label("soak"), 500,
+			`local s = "x" for i = 1, 28 do s = s .. s end while true do end`))
 })

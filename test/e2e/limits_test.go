@@ -31,7 +31,8 @@ func (s scene) configMaps(count int) (all []thing) {
 	return all
 }
 
-var _ = Describe("The API server's limits", Label("limits"), func() {
+// These are Serial, because a starved leader would lose so short a Lease before the spec takes it away.
+var _ = Describe("The API server's limits", Label("limits"), Serial, func() {
 	DescribeTable("a leader that was frozen in mid-rollout brings nothing back", func(createdAgain bool) {
 		var holding, resumed atomic.Bool
 		held, release, delivered := make(chan struct{}), make(chan struct{}), make(chan int, 1)
@@ -102,7 +103,7 @@ var _ = Describe("The API server's limits", Label("limits"), func() {
 		Entry("of objects that were created again for another member", Label("soak"), true),
 	)
 
-	It("writes stop before the Lease ends when its calls hang", Label("soak"), func() {
+	It("writes stop before the Lease ends when its calls hang", func() {
 		var hanging atomic.Bool
 		renewals, writes := &requestLog{}, &requestLog{}
 		link := interceptedLink(func(w http.ResponseWriter, r *http.Request, karmada http.Handler) {

@@ -16,7 +16,8 @@ import (
 	"github.com/karmada-prism/prism/test/controlplane"
 )
 
-var _ = Describe("Full against stock", Label("outages"), func() {
+// These are Serial, because Karmada loses more races on a busy machine, and only a few are allowed.
+var _ = Describe("Full against stock", Label("outages"), Serial, func() {
 	It("leaves the members the same through short outages", func() {
 		expectFullNoWorse(0, 10, []outage{
 			{controlplane.Scheduler, killed}, {prismProgram, killed}, {controlplane.Webhook, killed},

@@ -32,7 +32,7 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 		return prismv1alpha1.RiskCount{Type: risk, Objects: objects}
 	}
 
-	It("warns that deleting a policy and its override scales a workload up (case 14)", func() {
+	It("warns that deleting a policy and its override scales a workload up", func() {
 		policies := previewPolicy("web", "app: web", previewClusters("member1"), "") + "\n---\n" + previewOverride("zero", "", "/spec/replicas", "0")
 		applyYAML(ns, policies+"\n---\n"+previewDeployment("web", "app: web", 3))
 		inMember := objectIn(member1, "apps/v1", "Deployment", ns, "web")
@@ -53,7 +53,7 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 		Eventually(inMember).Should(replicas(3))
 	})
 
-	It("lists who changes holder, moves or loses all policies in a swap (case 15)", func() {
+	It("lists who changes holder, moves or loses all policies in a swap", func() {
 		old := previewPolicy("old", "app: web", previewClusters("member1"), "")
 		applyYAML(ns, old+"\n---\n"+previewDeployment("both", "app: web, tier: gold", 1)+"\n---\n"+previewDeployment("one", "app: web", 1))
 		propagated("deployment.apps:both")

@@ -32,7 +32,7 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 	}
 	web := explainDeployment("nginx:1")
 
-	DescribeTable("keeps a field that is left out only where kubectl does (case 62)", func(first, second string, kept bool) {
+	DescribeTable("keeps a field that is left out only where kubectl does", func(first, second string, kept bool) {
 		use(policy(explainToMember1)+web, strings.Fields(first)...)
 		wider, flags := policy("placement: {clusterTolerations: [{key: a, operator: Exists}]}"), strings.Fields(second)[1:]
 		answer := diff(wider, flags...)
@@ -52,7 +52,7 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 		Entry(nil, "create", "apply --server-side --force-conflicts", true),
 	)
 
-	It("gives the API server's own refusals (cases 64 and 72)", func() {
+	It("gives the API server's own refusals", func() {
 		use(policy(explainToMember1)+web, "apply")
 		exported := kubectl("get", "pp/web", "-n", ns, "-o", "yaml")
 		kubectl("annotate", "pp/web", "-n", ns, "edited=since")
@@ -66,7 +66,7 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 		Expect(runPluginIn(ns+"-absent", web, "diff", "-f", "-")).To(pluginFails("not found"))
 	})
 
-	It("shows what lifting a suspension releases (case 71)", func() {
+	It("shows what lifting a suspension releases", func() {
 		use(policy(explainToMember1)+web, "apply")
 		kubectl("patch", "pp/web", "-n", ns, "--type=merge", "-p", `{"spec":{"suspension":{"dispatching":true}}}`)
 		explainAwait(ns, explainWeb, explainCluster("member1", prismv1alpha1.WorkSuspended))
@@ -76,7 +76,7 @@ var _ = Describe("kubectl prism diff", Label("preview", "tools"), func() {
 			Should(pluginExits(1, `scales down in member1, from 2 to 0`))
 	})
 
-	It("replaces and prunes as a Helm upgrade does (case 92)", Label("soak"), func() {
+	It("replaces and prunes as a Helm upgrade does", Label("soak"), func() {
 		chart, kubeconfig := GinkgoT().TempDir(), "--kubeconfig="+plane.Karmada.Kubeconfig
 		helm := func(args ...string) string {
 			GinkgoHelper()

@@ -75,7 +75,7 @@ func cleanupSpecs(_ string, s *scene) {
 		orphan := s.orphan()
 		copies := expectIn(member1, orphan)
 		Eventually(orphan.view).Should(And(HaveField("State", prismv1alpha1.StateOrphaned), showAction(prismv1alpha1.JobOrphans)))
-		expectKept(copies)
+		expectHeldBack(copies)
 	})
 }
 
@@ -95,7 +95,7 @@ func (s scene) orphan() thing {
 }
 
 func trapSpecs(mode string, s *scene) {
-	It("17: narrowing a bundle that includes its Namespace leaves the member's namespace", func() {
+	It("narrowing a bundle that includes its Namespace leaves the member's namespace", func() {
 		namespace := thing{"v1", "Namespace", "", s.ns}
 		namespace.patch(`{"metadata":{"labels":{"scene":%q}}}`, s.ns)
 		settings := s.configMap("settings")
@@ -112,7 +112,7 @@ func trapSpecs(mode string, s *scene) {
 		Expect(errorOf(namespace.binding().in(plane.Karmada))()).To(beNotFound())
 	})
 
-	It("18: a new preferred version releases and deletes nothing", func() {
+	It("a new preferred version releases and deletes nothing", func() {
 		s.widgetKind(on(plane.Karmada, member1), "v1beta1")
 		widget := s.widget("v1beta1", "old")
 		s.policy(placing{name: "widgets", selects: byName(widget), onUnmatch: "Delete"})
@@ -146,7 +146,7 @@ func trapSpecs(mode string, s *scene) {
 		Expect(widget.work(to).field(plane.Karmada, "spec", "workload", "manifests")()).To(ConsistOf(HaveKeyWithValue("apiVersion", widget.apiVersion)))
 	})
 
-	It("19: consent that may have been withdrawn while Prism was down deletes nothing", func() {
+	It("consent that may have been withdrawn while Prism was down deletes nothing", func() {
 		settings, role := s.configMap("settings"), s.clusterRole("reader")
 		policies := []thing{
 			s.policy(placing{name: "concrete", selects: byName(settings), onUnmatch: "Delete"}),
@@ -175,7 +175,7 @@ func trapSpecs(mode string, s *scene) {
 		expectGone(member1, settings, role)
 	})
 
-	It("20: Preserve also keeps a dependency that has a policy of its own for other clusters", func() {
+	It("Preserve also keeps a dependency that has a policy of its own for other clusters", func() {
 		settings := s.configMap("settings")
 		web := s.deployment("web", settings)
 		own := s.policy(placing{name: "own", selects: byName(settings), to: on(member2)})

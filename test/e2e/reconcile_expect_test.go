@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -38,19 +39,53 @@ func expectIn(member *controlplane.APIServer, things ...thing) arrivals {
 	return a
 }
 
-// expectKept asserts that the objects were neither deleted nor recreated, and are not for longer than Prism's waits.
+// expectKept waits until neither Prism nor Karmada has anything left to do for the objects, and then asserts that
+// they were neither deleted nor recreated.
 func expectKept(all ...arrivals) {
 	GinkgoHelper()
-	Consistently(func(g Gomega) {
-		for _, a := range all {
-			for t, uid := range a.uids {
-				object, err := t.in(a.member)()
-				g.Expect(err).NotTo(HaveOccurred(), "%s in %s", t, a.member.Name)
-				g.Expect(object.GetUID()).To(Equal(uid), "%s in %s was recreated", t, a.member.Name)
-				g.Expect(object.GetDeletionTimestamp()).To(BeNil(), "%s in %s is being deleted", t, a.member.Name)
-			}
+	expectNothingDue(all)
+	expectStockIdle()
+	// What Karmada did last may have given Prism more to do.
+	for waited := expectNothingDue(all); waited; waited = expectNothingDue(all) {
+		expectStockIdle()
+	}
+	expectSameObjects(Default, all)
+}
+
+// expectHeldBack is expectKept for objects with a write that stays due, and that Prism must not make. Only time can
+// show that, so it outlasts Prism's waits.
+func expectHeldBack(all ...arrivals) {
+	GinkgoHelper()
+	Consistently(func(g Gomega) { expectSameObjects(g, all) }, 2*shortWait).Should(Succeed())
+	expectStockIdle()
+	expectSameObjects(Default, all)
+}
+
+// expectNothingDue waits until the objects' views, if they have any, list no write. It reports whether one did.
+func expectNothingDue(all []arrivals) (waited bool) {
+	GinkgoHelper()
+	for _, a := range all {
+		for t := range a.uids {
+			Eventually(func() ([]prismv1alpha1.Action, error) {
+				status, err := t.view()
+				waited = waited || len(status.Actions) > 0
+				return status.Actions, client.IgnoreNotFound(err)
+			}).Should(BeEmpty(), "what is due for %s", t)
 		}
-	}, 2*shortWait, shortWait/2).Should(Succeed())
+	}
+	return waited
+}
+
+func expectSameObjects(g Gomega, all []arrivals) {
+	GinkgoHelper()
+	for _, a := range all {
+		for t, uid := range a.uids {
+			object, err := t.in(a.member)()
+			g.Expect(err).NotTo(HaveOccurred(), "%s in %s", t, a.member.Name)
+			g.Expect(object.GetUID()).To(Equal(uid), "%s in %s was recreated", t, a.member.Name)
+			g.Expect(object.GetDeletionTimestamp()).To(BeNil(), "%s in %s is being deleted", t, a.member.Name)
+		}
+	}
 }
 
 func expectGone(server *controlplane.APIServer, things ...thing) {

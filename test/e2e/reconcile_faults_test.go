@@ -159,7 +159,7 @@ func faultSpecs(mode string, s *scene) {
 		expectKept(copies, expectIn(member1, reborn))
 	})
 
-	It("16: a dependency from a customization outlasts a restart, and an error in the script", slowIn(assist), func() {
+	It("a dependency from a customization outlasts a restart, and an error in the script", slowIn(assist), func() {
 		customization := thing{"config.karmada.io/v1alpha1", "ResourceInterpreterCustomization", "", s.ns}
 		customize := func(body string) {
 			s.create(customization, tree{"spec": tree{

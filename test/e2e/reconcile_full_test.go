@@ -134,6 +134,6 @@ func switchSpecs() {
 			settings.patch(`{"data":{"edit":"%d"}}`, edits)
 			return settings.events("WriteUndone")()
 		}).Should(ContainElement(HaveField("Message", And(ContainSubstring("--controllers=*,-binding"), ContainSubstring(controlplane.ControllerManager)))))
-		expectKept(copies)
+		expectHeldBack(copies)
 	})
 }

@@ -18,7 +18,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 	preserving := tree{"propagateDeps": true, "preserveResourcesOnDeletion": true}
 	BeforeEach(func() { s = newScene() })
 
-	It("95: carries an edit to the Works while the scheduler is down", func() {
+	It("carries an edit to the Works while the scheduler is down", func() {
 		usePrism(full, briskFlags()...)
 		web := s.deployment("web")
 		s.policy(placing{name: "web", selects: byName(web)})
@@ -37,7 +37,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 		expectKept(copies)
 	})
 
-	It("96: takes up the binding of a dependency that was orphaned and created again", func() {
+	It("takes up the binding of a dependency that was orphaned and created again", func() {
 		usePrism(full, briskFlags()...)
 		settings := s.configMap("settings")
 		web := s.deployment("web", settings)
@@ -56,7 +56,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 		expectGone(member1, settings)
 	})
 
-	It("97: keeps what a binding came to preserve while Prism was down, dependencies too", func() {
+	It("keeps what a binding came to preserve while Prism was down, dependencies too", func() {
 		usePrism(full, briskFlags()...)
 		settings := s.configMap("settings")
 		web := s.deployment("web", settings)
@@ -75,7 +75,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 		expectKept(copies)
 	})
 
-	It("99: reports no fight over a template that is replaced again and again", func() {
+	It("reports no fight over a template that is replaced again and again", func() {
 		useSetup(controlplane.Setup{StarveDetector: true, Prism: controlplane.PrismOptions{Mode: full, Flags: briskFlags()}})
 		web := s.deployment("web")
 		s.policy(placing{name: "web", selects: byName(web)})
@@ -93,7 +93,7 @@ var _ = Describe("Full mode, like stock Karmada", Label("reconcile", full, "like
 		Expect(web.events("WriteUndone")()).To(BeEmpty())
 	})
 
-	It("28, 98: changes in members only what the check before the switch listed, with PropagateDeps off", func() {
+	It("changes in members only what the check before the switch listed, with PropagateDeps off", func() {
 		const gateOff = "--feature-gates=PropagateDeps=false"
 		stock := func(mode string) controlplane.Setup {
 			return controlplane.Setup{ControllerManagerFlags: []string{gateOff}, Prism: controlplane.PrismOptions{Mode: mode, Flags: briskFlags(gateOff)}}

@@ -26,7 +26,7 @@ func rolloutSpecs() {
 		expectGone(plane.Karmada, inside.orphan().work(member1))
 		relabelled.leaveScene()
 		Eventually(relabelled.view).Should(showAction(prismv1alpha1.JobClaims))
-		expectKept(copies, foreignOrphan)
+		expectHeldBack(copies, foreignOrphan)
 		Expect(relabelled.view()).To(showAction(prismv1alpha1.JobClaims))
 		for _, t := range passedOver {
 			Expect(t.view()).To(showAction(prismv1alpha1.JobWildcards))
@@ -45,7 +45,7 @@ func rolloutSpecs() {
 
 		policy.remove()
 		Eventually(settings.view).Should(And(showFinding(finding.CleanupPending.Code), showAction(prismv1alpha1.JobCleanup)))
-		expectKept(copies)
+		expectHeldBack(copies)
 		expectHeldBy(s.policy(placing{name: "next", selects: byName(settings)}), settings)
 		expectKept(copies)
 	})
@@ -72,12 +72,12 @@ func rolloutSpecs() {
 		}).Should(ContainSubstring("and 5 wait"))
 		Expect(prism.Restart(ctx)).To(Succeed())
 		Eventually(prism.Log).Should(ContainSubstring("--max-pending-repairs=3"))
-		expectKept(copies)
+		expectHeldBack(copies)
 
 		policy.selects = byName(things[:2]...)
 		s.policy(policy)
 		expectPropagated(things[:2]...)
-		expectKept(copies)
+		expectHeldBack(copies)
 		Expect(prismActions(liftArguments(3)...)).To(ContainSubstring("The brake is lifted."))
 		expectGone(member1, things[2:]...)
 		expectPropagated(things[:2]...)
@@ -123,7 +123,7 @@ func replicaSpecs() {
 		u.expectOver()
 	})
 
-	It("writes from the leader only, and the standby finishes what a lost leader began", func() {
+	It("writes from the leader only, and the standby finishes what a lost leader began", Serial, func() {
 		flags := briskFlags("--leader-elect=true", "--leader-elect-lease-duration=8s", "--leader-elect-renew-deadline=7s", "--leader-elect-retry-period=500ms")
 		usePrism(assist, flags...)
 		u := newScene().upheaval()

@@ -37,7 +37,7 @@ func sharedReconcileSpecs(mode string) {
 		name  string
 		specs func(mode string, s *scene)
 	}{
-		{"founding case", foundingSpecs},
+		{"propagation", propagationSpecs},
 		{"wildcards", wildcardSpecs},
 		{"cleanup", cleanupSpecs},
 		{"trap", trapSpecs},

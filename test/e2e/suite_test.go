@@ -1,10 +1,9 @@
-// Package e2e tests Prism on the local control plane, which all specs share.
+// Package e2e tests Prism on the local control plane. Each of Ginkgo's processes has one, which its specs share.
 package e2e
 
 import (
 	"context"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -39,9 +38,7 @@ var (
 	prism *controlplane.Prism
 )
 
-// failures are printed again at the very end, for readers who see only the tail of the output.
-var failures []string
-
+// Failures are printed again at the end, for readers who see only the tail of the output.
 var _ = ReportAfterSuite("failures", func(report Report) {
 	const kept = 800
 	for _, spec := range report.SpecReports.WithState(types.SpecStateFailureStates) {
@@ -49,7 +46,7 @@ var _ = ReportAfterSuite("failures", func(report Report) {
 		if len(message) > 2*kept {
 			message = message[:kept] + "\n...\n" + message[len(message)-kept:]
 		}
-		failures = append(failures, fmt.Sprintf("%s\n%s\n%s", spec.FullText(), spec.FailureLocation(), message))
+		fmt.Printf("\n%s\n%s\n%s\n", spec.FullText(), spec.FailureLocation(), message)
 	}
 })
 
@@ -59,23 +56,24 @@ func TestE2E(t *testing.T) {
 	SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 	SetDefaultConsistentlyDuration(2 * time.Second)
 	SetDefaultConsistentlyPollingInterval(200 * time.Millisecond)
-	t.Cleanup(func() {
-		if plane == nil {
-			return
-		}
-		plane.Stop(t.Failed())
-		if t.Failed() {
-			fmt.Println(strings.Join(failures, "\n\n"))
-			fmt.Println("The control plane's logs are in", plane.Dir)
-		}
-	})
 	RunSpecs(t, "Prism on a real Karmada")
 }
+
+// failed is set once a spec of this process has failed, so that the logs of its control plane are kept.
+var failed bool
+
+var _ = ReportAfterEach(func(spec SpecReport) {
+	if spec.Failed() {
+		failed = true
+		AddReportEntry("The control plane's logs", plane.Dir)
+	}
+})
 
 var _ = BeforeSuite(func(starting SpecContext) {
 	var err error
 	plane, err = controlplane.Start(starting, controlplane.Options{Members: 2, NoFsync: true, Audit: true})
 	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { plane.Stop(failed) })
 	kubeClient, karmadaClient = plane.Karmada.Kube, plane.Client
 	member1, member2 = plane.Members[0], plane.Members[1]
 	prismClient = prismclientset.NewForConfigOrDie(plane.Karmada.Config).PrismV1alpha1()
@@ -84,6 +82,8 @@ var _ = BeforeSuite(func(starting SpecContext) {
 		DeferCleanup(stop)
 		go releaseStuckPolicies(releasing)
 	}
+	// Any spec can be the first, and some need Prism's ServiceAccount before they start it.
+	usePrism(observe)
 })
 
 // usePrism has Prism run in a mode with exactly these extra flags, and the controller manager as that mode needs.

@@ -110,7 +110,7 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		Expect(kubectl(policy...)).To(Equal("True"))
 	})
 
-	It("never passes before every pod has the image that was just applied", Label("soak"), func() {
+	It("never passes before every pod has the image that was just applied", func() {
 		for _, mode := range []string{observe, full} {
 			usePrism(mode)
 			for _, tag := range []string{"1", "2", "3", "1", "2"} {
@@ -178,7 +178,7 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		Expect(p.wait("0", "cm/settings", "--direct")).To(pluginExits(0, `1 of 1 object healthy`))
 	})
 
-	It("passes after an edit of a label that it did not see, without reading a member", Label("soak"), func() {
+	It("passes after an edit of a label that it did not see, without reading a member", func() {
 		applyYAML(p.ns, pipelinePolicy)
 		p.deploy(pipelineDeployment("nginx:1"))
 		// The edit must come in a later second than the last report.
@@ -189,7 +189,7 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		Expect(p.wait("1m", "deploy/web", "--direct", "--read-members=false")).To(pluginExits(0, `1 of 1 object healthy`))
 	})
 
-	It("does not pass while Prism is cut off from Karmada", Label("soak"), func() {
+	It("does not pass while Prism is cut off from Karmada", func() {
 		kubeconfig, setCut := apiCuttableLink()
 		usePrism(observe, "--kubeconfig="+kubeconfig)
 		DeferCleanup(prism.Stop, ctx)

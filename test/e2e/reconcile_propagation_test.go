@@ -31,11 +31,11 @@ func (s scene) labelCluster(member *controlplane.APIServer) (target tree, set fu
 	return tree{"labelSelector": tree{"matchLabels": tree{s.ns: "yes"}}}, set
 }
 
-func foundingSpecs(_ string, s *scene) {
+func propagationSpecs(_ string, s *scene) {
 	withDeps := tree{"propagateDeps": true}
 	overwriting := tree{"propagateDeps": true, "conflictResolution": "Overwrite"}
 
-	It("A1: a dependency inherits Overwrite from any parent, unless it has a policy of its own", func() {
+	It("a dependency inherits Overwrite from any parent, unless it has a policy of its own", func() {
 		shared, own := s.configMap("shared"), s.configMap("own")
 		existing := s.existingIn(member1, shared)
 		s.existingIn(member1, own)
@@ -52,7 +52,7 @@ func foundingSpecs(_ string, s *scene) {
 		Expect(own.field(member1, "data", "from")()).To(Equal("member"))
 	})
 
-	It("A2: a dependency inherits Overwrite after its own policy is deleted, and its old cluster keeps its copy", func() {
+	It("a dependency inherits Overwrite after its own policy is deleted, and its old cluster keeps its copy", func() {
 		settings := s.configMap("settings")
 		own := s.policy(placing{name: "own", selects: byName(settings), to: on(member2)})
 		old := expectIn(member2, settings)
@@ -65,7 +65,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectKept(old, existing)
 	})
 
-	DescribeTable("B1: a policy's selector changes, or the policy is deleted", func(choice string) {
+	DescribeTable("a policy's selector changes, or the policy is deleted", func(choice string) {
 		things := []thing{s.configMap("narrowed"), s.configMap("deleted"), s.configMap("wide"), s.clusterRole("narrowed"), s.clusterRole("deleted")}
 		var policies []placing
 		var created []thing
@@ -103,7 +103,7 @@ func foundingSpecs(_ string, s *scene) {
 		Entry("with Preserve, bindings go and member objects stay", prismv1alpha1.OnUnmatchPreserve),
 	)
 
-	It("B1: an object that a parent still needs stays on that parent's clusters", func() {
+	It("an object that a parent still needs stays on that parent's clusters", func() {
 		settings := s.configMap("settings")
 		own := s.policy(placing{name: "own", selects: byName(settings), to: on(member1, member2), onUnmatch: "Delete"})
 		s.policy(placing{name: "web", selects: byName(s.deployment("web", settings)), spec: withDeps})
@@ -118,7 +118,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectKept(needed)
 	})
 
-	It("B2: a relabelled object is released, and is then taken by another policy or cleaned up", func() {
+	It("a relabelled object is released, and is then taken by another policy or cleaned up", func() {
 		moved, kept, dropped := s.configMap("moved"), s.configMap("kept"), s.deployment("dropped")
 		s.policy(placing{name: "keeps", selects: s.byLabel("v1", "ConfigMap")})
 		s.policy(placing{name: "deletes", selects: s.byLabel("apps/v1", "Deployment"), onUnmatch: "Delete"})
@@ -138,7 +138,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectKept(copies)
 	})
 
-	It("C1: a template, a policy and an override without selectors give the same copy in every order", func() {
+	It("a template, a policy and an override without selectors give the same copy in every order", func() {
 		var webs []thing
 		for _, order := range []string{"tpo", "top", "pto", "pot", "otp", "opt"} {
 			s := newScene()
@@ -170,7 +170,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectPropagated(webs...)
 	})
 
-	It("C2: an override follows a cluster's labels", func() {
+	It("an override follows a cluster's labels", func() {
 		target, setLabel := s.labelCluster(member1)
 		web := s.deployment("web")
 		s.override("blue", byName(web), target)
@@ -187,7 +187,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectKept(copies)
 	})
 
-	It("D1: a selector with only labels propagates every labelled object, of later kinds too", func() {
+	It("a selector with only labels propagates every labelled object, of later kinds too", func() {
 		things := []thing{s.configMap("settings"), s.deployment("web"), s.clusterRole("reader")}
 		unlabelled := s.configMap("unlabelled")
 		unlabelled.leaveScene()
@@ -201,7 +201,7 @@ func foundingSpecs(_ string, s *scene) {
 		Expect(errorOf(unlabelled.in(member1))()).To(beNotFound())
 	})
 
-	It("D2: a bundle in kube-system arrives whole, though its APIService breaks discovery", func() {
+	It("a bundle in kube-system arrives whole, though its APIService breaks discovery", func() {
 		bundle := s.systemBundle()
 		s.policy(placing{name: "all", clusterWide: true, selects: s.everything()})
 		expectIn(member1, bundle...)
@@ -210,7 +210,7 @@ func foundingSpecs(_ string, s *scene) {
 		expectPropagated(bundle...)
 	})
 
-	It("E: other tools' labels and annotations on bindings and Works survive", func() {
+	It("other tools' labels and annotations on bindings and Works survive", func() {
 		dependency := s.configMap("dependency")
 		dependency.leaveScene()
 		things := []thing{s.deployment("by-pp", dependency), s.deployment("by-cpp"), s.deployment("by-wildcard"), s.clusterRole("by-cpp"), s.clusterRole("by-wildcard")}
