@@ -43,9 +43,9 @@ func TestEffects(t *testing.T) {
 			want: []string{"web Propagated by:p m2 RemovedFromCluster@m1"}},
 		"fewer replicas": {base: []string{web, both}, change: []string{deployment("web", "app: web", 1)},
 			want: []string{"web Propagated by:p m1 m2 ScaledDown@m1 ScaledDown@m2"}},
-		"case 14: deleting a policy and its override scales up": {base: []string{web, both, zero}, change: []string{gone(zero), gone(both)},
+		"deleting a policy and its override scales up": {base: []string{web, both, zero}, change: []string{gone(zero), gone(both)},
 			want: []string{"web Stale m1 m2 ScaledUp@m1 ScaledUp@m2 LosesAllPolicies"}},
-		"case 15: a policy that needs a second label": {
+		"a policy that needs a second label": {
 			base:   []string{web, deployment("api", "app: web, tier: a", 2), both},
 			change: []string{gone(both), policy("q", "app: web, tier: a", "m2", "")},
 			want:   []string{"api Propagated by:q m2 RemovedFromCluster@m1", "web Stale m1 m2 LosesAllPolicies"}},
