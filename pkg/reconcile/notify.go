@@ -27,7 +27,14 @@ const (
 	reasonRepairsHeld  = "RepairsHeld"
 )
 
-// reporter tells what became of a write, by log, metric and Event.
+// eventLimits limits an object's Events by reason. By default all its warnings share one limit, which a run of failed
+// writes would use up before a fight or the brake is reported.
+var eventLimits = record.CorrelatorOptions{SpamKeyFunc: func(event *corev1.Event) string {
+	on := event.InvolvedObject
+	return strings.Join([]string{on.APIVersion, on.Kind, on.Namespace, on.Name, string(on.UID), event.Reason}, " ")
+}}
+
+// notifier tells what became of a write, by log, metric and Event.
 type notifier struct {
 	options  *Options
 	recorder record.EventRecorder

@@ -105,7 +105,7 @@ func (r *Reconciler) Run(ctx context.Context, lease writer.Lease) {
 		return
 	}
 	r.fence.Begin(lease)
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(eventLimits))
 	defer broadcaster.Shutdown()
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: r.events.Events("")})
 	l := newLoop(r, broadcaster.NewRecorder(nil, corev1.EventSource{Component: writer.Component}))
