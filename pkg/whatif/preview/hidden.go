@@ -55,7 +55,11 @@ func (q *request) substitute(p *model.Policy) *model.Policy {
 	if q.visible(p.Key) {
 		return p
 	}
-	return redact.StandIn(p, redact.FirstSeries)
+	standIn, made := q.standIns.Load(p)
+	if !made {
+		standIn, _ = q.standIns.LoadOrStore(p, redact.StandIn(p, redact.FirstSeries))
+	}
+	return standIn.(*model.Policy)
 }
 
 // hasStandIns reports whether an override that the caller may not get selects an object. The result may be nil.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,6 +30,8 @@ type request struct {
 	Options
 	ctx    context.Context
 	budget *budget
+	// standIns has one for each hidden override. A second would have manifests rendered, and charged for, again.
+	standIns sync.Map
 
 	apply  []model.Object
 	delete []model.Key
