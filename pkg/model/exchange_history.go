@@ -10,6 +10,8 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 )
 
 // ClimbGap is the longest pause within one climb of a member's generation.
@@ -33,7 +35,8 @@ type History struct {
 	Exact bool
 	// moves is set if this very change raises the member's generation.
 	moves bool
-	// MayRest is set if the change was not seen, and may be one that raises no generation, such as a label's.
+	// MayRest is set if the change was not seen, but neither the template's spec, the replicas nor an override made it.
+	// It then raises no generation, as with a label.
 	MayRest bool
 	// Accepted is set if the condition Applied turned true after the manifest was written.
 	Accepted bool
@@ -87,7 +90,7 @@ func firstSeen(work *Work) History {
 	}
 	if generation := x.Report.MemberGeneration(); h.Unanswered && h.Exact && generation > 0 {
 		h.moves, h.FromGeneration, h.DueGeneration = true, generation, generation+1
-		h.MayRest = reportFits(work)
+		h.MayRest = reportFits(work) && !slices.ContainsFunc(karmada.OverrideAnnotations, work.Annotations.Has)
 	}
 	return h
 }

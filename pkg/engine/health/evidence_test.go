@@ -183,6 +183,15 @@ func TestAnOverrideIsNotTakenForALabelEdit(t *testing.T) {
 			p.Expect(p.status(web)).To(beUnconfirmed(prism.HealthUnknown))
 		})
 	})
+	t.Run("the report is late", func(t *testing.T) {
+		running(t, "", func(p *plane) {
+			p.apply(override(image, "v2"))
+			p.restart()
+			p.sync(web, "m1")
+			p.pass(10 * time.Minute)
+			p.Expect(p.status(web)).To(in("m1", Not(be(prism.HealthHealthy))))
+		})
+	})
 	t.Run("the report has other replicas", func(t *testing.T) {
 		running(t, "", func(p *plane) {
 			p.apply(override("/spec/replicas", "2"))
