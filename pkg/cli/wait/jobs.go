@@ -15,13 +15,15 @@ var jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
 // the wait goes on.
 type finishedJobs map[model.Key]*prism.EffectiveBinding
 
-// note takes in how an object stands by a current view. A Job that is made anew has to finish again.
+// note takes in how an object stands by a current view. A Job that falls behind has to finish again.
 func (f finishedJobs) note(item *Item, view *prism.EffectiveBinding) {
 	switch {
+	case item.madeAnew:
+		delete(f, item.Key)
 	case item.Key.GroupKind() != jobKind || view == nil || view.Status.Observed == nil:
 	case item.Standing == Reached:
 		f[item.Key] = view
-	case f[item.Key] != nil && f[item.Key].Status.Observed.UID != view.Status.Observed.UID:
+	default:
 		delete(f, item.Key)
 	}
 }

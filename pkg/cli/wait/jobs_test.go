@@ -24,6 +24,7 @@ func TestAJobThatIsDeletedPassesOnlyIfItHadCompleted(t *testing.T) {
 	}{
 		"it had completed":     {[]func(*scene){run, complete}, prism.VerdictPass},
 		"it was still running": {[]func(*scene){run}, prism.VerdictFail},
+		"it got a new cluster": {[]func(*scene){complete, run}, prism.VerdictFail},
 		"it was made anew":     {[]func(*scene){complete, rerun, rerun}, prism.VerdictFail},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -43,6 +43,8 @@ type Item struct {
 	// mayClear is true if waiting may close one of the gaps.
 	mayClear bool
 	doubts   []doubt
+	// madeAnew is true if another object has taken the name of a Job that had finished.
+	madeAnew bool
 }
 
 // Lack is what is missing in one cluster.

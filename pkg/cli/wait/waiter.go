@@ -201,6 +201,10 @@ func (w *Waiter) checkOne(
 		return behind(key, "not found on the control plane, or being deleted"), nil, nil
 	case err != nil:
 		return Item{}, nil, err
+	case w.finished[key] != nil && w.finished[key].Status.Observed.UID != live.UID:
+		item := behind(key, "it was made anew")
+		item.madeAnew = true
+		return item, nil, nil
 	case connect.IsPolicy(key.GroupKind()):
 		item, err := w.checkPolicy(ctx, key, live)
 		return item, nil, err
