@@ -155,4 +155,14 @@ func TestAPolicysFailingObjectsAreListedOnce(t *testing.T) {
 	g.Expect(run(t, input, "check --offline -f -")).To(And(
 		exits(1, "Unschedulable", "1 error"), HaveField("Out", Not(ContainSubstring("ObjectsFailing")))))
 	g.Expect(run(t, input, "check --offline -f - -l a=b")).To(exits(1, "ObjectsFailing"), "the cause is out of view")
+
+	const twoFailing = `---
+{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: seen, labels: {a: b}}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: unseen}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: default, name: p, labels: {a: b}},
+  spec: {resourceSelectors: [{apiVersion: v1, kind: ConfigMap}], placement: {clusterAffinity: {clusterNames: [rome]}}}}
+`
+	g.Expect(run(t, cluster+twoFailing, "check --offline -f - -l a=b")).To(exits(1, "ObjectsFailing", "2 of 2"), "one is out of view")
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// Print is the outcome of a check.
+// Report is the outcome of a check.
 type Report struct {
 	Verdict prism.Verdict `json:"verdict"`
 	Gaps    []prism.Gap   `json:"gaps,omitempty"`

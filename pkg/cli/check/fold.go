@@ -34,10 +34,20 @@ func foldFindings(bindings []prism.EffectiveBinding, matches []prism.PolicyMatch
 		folded = append(folded, Finding{Finding: f, Resource: f.Details.Object})
 	}
 	objects := map[prism.ObjectReference][]prism.Finding{}
+	// failing counts the failing objects in the check that each policy holds or overrides.
+	failing := map[prism.PolicyReference]int32{}
 	idle := idleSelectors(matches)
 	for i := range bindings {
 		view := &bindings[i]
 		objects[view.Spec.Resource] = view.Status.Findings
+		if s := &view.Status; fails(s.State) {
+			if s.Policy != nil {
+				failing[prism.PolicyReference{Kind: s.Policy.Kind, Namespace: s.Policy.Namespace, Name: s.Policy.Name}]++
+			}
+			for _, override := range s.Overrides {
+				failing[override]++
+			}
+		}
 		for _, f := range view.Status.Findings {
 			if f.Reason != finding.NearMiss.Code || f.Details == nil || !idle[fault{f.Details.Object, "", f.Details.Field}] {
 				add(view.Spec.Resource, f)
@@ -50,7 +60,9 @@ func foldFindings(bindings []prism.EffectiveBinding, matches []prism.PolicyMatch
 			APIVersion: policyv1alpha1.GroupVersion.String(), Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name,
 		}
 		for _, f := range status.Findings {
-			if !spentSummary(f, status.Objects, objects) {
+			spent := f.Reason == finding.ObjectsFailing.Code && failing[policy] >= status.Failed && hasEachFailure(status.Objects, objects) ||
+				f.Reason == finding.Skipped.Code && skipsAreSaid(status.Objects, objects)
+			if !spent {
 				add(subject, f)
 			}
 		}
@@ -76,26 +88,30 @@ func listedAtPolicy(f prism.Finding) bool {
 		f.Details.Object.APIVersion == policyv1alpha1.GroupVersion.String()
 }
 
-// spentSummary reports whether a policy's finding only sums up those of its objects: errors, which the check has
-// anyway, or skips that are ignored.
-func spentSummary(
-	summary prism.Finding, objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding,
-) (spent bool) {
+func fails(state prism.State) bool { return state == prism.StateFailed || state == prism.StateBlocked }
+
+// hasEachFailure reports whether the check has an error of each failing object that a policy lists.
+func hasEachFailure(objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding) bool {
+	isError := func(f prism.Finding) bool { return f.Severity == prism.SeverityError }
+	return !slices.ContainsFunc(objects, func(object prism.MatchedObject) bool {
+		return object.Held && fails(object.State) && !slices.ContainsFunc(findings[object.Resource], isError)
+	})
+}
+
+// skipsAreSaid reports whether the skips of a policy's objects are all ignored, or listed at the policy already.
+func skipsAreSaid(objects []prism.MatchedObject, findings map[prism.ObjectReference][]prism.Finding) (said bool) {
 	for _, object := range objects {
-		failing := object.Held && (object.State == prism.StateFailed || object.State == prism.StateBlocked)
 		for _, f := range findings[object.Resource] {
-			switch {
-			case summary.Reason == finding.ObjectsFailing.Code && failing && f.Severity == prism.SeverityError:
-				return true
-			case summary.Reason != finding.Skipped.Code || f.Reason != summary.Reason:
-			case !f.Ignored && !listedAtPolicy(f):
-				return false
-			default:
-				spent = true
+			if f.Reason != finding.Skipped.Code {
+				continue
 			}
+			if !f.Ignored && !listedAtPolicy(f) {
+				return false
+			}
+			said = true
 		}
 	}
-	return spent
+	return said
 }
 
 func merged(a, b *prism.FindingDetails) *prism.FindingDetails {
