@@ -53,6 +53,10 @@ func listObject(l Lists, id string, object gjson.Result) {
 			l.add("manifests", "%s %s: %s", id, path, value)
 		}
 	}
+	// The docs' overlay appends flags to the first container.
+	if first := object.Get("spec.template.spec.containers.0"); first.Get("args").IsArray() {
+		l.add("manifests", "%s takes arguments in its first container, %s", id, first.Get("name"))
+	}
 	if !slices.Contains(userRoles, object.Get("metadata.name").String()) {
 		return
 	}
