@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
@@ -20,7 +20,7 @@ func (e *Engine) NeedsBody(r *store.Reader, t *model.Meta) bool {
 // awaitBody returns the result for a template whose body is needed and absent. It has no writes.
 func (e *Engine) awaitBody(r *store.Reader, subject store.Subject) *Result {
 	choice := match.Match(r, e.Settings, subject)
-	shown := report.AwaitingBody(subject, &choice, e.Contests)
+	shown := show.AwaitingBody(subject, &choice, e.Contests)
 	return &Result{
 		Key: subject.Key, View: shown.View, Relations: shown.Relations,
 		Template: subject.Template, Binding: subject.Binding(), Policy: choice.Holder(),

@@ -11,7 +11,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -28,7 +28,7 @@ type Engine struct {
 	// look ahead to a next version.
 	Validate func(karmada.Version, *model.Policy) error
 	// Contests, if set, lets results share what follows from many rival policies. It changes no answer.
-	Contests *report.Contests
+	Contests *show.Contests
 
 	// Renders, if set, picks the objects that get manifests and Works. The others are only placed.
 	Renders func(store.Subject) bool
@@ -44,7 +44,7 @@ func (e *Engine) interpreter() Interpreter {
 }
 
 // Summarize builds the PolicyMatch of a policy from the results that have a
-// Relation to it, in any order, and the count of any that report.Sample has left out.
+// Relation to it, in any order, and the count of any that show.Sample has left out.
 // It returns nil if there is no such policy. hasHealth is false where no member reports.
 func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, furtherLost int32, hasHealth bool) *prism.PolicyMatch {
 	policy := r.Policy(key)
@@ -56,7 +56,7 @@ func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, fu
 	findings := advice.OnPolicy(r, advice.PolicyInput{
 		Settings: e.Settings, Mode: e.Mode, Policy: policy, Related: related, Validate: e.Validate,
 	})
-	summary := report.PolicyMatch(r, policy, report.PolicyInput{
+	summary := show.PolicyMatch(r, policy, show.PolicyInput{
 		Skips: e.Settings.Skips, Related: related, FurtherLost: furtherLost, Advice: findings, HasHealth: hasHealth,
 		IgnoresSkips: advice.Ignores(&policy.Meta, finding.Skipped),
 	})
@@ -64,13 +64,13 @@ func (e *Engine) Summarize(r *store.Reader, key model.Key, results []*Result, fu
 	return summaryWithGaps(r, policy, summary, results)
 }
 
-func relatedTo(policy model.Key, results []*Result) []report.Related {
-	related := make([]report.Related, 0, len(results))
+func relatedTo(policy model.Key, results []*Result) []show.Related {
+	related := make([]show.Related, 0, len(results))
 	for _, result := range results {
-		for _, all := range [][]report.Relation{result.Relations.Own, ptr.Deref(result.Relations.Rivals, report.Rivals{}).Relations} {
-			relations := report.To(policy, all)
+		for _, all := range [][]show.Relation{result.Relations.Own, ptr.Deref(result.Relations.Rivals, show.Rivals{}).Relations} {
+			relations := show.To(policy, all)
 			for i := range relations {
-				related = append(related, report.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
+				related = append(related, show.Related{Key: &result.Key, View: result.View, Relation: &relations[i]})
 			}
 		}
 	}

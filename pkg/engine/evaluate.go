@@ -19,7 +19,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -37,7 +37,7 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 	defer func() {
 		if cause := recover(); cause != nil {
 			klog.ErrorS(nil, "Evaluation panicked", "object", key.String(), "cause", redact.Error(key, fmt.Sprint(cause)))
-			shown := report.Failure(subject)
+			shown := show.Failure(subject)
 			result = &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
 		}
 	}()
@@ -45,7 +45,7 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 		return e.awaitBody(r, subject)
 	}
 	if findings := advice.OnTaintPolicy(r, e.Settings, subject.Template); len(findings) > 0 {
-		shown := report.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings))
+		shown := show.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings))
 		return &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
 	}
 	var reuse reusable
@@ -124,7 +124,7 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 	refusals := advice.Refusals(r, forAdvice)
 	findings := slices.Concat(blockers, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, revisions,
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
-	shown := report.Object(report.Input{
+	shown := show.Object(show.Input{
 		Subject: subject, Choice: &choice, Contests: e.Contests, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
 		Refused: len(refusals) > 0 || misrevised, Unknown: slices.ContainsFunc(blockers, isUnknownField), Assumptions: advice.Assumptions(forAdvice),

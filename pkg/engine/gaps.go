@@ -8,7 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -44,9 +44,9 @@ func (r *Result) withGaps(further []store.Gap) *Result {
 	switch {
 	case r.View == nil:
 	case known.Undecided():
-		known.View = report.Recorded(r.View, r.basis.Source, r.Binding, known.Gaps)
+		known.View = show.Recorded(r.View, r.basis.Source, r.Binding, known.Gaps)
 	default:
-		known.View = report.NotingGaps(r.View, r.basis.Source, known.Gaps)
+		known.View = show.NotingGaps(r.View, r.basis.Source, known.Gaps)
 	}
 	return &known
 }
@@ -91,7 +91,7 @@ func SummaryGaps(r *store.Reader, results []*Result) []store.Gap {
 
 func summaryWithGaps(r *store.Reader, p *model.Policy, summary *prism.PolicyMatch, results []*Result) *prism.PolicyMatch {
 	if gaps := SummaryGaps(r, results); len(gaps) > 0 {
-		return report.PartialMatch(summary, p, gaps)
+		return show.PartialMatch(summary, p, gaps)
 	}
 	return summary
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/advice"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -30,7 +30,7 @@ func (e *Engine) AddReports(r *store.Reader, result *Result, now time.Time) (_ *
 	reports.Findings = advice.Silence(r, source, reports.Findings)
 	reported := *result
 	reported.HasHealth = !now.IsZero()
-	reported.View = report.WithMembers(result.View, result.basis, report.Members{
+	reported.View = show.WithMembers(result.View, result.basis, show.Members{
 		Copies: result.Copies, Reports: reports, HasHealth: reported.HasHealth, Template: template,
 	})
 	return reported.withGaps(r.Gaps()), reports.Recheck
@@ -42,7 +42,7 @@ func (r *Result) WithoutHealth() *Result {
 		return r
 	}
 	quiet := *r
-	quiet.View, quiet.HasHealth = report.WithoutHealth(r.View), false
+	quiet.View, quiet.HasHealth = show.WithoutHealth(r.View), false
 	return &quiet
 }
 

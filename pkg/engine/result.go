@@ -8,7 +8,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -32,7 +32,7 @@ type Result struct {
 	Notices []plan.Event
 	// Copies are sorted by cluster, like the view's clusters. Only those say what members made of the Works.
 	Copies    []works.Copy
-	Relations report.Relations
+	Relations show.Relations
 	// Unlisted is set while the object's kind has not been listed, so that writes may yet be due.
 	Unlisted bool
 	// AwaitsBody is set if the store must first be given the template's body.
@@ -49,7 +49,7 @@ type Result struct {
 
 	// assumed is the result before withGaps, if that took anything back.
 	assumed *Result
-	basis   report.Basis
+	basis   show.Basis
 	// awaited is the finding for a write that Karmada has yet to make. It is shown only if the wait lasts.
 	awaited *prism.Finding
 	reuse   reusable

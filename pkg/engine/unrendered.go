@@ -9,7 +9,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/depend"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -21,7 +21,7 @@ func (e *Engine) placeOnly(r *store.Reader, in depend.Input, decision bind.Decis
 	decision.Draft = listing.Draft
 	leftBehind := cleanup.Plan(r, cleanup.Input{Subject: subject, Choice: choice, Decision: &decision, Unknown: listing.Unknown})
 	writes, blockers := e.unlessBlocked(r, subject, choice, &decision, plan.Order(e.Mode, decision.Writes, leftBehind.Writes))
-	shown := report.Object(report.Input{
+	shown := show.Object(show.Input{
 		Subject: subject, Choice: choice, Contests: e.Contests, Decision: &decision, Listing: &listing, Cleanup: leftBehind,
 		Findings: slices.Concat(blockers, decision.Findings, listing.Findings),
 	})

@@ -11,7 +11,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/advice"
 	"github.com/karmada-prism/prism/pkg/engine/health"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
@@ -28,11 +28,11 @@ type census struct {
 type counted struct {
 	key     *model.Key
 	view    *prism.EffectiveBinding
-	holders report.Holders
+	holders show.Holders
 }
 
 type tally struct {
-	counts map[report.Class]int32
+	counts map[show.Class]int32
 	ranked *btree.BTreeG[entry]
 }
 
@@ -74,7 +74,7 @@ func (v *Views) count(id int32) {
 	if result := v.result(id); result != nil && result.View != nil && len(result.View.Status.Clusters) > 0 {
 		reader := v.store.Reader()
 		after = counted{key: before.key, view: result.View}
-		after.holders = report.HoldersOf(result.View, func(name string) bool { return health.Down(reader.Cluster(name)) })
+		after.holders = show.HoldersOf(result.View, func(name string) bool { return health.Down(reader.Cluster(name)) })
 		if after.key == nil {
 			key := result.Key
 			after.key = &key
@@ -110,18 +110,18 @@ func (c counted) clusters() []prism.TargetCluster {
 	return c.view.Status.Clusters
 }
 
-func (c counted) class(i int) report.Class {
+func (c counted) class(i int) show.Class {
 	cluster := &c.view.Status.Clusters[i]
-	return report.Class{
+	return show.Class{
 		State: c.view.Status.State, Health: cluster.Health, OnlyHere: c.holders.NoneBut(cluster.Name), Workload: cluster.Replicas != nil,
 	}
 }
 
 // add counts an object in or out of a cluster.
-func (c *census) add(cluster string, key *model.Key, id int32, class report.Class, delta int32) {
+func (c *census) add(cluster string, key *model.Key, id int32, class show.Class, delta int32) {
 	t := c.tallies[cluster]
 	if t == nil {
-		t = &tally{counts: map[report.Class]int32{}, ranked: btree.NewG(16, listedBefore)}
+		t = &tally{counts: map[show.Class]int32{}, ranked: btree.NewG(16, listedBefore)}
 		c.tallies[cluster] = t
 	}
 	e := entry{key: key, id: id, rank: int8(class.Rank()), onlyHere: class.OnlyHere}
@@ -171,18 +171,18 @@ func (v *Views) summarizeClusters() {
 
 func (v *Views) summarizeCluster(name string) *prism.EffectiveCluster {
 	reader := v.store.Reader()
-	in := report.ClusterInput{Settings: v.Engine().Settings, Cluster: reader.Cluster(name), HasHealth: v.hasHealth}
+	in := show.ClusterInput{Settings: v.Engine().Settings, Cluster: reader.Cluster(name), HasHealth: v.hasHealth}
 	if in.Cluster == nil {
 		return nil
 	}
 	if t := v.census.tallies[name]; t != nil {
 		in.Counts = t.counts
 		t.ranked.Ascend(func(e entry) bool {
-			in.Objects = append(in.Objects, report.ClusterObject(v.census.counted[e.id].view, name, e.onlyHere))
-			return len(in.Objects) < report.MaxClusterObjects
+			in.Objects = append(in.Objects, show.ClusterObject(v.census.counted[e.id].view, name, e.onlyHere))
+			return len(in.Objects) < show.MaxClusterObjects
 		})
 	}
-	view := report.Cluster(in)
+	view := show.Cluster(in)
 	view.Status.Findings = advice.Silence(reader, &in.Cluster.Meta, view.Status.Findings)
 	return view
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -111,14 +111,14 @@ func (v *Views) keepReports(old, result *engine.Result) {
 	if old.View == result.View {
 		return
 	}
-	if !report.SameForPolicies(old.View, result.View) {
+	if !show.SameForPolicies(old.View, result.View) {
 		v.outdateMatches(result.Relations)
 	}
 	v.signal()
 	v.publish(Change{Key: result.Key, Old: old, New: result, StatusOnly: true})
 }
 
-func (v *Views) refile(id int32, result *engine.Result, file func(int32, report.Relations)) {
+func (v *Views) refile(id int32, result *engine.Result, file func(int32, show.Relations)) {
 	if result != nil {
 		file(id, result.Relations)
 		v.outdateMatches(result.Relations)

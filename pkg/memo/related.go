@@ -6,7 +6,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/store/cow"
@@ -17,29 +17,29 @@ type related struct {
 	// index files each row under the policies of its own relations, and under the ID of its rivals.
 	index store.Index
 	// rivals are those that any row has.
-	rivals cow.Map[store.Topic, *report.Rivals]
+	rivals cow.Map[store.Topic, *show.Rivals]
 	// changed are the rivals whose objects have changed. Their PolicyMatches go stale
 	// in one pass, and not once for each object.
-	changed map[store.Topic]*report.Rivals
+	changed map[store.Topic]*show.Rivals
 	// samples stand for the rows that have the same rivals, until those change.
 	samples map[store.Topic]sample
 }
 
-// sample is what report.Sample makes of some rows.
+// sample is what show.Sample makes of some rows.
 type sample struct {
 	rows []int32
 	lost int32
 }
 
 func newRelated() related {
-	return related{changed: map[store.Topic]*report.Rivals{}, samples: map[store.Topic]sample{}}
+	return related{changed: map[store.Topic]*show.Rivals{}, samples: map[store.Topic]sample{}}
 }
 
 func (r *related) clone() related {
 	return related{index: r.index.Clone(), rivals: r.rivals.Clone(), changed: maps.Clone(r.changed), samples: map[store.Topic]sample{}}
 }
 
-func (r *related) add(id int32, relations report.Relations) {
+func (r *related) add(id int32, relations show.Relations) {
 	for i := range relations.Own {
 		r.index.Add(store.RelationTopic(relations.Own[i].Policy), id)
 	}
@@ -49,7 +49,7 @@ func (r *related) add(id int32, relations report.Relations) {
 	}
 }
 
-func (r *related) remove(id int32, relations report.Relations) {
+func (r *related) remove(id int32, relations show.Relations) {
 	for i := range relations.Own {
 		r.index.Remove(store.RelationTopic(relations.Own[i].Policy), id)
 	}
@@ -66,7 +66,7 @@ func (v *Views) relatedTo(policy model.Key) (results []*engine.Result, furtherLo
 	rows := slices.Collect(v.related.index.Get(store.RelationTopic(policy)))
 	// No row comes twice, as a policy is no rival of an object that has another relation to it.
 	for id, rivals := range v.related.rivals.All() {
-		if len(report.To(policy, rivals.Relations)) > 0 {
+		if len(show.To(policy, rivals.Relations)) > 0 {
 			s := v.sampleOf(id)
 			rows, furtherLost = append(rows, s.rows...), furtherLost+s.lost
 		}
@@ -93,7 +93,7 @@ func (v *Views) sampleOf(rivals store.Topic) sample {
 			rows, shown = append(rows, row), append(shown, result.View)
 		}
 	}
-	picked, lost := report.Sample(shown)
+	picked, lost := show.Sample(shown)
 	for _, i := range picked {
 		s.rows = append(s.rows, rows[i])
 	}
@@ -103,7 +103,7 @@ func (v *Views) sampleOf(rivals store.Topic) sample {
 }
 
 // outdateMatches makes stale the PolicyMatches that an object bears on.
-func (v *Views) outdateMatches(relations report.Relations) {
+func (v *Views) outdateMatches(relations show.Relations) {
 	for i := range relations.Own {
 		v.matches.invalidate(store.RelationTopic(relations.Own[i].Policy))
 	}

@@ -13,7 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -77,7 +77,7 @@ func New(e *engine.Engine, store *store.Store) *Views {
 	v := &Views{store: store, related: newRelated(), wake: make(chan struct{}, 1)}
 	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
 	if e.Contests == nil {
-		e.Contests = report.NewContests()
+		e.Contests = show.NewContests()
 	}
 	v.engine.Store(e)
 	store.TakeChanges()

@@ -8,7 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/memo"
 )
 
@@ -41,7 +41,7 @@ func exportMetrics(b *backend) {
 	atScrape("karmada_prism_synced", "1 once the first sync is done.", func() float64 { return oneIf(b.Ready()) })
 	atScrape("karmada_prism_fresh", "1 while the Karmada API server is reachable.",
 		func() float64 { return oneIf(b.Fresh()) })
-	for _, state := range report.States {
+	for _, state := range show.States {
 		objects.WithLabelValues(string(state)).Set(0)
 	}
 	b.OnEvaluate = func(took time.Duration) { evaluationTime.Observe(took.Seconds()) }

@@ -12,7 +12,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 )
 
 const findingsPage = "docs/findings.md"
@@ -43,5 +43,5 @@ func TestTheManualListsEveryStateInItsOrder(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)`").FindAllStringSubmatch(states, -1) {
 		listed = append(listed, prism.State(row[1]))
 	}
-	NewWithT(t).Expect(listed).To(Equal(report.States))
+	NewWithT(t).Expect(listed).To(Equal(show.States))
 }

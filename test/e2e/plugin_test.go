@@ -14,7 +14,7 @@ import (
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 )
 
@@ -224,7 +224,7 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 		if strings.HasSuffix(gjson.GetBytes(item, "kind").Str, "EffectiveBinding") {
 			Expect(json.Unmarshal(item, &view)).To(Succeed())
 			view.ResourceVersion = ""
-			entries = append(entries, report.WithoutHealth(&view))
+			entries = append(entries, show.WithoutHealth(&view))
 			continue
 		}
 		Expect(json.Unmarshal(item, &match)).To(Succeed())

@@ -20,7 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 )
 
 // The forecast is built from previews alone and never corrected, so an effect
@@ -162,7 +162,7 @@ func previewReality(ns string) map[string]any {
 	views, err := prismClient.EffectiveBindings(ns).List(ctx, metav1.ListOptions{})
 	Expect(err).NotTo(HaveOccurred())
 	for i := range views.Items {
-		view := report.WithoutHealth(&views.Items[i])
+		view := show.WithoutHealth(&views.Items[i])
 		for i := range view.Status.Clusters {
 			view.Status.Clusters[i].DriftedPaths = nil
 		}

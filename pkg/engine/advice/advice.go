@@ -12,7 +12,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -94,7 +94,7 @@ type PolicyInput struct {
 	Settings karmada.Settings
 	Mode     plan.Mode
 	Policy   *model.Policy
-	Related  []report.Related
+	Related  []show.Related
 	Validate func(karmada.Version, *model.Policy) error
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -167,7 +167,7 @@ func unknownContainers(p *model.Policy, podSpecs iter.Seq[gjson.Result]) finding
 }
 
 // podSpecsHeldBy yields the pod specs that an override has been applied to.
-func podSpecsHeldBy(r *store.Reader, related []report.Related) iter.Seq[gjson.Result] {
+func podSpecsHeldBy(r *store.Reader, related []show.Related) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		for _, object := range related {
 			if !object.Relation.Held || redact.IsSecret(*object.Key) {

@@ -3,13 +3,13 @@ package advice
 import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // unused reports a policy that selects objects, and holds or changes none of them.
-func unused(p *model.Policy, related []report.Related) finding.List {
-	var first *report.Related
+func unused(p *model.Policy, related []show.Related) finding.List {
+	var first *show.Related
 	for i := range related {
 		object := &related[i]
 		if !object.Relation.Selected {

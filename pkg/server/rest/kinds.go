@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 )
 
 // kind describes one view resource, whose views are kept as T.
@@ -41,7 +41,7 @@ type family[T any] struct {
 // binding is an EffectiveBinding and how its object bears on policies.
 type binding struct {
 	view      *prism.EffectiveBinding
-	relations report.Relations
+	relations show.Relations
 }
 
 var bindingFamily = &family[binding]{

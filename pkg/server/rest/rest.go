@@ -14,7 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
@@ -90,7 +90,7 @@ func (r *Group) SetResult(key model.Key, result *engine.Result) {
 }
 
 // selecting leaves out the rivals, as a view lists those itself.
-func selecting(relations report.Relations) (policies []model.Key) {
+func selecting(relations show.Relations) (policies []model.Key) {
 	for _, r := range relations.Own {
 		if r.Selected {
 			policies = append(policies, r.Policy)

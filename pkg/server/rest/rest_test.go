@@ -19,7 +19,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
@@ -49,9 +49,9 @@ var (
 
 func put(r *Group, name string, status prism.EffectiveBindingStatus, matched ...model.Key) *engine.Result {
 	key := model.Key{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
-	var relations report.Relations
+	var relations show.Relations
 	for _, policy := range matched {
-		relations.Own = append(relations.Own, report.Relation{Policy: policy, Selected: true})
+		relations.Own = append(relations.Own, show.Relation{Policy: policy, Selected: true})
 	}
 	result := &engine.Result{Key: key, Relations: relations, View: &prism.EffectiveBinding{
 		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.ViewName()},

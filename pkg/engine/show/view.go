@@ -1,6 +1,6 @@
-// Package report is the last stage. It turns the other stages' facts into a
+// Package show is the last stage. It turns the other stages' facts into a
 // state, an EffectiveBinding and PolicyMatches.
-package report
+package show
 
 import (
 	"slices"
@@ -47,27 +47,27 @@ type Input struct {
 	SetsReplicas bool
 }
 
-// Report is what is shown of one object. It is empty for one that is not shown.
-type Report struct {
+// Shown is what users see of one object. It is empty for one that is not shown.
+type Shown struct {
 	// View lacks what members report, which WithMembers adds from Basis.
 	View      *prism.EffectiveBinding
 	Basis     Basis
 	Relations Relations
 }
 
-// Object reports on one object.
-func Object(in Input) Report {
+// Object shows one object.
+func Object(in Input) Shown {
 	if hidden(in) {
-		return Report{}
+		return Shown{}
 	}
 	source, standing := in.Subject.Meta(), standingOf(in)
 	shared := in.Contests.of(in.Choice)
-	report := Report{View: newView(source), Relations: relate(in, shared)}
-	s := &report.View.Status
+	shown := Shown{View: newView(source), Relations: relate(in, shared)}
+	s := &shown.View.Status
 	s.Policy, s.LastPolicy, s.Candidates = holderOf(in.Choice), in.Decision.LastPolicy, candidatesOf(in.Choice, shared)
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies, s.Clusters), in.Findings.Sorted()
-	report.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
+	shown.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
 	s.Dependencies, s.Actions, s.Assumptions = in.Listing.Dependencies, actionsOf(in.Writes), in.Assumptions
 	for _, fit := range in.Choice.Overrides {
 		s.Overrides = append(s.Overrides, fit.Policy.Ref())
@@ -81,39 +81,39 @@ func Object(in Input) Report {
 		}
 	}
 	describeSettings(s, in)
-	return report
+	return shown
 }
 
-// Failure reports on an object on which a stage panicked.
-func Failure(subject store.Subject) Report {
+// Failure shows an object on which a stage panicked.
+func Failure(subject store.Subject) Shown {
 	return unknown(subject.Meta(), finding.EvaluationFailed.On(subject.Meta()).Says(
 		"Prism could not evaluate {object} and leaves it alone. Its log has the cause; please report it."))
 }
 
-// AwaitingBody reports on an object of which only the choice of a policy is known.
-func AwaitingBody(subject store.Subject, choice *match.Choice, contests *Contests) Report {
-	report := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
+// AwaitingBody shows an object of which only the choice of a policy is known.
+func AwaitingBody(subject store.Subject, choice *match.Choice, contests *Contests) Shown {
+	shown := unknown(subject.Meta(), finding.ContentPending.On(subject.Meta()).Says(
 		"Nothing propagated {object} until now, so Prism has yet to fetch its content. If this lasts, Prism's log has the cause."))
 	shared := contests.of(choice)
-	report.Relations = relate(Input{Subject: subject, Choice: choice}, shared)
-	report.View.Status.Policy, report.View.Status.Candidates = holderOf(choice), candidatesOf(choice, shared)
-	return report
+	shown.Relations = relate(Input{Subject: subject, Choice: choice}, shared)
+	shown.View.Status.Policy, shown.View.Status.Candidates = holderOf(choice), candidatesOf(choice, shared)
+	return shown
 }
 
-// NotPropagated reports on one of Karmada's own objects, which is shown only for its findings.
-func NotPropagated(subject store.Subject, findings finding.List) Report {
+// NotPropagated shows one of Karmada's own objects, which is shown only for its findings.
+func NotPropagated(subject store.Subject, findings finding.List) Shown {
 	return bare(subject.Meta(), prism.StateSkipped, findings)
 }
 
-func unknown(source *model.Meta, why prism.Finding) Report {
+func unknown(source *model.Meta, why prism.Finding) Shown {
 	return bare(source, prism.StateUnknown, finding.List{why})
 }
 
-func bare(source *model.Meta, only prism.State, findings finding.List) Report {
+func bare(source *model.Meta, only prism.State, findings finding.List) Shown {
 	view, standing := newView(source), standing{state: only}
 	s := &view.Status
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, nil, nil), findings
-	return Report{View: view, Basis: Basis{Source: source, standing: standing, findings: s.Findings}}
+	return Shown{View: view, Basis: Basis{Source: source, standing: standing, findings: s.Findings}}
 }
 
 // hidden reports whether an object is of no interest: nothing is about it, and nothing could be.

@@ -1,4 +1,4 @@
-package report_test
+package show_test
 
 import (
 	"testing"
@@ -12,7 +12,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/render"
-	"github.com/karmada-prism/prism/pkg/engine/report"
+	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/store/storetest"
 )
@@ -33,7 +33,7 @@ func TestTheStateIsTheFirstThatTheFactsCallFor(t *testing.T) {
 		{bind.LeftOver, place.Schedule{}, prism.WorkUnknown, prism.StateUnknown, "Unknown"},
 	} {
 		b := storetest.Binding(t, "", "")
-		shown := report.Object(report.Input{
+		shown := show.Object(show.Input{
 			Subject: storetest.Subject(t, storetest.Reader(t, storetest.Web(t, ""), b)), Choice: &match.Choice{}, Listing: &depend.Listing{},
 			Decision: &bind.Decision{Draft: bind.Draft{Desired: b}, Outcome: test.outcome, Usable: true},
 			Schedule: test.schedule, Copies: []works.Copy{{Cluster: "m1", State: test.work, Variant: &render.Variant{}}},
