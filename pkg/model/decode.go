@@ -77,10 +77,9 @@ func writtenAt(m Meta, managedFields string) int64 {
 func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
 	input, _ := karmada.InputKindOf(m.GroupKind())
 	switch input.Kind {
-	case karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy:
-		return decodePropagationPolicy(m, doc, managedFields)
-	case karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy:
-		return decodeOverridePolicy(m, doc)
+	case karmada.KindPropagationPolicy, karmada.KindClusterPropagationPolicy,
+		karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy:
+		return decodePolicy(m, doc, managedFields)
 	case karmada.KindResourceBinding, karmada.KindClusterResourceBinding:
 		return decodeBinding(m, doc)
 	case karmada.KindWork:
@@ -91,20 +90,21 @@ func decodeKind(m Meta, doc document, managedFields string) (Object, error) {
 	return decodeTemplate(m, doc, managedFields)
 }
 
-func decodePropagationPolicy(m Meta, doc document, managedFields string) (Object, error) {
-	p := &Policy{Meta: m, Propagation: &policyv1alpha1.PropagationSpec{}, WrittenAt: writtenAt(m, managedFields)}
-	err := doc.into("spec", p.Propagation)
-	p.Unknown = karmada.UnknownFields[policyv1alpha1.PropagationSpec](doc.get("spec"))
-	p.Selectors = CompileSelectors(m.Namespace, p.Propagation.ResourceSelectors)
+func decodePolicy(m Meta, doc document, managedFields string) (_ Object, err error) {
+	p := &Policy{Meta: m, WrittenAt: writtenAt(m, managedFields)}
+	if karmada.IsOverride(m.Kind) {
+		p.Override, p.Unknown, err = decodeSpec[policyv1alpha1.OverrideSpec](doc)
+		p.Selectors = CompileSelectors(m.Namespace, p.Override.ResourceSelectors)
+	} else {
+		p.Propagation, p.Unknown, err = decodeSpec[policyv1alpha1.PropagationSpec](doc)
+		p.Selectors = CompileSelectors(m.Namespace, p.Propagation.ResourceSelectors)
+	}
 	return p, err
 }
 
-func decodeOverridePolicy(m Meta, doc document) (Object, error) {
-	p := &Policy{Meta: m, Override: &policyv1alpha1.OverrideSpec{}}
-	err := doc.into("spec", p.Override)
-	p.Unknown = karmada.UnknownFields[policyv1alpha1.OverrideSpec](doc.get("spec"))
-	p.Selectors = CompileSelectors(m.Namespace, p.Override.ResourceSelectors)
-	return p, err
+func decodeSpec[T any](doc document) (*T, []karmada.UnknownField, error) {
+	spec := new(T)
+	return spec, karmada.UnknownFields[T](doc.get("spec")), doc.into("spec", spec)
 }
 
 func decodeCluster(m Meta, doc document) (Object, error) {
@@ -116,9 +116,8 @@ func decodeCluster(m Meta, doc document) (Object, error) {
 func decodeBinding(m Meta, doc document) (Object, error) {
 	b := &Binding{Meta: m}
 	specErr := doc.into("spec", &b.Spec)
-	if len(karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](doc.get("spec"))) > 0 {
+	if b.Unknown = karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](doc.get("spec")); len(b.Unknown) > 0 {
 		b.WholeSpec = strings.Clone(doc.get("spec"))
-		b.Unknown = karmada.UnknownFields[workv1alpha2.ResourceBindingSpec](b.WholeSpec)
 	}
 	statusErr := unmarshal("status", split(doc.get("status")).without("aggregatedStatus").JSON(), &b.Status)
 	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
@@ -149,6 +148,8 @@ func decodeWork(m Meta, doc document, managedFields string) *Work {
 		w.Applied = metav1.ConditionStatus(condition.text("status"))
 		if w.Applied != metav1.ConditionTrue {
 			w.AppliedMessage = condition.text("message")
+		} else if !w.Manifest.IsZero() {
+			w.Exchange.AppliedAt = max(applied.Get("lastTransitionTime").Time().Unix(), 0)
 		}
 	}
 	return w

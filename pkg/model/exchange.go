@@ -55,10 +55,7 @@ func decodeExchange(identity Key, spec, annotations, status, managedFields strin
 	x := Exchange{Replicas: count(gjson.Get(spec, "replicas"))}
 	x.TemplateGeneration = gjson.Get(annotations, generationPath).Int()
 	x.Report = decodeReport(identity, gjson.Get(status, "manifestStatuses.0"))
-	if applied := gjson.Get(status, `conditions.#(type=="`+workv1alpha1.WorkApplied+`")`); applied.Get("status").Str == "True" {
-		x.AppliedAt = max(applied.Get("lastTransitionTime").Time().Unix(), 0)
-	}
-	gjson.Parse(managedFields).ForEach(func(_, entry gjson.Result) bool {
+	for _, entry := range gjson.Parse(managedFields).ForEach {
 		at, err := time.Parse(time.RFC3339, entry.Get("time").Str)
 		switch {
 		case err != nil:
@@ -67,8 +64,7 @@ func decodeExchange(identity Key, spec, annotations, status, managedFields strin
 		case entry.Get("fieldsV1.f:spec").Exists():
 			x.SentAt = max(x.SentAt, at.Unix())
 		}
-		return true
-	})
+	}
 	return x
 }
 
@@ -116,7 +112,7 @@ var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
 
 func (r *Report) readConditions(status document) {
 	cause := gjson.Get(status.get("containerStatuses"), "#(state.waiting).state.waiting.reason").Str
-	gjson.Parse(status.get("conditions")).ForEach(func(_, condition gjson.Result) bool {
+	for _, condition := range gjson.Parse(status.get("conditions")).ForEach {
 		reason := condition.Get("reason").Str
 		switch condition.Get("type").Str + "=" + condition.Get("status").Str {
 		case "Complete=True":
@@ -128,8 +124,7 @@ func (r *Report) readConditions(status document) {
 		case "Available=False", "PodScheduled=False", "Degraded=True":
 			cause = cmp.Or(cause, reason)
 		}
-		return true
-	})
+	}
 	if reasonShape.MatchString(cause) {
 		r.Cause = strings.Clone(cause)
 	}

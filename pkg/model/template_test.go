@@ -85,3 +85,11 @@ func TestAValueOfTheWrongTypeIsNamedByItsPath(t *testing.T) {
 		"metadata":{"name":"p"},"spec":{"resourceSelectors":[{"name":5}]}}`))).Error().
 		To(MatchError("ClusterPropagationPolicy p: spec.resourceSelectors.0.name must be of type string"))
 }
+
+func TestAPolicyOfEitherSortKnowsWhenItWasWritten(t *testing.T) {
+	for _, kind := range []string{"PropagationPolicy", "OverridePolicy"} {
+		p, err := Decode([]byte(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"` + kind + `",
+			"metadata":{"namespace":"ns","name":"p","managedFields":[{"time":"1970-01-01T00:01:00Z"}]}}`))
+		NewWithT(t).Expect(p, err).To(HaveField("WrittenAt", int64(60)), kind)
+	}
+}
