@@ -20,10 +20,7 @@ func (e *Engine) NeedsBody(r *store.Reader, t *model.Meta) bool {
 // awaitBody returns the result for a template whose body is needed and absent. It has no writes.
 func (e *Engine) awaitBody(r *store.Reader, subject store.Subject) *Result {
 	choice := match.Match(r, e.Settings, subject)
-	shown := show.AwaitingBody(subject, &choice, e.Contests)
-	return &Result{
-		Key: subject.Key, View: shown.View, Relations: shown.Relations,
-		Template: subject.Template, Binding: subject.Binding(), Policy: choice.Holder(),
-		Unlisted: true, AwaitsBody: true, basis: shown.Basis,
-	}
+	result := resultOf(subject, show.AwaitingBody(subject, &choice, e.Contests))
+	result.Binding, result.Policy, result.Unlisted, result.AwaitsBody = subject.Binding(), choice.Holder(), true, true
+	return result
 }

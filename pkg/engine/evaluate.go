@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,16 +36,14 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 	defer func() {
 		if cause := recover(); cause != nil {
 			klog.ErrorS(nil, "Evaluation panicked", "object", key.String(), "cause", redact.Error(key, fmt.Sprint(cause)))
-			shown := show.Failure(subject)
-			result = &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
+			result = resultOf(subject, show.Failure(subject))
 		}
 	}()
 	if t := subject.Template; t != nil && !t.HasBody() && e.NeedsBody(r, &t.Meta) {
 		return e.awaitBody(r, subject)
 	}
 	if findings := advice.OnTaintPolicy(r, e.Settings, subject.Template); len(findings) > 0 {
-		shown := show.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings))
-		return &Result{Key: key, Template: subject.Template, View: shown.View, basis: shown.Basis}
+		return resultOf(subject, show.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings)))
 	}
 	var reuse reusable
 	if previous != nil {
@@ -57,9 +54,7 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 	if missedEdit {
 		result, _ = e.runStages(r, subject, result.reuse, true)
 	}
-	if r.Partial() {
-		r.Need(store.InterpreterRanges()...)
-	}
+	r.Need(store.InterpreterRanges()...)
 	result.Gaps, result.ObserveOnly = r.Gaps(), e.Mode.Name == prism.ModeObserve
 	return result
 }
@@ -127,21 +122,19 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 	shown := show.Object(show.Input{
 		Subject: subject, Choice: &choice, Contests: e.Contests, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
-		Refused: len(refusals) > 0 || misrevised, Unknown: slices.ContainsFunc(blockers, isUnknownField), Assumptions: advice.Assumptions(forAdvice),
+		Refused: len(refusals) > 0 || misrevised, Assumptions: advice.Assumptions(forAdvice),
+		Unknown:  slices.ContainsFunc(blockers, finding.OneOf(finding.UnknownField)),
 		Findings: advice.Silence(r, subject.Meta(), advice.WithoutGuesses(findings, refusals)),
 	})
 
-	return &Result{
-		Key: subject.Key, View: shown.View, Relations: shown.Relations,
-		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
-		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Notices: notices, Copies: copies, Unlisted: !subject.Listed,
-		basis:   shown.Basis,
-		awaited: advice.Awaited(forAdvice, slices.Concat(findings, refusals)),
-		reuse: reusable{
-			answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
-			claim: decision.Claim, clusters: schedule.Clusters,
-		},
-	}, comparison.MissedEdit
+	result := decided(subject, &choice, &decision, writes, shown)
+	result.Notices, result.Copies = notices, copies
+	result.awaited = advice.Awaited(forAdvice, slices.Concat(findings, refusals))
+	result.reuse = reusable{
+		answers: answers, variants: rendering.Variants, reviews: forAdvice.Reviews,
+		claim: decision.Claim, clusters: schedule.Clusters,
+	}
+	return result, comparison.MissedEdit
 }
 
 // unlessBlocked returns the writes, or else the findings for which Prism makes none for an object.
@@ -154,8 +147,6 @@ func (e *Engine) unlessBlocked(
 	}
 	return writes, nil
 }
-
-func isUnknownField(f prism.Finding) bool { return f.Reason == finding.UnknownField.Code }
 
 func (e *Engine) renderInput(t *model.Template, b *model.Binding, claim *model.Policy, revision uint64) render.Input {
 	in := render.Input{

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,9 +19,7 @@ import (
 // back what they conclude from that, if the store is partial.
 
 // decidingKinds are the templates whose absence changes the outcome for another object.
-var decidingKinds = []schema.GroupKind{
-	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}, {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
-}
+var decidingKinds = []schema.GroupKind{{Group: "scheduling.k8s.io", Kind: "PriorityClass"}, model.CRDKind}
 
 // Undecided reports whether the outcome depends on something that could not be read.
 // The result then has no copies and no writes, and its view only what Karmada has recorded.
@@ -59,15 +58,11 @@ func needSelected(r *store.Reader, skips karmada.Skips, p *model.Policy) {
 	for _, kind := range r.Kinds() {
 		for i := range p.Selectors {
 			s := &p.Selectors[i]
-			covers := s.Wildcard && match.Covers(s, kind) || model.KeyOf(s.APIVersion, s.Kind, "", "").GroupKind() == kind.GroupKind
+			covers := s.Wildcard && match.Covers(s, kind) || s.GroupVersionKind().GroupKind() == kind.GroupKind
 			if !covers || skips.API(kind.WithVersion(kind.Version)) != "" {
 				continue
 			}
-			if p.Namespace != "" {
-				r.Need(store.RangeOf(kind.GroupKind, p.Namespace))
-			} else {
-				r.Need(store.RangeOf(kind.GroupKind, s.Namespace))
-			}
+			r.Need(store.RangeOf(kind.GroupKind, cmp.Or(p.Namespace, s.Namespace)))
 		}
 	}
 }

@@ -72,14 +72,14 @@ func ppKey(name string) model.Key {
 
 func newPlane(t *testing.T, mode prism.Mode, documents ...string) *plane {
 	p := &plane{WithT: NewWithT(t), t: t}
-	store := store.New()
+	s := store.New()
 	for _, key := range []model.Key{web, config, data} {
-		store.SetKind(model.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
+		s.SetKind(model.Kind{GroupKind: key.GroupKind(), Version: "v1", Namespaced: true, Synced: true})
 	}
-	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
+	s.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
 	settings, err := karmada.DefaultFlags().Settings()
 	p.Expect(err).NotTo(HaveOccurred())
-	p.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil), Validate: apiserver.Stored}, store)
+	p.views = memo.New(&engine.Engine{Settings: settings, Mode: plan.Mode{Name: mode}, Interpreter: interpreter.Offline(nil), Validate: apiserver.Stored}, s)
 	for _, name := range []string{"m1", "m2"} {
 		p.apply(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, spec: {}, status: {apiEnablements: [
   {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: configmaps, kind: ConfigMap}]}]}}`)
@@ -95,15 +95,15 @@ func (p *plane) change(change func(*store.Store)) {
 
 // apply stores objects as the API server would, and lets no controller react.
 func (p *plane) apply(documents ...string) {
-	p.change(func(store *store.Store) {
+	p.change(func(s *store.Store) {
 		for _, document := range documents {
 			raw, err := yaml.YAMLToJSON([]byte(document))
 			p.Expect(err).NotTo(HaveOccurred())
 			object, err := model.Decode(raw)
 			p.Expect(err).NotTo(HaveOccurred())
-			object, err = apiserver.Admit(karmada.Linked, raw, store.Reader().Get(object.Metadata().Key))
+			object, err = apiserver.Admit(karmada.Linked, raw, s.Reader().Get(object.Metadata().Key))
 			p.Expect(err).NotTo(HaveOccurred())
-			controllers.Put(store, object)
+			controllers.Put(s, object)
 		}
 	})
 }
@@ -116,7 +116,7 @@ func (p *plane) converge(except ...string) {
 
 // retire deletes a policy while Prism watches.
 func (p *plane) retire(key model.Key) {
-	p.change(func(store *store.Store) { store.Retire(store.Reader().Policy(key)) })
+	p.change(func(s *store.Store) { s.Retire(s.Reader().Policy(key)) })
 }
 
 func (p *plane) status(key model.Key) prism.EffectiveBindingStatus {

@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"cmp"
+
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/advice"
+	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/interpret"
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/show"
@@ -63,7 +67,21 @@ type reusable struct {
 	reviews  advice.Reviews
 	// claim and clusters are what it takes to render the object again.
 	claim    *model.Policy
-	clusters []workv1alpha2.TargetCluster
+	clusters model.Shares
+}
+
+func resultOf(subject store.Subject, shown show.Shown) *Result {
+	return &Result{
+		Key: subject.Key, Template: subject.Template, View: shown.View, Relations: shown.Relations, basis: shown.Basis,
+	}
+}
+
+// decided is resultOf for an object whose binding has been decided.
+func decided(s store.Subject, choice *match.Choice, d *bind.Decision, writes []plan.Write, shown show.Shown) *Result {
+	r := resultOf(s, shown)
+	r.Binding, r.Desired, r.Policy = d.Current, d.Desired, cmp.Or(choice.Holder(), choice.Claimant)
+	r.Writes, r.Unlisted = writes, !s.Listed
+	return r
 }
 
 func (r *Result) rendered(cluster string) *works.Copy {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
@@ -25,10 +24,7 @@ func (e *Engine) placeOnly(r *store.Reader, in depend.Input, decision bind.Decis
 		Subject: subject, Choice: choice, Contests: e.Contests, Decision: &decision, Listing: &listing, Cleanup: leftBehind,
 		Findings: slices.Concat(blockers, decision.Findings, listing.Findings),
 	})
-	return &Result{
-		Key: subject.Key, View: shown.View, Relations: shown.Relations, Unrendered: true,
-		Template: subject.Template, Binding: decision.Current, Desired: decision.Desired,
-		Policy: cmp.Or(choice.Holder(), choice.Claimant), Writes: writes, Unlisted: !subject.Listed,
-		basis: shown.Basis, reuse: reusable{answers: answers},
-	}
+	result := decided(subject, choice, &decision, writes, shown)
+	result.Unrendered, result.reuse = true, reusable{answers: answers}
+	return result
 }

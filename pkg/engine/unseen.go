@@ -92,7 +92,7 @@ func (s scopedSelector) maySelect(key model.Key) bool {
 }
 
 func (s scopedSelector) coversGroup(group string) bool {
-	return model.IsAny(s.APIVersion) || model.KeyOf(s.APIVersion, s.Kind, "", "").Group == group
+	return model.IsAny(s.APIVersion) || s.GroupVersionKind().Group == group
 }
 
 // selectorsIn returns them when first asked, as that reads the whole store.

@@ -24,12 +24,12 @@ func (p *plane) configure(edit func(*engine.Engine)) {
 
 // rewrite changes the JSON of a stored object, past every schema.
 func (p *plane) rewrite(key model.Key, old, with string) {
-	p.change(func(store *store.Store) {
-		text, err := model.Encode(store.Reader().Get(key))
+	p.change(func(s *store.Store) {
+		text, err := model.Encode(s.Reader().Get(key))
 		p.Expect(string(text), err).To(ContainSubstring(old))
 		object, err := model.Decode([]byte(strings.Replace(string(text), old, with, 1)))
 		p.Expect(err).NotTo(HaveOccurred())
-		controllers.Put(store, object)
+		controllers.Put(s, object)
 	})
 }
 

@@ -80,6 +80,15 @@ func BindingIDLabel(namespace string) string {
 // OverrideAnnotations are those in which a Work lists the overrides applied to it.
 var OverrideAnnotations = []string{util.AppliedClusterOverrides, util.AppliedOverrides}
 
+// RecordedOverride returns the policy that a name in one of the OverrideAnnotations stands for.
+// namespace is that of the Work's template.
+func RecordedOverride(annotation, namespace, name string) prism.PolicyReference {
+	if annotation == util.AppliedOverrides {
+		return prism.PolicyReference{Kind: KindOverridePolicy, Namespace: namespace, Name: name}
+	}
+	return prism.PolicyReference{Kind: KindClusterOverridePolicy, Name: name}
+}
+
 // AppliedRules parses the value of one of the OverrideAnnotations, which may be empty.
 func AppliedRules(record string) (rules []overridemanager.OverridePolicyShadow, err error) {
 	if record != "" {
@@ -99,13 +108,8 @@ func AppliedOverrides(annotations entries.Set, namespace string) (policies []pri
 			complete = false
 			continue
 		}
-		policy := prism.PolicyReference{Kind: KindClusterOverridePolicy}
-		if annotation == util.AppliedOverrides {
-			policy = prism.PolicyReference{Kind: KindOverridePolicy, Namespace: namespace}
-		}
 		for _, rule := range rules {
-			policy.Name = rule.PolicyName
-			policies = append(policies, policy)
+			policies = append(policies, RecordedOverride(annotation, namespace, rule.PolicyName))
 		}
 	}
 	return policies, complete

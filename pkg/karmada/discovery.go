@@ -1,7 +1,6 @@
 package karmada
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -35,14 +34,13 @@ type Discovery struct {
 // Discover asks an API server for its kinds. A group that fails is no error.
 func Discover(client discovery.ServerResourcesInterface) (Discovery, error) {
 	groups, lists, err := client.ServerGroupsAndResources()
-	failed := sets.New[string]()
-	var partial *discovery.ErrGroupDiscoveryFailed
-	if errors.As(err, &partial) {
-		for version := range partial.Groups {
-			failed.Insert(version.Group)
-		}
-	} else if err != nil {
+	versions, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
 		return Discovery{}, err
+	}
+	failed := sets.New[string]()
+	for version := range versions {
+		failed.Insert(version.Group)
 	}
 	resources := map[string][]metav1.APIResource{}
 	for _, list := range lists {

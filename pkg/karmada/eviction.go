@@ -35,7 +35,8 @@ func (s Settings) EvictionSwitches() (off, unknown []string) {
 }
 
 // HowToTellEviction completes what is said of unknown switches.
-var HowToTellEviction = HowToTell("--" + GatesFlag + "=" + string(Failover) + "=true or false and --" + EvictionFlag + "=true or false")
+const HowToTellEviction = "give it --" + GatesFlag + "=" + string(Failover) +
+	"=true or false and --" + EvictionFlag + "=true or false"
 
 // Evicts reports whether every switch is on.
 func (s Settings) Evicts() bool {

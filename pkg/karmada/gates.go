@@ -153,15 +153,12 @@ func (v Version) DefaultOf(gate Gate) bool {
 
 // ShownGates returns the gates without which Karmada would not have written a binding's spec, each
 // with the field that shows it.
-func ShownGates(spec *workv1alpha2.ResourceBindingSpec) (shown map[Gate]string) {
+func ShownGates(spec *workv1alpha2.ResourceBindingSpec) map[Gate]string {
+	shown := map[Gate]string{}
 	show := func(present bool, gate Gate, field string) {
-		if !present {
-			return
+		if present {
+			shown[gate] = field
 		}
-		if shown == nil {
-			shown = map[Gate]string{}
-		}
-		shown[gate] = field
 	}
 	// The script of a custom kind may set the namespace whatever the gate.
 	native := slices.Contains([]string{"v1", "apps/v1", "batch/v1"}, spec.Resource.APIVersion)

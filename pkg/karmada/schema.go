@@ -8,7 +8,6 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/utils/ptr"
 )
 
 // PropagationSchema returns the schema in the CRDs of both kinds of propagation policy.
@@ -29,7 +28,7 @@ const applicationPurgeMode, taskPurgeMode = "ApplicationFailoverBehavior.PurgeMo
 // Karmada's module embeds no CRD, so an installed program has none to read. A
 // test holds the schemas made here to the CRD files in that module.
 var markers = map[string]props{
-	"PropagationSpec.ResourceSelectors":    {MinItems: ptr.To[int64](1)},
+	"PropagationSpec.ResourceSelectors":    {MinItems: new(int64(1))},
 	"PropagationSpec.Priority":             {Default: fallback(int64(0))},
 	"PropagationSpec.Preemption":           {Default: fallback("Never"), Enum: oneOf("Always Never")},
 	"PropagationSpec.SchedulerName":        {Default: fallback("default-scheduler")},
@@ -42,12 +41,12 @@ var markers = map[string]props{
 
 	"ResourceBindingSpec.ConflictResolution":              {Enum: oneOf("Abort Overwrite")},
 	"ClusterFailoverBehavior.PurgeMode":                   {Default: fallback("Gracefully"), Enum: oneOf("Directly Gracefully")},
-	"ClusterAffinityTerm.AffinityName":                    {MinLength: ptr.To[int64](1), MaxLength: ptr.To[int64](32)},
-	"OverflowClusterAffinity.AffinityName":                {MinLength: ptr.To[int64](1), MaxLength: ptr.To[int64](32)},
+	"ClusterAffinityTerm.AffinityName":                    {MinLength: new(int64(1)), MaxLength: new(int64(32))},
+	"OverflowClusterAffinity.AffinityName":                {MinLength: new(int64(1)), MaxLength: new(int64(32))},
 	"ReplicaSchedulingStrategy.ReplicaSchedulingType":     {Default: fallback("Divided"), Enum: oneOf("Duplicated Divided")},
 	"ReplicaSchedulingStrategy.ReplicaDivisionPreference": {Enum: oneOf("Aggregated Weighted")},
 	"ClusterPreferences.DynamicWeight":                    {Enum: oneOf("AvailableReplicas")},
-	"StaticClusterWeight.Weight":                          {Minimum: ptr.To(1.0)},
+	"StaticClusterWeight.Weight":                          {Minimum: new(1.0)},
 	"SpreadConstraint.SpreadByField":                      {Enum: oneOf("cluster region zone provider")},
 	"SchedulePriority.PriorityClassSource":                {Enum: oneOf("KubePriorityClass")},
 	"ImageOverrider.Component":                            {Enum: oneOf("Registry Repository Tag")},
@@ -93,7 +92,7 @@ func (b Behavior) rootSchema(spec reflect.Type) props {
 // describe completes s with the schema of a Go type, as controller-gen does.
 func (b Behavior) describe(t reflect.Type, s props) props {
 	if t == reflect.TypeFor[apiextensionsv1.JSON]() {
-		s.XPreserveUnknownFields = ptr.To(true)
+		s.XPreserveUnknownFields = new(true)
 		return s
 	}
 	switch t.Kind() {
@@ -108,7 +107,7 @@ func (b Behavior) describe(t reflect.Type, s props) props {
 	case reflect.Int32, reflect.Int64:
 		s.Type, s.Format = "integer", t.Kind().String()
 	case reflect.Slice:
-		s.Type, s.Items = "array", &apiextensions.JSONSchemaPropsOrArray{Schema: ptr.To(b.describe(t.Elem(), props{}))}
+		s.Type, s.Items = "array", &apiextensions.JSONSchemaPropsOrArray{Schema: new(b.describe(t.Elem(), props{}))}
 	case reflect.Map:
 		values := b.describe(t.Elem(), props{})
 		s.Type, s.AdditionalProperties = "object", &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &values}
@@ -121,8 +120,7 @@ func (b Behavior) describe(t reflect.Type, s props) props {
 }
 
 func (b Behavior) describeFields(t reflect.Type, s *props) {
-	for i := range t.NumField() {
-		f := t.Field(i)
+	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "" {
 			b.describeFields(f.Type, s)

@@ -52,9 +52,6 @@ func (s Settings) GateAssumption(gate Gate) string {
 	if s.Gates.Enabled(gate) {
 		state = "on"
 	}
-	return fmt.Sprintf("The feature gate %s is taken to be %s, as it is by default. Prism was not told: %s.",
-		gate, state, HowToTell(fmt.Sprintf("--%s=%s=true or false", GatesFlag, gate)))
+	return fmt.Sprintf("The feature gate %s is taken to be %s, as it is by default. "+
+		"Prism was not told: give it --%s=%[1]s=true or false.", gate, state, GatesFlag)
 }
-
-// HowToTell says how Prism comes to know a setting that the given flags state.
-func HowToTell(flags string) string { return "give it " + flags }

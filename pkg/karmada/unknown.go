@@ -2,6 +2,7 @@ package karmada
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -88,9 +89,7 @@ func fieldsOf(t reflect.Type) map[string]typedField {
 			fields[name] = typedField{f.Type, Oldest.Behavior().markersOf(t.Name() + "." + f.Name).Enum}
 			continue
 		}
-		for name, inlined := range fieldsOf(f.Type) {
-			fields[name] = inlined
-		}
+		maps.Copy(fields, fieldsOf(f.Type))
 	}
 	fieldsByType.Store(t, fields)
 	return fields

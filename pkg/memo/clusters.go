@@ -76,8 +76,7 @@ func (v *Views) count(id int32) {
 		after = counted{key: before.key, view: result.View}
 		after.holders = show.HoldersOf(result.View, func(name string) bool { return health.Down(reader.Cluster(name)) })
 		if after.key == nil {
-			key := result.Key
-			after.key = &key
+			after.key = new(result.Key)
 		}
 		v.census.counted[id] = after
 	} else {
@@ -179,7 +178,7 @@ func (v *Views) summarizeCluster(name string) *prism.EffectiveCluster {
 		in.Counts = t.counts
 		t.ranked.Ascend(func(e entry) bool {
 			in.Objects = append(in.Objects, show.ClusterObject(v.census.counted[e.id].view, name, e.onlyHere))
-			return len(in.Objects) < show.MaxClusterObjects
+			return len(in.Objects) < show.MaxListedObjects
 		})
 	}
 	view := show.Cluster(in)

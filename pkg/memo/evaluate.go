@@ -97,7 +97,7 @@ func (v *Views) keep(id int32, o outcome) {
 		v.keepReports(old, result)
 		return
 	}
-	if old == nil || result == nil || old.View != result.View || !old.Relations.Equal(result.Relations) {
+	if old == nil || result == nil || old.View != result.View || !reflect.DeepEqual(old.Relations, result.Relations) {
 		v.refile(id, old, v.related.remove)
 		v.refile(id, result, v.related.add)
 	}

@@ -2,7 +2,6 @@ package memo
 
 import (
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,9 +37,6 @@ func (v *Views) ManifestsOf(result *engine.Result, cluster string, may redact.Ac
 		}
 		manifests.Items = append(manifests.Items, item)
 	}
-	slices.SortFunc(manifests.Items, func(a, b prism.ClusterManifest) int {
-		return strings.Compare(a.Cluster, b.Cluster)
-	})
 	return manifests
 }
 

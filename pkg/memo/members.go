@@ -10,8 +10,8 @@ import (
 
 // NewWithHealth is New for a running control plane. Its members report, so its views have
 // health. Those of a fork do not.
-func NewWithHealth(e *engine.Engine, store *store.Store) *Views {
-	v := New(e, store)
+func NewWithHealth(e *engine.Engine, s *store.Store) *Views {
+	v := New(e, s)
 	v.hasHealth, v.rechecks = true, map[model.Key]*time.Timer{}
 	return v
 }

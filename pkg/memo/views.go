@@ -73,14 +73,14 @@ type Views struct {
 }
 
 // New returns the views of a store, which they own from then on.
-func New(e *engine.Engine, store *store.Store) *Views {
-	v := &Views{store: store, related: newRelated(), wake: make(chan struct{}, 1)}
+func New(e *engine.Engine, s *store.Store) *Views {
+	v := &Views{store: s, related: newRelated(), wake: make(chan struct{}, 1)}
 	v.objects, v.matches = newTable[engine.Result](), newTable[prism.PolicyMatch]()
 	if e.Contests == nil {
 		e.Contests = show.NewContests()
 	}
 	v.engine.Store(e)
-	store.TakeChanges()
+	s.TakeChanges()
 	v.touchAll()
 	return v
 }

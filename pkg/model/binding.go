@@ -8,6 +8,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util/helper"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -45,6 +46,21 @@ func (b *Binding) Suspends(cluster string) bool {
 	}
 	return ptr.Deref(s.Dispatching, false) ||
 		s.DispatchingOnClusters != nil && slices.Contains(s.DispatchingOnClusters.ClusterNames, cluster)
+}
+
+// Divides reports whether the binding, which may be nil, splits its replicas among clusters.
+func (b *Binding) Divides() bool {
+	return b != nil && b.Spec.Placement != nil &&
+		b.Spec.Placement.ReplicaSchedulingType() == policyv1alpha1.ReplicaSchedulingTypeDivided
+}
+
+// Refusal returns the condition Scheduled if that is false, and otherwise nil.
+func (b *Binding) Refusal() *metav1.Condition {
+	c := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
+	if c == nil || c.Status != metav1.ConditionFalse {
+		return nil
+	}
+	return c
 }
 
 // Distributes reports whether the binding takes its dependencies along.

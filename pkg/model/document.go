@@ -13,9 +13,8 @@ type document []field
 
 type field struct{ name, raw string }
 
-func split(object string) document { return make(document, 0, 8).filled(object) }
-
-func (d document) filled(object string) document {
+func split(object string) document {
+	d := make(document, 0, 8)
 	for key, value := range gjson.Parse(object).ForEach {
 		if key.Type == gjson.String {
 			d = append(d, field{key.Str, value.Raw})

@@ -27,8 +27,7 @@ func Encode(object Object) ([]byte, error) {
 	}}
 	if m.Terminating {
 		// Only the fact is kept, not the time.
-		deleted := metav1.Unix(0, 0)
-		wire.Metadata.DeletionTimestamp = &deleted
+		wire.Metadata.DeletionTimestamp = new(metav1.Unix(0, 0))
 	}
 	switch o := object.(type) {
 	case *Template:

@@ -75,7 +75,7 @@ func historyOf(before, after *Work) History {
 	h.Accepted = h.Accepted || min(x.AppliedAt, x.ReportedAt) > h.SentAt
 	mayAnswer := news && (h.DueGeneration == 0 || x.Report.MemberGeneration() > h.FromGeneration)
 	if (!h.Unanswered || mayAnswer) && !x.OldTemplate() {
-		h.WasHealthy = h.WasHealthy || x.Report.Verdict == workv1alpha1.ResourceHealthy && x.Report.settled()
+		h.WasHealthy = h.WasHealthy || x.Report.Verdict == workv1alpha1.ResourceHealthy && x.Report.Settled()
 		h.furthest = max(h.furthest, x.Report.Updated+x.Report.Ready)
 	}
 	return h
@@ -102,8 +102,8 @@ func reportFits(work *Work) bool {
 		(x.Replicas == x.Report.Replicas || x.Replicas == NoCount || x.Report.Replicas == NoCount || work.RetainsReplicas())
 }
 
-// settled reports whether no pod of an earlier version is left.
-func (r *Report) settled() bool { return r.Updated == NoCount || r.Replicas <= r.Updated }
+// Settled reports whether no pod of an earlier version is left.
+func (r *Report) Settled() bool { return r.Updated == NoCount || r.Replicas <= r.Updated }
 
 // sent starts the history of a new manifest.
 func sent(before, after *Work) History {

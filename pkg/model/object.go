@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/google/uuid"
@@ -13,6 +14,7 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -58,12 +60,12 @@ type Template struct {
 	// Edited is false while EditedAt is only the version first seen.
 	Edited bool
 
-	// ChangedAt is the resource version at which userContent was first seen.
+	// ChangedAt is the resource version at which UserContent was first seen.
 	ChangedAt uint64
 	// WrittenAt is when anything but its status was last written, in Unix seconds.
 	WrittenAt int64
-	// userContent is a digest of what users write: all but the status and Karmada's own keys.
-	userContent [16]byte
+	// UserContent is a digest of what users write: all but the status and Karmada's own keys.
+	UserContent [16]byte
 }
 
 // Policy is a propagation or override policy of either scope.
@@ -148,6 +150,11 @@ func KeyOf(apiVersion, kind, namespace, name string) Key {
 	return Key{schema.FromAPIVersionAndKind(apiVersion, kind).Group, kind, namespace, name}
 }
 
+// KeyOfObject returns the key of a decoded object.
+func KeyOfObject(object *unstructured.Unstructured) Key {
+	return KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+}
+
 // PolicyKey returns the key of the policy that ref names.
 func PolicyKey(ref prism.PolicyReference) Key {
 	return Key{policyv1alpha1.GroupName, ref.Kind, ref.Namespace, ref.Name}
@@ -176,10 +183,11 @@ func ClusterKey(name string) Key {
 	return Key{Group: clusterv1alpha1.GroupName, Kind: karmada.KindCluster, Name: name}
 }
 
+// CRDKind is the kind of a CustomResourceDefinition.
+var CRDKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
 // CRDKey returns the key of a CustomResourceDefinition.
-func CRDKey(name string) Key {
-	return Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: name}
-}
+func CRDKey(name string) Key { return Key{Group: CRDKind.Group, Kind: CRDKind.Kind, Name: name} }
 
 // WorkKey returns the key of a Work.
 func WorkKey(namespace, name string) Key {
@@ -252,14 +260,6 @@ func SubjectOf(object Object) (Key, bool) {
 
 // Compare orders keys by namespace, group, kind and name.
 func (k Key) Compare(other Key) int {
-	// Sorting is much of an evaluation, and cmp.Or would compare all four every time.
-	switch {
-	case k.Namespace != other.Namespace:
-		return strings.Compare(k.Namespace, other.Namespace)
-	case k.Group != other.Group:
-		return strings.Compare(k.Group, other.Group)
-	case k.Kind != other.Kind:
-		return strings.Compare(k.Kind, other.Kind)
-	}
-	return strings.Compare(k.Name, other.Name)
+	return cmp.Or(strings.Compare(k.Namespace, other.Namespace), strings.Compare(k.Group, other.Group),
+		strings.Compare(k.Kind, other.Kind), strings.Compare(k.Name, other.Name))
 }

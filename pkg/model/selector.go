@@ -7,6 +7,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/selection"
 )
 
@@ -48,6 +49,11 @@ func CompileSelectors(namespace string, sources []policyv1alpha1.ResourceSelecto
 		compiled[i] = s
 	}
 	return compiled
+}
+
+// GroupVersionKind returns the kind that the selector names.
+func (s *Selector) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
 }
 
 // IsAny reports whether a selector's apiVersion or kind stands for all.

@@ -36,11 +36,8 @@ func newTemplate(m Meta, fields document) *Template {
 	}
 	userContent := sha256.Sum256(fmt.Appendf(user, "%q%q%t%d", m.UID, m.Finalizers, m.Terminating, len(m.Owners)))
 	content := sha256.Sum256(append(split(fields.get("metadata")).without("resourceVersion").JSON(), userContent[:]...))
-	return &Template{Meta: m, JSON: fields.JSON(), Content: [16]byte(content[:]), userContent: [16]byte(userContent[:])}
+	return &Template{Meta: m, JSON: fields.JSON(), Content: [16]byte(content[:]), UserContent: [16]byte(userContent[:])}
 }
-
-// UserContent is a digest of what users write: all but the status and Karmada's own keys.
-func (t *Template) UserContent() [16]byte { return t.userContent }
 
 // Object returns the template as an object that the caller may change.
 func (t *Template) Object() *unstructured.Unstructured {

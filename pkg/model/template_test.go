@@ -50,10 +50,10 @@ func TestNewMetadataGivesTheTemplateThatAServerWouldSend(t *testing.T) {
 	g.Expect(claimed).To(Equal(decodedTemplate(g, string(claimed.JSON))))
 	g.Expect(claimed.Claim().ID).To(Equal("id"))
 	g.Expect(claimed.Content).NotTo(Equal(template.Content))
-	g.Expect(claimed.UserContent()).To(Equal(template.UserContent()))
+	g.Expect(claimed.UserContent).To(Equal(template.UserContent))
 
 	m.Labels = m.Labels.With("a", "edited")
-	g.Expect(template.WithMetadata(m).UserContent()).NotTo(Equal(template.UserContent()))
+	g.Expect(template.WithMetadata(m).UserContent).NotTo(Equal(template.UserContent))
 }
 
 func TestMetadataOfTheWrongTypeIsRefusedByItsField(t *testing.T) {

@@ -23,14 +23,14 @@ func WithHistory(old, object Object) Object {
 		t := *o
 		before, _ := old.(*Template)
 		t.ChangedAt = version
-		if before != nil && before.userContent == t.userContent {
+		if before != nil && before.UserContent == t.UserContent {
 			t.ChangedAt = before.ChangedAt
 		}
 		claimed := t.Claim() != nil
 		switch {
 		case before == nil && claimed:
 			t.EditedAt, t.Edited = 0, false
-		case before == nil, before.userContent != t.userContent, before.Content != t.Content && !claimed:
+		case before == nil, before.UserContent != t.UserContent, before.Content != t.Content && !claimed:
 			t.EditedAt, t.Edited = version, before != nil
 		default:
 			t.EditedAt, t.Edited = before.EditedAt, before.Edited

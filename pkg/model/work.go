@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
@@ -11,10 +13,8 @@ import (
 
 // BindingID returns the ID of the Work's binding, empty if it never had one.
 func (w *Work) BindingID() string {
-	if id := w.Labels.Get(workv1alpha2.ResourceBindingPermanentIDLabel); id != "" {
-		return id
-	}
-	return w.Labels.Get(workv1alpha2.ClusterResourceBindingPermanentIDLabel)
+	return cmp.Or(w.Labels.Get(workv1alpha2.ResourceBindingPermanentIDLabel),
+		w.Labels.Get(workv1alpha2.ClusterResourceBindingPermanentIDLabel))
 }
 
 // Standalone reports whether a Work without a binding sends an object of a user's: it

@@ -47,13 +47,6 @@ func madeFrom(template model.Key, binding *model.Binding, work *model.Work) bool
 	return work.Identity == template && !renamed(work)
 }
 
-// recordAnnotations are those in which Karmada notes on a Work the overrides
-// that it applied, values included, with the kind of policy that each lists.
-var recordAnnotations = []struct{ key, kind string }{
-	{util.AppliedClusterOverrides, karmada.KindClusterOverridePolicy},
-	{util.AppliedOverrides, karmada.KindOverridePolicy},
-}
-
 // renamed reports whether an override may have changed what a Work's manifest says that it is.
 func renamed(work *model.Work) bool {
 	return renamedBy(work, util.AppliedClusterOverrides) || renamedBy(work, util.AppliedOverrides)
@@ -97,20 +90,19 @@ func holdsIdentity(pointer string) bool {
 // that overrides wrote into a template's Work. A key with no name asks for every
 // policy of its kind, and one with no namespace for every namespace.
 func overridesOn(template model.Key, work *model.Work) []model.Key {
+	namespace := template.Namespace
+	// A cluster-wide override can move an object in reach of another namespace's policies.
+	if renamedBy(work, util.AppliedClusterOverrides) {
+		namespace = ""
+	}
 	var keys []model.Key
-	for _, annotation := range recordAnnotations {
-		key := model.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
-		// A cluster-wide override can move an object in reach of another namespace's policies.
-		if annotation.kind == karmada.KindOverridePolicy && !renamedBy(work, util.AppliedClusterOverrides) {
-			key.Namespace = template.Namespace
-		}
-		rules, err := karmada.AppliedRules(work.Annotations.Get(annotation.key))
+	for _, annotation := range karmada.OverrideAnnotations {
+		rules, err := karmada.AppliedRules(work.Annotations.Get(annotation))
 		if err != nil {
-			keys = append(keys, key)
+			keys = append(keys, model.PolicyKey(karmada.RecordedOverride(annotation, namespace, "")))
 		}
 		for _, rule := range rules {
-			key.Name = rule.PolicyName
-			keys = append(keys, key)
+			keys = append(keys, model.PolicyKey(karmada.RecordedOverride(annotation, namespace, rule.PolicyName)))
 		}
 	}
 	return keys

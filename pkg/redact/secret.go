@@ -50,32 +50,20 @@ var safeAnnotations = sets.New(
 	workv1alpha2.ResourceConflictResolutionAnnotation,
 	workv1alpha2.ResourceTemplateUIDAnnotation,
 	workv1alpha2.ResourceTemplateGenerationAnnotationKey,
-	workv1alpha2.DeletionProtectionLabelKey,
 	workv1alpha2.ManagedLabels,
 	workv1alpha2.ManagedAnnotation,
 
 	"meta.helm.sh/release-name",
 	"meta.helm.sh/release-namespace",
-	"helm.sh/resource-policy",
 	"helm.sh/hook",
 	"helm.sh/hook-delete-policy",
-	"argocd.argoproj.io/sync-options",
 	"argocd.argoproj.io/compare-options",
 	"argocd.argoproj.io/sync-wave",
 	"argocd.argoproj.io/tracking-id",
-	"kustomize.toolkit.fluxcd.io/prune",
-	"kustomize.toolkit.fluxcd.io/reconcile",
-	"kustomize.toolkit.fluxcd.io/ssa",
-	"objectset.rio.cattle.io/prune",
-	"action.timoni.sh/prune",
-	"werf.io/resource-policy",
-	"kapp.k14s.io/delete-strategy",
-	"cli-utils.sigs.k8s.io/on-remove",
-	"client.lifecycle.config.k8s.io/deletion",
 )
 
 func isSafeAnnotation(key string) bool {
-	return safeAnnotations.Has(key) || strings.HasPrefix(key, prism.GroupName+"/")
+	return safeAnnotations.Has(key) || model.IsMarkKey(key) || strings.HasPrefix(key, prism.GroupName+"/")
 }
 
 // isSafe reports whether a value at this path of a Secret may be shown.
@@ -114,8 +102,8 @@ func Path(about model.Key, pointer string) string {
 	return shown
 }
 
-// workPrefix marks a path of the Work itself, which says nothing of its manifest.
-const workPrefix = "work:"
+// WorkPrefix marks a path of the Work itself, which says nothing of its manifest.
+const WorkPrefix = "work:"
 
 // Paths is Path for the paths at which a Work differs. It drops repeats, which
 // would count a Secret's keys.
@@ -125,7 +113,7 @@ func Paths(about model.Key, pointers []string) []string {
 	}
 	var shown []string
 	for _, pointer := range pointers {
-		if !strings.HasPrefix(pointer, workPrefix) {
+		if !strings.HasPrefix(pointer, WorkPrefix) {
 			pointer = Path(about, pointer)
 		}
 		if !slices.Contains(shown, pointer) {

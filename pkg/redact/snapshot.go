@@ -40,7 +40,7 @@ func maskSecrets(objects []*unstructured.Unstructured) (*snapshot, error) {
 	}
 	for _, object := range objects {
 		if err := s.add(object); err != nil {
-			return nil, fmt.Errorf("cannot mask %s: %w", keyOf(object), err)
+			return nil, fmt.Errorf("cannot mask %s: %w", model.KeyOfObject(object), err)
 		}
 	}
 	s.findReach()
@@ -82,12 +82,8 @@ type write struct {
 
 func newWrite(path []string, value any) write { return write{strings.Join(path, "\x00"), value} }
 
-func keyOf(object *unstructured.Unstructured) model.Key {
-	return model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
-}
-
 func (s *snapshot) add(object *unstructured.Unstructured) error {
-	key := keyOf(object)
+	key := model.KeyOfObject(object)
 	if key.Group == policyv1alpha1.GroupName && karmada.IsOverride(key.Kind) {
 		s.overrides = append(s.overrides, object)
 		return nil
@@ -124,9 +120,9 @@ func (s *snapshot) findReach() {
 		}
 	}
 	for _, policy := range s.overrides {
-		s.reach[keyOf(policy)] = reachOf(policy.Object, nil)
+		s.reach[model.KeyOfObject(policy)] = reachOf(policy.Object, nil)
 		if policy.GetNamespace() != "" {
-			s.reach[keyOf(policy)] = reachOf(policy.Object, disguises)
+			s.reach[model.KeyOfObject(policy)] = reachOf(policy.Object, disguises)
 		}
 	}
 	for _, work := range s.works {
@@ -141,7 +137,7 @@ func (s *snapshot) findReach() {
 
 func (s *snapshot) maskOverride(policy *unstructured.Unstructured) {
 	for _, overriders := range overridersOf(policy.Object) {
-		s.maskOverriders(overriders, s.reach[keyOf(policy)], s.current)
+		s.maskOverriders(overriders, s.reach[model.KeyOfObject(policy)], s.current)
 	}
 	// Tools keep copies of a policy here, also of one that used to write into a Secret.
 	maskAnnotations(mapAt(policy.Object, "metadata", "annotations"))

@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // AssumeUnchanged gives wanted the masks that a snapshot's object has in the same places, since a value would
@@ -71,7 +73,7 @@ func counterpart(items []any, item any, position int) any {
 // DependsOnContent reports whether an object is an override whose effect depends on values that SnapshotToShare masks:
 // it may write what is there already, remove an argument, or parse a text.
 func DependsOnContent(object *unstructured.Unstructured) bool {
-	if !isOverride(keyOf(object)) {
+	if !isOverride(model.KeyOfObject(object)) {
 		return false
 	}
 	c := newContent()

@@ -66,7 +66,7 @@ func SnapshotToShare(objects []*unstructured.Unstructured, selects func(*model.P
 		c.keepNamedItems(template)
 	}
 	for _, policy := range s.overrides {
-		c.scopes[keyOf(policy)] = c.scopeOfOverride(policy.Object)
+		c.scopes[model.KeyOfObject(policy)] = c.scopeOfOverride(policy.Object)
 		for _, overriders := range overridersOf(policy.Object) {
 			c.learnParsed(overriders, s.masks)
 		}
@@ -77,7 +77,7 @@ func SnapshotToShare(objects []*unstructured.Unstructured, selects func(*model.P
 		}
 	}
 	for _, object := range objects {
-		if !isWork(keyOf(object)) {
+		if !isWork(model.KeyOfObject(object)) {
 			c.maskObject(object.Object)
 		}
 	}
@@ -106,7 +106,7 @@ type content struct {
 
 func newContent() *content {
 	return &content{
-		masks: map[any]string{}, read: newReadFields(), scopes: map[model.Key]scope{},
+		masks: map[any]string{}, read: maps.Clone(thirdPartyFields()), scopes: map[model.Key]scope{},
 		kept: sets.New[placed](), documents: map[string]map[string]string{}, quoted: sets.New[string](),
 	}
 }
@@ -143,7 +143,7 @@ func (c *content) scopeOfOverride(policy map[string]any) scope {
 }
 
 func (c *content) maskObject(object map[string]any) {
-	key := keyOf(&unstructured.Unstructured{Object: object})
+	key := model.KeyOfObject(&unstructured.Unstructured{Object: object})
 	if !isOverride(key) {
 		replaceLeaves(object, nil, c.replacer(c.scopeOf(key)))
 		if proxy := textAt(object, "spec", "proxyURL"); proxy != "" {
@@ -190,11 +190,11 @@ func (c *content) maskWork(work *storedWork) {
 	}
 	replaceLeaves(work.object["metadata"], []string{"metadata"}, c.replacer(scope{own: true}))
 	annotations := mapAt(work.object, "metadata", "annotations")
-	for _, annotation := range recordAnnotations {
-		if record, parsed := work.records[annotation.key]; parsed {
-			annotations[annotation.key] = encodeRecord(record)
-		} else if textAt(annotations, annotation.key) != "" {
-			annotations[annotation.key] = Masked
+	for _, annotation := range karmada.OverrideAnnotations {
+		if record, parsed := work.records[annotation]; parsed {
+			annotations[annotation] = encodeRecord(record)
+		} else if textAt(annotations, annotation) != "" {
+			annotations[annotation] = Masked
 		}
 	}
 	for _, status := range mapsAt(work.object, "status", "manifestStatuses") {
@@ -251,7 +251,8 @@ func (c *content) maskLastApplied(text string) string {
 	if utiljson.Unmarshal([]byte(text), &object) != nil {
 		return c.mask(text)
 	}
-	if key := keyOf(&unstructured.Unstructured{Object: object}); IsSecret(key) || isWork(key) || isOverride(key) {
+	key := model.KeyOfObject(&unstructured.Unstructured{Object: object})
+	if IsSecret(key) || isWork(key) || isOverride(key) {
 		return c.mask(text)
 	}
 	c.maskObject(object)

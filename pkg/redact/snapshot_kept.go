@@ -75,7 +75,10 @@ func (s *snapshot) selectedBy(override *unstructured.Unstructured) map[model.Key
 	selected := map[model.Key]bool{}
 	note := func(template model.Key, fields map[string]any) {
 		object := &unstructured.Unstructured{Object: fields}
-		if s.selects(policy, &model.Meta{Key: keyOf(object), APIVersion: object.GetAPIVersion(), Labels: entries.Of(object.GetLabels())}) {
+		m := &model.Meta{
+			Key: model.KeyOfObject(object), APIVersion: object.GetAPIVersion(), Labels: entries.Of(object.GetLabels()),
+		}
+		if s.selects(policy, m) {
 			selected[template] = true
 		}
 	}

@@ -3,7 +3,6 @@ package redact
 import (
 	"encoding/json"
 	"io/fs"
-	"maps"
 	"path"
 	"reflect"
 	"regexp"
@@ -145,8 +144,6 @@ func (r readFields) learn(customization map[string]any) {
 	kind := textAt(customization, "spec", "target", "kind")
 	r[kind] = fields.Union(r[kind])
 }
-
-func newReadFields() readFields { return maps.Clone(thirdPartyFields()) }
 
 // thirdPartyFields are those of the scripts that Karmada ships.
 var thirdPartyFields = sync.OnceValue(func() readFields {

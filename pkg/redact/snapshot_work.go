@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -39,10 +38,10 @@ func (w *storedWork) trace(binding *model.Binding) {
 		return IsSecret(model.KeyOf(textAt(manifest, "apiVersion"), textAt(manifest, "kind"), "", ""))
 	})
 	w.records = map[string]any{}
-	for _, annotation := range recordAnnotations {
+	for _, annotation := range karmada.OverrideAnnotations {
 		var record []any
-		if utiljson.Unmarshal([]byte(w.Annotations.Get(annotation.key)), &record) == nil {
-			w.records[annotation.key] = record
+		if utiljson.Unmarshal([]byte(w.Annotations.Get(annotation)), &record) == nil {
+			w.records[annotation] = record
 		}
 	}
 }
@@ -63,14 +62,10 @@ func (w *storedWork) rules() []recordedRule {
 		namespace = w.Identity.Namespace
 	}
 	var rules []recordedRule
-	for _, annotation := range recordAnnotations {
-		for _, entry := range mapsAt(w.records, annotation.key) {
-			policy := model.Key{Group: policyv1alpha1.GroupName, Kind: annotation.kind}
-			policy.Name = textAt(entry, "policyName")
-			if annotation.kind == karmada.KindOverridePolicy {
-				policy.Namespace = namespace
-			}
-			rules = append(rules, recordedRule{policy, mapAt(entry, "overriders")})
+	for _, annotation := range karmada.OverrideAnnotations {
+		for _, entry := range mapsAt(w.records, annotation) {
+			policy := karmada.RecordedOverride(annotation, namespace, textAt(entry, "policyName"))
+			rules = append(rules, recordedRule{model.PolicyKey(policy), mapAt(entry, "overriders")})
 		}
 	}
 	return rules

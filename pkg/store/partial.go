@@ -165,13 +165,6 @@ func (r *Reader) needParents(t model.Key) {
 	}
 }
 
-// needPolicies is Need for the policies that reach a namespace.
-func (r *Reader) needPolicies(namespace string) {
-	if r.Partial() {
-		r.Need(PolicyRanges(namespace)...)
-	}
-}
-
 func (r *Reader) lacks(kind schema.GroupKind) bool {
 	return slices.ContainsFunc(r.gaps, func(gap Gap) bool { return gap.GroupKind() == kind })
 }

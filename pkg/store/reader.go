@@ -26,18 +26,13 @@ type Reader struct {
 func (s *Store) Reader() *Reader { return &Reader{store: s} }
 
 // Note records a topic that the result depends on.
-func (r *Reader) Note(t Topic) {
-	// An evaluation asks for much of the same again and again.
-	const recent = 32
-	if !slices.Contains(r.topics[max(0, len(r.topics)-recent):], t) {
-		r.topics = append(r.topics, t)
-	}
-}
+func (r *Reader) Note(t Topic) { r.topics = append(r.topics, t) }
 
 // Topics returns the recorded topics, sorted.
 func (r *Reader) Topics() []Topic {
 	slices.Sort(r.topics)
-	return slices.Clone(slices.Compact(r.topics))
+	r.topics = slices.Compact(r.topics)
+	return slices.Clone(r.topics)
 }
 
 // Get returns an object of any type.
@@ -111,6 +106,12 @@ func (r *Reader) Kind(kind schema.GroupKind) (model.Kind, bool) {
 	r.Note(kindTopic(kind))
 	found, ok := r.store.kinds[kind]
 	return found, ok
+}
+
+// CRD returns the CustomResourceDefinition of a kind.
+func (r *Reader) CRD(kind schema.GroupKind) *model.Template {
+	served, _ := r.Kind(kind)
+	return r.Template(model.CRDKey(served.Resource + "." + kind.Group))
 }
 
 // Kinds returns the served kinds.

@@ -45,24 +45,16 @@ func (s Subject) Meta() *model.Meta {
 
 // Binding returns the binding in the template's own namespace, or else the first. It may be nil.
 func (s Subject) Binding() *model.Binding {
-	for _, b := range s.Bindings {
-		if len(s.Bindings) == 1 || b.Key == model.BindingKeyFor(s.Key, s.Key.Namespace) {
-			return b
-		}
-	}
 	if len(s.Bindings) == 0 {
 		return nil
 	}
-	return s.Bindings[0]
+	own := model.BindingKeyFor(s.Key, s.Key.Namespace)
+	return s.Bindings[max(0, slices.IndexFunc(s.Bindings, func(b *model.Binding) bool { return b.Key == own }))]
 }
 
 // WorksOf returns those that were made for one of the subject's bindings.
 func (s Subject) WorksOf(b *model.Binding) []*model.Work {
-	others := func(w *model.Work) bool { return w.BindingID() != b.ID() }
-	if !slices.ContainsFunc(s.Works, others) {
-		return s.Works
-	}
-	return slices.DeleteFunc(slices.Clone(s.Works), others)
+	return slices.DeleteFunc(slices.Clone(s.Works), func(w *model.Work) bool { return w.BindingID() != b.ID() })
 }
 
 // WorksOf returns the Works that were made for a template, whatever an override

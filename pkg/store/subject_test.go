@@ -12,16 +12,16 @@ import (
 func TestAWorkBelongsToTheTemplateOfItsBinding(t *testing.T) {
 	g := NewWithT(t)
 	renamed, binding := storetest.Work(t, "m1", "StatefulSet", ""), storetest.Binding(t, "", "")
-	store := store.New()
-	store.Put(renamed)
-	store.Put(binding)
-	g.Expect(store.Reader().WorksOf(binding.Subject())).To(ConsistOf(renamed))
-	g.Expect(store.Reader().WorksOf(renamed.Identity)).To(BeEmpty())
+	s := store.New()
+	s.Put(renamed)
+	s.Put(binding)
+	g.Expect(s.Reader().WorksOf(binding.Subject())).To(ConsistOf(renamed))
+	g.Expect(s.Reader().WorksOf(renamed.Identity)).To(BeEmpty())
 
-	store.TakeChanges()
-	store.Delete(binding.Key)
-	g.Expect(store.TakeChanges().Subjects).To(ContainElement(renamed.Identity), "the orphan must get a view")
-	g.Expect(store.Reader().WorksOf(renamed.Identity)).To(ConsistOf(HaveField("Renamed()", true)))
+	s.TakeChanges()
+	s.Delete(binding.Key)
+	g.Expect(s.TakeChanges().Subjects).To(ContainElement(renamed.Identity), "the orphan must get a view")
+	g.Expect(s.Reader().WorksOf(renamed.Identity)).To(ConsistOf(HaveField("Renamed()", true)))
 }
 
 func TestAClaimLabelAloneDoesNotHideAnEdit(t *testing.T) {

@@ -69,6 +69,6 @@ func objectTerms(key model.Key, objectLabels entries.Set) (terms []Topic) {
 // PoliciesNear returns the policies that may select an object, or nearly select it. The cost does not grow with
 // unrelated policies.
 func (r *Reader) PoliciesNear(key model.Key, objectLabels entries.Set) []*model.Policy {
-	r.needPolicies(key.Namespace)
+	r.Need(PolicyRanges(key.Namespace)...)
 	return list[*model.Policy](r, objectTerms(key, objectLabels)...)
 }

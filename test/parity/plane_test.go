@@ -59,11 +59,11 @@ func engineIn(mode prism.Mode) *engine.Engine {
 }
 
 func newStore() *store.Store {
-	store := store.New()
+	s := store.New()
 	for _, kind := range world.Kinds {
-		store.SetKind(kind)
+		s.SetKind(kind)
 	}
-	return store
+	return s
 }
 
 // newPlane sets the world's gates and creates its initial objects.

@@ -87,14 +87,14 @@ func TestAssistSettlesBesideKarmada(t *testing.T) {
 
 // restarted returns the views of a Prism that has just listed the objects.
 func (p *plane) restarted() *memo.Views {
-	store := store.New()
+	s := store.New()
 	for _, stored := range p.server.List() {
-		store.Put(p.decode(stored))
+		s.Put(p.decode(stored))
 	}
 	for _, kind := range world.Kinds {
-		store.SetKind(kind)
+		s.SetKind(kind)
 	}
-	return memo.New(p.views.Engine(), store)
+	return memo.New(p.views.Engine(), s)
 }
 
 func assertSameViews(t *rapid.T, wantName string, want *memo.Views, gotName string, got *memo.Views) {

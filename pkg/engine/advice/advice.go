@@ -36,11 +36,16 @@ type Input struct {
 	Listing  *depend.Listing
 	// Reviews are those of the variants in Copies.
 	Reviews Reviews
+
+	// rendered are the Copies for which there is a manifest.
+	rendered []works.Copy
 }
 
 // OnObject returns the advice about one object. What it reads through r is
 // recorded, so the advice is made again when that changes.
 func OnObject(r *store.Reader, in Input) finding.List {
+	lacksManifest := func(c works.Copy) bool { return c.Variant == nil || c.Variant.Err != nil }
+	in.rendered = slices.DeleteFunc(slices.Clone(in.Copies), lacksManifest)
 	return slices.Concat(
 		surplusWorks(in),
 		lingeringWorks(in.Subject),

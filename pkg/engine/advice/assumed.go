@@ -38,9 +38,7 @@ func Awaited(in Input, findings finding.List) *prism.Finding {
 	i := slices.IndexFunc(in.Writes, func(w plan.Write) bool {
 		return w.By == plan.Karmada && (w.Type == plan.Claim || w.Type == plan.UpdateBinding)
 	})
-	explained := func(f prism.Finding) bool {
-		return f.Reason == finding.WriteRefused.Code || f.Reason == finding.BindingAwaitsEdit.Code
-	}
+	explained := finding.OneOf(finding.WriteRefused, finding.BindingAwaitsEdit)
 	if i < 0 || in.Mode.Full() || in.Choice.Holder() == nil || slices.ContainsFunc(findings, explained) {
 		return nil
 	}

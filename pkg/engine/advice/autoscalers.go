@@ -41,8 +41,8 @@ func autoscalers(r *store.Reader, in Input) finding.List {
 	}
 	var together, apart []string
 	targets := shares(r, target.Key)
-	for _, c := range rendered(in.Copies) {
-		if _, found := shareIn(targets, c.Cluster); found {
+	for _, c := range in.rendered {
+		if targets.Has(c.Cluster) {
 			together = append(together, c.Cluster)
 		} else {
 			apart = append(apart, c.Cluster)
@@ -104,7 +104,7 @@ func minimumAboveShare(r *store.Reader, in Input, target *model.Template) findin
 	var above []string
 	targets := dividedShares(r, target.Key)
 	for cluster, minimum := range perCluster(in, field) {
-		if share, found := shareIn(targets, cluster); found && minimum.Int() > int64(share) {
+		if i := targets.Index(cluster); i >= 0 && minimum.Int() > int64(targets[i].Replicas) {
 			above = append(above, cluster)
 		}
 	}
@@ -124,10 +124,9 @@ func retainsReplicas(r *store.Reader, in Input, target *model.Template) bool {
 		return !gjson.GetBytes(target.JSON, "spec.replicas").Exists() ||
 			in.Interpreter.HookEnabled(kind, configv1alpha1.InterpreterOperationRetain)
 	}
-	labelled := func(m *model.Meta) bool { return m.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue }
 	// A customization of the kind may retain them, and an override may set the label.
-	return labelled(&target.Meta) || in.Interpreter.Revision(kind) != 0 ||
-		slices.ContainsFunc(r.WorksOf(target.Key), func(w *model.Work) bool { return labelled(w.ManifestMeta()) })
+	return target.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue ||
+		in.Interpreter.Revision(kind) != 0 || slices.ContainsFunc(r.WorksOf(target.Key), (*model.Work).RetainsReplicas)
 }
 
 func howToRetain(in Input, target *model.Template) string {

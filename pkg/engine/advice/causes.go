@@ -74,9 +74,8 @@ func WithoutGuesses(findings, refusals finding.List) finding.List {
 	if len(refusals) == 0 {
 		return findings
 	}
-	return append(slices.DeleteFunc(findings, func(f prism.Finding) bool {
-		return f.Reason == finding.BindingAwaitsEdit.Code || f.Reason == finding.WorkDrifted.Code
-	}), refusals...)
+	isGuess := finding.OneOf(finding.BindingAwaitsEdit, finding.WorkDrifted)
+	return append(slices.DeleteFunc(findings, isGuess), refusals...)
 }
 
 // evictions passes on what a binding says of each eviction under way.

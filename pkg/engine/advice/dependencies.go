@@ -27,14 +27,11 @@ func unmetNeeds(r *store.Reader, in Input) finding.List {
 		return nil
 	}
 	var order []need
-	var neededIn map[need][]string
-	for _, c := range rendered(in.Copies) {
+	neededIn := map[need][]string{}
+	for _, c := range in.rendered {
 		for _, n := range in.Reviews.of(c.Variant).needs {
 			if takenAlong(in, n) && (n.kind != "Secret" || r.Template(n.key(in.Subject.Key)) != nil) {
 				continue
-			}
-			if neededIn == nil {
-				neededIn = map[need][]string{}
 			}
 			if neededIn[n] == nil {
 				order = append(order, n)
@@ -69,10 +66,7 @@ func (s *shortage) check(r *store.Reader, in Input, n need, clusters []string) {
 		return
 	}
 	targets := slices.Concat(shares(r, key), shares(r, t.Key))
-	lacking := slices.DeleteFunc(clusters, func(cluster string) bool {
-		_, found := shareIn(targets, cluster)
-		return found
-	})
+	lacking := slices.DeleteFunc(clusters, targets.Has)
 	if len(lacking) > 0 && settled(r, in, t) && !spansClusters(r, key) {
 		s.stranded, s.clusters = append(s.stranded, &t.Meta), append(s.clusters, lacking...)
 	}

@@ -27,8 +27,7 @@ func Silence(r *store.Reader, owner *model.Meta, findings finding.List) finding.
 // atFault returns the object on which a user can silence a finding. Karmada
 // writes bindings and Works, so their template answers for them.
 func atFault(r *store.Reader, owner *model.Meta, f *prism.Finding) *model.Meta {
-	object := f.Details.Object
-	key := model.KeyOf(object.APIVersion, object.Kind, object.Namespace, object.Name)
+	key := model.KeyFor(f.Details.Object)
 	if key == owner.Key {
 		return owner
 	}
@@ -50,14 +49,6 @@ func ignoredBy(object *model.Meta) []string {
 	})
 }
 
-func reasonCodes(yield func(string) bool) {
-	for _, reason := range finding.All {
-		if !yield(reason.Code) {
-			return
-		}
-	}
-}
-
 var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
 // unknownIgnores reports the first entry of the annotation that is no reason.
@@ -70,7 +61,7 @@ func unknownIgnores(object *model.Meta) finding.List {
 		if reasonShape.MatchString(entry) && !redact.IsSecret(object.Key) {
 			what = entry
 		}
-		if nearest := words.Nearest(entry, reasonCodes, len(entry)/3); nearest != "" {
+		if nearest := words.Nearest(entry, finding.Codes(), len(entry)/3); nearest != "" {
 			fix = "Did you mean " + nearest + "?"
 		}
 		return finding.List{finding.IgnoreInvalid.On(object).At("metadata.annotations").Says(

@@ -25,20 +25,16 @@ const slip, anyDistance = 2, 253
 // clusterChoice is one place at which a policy picks clusters.
 type clusterChoice struct {
 	affinity *policyv1alpha1.ClusterAffinity
-	// field is a format for the indexes, as most choices never need their path.
-	field   string
-	indexes []any
+	field    string
 	// effect says what comes of a name that names no cluster.
 	effect string
 }
-
-func (c clusterChoice) path() string { return fmt.Sprintf(c.field, c.indexes...) }
 
 func clusterChoices(p *model.Policy) []clusterChoice {
 	var choices []clusterChoice
 	add := func(affinity *policyv1alpha1.ClusterAffinity, effect, field string, indexes ...any) {
 		if affinity != nil {
-			choices = append(choices, clusterChoice{affinity, field, indexes, effect})
+			choices = append(choices, clusterChoice{affinity, fmt.Sprintf(field, indexes...), effect})
 		}
 	}
 	if p.Override != nil {
@@ -88,7 +84,7 @@ func unknownClusters(r *store.Reader, p *model.Policy) finding.List {
 				continue
 			}
 			told = append(told, name)
-			findings = append(findings, finding.ClusterUnknown.On(p).At("%s.%s[%d]", choice.path(), list, i).Says(
+			findings = append(findings, finding.ClusterUnknown.On(p).At("%s.%s[%d]", choice.field, list, i).Says(
 				"{field} of {object} is %q, and no cluster has that name, so %s. %s", name, effect, nearestCluster(r, name, names)))
 		}
 	}
@@ -130,7 +126,7 @@ func unmatchedTargets(r *store.Reader, version karmada.Version, p *model.Policy)
 		// Clusters that are only assumed from their names have nothing to select by.
 		described := slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool { return !c.Labels.IsZero() || c.Object.Spec.Region != "" })
 		if described && !slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool { return version.Selects(a, c.Object) }) {
-			findings = append(findings, finding.NoClusterMatches.On(p).At("%s", choice.path()).Says(
+			findings = append(findings, finding.NoClusterMatches.On(p).At("%s", choice.field).Says(
 				"{field} of {object} matches no cluster, so it has no effect for now. Check it against the clusters' labels and fields."))
 		}
 	}

@@ -4,10 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
@@ -16,8 +12,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
-
-var crdKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 
 // unselected reports an object that goes nowhere although it seems to belong with some that do.
 func unselected(r *store.Reader, in Input) finding.List {
@@ -30,7 +24,7 @@ func unselected(r *store.Reader, in Input) finding.List {
 		return finding.List{finding.ReleasePartUnselected.On(t).Says(
 			"{object} is part of a Helm release that is propagated, but no policy selects it, so it will be in no member. " +
 				"Give it the labels that the release's policy selects, or name it in a policy.")}
-	case t.GroupKind() == crdKind && !match.Bootstrap(&t.Meta) && !karmada.InstallsCRD(t.Name) && r.HasWildcards():
+	case t.GroupKind() == model.CRDKind && !match.Bootstrap(&t.Meta) && !karmada.InstallsCRD(t.Name) && r.HasWildcards():
 		return finding.List{finding.CRDNotPropagated.On(t).Says(
 			"{object} is not selected by any policy, so Karmada will put it in no member. If it is part of a release or bundle, " +
 				"give it the labels that the wildcard selects, or name it in a ClusterPropagationPolicy. Helm does not label a chart's crds folder.")}
@@ -82,25 +76,20 @@ func assumedAPI(r *store.Reader, in Input) finding.List {
 		return nil
 	}
 	var assumed []string
-	for _, c := range rendered(in.Copies) {
-		ready := meta.FindStatusCondition(r.Cluster(c.Cluster).Object.Status.Conditions, clusterv1alpha1.ClusterConditionReady)
-		if ready != nil && ready.Reason == "Assumed" {
+	for _, c := range in.rendered {
+		if ready := r.Cluster(c.Cluster).Ready(); ready != nil && ready.Reason == "Assumed" {
 			assumed = append(assumed, c.Cluster)
 		}
 	}
 	if len(assumed) == 0 {
 		return nil
 	}
-	kind, _ := r.Kind(t.GroupKind())
-	crd := r.Template(model.Key{Group: crdKind.Group, Kind: crdKind.Kind, Name: kind.Resource + "." + kind.Group})
+	crd := r.CRD(t.GroupKind())
 	if crd == nil || !settled(r, in, crd) {
 		return nil
 	}
 	targets := shares(r, crd.Key)
-	assumed = slices.DeleteFunc(assumed, func(cluster string) bool {
-		_, found := shareIn(targets, cluster)
-		return found
-	})
+	assumed = slices.DeleteFunc(assumed, targets.Has)
 	if len(assumed) == 0 {
 		return nil
 	}

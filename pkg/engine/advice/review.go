@@ -151,7 +151,7 @@ func podSpecOf(key model.Key, object gjson.Result) (spec gjson.Result, pointer s
 // reviewed returns the reviews' notes as findings, each with the clusters that it is true in.
 func reviewed(in Input) finding.List {
 	var findings finding.ByCluster
-	for _, c := range rendered(in.Copies) {
+	for _, c := range in.rendered {
 		for _, n := range in.Reviews.of(c.Variant).notes {
 			findings.Add(c.Cluster, n.facts, n.format, n.args...)
 		}

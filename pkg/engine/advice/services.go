@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -32,8 +31,7 @@ func servesNothing(r *store.Reader, in Input) finding.List {
 		clusters = append(clusters, c.Cluster)
 	}
 	mayServe := func(workload *model.Template) bool {
-		isBeside := func(share workv1alpha2.TargetCluster) bool { return slices.Contains(clusters, share.Name) }
-		return slices.ContainsFunc(shares(r, workload.Key), isBeside) || !settled(r, in, workload)
+		return slices.ContainsFunc(clusters, shares(r, workload.Key).Has) || !settled(r, in, workload)
 	}
 	if len(workloads) == 0 || slices.ContainsFunc(workloads, mayServe) || spansClusters(r, t.Key) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -62,7 +63,7 @@ func ignoredInPlacement(placement *policyv1alpha1.Placement, ignored func(field,
 			ignored(weights+".staticWeightList", "dynamicWeight is set too, so the replicas follow free capacity. Keep one of the two")
 		}
 	}
-	if len(placement.SpreadConstraints) > 0 && dividesStatically(placement) {
+	if len(placement.SpreadConstraints) > 0 && place.DividesStatically(placement) {
 		ignored("placement.spreadConstraints", "replicas that are divided by fixed or equal weights go to all the clusters that fit. "+
 			"Use dynamicWeight or Aggregated, or take the constraints out")
 		return
@@ -78,13 +79,6 @@ func ignoredInPlacement(placement *policyv1alpha1.Placement, ignored func(field,
 	}
 }
 
-func dividesStatically(placement *policyv1alpha1.Placement) bool {
-	s := placement.ReplicaScheduling
-	return placement.ReplicaSchedulingType() == policyv1alpha1.ReplicaSchedulingTypeDivided &&
-		s.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceWeighted &&
-		(s.WeightPreference == nil || len(s.WeightPreference.StaticWeightList) > 0 && s.WeightPreference.DynamicWeight == "")
-}
-
 // unweighted reports the clusters that a placement names and its weights leave out.
 func unweighted(r *store.Reader, in Input) finding.List {
 	p, b := in.Choice.Holder(), in.Decision.Desired
@@ -93,7 +87,7 @@ func unweighted(r *store.Reader, in Input) finding.List {
 	}
 	placement := &p.Propagation.Placement
 	weights := staticWeights(placement)
-	if placement.ClusterAffinity == nil || len(weights) == 0 || !dividesStatically(placement) {
+	if placement.ClusterAffinity == nil || len(weights) == 0 || !place.DividesStatically(placement) {
 		return nil
 	}
 	// A mistyped name in the weights is the cause then, and has its own finding.
@@ -105,7 +99,7 @@ func unweighted(r *store.Reader, in Input) finding.List {
 	var left []string
 	for _, name := range placement.ClusterAffinity.ClusterNames {
 		cluster := r.Cluster(name)
-		if _, gets := shareIn(in.Schedule.Clusters, name); gets || cluster == nil || len(in.Schedule.Clusters) == 0 {
+		if in.Schedule.Clusters.Has(name) || cluster == nil || len(in.Schedule.Clusters) == 0 {
 			continue
 		}
 		if !slices.ContainsFunc(weights, func(w policyv1alpha1.StaticClusterWeight) bool {
@@ -124,8 +118,8 @@ func unweighted(r *store.Reader, in Input) finding.List {
 
 // undivided reports a kind with replicas that a policy divides, and Karmada does not know how to.
 func undivided(in Input) finding.List {
-	t, b, copies := in.Subject.Template, in.Decision.Desired, rendered(in.Copies)
-	if !divides(b) || len(copies) < 2 || in.Choice.Holder() == nil {
+	t, b, copies := in.Subject.Template, in.Decision.Desired, in.rendered
+	if !b.Divides() || len(copies) < 2 || in.Choice.Holder() == nil {
 		return nil
 	}
 	if b.Spec.IsWorkload() {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"iter"
 
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -16,9 +15,9 @@ import (
 )
 
 // dividedShares returns a workload's replicas in each cluster, if they are split among several.
-func dividedShares(r *store.Reader, key model.Key) []workv1alpha2.TargetCluster {
+func dividedShares(r *store.Reader, key model.Key) model.Shares {
 	for _, b := range r.BindingsOf(key) {
-		if divides(b) && b.Spec.Replicas > 0 && len(b.Spec.Clusters) > 1 {
+		if b.Divides() && b.Spec.Replicas > 0 && len(b.Spec.Clusters) > 1 {
 			return b.Spec.Clusters
 		}
 	}
@@ -29,7 +28,7 @@ func dividedShares(r *store.Reader, key model.Key) []workv1alpha2.TargetCluster 
 func perCluster(in Input, path string) iter.Seq2[string, gjson.Result] {
 	return func(yield func(string, gjson.Result) bool) {
 		values := map[*render.Variant]gjson.Result{}
-		for _, c := range rendered(in.Copies) {
+		for _, c := range in.rendered {
 			if _, known := values[c.Variant]; !known {
 				values[c.Variant] = manifestOf(in.Subject.Template, c.Variant).Get(path)
 			}
@@ -103,4 +102,16 @@ func cronJobs(in Input) finding.List {
 	return finding.List{finding.CronJobRunsSeveralTimes.On(t).In(running...).Says(
 		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy with one cluster, " +
 			"or a spread constraint with maxGroups: 1.")}
+}
+
+// shares returns the clusters that another object is scheduled to. No result
+// depends on another, so they come from its bindings.
+func shares(r *store.Reader, key model.Key) model.Shares {
+	var targets model.Shares
+	for _, b := range r.BindingsOf(key) {
+		if !b.Terminating {
+			targets = append(targets, b.Targets(b.Spec.Clusters)...)
+		}
+	}
+	return targets
 }

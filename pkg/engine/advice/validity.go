@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ import (
 
 // checkValidity finds the first edit that leaves a manifest which members do not take as it is.
 func (x *inspection) checkValidity() {
-	report := func(edit *render.Edit, problem string) {
+	invalid := func(edit *render.Edit, problem string) {
 		x.say(x.blame(finding.ManifestInvalid, edit.Step),
 			"After {field} of {object} writes %s, {related} is not valid for {clusters}: %s. Mend the rule.", x.shown(edit.Path), problem)
 	}
@@ -30,7 +31,7 @@ func (x *inspection) checkValidity() {
 	for i := range x.variant.Edits {
 		if edit := &x.variant.Edits[i]; x.variant.Writer(edit.Path) == edit {
 			if problem := x.misfit(kind, edit.Path); problem != "" {
-				report(edit, problem)
+				invalid(edit, problem)
 				return
 			}
 		}
@@ -42,15 +43,13 @@ func (x *inspection) checkValidity() {
 	for _, rule := range rulesOf(kind.GroupKind()) {
 		var edit *render.Edit
 		for _, pointer := range rule.reads {
-			if edit == nil {
-				edit = x.editWithin(pointer)
-			}
+			edit = cmp.Or(edit, x.editWithin(pointer))
 		}
 		if edit == nil {
 			continue
 		}
 		if problem := rule.broken(x.manifest); problem != "" && rule.broken(gjson.ParseBytes(x.template.JSON)) == "" {
-			report(edit, problem+", so members will refuse it")
+			invalid(edit, problem+", so members will refuse it")
 			return
 		}
 	}

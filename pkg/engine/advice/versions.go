@@ -8,8 +8,6 @@ import (
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -41,7 +39,7 @@ func (c comparison) on(object finding.Object) finding.Facts {
 // shown ends a message, if the answer goes by a version that nobody named.
 func (c comparison) shown() string {
 	if c.Assumed.Has(karmada.VersionFlag) {
-		return fmt.Sprintf(" Prism assumes %s; %s.", c.Version, karmada.HowToTell("--"+karmada.VersionFlag))
+		return fmt.Sprintf(" Prism assumes %s; give it --%s.", c.Version, karmada.VersionFlag)
 	}
 	return ""
 }
@@ -83,7 +81,7 @@ func (c comparison) zones(r *store.Reader, p *model.Meta, choices []clusterChoic
 			}
 		}
 		if len(clusters) > 0 {
-			findings = append(findings, c.on(p).At("%s", choice.path()).In(clusters...).Says(
+			findings = append(findings, c.on(p).At("%s", choice.field).In(clusters...).Says(
 				"{field} of {object} selects {clusters} only from Karmada %s on, where one zone in `zone In` is enough. "+
 					"Earlier versions need all of a cluster's zones. To have both agree, list all of those zones, or exclude the cluster.%s",
 				since, c.shown()))
@@ -194,8 +192,7 @@ func (c comparison) completions(in Input) finding.List {
 	var clusters []string
 	shares := render.Completions(t, b, b.Spec.Clusters)
 	for _, work := range in.Subject.WorksOf(b) {
-		share, found := shareIn(shares, work.Cluster)
-		if found && gjson.GetBytes(work.Manifest.JSON(), "spec.completions").Int() != int64(share) {
+		if i := shares.Index(work.Cluster); i >= 0 && !render.Completes(work, shares[i].Replicas) {
 			clusters = append(clusters, work.Cluster)
 		}
 	}
@@ -226,7 +223,7 @@ func (c comparison) unfollowedPurgeMode(in Input) finding.List {
 // stuckDeletion reports a deleted policy that selects what is not served, on a version that may never let go of it.
 func stuckDeletion(r *store.Reader, version karmada.Version, p *model.Policy) finding.List {
 	unserved := func(s model.Selector) bool {
-		asked := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+		asked := s.GroupVersionKind()
 		kind, served := r.Kind(asked.GroupKind())
 		return !served || kind.Version != asked.Version || p.Namespace != "" && !kind.Namespaced
 	}

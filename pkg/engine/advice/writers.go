@@ -19,13 +19,13 @@ func (x *inspection) checkWriters() {
 			pair := [2]render.Step{earlier.Step, later.Step}
 			if !told[pair] && !buildsOn(later, earlier) {
 				told[pair] = true
-				x.reportWriters(earlier, later)
+				x.sayWriters(earlier, later)
 			}
 		}
 	}
 }
 
-func (x *inspection) reportWriters(earlier, later render.Edit) {
+func (x *inspection) sayWriters(earlier, later render.Edit) {
 	path := x.shown(max(earlier.Path, later.Path))
 	switch {
 	case earlier.Policy == later.Policy:
@@ -88,11 +88,11 @@ func embeddedPaths(o policyv1alpha1.Overriders, pointer string) []string {
 
 // overriddenReplicas finds an override of the replicas that the scheduler has divided.
 func overriddenReplicas(in Input) finding.List {
-	if !divides(in.Decision.Desired) || !in.Decision.Desired.Spec.IsWorkload() {
+	if !in.Decision.Desired.Divides() || !in.Decision.Desired.Spec.IsWorkload() {
 		return nil
 	}
 	var findings finding.ByCluster
-	for _, c := range rendered(in.Copies) {
+	for _, c := range in.rendered {
 		if edit := c.Variant.Writer("/spec/replicas"); edit != nil && edit.Path == "/spec/replicas" {
 			findings.Add(c.Cluster, finding.ReplicasOverridden.On(edit.Policy).At("%s", edit.Field()).With(in.Subject.Template),
 				"{field} of {object} overwrites the share of replicas that the scheduler gave {related} in {clusters}, so the total "+
@@ -100,9 +100,4 @@ func overriddenReplicas(in Input) finding.List {
 		}
 	}
 	return findings.List()
-}
-
-// divides takes a binding that may be nil.
-func divides(b *model.Binding) bool {
-	return b != nil && b.Spec.Placement != nil && b.Spec.Placement.ReplicaSchedulingType() == policyv1alpha1.ReplicaSchedulingTypeDivided
 }

@@ -31,8 +31,8 @@ func Finalizer(binding model.Key) string {
 	return util.BindingControllerFinalizer
 }
 
-// New returns a binding that nothing places yet.
-func New(key model.Key, t *model.Template) *model.Binding {
+// newBinding returns a binding that nothing places yet.
+func newBinding(key model.Key, t *model.Template) *model.Binding {
 	b := &model.Binding{Meta: model.Meta{Key: key, APIVersion: workv1alpha2.GroupVersion.String()}}
 	b.Spec.ConflictResolution = policyv1alpha1.ConflictAbort
 	own(b, t)
@@ -48,10 +48,7 @@ func Editable(b *model.Binding) *model.Binding {
 }
 
 // SameSpec reports whether two bindings have the same spec.
-func SameSpec(a, b *model.Binding) bool {
-	// The first is quicker, and nearly always decides.
-	return reflect.DeepEqual(&a.Spec, &b.Spec) || equality.Semantic.DeepEqual(&a.Spec, &b.Spec)
-}
+func SameSpec(a, b *model.Binding) bool { return equality.Semantic.DeepEqual(&a.Spec, &b.Spec) }
 
 // SameMetadata reports whether two bindings have the same writable metadata.
 func SameMetadata(a, b *model.Binding) bool {

@@ -12,12 +12,8 @@ func Contradictions(gates karmada.Gates, choice *match.Choice, d *Decision) find
 	if d.Current == nil || d.Desired == nil || choice.Holder() == nil {
 		return nil
 	}
-	shown := karmada.ShownGates(&d.Current.Spec)
-	if len(shown) == 0 {
-		return nil
-	}
 	var findings finding.List
-	kept := karmada.ShownGates(&d.Desired.Spec)
+	shown, kept := karmada.ShownGates(&d.Current.Spec), karmada.ShownGates(&d.Desired.Spec)
 	for _, gate := range karmada.RelevantGates {
 		// The injected labels are in the Works, and not in the binding.
 		lost := kept[gate] == "" || gate == karmada.StatefulFailoverInjection

@@ -23,7 +23,7 @@ type Draft struct {
 // Editable returns a copy of the desired binding, or a new one.
 func (d Draft) Editable() *model.Binding {
 	if d.Desired == nil {
-		return Editable(New(d.Key, d.Template))
+		return newBinding(d.Key, d.Template)
 	}
 	return Editable(d.Desired)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
@@ -45,19 +44,16 @@ func Plan(r *store.Reader, in Input) Cleanup {
 	if !in.Subject.Listed {
 		return Cleanup{}
 	}
-	c, orphans := onUnmatch(r, in), findOrphans(r, in)
-	c.Writes, c.Findings = append(c.Writes, orphans.Writes...), append(c.Findings, orphans.Findings...)
-	c.Orphaned = orphans.Orphaned
+	c := onUnmatch(r, in)
+	c.addOrphans(r, in)
 	return c
 }
 
 // onUnmatch carries out the choice of the policy that let go, one step a round.
 func onUnmatch(r *store.Reader, in Input) Cleanup {
 	b := in.Decision.Current
-	if in.Decision.Outcome != bind.LeftOver || in.Choice.StaleClaim || in.Unknown || b.Record() == nil {
-		return Cleanup{}
-	}
-	if !b.Annotations.Has(prism.OnUnmatchAnnotation) {
+	if in.Decision.Outcome != bind.LeftOver || in.Choice.StaleClaim || in.Unknown ||
+		b.Record() == nil || !b.Annotations.Has(prism.OnUnmatchAnnotation) {
 		return Cleanup{}
 	}
 	record, consent := b.Record(), consentOf(r, in.Subject, b)
@@ -126,7 +122,7 @@ func started(b *model.Binding, action string) *model.Binding {
 	next := bind.Editable(b)
 	next.Annotations = next.Annotations.With(prism.CleanupAnnotation, action)
 	if action == prism.OnUnmatchPreserve {
-		next.Spec.PreserveResourcesOnDeletion = ptr.To(true)
+		next.Spec.PreserveResourcesOnDeletion = new(true)
 	}
 	return next
 }

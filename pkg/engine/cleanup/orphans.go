@@ -10,14 +10,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-func findOrphans(r *store.Reader, in Input) Cleanup {
-	var c Cleanup
+func (c *Cleanup) addOrphans(r *store.Reader, in Input) {
 	s, b := in.Subject, in.Decision.Current
 	if s.Template == nil && b != nil {
 		c.Orphaned = true
-		c.Findings = finding.List{finding.TemplateGone.On(b).With(s.Meta()).Says(
-			"{related} is gone, but {object} is still there. " +
-				"The garbage collector normally deletes it at once; otherwise delete it yourself.")}
+		c.Findings = append(c.Findings, finding.TemplateGone.On(b).With(s.Meta()).Says(
+			"{related} is gone, but {object} is still there. "+
+				"The garbage collector normally deletes it at once; otherwise delete it yourself."))
 	}
 	for _, work := range s.Works {
 		id := work.BindingID()
@@ -39,7 +38,6 @@ func findOrphans(r *store.Reader, in Input) Cleanup {
 			c.Writes = append(c.Writes, removeOrphan(s.Template, work))
 		}
 	}
-	return c
 }
 
 func removeOrphan(template *model.Template, work *model.Work) plan.Write {

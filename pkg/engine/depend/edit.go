@@ -12,7 +12,6 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
-	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/entries"
@@ -76,6 +75,6 @@ func Inherit(b *model.Binding, parents []*model.Binding) {
 		b.Spec.ConflictResolution = policyv1alpha1.ConflictOverwrite
 	}
 	if len(parents) > 0 {
-		b.Spec.PreserveResourcesOnDeletion = ptr.To(slices.ContainsFunc(parents, (*model.Binding).Preserves))
+		b.Spec.PreserveResourcesOnDeletion = new(slices.ContainsFunc(parents, (*model.Binding).Preserves))
 	}
 }

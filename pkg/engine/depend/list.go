@@ -108,11 +108,8 @@ func MayRelease(r *store.Reader, b *model.Binding) bool {
 
 // resolve returns the objects that a dependency stands for, or else one entry that says what was asked for.
 func resolve(r *store.Reader, parent *model.Template, d configv1alpha1.DependentObjectReference) []prism.Dependency {
-	key := model.KeyOf(d.APIVersion, d.Kind, d.Namespace, d.Name)
-	entry := prism.Dependency{Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}}
-	if d.Name == "" {
-		entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
-	}
+	entry := Asked(d)
+	key := model.KeyFor(entry.Resource)
 	// A view must not tell what exists outside its namespace.
 	if d.Namespace != parent.Namespace || d.Name != "" && r.Template(key) != nil {
 		return []prism.Dependency{entry}
@@ -135,11 +132,21 @@ func resolve(r *store.Reader, parent *model.Template, d configv1alpha1.Dependent
 func missing(parent *model.Template, entry prism.Dependency) prism.Finding {
 	const advice = ", which the control plane does not have. Create it there, unless every member has its own."
 	wanted := entry.Resource
-	facts := finding.DependencyMissing.On(parent).With(&model.Meta{
-		Key: model.KeyOf(wanted.APIVersion, wanted.Kind, wanted.Namespace, wanted.Name), APIVersion: wanted.APIVersion,
-	})
+	absent := &model.Meta{Key: model.KeyFor(wanted), APIVersion: wanted.APIVersion}
+	facts := finding.DependencyMissing.On(parent).With(absent)
 	if wanted.Name == "" {
 		return facts.Says("{object} needs a %s with labels %s"+advice, wanted.Kind, entry.Selector)
 	}
 	return facts.Says("{object} needs {related}" + advice)
+}
+
+// Asked returns a dependency reference as a view shows it, before any object is found for it.
+func Asked(d configv1alpha1.DependentObjectReference) prism.Dependency {
+	asked := prism.Dependency{
+		Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name},
+	}
+	if d.Name == "" {
+		asked.Selector = metav1.FormatLabelSelector(d.LabelSelector)
+	}
+	return asked
 }

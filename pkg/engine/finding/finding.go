@@ -62,9 +62,7 @@ func (f Facts) Says(format string, args ...any) prism.Finding {
 	return prism.Finding{Reason: f.reason.Code, Severity: f.reason.Severity, Message: message, Details: &d}
 }
 
-func name(object prism.ObjectReference) string {
-	return model.Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String()
-}
+func name(object prism.ObjectReference) string { return model.KeyFor(object).String() }
 
 // ID is equal for two findings that report the same fault, even if its wording
 // or the clusters that it reaches have changed.

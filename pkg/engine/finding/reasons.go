@@ -2,7 +2,13 @@
 // its facts: the object at fault, the others concerned, clusters and a field.
 package finding
 
-import prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+)
 
 // Reason is a kind of finding.
 type Reason struct {
@@ -38,3 +44,11 @@ func register(reason Reason) Reason {
 // ListedAtPolicy reports whether a reason stands for one mistake in a policy,
 // which a list shows once and not for each object that it reaches.
 func ListedAtPolicy(reason string) bool { return byCode[reason].atPolicy }
+
+// Codes yields the code of every reason.
+func Codes() iter.Seq[string] { return maps.Keys(byCode) }
+
+// OneOf returns a test for the findings that have one of some reasons.
+func OneOf(reasons ...Reason) func(prism.Finding) bool {
+	return func(f prism.Finding) bool { return slices.Contains(reasons, byCode[f.Reason]) }
+}

@@ -3,6 +3,8 @@ package guard
 import (
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Occasion is something that happens to an object in a member.
@@ -47,4 +49,29 @@ func unless(spared bool, loss string) string {
 		return ""
 	}
 	return loss
+}
+
+// Protection says why Prism never deletes an object from a member. It is empty
+// if there is no such reason. Either argument may be nil: the manifest counts as
+// well as the template, as an override can add a mark and the template can be gone.
+func Protection(template *model.Template, work *model.Work) string {
+	if template != nil {
+		if why := protectionOf(&template.Meta, template.JSON); why != "" {
+			return why
+		}
+	}
+	if work != nil {
+		return protectionOf(work.ManifestMeta(), work.Manifest.JSON())
+	}
+	return ""
+}
+
+func protectionOf(m *model.Meta, manifest []byte) string {
+	if lost := DataLoss(m.GroupKind(), manifest, WhenDeleted); lost != "" {
+		return "deleting it would lose " + lost
+	}
+	if mark := m.KeepMark(); mark != "" {
+		return "it is marked " + mark
+	}
+	return ""
 }

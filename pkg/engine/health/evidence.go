@@ -6,7 +6,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-prism/prism/pkg/model"
-	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // Evidence is how much Karmada's records show of a Work's present manifest. The condition Applied alone shows
@@ -32,20 +31,19 @@ const (
 	observationLag = 90 * time.Second
 )
 
-// Before reports whether a wait that began at a time in Unix seconds is still going on.
-type Before func(from int64, wait time.Duration) bool
-
 // evidenceOn weighs the records of a Work that Latest returned.
-func evidenceOn(r *store.Reader, work *model.Work, before Before) Evidence {
-	x, h := &work.Exchange, &work.Exchange.History
+func (x *reading) evidenceOn(work *model.Work) Evidence {
+	exchange, h := &work.Exchange, &work.Exchange.History
 	switch {
-	case work.Applied != metav1.ConditionTrue || x.OldTemplate():
+	case !x.hasHealth() && work.Applied == metav1.ConditionTrue:
+		return Taken // No health is claimed where no member reports, so the Work's own word will do.
+	case work.Applied != metav1.ConditionTrue || exchange.OldTemplate():
 		return NoEvidence
 	case !h.Unanswered:
 		return Answered
 	}
-	sync, recorded := r.LastSync(work)
-	cluster, readyAt := r.Cluster(work.Cluster), int64(0)
+	sync, recorded := x.reader.LastSync(work)
+	cluster, readyAt := x.reader.Cluster(work.Cluster), int64(0)
 	if cluster != nil && cluster.Ready() != nil {
 		readyAt = cluster.Ready().LastTransitionTime.Unix()
 	}
@@ -53,17 +51,17 @@ func evidenceOn(r *store.Reader, work *model.Work, before Before) Evidence {
 	case h.Accepted, recorded && sync.Follows(h):
 	case !h.Exact && (!recorded || sync.WrittenAt >= h.SentAt) && reportedSince(work, cluster):
 		return Answered
-	case !overtaken(r, work, readyAt, before):
+	case !x.overtaken(work, readyAt):
 		return NoEvidence
 	}
-	if h.DueGeneration == 0 || x.Report.MemberGeneration() > h.FromGeneration {
+	if h.DueGeneration == 0 || exchange.Report.MemberGeneration() > h.FromGeneration {
 		return Answered
 	}
 	lag := generationLag
-	if x.Report.Generation == 0 {
+	if exchange.Report.Generation == 0 {
 		lag = observationLag
 	}
-	if h.MayRest && !before(max(h.SentAt, x.AppliedAt, sync.WrittenAt, readyAt), lag) {
+	if h.MayRest && !x.before(max(h.SentAt, exchange.AppliedAt, sync.WrittenAt, readyAt), lag) {
 		return Answered
 	}
 	return Taken
@@ -87,7 +85,8 @@ func reportedSince(work *model.Work, cluster *model.Cluster) bool {
 
 // overtaken reports whether Karmada has got past a Work. It runs several at once, serves new ones first after a start,
 // and pauses after an outage, so the Work must also have had the time for a last retry.
-func overtaken(r *store.Reader, work *model.Work, readyAt int64, before Before) bool {
+func (x *reading) overtaken(work *model.Work, readyAt int64) bool {
 	since := max(work.Exchange.History.SentAt, readyAt)
-	return work.Exchange.History.SentAt != 0 && !work.Suspended && !before(since, longestRetry*time.Second) && r.Reached(work, since)
+	return work.Exchange.History.SentAt != 0 && !work.Suspended &&
+		!x.before(since, longestRetry*time.Second) && x.reader.Reached(work, since)
 }

@@ -144,14 +144,6 @@ func (x *reading) silent(known Copy, cluster *model.Cluster, judged bool) Copy {
 	return known
 }
 
-// evidenceOn goes by the Work's own word where no member reports, as no health is claimed there.
-func (x *reading) evidenceOn(work *model.Work) Evidence {
-	if !x.hasHealth() && work.Applied == metav1.ConditionTrue {
-		return Taken
-	}
-	return evidenceOn(x.reader, work, x.before)
-}
-
 // delivery says whether the member took a Work that is as it should be.
 func (x *reading) delivery(work *model.Work, evidence Evidence) (prism.WorkState, string) {
 	switch {

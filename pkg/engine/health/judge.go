@@ -116,10 +116,7 @@ func (x *reading) classOf(work *model.Work) class {
 
 // definesStatus reports whether a custom kind has a status, which its objects lack until a controller writes one.
 func (x *reading) definesStatus(kind schema.GroupVersionKind) bool {
-	served, _ := x.reader.Kind(kind.GroupKind())
-	definition := x.reader.Template(model.Key{
-		Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: served.Resource + "." + kind.Group,
-	})
+	definition := x.reader.CRD(kind.GroupKind())
 	if definition == nil {
 		return false
 	}

@@ -91,15 +91,15 @@ func scenario(t *testing.T, documents []string, test func(*plane)) {
 }
 
 func newStore() *store.Store {
-	store := store.New()
+	s := store.New()
 	for _, kind := range []schema.GroupKind{
 		web.GroupKind(), settings.GroupKind(), job.GroupKind(), widget.GroupKind(),
 		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
 	} {
 		resource := map[string]string{"Widget": "widgets"}[kind.Kind]
-		store.SetKind(model.Kind{GroupKind: kind, Version: "v1", Resource: resource, Namespaced: true, Synced: true})
+		s.SetKind(model.Kind{GroupKind: kind, Version: "v1", Resource: resource, Namespaced: true, Synced: true})
 	}
-	return store
+	return s
 }
 
 func newPlane(t testing.TB, documents ...string) *plane {
@@ -149,8 +149,8 @@ func (p *plane) apply(documents ...string) {
 
 func (p *plane) mirror() {
 	var objects []model.Object
-	p.karmada.Update(func(store *store.Store) {
-		for object := range store.All() {
+	p.karmada.Update(func(state *store.Store) {
+		for object := range state.All() {
 			objects = append(objects, object)
 		}
 	})
@@ -166,7 +166,7 @@ func (p *plane) mirror() {
 				s.sent, s.version = time.Now(), p.nextVersion()
 			}
 			if s.work = work; s.event != nil {
-				p.live.Update(func(store *store.Store) { store.NoteSync(s.event) })
+				p.live.Update(func(state *store.Store) { state.NoteSync(s.event) })
 			}
 			_, object = p.decode(string(p.encode(s)))
 		}
@@ -241,7 +241,7 @@ func (p *plane) record(s *served, ended time.Time) {
 		s.work.Namespace, p.nextVersion(), time.Now().Format(time.RFC3339), s.work.Name, s.named, s.syncs, ended.Format(time.RFC3339)))
 	p.Expect(err).NotTo(HaveOccurred())
 	s.event = event.(*model.SyncEvent)
-	p.live.Update(func(store *store.Store) { store.NoteSync(s.event) })
+	p.live.Update(func(state *store.Store) { state.NoteSync(s.event) })
 }
 
 // expire lets an hour go by, and the Events with it.
@@ -250,7 +250,7 @@ func (p *plane) expire() {
 	for _, s := range p.works {
 		if event := s.event; event != nil {
 			s.event = nil
-			p.live.Update(func(store *store.Store) { store.ExpireSync(event) })
+			p.live.Update(func(state *store.Store) { state.ExpireSync(event) })
 		}
 	}
 }

@@ -29,7 +29,7 @@ const (
 func oldPodsRemain(work *model.Work) bool {
 	r := &work.Exchange.Report
 	ownKind := work.Identity.Group == "apps"
-	return r.Updated != model.NoCount && r.Replicas > r.Updated && (ownKind || r.Verdict != "Healthy")
+	return !r.Settled() && (ownKind || r.Verdict != "Healthy")
 }
 
 // unobserved reports whether the member's controller has yet to act on its object's generation.

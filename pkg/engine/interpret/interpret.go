@@ -91,7 +91,7 @@ func Ask(r *store.Reader, in Input, previous Answers) Answers {
 		t.Content, in.Version, in.Gates.Enabled(karmada.MultiplePodTemplatesScheduling), in.Gates.Enabled(karmada.ResourceQuotaEstimate),
 	}}
 	if in.Interpreter.Native(t.GroupVersionKind()) {
-		a.basis.content = t.UserContent() // A claim then leaves the answers standing.
+		a.basis.content = t.UserContent // A claim then leaves the answers standing.
 	}
 	if previous.basis == a.basis && previous.Revision == a.Revision {
 		a.Size, a.Dependencies, a.HasDependencies = previous.Size, previous.Dependencies, previous.HasDependencies

@@ -35,13 +35,13 @@ func (l listedPolicies) List(_ context.Context, list client.ObjectList, _ ...cli
 func BenchmarkChoose(b *testing.B) {
 	for _, by := range []string{"name", "label", "shared-label"} {
 		for _, count := range []int{100, 10_000} {
-			store, policies := policiesSelectingBy(b, by, count)
+			s, policies := policiesSelectingBy(b, by, count)
 			template := decodeForBenchmark(b, json.RawMessage(`{"apiVersion":"apps/v1","kind":"Deployment",
 				"metadata":{"namespace":"shop","name":"app-42","labels":{"app":"app-42","env":"prod"}}}`)).(*model.Template)
 			prefix := fmt.Sprintf("by=%s/policies=%d/", by, count)
 			b.Run(prefix+"prism", func(b *testing.B) {
 				for b.Loop() {
-					if c := match.Choose(store.Reader(), karmada.Settings{}, &template.Meta, nil); c.Winner == nil || c.Winner.Policy.Name != template.Name {
+					if c := match.Choose(s.Reader(), karmada.Settings{}, &template.Meta, nil); c.Winner == nil || c.Winner.Policy.Name != template.Name {
 						b.Fatalf("chose %+v", c.Winner)
 					}
 				}
@@ -59,7 +59,7 @@ func BenchmarkChoose(b *testing.B) {
 }
 
 func policiesSelectingBy(b *testing.B, by string, count int) (*store.Store, []policyv1alpha1.PropagationPolicy) {
-	store, policies := store.New(), make([]policyv1alpha1.PropagationPolicy, count)
+	s, policies := store.New(), make([]policyv1alpha1.PropagationPolicy, count)
 	for i := range policies {
 		name := fmt.Sprint("app-", i)
 		selector := policyv1alpha1.ResourceSelector{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop"}
@@ -76,9 +76,9 @@ func policiesSelectingBy(b *testing.B, by string, count int) (*store.Store, []po
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name},
 			Spec:       policyv1alpha1.PropagationSpec{ResourceSelectors: []policyv1alpha1.ResourceSelector{selector}},
 		}
-		store.Put(decodeForBenchmark(b, &policies[i]))
+		s.Put(decodeForBenchmark(b, &policies[i]))
 	}
-	return store, policies
+	return s, policies
 }
 
 func decodeForBenchmark(b *testing.B, value any) model.Object {

@@ -3,12 +3,15 @@ package match
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -76,12 +79,9 @@ func Bootstrap(t *model.Meta) bool {
 
 // OpenToWildcards reports whether a wildcard selector may select the object.
 func OpenToWildcards(t *model.Meta) bool {
-	for _, owner := range t.Owners {
-		if owner.Controller != nil && *owner.Controller {
-			return false
-		}
-	}
-	return !t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t) && !karmada.OwnsGroup(t.Group)
+	controls := func(owner metav1.OwnerReference) bool { return ptr.Deref(owner.Controller, false) }
+	return !slices.ContainsFunc(t.Owners, controls) &&
+		!t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t) && !karmada.OwnsGroup(t.Group)
 }
 
 // toolRecord reports whether a deployment tool keeps its own books in the object.

@@ -146,7 +146,7 @@ func soleDifference(r *store.Reader, p *model.Policy, s *model.Selector, t *mode
 	case outOfScope && first == 2:
 		return "scope", fmt.Sprintf("names this %s, which is cluster-scoped; only a Cluster%s can select it", t.Kind, p.Kind)
 	case first == 0 && !s.Wildcard:
-		if model.KeyOf(s.APIVersion, s.Kind, "", "").Group == t.Group || s.Name == "" || !namesAnother() {
+		if s.GroupVersionKind().Group == t.Group || s.Name == "" || !namesAnother() {
 			return differs("apiVersion", s.APIVersion, t.APIVersion)
 		}
 	case first == 1 && (strings.EqualFold(s.Kind, t.Kind) || s.Name != "" && !s.Wildcard && !namesAnother()):

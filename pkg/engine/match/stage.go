@@ -23,7 +23,9 @@ func Match(r *store.Reader, settings karmada.Settings, subject store.Subject) Ch
 		return *earlier
 	}
 	if c.StaleClaim {
-		c.Successor = Choose(r, settings, withClaim(t, nil), binding).Winner
+		released := *t
+		released.SetClaim(nil)
+		c.Successor = Choose(r, settings, &released, binding).Winner
 	} else if c.Winner != nil {
 		c.Findings = c.judge(t, settings.Gates)
 	}
@@ -47,12 +49,6 @@ func choiceAtOldVersion(r *store.Reader, settings karmada.Settings, t *model.Met
 	c.Findings = finding.List{facts.Says("{object} selects {related} at %s, but the preferred version is now %s, "+
 		"so edits no longer propagate. Change the selector's apiVersion.", old.APIVersion, t.APIVersion)}
 	return &c
-}
-
-func withClaim(t *model.Meta, claim *karmada.Claim) *model.Meta {
-	changed := *t
-	changed.SetClaim(claim)
-	return &changed
 }
 
 // Holder returns the policy that holds the object, or will once the due writes

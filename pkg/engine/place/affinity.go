@@ -9,7 +9,6 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
@@ -137,6 +137,6 @@ func fallbackFindings(r *store.Reader, in Input) finding.List {
 		terms[inUse].AffinityName, since, terms[a.term()].AffinityName, wayBack)}
 }
 
-func clusterNames(targets []workv1alpha2.TargetCluster) []string {
+func clusterNames(targets model.Shares) []string {
 	return sets.List(util.ConvertToClusterNames(targets))
 }

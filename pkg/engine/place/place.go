@@ -6,12 +6,10 @@ package place
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -24,7 +22,7 @@ import (
 type Placement struct {
 	// Clusters may be shared with the binding; do not change them. When scheduling
 	// fails they are those that Karmada leaves in place.
-	Clusters []workv1alpha2.TargetCluster
+	Clusters model.Shares
 	// Predicted is true when the scheduler has yet to reach this outcome.
 	Predicted bool
 	Rejected  []prism.RejectedClusters
@@ -48,7 +46,7 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 	handed := current != nil && sameRequest(&current.Spec, &desired.Spec)
 	var refusal *metav1.Condition
 	if handed {
-		refusal = lastRefusal(current)
+		refusal = current.Refusal()
 	}
 
 	// The scheduler does not retry when no cluster fits, so that outcome is final.
@@ -88,13 +86,6 @@ func panicked(cause any) error {
 	return fmt.Errorf("the scheduler panics on this placement: %v", cause)
 }
 
-func lastRefusal(b *model.Binding) *metav1.Condition {
-	if c := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled); c != nil && c.Status == metav1.ConditionFalse {
-		return c
-	}
-	return nil
-}
-
 // ignored says why the default scheduler leaves the binding alone, if it does.
 func ignored(spec *workv1alpha2.ResourceBindingSpec) string {
 	switch {
@@ -108,15 +99,11 @@ func ignored(spec *workv1alpha2.ResourceBindingSpec) string {
 
 func sameRequest(a, b *workv1alpha2.ResourceBindingSpec) bool {
 	return a.Replicas == b.Replicas && a.IsWorkload() == b.IsWorkload() &&
-		(a.Placement == b.Placement || equality.Semantic.DeepEqual(a.Placement, b.Placement))
+		equality.Semantic.DeepEqual(a.Placement, b.Placement)
 }
 
-func sameTargets(a, b []workv1alpha2.TargetCluster) bool {
-	return len(a) == len(b) && slices.EqualFunc(byName(a), byName(b), func(x, y workv1alpha2.TargetCluster) bool {
+func sameTargets(a, b model.Shares) bool {
+	return len(a) == len(b) && slices.EqualFunc(a.Sorted(), b.Sorted(), func(x, y workv1alpha2.TargetCluster) bool {
 		return x.Name == y.Name && x.Replicas == y.Replicas
 	})
-}
-
-func byName(targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
-	return slices.SortedFunc(slices.Values(targets), func(a, b workv1alpha2.TargetCluster) int { return strings.Compare(a.Name, b.Name) })
 }

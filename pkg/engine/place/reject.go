@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/scheduler/core/spreadconstraint"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -30,10 +29,10 @@ type verdict struct{ reason, message string }
 
 // rejected groups the clusters outside targets. leftOver explains those that
 // pass every filter.
-func (a *attempt) rejected(targets []workv1alpha2.TargetCluster, leftOver func(*model.Cluster) verdict) []prism.RejectedClusters {
+func (a *attempt) rejected(targets model.Shares, leftOver func(*model.Cluster) verdict) []prism.RejectedClusters {
 	var groups []prism.RejectedClusters
 	for _, c := range a.reader.Clusters() {
-		if contains(targets, c.Name) {
+		if targets.Has(c.Name) {
 			continue
 		}
 		v, fits := a.filter(c.Object)
@@ -50,10 +49,6 @@ func (a *attempt) rejected(targets []workv1alpha2.TargetCluster, leftOver func(*
 		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message))
 	})
 	return groups
-}
-
-func contains(targets []workv1alpha2.TargetCluster, name string) bool {
-	return slices.ContainsFunc(targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == name })
 }
 
 func unmoved(*model.Cluster) verdict {
@@ -86,7 +81,7 @@ func (a *attempt) noShare(c *model.Cluster) verdict {
 		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
 	case a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object):
 		return verdict{ReasonAffinity, "The cluster is in an overflow group, which takes only the replicas that the earlier groups have no room for."}
-	case a.staticWeights():
+	case weighsStatically(a.spec.Placement):
 		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList, or its share of the replicas rounds to none."}
 	}
 	return verdict{ReasonResources, "Replicas are divided by free capacity and then stay where they are; none went to the cluster."}
@@ -107,7 +102,7 @@ func (a *attempt) passedOver() func(*model.Cluster) verdict {
 			return a.noShare(c)
 		}
 		rerun()
-		if contains(a.targets, c.Name) {
+		if a.targets.Has(c.Name) {
 			return unmoved(c)
 		}
 		return a.noShare(c)

@@ -40,7 +40,7 @@ func gains(r *store.Reader, settings karmada.Settings, b *model.Binding) []strin
 func retry(r *store.Reader, in Input, rejected []prism.RejectedClusters) []plan.Write {
 	b := in.Current
 	fitsNow := slices.ContainsFunc(rejected, func(c prism.RejectedClusters) bool { return c.Reason == ReasonNotRescheduled })
-	if !fitsNow || !in.Claimed || b == nil || b != in.Desired || !definedByCRD(r, in.Subject.Key) {
+	if !fitsNow || !in.Claimed || b == nil || b != in.Desired || r.CRD(in.Subject.Key.GroupKind()) == nil {
 		return nil
 	}
 	gained := gains(r, in.Settings, b)
@@ -61,9 +61,4 @@ func retry(r *store.Reader, in Input, rejected []prism.RejectedClusters) []plan.
 		words.Some(gained))
 	w.Wait = plan.Settle
 	return []plan.Write{w.Changing(b, &next)}
-}
-
-func definedByCRD(r *store.Reader, key model.Key) bool {
-	kind, _ := r.Kind(key.GroupKind())
-	return r.Template(model.CRDKey(kind.Resource+"."+key.Group)) != nil
 }

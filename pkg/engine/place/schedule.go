@@ -32,7 +32,7 @@ type attempt struct {
 
 	// The outcome of run. selected is what the spread constraints kept.
 	selected []spreadconstraint.ClusterDetailInfo
-	targets  []workv1alpha2.TargetCluster
+	targets  model.Shares
 	err      error
 }
 
@@ -110,7 +110,7 @@ func (a *attempt) run() {
 			targets[i].Components = nil
 		}
 	}
-	a.targets = byName(targets)
+	a.targets = model.Shares(targets).Sorted()
 }
 
 // excludeFromWeights has the core, which is that of the linked version, weigh clusters as this version does.
@@ -133,24 +133,23 @@ func (a *attempt) needsCapacity() bool {
 	if a.spec.Replicas == 0 && len(a.spec.Components) == 0 {
 		return false
 	}
-	return a.spreads() || a.overflows() || !alwaysRescheduled(a.spec) && !a.staticWeights()
+	return a.spreads() || a.overflows() || !alwaysRescheduled(a.spec) && !weighsStatically(a.spec.Placement)
 }
 
 // spreads reports whether spread constraints choose among the clusters that
 // fit. Static weights switch them off.
 func (a *attempt) spreads() bool {
-	if len(a.spec.Placement.SpreadConstraints) == 0 {
-		return false
-	}
-	if !a.staticWeights() {
-		return true
-	}
-	weights := a.spec.Placement.ReplicaScheduling.WeightPreference
-	return weights != nil && len(weights.StaticWeightList) == 0
+	return len(a.spec.Placement.SpreadConstraints) > 0 && !DividesStatically(a.spec.Placement)
 }
 
-func (a *attempt) staticWeights() bool {
-	s := a.spec.Placement.ReplicaScheduling
+// DividesStatically reports whether a placement divides replicas by equal weights, or by a list of them.
+func DividesStatically(placement *policyv1alpha1.Placement) bool {
+	s := placement.ReplicaScheduling
+	return weighsStatically(placement) && (s.WeightPreference == nil || len(s.WeightPreference.StaticWeightList) > 0)
+}
+
+func weighsStatically(placement *policyv1alpha1.Placement) bool {
+	s := placement.ReplicaScheduling
 	return s != nil && s.ReplicaSchedulingType == policyv1alpha1.ReplicaSchedulingTypeDivided &&
 		s.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceWeighted &&
 		(s.WeightPreference == nil || s.WeightPreference.DynamicWeight == "")

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -30,7 +29,7 @@ type Input struct {
 
 // Schedule is where an object goes, apart from its parents' clusters.
 type Schedule struct {
-	Clusters []workv1alpha2.TargetCluster
+	Clusters model.Shares
 	// Predicted is set if the binding does not have these clusters yet.
 	Predicted bool
 	Rejected  []prism.RejectedClusters
@@ -100,7 +99,7 @@ func MayLeave(r *store.Reader, settings karmada.Settings, current, next *model.B
 	certain := !a.needsCapacity() && ignored(&next.Spec) == ""
 	var leaving []string
 	for _, target := range current.Spec.Clusters {
-		if !certain || !contains(a.targets, target.Name) {
+		if !certain || !a.targets.Has(target.Name) {
 			leaving = append(leaving, target.Name)
 		}
 	}

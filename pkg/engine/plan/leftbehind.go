@@ -18,9 +18,7 @@ type LeftBehind struct {
 }
 
 // Key returns the key of the object's template, which may be gone.
-func (l LeftBehind) Key() model.Key {
-	return model.KeyOf(l.Resource.APIVersion, l.Resource.Kind, l.Resource.Namespace, l.Resource.Name)
-}
+func (l LeftBehind) Key() model.Key { return model.KeyFor(l.Resource) }
 
 // Joined returns l with the clusters of another entry about the same object.
 func (l LeftBehind) Joined(other LeftBehind) LeftBehind {

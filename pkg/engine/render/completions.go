@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
@@ -13,9 +12,8 @@ import (
 )
 
 // Completions divides those of a Job among its targets. It returns nil unless they are to be divided.
-func Completions(t *model.Template, b *model.Binding, targets []workv1alpha2.TargetCluster) []workv1alpha2.TargetCluster {
-	if t.Kind != util.JobKind || b.Spec.Replicas <= 0 || b.Spec.Placement == nil ||
-		b.Spec.Placement.ReplicaSchedulingType() != policyv1alpha1.ReplicaSchedulingTypeDivided {
+func Completions(t *model.Template, b *model.Binding, targets model.Shares) model.Shares {
+	if t.Kind != util.JobKind || b.Spec.Replicas <= 0 || !b.Divides() {
 		return nil
 	}
 	total := gjson.GetBytes(t.JSON, "spec.completions")
@@ -33,21 +31,24 @@ func (x *renderer) completions(target workv1alpha2.TargetCluster) int32 {
 	}
 	// Nothing tells the patch level, and a Job's completions cannot change, so a Work that has the
 	// share of its position keeps it.
-	position := slices.IndexFunc(x.targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == target.Name })
+	position := x.targets.Index(target.Name)
 	if x.Version.Behavior().CompletionsByPosition && position >= 0 && position < len(shares) &&
 		x.workCompletes(target.Name, shares[position].Replicas) {
 		return shares[position].Replicas
 	}
-	for _, share := range shares {
-		if share.Name == target.Name {
-			return share.Replicas
-		}
+	if i := shares.Index(target.Name); i >= 0 {
+		return shares[i].Replicas
 	}
 	return unset
 }
 
 func (x *renderer) workCompletes(cluster string, completions int32) bool {
 	return slices.ContainsFunc(x.reader.WorksOf(x.Template.Key), func(w *model.Work) bool {
-		return w.Cluster == cluster && gjson.GetBytes(w.Manifest.JSON(), "spec.completions").Int() == int64(completions)
+		return w.Cluster == cluster && Completes(w, completions)
 	})
+}
+
+// Completes reports whether a Job's Work has so many completions.
+func Completes(work *model.Work, completions int32) bool {
+	return gjson.GetBytes(work.Manifest.JSON(), "spec.completions").Int() == int64(completions)
 }

@@ -104,7 +104,7 @@ func (x *renderer) identity(object *unstructured.Unstructured, overridden bool) 
 	}
 	m := x.Template.Meta
 	m.APIVersion, m.Labels = object.GetAPIVersion(), entries.Of(object.GetLabels())
-	m.Key = model.KeyOf(m.APIVersion, object.GetKind(), object.GetNamespace(), object.GetName())
+	m.Key = model.KeyOfObject(object)
 	return &m
 }
 

@@ -130,7 +130,7 @@ var pinnedImage = regexp.MustCompile(`^\S+@sha\d+:[0-9a-f]+$`)
 func countDigests(value any) (n int) {
 	switch v := value.(type) {
 	case string:
-		if strings.Contains(v, "@sha") && pinnedImage.MatchString(v) {
+		if pinnedImage.MatchString(v) {
 			return 1
 		}
 	case []any:

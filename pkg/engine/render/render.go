@@ -31,7 +31,7 @@ const unset = -1
 type renderer struct {
 	Input
 	reader  *store.Reader
-	targets []workv1alpha2.TargetCluster
+	targets model.Shares
 	// previous are variants that may be used again, and variants those in use.
 	previous, variants []*Variant
 	fits               map[selectable][]match.Fit
@@ -85,19 +85,6 @@ func (v *Variant) Size() int {
 type InterpreterError struct{ error }
 
 func (e *InterpreterError) Unwrap() error { return e.error }
-
-// Targets returns a binding's own clusters, then the further ones of its parents.
-func Targets(own []workv1alpha2.TargetCluster, parents []workv1alpha2.BindingSnapshot) []workv1alpha2.TargetCluster {
-	targets := slices.Clip(own)
-	for _, parent := range parents {
-		for _, cluster := range parent.Clusters {
-			if !slices.ContainsFunc(targets, func(t workv1alpha2.TargetCluster) bool { return t.Name == cluster.Name }) {
-				targets = append(targets, cluster)
-			}
-		}
-	}
-	return targets
-}
 
 // variant returns the variant that a target gets.
 func (x *renderer) variant(target workv1alpha2.TargetCluster) *Variant {
@@ -205,7 +192,7 @@ func (x *renderer) injectedLabels(target workv1alpha2.TargetCluster) map[string]
 
 // stamp adds Karmada's labels and annotations, and prunes.
 func (x *renderer) stamp(v *Variant, object *unstructured.Unstructured) error {
-	v.Subject = model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+	v.Subject = model.KeyOfObject(object)
 	v.WorkName = names.GenerateWorkName(v.Subject.Kind, v.Subject.Name, v.Subject.Namespace)
 	annotations := labels.Merge(object.GetAnnotations(), nil)
 	conflict := annotations[workv1alpha2.ResourceConflictResolutionAnnotation]

@@ -45,7 +45,7 @@ type Rendering struct {
 }
 
 // Render renders the template for a schedule, and if that is predicted, for the binding's own as well.
-func Render(r *store.Reader, in Input, schedule []workv1alpha2.TargetCluster, predicted bool, previous []*Variant) Rendering {
+func Render(r *store.Reader, in Input, schedule model.Shares, predicted bool, previous []*Variant) Rendering {
 	if in.Binding == nil {
 		return Rendering{}
 	}
@@ -59,13 +59,15 @@ func Render(r *store.Reader, in Input, schedule []workv1alpha2.TargetCluster, pr
 }
 
 // One renders the template for one target of a schedule.
-func One(r *store.Reader, in Input, schedule []workv1alpha2.TargetCluster, target workv1alpha2.TargetCluster, previous []*Variant) *Variant {
-	x := renderer{Input: in, reader: r, previous: previous, targets: Targets(schedule, in.Binding.Spec.RequiredBy)}
+func One(
+	r *store.Reader, in Input, schedule model.Shares, target workv1alpha2.TargetCluster, previous []*Variant,
+) *Variant {
+	x := renderer{Input: in, reader: r, previous: previous, targets: in.Binding.Targets(schedule)}
 	return x.variant(target)
 }
 
-func (x *renderer) all(schedule []workv1alpha2.TargetCluster) []Target {
-	x.targets = Targets(schedule, x.Binding.Spec.RequiredBy)
+func (x *renderer) all(schedule model.Shares) []Target {
+	x.targets = x.Binding.Targets(schedule)
 	rendered := make([]Target, len(x.targets))
 	for i, target := range x.targets {
 		rendered[i] = Target{target, x.variant(target)}

@@ -16,9 +16,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// MaxClusterObjects is how many objects an EffectiveCluster lists.
-const MaxClusterObjects = maxListedObjects
-
 // Class is what an EffectiveCluster counts an object by.
 type Class struct {
 	State    prism.State
@@ -153,7 +150,7 @@ func atStake(s *prism.EffectiveClusterStatus) string {
 	names, named := "", int32(0)
 	for _, o := range s.Objects {
 		if o.OnlyHere && named < shown {
-			names += ", " + model.Key{Kind: o.Resource.Kind, Namespace: o.Resource.Namespace, Name: o.Resource.Name}.String()
+			names += ", " + model.KeyFor(o.Resource).String()
 			named++
 		}
 	}

@@ -6,27 +6,21 @@ import (
 	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/depend"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-// certainReasons are those of the findings that nothing unread could disprove.
-var certainReasons = []finding.Reason{
+// isCertain reports whether nothing unread could disprove a finding.
+var isCertain = finding.OneOf(
 	finding.SelectorInvalid, finding.SelectorExcludesClaim, finding.SelectorMatchesNothing, finding.WildcardTooBroad,
 	finding.SelectorVersionOutdated, finding.NearMiss, finding.Skipped, finding.OnUnmatchInvalid, finding.IgnoreInvalid,
-}
-
-func isCertain(f prism.Finding) bool {
-	return slices.ContainsFunc(certainReasons, func(reason finding.Reason) bool { return reason.Code == f.Reason })
-}
+)
 
 // gapsOf returns the gaps of a view that has all its findings. One that is Unknown always has some.
 func gapsOf(view *prism.EffectiveBinding) []prism.Gap {
@@ -120,19 +114,14 @@ func recordHolder(s, assumed *prism.EffectiveBindingStatus, source *model.Meta, 
 		claim, by = b.Record(), prism.HeldByWildcard
 	}
 	if claim != nil {
-		s.Policy = &prism.Holder{Kind: claim.Policy.Kind, Namespace: claim.Policy.Namespace, Name: claim.Policy.Name, By: by}
+		s.Policy = heldBy(claim.Policy, by)
 	}
 }
 
 // recordedDependencies returns those that a binding lists, as the stages resolved them where they did.
 func recordedDependencies(b *model.Binding, resolved []prism.Dependency) (dependencies []prism.Dependency) {
 	for _, d := range b.Dependencies {
-		entry := prism.Dependency{
-			Resource: prism.ObjectReference{APIVersion: d.APIVersion, Kind: d.Kind, Namespace: d.Namespace, Name: d.Name},
-		}
-		if d.Name == "" {
-			entry.Selector = metav1.FormatLabelSelector(d.LabelSelector)
-		}
+		entry := depend.Asked(d)
 		found := slices.DeleteFunc(slices.Clone(resolved), func(other prism.Dependency) bool {
 			if entry.Selector != "" {
 				other.Resource.Name = ""
@@ -155,15 +144,10 @@ func namesMissing(f prism.Finding, dependencies []prism.Dependency) bool {
 
 // recordedClusters returns those to which a binding is scheduled, or follows its parents.
 func recordedClusters(b *model.Binding) (clusters []prism.TargetCluster) {
-	targets := slices.Clone(b.Spec.Clusters)
-	for _, parent := range b.Spec.RequiredBy {
-		targets = append(targets, parent.Clusters...)
-	}
-	slices.SortStableFunc(targets, func(x, y workv1alpha2.TargetCluster) int { return strings.Compare(x.Name, y.Name) })
-	for _, target := range slices.CompactFunc(targets, func(x, y workv1alpha2.TargetCluster) bool { return x.Name == y.Name }) {
+	for _, target := range b.Targets(b.Spec.Clusters).Sorted() {
 		cluster := prism.TargetCluster{Name: target.Name, Work: prism.WorkUnknown, Health: prism.HealthUnknown}
 		if b.Spec.IsWorkload() {
-			cluster.Replicas = ptr.To(target.Replicas)
+			cluster.Replicas = new(target.Replicas)
 		}
 		clusters = append(clusters, cluster)
 	}
@@ -171,12 +155,12 @@ func recordedClusters(b *model.Binding) (clusters []prism.TargetCluster) {
 }
 
 func recordedFailure(source *model.Meta, b *model.Binding) finding.List {
-	scheduled := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled)
-	if scheduled == nil || scheduled.Status != metav1.ConditionFalse || b.Spec.Placement == nil {
+	refusal := b.Refusal()
+	if refusal == nil || b.Spec.Placement == nil {
 		return nil
 	}
 	return finding.List{finding.Unschedulable.On(source).Says(
-		"{object} could not be scheduled when Karmada last tried: %s.", strings.TrimSuffix(scheduled.Message, "."))}
+		"{object} could not be scheduled when Karmada last tried: %s.", strings.TrimSuffix(refusal.Message, "."))}
 }
 
 // PartialMatch returns the part of a PolicyMatch that holds whatever is in the gaps.

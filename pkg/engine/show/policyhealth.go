@@ -28,7 +28,6 @@ func (t *tally) countHealth(health prism.Health) {
 		t.status.Unhealthy++
 	case prism.HealthUnchecked:
 		t.status.Unchecked++
-	default:
 	}
 }
 

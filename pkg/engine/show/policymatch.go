@@ -16,7 +16,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
-const maxListedObjects = 20
+// MaxListedObjects is how many objects a PolicyMatch or an EffectiveCluster lists.
+const MaxListedObjects = 20
 
 // tally adds up what the objects related to one policy say about it.
 type tally struct {
@@ -53,7 +54,7 @@ type PolicyInput struct {
 
 type listing struct {
 	*Related
-	held, lost bool
+	lost bool
 }
 
 // Related is an object's view, and one way in which it bears on a policy.
@@ -137,13 +138,13 @@ func (t *tally) count(result *Related) {
 		}
 		t.awaitHealth(status)
 	}
-	entry := listing{result, relation.Held, lost}
-	if len(t.listed) == maxListedObjects && compareListings(entry, t.listed[maxListedObjects-1]) > 0 {
+	entry := listing{result, lost}
+	if len(t.listed) == MaxListedObjects && compareListings(entry, t.listed[MaxListedObjects-1]) > 0 {
 		return
 	}
 	i, _ := slices.BinarySearchFunc(t.listed, entry, compareListings)
 	t.listed = slices.Insert(t.listed, i, entry)
-	t.listed = t.listed[:min(len(t.listed), maxListedObjects)]
+	t.listed = t.listed[:min(len(t.listed), MaxListedObjects)]
 }
 
 // answersFor reports whether an object's failure counts against the policy. An
@@ -183,7 +184,7 @@ func (t *tally) objects() []prism.MatchedObject {
 	for _, l := range t.listed {
 		object := prism.MatchedObject{
 			Resource: l.View.Spec.Resource, State: l.View.Status.State, Health: l.View.Status.Health,
-			Held: l.held, Message: worstFinding(l.Related),
+			Held: l.Relation.Held, Message: worstFinding(l.Related),
 		}
 		if holder := l.View.Status.Policy; l.lost {
 			object.LostTo = &prism.PolicyReference{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name}

@@ -2,7 +2,6 @@ package show
 
 import (
 	"iter"
-	"reflect"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -44,9 +43,6 @@ func (r Relations) All() iter.Seq[*Relation] {
 		}
 	}
 }
-
-// Equal reports whether two objects bear on the same policies in the same ways.
-func (r Relations) Equal(other Relations) bool { return reflect.DeepEqual(r, other) }
 
 // To returns those of sorted relations that are to one policy.
 func To(policy model.Key, relations []Relation) []Relation {

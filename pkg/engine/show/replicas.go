@@ -2,7 +2,6 @@ package show
 
 import (
 	"github.com/tidwall/gjson"
-	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/engine/works"
@@ -28,5 +27,5 @@ func manifestReplicas(in Input, c works.Copy) *int32 {
 	if count == c.Replicas {
 		return nil
 	}
-	return ptr.To(count)
+	return new(count)
 }

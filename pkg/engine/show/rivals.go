@@ -106,7 +106,7 @@ func Sample(views []*prism.EffectiveBinding) (picked []int, lost int32) {
 		s := &view.Status
 		switch {
 		case s.Policy == nil, s.State == prism.StateSkipped, s.State == prism.StateUnknown:
-		case listed < maxListedObjects:
+		case listed < MaxListedObjects:
 			listed++
 		case s.State != prism.StatePropagated && !unsettled:
 			unsettled = true // One is enough to keep a policy from being called unused.

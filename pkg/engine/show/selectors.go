@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
@@ -27,7 +26,7 @@ func whyUnmatched(r *store.Reader, skips karmada.Skips, p *model.Policy, s *mode
 	}
 	reason = finding.SelectorMatchesNothing
 	if !s.Wildcard {
-		wanted := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+		wanted := s.GroupVersionKind()
 		kind, served := r.Kind(wanted.GroupKind())
 		switch skipped := skips.API(wanted); {
 		case skipped != "":
@@ -102,7 +101,7 @@ func describeSelector(s *model.Selector) string {
 func awaitsKind(r *store.Reader, skips karmada.Skips, p *model.Policy) bool {
 	return slices.ContainsFunc(p.Selectors, func(s model.Selector) bool {
 		if !s.Wildcard {
-			kind := schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
+			kind := s.GroupVersionKind()
 			return skips.API(kind) == "" && !r.Known(kind.GroupKind())
 		}
 		return slices.ContainsFunc(r.Kinds(), func(kind model.Kind) bool {

@@ -8,7 +8,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
@@ -100,7 +99,7 @@ func AwaitingBody(subject store.Subject, choice *match.Choice, contests *Contest
 	return shown
 }
 
-// NotPropagated shows one of Karmada's own objects, which is shown only for its findings.
+// NotPropagated shows one of Karmada's own objects, only for the sake of its findings.
 func NotPropagated(subject store.Subject, findings finding.List) Shown {
 	return bare(subject.Meta(), prism.StateSkipped, findings)
 }
@@ -128,18 +127,19 @@ func hidden(in Input) bool {
 }
 
 func holderOf(c *match.Choice) *prism.Holder {
-	held := func(policy prism.PolicyReference, by prism.HeldBy) *prism.Holder {
-		return &prism.Holder{Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name, By: by}
-	}
 	switch {
 	case c.StaleClaim:
-		return held(c.Claim.Policy, prism.HeldByClaim)
+		return heldBy(c.Claim.Policy, prism.HeldByClaim)
 	case c.ByWildcard():
-		return held(c.Holder().Ref(), prism.HeldByWildcard)
+		return heldBy(c.Holder().Ref(), prism.HeldByWildcard)
 	case c.Holder() != nil:
-		return held(c.Holder().Ref(), prism.HeldBySelector)
+		return heldBy(c.Holder().Ref(), prism.HeldBySelector)
 	}
 	return nil
+}
+
+func heldBy(policy prism.PolicyReference, by prism.HeldBy) *prism.Holder {
+	return &prism.Holder{Kind: policy.Kind, Namespace: policy.Namespace, Name: policy.Name, By: by}
 }
 
 func clustersOf(in Input) []prism.TargetCluster {
@@ -147,7 +147,7 @@ func clustersOf(in Input) []prism.TargetCluster {
 	for _, c := range in.Copies {
 		cluster := prism.TargetCluster{Name: c.Cluster, Overrides: c.Overrides(), Work: c.State, Message: c.Err}
 		if c.Variant != nil && in.Decision.Desired.Spec.IsWorkload() {
-			cluster.Replicas, cluster.ManifestReplicas = ptr.To(c.Replicas), manifestReplicas(in, c)
+			cluster.Replicas, cluster.ManifestReplicas = new(c.Replicas), manifestReplicas(in, c)
 		}
 		cluster.DriftedPaths = c.ShownPaths[:min(len(c.ShownPaths), maxDriftedPaths)]
 		clusters = append(clusters, cluster)

@@ -12,12 +12,13 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
 // Paths of the Work itself have this prefix; those of its manifest have none.
 const (
-	workPath     = "work:"
+	workPath     = redact.WorkPrefix
 	suspendPath  = workPath + "/spec/suspendDispatching"
 	preservePath = workPath + "/spec/preserveResourcesOnDeletion"
 )

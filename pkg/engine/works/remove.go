@@ -11,7 +11,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -79,7 +78,7 @@ func Idle(r *store.Reader, in Input) Comparison {
 }
 
 func hasEveryWork(s store.Subject, b *model.Binding) bool {
-	missing := util.ConvertToClusterNames(render.Targets(b.Spec.Clusters, b.Spec.RequiredBy))
+	missing := util.ConvertToClusterNames(b.Targets(b.Spec.Clusters))
 	for _, work := range s.WorksOf(b) {
 		missing.Delete(work.Cluster)
 	}

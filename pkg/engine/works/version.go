@@ -15,15 +15,14 @@ func TemplateAt(r *store.Reader, t *model.Template, apiVersion string) *model.Te
 	if t.APIVersion == apiVersion {
 		return t
 	}
-	kind, _ := r.Kind(t.GroupKind())
-	crd := r.Template(model.CRDKey(kind.Resource + "." + kind.Group))
+	crd := r.CRD(t.GroupKind())
 	if crd == nil || gjson.GetBytes(crd.JSON, "spec.conversion.strategy").Str == "Webhook" {
 		return nil
 	}
 	schemas := map[string]any{}
 	for _, version := range gjson.GetBytes(crd.JSON, "spec.versions").Array() {
 		if version.Get("served").Bool() {
-			name := schema.GroupVersion{Group: kind.Group, Version: version.Get("name").Str}.String()
+			name := schema.GroupVersion{Group: t.Group, Version: version.Get("name").Str}.String()
 			schemas[name] = withoutDescriptions(version.Get("schema").Value())
 		}
 	}

@@ -160,9 +160,8 @@ func (x comparer) copy(target render.Target) Copy {
 	if !foreign {
 		c.Work = work
 	}
-	var interpreterError *render.InterpreterError
-	switch {
-	case errors.As(v.Err, &interpreterError):
+	switch _, uninterpreted := errors.AsType[*render.InterpreterError](v.Err); {
+	case uninterpreted:
 		c.State, c.Err = prism.WorkUnknown, v.Err.Error()
 	case v.Err != nil:
 		c.State, c.Err = prism.WorkRenderFailed, v.Err.Error()
@@ -229,8 +228,7 @@ func (x comparer) untargeted() []Copy {
 
 // Evicting reports whether a binding keeps its Work in a cluster until a graceful eviction ends.
 func Evicting(b *model.Binding, cluster string) bool {
-	from := func(task workv1alpha2.GracefulEvictionTask) bool { return task.FromCluster == cluster }
-	return slices.ContainsFunc(b.Spec.GracefulEvictionTasks, from) && karmada.KeptClusters(b.Spec).Has(cluster)
+	return b.Spec.ClusterInGracefulEvictionTasks(cluster) && karmada.KeptClusters(b.Spec).Has(cluster)
 }
 
 func unrendered(subject store.Subject) []Copy {

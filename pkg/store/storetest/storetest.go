@@ -29,15 +29,15 @@ func Object[T model.Object](t testing.TB, format string, args ...any) T {
 
 // Reader reads a store that has the objects, and the clusters m1 and m2. Both serve Deployments.
 func Reader(t testing.TB, objects ...model.Object) *store.Reader {
-	store := store.New()
+	s := store.New()
 	for _, name := range []string{"m1", "m2"} {
-		store.Put(Object[*model.Cluster](t, `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s},
+		s.Put(Object[*model.Cluster](t, `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s},
   status: {apiEnablements: [{groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}]}}`, name))
 	}
 	for _, object := range objects {
-		store.Put(object)
+		s.Put(object)
 	}
-	return store.Reader()
+	return s.Reader()
 }
 
 // Subject returns what a reader has about the template that Web returns.

@@ -81,11 +81,11 @@ func TestAnEventEvaluatesOnlyWhatItAffects(t *testing.T) {
 }
 
 func restart(tb testing.TB, objects []model.Object) *memo.Views {
-	store := newStore()
+	s := newStore()
 	for _, object := range objects {
-		store.Put(object)
+		s.Put(object)
 	}
-	v := newViews(store)
+	v := newViews(s)
 	for _, result := range v.Results() {
 		if len(result.Writes) > 0 {
 			tb.Fatalf("%s is not converged: %s", result.Key, result.Writes[0].Message)

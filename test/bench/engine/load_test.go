@@ -71,21 +71,21 @@ func workloadKey(i int) model.Key {
 }
 
 func newStore() *store.Store {
-	store := store.New()
-	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Version: "v1", Resource: "deployments", Namespaced: true, Synced: true})
-	store.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
-	return store
+	s := store.New()
+	s.SetKind(model.Kind{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Version: "v1", Resource: "deployments", Namespaced: true, Synced: true})
+	s.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Version: "v1", Resource: "configmaps", Namespaced: true, Synced: true})
+	return s
 }
 
-func newViews(store *store.Store) *memo.Views {
-	return memo.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpreter.Offline(nil)}, store)
+func newViews(s *store.Store) *memo.Views {
+	return memo.New(&engine.Engine{Mode: plan.Mode{Name: prism.ModeFull}, Interpreter: interpreter.Offline(nil)}, s)
 }
 
 // converged returns the load's objects once every binding and Work exists.
 func (l load) converged(tb testing.TB) []model.Object {
 	const regions = 10
-	store := newStore()
-	put := func(format string, args ...any) { store.Put(decode(tb, fmt.Appendf(nil, format, args...))) }
+	s := newStore()
+	put := func(format string, args ...any) { s.Put(decode(tb, fmt.Appendf(nil, format, args...))) }
 	for i := range l.clusters {
 		put(clusterJSON, i, i%regions)
 	}
@@ -102,10 +102,10 @@ func (l load) converged(tb testing.TB) []model.Object {
 			works += l.clusters
 		}
 	}
-	if _, err := controllers.Converge(tb.Context(), newViews(store)); err != nil {
+	if _, err := controllers.Converge(tb.Context(), newViews(s)); err != nil {
 		tb.Fatal(err)
 	}
-	objects := slices.Collect(store.All())
+	objects := slices.Collect(s.All())
 	for _, object := range objects {
 		if _, ok := object.(*model.Work); ok {
 			works--

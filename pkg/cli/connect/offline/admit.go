@@ -81,7 +81,7 @@ func (l *loader) noteOtherVersions(d *files.Document, data []byte, old model.Obj
 	}
 	text := fmt.Sprintf("Karmada %s refuses what %s takes", l.karmada.Version, other)
 	if l.karmada.Assumed.Has(karmada.VersionFlag) {
-		text += fmt.Sprintf(" (Prism assumes %s; %s)", l.karmada.Version, karmada.HowToTell("--"+karmada.VersionFlag))
+		text += fmt.Sprintf(" (Prism assumes %s; give it --%s)", l.karmada.Version, karmada.VersionFlag)
 	}
 	l.notes.Add(text, kinds.KeyOf(d).String())
 }

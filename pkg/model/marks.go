@@ -1,12 +1,12 @@
-package guard
+package model
 
 import (
+	"slices"
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	"github.com/karmada-prism/prism/pkg/entries"
-	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // mark is a label or annotation by which a user tells a tool never to delete an
@@ -40,37 +40,17 @@ func (m mark) in(values entries.Set) bool {
 	return false
 }
 
-// Protection says why Prism never deletes an object from a member. It is empty
-// if there is no such reason. Either argument may be nil: the manifest counts as
-// well as the template, as an override can add a mark and the template can be gone.
-func Protection(template *model.Template, work *model.Work) string {
-	if template != nil {
-		if why := protectionOf(&template.Meta, template.JSON); why != "" {
-			return why
-		}
-	}
-	if work != nil {
-		return protectionOf(work.ManifestMeta(), work.Manifest.JSON())
-	}
-	return ""
-}
-
-func protectionOf(m *model.Meta, manifest []byte) string {
-	if lost := DataLoss(m.GroupKind(), manifest, WhenDeleted); lost != "" {
-		return "deleting it would lose " + lost
-	}
-	if mark := Mark(m); mark != "" {
-		return "it is marked " + mark
-	}
-	return ""
-}
-
-// Mark returns the label or annotation that tells tools never to delete an object, if it has one.
-func Mark(m *model.Meta) string {
+// KeepMark returns the label or annotation that tells tools never to delete an object, if it has one.
+func (m *Meta) KeepMark() string {
 	for _, mark := range marks {
 		if mark.in(m.Labels) || mark.in(m.Annotations) {
 			return mark.key + ": " + mark.value
 		}
 	}
 	return ""
+}
+
+// IsMarkKey reports whether a label or annotation is one that KeepMark reads.
+func IsMarkKey(key string) bool {
+	return slices.ContainsFunc(marks, func(m mark) bool { return m.key == key })
 }
