@@ -11,7 +11,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/overridemanager"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/entries"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // Claim is a propagation policy's mark on a template, binding or manifest.

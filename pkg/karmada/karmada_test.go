@@ -6,8 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 func TestGatesAreReadAsTheControllerManagerReadsThem(t *testing.T) {

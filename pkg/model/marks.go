@@ -6,7 +6,7 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
-	"github.com/karmada-prism/prism/pkg/entries"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // mark is a label or annotation by which a user tells a tool never to delete an

@@ -7,8 +7,8 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
 
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // BindingID returns the ID of the Work's binding, empty if it never had one.

@@ -15,9 +15,9 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/reconcile/safety"
 	"github.com/karmada-prism/prism/pkg/reconcile/writer"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 func TestWaitsRestartAndBlockNothing(t *testing.T) {

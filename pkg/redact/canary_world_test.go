@@ -229,7 +229,7 @@ func (w *world) settle() {
 	})
 	v.Flush()
 	slices.SortFunc(w.objects, func(a, b *unstructured.Unstructured) int {
-		return apiserver.KeyOf(a).Compare(apiserver.KeyOf(b))
+		return model.KeyOfObject(a).Compare(model.KeyOfObject(b))
 	})
 }
 

@@ -8,9 +8,9 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // Reader is the read-only face of a store. It records the topics of its reads,

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store/cow"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // retiredLimit bounds the memory of deleted policies. Forgetting one is safe:

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // everyNamespace is the scope in which a cluster-scoped object finds the

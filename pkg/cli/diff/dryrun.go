@@ -54,7 +54,7 @@ type asker struct {
 func (a *asker) Apply(ctx context.Context, objects []*unstructured.Unstructured) []applied {
 	namespaces, defines := sets.New[string](), false
 	for _, object := range objects {
-		if apiserver.KeyOf(object).IsNamespace() {
+		if model.KeyOfObject(object).IsNamespace() {
 			namespaces.Insert(object.GetName())
 		}
 		defines = defines || object.GetKind() == "CustomResourceDefinition"
@@ -75,7 +75,7 @@ func lacksNamespace(err error) bool {
 }
 
 func (a *asker) apply(ctx context.Context, object *unstructured.Unstructured) applied {
-	key := apiserver.KeyOf(object)
+	key := model.KeyOfObject(object)
 	resource, err := a.Objects.Resource(key.GroupKind())
 	if err != nil || apiserver.Changeable(key) != nil {
 		return applied{} // The preview says what is wrong with it.

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // releaseManagers are the field managers of Helm, Argo CD and Flux.
@@ -55,7 +55,7 @@ func toolsMarks(entries map[string]string) map[string]string {
 
 // former returns the JSON of the fields that go if they are now left out.
 func (t *tool) former(live *unstructured.Unstructured) ([]byte, error) {
-	if previous := t.Previous[apiserver.KeyOf(live)]; previous != nil {
+	if previous := t.Previous[model.KeyOfObject(live)]; previous != nil {
 		return previous.MarshalJSON()
 	}
 	lastApplied := live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]

@@ -13,8 +13,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/health"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // Goal is what to wait for. Each includes those before it.

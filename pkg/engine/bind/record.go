@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // OnUnmatch reads the choice for cleanup in annotations. Anything else than a

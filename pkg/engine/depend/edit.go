@@ -14,8 +14,8 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/names"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 func dependedByLabel(parent model.Key) string {

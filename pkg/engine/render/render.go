@@ -18,10 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
-	"github.com/karmada-prism/prism/pkg/entries"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/entries"
 )
 
 // unset marks a count that is left as the template has it.

@@ -13,6 +13,7 @@ import (
 	runtimeadmission "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
@@ -40,7 +41,7 @@ func changeOf(request runtimeadmission.Request) (c change, err error) {
 	}
 	object := stored
 	if request.Operation == admissionv1.Delete {
-		c.spec.Delete = []prism.ObjectReference{apiserver.KeyOf(stored).Reference()}
+		c.spec.Delete = []prism.ObjectReference{model.KeyOfObject(stored).Reference()}
 	} else {
 		if object, err = apiserver.Parse(request.Object.Raw); err != nil {
 			return c, err

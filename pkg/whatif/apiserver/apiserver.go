@@ -67,7 +67,7 @@ func admit(version karmada.Version, data []byte, old model.Object, combine combi
 	if err != nil {
 		return nil, err
 	}
-	key := KeyOf(object)
+	key := model.KeyOfObject(object)
 	if err := Changeable(key); err != nil {
 		return nil, err
 	}
@@ -143,15 +143,10 @@ func Parse(data []byte) (*unstructured.Unstructured, error) {
 		return nil, apierrors.NewBadRequest("an object needs a valid apiVersion, kind and metadata.name")
 	}
 	if _, _, err := objectmeta.GetObjectMeta(object.Object, false); err != nil {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s: metadata: %v", KeyOf(object), err))
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s: metadata: %v", model.KeyOfObject(object), err))
 	}
 	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
 	return object, nil
-}
-
-// KeyOf returns the object's key.
-func KeyOf(object *unstructured.Unstructured) model.Key {
-	return model.KeyOf(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 }
 
 // Namespaced reports the scope of a policy or Cluster. For a template, known is false.
@@ -202,8 +197,8 @@ func undecodable(object *unstructured.Unstructured, cause error) error {
 func stamp(object, stored *unstructured.Unstructured) {
 	if stored == nil {
 		if object.GetUID() == "" {
-			object.SetUID(model.SimulatedUID(KeyOf(object)))
-			if _, hasSpec := object.Object["spec"]; hasSpec && KeyOf(object).Group != "" {
+			object.SetUID(model.SimulatedUID(model.KeyOfObject(object)))
+			if _, hasSpec := object.Object["spec"]; hasSpec && model.KeyOfObject(object).Group != "" {
 				object.SetGeneration(1)
 			}
 		}
@@ -219,7 +214,7 @@ func generated(object *unstructured.Unstructured) map[string]any {
 	parts := maps.Clone(object.Object)
 	delete(parts, "metadata")
 	delete(parts, "status")
-	if countsAnnotations(KeyOf(object)) {
+	if countsAnnotations(model.KeyOfObject(object)) {
 		parts["metadata"] = object.GetAnnotations()
 	}
 	return parts

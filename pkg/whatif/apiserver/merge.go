@@ -56,7 +56,7 @@ func merge(wanted, stored *unstructured.Unstructured) (*unstructured.Unstructure
 		merged.SetAnnotations(nil)
 	}
 	// Policies and Clusters get their defaults anew.
-	if key := KeyOf(stored); !isPolicy(key) && !isCluster(key) {
+	if key := model.KeyOfObject(stored); !isPolicy(key) && !isCluster(key) {
 		keepListDefaults(merged.Object, former.Object, stored.Object)
 	}
 	return merged, nil
@@ -99,7 +99,7 @@ func ThreeWay(kind schema.GroupVersionKind, former, wanted, stored []byte) (patc
 
 // lastApplied returns the fields of stored that go if they are now left out.
 func lastApplied(stored *unstructured.Unstructured) *unstructured.Unstructured {
-	key := KeyOf(stored)
+	key := model.KeyOfObject(stored)
 	if stored.GetUID() == model.SimulatedUID(key) {
 		// It was admitted from a file, so all that Karmada did not add is the user's.
 		former := stored.DeepCopy()

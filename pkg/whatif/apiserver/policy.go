@@ -67,7 +67,7 @@ func admitPolicy(version karmada.Version, object, stored *unstructured.Unstructu
 		return err
 	}
 	kind := policyKinds[object.GetKind()]
-	namespaced, _ := Namespaced(KeyOf(object))
+	namespaced, _ := Namespaced(model.KeyOfObject(object))
 	if !namespaced {
 		object.SetNamespace("")
 	}
@@ -78,7 +78,7 @@ func admitPolicy(version karmada.Version, object, stored *unstructured.Unstructu
 	if kind.mutate != nil {
 		id := object.GetLabels()[kind.idLabel]
 		if id == "" || object.GetUID() == "" {
-			id = model.SimulatedID(KeyOf(object))
+			id = model.SimulatedID(model.KeyOfObject(object))
 		}
 		if err := review(hook, kind.mutate, object, stored); err != nil {
 			return err

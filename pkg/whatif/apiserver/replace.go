@@ -6,6 +6,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/jsondiff"
 )
 
@@ -22,7 +23,7 @@ func keepServerFields(wanted, stored *unstructured.Unstructured) (*unstructured.
 	wanted.SetDeletionTimestamp(stored.GetDeletionTimestamp())
 	// Karmada's webhook refuses a policy that has lost its ID, so every tool that replaces one keeps it.
 	label := policyKinds[stored.GetKind()].idLabel
-	if label != "" && isPolicy(KeyOf(stored)) && wanted.GetLabels()[label] == "" {
+	if label != "" && isPolicy(model.KeyOfObject(stored)) && wanted.GetLabels()[label] == "" {
 		util.MergeLabel(wanted, label, stored.GetLabels()[label])
 	}
 	return wanted, nil
@@ -32,7 +33,7 @@ func keepServerFields(wanted, stored *unstructured.Unstructured) (*unstructured.
 // it leaves them out. Of another kind the defaults are not known, so they cannot be told from those.
 func KeptFields(wanted, stored []byte) (fields []string) {
 	object, err := Parse(wanted)
-	if err != nil || !isPolicy(KeyOf(object)) {
+	if err != nil || !isPolicy(model.KeyOfObject(object)) {
 		return nil
 	}
 	_, fresh := LatestTaker(wanted, nil)

@@ -100,7 +100,7 @@ func (q *request) noteMerge(wanted []byte, stored, admitted model.Object) {
 
 // noteCluster tells of what the API server makes of a Cluster, where a file would be taken otherwise.
 func (q *request) noteCluster(object *unstructured.Unstructured, stored model.Object) {
-	key := apiserver.KeyOf(object)
+	key := model.KeyOfObject(object)
 	if key != model.ClusterKey(key.Name) {
 		return
 	}

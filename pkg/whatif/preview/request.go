@@ -180,7 +180,7 @@ func (q *request) resolve(key model.Key) (_ model.Key, kind model.Kind, stored m
 
 // add takes an object that is applied, or that replaces the stored one whole.
 func (q *request) add(object *unstructured.Unstructured, whole bool) error {
-	key, kind, stored, err := q.resolve(apiserver.KeyOf(object))
+	key, kind, stored, err := q.resolve(model.KeyOfObject(object))
 	if err != nil {
 		return err
 	}

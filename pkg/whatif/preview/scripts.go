@@ -14,7 +14,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
-	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
 var customizationKind = schema.GroupKind{Group: configv1alpha1.GroupName, Kind: karmada.KindCustomization}
@@ -45,7 +44,7 @@ func (q *request) readScripts(entries []*unstructured.Unstructured, atEntry func
 		c, data := &configv1alpha1.ResourceInterpreterCustomization{}, object.(*model.Template).JSON
 		if applied {
 			if err := interpreter.Validate(data, final); err != nil {
-				entry := slices.IndexFunc(entries, func(e *unstructured.Unstructured) bool { return apiserver.KeyOf(e) == key })
+				entry := slices.IndexFunc(entries, func(e *unstructured.Unstructured) bool { return model.KeyOfObject(e) == key })
 				return atEntry(entry, fmt.Errorf("%s: %w", key, err))
 			}
 		}

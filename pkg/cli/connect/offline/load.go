@@ -108,13 +108,13 @@ func (l *loader) converge(
 	if assumesClusters {
 		assumed = namedClusters(all)
 	}
-	store := l.newStore(base, change, assumed)
+	loaded := l.newStore(base, change, assumed)
 	if assumesClusters {
-		store.AssumeClusters()
+		loaded.AssumeClusters()
 	}
-	noteUnread(store, omitted)
-	store.AddUnread(uncalledHooks(base)...)
-	b := &backend{views: memo.New(e, store), omitted: omitted, forCheck: l.ForCheck}
+	noteUnread(loaded, omitted)
+	loaded.AddUnread(uncalledHooks(base)...)
+	b := &backend{views: memo.New(e, loaded), omitted: omitted, forCheck: l.ForCheck}
 	if l.ForCheck {
 		for _, e := range base {
 			e.document.Unstructured = nil
@@ -167,19 +167,19 @@ func (l *loader) tellNotes() {
 
 // newStore holds the objects of base, and the assumed Clusters.
 func (l *loader) newStore(base, change []entry, assumed []model.Object) *store.Store {
-	store := store.New()
+	loaded := store.New()
 	for _, kind := range l.catalog.All() {
-		store.SetKind(model.Kind{
+		loaded.SetKind(model.Kind{
 			GroupKind: kind.GroupKind(), Version: kind.Versions[0], Resource: kind.Resource,
 			Namespaced: kind.Namespaced, Synced: true,
 		})
 	}
-	store.SetUndiscovered(l.catalog.Undiscovered)
+	loaded.SetUndiscovered(l.catalog.Undiscovered)
 	created := slices.Clone(assumed)
 	var all []model.Object
 	for _, e := range base {
 		if e.stored {
-			store.Put(e.object)
+			loaded.Put(e.object)
 		} else {
 			created = append(created, e.object)
 		}
@@ -187,12 +187,12 @@ func (l *loader) newStore(base, change []entry, assumed []model.Object) *store.S
 	for _, e := range slices.Concat(base, change) {
 		all = append(all, e.object)
 	}
-	status := controllers.AssumedStatus(store.Kinds(), slices.Values(all))
+	status := controllers.AssumedStatus(loaded.Kinds(), slices.Values(all))
 	for _, object := range created {
 		if controllers.HasNoStatus(object) {
 			controllers.Assume(object.(*model.Cluster), status)
 		}
 	}
-	controllers.PutAtOnce(store, created)
-	return store
+	controllers.PutAtOnce(loaded, created)
+	return loaded
 }
