@@ -89,7 +89,7 @@ func TestAFolderDoesNotSkipErrors(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{"f.yaml": c.text, "good.yaml": first})
 			NewWithT(t).Expect(load(files.Loader{}, ".")).To(And(
-				HaveField("Mistakes", ConsistOf(ContainSubstring(c.want))), HaveField("Objects", HaveLen(1))))
+				HaveField("Errors", ConsistOf(ContainSubstring(c.want))), HaveField("Objects", HaveLen(1))))
 		})
 	}
 }
@@ -173,7 +173,7 @@ func TestExclude(t *testing.T) {
 		"old": 1, "old/": 1, "b.yaml": 2, "[bc].yaml": 1, "r/old": 2, "./old": 2, "x/old/*": 2, "**/old/*.yaml": 1, "x/**": 2,
 	} {
 		NewWithT(t).Expect(load(files.Loader{Exclude: []string{glob}}, "r")).To(And(
-			HaveField("Objects", HaveLen(left)), HaveField("Notes", BeEmpty()), HaveField("Mistakes", BeEmpty())), glob)
+			HaveField("Objects", HaveLen(left)), HaveField("Notes", BeEmpty()), HaveField("Errors", BeEmpty())), glob)
 	}
 	g := NewWithT(t)
 	g.Expect(load(files.Loader{Exclude: []string{"b.yaml"}}, "r/a.yaml r/old/b.yaml").Objects).To(HaveLen(1))
