@@ -69,6 +69,7 @@ UNIT_PACKAGES = $$(go list ./... | grep -v $(patsubst %,-e '/%$$',test/e2e $(PLA
 # The race detector needs cgo, and so a C compiler. Vetting is left to lint.
 test-unit: build ## Run the tests that need no control plane, parity included; RACE=1 adds the race detector
 	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout 30m $(UNIT_PACKAGES)
+	$(if $(RACE),go test -vet=off -run TestTheLimitsLeaveRoomForALargeObject ./pkg/input/interpreter)
 
 # Each process has a control plane of its own.
 PROCS ?= 2

@@ -71,7 +71,7 @@ func withRig(t *testing.T, flags []string, test func(*rig)) {
 		r.start()
 		defer func() {
 			r.stop()
-			time.Sleep(time.Minute) // lets the libraries' goroutines end
+			r.pass(time.Minute) // lets the libraries' goroutines end
 		}()
 		test(r)
 	})
@@ -85,7 +85,17 @@ func (r *rig) start() {
 	synctest.Wait()
 }
 
+// handOver orders what the test has read and set before what the loop does next. A test touches the rig's fields only
+// while the loop is blocked, but a timer that wakes the loop orders nothing.
+func (r *rig) handOver() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.apiMu.Lock()
+	defer r.apiMu.Unlock()
+}
+
 func (r *rig) pass(d time.Duration) {
+	r.handOver()
 	time.Sleep(d)
 	synctest.Wait()
 }
@@ -141,8 +151,11 @@ func (r *rig) Read(read func(*store.Reader)) {
 func (r *rig) Flush() {}
 
 func (r *rig) Send(_ context.Context, req *writer.Request) (*metav1.ObjectMeta, error) {
-	if r.refuse != nil {
-		if err := r.refuse(req); err != nil {
+	r.apiMu.Lock()
+	refuse := r.refuse
+	r.apiMu.Unlock()
+	if refuse != nil {
+		if err := refuse(req); err != nil {
 			return nil, err
 		}
 	}
@@ -159,10 +172,14 @@ func (r *rig) Send(_ context.Context, req *writer.Request) (*metav1.ObjectMeta, 
 }
 
 func (r *rig) Get(_ context.Context, at writer.Location) (*metav1.ObjectMeta, error) {
+	r.apiMu.Lock()
+	defer r.apiMu.Unlock()
 	return r.actual[at.Resource.Resource+"/"+at.Name], nil
 }
 
 func (r *rig) List(context.Context, writer.Location) ([]metav1.PartialObjectMetadata, error) {
+	r.apiMu.Lock()
+	defer r.apiMu.Unlock()
 	return r.listed, nil
 }
 

@@ -27,8 +27,11 @@ func read(t *testing.T, name string) string {
 
 func help(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), filepath.Join(root, "bin", program), append(args, "--help")...).Output()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "run make build first")
+	path := filepath.Join(root, "bin", program)
+	// Looking at the file also tells Go's test cache that the result depends on it.
+	NewWithT(t).Expect(path).To(BeARegularFile(), "run make build first")
+	out, err := exec.CommandContext(t.Context(), path, append(args, "--help")...).Output()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return string(out)
 }
 

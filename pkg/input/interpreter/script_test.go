@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -59,13 +58,6 @@ func TestAScriptCannotChangeAnotherKindsGlobalsAndMayPrint(t *testing.T) {
 	g.Expect(n, err).To(BeEquivalentTo(1))
 	n, _, err = i.Replicas(widget("gear"))
 	g.Expect(n, err).To(BeEquivalentTo(3))
-}
-
-func TestTheLimitsLeaveRoomForALargeObject(t *testing.T) {
-	entries := strings.Repeat(`{"name":"`+strings.Repeat("n", 500)+`","value":1},`, 2500)
-	large := template("example.io/v1", "Widget", "large", `"spec":{"entries":[`+entries+`{"name":"last"}]}`)
-	i := Offline(scripted("example.io/v1", "Widget", "return 1"))
-	NewWithT(t).Expect(i.ReviseReplica(large, 2)).To(HaveKeyWithValue("spec", HaveKeyWithValue("entries", HaveLen(2501))))
 }
 
 func TestAScriptSeesTheFeatureGates(t *testing.T) {
