@@ -66,10 +66,15 @@ test: test-unit ## Run all Go tests: test-unit, then test-e2e
 PLANE_SUITES := test/controlplane test/release
 UNIT_PACKAGES = $$(go list ./... | grep -v $(patsubst %,-e '/%$$',test/e2e $(PLANE_SUITES)))
 
-# The race detector needs cgo, and so a C compiler. Vetting is left to lint.
+# The race detector needs cgo, and so a C compiler. It makes seeded tests ten times slower, so they run in a short
+# form under it, and then whole without it. Vetting is left to lint.
+SLOW_PACKAGES := ./test/parity ./pkg/redact ./pkg/whatif/preview ./pkg/input/interpreter
+
 test-unit: build ## Run the tests that need no control plane, parity included; RACE=1 adds the race detector
-	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout 30m $(UNIT_PACKAGES)
-	$(if $(RACE),go test -vet=off -run TestTheLimitsLeaveRoomForALargeObject ./pkg/input/interpreter)
+ifdef RACE
+	CGO_ENABLED=1 go test -race -short -vet=off -timeout 30m $(UNIT_PACKAGES)
+endif
+	go test -vet=off -timeout 30m $(if $(RACE),$(SLOW_PACKAGES),$(UNIT_PACKAGES))
 
 # Each process has a control plane of its own.
 PROCS ?= 2

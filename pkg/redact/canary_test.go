@@ -69,20 +69,28 @@ var outlets = []outlet{
 	{"metrics", (*world).metrics, fewSeeds, everyCanary, []string{"karmada_prism_reconcile_actions_total"}},
 }
 
+// seeds returns how many worlds to try. A short run has too few to bring out every text.
+func seeds(whole uint64) uint64 {
+	if testing.Short() {
+		return 2
+	}
+	return whole
+}
+
 func TestNoOutletShowsACanary(t *testing.T) {
 	defer klog.CaptureState().Restore()
 	captureLog()
 	for _, o := range outlets {
 		t.Run(o.name, func(t *testing.T) {
 			unseen := slices.Clone(o.shows)
-			for seed := range o.seeds {
+			for seed := range seeds(o.seeds) {
 				text := o.read(newWorld(t, seed))
 				unseen = slices.DeleteFunc(unseen, func(shown string) bool { return strings.Contains(text, shown) })
 				if place := find(text, o.hides); place != "" {
 					t.Errorf("seed %d leaks: …%s", seed, place)
 				}
 			}
-			if len(unseen) > 0 {
+			if len(unseen) > 0 && !testing.Short() {
 				t.Errorf("no world brought out %q", unseen)
 			}
 		})
@@ -92,7 +100,7 @@ func TestNoOutletShowsACanary(t *testing.T) {
 func TestAMaskedSnapshotGivesTheSameViews(t *testing.T) {
 	defer klog.CaptureState().Restore()
 	captureLog()
-	for seed := range uint64(manySeeds) {
+	for seed := range seeds(manySeeds) {
 		w := newWorld(t, seed)
 		live := w.allViews()
 		w.objects = w.snapshot()

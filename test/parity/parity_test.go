@@ -19,7 +19,7 @@ func TestPrismAgreesWithKarmada(t *testing.T) {
 		}
 	}
 	check(t, 2000, stockWorlds, play)
-	if given["rapid.checks"] || given["rapid.seed"] {
+	if testing.Short() || given["rapid.checks"] || given["rapid.seed"] {
 		return
 	}
 	for _, rare := range rareWorlds() {

@@ -38,6 +38,9 @@ func TestMain(m *testing.M) {
 
 // check tries a property on count seeded worlds, unless rapid's flags say otherwise.
 func check(t *testing.T, count int, worlds *rapid.Generator[world.World], property func(*rapid.T, world.World)) {
+	if testing.Short() {
+		count = max(count/40, 1)
+	}
 	for name, value := range map[string]string{"rapid.checks": strconv.Itoa(count), "rapid.seed": "1", "rapid.nofailfile": "true"} {
 		if !given[name] {
 			if err := flag.Set(name, value); err != nil {

@@ -45,7 +45,11 @@ func TestNoAnswerDependsOnWhatItsCallerMayNotRead(t *testing.T) {
 		intoSecret           = `plaintext: [{operator: replace, path: /data/k, value: DATA}]`
 	)
 	may := func(key model.Key) bool { return key.Kind != "Secret" && !strings.HasPrefix(key.Name, "withheld") }
-	for seed := range uint64(40) {
+	seeds := uint64(40)
+	if testing.Short() {
+		seeds = 3
+	}
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1)) //nolint:gosec // It must repeat.
 		kind := func() string { return pick(random, "OverridePolicy", "ClusterOverridePolicy") }
 		mode, written := prism.Mode(pick(random, "observe", "assist", "full")), pick(random, overriders...)
