@@ -80,10 +80,10 @@ endif
 PROCS ?= 2
 e2e = bin/ginkgo --procs=$(PROCS) --vet=off --fail-on-empty --no-color -v
 
-# Go's test cache cannot see the programs in bin/, hence -count=1.
+# Go's test cache cannot see the programs in bin/, hence -count=1. The seed orders the specs and picks their edits.
 test-e2e: tools build bin/ginkgo ## Run the suites that need a control plane; ARGS go to Ginkgo
 	go test -p 1 -count=1 -timeout 30m $(PLANE_SUITES:%=./%)
-	$(e2e) --label-filter='!soak' --timeout=1h $(ARGS) ./test/e2e
+	$(e2e) --label-filter='!soak' --seed=1 --timeout=1h $(ARGS) ./test/e2e
 
 UPGRADE_FROM := v1.18.2
 

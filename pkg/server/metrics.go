@@ -8,6 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/memo"
 )
@@ -44,6 +45,8 @@ func exportMetrics(b *backend) {
 	for _, state := range show.States {
 		objects.WithLabelValues(string(state)).Set(0)
 	}
+	// An alert asks for this one.
+	findings.WithLabelValues("object", finding.UnknownField.Code, string(finding.UnknownField.Severity)).Set(0)
 	b.OnEvaluate = func(took time.Duration) { evaluationTime.Observe(took.Seconds()) }
 	b.Subscribe(func(c memo.Change) {
 		if before, after := viewOf(c.Old), viewOf(c.New); before != after {
@@ -78,7 +81,7 @@ func countView(view *prism.EffectiveBinding, delta float64) {
 }
 
 func countFindings(on string, list []prism.Finding, delta float64) {
-	for _, finding := range list {
-		findings.WithLabelValues(on, finding.Reason, string(finding.Severity)).Add(delta)
+	for _, f := range list {
+		findings.WithLabelValues(on, f.Reason, string(f.Severity)).Add(delta)
 	}
 }

@@ -20,7 +20,7 @@ var _ = Describe("Metrics", Label("metrics"), func() {
 		usePrism(observe)
 		rules, err := os.ReadFile(filepath.Join(plane.Root, "artifacts", "monitoring", "rules.yaml"))
 		Expect(err).NotTo(HaveOccurred())
-		selector := regexp.MustCompile(`(karmada_prism_\w+)(?:\{(\w+)=~?"([^"]+)"\})?`)
+		selector := regexp.MustCompile(`(karmada_prism_\w+)(?:\{(?:[^}]*,)?(\w+)=~?"([^"]+)"\})?`)
 		selectors := selector.FindAllStringSubmatch(string(rules), -1)
 		Expect(selectors).NotTo(BeEmpty())
 		Eventually(func(g Gomega) {
