@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -92,4 +93,13 @@ func TestAPolicyOfEitherSortKnowsWhenItWasWritten(t *testing.T) {
 			"metadata":{"namespace":"ns","name":"p","managedFields":[{"time":"1970-01-01T00:01:00Z"}]}}`))
 		NewWithT(t).Expect(p, err).To(HaveField("WrittenAt", int64(60)), kind)
 	}
+}
+
+func TestOnlyAnEditOfItsSpecCountsAsAWriteOfAnOverride(t *testing.T) {
+	g := NewWithT(t)
+	override := func(generation, writtenAt int64) *Policy {
+		return &Policy{Meta: Meta{Generation: generation}, Override: &policyv1alpha1.OverrideSpec{}, WrittenAt: writtenAt}
+	}
+	g.Expect(WithHistory(override(1, 10), override(1, 20))).To(HaveField("WrittenAt", int64(10)))
+	g.Expect(WithHistory(override(1, 10), override(2, 20))).To(HaveField("WrittenAt", int64(20)))
 }

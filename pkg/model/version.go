@@ -43,6 +43,10 @@ func WithHistory(old, object Object) Object {
 			p.Changed, p.FormerPriority = true, before.Priority()
 			if before.Generation == p.Generation {
 				p.Changed, p.ChangedAt, p.FormerPriority = before.Changed, before.ChangedAt, before.FormerPriority
+				if p.Override != nil {
+					// Karmada does not hear of an edit of an override's metadata.
+					p.WrittenAt = before.WrittenAt
+				}
 			}
 		}
 		return &p
