@@ -14,6 +14,10 @@ import (
 func TestAJobThatIsDeletedPassesOnlyIfItHadCompleted(t *testing.T) {
 	complete := func(s *scene) { s.view.Status.Health = prism.HealthHealthy }
 	run := func(s *scene) { s.view.Status.Health = prism.HealthProgressing }
+	expire := func(s *scene) {
+		run(s)
+		s.template.DeletionTimestamp = new(metav1.Now())
+	}
 	rerun := func(s *scene) {
 		run(s)
 		s.view.Status.Observed = &prism.ObservedVersion{UID: "2", ResourceVersion: "9"}
@@ -23,6 +27,7 @@ func TestAJobThatIsDeletedPassesOnlyIfItHadCompleted(t *testing.T) {
 		want  prism.Verdict
 	}{
 		"it had completed":     {[]func(*scene){run, complete}, prism.VerdictPass},
+		"it was slow to go":    {[]func(*scene){complete, expire, expire}, prism.VerdictPass},
 		"it was still running": {[]func(*scene){run}, prism.VerdictFail},
 		"it got a new cluster": {[]func(*scene){complete, run}, prism.VerdictFail},
 		"it was made anew":     {[]func(*scene){complete, rerun, rerun}, prism.VerdictFail},

@@ -188,11 +188,14 @@ func (w *Waiter) expand(ctx context.Context) ([]model.Key, map[model.Key]*prism.
 func (w *Waiter) checkOne(
 	ctx context.Context, key model.Key, view *prism.EffectiveBinding,
 ) (Item, *prism.EffectiveBinding, error) {
+	if w.finished[key] != nil {
+		// Its view falls behind once it is being deleted, which only a new read tells from an edit.
+		w.versions.forget(key)
+	}
 	live, err := w.versions.of(ctx, key)
 	resource, _ := w.objects.Resource(key.GroupKind())
 	switch gone := apierrors.IsNotFound(err) || err == nil && live.DeletionTimestamp != nil; {
 	case gone && w.finished[key] != nil:
-		w.versions.forget(key)
 		return Item{Key: key, Standing: Reached}, nil, nil
 	case gone && (w.options.Selector != nil || !slices.Contains(w.options.Keys, key)):
 		return exempt(key, "deleted"), nil, nil
