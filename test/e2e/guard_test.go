@@ -200,7 +200,13 @@ var _ = Describe("The guard", Label("reconcile", "guard"), func() {
 	It("adds up a slow mistake across a restart, and lifts the brake only for the objects that were listed", func() {
 		s, other := newScene(), newScene()
 		usePrism(assist, briskFlags("--max-pending-repairs=2", "--brake-window=1h", "--reconcile-namespaces="+s.ns+","+other.ns)...)
-		DeferCleanup(thing{"v1", "ConfigMap", brakeRecord.namespace, prismv1alpha1.RemovalsConfigMap}.remove)
+		// So long a window would also count what earlier specs removed.
+		removals := thing{"v1", "ConfigMap", brakeRecord.namespace, prismv1alpha1.RemovalsConfigMap}
+		Expect(prism.Stop(ctx)).To(Succeed())
+		removals.remove()
+		brakeRecord.remove()
+		Expect(prism.Start(ctx)).To(Succeed())
+		DeferCleanup(removals.remove)
 		a, b, listed, swapped, elsewhere := s.configMap("a"), s.configMap("b"), s.configMap("listed"), s.configMap("swapped"), other.configMap("c")
 		for _, each := range []scene{s, other} {
 			each.policy(placing{name: "all", selects: each.everything(), onUnmatch: "Delete"})
