@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
-	"github.com/karmada-prism/prism/pkg/input/interpreter/worker"
+	"github.com/karmada-prism/prism/pkg/input/worker"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 )

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,7 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	stage "github.com/karmada-prism/prism/pkg/engine/interpret"
-	"github.com/karmada-prism/prism/pkg/input/interpreter/worker"
+	"github.com/karmada-prism/prism/pkg/input/worker"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -26,10 +27,12 @@ const (
 
 var errAnswerSize = errors.New("its answer is too large")
 
-// workers run users' scripts. One kind takes one of them at a time, and so does one preview.
-var workers = worker.NewPool(4)
+var scriptJob = worker.Job{Name: "script", Time: 2 * time.Second, Memory: 256 << 20}
 
-func init() { worker.ServeIfWorker(serveScript) }
+// workers run users' scripts. One kind takes one of them at a time, and so does one preview.
+var workers = scriptJob.NewPool(4)
+
+func init() { scriptJob.ServeIfWorker(serveScript) }
 
 // scriptRequest is all that a worker needs for one call.
 type scriptRequest struct {

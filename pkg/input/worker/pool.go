@@ -21,13 +21,14 @@ var ErrCrashed = errors.New("its worker process crashed")
 
 // Pool starts workers as calls need them, and keeps them until this process ends.
 type Pool struct {
+	job   Job
 	slots chan struct{}
 	mu    sync.Mutex
 	idle  []*process
 }
 
 // NewPool returns a pool of at most size workers.
-func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
+func (j Job) NewPool(size int) *Pool { return &Pool{job: j, slots: make(chan struct{}, size)} }
 
 // Call waits for a worker and returns its response. If ctx ends first, the worker is killed.
 func (p *Pool) Call(ctx context.Context, request []byte) ([]byte, error) {
@@ -60,7 +61,7 @@ func (p *Pool) take() (*process, error) {
 	defer p.mu.Unlock()
 	last := len(p.idle) - 1
 	if last < 0 {
-		return start()
+		return start(p.job)
 	}
 	w := p.idle[last]
 	p.idle = p.idle[:last]
@@ -76,20 +77,21 @@ func (p *Pool) put(w *process) {
 
 // process is the parent's end of one worker.
 type process struct {
+	job       Job
 	command   *exec.Cmd
 	requests  *gob.Encoder
 	responses *gob.Decoder
 	used      bool
 }
 
-func start() (*process, error) {
+func start(job Job) (*process, error) {
 	program, err := executable()
 	if err != nil {
 		return nil, err
 	}
 	command := exec.Command(program)
 	command.Args = []string{os.Args[0], "worker"} // This is only for the list of processes.
-	command.Env = append(os.Environ(), environmentKey+"=1")
+	command.Env = append(os.Environ(), environmentKey+"="+job.Name)
 	var input io.Writer
 	var output io.Reader
 	if input, err = command.StdinPipe(); err != nil {
@@ -98,7 +100,7 @@ func start() (*process, error) {
 	if output, err = command.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	return &process{command: command, requests: gob.NewEncoder(input), responses: gob.NewDecoder(output)}, command.Start()
+	return &process{job: job, command: command, requests: gob.NewEncoder(input), responses: gob.NewDecoder(output)}, command.Start()
 }
 
 func executable() (string, error) {
@@ -110,7 +112,7 @@ func executable() (string, error) {
 
 // call leaves the worker running only if it returns no error.
 func (w *process) call(ctx context.Context, request []byte) (response []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
+	ctx, cancel := context.WithTimeout(ctx, w.job.Time+responseTimeout)
 	defer cancel()
 	kill := func() { _ = w.command.Process.Kill() } // It fails only if the worker has ended.
 	spare := context.AfterFunc(ctx, kill)
@@ -128,9 +130,9 @@ func (w *process) call(ctx context.Context, request []byte) (response []byte, er
 	case !spared:
 		return nil, ctx.Err()
 	case state.ExitCode() == exitTime:
-		return nil, ErrTime
+		return nil, fmt.Errorf("%w %s", ErrTime, w.job.Time)
 	case state.ExitCode() == exitMemory:
-		return nil, ErrMemory
+		return nil, fmt.Errorf("%w %d MiB of memory", ErrMemory, w.job.Memory>>20)
 	default:
 		return nil, fmt.Errorf("%w (%s)", ErrCrashed, state)
 	}

@@ -5,7 +5,7 @@ package worker
 
 import (
 	"encoding/gob"
-	"fmt"
+	"errors"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -13,16 +13,18 @@ import (
 	"time"
 )
 
-// The limits of one call.
-const (
-	TimeLimit   = 2 * time.Second
-	MemoryLimit = 256 << 20
-)
+// Job is one kind of call, and the limits of each.
+type Job struct {
+	Name string
+	Time time.Duration
+	// Memory is in bytes.
+	Memory uint64
+}
 
-// Errors of a call that reached a limit.
+// Errors of a call that reached a limit, each wrapped with the limit.
 var (
-	ErrTime   = fmt.Errorf("it ran for more than %s", TimeLimit)
-	ErrMemory = fmt.Errorf("it used more than %d MiB of memory", MemoryLimit>>20)
+	ErrTime   = errors.New("it ran for more than")
+	ErrMemory = errors.New("it used more than")
 )
 
 // Exit codes of a worker. Go's runtime uses 2.
@@ -32,18 +34,16 @@ const (
 )
 
 const (
-	// environmentKey marks a process as a worker.
+	// environmentKey names the job of a process that is a worker.
 	environmentKey = "KARMADA_PRISM_WORKER"
 	checkInterval  = 2 * time.Millisecond
-	// keptMemory is how much a worker may hold on to between calls.
-	keptMemory = MemoryLimit / 4
 )
 
 // ServeIfWorker returns at once in an ordinary process. In a worker it answers
 // calls until the parent ends, and exits. Call it from an init function, so that
 // every program and test that can start a worker can also be one.
-func ServeIfWorker(handle func(request []byte) []byte) {
-	if os.Getenv(environmentKey) == "" {
+func (j Job) ServeIfWorker(handle func(request []byte) []byte) {
+	if os.Getenv(environmentKey) != j.Name {
 		return
 	}
 	requests, responses := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
@@ -52,24 +52,26 @@ func ServeIfWorker(handle func(request []byte) []byte) {
 	// A long copy and the collector that waits for it each hold a thread, and the watchdog needs another.
 	runtime.GOMAXPROCS(4)
 	debug.SetGCPercent(100)
-	debug.SetMemoryLimit(MemoryLimit * 3 / 4)
+	debug.SetMemoryLimit(int64(j.Memory * 3 / 4))
+	// kept is how much a worker may hold on to between calls.
+	kept := j.Memory / 4
 	memory := newMemoryGauge()
 	for {
 		var request []byte
 		if requests.Decode(&request) != nil {
 			os.Exit(0)
 		}
-		stop := startWatchdog(memory)
+		stop := j.startWatchdog(memory)
 		response := handle(request)
 		stop()
 		if responses.Encode(response) != nil {
 			os.Exit(0)
 		}
-		if memory.read() > keptMemory {
+		if memory.read() > kept {
 			debug.FreeOSMemory()
 		}
 		// What one call left behind must not count against the next. The pool starts another worker.
-		if memory.read() > keptMemory {
+		if memory.read() > kept {
 			os.Exit(0)
 		}
 	}
@@ -77,8 +79,8 @@ func ServeIfWorker(handle func(request []byte) []byte) {
 
 // startWatchdog ends the process if it reaches a limit before stop is called. Go
 // counts an allocation before filling it, so even one huge string is caught early.
-func startWatchdog(memory memoryGauge) (stop func()) {
-	deadline, check, done := time.After(TimeLimit), time.Tick(checkInterval), make(chan struct{})
+func (j Job) startWatchdog(memory memoryGauge) (stop func()) {
+	deadline, check, done := time.After(j.Time), time.Tick(checkInterval), make(chan struct{})
 	go func() {
 		for {
 			select {
@@ -87,7 +89,7 @@ func startWatchdog(memory memoryGauge) (stop func()) {
 			case <-deadline:
 				os.Exit(exitTime)
 			case <-check:
-				if memory.read() > MemoryLimit {
+				if memory.read() > j.Memory {
 					os.Exit(exitMemory)
 				}
 			}

@@ -10,16 +10,19 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-var kept []byte
+var (
+	job  = Job{Name: "test", Time: 2 * time.Second, Memory: 256 << 20}
+	kept []byte
+)
 
 func init() {
-	ServeIfWorker(func(request []byte) []byte {
+	job.ServeIfWorker(func(request []byte) []byte {
 		switch string(request) {
 		case "allocate":
-			kept = make([]byte, 2*MemoryLimit)
+			kept = make([]byte, 2*job.Memory)
 			time.Sleep(time.Hour)
 		case "keep":
-			kept = make([]byte, MemoryLimit/2)
+			kept = make([]byte, job.Memory/2)
 		case "hang":
 			time.Sleep(time.Hour)
 		case "panic":
@@ -30,7 +33,7 @@ func init() {
 }
 
 func TestAFailedCallCostsOnlyItsWorker(t *testing.T) {
-	g, pool := NewWithT(t), NewPool(1)
+	g, pool := NewWithT(t), job.NewPool(1)
 	for request, want := range map[string]error{"allocate": ErrMemory, "hang": ErrTime, "panic": ErrCrashed} {
 		g.Expect(pool.Call(t.Context(), []byte(request))).Error().To(MatchError(want))
 		g.Expect(pool.Call(t.Context(), nil)).NotTo(BeEmpty())
@@ -40,11 +43,11 @@ func TestAFailedCallCostsOnlyItsWorker(t *testing.T) {
 func TestACancelledCallEndsBeforeItsLimit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(100*time.Millisecond, cancel)
-	NewWithT(t).Expect(NewPool(1).Call(ctx, []byte("hang"))).Error().To(MatchError(context.Canceled))
+	NewWithT(t).Expect(job.NewPool(1).Call(ctx, []byte("hang"))).Error().To(MatchError(context.Canceled))
 }
 
 func TestAWorkerIsUsedAgainAndReplacedIfItDies(t *testing.T) {
-	g, pool := NewWithT(t), NewPool(2)
+	g, pool := NewWithT(t), job.NewPool(2)
 	first, err := pool.Call(t.Context(), nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(pool.Call(t.Context(), nil)).To(Equal(first))
@@ -53,7 +56,7 @@ func TestAWorkerIsUsedAgainAndReplacedIfItDies(t *testing.T) {
 }
 
 func TestAWorkerThatKeepsMemoryIsReplaced(t *testing.T) {
-	g, pool := NewWithT(t), NewPool(1)
+	g, pool := NewWithT(t), job.NewPool(1)
 	first, err := pool.Call(t.Context(), []byte("keep"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(pool.Call(t.Context(), nil)).NotTo(Equal(first))
