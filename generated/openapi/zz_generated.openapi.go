@@ -2890,6 +2890,13 @@ func schema_prism_apis_prism_v1alpha1_ObjectChange(ref common.ReferenceCallback)
 							},
 						},
 					},
+					"bookkeeping": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Bookkeeping is true if it only passes to another policy, and no cluster gets anything different.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
 				},
 				Required: []string{"resource"},
 			},
@@ -3505,6 +3512,13 @@ func schema_prism_apis_prism_v1alpha1_PreviewSummary(ref common.ReferenceCallbac
 							Format:      "int32",
 						},
 					},
+					"bookkeeping": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Bookkeeping counts those of the affected objects that only pass to another policy.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
 					"manifestsChanged": {
 						SchemaProps: spec.SchemaProps{
 							Description: "ManifestsChanged counts the manifests that are added, changed or removed.",
@@ -3673,7 +3687,7 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref common.Referenc
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "FailOn are the risks that make the verdict Fail. With none, any effect does.",
+							Description: "FailOn are the risks that make the verdict Fail. With none, any effect but bookkeeping does.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -3886,7 +3900,7 @@ func schema_prism_apis_prism_v1alpha1_Risk(ref common.ReferenceCallback) common.
 				Properties: map[string]spec.Schema{
 					"type": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.",
+							Description: "Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites, LosesAllPolicies or Restarts.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

@@ -171,7 +171,9 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	g := NewWithT(t)
 	status := &prism.PropagationPreviewStatus{Summary: prism.PreviewSummary{Affected: 2000}}
 	for i := range 2000 {
-		status.Objects = append(status.Objects, changeOf(strings.Repeat("x", 500), fmt.Sprint("member", i)))
+		change := changeOf(strings.Repeat("x", 500), fmt.Sprint("member", i))
+		change.Risks = []prism.Risk{{Message: fmt.Sprint("A risk of its own, ", i)}}
+		status.Objects = append(status.Objects, change)
 	}
 	text := printed(display.Printer{}, func(p *display.Printer) { diff.PrintMarkdown(p, status, true) })
 	g.Expect(utf8.RuneCountInString(text)).To(BeNumerically("<", 65536))

@@ -27,7 +27,14 @@ func TestRisksThatLieInAManifest(t *testing.T) {
 		"claims stay":              {database(2, "", "whenScaled: Delete"), database(2, onlyParis, "whenScaled: Delete"), "DeletesData", 0},
 		"claims go with a replica": {database(2, "", "whenScaled: Delete"), database(1, "", "whenScaled: Delete"), "DeletesData", 1},
 		"an immutable field":       {database(2, "", ""), writing("/spec/serviceName"), "Refused", 1},
-		"a field that may change":  {database(2, "", ""), writing("/spec/template/spec/hostname"), "any", 0},
+		"a field that may change":  {database(2, "", ""), writing("/metadata/generateName"), "any", 0},
+		"a field of its pods":      {database(2, "", ""), writing("/spec/template/spec/hostname"), "Restarts", 1},
+		"that, with no pods": {
+			database(2, "", ""), database(0, "", "") + writing("/spec/template/spec/hostname"), "Restarts", 0,
+		},
+		"that, on deletion": {
+			twoRegions + placed("StatefulSet", "db", 2, "", "updateStrategy: {type: OnDelete},"), writing("/spec/template/spec/hostname"), "any", 0,
+		},
 		"an override that renames": {database(2, "", ""), writing("/metadata/name"), "Renamed", 1},
 	} {
 		t.Run(name, func(t *testing.T) {

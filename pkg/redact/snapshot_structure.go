@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -100,7 +99,7 @@ func isBuiltIn(place []string) bool {
 
 var builtInPlaces = sync.OnceValues(func() (inKinds, inPods sets.Set[string]) {
 	inKinds, inPods = sets.New[string](), sets.New[string]()
-	for kind, t := range scheme.Scheme.AllKnownTypes() {
+	for kind, t := range model.BuiltinTypes.AllKnownTypes() {
 		if !strings.HasSuffix(kind.Kind, "List") {
 			addPlaces(inKinds, "", t, nil)
 		}

@@ -47,7 +47,7 @@ type PropagationPreviewSpec struct {
 	// Reconcile, if set, also switches Prism to this mode.
 	// +optional
 	Reconcile Mode `json:"reconcile,omitempty"`
-	// FailOn are the risks that make the verdict Fail. With none, any effect does.
+	// FailOn are the risks that make the verdict Fail. With none, any effect but bookkeeping does.
 	// +optional
 	// +listType=atomic
 	FailOn []RiskType `json:"failOn,omitempty"`
@@ -120,6 +120,9 @@ type PreviewSummary struct {
 	// Affected counts the objects that change in any way.
 	// +optional
 	Affected int32 `json:"affected,omitempty"`
+	// Bookkeeping counts those of the affected objects that only pass to another policy.
+	// +optional
+	Bookkeeping int32 `json:"bookkeeping,omitempty"`
 	// ManifestsChanged counts the manifests that are added, changed or removed.
 	// +optional
 	ManifestsChanged int32 `json:"manifestsChanged,omitempty"`
@@ -159,6 +162,7 @@ const (
 	RiskRenamed            RiskType = "Renamed"
 	RiskGoesToDeadCluster  RiskType = "GoesToDeadCluster"
 	RiskDependsOnOrder     RiskType = "DependsOnOrder"
+	RiskRestarts           RiskType = "Restarts"
 )
 
 // RiskTypes lists them, the worst first.
@@ -166,13 +170,14 @@ func RiskTypes() []RiskType {
 	return []RiskType{
 		RiskDeletesData, RiskRemovedFromCluster, RiskGoesToDeadCluster, RiskDoesNotFit, RiskDependsOnOrder,
 		RiskScaledDown, RiskScaledUp, RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
+		RiskRestarts,
 	}
 }
 
 // Risk is a risky effect on one object.
 type Risk struct {
 	// Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder,
-	// ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites or LosesAllPolicies.
+	// ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites, LosesAllPolicies or Restarts.
 	Type RiskType `json:"type"`
 	// Cluster is where it happens.
 	// +optional
@@ -207,6 +212,9 @@ type ObjectChange struct {
 	// +optional
 	// +listType=atomic
 	FindingsFixed []Finding `json:"findingsFixed,omitempty"`
+	// Bookkeeping is true if it only passes to another policy, and no cluster gets anything different.
+	// +optional
+	Bookkeeping bool `json:"bookkeeping,omitempty"`
 }
 
 // Placement is where an object stands.

@@ -51,7 +51,7 @@ func offerEmptyLift(ctx context.Context, from *session.Source, due *dueList) {
 // liftBrake lets through what waits, provided that it is what the token stands for.
 func liftBrake(ctx context.Context, from *session.Source, token string) error {
 	switch {
-	case from.Offline:
+	case from.Offline, from.Repo != "":
 		return errors.New("--lift-brake needs a control plane, so it does not go with --offline")
 	case !strings.Contains(token, "-"):
 		return fmt.Errorf("--lift-brake=%s does not say which objects may go; %s", token, reviewFirst)

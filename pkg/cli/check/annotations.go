@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
@@ -21,16 +23,13 @@ type annotation struct {
 	at                     files.Position
 }
 
-// errorRule stands in for a reason where a file could not be taken.
-const errorRule = "InvalidInput"
-
 // gapRule stands in for a reason where Prism could not see.
 const gapRule = "CouldNotTell"
 
 // annotations returns the errors, the findings and the gaps.
 func (r *Report) annotations() (all []annotation) {
 	for _, err := range files.Errors(r.Err) {
-		a := annotation{rule: errorRule, severity: prism.SeverityError, subject: "input", message: err.Error()}
+		a := annotation{rule: finding.InvalidInput.Code, severity: prism.SeverityError, subject: "input", message: err.Error()}
 		if located := (*files.Error)(nil); errors.As(err, &located) {
 			a.at, a.message = files.Position{File: located.File, Line: located.Line}, located.Cause
 			a.subject = a.at.String()
@@ -38,7 +37,7 @@ func (r *Report) annotations() (all []annotation) {
 		all = append(all, a)
 	}
 	for _, f := range r.Findings {
-		all = append(all, annotation{f.Reason, display.ObjectName(f.Resource), f.Message, f.Severity, f.Source.Position})
+		all = append(all, annotation{f.Reason, f.subject(), f.Message + f.where(" In ", "."), f.Severity, f.Source.Position})
 	}
 	for _, gap := range r.Gaps {
 		all = append(all, annotation{rule: gapRule, subject: string(gap.Reason), message: verdict.Describe(gap) + " " + gap.Remedy, severity: prism.SeverityWarning})

@@ -30,6 +30,8 @@ type Report struct {
 	Ignored int `json:"ignored,omitempty"`
 	// Assumptions are those of all the objects, each once.
 	Assumptions []string `json:"assumptions,omitempty"`
+	// Environments are those of a repository. The fields above then cover them all.
+	Environments []Environment `json:"environments,omitempty"`
 	// Err has the errors that kept some or all of the files from being checked.
 	Err error `json:"-"`
 }
@@ -40,6 +42,8 @@ type Finding struct {
 	Resource prism.ObjectReference `json:"resource"`
 	// Source is the place of the field at fault, or else of the object, if that came from a file.
 	Source position `json:"source,omitzero"`
+	// Environments name those of a repository that have it.
+	Environments []string `json:"environments,omitempty"`
 }
 
 // position is written as FILE:LINE.
@@ -79,13 +83,15 @@ func Check(
 		report.Findings = append(report.Findings, f)
 	}
 	report.Findings = append(report.Findings, unreadPolicies(read.Omitted)...)
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
-		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
-	})
-	failed := len(report.Findings) > 0 && report.Findings[0].Severity.Rank() >= failOn
 	report.Gaps = gapsInCheck(ofLists(), bindings, matches, failOn)
-	report.Verdict = verdict.Of(failed, report.Gaps)
+	report.judge(failOn)
 	return report, nil
+}
+
+// judge sorts the findings, and gives the verdict.
+func (r *Report) judge(failOn int) {
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	r.Verdict = verdict.Of(len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= failOn, r.Gaps)
 }
 
 // gapsInCheck returns the gaps that could hide a finding with at least the rank failOn.

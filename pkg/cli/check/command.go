@@ -41,7 +41,8 @@ func NewCommand(s *session.Session) *cobra.Command {
 Exits 1 if a finding is at least as bad as --fail-on, or Prism could not tell,
 and 2 on an error.`,
 		Example: `  kubectl prism check -A
-  kubectl prism check --offline -f manifests/ --fail-on warning
+  kubectl prism check --repo . --fail-on warning
+  kubectl prism check --offline -f manifests/
   kubectl prism check -A --karmada-version=v1.19`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -80,6 +81,9 @@ and 2 on an error.`,
 
 // run makes the check from its flags. What is wrong with files is in the report, so that CI can show it at its line.
 func run(ctx context.Context, from *session.Source, labels string, failOn int) (*Report, error) {
+	if from.Repo != "" {
+		return checkRepo(ctx, from, labels, failOn)
+	}
 	answers, namespace, err := from.Open(ctx)
 	if errors.As(err, new(*files.Error)) {
 		return &Report{Err: err}, nil

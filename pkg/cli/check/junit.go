@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+
 	"github.com/karmada-prism/prism/pkg/cli/display"
 )
 
@@ -48,7 +50,7 @@ func PrintJUnit(p *display.Printer, report *Report, failOn int, gapsFail bool) {
 		problem := &junitProblem{Message: display.Neutralize(a.message), Type: display.Neutralize(string(a.severity)),
 			Text: display.Neutralize(a.at.String())}
 		switch {
-		case a.rule == errorRule, a.rule == gapRule && gapsFail:
+		case a.rule == finding.InvalidInput.Code, a.rule == gapRule && gapsFail:
 			c.Error = problem
 			suite.Errors++
 		case a.rule != gapRule && a.severity.Rank() >= failOn:

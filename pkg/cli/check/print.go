@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/text/words"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 )
@@ -11,17 +13,39 @@ import (
 // Print writes each finding, and then the totals.
 func Print(p *display.Printer, report *Report) {
 	for _, f := range report.Findings {
-		label := append(display.FindingLabel(f.Finding), display.Bold("  "+display.ObjectName(f.Resource)))
+		label := append(display.FindingLabel(f.Finding), display.Bold("  "+f.subject()))
 		if at := f.Source.String(); at != "" {
 			label = append(label, display.Dim("  "+at))
 		}
 		p.Line(label...)
 		p.Wrapped("  ", "  ", display.Plain(f.Message))
+		if len(report.Environments) > 1 {
+			p.Wrapped("  ", "  ", display.Dim(f.where("In ", ".")))
+		}
 		p.Line()
 	}
 	p.Gaps(report.Gaps)
 	p.Assumptions(report.Assumptions)
+	for _, e := range report.Environments {
+		p.Line(display.Mark(e.Verdict), display.Plain(e.Name),
+			display.Dim("  "+display.Count(e.Objects, "object")+", "+display.Count(e.Policies, "policy")))
+	}
 	printTotals(p, report)
+}
+
+func (f *Finding) subject() string {
+	if f.Resource.Kind == "" {
+		return "input"
+	}
+	return strings.TrimSpace(display.ObjectName(f.Resource))
+}
+
+// where names the environments that have it, if it is of a repository.
+func (f *Finding) where(before, after string) string {
+	if len(f.Environments) == 0 {
+		return ""
+	}
+	return before + words.Few(f.Environments) + after
 }
 
 func printTotals(p *display.Printer, report *Report) {

@@ -32,6 +32,14 @@ func NewFlags() *Flags {
 	return f
 }
 
+// With returns a copy that has some settings in the place of the flags that the user did not give.
+func (f *Flags) With(given map[string]string) (*Flags, error) {
+	both := NewFlags()
+	both.Next = f.Next
+	// Adopt leaves a flag that is set as it is, so the user's go first.
+	return both, errors.Join(both.Adopt(karmada.GivenValues(f.FlagSet)), both.Adopt(given))
+}
+
 // Adopt takes recorded values for the flags that the user did not give.
 func (f *Flags) Adopt(recorded map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(recorded)) {

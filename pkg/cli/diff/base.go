@@ -3,10 +3,14 @@ package diff
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
@@ -19,17 +23,53 @@ import (
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error) {
-	changed := d.Read(d.Paths, d.Kustomizations)
-	answers, err := d.Load(ctx, d.Read(d.basePaths, d.baseKustomizations), changed, d.FileNamespace())
-	if err != nil {
-		return nil, nil, err
+// againstBase previews files over those of --base. Two snapshots need no preview.
+func (d *diff) againstBase(ctx context.Context) (*prism.PropagationPreviewStatus, error) {
+	changed, base := d.Read(d.Paths, d.Kustomizations), d.Read(d.basePaths, d.baseKustomizations)
+	if offline.IsSnapshot(changed) {
+		return d.betweenSnapshots(ctx, base, changed)
 	}
+	answers, err := d.Load(ctx, base, changed, d.FileNamespace())
+	if err != nil {
+		return nil, err
+	}
+	c, err := d.changeOfFiles(answers)
+	if err != nil {
+		return nil, err
+	}
+	return d.preview(ctx, answers, c)
+}
+
+func (d *diff) betweenSnapshots(ctx context.Context, base, changed files.Reading) (*prism.PropagationPreviewStatus, error) {
+	if !offline.IsSnapshot(base) || len(d.deletions) > 0 {
+		return nil, errors.New("a snapshot in -f is compared only with another in --base, and with no --delete")
+	}
+	given := d.Flags
+	var loaded [2]offline.Files
+	for i, read := range []files.Reading{base, changed} {
+		// Each has its own settings.
+		flags, err := given.With(nil)
+		if d.Flags = flags; err == nil {
+			_, err = d.Load(ctx, read, files.Reading{}, d.FileNamespace())
+		}
+		if err != nil {
+			return nil, err
+		}
+		loaded[i] = d.Files
+	}
+	status, err := offline.Compare(ctx, &loaded[0], &loaded[1])
+	verdict.OnPreview(&status, d.failingRisks())
+	return &status, err
+}
+
+// changeOfFiles returns the change between the two sides that were loaded last.
+func (d *diff) changeOfFiles(answers *connect.Client) (*change, error) {
 	base, documents := d.Files.Documents, d.Files.Change
 	c, absent := changeFrom(base, documents)
 	// Only a template that the change brings or edits can take an object's place, and then the answer has a gap.
 	unread := onlyIn(d.Files.ChangeOmitted, d.Files.Omitted)
-	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(unread, key.Kind, key.Name) })
+	templates := slices.DeleteFunc(slices.Clone(unread), func(o files.Omission) bool { return o.Kind == files.AnyKind })
+	absent = slices.DeleteFunc(absent, func(key model.Key) bool { return files.MayBecome(templates, key.Kind, key.Name) })
 	unchanged := len(documents) - len(c.apply)
 	if d.prune {
 		unread = append(unread, onlyIn(d.Files.Omitted, d.Files.ChangeOmitted)...)
@@ -42,12 +82,12 @@ func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error
 	}
 	targets, err := session.ParseTargets(answers, d.GivenNamespace(), d.deletions)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--delete: %w", err)
+		return nil, fmt.Errorf("--delete: %w", err)
 	}
 	for _, t := range targets {
 		key, err := within(t, base)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--delete: %w", err)
+			return nil, fmt.Errorf("--delete: %w", err)
 		}
 		c.remove(base[key].GetAPIVersion(), key)
 	}
@@ -55,7 +95,7 @@ func (d *diff) againstBase(ctx context.Context) (*connect.Client, *change, error
 		c.overMasks(base)
 	}
 	c.leaveOut(unread)
-	return answers, c, nil
+	return c, nil
 }
 
 // changeFrom returns the documents that differ from the base's, and the keys of
@@ -86,7 +126,10 @@ func toPrune(
 	base map[model.Key]*files.Document, documents []*files.Document, absent []model.Key, snapshot bool,
 ) []model.Key {
 	if !snapshot {
-		return absent
+		return slices.DeleteFunc(absent, func(key model.Key) bool {
+			tool, known := map[files.Deployer]pruner{files.ArgoCD: argoCD, files.Helm: helm, files.Flux: flux}[base[key].Deployer]
+			return known && tool.spares(base[key])
+		})
 	}
 	scopeOf := func(key model.Key) model.Key {
 		if key.Namespace != "" {

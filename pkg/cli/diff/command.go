@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/cli/connect"
+
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -24,6 +26,7 @@ type diff struct {
 	deletions          []string
 	basePaths          []string
 	baseKustomizations []string
+	baseRef            string
 	prune, brief       bool
 	failOn             []string
 	tool               tool
@@ -48,7 +51,8 @@ Exits 0 if there is no difference, 1 if there is one or Prism could not tell, an
 		Example: `  kubectl prism diff -f change.yaml --delete pp/old
   helm template shop ./chart | kubectl prism diff -f - --prune -l app.kubernetes.io/instance=shop
   kubectl prism diff --reconcile=assist
-  kubectl prism diff --offline --base main/ -f branch/ --prune -o markdown`,
+  kubectl prism diff --repo . --base-ref origin/main -o markdown
+  kubectl prism diff --base yesterday.yaml -f today.yaml`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -60,6 +64,7 @@ Exits 0 if there is no difference, 1 if there is one or Prism could not tell, an
 	flags.StringSliceVar(&d.deletions, "delete", nil, "Objects to delete, as TYPE/NAME.")
 	flags.StringArrayVar(&d.basePaths, "base", nil, "Compare with these files or this snapshot, not with a server. Implies --offline.")
 	flags.StringArrayVar(&d.baseKustomizations, "base-kustomize", nil, "Like --base, for a folder to build with Kustomize.")
+	flags.StringVar(&d.baseRef, "base-ref", "", "With --repo, the Git revision to compare the work tree with.")
 	flags.BoolVar(&d.prune, "prune", false, "Take -f and -k as the whole new state: delete what only the base or the release has.")
 	flags.StringSliceVar(&d.failOn, "fail-on", nil, "Exit 1 only for these risks: any, "+strings.Join(riskNames(), ", ")+".")
 	flags.BoolVar(&d.tool.ServerSide, "server-side", false, "Apply as kubectl apply --server-side does.")
@@ -79,7 +84,12 @@ Exits 0 if there is no difference, 1 if there is one or Prism could not tell, an
 func (d *diff) validate() error {
 	hasBase, hasFiles := len(d.basePaths)+len(d.baseKustomizations) > 0, d.HasFiles()
 	hasRelease := len(d.previous) > 0 || *d.labels != "" || d.application != ""
-	switch {
+	switch inRepo := d.Repo != ""; {
+	case inRepo != (d.baseRef != ""):
+		return errors.New("--repo and --base-ref go together, as in --repo . --base-ref origin/main")
+	case inRepo && (hasBase || hasRelease || len(d.deletions) > 0 || d.tool.ServerSide):
+		return errors.New("--repo has the whole change, so it does not go with --base, --delete, or the flags of a release")
+	case inRepo:
 	case !hasFiles && len(d.deletions) == 0 && (hasBase || !d.Flags.Changed(settings.ModeFlag)):
 		return errors.New("give a change with -f, -k or --delete")
 	case !hasBase && (d.Offline || d.prune && !hasRelease):
@@ -101,37 +111,44 @@ func (d *diff) validate() error {
 		}
 	}
 	d.Offline, d.tool.Release = hasBase, hasRelease
-	return nil
+	return d.CheckRepo()
 }
 
 func (d *diff) run(ctx context.Context) error {
 	if err := d.validate(); err != nil {
 		return err
 	}
-	prepare := d.againstServer
-	if d.Offline {
-		prepare = d.againstBase
+	if d.Repo != "" {
+		return d.runOnRepo(ctx)
 	}
-	answers, c, err := prepare(ctx)
+	compare := d.againstServer
+	if d.Offline {
+		compare = d.againstBase
+	}
+	status, err := compare(ctx)
 	if err != nil {
 		return err
 	}
+	d.print(status)
+	return d.gate.Exit(status.Verdict)
+}
+
+func (d *diff) preview(ctx context.Context, answers *connect.Client, c *change) (*prism.PropagationPreviewStatus, error) {
 	spec, err := c.spec()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	spec.FailOn = d.failingRisks()
 	answer, err := answers.Preview(ctx, spec)
 	if err != nil {
-		return c.locate(err)
+		return nil, c.locate(err)
 	}
 	status := &answer.Status
 	verdict.OnPreview(status, spec.FailOn, c.gaps...)
 	for _, line := range c.notes.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
-	d.print(status)
-	return d.gate.Exit(status.Verdict)
+	return status, nil
 }
 
 const anyRisk = "any"

@@ -13,14 +13,20 @@ import (
 // commentBudget keeps the text within GitHub's 65,536 characters for a comment.
 const commentBudget = 60000
 
+const markdownTitle = "### Karmada propagation preview\n\n"
+
 // PrintMarkdown writes a preview as a comment for a pull request.
 func PrintMarkdown(p *display.Printer, status *prism.PropagationPreviewStatus, withDiffs bool) {
+	p.Write(markdownTitle + markdown(p, status, withDiffs, commentBudget))
+}
+
+// markdown returns a preview's summary, and as many of its objects as fit in budget.
+func markdown(p *display.Printer, status *prism.PropagationPreviewStatus, withDiffs bool, budget int) string {
 	var out strings.Builder
-	out.WriteString("### Karmada propagation preview\n\n")
 	if hasChanges(status) {
 		out.WriteString("**" + prose(headline(&status.Summary)) + "**\n\n")
 	} else if len(status.Gaps) == 0 {
-		out.WriteString(noChange + "\n\n")
+		out.WriteString(prose(unchanged(status)) + "\n\n")
 	}
 	if len(status.Gaps) > 0 {
 		out.WriteString("**" + incomplete + "**\n\n")
@@ -34,30 +40,34 @@ func PrintMarkdown(p *display.Printer, status *prism.PropagationPreviewStatus, w
 	for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
 		out.WriteString("- Note: " + prose(warning) + "\n")
 	}
+	if !hasChanges(status) {
+		return out.String()
+	}
 	for _, assumption := range status.Assumptions {
 		out.WriteString("- Assumed: " + prose(assumption) + "\n")
 	}
-	shown := *status
-	for i := range status.Objects {
-		section := markdownFacts(changeTree(&status.Objects[i]))
-		if out.Len()+len(section) > commentBudget {
-			shown.Objects, shown.Truncated = status.Objects[:i], true
+	shown, truncated := 0, status.Truncated
+	for _, g := range groupAlike(status.Objects) {
+		section := markdownFacts(g.tree())
+		if out.Len()+len(section) > budget {
+			truncated = true
 			break
 		}
 		out.WriteString(section)
+		shown += len(g)
 		if !withDiffs {
 			continue
 		}
-		if diffs := markdownDiffs(manifestDiffs(p, &status.Objects[i])); out.Len()+len(diffs) <= commentBudget {
+		if diffs := markdownDiffs(g.diffs(p)); out.Len()+len(diffs) <= budget {
 			out.WriteString(diffs)
 		} else {
 			out.WriteString("\nIts diff is too long for this comment.\n")
 		}
 	}
-	if shown.Truncated {
-		out.WriteString("\n" + truncation(&shown) + "\n")
+	if truncated {
+		out.WriteString("\n" + truncation(shown, &status.Summary) + "\n")
 	}
-	p.Write(out.String())
+	return out.String()
 }
 
 func markdownFacts(root *display.Node) string {
@@ -75,6 +85,9 @@ func markdownFacts(root *display.Node) string {
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n#### %s\n\n", text(root.Label))
+	if root.Detail != "" {
+		out.WriteString(prose(root.Detail) + "\n\n")
+	}
 	for _, fact := range root.Children {
 		out.WriteString("- " + text(fact.Label))
 		if fact.Detail != "" {

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/client-go/applyconfigurations"
-	"k8s.io/client-go/kubernetes/scheme"
 	kubectlutil "k8s.io/kubectl/pkg/util"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
@@ -26,7 +25,7 @@ import (
 var releaseManagers = []string{"helm", "argocd-controller", "kustomize-controller", "helm-controller"}
 
 var builtinTypes = sync.OnceValue(func() managedfields.TypeConverter {
-	return applyconfigurations.NewTypeConverter(scheme.Scheme)
+	return applyconfigurations.NewTypeConverter(model.BuiltinTypes)
 })
 
 // wanted returns the JSON that the tool sends for an object. live may be nil.
@@ -83,7 +82,7 @@ func (t *tool) ownedFields(live *unstructured.Unstructured) ([]byte, error) {
 		return nil, errors.New("nothing records which of its fields the release set; pass --previous, or --field-manager")
 	}
 	converter := managedfields.NewDeducedTypeConverter()
-	if scheme.Scheme.Recognizes(live.GroupVersionKind()) {
+	if model.BuiltinTypes.Recognizes(live.GroupVersionKind()) {
 		converter = builtinTypes()
 	}
 	value, err := converter.ObjectToTyped(live, typed.AllowDuplicates)

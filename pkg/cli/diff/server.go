@@ -18,35 +18,38 @@ import (
 	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 )
 
-// againstServer makes the change that the user's tool would make on a control plane.
-func (d *diff) againstServer(ctx context.Context) (*connect.Client, *change, error) {
+// againstServer previews the change that the user's tool would make on a control plane.
+func (d *diff) againstServer(ctx context.Context) (*prism.PropagationPreviewStatus, error) {
 	c := &change{mode: d.takeMode()}
 	now, before := d.Read(d.Paths, d.Kustomizations), d.Read(d.previous, nil)
 	documents, previous := now.Documents, before.Documents
 	c.leaveOut(now.Omitted)
 	answers, objects, namespace, err := d.ConnectToObjects()
 	if err != nil {
-		return nil, nil, cmp.Or(now.Err, err)
+		return nil, cmp.Or(now.Err(), err)
 	}
 	badCRDs := objects.Catalog.LearnCRDs(slices.Concat(previous, documents))
 	documents, misplaced := d.Place(objects.Catalog, documents, namespace)
 	previous, previousMisplaced := d.Place(objects.Catalog, previous, namespace)
-	if err := files.Join([]error{now.Err, before.Err, badCRDs, misplaced, previousMisplaced}); err != nil {
-		return nil, nil, err
+	if err := files.Join([]error{now.Err(), before.Err(), badCRDs, misplaced, previousMisplaced}); err != nil {
+		return nil, err
 	}
 	for _, arg := range d.deletions {
 		t, err := session.ParseTarget(objects.Catalog, namespace, arg)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--delete: %w", err)
+			return nil, fmt.Errorf("--delete: %w", err)
 		}
 		c.remove(t.Served.Preferred().String(), t.Key)
 	}
 	if d.tool.Release {
 		if err := d.pruneRelease(ctx, c, answers, objects, namespace, documents, previous); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return answers, c, d.askServer(ctx, c, objects, documents)
+	if err := d.askServer(ctx, c, objects, documents); err != nil {
+		return nil, err
+	}
+	return d.preview(ctx, answers, c)
 }
 
 // takeMode returns the value of --reconcile, which on a control plane is part of the change.

@@ -26,12 +26,13 @@ func Clean(claim string, gaps []prism.Gap) Span {
 	return Green(claim)
 }
 
-// VerdictMark returns the sign of a verdict.
-func VerdictMark(failed bool, gaps []prism.Gap) Span {
-	return map[prism.Verdict]Span{
-		prism.VerdictPass: Green("✓ "), prism.VerdictFail: Red("✗ "), prism.VerdictUnknown: Yellow("? "),
-	}[verdict.Of(failed, gaps)]
+// Mark returns the sign of a verdict.
+func Mark(v prism.Verdict) Span {
+	return map[prism.Verdict]Span{prism.VerdictPass: Green("✓ "), prism.VerdictFail: Red("✗ "), prism.VerdictUnknown: Yellow("? ")}[v]
 }
+
+// VerdictMark is Mark for the verdict on an answer.
+func VerdictMark(failed bool, gaps []prism.Gap) Span { return Mark(verdict.Of(failed, gaps)) }
 
 // Assumptions writes what an answer takes to be true.
 func (p *Printer) Assumptions(assumed []string) {

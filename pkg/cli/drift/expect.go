@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/karmada-prism/prism/pkg/model"
+
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/native"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/default/thirdparty"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 )
 
 var (
@@ -59,7 +60,7 @@ func canonicalize(manifest *unstructured.Unstructured) {
 		}
 		delete(manifest.Object, "stringData")
 	}
-	typed, err := scheme.Scheme.New(manifest.GroupVersionKind())
+	typed, err := model.BuiltinTypes.New(manifest.GroupVersionKind())
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Object, typed) != nil {
 		return
 	}

@@ -35,7 +35,7 @@ tell, and 2 on an error.`,
 	command.ValidArgsFunction = from.CompleteClusters
 	command.RunE = func(command *cobra.Command, args []string) error {
 		spec.Clusters = args
-		if !from.Offline && command.Flags().Changed("namespace") {
+		if !from.Offline && from.Repo == "" && command.Flags().Changed("namespace") {
 			s.Note("a drill covers every namespace, as all share the clusters' capacity")
 		}
 		answers, _, err := from.Open(command.Context())

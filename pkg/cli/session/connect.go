@@ -152,7 +152,7 @@ func (s *Session) Records(ctx context.Context) (dynamic.ResourceInterface, error
 // ConnectToObjects returns Prism's answers, the objects that they are about, and the namespace in view, which is
 // empty for all.
 func (from *Source) ConnectToObjects() (*connect.Client, *connect.Objects, string, error) {
-	if from.Offline {
+	if from.Offline || from.Repo+from.Env != "" {
 		return nil, nil, "", errors.New("this command needs a live control plane, and cannot work --offline")
 	}
 	answers, namespace, err := from.connect()

@@ -24,13 +24,22 @@ type Source struct {
 	Paths          []string
 	Kustomizations []string
 	Exclude        []string
-	recursive      bool
-	AllNamespaces  bool
-	Flags          *connect.Flags
+	// Repo and Env are --repo and --env.
+	Repo, Env     string
+	recursive     bool
+	AllNamespaces bool
+	Flags         *connect.Flags
 	// Files is set by Load, and otherwise empty.
 	Files offline.Files
 	// ForCheck is that of offline.Input.
 	ForCheck bool
+
+	// Reword, if set, changes each note and warning.
+	Reword func(string) string
+
+	// notes have yet to be told, and warned has what was.
+	notes  words.Notes
+	warned map[string]bool
 }
 
 // AddSource gives a command the flags of a Source. filesAre starts the help of -f.
@@ -40,6 +49,8 @@ func AddSource(s *Session, command *cobra.Command, filesAre string) *Source {
 	flags.BoolVar(&from.Offline, "offline", false, "Work on files alone, with no server.")
 	flags.StringArrayVarP(&from.Paths, "filename", "f", nil, filesAre+": a file, a folder, or - for standard input.")
 	flags.StringArrayVarP(&from.Kustomizations, "kustomize", "k", nil, "Like -f, for a folder to build with Kustomize.")
+	flags.StringVar(&from.Repo, "repo", "", "Find the environments of the repository in this folder, and build them. Implies --offline.")
+	flags.StringVar(&from.Env, "env", "", "With --repo, the one environment to cover.")
 	flags.StringArrayVar(&from.Exclude, "exclude", nil, "Leave out the files and folders that match this glob.")
 	flags.BoolVarP(&from.recursive, "recursive", "R", false, "Read subfolders too. Offline, they always are.")
 	from.Flags.VisitAll(func(flag *pflag.Flag) {
@@ -63,18 +74,24 @@ func (from *Source) HasFiles() bool { return len(from.Paths)+len(from.Kustomizat
 
 // Open returns the answers and the namespace in view, which is empty for all.
 func (from *Source) Open(ctx context.Context) (*connect.Client, string, error) {
-	if from.Offline != from.HasFiles() {
+	if err := from.CheckRepo(); err != nil {
+		return nil, "", err
+	}
+	if from.Repo == "" && from.Offline != from.HasFiles() {
 		return nil, "", errors.New("--offline and -f or -k go together; to see what files would change on a live control plane, use diff")
 	}
-	if len(from.Exclude) > 0 && len(from.Paths) == 0 {
-		return nil, "", errors.New("--exclude needs -f: it leaves out files and folders")
+	if len(from.Exclude) > 0 && len(from.Paths) == 0 && from.Repo == "" {
+		return nil, "", errors.New("--exclude needs -f or --repo: it leaves out files and folders")
 	}
 	var answers *connect.Client
 	var err error
 	namespace := from.GivenNamespace()
-	if from.Offline {
-		answers, err = from.Load(ctx, from.Read(from.Paths, from.Kustomizations), offline.Reading{}, from.FileNamespace())
-	} else {
+	switch {
+	case from.Repo != "":
+		answers, err = from.openEnvironment(ctx)
+	case from.Offline:
+		answers, err = from.Load(ctx, from.Read(from.Paths, from.Kustomizations), files.Reading{}, from.FileNamespace())
+	default:
 		answers, namespace, err = from.connect()
 	}
 	if from.AllNamespaces {
@@ -84,16 +101,46 @@ func (from *Source) Open(ctx context.Context) (*connect.Client, string, error) {
 }
 
 // Read reads files, and builds Kustomize folders.
-func (from *Source) Read(paths, kustomizations []string) (read offline.Reading) {
-	if len(paths)+len(kustomizations) == 0 {
-		return read
-	}
-	loader := files.Loader{
-		Stdin: from.stdin, Shallow: !from.Offline && !from.recursive, Exclude: from.Exclude,
-		Note: from.Note, Warn: from.Err.Warn, Omit: func(o files.Omission) { read.Omitted = append(read.Omitted, o) },
-	}
-	read.Documents, read.Err = loader.Load(paths, kustomizations)
+func (from *Source) Read(paths, kustomizations []string) files.Reading {
+	loader := files.Loader{Stdin: from.stdin, Shallow: !from.Offline && !from.recursive, Exclude: from.Exclude}
+	read := loader.Load(paths, kustomizations)
+	from.Tell(read)
 	return read
+}
+
+// Tell passes on what a reading skipped or assumed.
+func (from *Source) Tell(read files.Reading) {
+	from.notes.AddAll(read.Notes)
+	from.TellNotes()
+	for _, warning := range read.Warnings() {
+		from.warn(warning)
+	}
+}
+
+// TellNotes says those that have gathered.
+func (from *Source) TellNotes() {
+	for _, line := range from.notes.Lines() {
+		from.Note(from.reworded(line))
+	}
+	from.notes = words.Notes{}
+}
+
+func (from *Source) reworded(message string) string {
+	if from.Reword == nil {
+		return message
+	}
+	return from.Reword(message)
+}
+
+// warn says each thing once, however many environments it holds for.
+func (from *Source) warn(message string) {
+	if from.warned == nil {
+		from.warned = map[string]bool{}
+	}
+	if message = from.reworded(message); !from.warned[message] {
+		from.Err.Warn(message)
+	}
+	from.warned[message] = true
 }
 
 // Place gives each document its namespace on a control plane.
@@ -115,11 +162,14 @@ func (from *Source) FileNamespace() string {
 }
 
 // Load answers from files. It fails for the errors in reading them, and adds those that it finds itself.
-func (from *Source) Load(ctx context.Context, base, change offline.Reading, namespace string) (*connect.Client, error) {
-	answers, read, err := offline.Load(ctx, offline.Input{
-		Base: base, Change: change, ForCheck: from.ForCheck,
-		Namespace: namespace, Flags: from.Flags, Note: from.Note, Warn: from.Err.Warn,
-	})
+func (from *Source) Load(ctx context.Context, base, change files.Reading, namespace string) (*connect.Client, error) {
+	defer from.TellNotes()
+	return from.load(ctx, offline.Input{Base: base, Change: change, Namespace: namespace, Flags: from.Flags})
+}
+
+func (from *Source) load(ctx context.Context, in offline.Input) (*connect.Client, error) {
+	in.ForCheck, in.Notes, in.Warn = from.ForCheck, &from.notes, from.warn
+	answers, read, err := offline.Load(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +183,9 @@ func AddMemberSource(s *Session, command *cobra.Command) *Source {
 	flags.BoolVarP(&from.AllNamespaces, "all-namespaces", "A", false,
 		"Cover every namespace, and cluster-scoped objects.")
 	flags.Lookup("recursive").Usage = "Read subfolders too."
-	flags.Lookup("offline").Hidden = true
+	for _, name := range []string{"offline", "repo", "env"} {
+		flags.Lookup(name).Hidden = true
+	}
 	from.Flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	return from
 }

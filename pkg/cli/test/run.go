@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/input/files"
+
 	"github.com/pmezard/go-difflib/difflib"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
 	"github.com/karmada-prism/prism/pkg/cli/drill"
 	"github.com/karmada-prism/prism/pkg/cli/render"
 	"github.com/karmada-prism/prism/pkg/cli/session"
@@ -59,21 +60,16 @@ func (r *testRun) run(ctx context.Context) error {
 }
 
 func (r *testRun) readInput(ctx context.Context) error {
-	r.Offline, r.Exclude, r.Flags = true, r.test.Exclude, connect.NewFlags()
+	r.Offline, r.Flags = true, connect.NewFlags()
 	for name, value := range r.test.Settings {
 		if err := r.Flags.Set(name, value); err != nil {
 			return fmt.Errorf("settings: %w", err)
 		}
 	}
-	within := func(paths []string) (joined []string) {
-		for _, path := range paths {
-			joined = append(joined, filepath.Join(r.folder, path))
-		}
-		return joined
-	}
-	read := r.Read(within(r.test.Files), within(r.test.Kustomize))
+	read := r.test.Read(ctx, r.folder)
+	r.Tell(read)
 	var err error
-	r.answers, err = r.Load(ctx, read, offline.Reading{}, cmp.Or(r.test.Namespace, metav1.NamespaceDefault))
+	r.answers, err = r.Load(ctx, read, files.Reading{}, cmp.Or(r.test.Namespace, metav1.NamespaceDefault))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/input/repo"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
@@ -27,14 +29,8 @@ type Suite struct {
 
 // Test is a set of inputs, and what must come of them. Paths start at the suite's folder.
 type Test struct {
-	Name      string   `yaml:"name"`
-	Files     []string `yaml:"files"`
-	Kustomize []string `yaml:"kustomize"`
-	Exclude   []string `yaml:"exclude"`
-	// Namespace is for the objects and expectations that name none.
-	Namespace string `yaml:"namespace"`
-	// Settings are the values of the flags that change outcomes.
-	Settings map[string]string `yaml:"settings"`
+	Name        string `yaml:"name"`
+	repo.Inputs `yaml:",inline"`
 
 	Expect []Expectation `yaml:"expect"`
 	// FailOn is the least severity of which there must be no finding.
@@ -158,8 +154,8 @@ func (t *Test) problems() (problems []string) {
 			problems = append(problems, fmt.Sprintf(format, args...))
 		}
 	}
-	refuse(len(t.Files)+len(t.Kustomize) == 0, "it has no input; give files or kustomize")
-	refuse(len(t.Expect)+len(t.Survives) == 0 && t.FailOn+t.Golden == "", "it expects nothing")
+	refuse(t.IsEmpty(), "it has no input; give files, kustomize or charts")
+	refuse(len(t.Expect)+len(t.Survives) == 0 && t.FailOn+t.Golden == "", "it expects nothing; add at least failOn: error")
 	refuse(!slices.Contains([]string{"", "error", "warning", "info"}, t.FailOn), "failOn must be error, warning or info")
 	refuse(t.Golden != "" && (filepath.Ext(t.Golden) != goldenExtension || !filepath.IsLocal(t.Golden)),
 		"golden must name a file that ends in %s, in or below this folder", goldenExtension)

@@ -94,8 +94,8 @@ func (w *waitCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	read := w.Read(w.Paths, w.Kustomizations)
-	if read.Err != nil {
-		return read.Err
+	if read.Err() != nil {
+		return read.Err()
 	}
 	documents := read.Documents
 	answers, objects, namespace, err := w.ConnectToObjects()

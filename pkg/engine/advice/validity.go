@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/kubernetes/scheme"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -63,7 +62,7 @@ func (x *inspection) misfit(kind schema.GroupVersionKind, pointer string) string
 	if !value.Exists() || isImage(pointer) && value.Type == gjson.String || x.shown(pointer) == "/"+redact.Masked {
 		return ""
 	}
-	typed, err := scheme.Scheme.New(kind)
+	typed, err := model.BuiltinTypes.New(kind)
 	if err != nil {
 		return ""
 	}

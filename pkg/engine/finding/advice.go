@@ -142,6 +142,9 @@ var (
 	PolicyUnread = onFiles.define("PolicyUnread", prism.SeverityWarning,
 		"An offline `check` [skipped](cli.md#folders) a Karmada policy, so its answer leaves that policy out.",
 		"Render the template, or `--exclude` it.")
+	InvalidInput = onFiles.define("InvalidInput", prism.SeverityError,
+		"With `--repo`, a file of an [environment](cli.md#repositories) cannot be read or built, or Karmada would refuse it.",
+		"Correct the line that it names.")
 )
 
 const onSilencing Section = "Silencing a finding"

@@ -79,9 +79,10 @@ func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
 	})
 }
 
-// OnPreview gives a preview some further gaps, and its verdict. With no risks to fail on, any effect fails.
+// OnPreview gives a preview some further gaps, and its verdict. With no risks to fail on, any effect but
+// bookkeeping fails.
 func OnPreview(status *prism.PropagationPreviewStatus, failOn []prism.RiskType, further ...prism.Gap) {
-	failed := len(failOn) == 0 && status.Summary.Affected > 0 ||
+	failed := len(failOn) == 0 && status.Summary.Affected > status.Summary.Bookkeeping ||
 		slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool { return slices.Contains(failOn, risk.Type) })
 	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
 	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0

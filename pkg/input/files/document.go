@@ -30,10 +30,31 @@ type Document struct {
 	*unstructured.Unstructured
 	// InFolder is true if the user named only a folder that holds the object's file.
 	InFolder bool
+	// DefaultNamespace is the one that its deployer gives it, if it names none.
+	DefaultNamespace string
+	// Deployer is the tool that applies it, if that is known.
+	Deployer Deployer
 
 	source *source
 	// path leads from the top of the source to the object, through any Lists.
 	path []string
+}
+
+// Deployer is a tool that applies objects, and deletes them once the files lack them.
+type Deployer string
+
+// Values of Deployer.
+const (
+	Helm   Deployer = "Helm"
+	ArgoCD Deployer = "Argo CD"
+	Flux   Deployer = "Flux"
+)
+
+// Clone returns a copy whose object can be changed.
+func (d *Document) Clone() *Document {
+	clone := *d
+	clone.Unstructured = d.DeepCopy()
+	return &clone
 }
 
 // source is the text of one YAML or JSON document.
@@ -43,6 +64,31 @@ type source struct {
 	text      []byte
 	// tree is parsed only when a line is asked for.
 	tree *yaml.Node
+	// lines has, for a rendered template, the line in file of each line of the output.
+	lines []int
+	// origin, for the output of Kustomize, finds where a field was written.
+	origin *origin
+}
+
+// position returns the place of a line of the text.
+func (s *source) position(line int) Position {
+	line += s.firstLine - 1
+	if s.lines != nil {
+		line = s.lines[min(max(line, 1), len(s.lines))-1]
+	}
+	return Position{s.file, line}
+}
+
+// root returns nil for JSON that is not YAML.
+func (s *source) root() *yaml.Node {
+	if s.tree == nil {
+		s.tree = &yaml.Node{}
+		_ = yaml.Unmarshal(s.text, s.tree)
+	}
+	if len(s.tree.Content) == 0 {
+		return nil
+	}
+	return s.tree.Content[0]
 }
 
 // Position is a place in a file.
@@ -59,31 +105,35 @@ func (p Position) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
+// File returns the file that the object came from, or the template that made it.
+func (d *Document) File() string { return d.source.file }
+
 // Position returns the object's file and line.
 func (d *Document) Position() string { return d.PositionOf("").String() }
 
 // PositionOf returns the place of a field, or of the nearest field above it that
 // the file has. The field is written as spec.rules[0].name or as /spec/rules/0/name.
 func (d *Document) PositionOf(field string) Position {
-	s := d.source
-	if s.tree == nil {
-		s.tree = &yaml.Node{}
-		// JSON that is not YAML leaves the tree empty, and the line the first.
-		_ = yaml.Unmarshal(s.text, s.tree)
+	if d.source.origin != nil {
+		return d.source.origin.positionOf(stepsOf(field))
 	}
-	if len(s.tree.Content) == 0 {
-		return Position{s.file, s.firstLine}
+	line, _ := lineOf(d.source.root(), slices.Concat(d.path, stepsOf(field)))
+	return d.source.position(line)
+}
+
+// lineOf returns the line of the last of the steps that lead somewhere, and whether all do.
+func lineOf(node *yaml.Node, steps []string) (line int, found bool) {
+	if node == nil {
+		return 1, false
 	}
-	node := s.tree.Content[0]
-	line := node.Line
-	for steps := slices.Concat(d.path, stepsOf(field)); len(steps) > 0; {
+	for line = node.Line; len(steps) > 0; {
 		start, value, taken := descend(node, steps)
 		if value == nil {
-			break
+			return line, false
 		}
 		node, line, steps = value, start.Line, steps[taken:]
 	}
-	return Position{s.file, s.firstLine + line - 1}
+	return line, true
 }
 
 // Errorf returns an error at a field.
@@ -93,7 +143,7 @@ func (d *Document) Errorf(field, format string, args ...any) error {
 
 func (d *Document) errorAt(field, format string, args ...any) *Error {
 	at := d.PositionOf(field)
-	return &Error{File: at.File, Line: at.Line, Cause: fmt.Sprintf(format, args...)}
+	return &Error{File: at.File, Line: at.Line, Cause: fmt.Sprintf(format, args...), Subject: d.Subject()}
 }
 
 var fieldInMessage = regexp.MustCompile(`\b(spec|metadata)(\.\w+|\[\d+\])+`)

@@ -13,6 +13,8 @@ type Error struct {
 	// Line counts from 1. It is 0 when the whole file is at fault.
 	Line  int
 	Cause string
+	// Subject is what the text at fault was to become, as far as that is known.
+	Subject Subject
 
 	// excuse is set if the text was never meant to be applied as it stands.
 	excuse excuse
@@ -30,7 +32,7 @@ type excuse string
 const (
 	notManifest excuse = "passed over what is not a manifest"
 	template    excuse = TemplateNote
-	chart       excuse = "passed over Helm charts; to include one, pass the output of `helm template` with -f -"
+	chart       excuse = "passed over Helm charts; to build them, use --repo in place of -f"
 	patch       excuse = "passed over Kustomize patches and generator inputs"
 )
 
@@ -71,6 +73,9 @@ func Join(errs []error) error {
 	})
 	return all
 }
+
+// IsOfFiles reports whether Join made an error, which is then one in the input.
+func IsOfFiles(err error) bool { return errors.As(err, new(errorList)) }
 
 // Errors returns the errors that Join made err from. Those with a place are *Error.
 func Errors(err error) []error {

@@ -6,28 +6,31 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/text/words"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// exclusion holds the globs of --exclude.
-type exclusion struct {
+// Exclusion holds the globs of --exclude.
+type Exclusion struct {
 	globs []string
 	used  map[string]bool
 }
 
-func newExclusion(globs []string) (*exclusion, error) {
+// NewExclusion refuses what is no glob.
+func NewExclusion(globs []string) (*Exclusion, error) {
 	for _, glob := range globs {
 		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
 			return nil, fmt.Errorf("--exclude: %q is not a valid glob", glob)
 		}
 	}
-	return &exclusion{globs, map[string]bool{}}, nil
+	return &Exclusion{globs, map[string]bool{}}, nil
 }
 
-// matches reports whether a file or folder under root is left out. A glob may
+// Matches reports whether a file or folder under root is left out. A glob may
 // match its path as messages show it, or its path below root, so that one glob
 // serves both sides of a diff. A glob with no slash may match its name.
-func (e *exclusion) matches(root, file string) bool {
+func (e *Exclusion) Matches(root, file string) bool {
 	forms := []string{filepath.Clean(file)}
 	if below, err := filepath.Rel(root, file); err == nil && below != "." {
 		forms = append(forms, below)
@@ -49,12 +52,11 @@ func (e *exclusion) matches(root, file string) bool {
 	return matched
 }
 
-// unused returns the globs that have matched nothing.
-func (e *exclusion) unused() (globs []string) {
+// NoteUnused tells of the globs that have matched nothing.
+func (e *Exclusion) NoteUnused(notes *words.Notes) {
 	for _, glob := range e.globs {
 		if !e.used[glob] {
-			globs = append(globs, glob)
+			notes.Add("--exclude matches nothing", glob)
 		}
 	}
-	return globs
 }

@@ -5,9 +5,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/karmada-prism/prism/pkg/model"
+
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/kubernetes/scheme"
 )
 
 const (
@@ -30,7 +31,7 @@ var toolGroups = sets.New(
 // that steer Karmada.
 var servedNames = sync.OnceValues(func() (groups, kinds sets.Set[string]) {
 	groups, kinds = sets.New[string](), sets.New("CustomResourceDefinition")
-	for _, types := range []*runtime.Scheme{scheme.Scheme, strictTypes} {
+	for _, types := range []*runtime.Scheme{model.BuiltinTypes, strictTypes} {
 		for kind := range types.AllKnownTypes() {
 			groups.Insert(kind.Group)
 			kinds.Insert(kind.Kind)

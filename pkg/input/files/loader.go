@@ -1,10 +1,8 @@
 package files
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -23,87 +21,70 @@ type Loader struct {
 	Shallow bool
 	// Exclude holds globs of files and folders to leave out.
 	Exclude []string
-	// Note, if set, is told once of each kind of thing that was skipped or assumed.
-	Note func(message string)
-	// Warn, if set, is told of each Karmada policy among those, and of unread subfolders.
-	Warn func(message string)
-	// Omit, if set, is given each template, patch and kustomization that was skipped.
-	Omit func(Omission)
+	// Within, if set, is the folder that no path may lead out of.
+	Within string
+	// Built holds the real paths of charts that the caller has rendered.
+	Built []string
+	// Kustomize, if set, builds a folder in the place of what kubectl does.
+	Kustomize func(folder string) Reading
 }
 
 // Load reads paths, each a file, a folder or Stdin, and builds each kustomization.
-// It reports the errors of all of them together. With those it still returns
-// the objects that it could read, so that the caller can look for more.
 //
 // A path that gives no object is an error: that is how a wrong folder, or a
 // failed command in a pipe, would pass a check.
-func (l Loader) Load(paths, folders []string) ([]*Document, error) {
-	exclude, err := newExclusion(l.Exclude)
+func (l Loader) Load(paths, folders []string) Reading {
+	exclude, err := NewExclusion(l.Exclude)
 	if err != nil {
-		return nil, err
+		return Reading{Errs: []error{err}}
 	}
-	w := &walk{shallow: l.Shallow, exclude: exclude, seen: map[string]bool{}, kustomizations: map[string]bool{}}
+	w := &walk{shallow: l.Shallow, within: l.Within, exclude: exclude, seen: map[string]bool{}, kustomizations: map[string]bool{}}
 	// Builds go first, so that the walk leaves out the files that they used.
-	built := &loading{}
-	for _, folder := range folders {
-		built.kustomization(folder, w.seen)
+	built := l.build(folders)
+	for _, path := range slices.Concat(built.Files, l.Built) {
+		w.seen[path] = true
 	}
 	inputs := make([]input, len(paths))
 	for i, path := range paths {
-		inputs[i].path = path
-		if path == Stdin {
+		if inputs[i].path = path; path == Stdin {
 			continue
 		}
-		inputs[i].entries, inputs[i].mayBeEmpty, err = w.list(path)
-		if err != nil {
-			return nil, err
+		if inputs[i].entries, inputs[i].mayBeEmpty, err = w.list(path); err != nil {
+			return Reading{Errs: []error{err}}
 		}
 	}
-	run := &loading{stdin: l.Stdin, kustomizations: readKustomizations(w.kustomizations), size: built.size}
+	read, found := Reading{Errs: w.errs, size: built.size}, readKustomizations(w.kustomizations)
 	for _, in := range inputs {
-		if err := run.input(in); err != nil {
-			return nil, err
+		if err := l.read(&read, in, found); err != nil {
+			return Reading{Errs: []error{err}}
 		}
 	}
-	documents := append(run.documents, built.documents...)
-	for _, d := range generateNames(documents) {
-		run.notes.Add("assumed names for objects that have only generateName", d.GetName()+" at "+d.Position())
-	}
-	l.summarize(run, w)
-	errs := slices.Concat(w.errs, run.errs, built.errs)
-	if given := slices.Concat(paths, folders); len(documents)+len(errs) == 0 && len(given) > 0 {
-		return nil, noObjects(strings.Join(given, ", "))
-	}
-	return documents, Join(errs)
-}
-
-func (l Loader) summarize(run *loading, w *walk) {
-	for _, folder := range run.kustomizations.roots() {
-		run.notes.Add("did not build kustomizations, so what they change is left out; to build one, add", "-k "+folder)
-	}
-	for _, glob := range w.exclude.unused() {
-		run.notes.Add("--exclude matches nothing", glob)
-	}
-	var warnings []string
-	for _, o := range run.omissions {
-		if o.Warning != "" {
-			warnings = append(warnings, o.Warning)
-		}
-	}
+	read.Add(built)
+	read.GenerateNames()
+	found.tell(&read)
+	exclude.NoteUnused(&read.Notes)
 	if len(w.subfolders) > 0 {
-		warnings = append(warnings, "skipped subfolders; to read them, pass -R: "+words.Few(w.subfolders))
+		read.warnings = append(read.warnings, "skipped subfolders; to read them, pass -R: "+words.Few(w.subfolders))
 	}
-	tell(l.Note, run.notes.Lines())
-	tell(l.Warn, warnings)
-	tell(l.Omit, slices.Concat(run.omissions, run.kustomizations.omissions))
+	if given := slices.Concat(paths, folders); read.isEmpty() && len(given) > 0 {
+		read.Errs = append(read.Errs, noObjects(strings.Join(given, ", ")))
+	}
+	return read
 }
 
-func tell[T any](listener func(T), messages []T) {
-	for _, message := range messages {
-		if listener != nil {
-			listener(message)
-		}
+func (l Loader) build(folders []string) (all Reading) {
+	kustomize := l.Kustomize
+	if kustomize == nil {
+		kustomize = kustomizeAsKubectl
 	}
+	for _, folder := range folders {
+		built := kustomize(folder)
+		if built.isEmpty() && len(built.Omitted) == 0 {
+			built.Errs = append(built.Errs, noObjects(folder))
+		}
+		all.Add(built)
+	}
+	return all
 }
 
 func noObjects(path string) error { return fmt.Errorf("there are no objects in %s", path) }
@@ -116,154 +97,28 @@ type input struct {
 	mayBeEmpty bool
 }
 
-// loading gathers what the files of one Load hold.
-type loading struct {
-	stdin          io.Reader
-	kustomizations kustomizations
-
-	documents []*Document
-	errs      []error
-	notes     words.Notes
-	omissions []Omission
-	size      int
-}
-
-// input reads one input. It fails only if no more should be read.
-func (l *loading) input(in input) error {
-	before := len(l.documents) + len(l.errs)
+// read adds one input. It fails only if no more should be read.
+func (l Loader) read(into *Reading, in input, found kustomizations) error {
+	before := len(into.Documents) + len(into.Errs)
 	if in.path == Stdin {
-		l.standardInput()
+		into.addStandardInput(l.Stdin)
 	}
+	charts := false
 	for _, e := range in.entries {
-		l.file(e)
-		if l.size > MaxTotalBytes {
+		if e.inFolder && e.excuse == "" && found.usesAsInput(e.path) {
+			e.excuse = patch
+		}
+		charts = charts || e.excuse == chart
+		if into.addFile(e); into.size > MaxTotalBytes {
 			return tooMuch(e.path)
 		}
 	}
-	if len(l.documents)+len(l.errs) == before && !in.mayBeEmpty {
-		l.errs = append(l.errs, noObjects(in.path))
+	switch {
+	case len(into.Documents)+len(into.Errs) > before, in.mayBeEmpty:
+	case charts, len(found.unbuilt) > 0:
+		into.Errs = append(into.Errs, fmt.Errorf("%w; to build its charts and overlays, use --repo", noObjects(in.path)))
+	default:
+		into.Errs = append(into.Errs, noObjects(in.path))
 	}
 	return nil
-}
-
-func (l *loading) standardInput() {
-	data, err := readLimited(l.stdin)
-	if err != nil {
-		l.errs = append(l.errs, pathError(stdinName, err))
-		return
-	}
-	c := parse(stdinName, data)
-	if len(c.documents)+len(c.refusals) == 0 {
-		const cause = "it is empty; did the command before the pipe fail?"
-		l.errs = append(l.errs, &Error{File: stdinName, Cause: cause})
-	}
-	l.take(c, false)
-}
-
-func (l *loading) kustomization(folder string, read map[string]bool) {
-	c, err := build(folder, read)
-	switch {
-	case err != nil:
-		l.errs = append(l.errs, err)
-	case len(c.documents)+len(c.refusals) == 0:
-		l.errs = append(l.errs, noObjects(folder))
-	default:
-		l.take(c, false)
-	}
-}
-
-func (l *loading) file(e entry) {
-	data, err := readFile(e.path)
-	if err != nil {
-		l.errs = append(l.errs, pathError(e.path, err))
-		return
-	}
-	if e.inFolder && e.excuse == "" && l.kustomizations.usesAsInput(e.path) {
-		e.excuse = patch
-	}
-	if e.excuse != "" {
-		l.skipFile(e, data)
-		return
-	}
-	c := parse(e.path, data)
-	if e.inFolder && len(c.documents)+len(c.refusals) == 0 {
-		l.notes.Add("passed over files that are empty, or all comments", e.path)
-	}
-	l.take(c, e.inFolder)
-}
-
-func (l *loading) take(c *content, inFolder bool) {
-	l.size += c.size
-	for _, d := range c.documents {
-		d.InFolder = inFolder
-	}
-	l.documents = append(l.documents, c.documents...)
-	var last *source
-	for _, r := range c.refusals {
-		why := r.excuse()
-		switch {
-		case !inFolder || why == "":
-			l.errs = append(l.errs, r.err)
-		case r.source == last:
-			// The items of one list need one note.
-		case holdsPolicy(r.source.text, why):
-			l.omissions = append(l.omissions, r.source.omission(positionOf(r.err)).OfPolicy(located(r.err).Cause))
-		case why == notManifest && len(c.documents) == 0:
-			l.notes.Add(string(why), r.source.file)
-		default:
-			l.skipDocument(r)
-		}
-		last = r.source
-	}
-}
-
-func (l *loading) skipDocument(r refusal) {
-	at := positionOf(r.err)
-	subject := at.String()
-	if text := located(r.err).placeholder; text != "" {
-		subject += " (" + text + ")"
-	}
-	l.notes.Add(string(r.excuse()), subject)
-	if r.excuse() == template {
-		l.omissions = append(l.omissions, r.source.omission(at))
-	}
-}
-
-// skipFile notes a file that is not parsed, and each policy that it seems to hold.
-func (l *loading) skipFile(e entry, data []byte) {
-	// A file that is not text holds no policy.
-	text, _ := decodeText(e.path, data)
-	if e.excuse == template && !manifestKey.Match(text) {
-		return
-	}
-	l.notes.Add(string(e.excuse), e.shownAs)
-	cause := map[excuse]string{
-		chart:    "it is part of a Helm chart; pass the output of `helm template` instead",
-		template: "it is in a template; fill it in first",
-		patch:    "it is a Kustomize patch; to apply it, build its kustomization with -k",
-	}[e.excuse]
-	for _, s := range splitYAML(e.path, text) {
-		o := s.omission(Position{e.path, s.firstLine})
-		if found := policyKey.FindIndex(s.text); found != nil {
-			o.At.Line += bytes.Count(s.text[:found[0]], newline)
-			o = o.OfPolicy(cause)
-		} else if e.excuse == patch {
-			o.Kind = ""
-		}
-		l.omissions = append(l.omissions, o)
-	}
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // Reading the user's files is the point.
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return readLimited(file)
-}
-
-// readLimited reads one byte more than a file may have, for parse to refuse.
-func readLimited(reader io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(reader, MaxBytes+1))
 }

@@ -51,6 +51,11 @@ func (r refusal) excuse() excuse {
 }
 
 func parse(file string, data []byte) *content {
+	return parseOutput(Output{File: file, Text: data}, nil)
+}
+
+func parseOutput(out Output, from *origin) *content {
+	file, data := out.File, out.Text
 	c := &content{size: len(data)}
 	if len(data) > MaxBytes {
 		c.refuse(nil, &Error{File: file, Cause: tooLarge})
@@ -68,6 +73,7 @@ func parse(file string, data []byte) *content {
 	}
 	budget := MaxBytes
 	for _, s := range sources {
+		s.lines, s.origin = out.Lines, from
 		if value, err := s.decode(isJSON, &budget); err != nil {
 			c.refuse(s, err)
 		} else {

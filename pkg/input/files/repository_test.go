@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
@@ -19,13 +21,12 @@ type outcome struct {
 }
 
 func load(l files.Loader, paths string, kustomizations ...string) (o outcome) {
-	l.Note = func(message string) { o.Notes = append(o.Notes, message) }
-	l.Warn = func(message string) { o.Warnings = append(o.Warnings, message) }
-	documents, err := l.Load(strings.Fields(paths), kustomizations)
-	for _, d := range documents {
+	read := l.Load(strings.Fields(paths), kustomizations)
+	o.Notes, o.Warnings = read.Notes.Lines(), read.Warnings()
+	for _, d := range read.Documents {
 		o.Objects = append(o.Objects, d.GetName()+" "+d.Position())
 	}
-	for _, err := range files.Errors(err) {
+	for _, err := range files.Errors(read.Err()) {
 		o.Errors = append(o.Errors, err.Error())
 	}
 	return o
@@ -130,7 +131,6 @@ func TestAPolicyIsNeverSkippedSilently(t *testing.T) {
 var overlays = map[string]string{
 	"base/kustomization.yaml": "resources: [all.yaml]\n",
 	"base/all.yaml":           first + "---\n" + deployment + "  replicas: 1\n",
-	"base/patches/off.yaml":   deployment + "  replicas: 0\n",
 	"prod/kustomization.yaml": "namePrefix: prod-\nresources: [../base]\npatches: [{path: scale.yaml}]\n" +
 		"configMapGenerator: [{name: c, files: [k=data.yaml], options: {disableNameSuffixHash: true}}]\n",
 	"prod/scale.yaml":      deployment + "  replicas: 9\n",
@@ -143,18 +143,16 @@ func TestAWalkReadsKustomizeResourcesAndNotPatches(t *testing.T) {
 	g, got := NewWithT(t), load(files.Loader{}, ".")
 	g.Expect(got.Objects).To(Equal([]string{"a base/all.yaml:1", "web base/all.yaml:10", "b prod/dispatcher.yaml:1"}))
 	g.Expect(got.Notes).To(HaveExactElements(
-		HaveSuffix(": base/patches/off.yaml, prod/data.yaml, prod/scale.yaml"), HaveSuffix("add: -k prod")))
+		HaveSuffix(": prod/data.yaml, prod/scale.yaml"), HaveSuffix("use --repo or -k: prod")))
 }
 
 func TestABuildTakesThePlaceOfItsFiles(t *testing.T) {
 	inFolder(t, overlays)
 	g := NewWithT(t)
-	g.Expect(load(files.Loader{Exclude: []string{"patches"}}, ".", "prod")).To(Equal(outcome{Objects: []string{
+	g.Expect(load(files.Loader{}, ".", "prod")).To(Equal(outcome{Objects: []string{
 		"b prod/dispatcher.yaml:1", "prod-a base/all.yaml:1", "prod-web base/all.yaml:10", "prod-c prod/kustomization.yaml:1",
 	}}))
-	g.Expect(load(files.Loader{}, ".", "prod").Objects).To(HaveLen(4))
-	documents, err := files.Loader{}.Load(nil, []string{"prod"})
-	g.Expect(err).NotTo(HaveOccurred())
+	documents := files.Loader{}.Load(nil, []string{"prod"}).Documents
 	g.Expect(documents).To(HaveEach(HaveField("GetAnnotations()", BeEmpty())))
 	g.Expect(documents[1].Object["spec"]).To(HaveKeyWithValue("replicas", int64(9)))
 }
@@ -204,4 +202,39 @@ func TestTooLargeATreeIsRefusedUnread(t *testing.T) {
 	}
 	g.Expect(load(files.Loader{}, "big").Errors).
 		To(ConsistOf(HavePrefix("big: the input is over the limit of 100000 files or 1024 MiB")))
+}
+
+func TestAFieldIsPlacedInThePatchThatSetsIt(t *testing.T) {
+	inFolder(t, map[string]string{
+		"base/kustomization.yaml": "resources: [web.yaml]\n",
+		"base/web.yaml":           deployment + "  replicas: 1\n  paused: true\n  minReadySeconds: 1\n",
+		"prod/scale.yaml":         deployment + "  replicas: 9\n",
+		"prod/kustomization.yaml": `namePrefix: prod-
+resources: [../base]
+patches:
+- path: scale.yaml
+- target: {kind: Deployment}
+  patch: |-
+    - op: replace
+      path: /spec/paused
+      value: false
+`,
+	})
+	d := files.Loader{}.Load(nil, []string{"prod"}).Documents[0]
+	for field, want := range map[string]string{
+		"": "base/web.yaml:1", "spec.minReadySeconds": "base/web.yaml:8",
+		"spec.replicas": "prod/scale.yaml:6", "spec.paused": "prod/kustomization.yaml:9",
+	} {
+		NewWithT(t).Expect(d.PositionOf(field).String()).To(Equal(want), field)
+	}
+}
+
+func TestABadIndentIsPlacedAsKubectlPlacesIt(t *testing.T) {
+	text := policy + "  placement:\n    clusterAffinity:\n" + strings.Repeat("      # A note.\n", 22) +
+		"      clusterNames: [a]\n   replicaScheduling: {}\n"
+	_, kubectls := yaml.YAMLToJSON([]byte(text))
+	_, err := files.Parse("f.yaml", []byte(text))
+	g := NewWithT(t)
+	g.Expect(kubectls).To(MatchError(ContainSubstring("line 30:")))
+	g.Expect(err).To(MatchError(HavePrefix("f.yaml:30: invalid YAML")))
 }

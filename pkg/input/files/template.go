@@ -9,8 +9,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/model"
+
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 	kubeyaml "sigs.k8s.io/yaml"
 )
 
@@ -67,7 +68,7 @@ func (s *source) templateError(failedAt int) *Error {
 
 func (s *source) unfilledAt(number int, line []byte) *Error {
 	if bytes.Contains(line, []byte("{{")) {
-		const cause = "this looks like a Helm template; pass the output of `helm template` instead"
+		const cause = "this looks like a Helm template, or another tool's; build its chart with --repo, or fill it in first"
 		return s.errorAt(number, cause).excused(template)
 	}
 	return s.errorAt(number, "this looks like a template; fill it in first").excused(template)
@@ -124,7 +125,7 @@ func checkFilled(d *Document) *Error {
 	if len(candidates) == 0 || d.GetKind() == "Secret" {
 		return nil
 	}
-	for _, types := range []*runtime.Scheme{strictTypes, scheme.Scheme} {
+	for _, types := range []*runtime.Scheme{strictTypes, model.BuiltinTypes} {
 		if !d.decodes(types) {
 			return d.undecodableAmong(candidates, types)
 		}

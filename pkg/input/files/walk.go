@@ -28,6 +28,16 @@ var (
 	templateName = regexp.MustCompile(`(?i)\.(tpl|tmpl|gotmpl|tftpl|template|j2|jinja2?|erb|envsubst)$|\.ya?ml\.in$`)
 )
 
+// IsManifestName reports whether a file of this name is a manifest, or a template for one.
+func IsManifestName(name string) bool {
+	return manifestName.MatchString(name) || templateName.MatchString(name)
+}
+
+// IsKustomizationName reports whether Kustomize takes a file of this name for a kustomization.
+func IsKustomizationName(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+}
+
 // TestFile is the name of the files that hold expectations, and no objects.
 const TestFile = "prism-test.yaml"
 
@@ -46,7 +56,9 @@ type entry struct {
 // a tree that is too large is refused before any time is spent on it.
 type walk struct {
 	shallow bool
-	exclude *exclusion
+	// within, if set, is the folder that no link may lead out of.
+	within  string
+	exclude *Exclusion
 	// seen holds real paths, so that a file is listed once and links cannot loop.
 	seen map[string]bool
 
@@ -74,7 +86,7 @@ func (w *walk) list(root string) (entries []entry, mayBeEmpty bool, err error) {
 	case err != nil:
 		w.errs = append(w.errs, pathError(root, err))
 		return nil, true, nil
-	case w.exclude.matches(root, root):
+	case w.exclude.Matches(root, root):
 		return nil, true, nil
 	case info.IsDir():
 		err = w.folder(root, 0, "")
@@ -99,7 +111,7 @@ func (w *walk) folder(folder string, depth int, inChart string) error {
 	isChart := slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == "Chart.yaml" })
 	for _, child := range children {
 		name, path := child.Name(), filepath.Join(folder, child.Name())
-		if strings.HasPrefix(name, ".") || name == "node_modules" || w.exclude.matches(w.root, path) {
+		if strings.HasPrefix(name, ".") || name == "node_modules" || w.exclude.Matches(w.root, path) {
 			continue
 		}
 		chartFolder := inChart
@@ -139,11 +151,11 @@ func (w *walk) child(path string, depth int, inChart string) error {
 	case info.IsDir():
 		return w.folder(path, depth, inChart)
 	case !info.Mode().IsRegular(), name == TestFile:
-	case slices.Contains(konfig.RecognizedKustomizationFileNames(), name):
+	case IsKustomizationName(name):
 		if inChart == "" {
 			w.kustomizations[path] = w.visit(path)
 		}
-	case manifestName.MatchString(name), templateName.MatchString(name):
+	case IsManifestName(name):
 		return w.file(found, info)
 	}
 	return nil
@@ -151,6 +163,10 @@ func (w *walk) child(path string, depth int, inChart string) error {
 
 func (w *walk) file(found entry, info fs.FileInfo) error {
 	if !w.visit(found.path) {
+		return nil
+	}
+	if w.within != "" && !IsWithin(w.within, found.path) {
+		w.errs = append(w.errs, &Error{File: found.path, Line: 1, Cause: ErrOutside.Error()})
 		return nil
 	}
 	if info.Size() > MaxBytes {
@@ -173,14 +189,24 @@ func tooMuch(path string) error {
 
 // visit records a path, and reports whether it is new.
 func (w *walk) visit(path string) bool {
-	path = realPath(path)
+	path = RealPath(path)
 	seen := w.seen[path]
 	w.seen[path] = true
 	w.repeated = w.repeated || seen
 	return !seen
 }
 
-func realPath(path string) string {
+// ErrOutside is the error of a path that a repository names, and that is not in it.
+var ErrOutside = errors.New("it leads out of the repository")
+
+// IsWithin reports whether a path is in or below a folder, once links are followed.
+func IsWithin(folder, path string) bool {
+	below, err := filepath.Rel(RealPath(folder), RealPath(path))
+	return err == nil && filepath.IsLocal(below)
+}
+
+// RealPath returns the absolute path, with links followed.
+func RealPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}

@@ -2,10 +2,13 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
+
+	kubectlyaml "go.yaml.in/yaml/v2"
 
 	yaml "go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
@@ -38,7 +41,9 @@ func yamlToJSON(s *source, budget *int) ([]byte, error) {
 func checkTree(s *source, budget *int) error {
 	var tree yaml.Node
 	if err := yaml.Unmarshal(s.text, &tree); err != nil {
-		return s.syntaxError(err)
+		// This parser names the line on which the enclosing map began, and kubectl's the line at fault.
+		var unexpanded struct{}
+		return s.syntaxError(cmp.Or(kubectlyaml.Unmarshal(s.text, &unexpanded), err))
 	}
 	if len(tree.Content) == 0 {
 		return nil
@@ -90,7 +95,8 @@ func (c treeCheck) visit(node *yaml.Node, depth int) error {
 }
 
 func (s *source) errorAt(line int, cause string) *Error {
-	return &Error{File: s.file, Line: s.firstLine + line - 1, Cause: cause}
+	at := s.position(line)
+	return &Error{File: at.File, Line: at.Line, Cause: cause, Subject: s.subject()}
 }
 
 // syntaxError names the usual causes, where the parser names only its own state.

@@ -40,6 +40,8 @@ type Catalog struct {
 	kinds map[schema.GroupKind]Kind
 	// Undiscovered are the groups whose discovery failed.
 	Undiscovered []string
+	// Guessed are the kinds that Guess added.
+	Guessed []schema.GroupKind
 }
 
 // New returns a catalog of the given kinds.

@@ -19,7 +19,8 @@ var resourceRegistry = schema.GroupKind{Group: "search.karmada.io", Kind: "Resou
 
 // evidence is what the files say of a kind whose CRD they lack.
 type evidence struct {
-	versions []string
+	// versions are those of its objects, and selected those that policies name.
+	versions, selected []string
 	// inNamespace is true if an object names a namespace, or a policy selects the kind in one.
 	inNamespace bool
 	// clusterWide is true if a cluster-wide policy selects the kind in no namespace.
@@ -48,6 +49,12 @@ func (c *Catalog) Guess(documents []*files.Document, assumed *words.Notes) {
 	for _, kind := range slices.SortedFunc(maps.Keys(found), byName) {
 		e := found[kind]
 		slices.SortFunc(e.versions, newestFirst)
+		e.versions = slices.Compact(e.versions)
+		// Whoever wrote the policy knew which version is preferred.
+		if i := slices.IndexFunc(e.versions, func(v string) bool { return slices.Contains(e.selected, v) }); i > 0 {
+			e.versions[0], e.versions[i] = e.versions[i], e.versions[0]
+		}
+		c.Guessed = append(c.Guessed, kind)
 		namespaced := e.inNamespace || !e.clusterWide && !strings.HasPrefix(kind.Kind, "Cluster")
 		switch {
 		case kind == resourceRegistry:
@@ -58,7 +65,7 @@ func (c *Catalog) Guess(documents []*files.Document, assumed *words.Notes) {
 			assumed.Add("assumed that kinds are namespaced, as the files lack their CRDs", kind.String())
 		}
 		c.add(Kind{
-			Group: kind.Group, Kind: kind.Kind, Versions: slices.Compact(e.versions),
+			Group: kind.Group, Kind: kind.Kind, Versions: e.versions,
 			Resource: plural(kind.Kind), Namespaced: namespaced,
 		})
 	}
@@ -76,12 +83,15 @@ func addSelectors(found map[schema.GroupKind]*evidence, policy *files.Document) 
 			value, _ := selector[name].(string)
 			return value
 		}
-		e := found[schema.FromAPIVersionAndKind(text("apiVersion"), text("kind")).GroupKind()]
-		switch {
-		case e == nil:
-		case text("namespace") != "" || !strings.HasPrefix(policy.GetKind(), "Cluster"):
+		kind := schema.FromAPIVersionAndKind(text("apiVersion"), text("kind"))
+		e := found[kind.GroupKind()]
+		if e == nil {
+			continue
+		}
+		e.selected = append(e.selected, kind.Version)
+		if text("namespace") != "" || !strings.HasPrefix(policy.GetKind(), "Cluster") {
 			e.inNamespace = true
-		default:
+		} else {
 			e.clusterWide = true
 		}
 	}

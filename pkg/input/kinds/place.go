@@ -31,7 +31,7 @@ func (c *Catalog) Place(documents []*files.Document, namespace string, noted *wo
 			continue
 		}
 		if kind.Namespaced {
-			d.SetNamespace(cmp.Or(d.GetNamespace(), namespace))
+			d.SetNamespace(cmp.Or(d.GetNamespace(), d.DefaultNamespace, namespace))
 		} else {
 			d.SetNamespace("")
 		}
@@ -74,7 +74,7 @@ func conflictErrors(conflicts []conflict) (errs []error) {
 		if count > 1 {
 			cause += fmt.Sprintf(" (one of %d such objects)", count)
 		}
-		fix := "leave one file out with --exclude"
+		fix := "leave one file out with --exclude, or use --repo if they are of different environments"
 		if c.first.Position() == c.second.Position() {
 			fix = "two builds make it, so give one -k at a time"
 		} else if pair[0] == pair[1] {

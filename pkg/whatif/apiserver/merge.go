@@ -15,7 +15,6 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -71,7 +70,7 @@ type Patch struct {
 // ThreeWay returns the patch that kubectl and Helm send, and what it makes of stored. It sets what
 // wanted has, and removes what former has and wanted lacks.
 func ThreeWay(kind schema.GroupVersionKind, former, wanted, stored []byte) (patch Patch, merged []byte, err error) {
-	if !scheme.Scheme.Recognizes(kind) {
+	if !model.BuiltinTypes.Recognizes(kind) {
 		patch.Type = types.MergePatchType
 		patch.Data, err = jsonmergepatch.CreateThreeWayJSONMergePatch(former, wanted, stored)
 		if err != nil {
@@ -80,7 +79,7 @@ func ThreeWay(kind schema.GroupVersionKind, former, wanted, stored []byte) (patc
 		merged, err = jsonpatch.MergePatch(stored, patch.Data)
 		return patch, merged, err
 	}
-	typed, err := scheme.Scheme.New(kind)
+	typed, err := model.BuiltinTypes.New(kind)
 	if err != nil {
 		return patch, nil, err
 	}

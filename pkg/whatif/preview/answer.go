@@ -121,6 +121,9 @@ func sizeOf(change prism.ManifestChange) (size int) {
 func summarize(effects []*effect) prism.PreviewSummary {
 	summary := prism.PreviewSummary{Affected: count(effects)}
 	for _, e := range effects {
+		if e.Bookkeeping {
+			summary.Bookkeeping++
+		}
 		summary.ManifestsChanged += count(e.clusters)
 		summary.FindingsIntroduced += count(e.FindingsIntroduced)
 		summary.FindingsFixed += count(e.FindingsFixed)

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -24,12 +23,11 @@ type comparison struct {
 	preserved map[model.Key]bool
 }
 
-func (q *request) compare(before *memo.Views, after *controllers.Simulation) *comparison {
-	viewer := redact.Viewer{May: q.May}
+func (q *request) compare(before, after *memo.Views) *comparison {
 	return &comparison{
-		request: q, evaluated: maps.Clone(after.Evaluated()), preserved: after.Preserved(),
-		before: viewedState{before, viewer, controllers.UndecidedIn(before)},
-		after:  viewedState{after.Views(), redact.Viewer{May: q.May, Supplied: q.supplied}, controllers.UndecidedIn(after.Views())},
+		request: q,
+		before:  viewedState{before, redact.Viewer{May: q.May}, controllers.UndecidedIn(before)},
+		after:   viewedState{after, redact.Viewer{May: q.May, Supplied: q.supplied}, controllers.UndecidedIn(after)},
 	}
 }
 

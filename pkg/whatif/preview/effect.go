@@ -141,7 +141,15 @@ func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order har
 		}
 	}
 	e.Risks = c.risksOf(e)
+	e.Bookkeeping = e.onlyChangesPolicy()
 	return e
+}
+
+func (e *effect) onlyChangesPolicy() bool {
+	if e.Before == nil || e.After == nil || len(e.clusters)+len(e.Risks)+len(e.FindingsIntroduced)+len(e.FindingsFixed) > 0 {
+		return false
+	}
+	return e.Before.State == e.After.State && reflect.DeepEqual(e.Before.Clusters, e.After.Clusters)
 }
 
 // changedClusters returns those whose manifest changes.
@@ -192,7 +200,10 @@ func (e *effect) rank() int {
 	if len(e.FindingsIntroduced) > 0 {
 		return len(worstFirst) + prism.SeverityError.Rank() - e.FindingsIntroduced[0].Severity.Rank()
 	}
-	return math.MaxInt
+	if e.Bookkeeping {
+		return math.MaxInt
+	}
+	return math.MaxInt - 1
 }
 
 func findingsBeyond(findings, others []prism.Finding) (beyond []prism.Finding) {
@@ -206,10 +217,12 @@ func findingsBeyond(findings, others []prism.Finding) (beyond []prism.Finding) {
 }
 
 // isBookkeeping reports whether a manifest's label or annotation is left out of
-// previews: its value is random, or only repeats other fields.
+// previews: its value is random, or only repeats other fields or the policy's name.
 func isBookkeeping(key string) bool {
 	switch key {
 	case policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
+		policyv1alpha1.PropagationPolicyNamespaceAnnotation, policyv1alpha1.PropagationPolicyNameAnnotation,
+		policyv1alpha1.ClusterPropagationPolicyAnnotation,
 		workv1alpha2.ResourceBindingPermanentIDLabel, workv1alpha2.ClusterResourceBindingPermanentIDLabel, workv1alpha2.WorkPermanentIDLabel,
 		workv1alpha2.ResourceTemplateUIDAnnotation, workv1alpha2.ResourceTemplateGenerationAnnotationKey,
 		workv1alpha2.WorkNamespaceAnnotation, workv1alpha2.WorkNameAnnotation, workv1alpha2.ClusterResourceBindingAnnotationKey,

@@ -142,7 +142,8 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 		return status, err
 	}
 
-	c := q.compare(before.Views(), after)
+	c := q.compare(before.Views(), after.Views())
+	c.evaluated, c.preserved = maps.Clone(after.Evaluated()), after.Preserved()
 	effects, err := c.effects(ctx, wasUnsettled, unsettled)
 	if err != nil {
 		return status, err

@@ -120,6 +120,9 @@ func (e *effect) addUpdateRisks(cluster string, defaulted bool) {
 		e.add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
 		refused = true
 	}
+	if old.Identity == w.Identity && !refused {
+		e.addRestart(cluster)
+	}
 	from, to := e.before.replicas(cluster), e.after.replicas(cluster)
 	switch {
 	case from == to, refused && to > from:

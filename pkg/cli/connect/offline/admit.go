@@ -18,7 +18,7 @@ import (
 
 // place gives objects the namespace and version that a server would.
 func (l *loader) place(documents []*files.Document) (placed []*files.Document) {
-	documents, err := l.catalog.Place(documents, l.Namespace, &l.notes)
+	documents, err := l.catalog.Place(documents, l.Namespace, l.Notes)
 	l.errs = append(l.errs, err)
 	for _, d := range documents {
 		if err := apiserver.Convert(d.Unstructured); err != nil {
@@ -28,7 +28,7 @@ func (l *loader) place(documents []*files.Document) (placed []*files.Document) {
 		kind, _ := l.catalog.Get(d.GroupVersionKind().GroupKind())
 		if preferred := kind.Preferred().String(); preferred != d.GetAPIVersion() {
 			const text = "took objects in the version that Karmada reads and policies must name, without converting them"
-			l.notes.Add(text, fmt.Sprintf("%s as %s", kinds.KeyOf(d), preferred))
+			l.Notes.Add(text, fmt.Sprintf("%s as %s", kinds.KeyOf(d), preferred))
 			d.SetAPIVersion(preferred)
 		}
 		placed = append(placed, d)
@@ -83,7 +83,7 @@ func (l *loader) noteOtherVersions(d *files.Document, data []byte, old model.Obj
 	if l.karmada.Assumed.Has(karmada.VersionFlag) {
 		text += fmt.Sprintf(" (Prism assumes %s; give it --%s)", l.karmada.Version, karmada.VersionFlag)
 	}
-	l.notes.Add(text, kinds.KeyOf(d).String())
+	l.Notes.Add(text, kinds.KeyOf(d).String())
 }
 
 // refuse records why a server would not take an object. In a folder, one that is
@@ -107,7 +107,7 @@ func (l *loader) refuse(d *files.Document, refusal error) {
 		l.Warn(omission.Warning)
 	default:
 		l.omissions = append(l.omissions, d.Omission(placeholders[i].Field))
-		l.notes.Add(files.TemplateNote, fmt.Sprintf("%s (%s)", d.PositionOf(placeholders[i].Field), placeholders[i].Text))
+		l.Notes.Add(files.TemplateNote, fmt.Sprintf("%s (%s)", d.PositionOf(placeholders[i].Field), placeholders[i].Text))
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	clientrest "k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -40,7 +42,9 @@ type backend struct {
 
 	undecided controllers.Undecided
 	unsettled map[model.Key]bool
-	omitted   []files.Omission
+	// omitted were skipped, and refused have errors.
+	omitted, refused []files.Omission
+	guessed          []schema.GroupKind
 	// forCheck is Input.ForCheck.
 	forCheck bool
 }

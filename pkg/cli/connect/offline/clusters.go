@@ -15,7 +15,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
-	"github.com/karmada-prism/prism/pkg/text/words"
 	"github.com/karmada-prism/prism/pkg/whatif/apiserver"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
@@ -149,7 +148,7 @@ func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []m
 	}
 	if len(clusters) > 0 {
 		// All are listed, as only the reader can tell that one is mistyped.
-		l.notes.Add("the files hold no Cluster, so those that they name are assumed", strings.Join(clusters, ", "))
+		l.Notes.AddWhole("the files hold no Cluster, so those that they name are assumed", clusters...)
 		example = clusters[0]
 	}
 	holders := map[model.Key]bool{}
@@ -166,9 +165,10 @@ func (l *loader) noteAssumedClusters(v *memo.Views, entries []entry, assumed []m
 			policies, names = append(policies, p), append(names, p.String())
 		}
 	}
+	for _, name := range names {
+		l.Notes.Add("without Cluster objects, it is unknown which clusters these policies choose", name)
+	}
 	if len(policies) > 0 {
-		l.notes.Add("without Cluster objects, it is unknown which clusters these policies choose", fmt.Sprintf(
-			"%s. Add the output of `kubectl get clusters -o yaml`, or a document like this for each member: %s",
-			words.Few(names), exampleCluster(example, policies)))
+		l.Notes.Add("add the output of `kubectl get clusters -o yaml`, or a document like this for each member", exampleCluster(example, policies))
 	}
 }

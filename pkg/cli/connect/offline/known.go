@@ -45,6 +45,11 @@ func (b *backend) publishTo(served *rest.Group) {
 		}
 		known := *match
 		known.Status.Findings = b.knownFindings(match.Status.Findings)
+		for _, f := range match.Status.Findings {
+			if gap, guessed := b.guessedVersion(f); guessed {
+				known.Status.Gaps = append(slices.Clip(known.Status.Gaps), gap)
+			}
+		}
 		served.SetMatch(key, &known)
 	}
 	for _, cluster := range b.views.Clusters() {
@@ -88,7 +93,7 @@ func (b *backend) knownFindings(findings []prism.Finding) []prism.Finding {
 		if f.Details == nil {
 			return false
 		}
-		if b.isAboutClusterFacts(f.Details) || b.missesOmitted(f) {
+		if _, guessed := b.guessedVersion(f); guessed || b.isAboutClusterFacts(f.Details) || b.missesOmitted(f) {
 			return true
 		}
 		aboutClusters := f.Reason == finding.Unschedulable.Code || len(f.Details.Clusters) > 0
@@ -110,24 +115,53 @@ func (b *backend) isAboutClusterFacts(about *prism.FindingDetails) (is bool) {
 }
 
 // missesOmitted reports whether a finding says only that an object is absent which the files may hold as a template.
-func (b *backend) missesOmitted(f prism.Finding) (misses bool) {
-	if len(b.omitted) == 0 {
-		return false
+func (b *backend) missesOmitted(f prism.Finding) bool {
+	mayBecome := func(kind, name string) bool {
+		return files.MayBecome(b.omitted, kind, name) || files.MayBecome(b.refused, kind, name)
 	}
 	switch f.Reason {
 	case finding.DependencyMissing.Code, finding.DependencyAssumed.Code:
 		return !slices.ContainsFunc(f.Details.Related, func(ref prism.ObjectReference) bool {
-			return !files.MayBecome(b.omitted, ref.Kind, ref.Name)
+			return !mayBecome(ref.Kind, ref.Name)
 		})
 	case finding.TargetUnknown.Code:
-		return files.MayBecome(b.omitted, f.Details.Related[0].Kind, f.Details.Related[0].Name)
+		return mayBecome(f.Details.Related[0].Kind, f.Details.Related[0].Name)
 	case finding.SelectorMatchesNothing.Code, finding.SelectorAwaitsObjects.Code:
-		b.views.Read(func(r *store.Reader) {
-			for i, s := range r.Policy(model.KeyFor(f.Details.Object)).Selectors {
-				misses = misses || f.Details.Field == fmt.Sprintf("spec.resourceSelectors[%d]", i) &&
-					files.MayBecome(b.omitted, s.Kind, s.Name)
-			}
-		})
+		s := b.selectorOf(f)
+		return s != nil && mayBecome(s.Kind, s.Name)
 	}
-	return misses
+	return false
+}
+
+// selectorOf returns the selector that a finding is about, or nil.
+func (b *backend) selectorOf(f prism.Finding) (selector *model.Selector) {
+	b.views.Read(func(r *store.Reader) {
+		policy := r.Policy(model.KeyFor(f.Details.Object))
+		for i := 0; policy != nil && i < len(policy.Selectors); i++ {
+			if f.Details.Field == fmt.Sprintf("spec.resourceSelectors[%d]", i) {
+				selector = &policy.Selectors[i]
+			}
+		}
+	})
+	return selector
+}
+
+// guessedVersion returns the gap that takes the place of a finding which rests on the preferred version of a kind
+// whose CRD the files lack.
+func (b *backend) guessedVersion(f prism.Finding) (gap prism.Gap, rests bool) {
+	if f.Reason != finding.SelectorVersionOutdated.Code && f.Reason != finding.NearMiss.Code || f.Details == nil {
+		return gap, false
+	}
+	s := b.selectorOf(f)
+	if s == nil || !slices.Contains(b.guessed, s.GroupVersionKind().GroupKind()) {
+		return gap, false
+	}
+	b.views.Read(func(r *store.Reader) {
+		kind, _ := r.Kind(s.GroupVersionKind().GroupKind())
+		rests = kind.Version != s.GroupVersionKind().Version
+	})
+	return prism.Gap{
+		Reason: prism.GapNotRead, Remedy: "Add its CRD to the files.",
+		Message: "The files have " + s.Kind + " in other versions than " + s.APIVersion + ", and do not say which one Karmada watches.",
+	}.On(f.Details.Object), rests
 }

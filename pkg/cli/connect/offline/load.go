@@ -20,38 +20,33 @@ import (
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
-// Reading is what some files hold. With an error, it still has the objects that could be read.
-type Reading struct {
-	Documents []*files.Document
-	Omitted   []files.Omission
-	Err       error
-}
-
 // Input is what Load works from.
 type Input struct {
 	// Base holds the control plane's objects, and Change those that will be previewed later. Load adds its own
 	// errors to theirs, so that one run shows all.
-	Base, Change Reading
+	Base, Change files.Reading
 	// ForCheck leaves out the objects that have errors, which the caller must then show, and answers for the others.
 	// To save memory, documents then keep only their positions, and views lack their candidates.
 	ForCheck bool
 	// Namespace is for objects that name none.
 	Namespace string
 	Flags     *connect.Flags
-	// Note is told once of each assumption, and Warn of what may be a fault.
-	Note, Warn func(message string)
+	// OnlySelectable makes notes of the errors in objects that no policy can select.
+	OnlySelectable bool
+	// Notes gets each assumption, and Warn is told of what may be a fault.
+	Notes *words.Notes
+	Warn  func(message string)
 }
 
 // Load works out what Karmada would make of the documents if all were applied
 // at once. A snapshot has already been through that, and is taken as it is. The client works until ctx ends.
 func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
-	unread := files.Join([]error{in.Change.Err, in.Base.Err})
+	unread := files.Join(slices.Concat(in.Change.Errs, in.Base.Errs))
 	marker, documents, err := separate(in.Base.Documents)
 	if err != nil {
 		return nil, nil, files.Join([]error{unread, err})
 	}
 	l := &loader{Input: in, catalog: kinds.Builtin(), fromSnapshot: marker != nil, errs: []error{unread}}
-	defer l.tellNotes()
 	var recorded map[string]string
 	if marker != nil {
 		l.catalog, recorded = marker.catalog(), marker.flags()
@@ -66,11 +61,14 @@ func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
 	}
 	all := slices.Concat(documents, in.Change.Documents)
 	l.errs = append(l.errs, l.catalog.LearnCRDs(all))
-	l.catalog.Guess(all, &l.notes)
+	l.catalog.Guess(all, l.Notes)
 	base := l.admit(l.place(documents), nil)
 	inBase := len(l.omissions)
 	change := l.admit(l.place(in.Change.Documents), base)
 	interpreter := l.interpreter(base, change)
+	if in.OnlySelectable {
+		l.excuseUnselectable(slices.Concat(base, change))
+	}
 	failure := files.Join(l.errs)
 	if failure != nil && (!in.ForCheck || slices.ContainsFunc(files.Errors(failure), spoilsAWholeInput)) {
 		return nil, nil, failure
@@ -92,6 +90,7 @@ func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
 	if err != nil {
 		return nil, nil, files.Join([]error{failure, err})
 	}
+	read.views, b.refused = b.views, refusedIn(failure)
 	hasView := func(result *engine.Result) bool { return result.View != nil }
 	read.Empty = !slices.ContainsFunc(b.views.Results(), hasView) && len(b.views.Matches()) == 0
 	client, err := b.serve(ctx, l.catalog)
@@ -112,9 +111,9 @@ func (l *loader) converge(
 	if assumesClusters {
 		loaded.AssumeClusters()
 	}
-	noteUnread(loaded, omitted)
+	noteUnread(loaded, omitted, all)
 	loaded.AddUnread(uncalledHooks(base)...)
-	b := &backend{views: memo.New(e, loaded), omitted: omitted, forCheck: l.ForCheck}
+	b := &backend{views: memo.New(e, loaded), omitted: omitted, guessed: l.catalog.Guessed, forCheck: l.ForCheck}
 	if l.ForCheck {
 		for _, e := range base {
 			e.document.Unstructured = nil
@@ -145,7 +144,6 @@ type loader struct {
 	catalog      *kinds.Catalog
 	fromSnapshot bool
 	errs         []error
-	notes        words.Notes
 	omissions    []files.Omission
 }
 
@@ -158,12 +156,6 @@ type entry struct {
 }
 
 func (e entry) key() model.Key { return kinds.KeyOf(e.document) }
-
-func (l *loader) tellNotes() {
-	for _, line := range l.notes.Lines() {
-		l.Note(line)
-	}
-}
 
 // newStore holds the objects of base, and the assumed Clusters.
 func (l *loader) newStore(base, change []entry, assumed []model.Object) *store.Store {

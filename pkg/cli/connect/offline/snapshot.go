@@ -1,7 +1,13 @@
 package offline
 
 import (
+	"context"
 	"maps"
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/whatif/preview"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -72,4 +78,32 @@ func separate(documents []*files.Document) (marker *Marker, rest []*files.Docume
 		}
 	}
 	return marker, rest, nil
+}
+
+// IsSnapshot reports whether some files are a snapshot.
+func IsSnapshot(read files.Reading) bool {
+	return slices.ContainsFunc(read.Documents, func(d *files.Document) bool { return d.GroupVersionKind() == markerKind })
+}
+
+// Compare returns what differs between two snapshots that Load has read.
+func Compare(ctx context.Context, before, after *Files) (prism.PropagationPreviewStatus, error) {
+	status, err := preview.Between(ctx, before.views, after.views, limits.Limits)
+	masked := prism.Gap{
+		Reason: prism.GapNotVisible, Message: "These were written between the snapshots, which mask values of theirs.",
+		Remedy: "For all but Secrets, take both with --whole.",
+	}
+	var gaps []prism.Gap
+	for _, key := range slices.SortedFunc(maps.Keys(after.Documents), model.Key.Compare) {
+		old, next := before.Documents[key], after.Documents[key]
+		if old == nil || !redact.HoldsMask(next.Unstructured) {
+			continue
+		}
+		written := old.GetUID() != next.GetUID() || old.GetGeneration() != next.GetGeneration() ||
+			next.GetGeneration() == 0 && old.GetResourceVersion() != next.GetResourceVersion()
+		if result := after.views.Result(key); written && (karmada.IsOverride(key.Kind) || result != nil && result.Binding != nil) {
+			gaps = append(gaps, masked.On(key.Reference()))
+		}
+	}
+	verdict.OnPreview(&status, nil, gaps...)
+	return status, err
 }

@@ -1,0 +1,103 @@
+package cli_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+const ownURL = "repoURL: https://git.example.invalid/team/fleet.git"
+
+func application(name, destination, source string) string {
+	return "---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " + name + "}, spec: {destination: {" +
+		destination + "}, source: {" + ownURL + ", " + source + "}}}\n"
+}
+
+func fluxKustomization(name, spec string) string {
+	return "---\n{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: " + name +
+		"}, spec: {sourceRef: {kind: GitRepository, name: flux-system}, " + spec + "}}\n"
+}
+
+func TestArgoCDSaysWhatGoesTogether(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(environmentsOf(t, with(with(overlays, chart), tree{
+		"policies/deep/a.yaml": byName("till", "rome"), "till/a.yaml": named("till", shopApp),
+		"argocd/root.yaml": application("root", "name: in-cluster", "path: argocd/apps"),
+		"argocd/apps/all.yaml": application("shop", "name: east, namespace: shop", "path: overlays/prod, kustomize: {images: ['shop=mirror/shop:2']}") +
+			application("till", "name: east, namespace: tills", "path: till") +
+			application("policies", "name: east, namespace: tills", "path: policies, directory: {recurse: true}") +
+			application("store", "server: 'https://west:5443', namespace: store",
+				"path: chart, helm: {valueFiles: [values-prod.yaml], parameters: [{name: clusters, value: '{rome}'}]}"),
+	}))).To(Equal(tree{
+		"east":             "overlay overlays/prod, folder till, folder policies",
+		"west:5443":        "chart chart/values-prod.yaml",
+		"overlays/staging": "overlay overlays/staging",
+	}))
+	g.Expect(run(t, "", "render --repo . --env east")).To(exits(0, "namespace: prod", "image: mirror/shop:2", "Cluster: rome", "namespace: tills"))
+	g.Expect(run(t, "", "render --repo . --env west")).To(And(exits(0, "Cluster: rome", "name: store"), HaveField("Out", Not(ContainSubstring("oslo")))))
+}
+
+func TestAnApplicationSetIsExpanded(t *testing.T) {
+	set := func(more, name, path string) string {
+		return "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {" + more +
+			", template: {metadata: {name: app}, spec: {destination: {name: '" + name + "'}, source: {" + ownURL + ", path: '" + path + "'}}}}}"
+	}
+	folders := "{git: {" + ownURL + ", directories: [{path: overlays/*}]}}"
+	for name, text := range map[string]string{
+		"list":        set("generators: [{list: {elements: [{env: prod}, {env: staging}]}}]", "k-{{env}}", "overlays/{{ env }}"),
+		"directories": set("generators: ["+folders+"]", "k-{{path.basename}}", "{{path}}"),
+		"files":       set("generators: [{git: {"+ownURL+", files: [{path: 'envs/*.json'}]}}]", "{{plane.name}}", "overlays/{{env}}"),
+		"matrix": set("goTemplate: true, generators: [{matrix: {generators: [{list: {elements: [{prefix: K}]}}, "+folders+"]}}]",
+			"{{ lower .prefix }}-{{ index .path.segments 1 }}", "{{ .path.path }}"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			NewWithT(t).Expect(environmentsOf(t, with(overlays, tree{
+				"set.yaml":    text,
+				"envs/a.json": `[{"env": "prod", "plane": {"name": "k-prod"}}, {"env": "staging", "plane": {"name": "k-staging"}}]`,
+			}))).To(Equal(tree{"k-prod": "overlay overlays/prod", "k-staging": "overlay overlays/staging"}))
+		})
+	}
+	inRepository(t, with(overlays, tree{"set.yaml": set("generators: [{clusters: {}}]", "{{name}}", "overlays/{{name}}")}))
+	NewWithT(t).Expect(run(t, "", "check --repo .")).To(And(exits(0, "✓ overlays/prod"), HaveField("Err", holds("did not follow", "set.yaml:1"))))
+}
+
+func TestAnApplicationOfAnotherRepositoryIsAGap(t *testing.T) {
+	g := NewWithT(t)
+	inRepository(t, tree{
+		"web/a.yaml": named("other", shopApp), "policies/a.yaml": byName("shop", "oslo"),
+		"apps.yaml": strings.Replace(application("web", "name: east", "path: web"), "fleet.git", "web.git", 1) +
+			application("policies", "name: east", "path: policies"),
+	})
+	g.Expect(exec.Command("sh", "-c", "git init -q && git remote add origin git@git.example.invalid:fork/fleet").Run()).To(Succeed())
+	g.Expect(run(t, "", "check --repo .")).To(exits(1, "the path web of https://git.example.invalid/team/web.git", "found nothing"))
+}
+
+func TestFluxSaysWhatGoesTogether(t *testing.T) {
+	g := NewWithT(t)
+	const toKarmada = ", kubeConfig: {secretRef: {name: karmada}}"
+	apps := func(more string) string {
+		return fluxKustomization("apps", "path: ./apps, targetNamespace: shop, postBuild: {"+more+"}"+toKarmada)
+	}
+	g.Expect(environmentsOf(t, with(chart, tree{
+		"apps/app.yaml":              strings.Replace(shopApp, "replicas: 4", "replicas: ${REPLICAS:=2}", 1),
+		"apps/policies/policy.yaml":  shopIn(`"${CLUSTER}"`),
+		"clusters/staging/apps.yaml": apps("substitute: {CLUSTER: oslo}"),
+		"clusters/prod/apps.yaml":    apps("substitute: {REPLICAS: '9'}, substituteFrom: [{kind: ConfigMap, name: vars}]"),
+		"clusters/prod/vars.yaml":    "{apiVersion: v1, kind: ConfigMap, metadata: {name: vars}, data: {CLUSTER: rome}}",
+		"clusters/prod/release.yaml": "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: store}, spec: {" +
+			"targetNamespace: stores, values: {clusters: [rome]}, chart: {spec: {chart: ./chart, valuesFiles: [chart/values-prod.yaml], " +
+			"sourceRef: {kind: GitRepository, name: flux-system}}}" + toKarmada + "}}",
+	}))).To(Equal(tree{"clusters/prod": "folder apps, chart chart/values-prod.yaml", "clusters/staging": "folder apps"}))
+	g.Expect(run(t, "", "render --repo . --env staging")).To(exits(0, "Cluster: oslo", "namespace: shop", "replicas: 2"))
+	g.Expect(run(t, "", "render --repo . --env clusters/prod")).To(exits(0, "Cluster: rome", "replicas: 9", "Cluster: rome", "stores-store"))
+}
+
+func TestAVariableThatTheRepositoryLacksIsAGap(t *testing.T) {
+	inRepository(t, tree{
+		"apps/all.yaml": shopApp + shopIn(`"${CLUSTER:=oslo}"`),
+		"flux/a.yaml":   fluxKustomization("apps", "path: apps, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"),
+	})
+	NewWithT(t).Expect(run(t, "", "check --repo .")).To(exits(1, "Could not tell", "apps/all.yaml"))
+}

@@ -1,0 +1,125 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/engine/verdict"
+)
+
+// notable returns the environments of which there is more to say than that nothing changes.
+func (r *repoDiff) notable() []environmentDiff {
+	return slices.DeleteFunc(slices.Clone(r.Environments), func(e environmentDiff) bool {
+		return !hasChanges(&e.PropagationPreviewStatus) && len(e.Gaps)+len(e.Errors) == 0
+	})
+}
+
+// unchanged is the one line for a change with no notable environment.
+func (r *repoDiff) unchanged() string {
+	var all prism.PropagationPreviewStatus
+	for i := range r.Environments {
+		all.Objects = append(all.Objects, r.Environments[i].Objects...)
+		all.Summary.Bookkeeping += r.Environments[i].Summary.Bookkeeping
+	}
+	return unchanged(&all)
+}
+
+func (r *repoDiff) headline() string {
+	word := map[prism.Verdict]string{prism.VerdictPass: "Pass", prism.VerdictFail: "Fail", prism.VerdictUnknown: display.CouldNotTell}
+	return fmt.Sprintf("%s: the change reaches %d of %s.",
+		word[r.Verdict], len(r.notable()), display.Count(len(r.Environments)+len(r.Unchanged), "environment"))
+}
+
+// summary says in one line what moves, what is deleted and what restarts.
+func (e *environmentDiff) summary() string {
+	if len(e.Errors) > 0 {
+		return display.Count(len(e.Errors), "error") + " in its files"
+	}
+	counts := map[string]int{}
+	for i := range e.Objects {
+		change := &e.Objects[i]
+		gains := slices.ContainsFunc(change.Manifests, func(m prism.ManifestChange) bool { return m.Before == nil })
+		loses := slices.ContainsFunc(change.Manifests, func(m prism.ManifestChange) bool { return m.After == nil })
+		switch {
+		case change.Bookkeeping:
+		case change.After == nil:
+			counts["deleted"]++
+		case change.Before == nil:
+			counts["new"]++
+		case gains || loses:
+			counts["moved"]++
+		default:
+			counts["changed"]++
+		}
+	}
+	var parts []string
+	for _, what := range []string{"deleted", "moved", "new", "changed"} {
+		if counts[what] > 0 {
+			parts = append(parts, display.Count(counts[what], "object")+" "+what)
+		}
+	}
+	for _, risk := range e.Summary.Risks {
+		parts = append(parts, fmt.Sprint(risk.Objects, " ", riskPhrases[risk.Type]))
+	}
+	if len(e.Gaps) > 0 {
+		parts = append(parts, "may do more than is shown")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func printRepo(p *display.Printer, r *repoDiff, withDiffs bool) {
+	notable := r.notable()
+	if len(notable) == 0 {
+		p.Wrapped("", "", display.Green(r.unchanged()))
+		return
+	}
+	p.Line(display.Bold(r.headline()))
+	for _, e := range notable {
+		p.Wrapped("", "  ", display.Mark(e.Verdict), display.Plain(e.Name+": "+e.summary()))
+	}
+	for _, e := range notable {
+		p.Line()
+		p.Line(display.Cyan("Environment " + e.Name))
+		for _, fault := range e.Errors {
+			p.Line(display.Red("error: "), display.Plain(fault))
+		}
+		for _, warning := range verdict.OtherWarnings(e.Warnings, e.Gaps) {
+			p.Warn(warning)
+		}
+		if len(e.Errors) == 0 {
+			Print(p, &e.PropagationPreviewStatus, withDiffs)
+		}
+	}
+}
+
+// printRepoMarkdown gives each environment an equal share of the comment.
+func printRepoMarkdown(p *display.Printer, r *repoDiff, withDiffs bool) {
+	notable := r.notable()
+	if len(notable) == 0 {
+		p.Write(markdownTitle + prose(r.unchanged()) + "\n")
+		return
+	}
+	const mostListed = 100
+	out := markdownTitle + "**" + prose(r.headline()) + "**\n\n"
+	for _, e := range notable[:min(len(notable), mostListed)] {
+		out += "- " + display.Mark(e.Verdict).Text + "**" + prose(display.Shorten(e.Name, mostListed)) + "**: " + prose(e.summary()) + "\n"
+	}
+	for i, e := range notable {
+		section := "\n### Environment " + prose(e.Name) + "\n\n"
+		for _, fault := range e.Errors {
+			section += "- " + prose(fault) + "\n"
+		}
+		if len(e.Errors) == 0 {
+			section += markdown(p, &e.PropagationPreviewStatus, withDiffs, (commentBudget-len(out))/(len(notable)-i))
+		}
+		if len(out)+len(section) > commentBudget+commentBudget/20 {
+			out += "\nThe details of " + display.Count(len(notable)-i, "environment") + " do not fit in this comment.\n"
+			break
+		}
+		out += section
+	}
+	p.Write(out)
+}
