@@ -13,11 +13,14 @@ inputs:
     description: The least severity of a finding that fails the step (error, warning, info or never).
     default: error
   fail-on-risks:
-    description: The risks that fail the step, with commas between them.
+    description: The risks that fail the step, with commas between them, or never.
     default: RemovedFromCluster,DeletesData,DependsOnOrder
   args:
     description: Further flags for both commands, such as --karmada-version=v1.18. Spaces separate them, and quotes are not read.
     default: ""
+  checkout:
+    description: Whether to check the repository out, if no earlier step has.
+    default: "true"
   comment:
     description: Whether to keep a comment on the pull request.
     default: "true"
@@ -28,8 +31,9 @@ inputs:
 runs:
   using: composite
   steps:
-    - if: hashFiles('.git/HEAD') == ''
+    - if: inputs.checkout == 'true' && hashFiles('.git/HEAD', '*/.git/HEAD') == ''
       uses: actions/checkout@v5
+      with: {clean: false}
     - name: Install the plugin
       shell: bash
       run: '"$GITHUB_ACTION_PATH/artifacts/ci/install.sh"'

@@ -28,6 +28,9 @@ if [[ $GITHUB_ACTION_PATH =~ ([^/]+/[^/]+)/(v[0-9]+\.[0-9]+\.[0-9]+[^/]*)$ ]]; t
   curl --fail --silent --show-error --location --retry 3 --remote-name-all "$release/$archive" "$release/checksums.txt"
   grep -F "  $archive" checksums.txt | shasum -a 256 --check
   tar -xzf "$archive" kubectl-prism
+elif ! command -v go >/dev/null; then
+  echo "::error::This revision of the Action builds the plugin, and the runner has no Go. Name a release's tag, or set Go up first."
+  exit 2
 else
   GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$folder" ./cmd/kubectl-prism
 fi

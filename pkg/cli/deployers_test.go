@@ -101,3 +101,67 @@ func TestAVariableThatTheRepositoryLacksIsAGap(t *testing.T) {
 	})
 	NewWithT(t).Expect(run(t, "", "check --repo .")).To(exits(1, "Could not tell", "apps/all.yaml"))
 }
+
+func TestOneNameForTwoControlPlanesIsNoConflict(t *testing.T) {
+	base := tree{"prod/a.yaml": shopApp + shopIn("oslo"), "staging/a.yaml": shopApp + shopIn("rome")}
+	inNamespace := func(name string) string {
+		return fluxKustomization("apps, namespace: "+name, "path: "+name+", kubeConfig: {secretRef: {name: karmada}}")
+	}
+	for name, c := range map[string]struct{ files, want tree }{
+		"two Argo CDs": {
+			tree{"argo/a/app.yaml": application("shop", "name: karmada", "path: prod"), "argo/b/app.yaml": application("shop", "name: karmada", "path: staging")},
+			tree{"karmada@argo/a": "folder prod", "karmada@argo/b": "folder staging"},
+		},
+		"two namespaces": {tree{"flux/a.yaml": inNamespace("prod") + inNamespace("staging")}, tree{"flux@prod": "folder prod", "flux@staging": "folder staging"}},
+	} {
+		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(environmentsOf(t, with(base, c.files))).To(Equal(c.want)) })
+	}
+	inRepository(t, with(base, tree{"a.yaml": application("a", "name: east", "path: prod") + application("b", "name: east", "path: staging")}))
+	NewWithT(t).Expect(run(t, "", "check --repo .")).To(exits(1, "InvalidInput"))
+}
+
+func TestANameAndAURLMayBeOneControlPlane(t *testing.T) {
+	NewWithT(t).Expect(environmentsOf(t, tree{
+		"apps/a.yaml": shopApp, "policies/a.yaml": shopIn("oslo"),
+		"argo.yaml": application("a", "server: 'https://k:5443'", "path: apps") + application("p", "name: east", "path: policies"),
+	})).To(Equal(tree{"east": "folder policies, folder apps"}))
+}
+
+func TestADeployersOwnInputsCount(t *testing.T) {
+	release := "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}, spec: {chart: {spec: {chart: chart, " +
+		"valuesFiles: [chart/values-prod.yaml], sourceRef: {kind: GitRepository, name: own}}}}}"
+	printed := tree{"chart/values.yaml": "{clusters: [oslo], host: default}", "chart/templates/app.yaml": shopApp + "      hostname: {{ .Values.host | default \"none\" }}\n"}
+	for says, c := range map[string]tree{
+		"hostname: none":                    {"a.yaml": release},
+		"helm.toolkit.fluxcd.io/name: shop": {"a.yaml": release},
+		"hostname: pinned": {
+			"a.yaml": application("shop", "name: east", "path: chart"), "chart/.argocd-source-shop.yaml": "helm: {parameters: [{name: host, value: pinned}]}",
+		},
+		"hostname: till":  {"a.yaml": application("till", "name: east", "path: chart, helm: {parameters: [{name: host, value: $ARGOCD_APP_NAME}]}")},
+		"hostname: filed": {"a.yaml": application("shop", "name: east", "path: chart, helm: {fileParameters: [{name: host, path: host}]}"), "chart/host": "filed"},
+	} {
+		t.Run(says, func(t *testing.T) {
+			inRepository(t, with(with(chart, printed), with(tree{"chart/.helmignore": "#", "chart/values-prod.yaml": "clusters: [oslo]"}, c)))
+			env := map[bool]string{true: ".", false: "east"}[c["a.yaml"] == release]
+			NewWithT(t).Expect(run(t, "", "render --repo . --env "+env)).To(exits(0, says))
+		})
+	}
+}
+
+func TestABrokenDeployerIsAnError(t *testing.T) {
+	g := NewWithT(t)
+	inRepository(t, with(overlays, tree{"argo/a.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n\tsource: {}"}))
+	g.Expect(run(t, "", "check --repo .")).To(exits(1, "argo/a.yaml:4"))
+	inRepository(t, with(overlays, tree{"a.yaml": application("a", "name: east", "path: overlays/prod") + application("b", "name: east", "path: gone")}))
+	g.Expect(exec.Command("sh", "-c", "git init -q && git remote add origin git@git.example.invalid:fork/fleet").Run()).To(Succeed())
+	g.Expect(run(t, "", "check --repo .")).To(exits(1, "a.yaml:4", "names the path gone"))
+}
+
+func TestASecretHidesOnlyItsOwnVariables(t *testing.T) {
+	inRepository(t, tree{
+		"apps/all.yaml": shopApp + shopIn(`"${CLUSTER:=oslo}"`),
+		"flux/a.yaml": fluxKustomization("apps", "path: apps, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}") +
+			"---\n{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {TOKEN: x}}",
+	})
+	NewWithT(t).Expect(run(t, "", "render --repo .")).To(exits(0, "Cluster: oslo"))
+}

@@ -91,6 +91,28 @@ func TestEnvironmentsAreFound(t *testing.T) {
 	for name, c := range map[string]struct{ files, want tree }{
 		"overlays": {overlays, tree{"overlays/prod": "overlay overlays/prod", "overlays/staging": "overlay overlays/staging"}},
 		"a chart":  {chart, tree{"chart": "chart chart", "chart/values-prod.yaml": "chart chart/values-prod.yaml"}},
+		"an overlay on another": {
+			with(overlays, tree{"overlays/eu/kustomization.yaml": "resources: [../prod]"}),
+			tree{"overlays/eu": "overlay overlays/eu", "overlays/prod": "overlay overlays/prod", "overlays/staging": "overlay overlays/staging"},
+		},
+		"values outside the chart": {
+			with(chart, tree{"envs/eu.yaml": "clusters: [rome]", "envs/common.yaml": "clusters: []", "envs/other.yaml": "image: x"}),
+			tree{"chart": "chart chart", "chart/values-prod.yaml": "chart chart/values-prod.yaml", "envs/eu.yaml": "chart envs/eu.yaml"},
+		},
+		"a file that a template prints": {
+			tree{
+				"chart/Chart.yaml": chartFile, "chart/files/a.yaml": shopApp + shopIn("oslo"),
+				"chart/templates/a.yaml": `{{ .Files.Get "files/a.yaml" }}`,
+			},
+			tree{"chart": "chart chart"},
+		},
+		"a test of only some objects": {
+			tree{
+				"a/a.yaml": shopApp, "b/a.yaml": named("till", shopApp), "policies/a.yaml": shopIn("oslo"),
+				"prism-test.yaml": "tests: [{name: shop, files: [a, policies]}]",
+			},
+			tree{"shop": "inputs a, policies", "a": "folder a, folder b, folder policies"},
+		},
 		"side by side": {
 			tree{
 				"staging/apps/a.yaml": shopApp, "staging/policies/a.yaml": shopIn("oslo"),
@@ -109,6 +131,16 @@ func TestEnvironmentsAreFound(t *testing.T) {
 		"examples in one folder": {
 			tree{"a.yaml": shopApp + shopIn("oslo"), "b.yaml": shopApp + shopIn("rome")},
 			tree{"a.yaml": "file a.yaml", "b.yaml": "file b.yaml"},
+		},
+		"examples and tests beside what is deployed": {
+			tree{
+				"app/a.yaml": shopApp, "policies/a.yaml": shopIn("oslo"),
+				"examples/a.yaml": named("till", shopApp), "test/e2e/a.yaml": named("probe", shopApp),
+			},
+			tree{"policies": "folder app, folder policies"},
+		},
+		"an example of a policy for what is deployed": {
+			tree{"app/a.yaml": shopApp, "examples/a.yaml": shopIn("oslo")}, tree{".": "folder app, folder examples"},
 		},
 		"a dependency elsewhere": {
 			tree{"app/a.yaml": mounted + shopPolicy("propagateDeps: true"), "secrets/db.yaml": secret},
@@ -130,6 +162,16 @@ func TestAHealthyRepositoryGivesNoWarning(t *testing.T) {
 		inRepository(t, contents)
 		got := run(t, "", "check --repo . --fail-on info")
 		NewWithT(t).Expect(got).To(And(exits(0, "No findings in 2 objects"), HaveField("Err", Not(ContainSubstring("Warning")))))
+	}
+}
+
+func TestExamplesOfClustersCountIfAPolicyNamesOne(t *testing.T) {
+	for _, c := range []struct {
+		folder, names string
+		code          int
+	}{{"examples", "lima", 0}, {"examples", "lima, oslo", 1}, {"fleet", "lima", 1}} {
+		inRepository(t, tree{c.folder + "/app.yaml": shopApp + shopIn(c.names), c.folder + "/clusters.yaml": osloAndRome})
+		NewWithT(t).Expect(run(t, "", "check --repo . --fail-on warning")).To(exits(c.code), c.folder+" "+c.names)
 	}
 }
 

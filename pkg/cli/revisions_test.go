@@ -81,7 +81,7 @@ func TestADiffCoversTheEnvironmentsThatChanged(t *testing.T) {
 	g := NewWithT(t)
 	changed(t, with(overlays, chart), tree{"chart/values-prod.yaml": "clusters: [rome]", "overlays/staging/kustomization.yaml": ""})
 	g.Expect(run(t, "", diffRepo+" --brief")).To(exits(1, "Fail: the change reaches 2 of 4 environments",
-		"chart/values-prod.yaml: 1 object moved, 1 removed from a cluster", "overlays/staging: 1 object deleted"))
+		"chart/values-prod.yaml: 1 object changed, 1 removed from a cluster", "overlays/staging: 1 object deleted"))
 	g.Expect(run(t, "", diffRepo+" --env overlays/prod")).To(oneLine("No change"))
 	g.Expect(run(t, "", "diff --repo chart --base-ref HEAD")).To(exits(1, "deleted from oslo"))
 	g.Expect(run(t, "", "diff --repo . --base-ref nowhere")).To(fails(`no revision "nowhere"`))
@@ -123,4 +123,121 @@ func TestADeployerKeepsWhatItsMarkSays(t *testing.T) {
 	kept := strings.Replace(shopApp, "{name: shop}", "{name: shop, annotations: {helm.sh/resource-policy: keep}}", 1)
 	changed(t, with(chart, tree{"chart/templates/app.yaml": kept}), tree{"chart/templates/app.yaml": ""})
 	NewWithT(t).Expect(run(t, "", diffRepo+" --fail-on RemovedFromCluster")).To(oneLine("No change"))
+}
+
+func TestWhatPrismDoesNotReadIsAGapOnceItChanges(t *testing.T) {
+	policies := tree{"policies/a.yaml": shopIn("oslo"), "apps/a.yaml": shopApp}
+	ours := application("policies", "name: east", "path: policies")
+	remoteChart := ours + "---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: db}, spec: {destination: {name: east}, " +
+		"sources: [{repoURL: 'oci://x', chart: db, helm: {valueFiles: [$own/db.yaml]}}, {" + ownURL + ", ref: own}]}}"
+	flux := fluxKustomization("all", "path: policies") + "---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: db}, " +
+		"spec: {chartRef: {kind: OCIRepository, name: db}}}\n" +
+		"---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: db}, spec: {ref: {tag: v-1}}}\n"
+	hidden := fluxKustomization("all", "path: all, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}") +
+		"---\n{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {HOST: v-1}}"
+	for says, c := range map[string]tree{
+		"the chart db of oci://x":           {"argo.yaml": remoteChart, "db.yaml": "image: v-1"},
+		"the chart db of the OCIRepository": {"flux/a.yaml": flux},
+		"another revision":                  {"argo.yaml": ours + application("shop", "name: east", "path: apps, targetRevision: v-1")},
+		"other variables": {
+			"flux/a.yaml": hidden, "all/a.yaml": named("till", shopApp+"      hostname: ${HOST}\n") + byName("till", "oslo"),
+		},
+		"does not follow it": {"set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {" +
+			"generators: [{clusters: {}}], template: {spec: {source: {path: 'apps/{{name}}', kustomize: {namePrefix: v-1}}}}}}"},
+	} {
+		t.Run(says, func(t *testing.T) {
+			change := tree{}
+			for path, text := range c {
+				change[path] = strings.Replace(text, "v-1", "v-2", 1)
+			}
+			changed(t, with(policies, c), change)
+			got := run(t, "", diffRepo+" --fail-on never")
+			NewWithT(t).Expect(got).To(exits(1, "Could not tell", says))
+			NewWithT(t).Expect(got.Out).NotTo(ContainSubstring("hostname: v-"))
+		})
+	}
+}
+
+func TestANamespaceThatLiesApartIsDeletedToo(t *testing.T) {
+	changed(t, tree{"apps/a.yaml": shopApp + shopIn("oslo"), "ns/data.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: data}}"},
+		tree{"ns/data.yaml": ""})
+	NewWithT(t).Expect(run(t, "", diffRepo+" --fail-on DeletesData")).To(exits(1, "Namespace data"))
+}
+
+func TestFluxDeletesOnlyIfItPrunes(t *testing.T) {
+	base := tree{"apps/a.yaml": shopApp, "apps/p.yaml": shopIn("oslo"), "flux/a.yaml": fluxKustomization("apps", "path: apps, prune: false")}
+	changed(t, base, tree{"apps/a.yaml": ""})
+	NewWithT(t).Expect(run(t, "", diffRepo)).To(oneLine("No change"))
+	changed(t, base, tree{"apps/a.yaml": "", "flux/a.yaml": fluxKustomization("apps", "path: apps, prune: true")})
+	NewWithT(t).Expect(run(t, "", diffRepo)).To(exits(1, "1 object deleted"))
+}
+
+func TestTheBaseHasSubmodulesAndIgnoredInputs(t *testing.T) {
+	g := NewWithT(t)
+	git := func(script string) {
+		out, err := exec.Command("sh", "-ec", `g() { git -c user.name=t -c user.email=t@example.invalid -c commit.gpgSign=false "$@"; }
+			`+script).CombinedOutput()
+		g.Expect(err).NotTo(HaveOccurred(), string(out))
+	}
+	inRepository(t, tree{
+		"lib/kustomization.yaml": "resources: [a.yaml]", "lib/a.yaml": shopApp + shopIn("oslo"), ".gitignore": "*.env", "prod/db.env": "a=b",
+		"prod/kustomization.yaml": "{resources: [../lib], secretGenerator: [{name: db, envs: [db.env]}]}",
+	})
+	git("cd lib; g init -q; g add .; g commit -qm 1; cd ..; g init -q; g add . 2>&1; g commit -qm 1")
+	g.Expect(run(t, "", diffRepo)).To(oneLine("No change"))
+	git("cd lib; sed -i s/oslo/rome/ a.yaml; g commit -qam 2")
+	g.Expect(run(t, "", diffRepo)).To(exits(1, "1 object moved"))
+	git("rm -rf lib; mkdir lib")
+	g.Expect(run(t, "", "check --repo .")).To(fails("submodules that are not checked out: lib", "no Karmada policy"))
+	g.Expect(os.WriteFile("p.yaml", []byte(byName("shop", "oslo")), 0o600)).To(Succeed())
+	g.Expect(run(t, "", "check --repo .")).To(exits(1, "The submodule lib is not checked out"))
+}
+
+func TestOnlyLikeChangesAreSaidOnce(t *testing.T) {
+	g := NewWithT(t)
+	app := func(name, env string) string {
+		return strings.Replace(named(name, shopApp), `image: "`, `env: [`+env+`], image: "`, 1)
+	}
+	base, change := tree{"p.yaml": shopIn("oslo")}, tree{}
+	for name, variable := range (tree{"a": "DEBUG", "b": "DEBUG", "c": "DEBUG", "d": "WIPE"}) {
+		base[name+".yaml"], change[name+".yaml"] = app(name, "{name: "+variable+", value: '0'}"), app(name, "{name: "+variable+", value: '1'}")
+	}
+	changed(t, base, change)
+	g.Expect(run(t, "", diffRepo)).To(exits(1, "3 × Deployment", `/containers/*/env/DEBUG/value: "0" → "1"`, "Deployment default/d", "WIPE"))
+
+	changed(t, with(overlays, tree{"overlays/prod/kustomization.yaml": "resources: [../../base]", "overlays/staging/kustomization.yaml": "resources: [../../base]"}),
+		tree{"base/policy.yaml": shopIn("oslo, rome")})
+	g.Expect(run(t, "", diffRepo+" --fail-on never")).To(exits(0, "2 of 2", "overlays/prod, overlays/staging: 1 object sent to a further cluster"))
+}
+
+func TestARestartIsAChangeOfWhatPodsGet(t *testing.T) {
+	set := strings.Replace(shopApp, "kind: Deployment", "kind: StatefulSet", 1)
+	held := func(partition string) string {
+		return set + "  updateStrategy: {rollingUpdate: {partition: " + partition + "}}\n"
+	}
+	pulls := func(policy string) string {
+		return strings.Replace(set, `image: "`, "imagePullPolicy: "+policy+`, image: "`, 1)
+	}
+	for name, c := range map[string]struct {
+		before, after string
+		code          int
+	}{
+		"a default":             {set, set + "      dnsPolicy: ClusterFirst\n", 0},
+		"no default":            {set, set + "      dnsPolicy: Default\n", 1},
+		"the image's default":   {set, pulls("IfNotPresent"), 0},
+		"another image's":       {set, pulls("Always"), 1},
+		"held by its partition": {held("4"), strings.Replace(held("4"), `image: "`, `image: "new/`, 1), 0},
+		"let go":                {held("4"), held("0"), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			changed(t, tree{"a.yaml": c.before, "p.yaml": strings.Replace(shopIn("oslo"), "Deployment", "StatefulSet", 1)}, tree{"a.yaml": c.after})
+			NewWithT(t).Expect(run(t, "", diffRepo+" --fail-on Restarts")).To(exits(c.code, "1 object changed"))
+		})
+	}
+}
+
+func TestAHandoverThatEndsPreservationIsAChange(t *testing.T) {
+	changed(t, tree{"a.yaml": shopApp, "p.yaml": shopIn("oslo") + "  preserveResourcesOnDeletion: true"},
+		tree{"p.yaml": named("other", shopIn("oslo"))})
+	NewWithT(t).Expect(run(t, "", diffRepo)).To(exits(1, "Policy: "))
 }

@@ -108,36 +108,39 @@ func step(t *testing.T, name, dir string, env ...string) (string, int) {
 	return "", 0
 }
 
-// review does what a workflow does for a pull request with an edit: it merges, clones the merge alone, and runs the step.
-func review(t *testing.T, url, edit string) (log string, code int) {
+// review does what a workflow does for a pull request with an edit: it clones one commit, and runs the step. The
+// branch is merge, change or main, and main has moved on since the change began.
+func review(t *testing.T, url, branch, edit string) (log string, code int) {
 	t.Helper()
 	g, dir, plugin := NewWithT(t), t.TempDir(), filepath.Join(root, "bin", "kubectl-prism")
 	g.Expect(plugin).To(BeARegularFile(), "run make build first")
 	out, code := shell(t, dir, `git init -q -b main origin && cd origin && git config user.name t && git config user.email t@example.invalid
 		git config commit.gpgSign false && cp "$EXAMPLES"/0* "$EXAMPLES"/10-* . && git add . && git commit -qm base
-		git switch -qc change && `+edit+` && git commit -qam change && git switch -q main && git merge -q --no-ff -m merge change
-		git clone -q --depth=1 "file://$PWD" ../clone && echo '{"pull_request": {"number": 7}}' >../event && git rev-parse HEAD`,
+		git switch -qc change && `+edit+` && git commit -qam change
+		git switch -q main && echo '{apiVersion: v1, kind: Namespace, metadata: {name: other}}' >other.yaml && git add . && git commit -qm other
+		git switch -qc merge && git merge -q -m merge change && git clone -q --depth=1 -b `+branch+` "file://$PWD" ../clone
+		printf '{"pull_request": {"number": 7, "head": {"sha": "%s"}, "base": {"sha": "%s"}}}' $(git rev-parse change main) >../event`,
 		"EXAMPLES="+filepath.Join(root, "artifacts", "examples"))
 	g.Expect(code).To(BeZero(), out)
 	log, code = step(t, "Check and compare", filepath.Join(dir, "clone"),
-		"PATH="+filepath.Dir(plugin)+":"+os.Getenv("PATH"), "GITHUB_ACTION_PATH="+root, "GITHUB_SHA="+strings.TrimSpace(out),
+		"PATH="+filepath.Dir(plugin)+":"+os.Getenv("PATH"), "GITHUB_ACTION_PATH="+root,
 		"GITHUB_API_URL="+url, "GITHUB_REPOSITORY=team/fleet", "GITHUB_EVENT_PATH="+dir+"/event", "GITHUB_STEP_SUMMARY="+dir+"/summary")
-	g.Expect(os.ReadFile(dir + "/summary")).To(ContainSubstring("Karmada propagation preview"), log)
+	g.Expect(os.ReadFile(dir+"/summary")).To(ContainSubstring("Karmada: this step"), log)
 	return log, code
 }
 
 func TestOneCommentIsKeptUpToDate(t *testing.T) {
 	g, h := NewWithT(t), &gitHub{comments: make([]comment, 150)}
 	url := h.serve(t)
-	log, code := review(t, url, `sed -i 's/\[member1, member2\]/[member1, membr2]/' 10-*`)
+	log, code := review(t, url, "merge", `sed -i 's/\[member1, member2\]/[member1, membr2]/' 10-*`)
 	g.Expect(code).To(Equal(1), log)
 	g.Expect(log).To(MatchRegexp(`(?m)^::warning title=ClusterUnknown.*,file=10-storefront.yaml,line=\d+::`))
 	h.edit(func() {
-		g.Expect(h.comments[150:]).To(ConsistOf(HaveField("Body", MatchRegexp(`(?s)Fail.*deleted from member2.*The check passes`))))
+		g.Expect(h.comments[150:]).To(ConsistOf(HaveField("Body", MatchRegexp(`(?s)this step fails.*The check passes.*Fail.*deleted from member2`))))
 		h.comments[0] = comment{Body: h.comments[150].Body, User: map[string]string{"type": "User", "login": "other"}}
 	})
 
-	log, code = review(t, url, `echo '# A note.' >>10-storefront.yaml`)
+	log, code = review(t, url, "merge", `echo '# A note.' >>10-storefront.yaml`)
 	g.Expect(code).To(BeZero(), log)
 	h.edit(func() {
 		g.Expect(h.comments[150:]).To(ConsistOf(HaveField("Body", ContainSubstring("No change"))))
@@ -145,8 +148,17 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 	})
 }
 
+func TestOnlyThePullRequestIsCompared(t *testing.T) {
+	url := (&gitHub{}).serve(t)
+	log, code := review(t, url, "change", `echo '# A note.' >>10-storefront.yaml`)
+	NewWithT(t).Expect(code).To(BeZero(), log)
+	log, code = review(t, url, "main", `echo '# A note.' >>10-storefront.yaml`)
+	NewWithT(t).Expect(code).To(Equal(2), log)
+	NewWithT(t).Expect(log).To(ContainSubstring("neither the head of the pull request nor its merge"))
+}
+
 func TestAForkPassesWithoutItsComment(t *testing.T) {
-	log, code := review(t, (&gitHub{readOnly: true}).serve(t), `echo '# A note.' >>10-storefront.yaml`)
+	log, code := review(t, (&gitHub{readOnly: true}).serve(t), "merge", `echo '# A note.' >>10-storefront.yaml`)
 	NewWithT(t).Expect(code).To(BeZero(), log)
 	NewWithT(t).Expect(log).To(ContainSubstring("::warning::The comment could not be written"))
 }

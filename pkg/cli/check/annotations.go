@@ -37,7 +37,7 @@ func (r *Report) annotations() (all []annotation) {
 		all = append(all, a)
 	}
 	for _, f := range r.Findings {
-		all = append(all, annotation{f.Reason, f.subject(), f.Message + f.where(" In ", "."), f.Severity, f.Source.Position})
+		all = append(all, annotation{f.Reason, f.subject(), strings.TrimSpace(f.Message + " " + r.where(&f)), f.Severity, f.Source.Position})
 	}
 	for _, gap := range r.Gaps {
 		all = append(all, annotation{rule: gapRule, subject: string(gap.Reason), message: verdict.Describe(gap) + " " + gap.Remedy, severity: prism.SeverityWarning})

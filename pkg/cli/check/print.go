@@ -19,8 +19,8 @@ func Print(p *display.Printer, report *Report) {
 		}
 		p.Line(label...)
 		p.Wrapped("  ", "  ", display.Plain(f.Message))
-		if len(report.Environments) > 1 {
-			p.Wrapped("  ", "  ", display.Dim(f.where("In ", ".")))
+		if where := report.where(&f); where != "" {
+			p.Wrapped("  ", "  ", display.Dim(where))
 		}
 		p.Line()
 	}
@@ -40,12 +40,12 @@ func (f *Finding) subject() string {
 	return strings.TrimSpace(display.ObjectName(f.Resource))
 }
 
-// where names the environments that have it, if it is of a repository.
-func (f *Finding) where(before, after string) string {
-	if len(f.Environments) == 0 {
+// where names the environments that have a finding, if the repository has several.
+func (r *Report) where(f *Finding) string {
+	if len(r.Environments) < 2 {
 		return ""
 	}
-	return before + words.Few(f.Environments) + after
+	return "In " + words.Few(f.Environments) + "."
 }
 
 func printTotals(p *display.Printer, report *Report) {

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -62,47 +61,10 @@ func likeness(change *prism.ObjectChange) string {
 	}
 	for i, findings := range [][]prism.Finding{change.FindingsIntroduced, change.FindingsFixed} {
 		for _, f := range findings {
-			add(i, f.Reason, f.Ignored)
+			add(i, f.Reason, f.Ignored, f.Message)
 		}
 	}
 	return fmt.Sprintf("%q", sets.List(facts))
-}
-
-var (
-	listIndex = regexp.MustCompile(`/\d+(/|$)`)
-	word      = regexp.MustCompile(`[\w.-]+|[^\w.-]`)
-)
-
-// edits returns a line for each field that changes in any cluster, with only the words of its value that do.
-func edits(change *prism.ObjectChange) []string {
-	lines := sets.New[string]()
-	for _, m := range change.Manifests {
-		for _, d := range m.Differences {
-			lines.Insert(listIndex.ReplaceAllString(d.Path, "/*$1") + ": " + edit(d.Before, d.After))
-		}
-	}
-	return sets.List(lines)
-}
-
-func edit(before, after string) string {
-	switch {
-	case before == "":
-		return "added, " + after
-	case after == "":
-		return "removed, " + before
-	case before[0] != '"' || after[0] != '"':
-		return before + " → " + after
-	}
-	a, b := word.FindAllString(before[1:len(before)-1], -1), word.FindAllString(after[1:len(after)-1], -1)
-	lead, trail := "", ""
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b, lead = a[1:], b[1:], "…"
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b, trail = a[:len(a)-1], b[:len(b)-1], "…"
-	}
-	quote := func(words []string) string { return `"` + lead + strings.Join(words, "") + trail + `"` }
-	return quote(a) + " → " + quote(b)
 }
 
 // tree says what a change does to each of the objects.
@@ -110,7 +72,7 @@ func (g group) tree() *display.Node {
 	if len(g) == 1 {
 		return changeTree(g[0], false, false)
 	}
-	const longestEdit, mostNames = 200, 100
+	const mostNames = 100
 	common := g.common()
 	root := changeTree(&common, g.differIn(holderName), g.differIn(clusterList))
 	root.Label[0] = display.Bold(fmt.Sprintf("%d × %s", len(g), common.Resource.Kind))
@@ -122,8 +84,11 @@ func (g group) tree() *display.Node {
 	if root.Detail = strings.Join(names[:min(len(names), mostNames)], ", "); len(names) > mostNames {
 		root.Detail += fmt.Sprintf(" and %d more", len(names)-mostNames)
 	}
+	if g.differIn(clusterNames) {
+		root.Add(display.Dim("Not every one is in each of these clusters."))
+	}
 	for _, line := range edits(g[0]) {
-		root.Add(display.Plain(display.Shorten(line, longestEdit)))
+		root.Add(code(display.Shorten(line, longestEdit)))
 	}
 	return root
 }
@@ -146,6 +111,13 @@ func (g group) common() prism.ObjectChange {
 	return common
 }
 
+func clusterNames(side *prism.Placement) (names string) {
+	for _, c := range side.Clusters {
+		names += c.Name + " "
+	}
+	return names
+}
+
 func (g group) differIn(describe func(*prism.Placement) string) bool {
 	differs := func(a, b *prism.Placement) bool { return a != nil && describe(a) != describe(b) }
 	return slices.ContainsFunc(g, func(c *prism.ObjectChange) bool {
@@ -153,10 +125,13 @@ func (g group) differIn(describe func(*prism.Placement) string) bool {
 	})
 }
 
-// diffs returns the unified diffs. The tree of several objects has all of their change, unless they are new.
+// diffs returns the unified diffs. The tree of several objects has all of their change, unless they are new or it is long.
 func (g group) diffs(p *display.Printer) (lines []display.Span) {
 	if len(g) > 1 && g[0].Before != nil {
-		return nil
+		if !hasLongEdit(g[0]) {
+			return nil
+		}
+		return append([]display.Span{display.Dim("In " + display.ObjectName(g[0].Resource) + ", as in each:")}, manifestDiffs(p, g[0])...)
 	}
 	for _, change := range g {
 		lines = append(lines, manifestDiffs(p, change)...)

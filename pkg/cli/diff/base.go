@@ -9,8 +9,9 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
-	"github.com/karmada-prism/prism/pkg/engine/verdict"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
@@ -58,7 +59,7 @@ func (d *diff) betweenSnapshots(ctx context.Context, base, changed files.Reading
 		loaded[i] = d.Files
 	}
 	status, err := offline.Compare(ctx, &loaded[0], &loaded[1])
-	verdict.OnPreview(&status, d.failingRisks())
+	d.judge(&status)
 	return &status, err
 }
 
@@ -126,9 +127,16 @@ func toPrune(
 	base map[model.Key]*files.Document, documents []*files.Document, absent []model.Key, snapshot bool,
 ) []model.Key {
 	if !snapshot {
+		// One that is made to prune also deletes what it has left before.
+		pruning := sets.New[string]()
+		for _, d := range documents {
+			if !d.Unpruned {
+				pruning.Insert(d.Owner)
+			}
+		}
 		return slices.DeleteFunc(absent, func(key model.Key) bool {
 			tool, known := map[files.Deployer]pruner{files.ArgoCD: argoCD, files.Helm: helm, files.Flux: flux}[base[key].Deployer]
-			return known && tool.spares(base[key])
+			return known && tool.spares(base[key]) || base[key].Unpruned && !pruning.Has(base[key].Owner)
 		})
 	}
 	scopeOf := func(key model.Key) model.Key {
@@ -167,9 +175,9 @@ func within(t session.Target, documents map[model.Key]*files.Document) (model.Ke
 // onlyIn returns those of some omissions that the others lack.
 func onlyIn(some, others []files.Omission) []files.Omission {
 	return slices.DeleteFunc(slices.Clone(some), func(o files.Omission) bool {
-		return slices.ContainsFunc(others, func(other files.Omission) bool {
-			return other.Text == o.Text && other.Name == o.Name
-		})
+		isNamesake := func(other files.Omission) bool { return other.Name == o.Name }
+		isSame := func(other files.Omission) bool { return isNamesake(other) && other.Text == o.Text }
+		return slices.ContainsFunc(others, isSame) || o.OnlyIfEdited && !slices.ContainsFunc(others, isNamesake)
 	})
 }
 

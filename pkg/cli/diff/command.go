@@ -66,7 +66,7 @@ Exits 0 if there is no difference, 1 if there is one or Prism could not tell, an
 	flags.StringArrayVar(&d.baseKustomizations, "base-kustomize", nil, "Like --base, for a folder to build with Kustomize.")
 	flags.StringVar(&d.baseRef, "base-ref", "", "With --repo, the Git revision to compare the work tree with.")
 	flags.BoolVar(&d.prune, "prune", false, "Take -f and -k as the whole new state: delete what only the base or the release has.")
-	flags.StringSliceVar(&d.failOn, "fail-on", nil, "Exit 1 only for these risks: any, "+strings.Join(riskNames(), ", ")+".")
+	flags.StringSliceVar(&d.failOn, "fail-on", nil, "Exit 1 only for these risks: any, never, "+strings.Join(riskNames(), ", ")+".")
 	flags.BoolVar(&d.tool.ServerSide, "server-side", false, "Apply as kubectl apply --server-side does.")
 	flags.BoolVar(&d.tool.ForceConflicts, "force-conflicts", false, "With --server-side, take over the fields that others own.")
 	flags.StringVar(&d.tool.FieldManager, "field-manager", "", "The field manager of your tool, if it is not the usual one.")
@@ -106,8 +106,8 @@ func (d *diff) validate() error {
 		return errors.New("only one of -f, --base and --previous can be standard input")
 	}
 	for _, name := range d.failOn {
-		if !slices.ContainsFunc(append(riskNames(), anyRisk), func(risk string) bool { return strings.EqualFold(risk, name) }) {
-			return fmt.Errorf("--fail-on: %q is not one of %s, %s", name, anyRisk, strings.Join(riskNames(), ", "))
+		if !slices.ContainsFunc(append(riskNames(), anyRisk, noRisk), func(risk string) bool { return strings.EqualFold(risk, name) }) {
+			return fmt.Errorf("--fail-on: %q is not one of %s, %s, %s", name, anyRisk, noRisk, strings.Join(riskNames(), ", "))
 		}
 	}
 	d.Offline, d.tool.Release = hasBase, hasRelease
@@ -144,14 +144,14 @@ func (d *diff) preview(ctx context.Context, answers *connect.Client, c *change) 
 		return nil, c.locate(err)
 	}
 	status := &answer.Status
-	verdict.OnPreview(status, spec.FailOn, c.gaps...)
+	d.judge(status, c.gaps...)
 	for _, line := range c.notes.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
 	}
 	return status, nil
 }
 
-const anyRisk = "any"
+const anyRisk, noRisk = "any", "never"
 
 func riskNames() (names []string) {
 	for _, risk := range prism.RiskTypes() {
@@ -166,6 +166,14 @@ func (d *diff) failingRisks() []prism.RiskType {
 			return strings.EqualFold(name, anyRisk) || strings.EqualFold(name, string(risk))
 		})
 	})
+}
+
+// judge gives a preview some further gaps, and the verdict that --fail-on asks for.
+func (d *diff) judge(status *prism.PropagationPreviewStatus, gaps ...prism.Gap) {
+	risks := d.failingRisks()
+	if verdict.OnPreview(status, risks, gaps...); len(risks) == 0 && len(d.failOn) > 0 {
+		status.Verdict = verdict.Of(false, status.Gaps)
+	}
 }
 
 func (d *diff) print(status *prism.PropagationPreviewStatus) {

@@ -74,6 +74,10 @@ func markdownFacts(root *display.Node) string {
 	text := func(label []display.Span) string {
 		var joined strings.Builder
 		for _, s := range label {
+			if s == code(s.Text) {
+				joined.WriteString(codeSpan(s.Text))
+				continue
+			}
 			if s == display.Red("! ") {
 				s.Text = "⚠️ "
 			} else if word, ok := strings.CutPrefix(s.Text, "  "); ok {
@@ -106,13 +110,26 @@ func markdownDiffs(lines []display.Span) string {
 	for _, line := range lines {
 		body.WriteString(display.Neutralize(line.Text) + "\n")
 	}
-	fence := "```"
-	for _, run := range backticks.FindAllString(body.String(), -1) {
-		if len(run) >= len(fence) {
-			fence = run + "`"
+	fence := fenceFor(body.String(), "```")
+	return "\n<details><summary>Manifests</summary>\n\n" + fence + "diff\n" + body.String() + fence + "\n\n</details>\n"
+}
+
+// code is text from a manifest.
+var code = display.Cyan
+
+func codeSpan(text string) string {
+	fence := fenceFor(text, "`")
+	return fence + " " + display.Neutralize(text) + " " + fence
+}
+
+// fenceFor returns a run of backticks that is longer than any in a text.
+func fenceFor(text, shortest string) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(shortest) {
+			shortest = run + "`"
 		}
 	}
-	return "\n<details><summary>Manifests</summary>\n\n" + fence + "diff\n" + body.String() + fence + "\n\n</details>\n"
+	return shortest
 }
 
 var (

@@ -2,12 +2,14 @@ package diff
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/input/repo"
 )
 
 // notable returns the environments of which there is more to say than that nothing changes.
@@ -15,6 +17,22 @@ func (r *repoDiff) notable() []environmentDiff {
 	return slices.DeleteFunc(slices.Clone(r.Environments), func(e environmentDiff) bool {
 		return !hasChanges(&e.PropagationPreviewStatus) && len(e.Gaps)+len(e.Errors) == 0
 	})
+}
+
+// merged returns the notable environments, with those that change alike as one.
+func (r *repoDiff) merged() (merged []environmentDiff) {
+	for _, e := range r.notable() {
+		i := slices.IndexFunc(merged, func(other environmentDiff) bool {
+			return slices.Equal(other.Errors, e.Errors) && slices.Equal(other.Warnings, e.Warnings) && reflect.DeepEqual(other.Objects, e.Objects) &&
+				reflect.DeepEqual(other.Summary, e.Summary)
+		})
+		if e.Name = repo.Label(e.Name); i < 0 {
+			merged = append(merged, e)
+		} else {
+			merged[i].Name += ", " + e.Name
+		}
+	}
+	return merged
 }
 
 // unchanged is the one line for a change with no notable environment.
@@ -38,31 +56,41 @@ func (e *environmentDiff) summary() string {
 	if len(e.Errors) > 0 {
 		return display.Count(len(e.Errors), "error") + " in its files"
 	}
-	counts := map[string]int{}
+	counts, errors := map[string]int{}, 0
 	for i := range e.Objects {
 		change := &e.Objects[i]
 		gains := slices.ContainsFunc(change.Manifests, func(m prism.ManifestChange) bool { return m.Before == nil })
 		loses := slices.ContainsFunc(change.Manifests, func(m prism.ManifestChange) bool { return m.After == nil })
+		for _, f := range change.FindingsIntroduced {
+			if f.Severity == prism.SeverityError && !f.Ignored {
+				errors++
+			}
+		}
 		switch {
 		case change.Bookkeeping:
 		case change.After == nil:
 			counts["deleted"]++
 		case change.Before == nil:
 			counts["new"]++
-		case gains || loses:
+		case gains && loses:
 			counts["moved"]++
+		case gains:
+			counts["sent to a further cluster"]++
 		default:
 			counts["changed"]++
 		}
 	}
 	var parts []string
-	for _, what := range []string{"deleted", "moved", "new", "changed"} {
+	for _, what := range []string{"deleted", "moved", "sent to a further cluster", "new", "changed"} {
 		if counts[what] > 0 {
 			parts = append(parts, display.Count(counts[what], "object")+" "+what)
 		}
 	}
 	for _, risk := range e.Summary.Risks {
 		parts = append(parts, fmt.Sprint(risk.Objects, " ", riskPhrases[risk.Type]))
+	}
+	if errors > 0 {
+		parts = append(parts, display.Count(errors, "error")+" introduced")
 	}
 	if len(e.Gaps) > 0 {
 		parts = append(parts, "may do more than is shown")
@@ -71,7 +99,7 @@ func (e *environmentDiff) summary() string {
 }
 
 func printRepo(p *display.Printer, r *repoDiff, withDiffs bool) {
-	notable := r.notable()
+	notable := r.merged()
 	if len(notable) == 0 {
 		p.Wrapped("", "", display.Green(r.unchanged()))
 		return
@@ -82,7 +110,7 @@ func printRepo(p *display.Printer, r *repoDiff, withDiffs bool) {
 	}
 	for _, e := range notable {
 		p.Line()
-		p.Line(display.Cyan("Environment " + e.Name))
+		p.Line(display.Cyan("In " + e.Name))
 		for _, fault := range e.Errors {
 			p.Line(display.Red("error: "), display.Plain(fault))
 		}
@@ -97,7 +125,7 @@ func printRepo(p *display.Printer, r *repoDiff, withDiffs bool) {
 
 // printRepoMarkdown gives each environment an equal share of the comment.
 func printRepoMarkdown(p *display.Printer, r *repoDiff, withDiffs bool) {
-	notable := r.notable()
+	notable := r.merged()
 	if len(notable) == 0 {
 		p.Write(markdownTitle + prose(r.unchanged()) + "\n")
 		return
@@ -108,7 +136,7 @@ func printRepoMarkdown(p *display.Printer, r *repoDiff, withDiffs bool) {
 		out += "- " + display.Mark(e.Verdict).Text + "**" + prose(display.Shorten(e.Name, mostListed)) + "**: " + prose(e.summary()) + "\n"
 	}
 	for i, e := range notable {
-		section := "\n### Environment " + prose(e.Name) + "\n\n"
+		section := "\n### In " + prose(e.Name) + "\n\n"
 		for _, fault := range e.Errors {
 			section += "- " + prose(fault) + "\n"
 		}

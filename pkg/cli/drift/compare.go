@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -77,22 +78,10 @@ func (c *comparison) object(path string, want, have map[string]any, by owners) {
 			c.value(child, want[name], have[name], childBy)
 		case have[name] != nil && (childBy.haveOutsider() || isData(child)):
 			c.differs(child, nil, have[name])
-		case childBy.haveKarmada() && !isDefault(name, have[name]):
+		case childBy.haveKarmada() && !model.MayBeDefault(name, text(have[name])):
 			c.leftOver = append(c.leftOver, child)
 		}
 	}
-}
-
-// defaults are what an API server fills in where an override adds to a pod or a Service. The template has its own already.
-var defaults = map[string][]string{
-	"imagePullPolicy": {`"Always"`, `"IfNotPresent"`}, "terminationMessagePath": {`"/dev/termination-log"`},
-	"terminationMessagePolicy": {`"File"`}, "protocol": {`"TCP"`}, "defaultMode": {"420"}, "apiVersion": {`"v1"`},
-	"scheme": {`"HTTP"`}, "timeoutSeconds": {"1"}, "periodSeconds": {"10"}, "successThreshold": {"1"}, "failureThreshold": {"3"},
-}
-
-func isDefault(name string, value any) bool {
-	shown := text(value)
-	return slices.Contains([]string{"", `""`, "{}", "[]"}, shown) || slices.Contains(defaults[name], shown)
 }
 
 // isData reports whether a path is in the payload of a ConfigMap or Secret, where nothing is a default.

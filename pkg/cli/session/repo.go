@@ -43,7 +43,7 @@ func (from *Source) Environments(tree, base *repo.Tree) ([]*repo.Environment, er
 	}
 	from.notes.AddAll(tree.Notes)
 	for _, e := range all {
-		if !e.HasPolicies {
+		if !e.HasPolicies && !e.IsOnlyDeployers() {
 			from.notes.Add("left out what no policy selects", e.Name)
 		}
 	}
@@ -56,7 +56,7 @@ func (from *Source) Environments(tree, base *repo.Tree) ([]*repo.Environment, er
 
 // Announce says what an environment is built from. As work on each starts with that, it also shows the progress.
 func (from *Source) Announce(e *repo.Environment, number, total int) {
-	from.Err.Say(fmt.Sprintf("Environment %d of %d, %s: %s", number, total, e.Name, cmp.Or(words.Few(e.Sources), "removed")))
+	from.Err.Say(fmt.Sprintf("Environment %d of %d, %s: %s", number, total, repo.Label(e.Name), cmp.Or(words.Few(e.Sources), "removed")))
 }
 
 // LoadEnvironment is Load for one or two revisions of an environment. It leaves its notes for TellNotes.

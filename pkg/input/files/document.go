@@ -34,6 +34,9 @@ type Document struct {
 	DefaultNamespace string
 	// Deployer is the tool that applies it, if that is known.
 	Deployer Deployer
+	// Owner is the Flux Kustomization that applies it, and Unpruned is set if that deletes nothing.
+	Owner    string
+	Unpruned bool
 
 	source *source
 	// path leads from the top of the source to the object, through any Lists.

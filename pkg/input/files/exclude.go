@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/karmada-prism/prism/pkg/text/words"
 
@@ -14,7 +15,7 @@ import (
 // Exclusion holds the globs of --exclude.
 type Exclusion struct {
 	globs []string
-	used  map[string]bool
+	used  sync.Map
 }
 
 // NewExclusion refuses what is no glob.
@@ -24,7 +25,7 @@ func NewExclusion(globs []string) (*Exclusion, error) {
 			return nil, fmt.Errorf("--exclude: %q is not a valid glob", glob)
 		}
 	}
-	return &Exclusion{globs, map[string]bool{}}, nil
+	return &Exclusion{globs: globs}, nil
 }
 
 // Matches reports whether a file or folder under root is left out. A glob may
@@ -45,7 +46,8 @@ func (e *Exclusion) Matches(root, file string) bool {
 				form = path.Base(form)
 			}
 			if form != "." && doublestar.MatchUnvalidated(path.Clean(pattern), form) {
-				e.used[glob], matched = true, true
+				e.used.Store(glob, true)
+				matched = true
 			}
 		}
 	}
@@ -55,7 +57,7 @@ func (e *Exclusion) Matches(root, file string) bool {
 // NoteUnused tells of the globs that have matched nothing.
 func (e *Exclusion) NoteUnused(notes *words.Notes) {
 	for _, glob := range e.globs {
-		if !e.used[glob] {
+		if _, used := e.used.Load(glob); !used {
 			notes.Add("--exclude matches nothing", glob)
 		}
 	}

@@ -70,7 +70,7 @@ func Remote(at Position, what, url string) Omission {
 	return Omission{
 		At: at, Subject: Subject{Kind: AnyKind, Steers: true}, Text: url,
 		Message: at.File + " names " + what + " " + shown + ", and Prism fetches nothing.",
-		Remedy:  "Copy it into the repository, or build it yourself and pipe that into -f -.",
+		Remedy:  "Copy it into the repository, or run Prism on your own build with -f.",
 	}
 }
 

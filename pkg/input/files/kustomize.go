@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,11 +70,7 @@ func Kustomize(disk filesys.FileSystem, folder string, restrictions types.LoadRe
 		built.Kustomizations = append(built.Kustomizations, filepath.Join(folder, below))
 	}
 	if err != nil {
-		// Kustomize would quote the generator's values, which may be a Secret's.
-		if before, _, quotes := strings.Cut(err.Error(), "loading KV pairs: literal sources"); quotes {
-			err = errors.New(before + "a generator has a literal that is not KEY=VALUE")
-		}
-		return built, err
+		return built, errors.New(WithoutInput(lastCause(err.Error())))
 	}
 	for _, r := range resources.Resources() {
 		out := Output{File: built.Kustomizations[0]}
@@ -91,6 +88,17 @@ func Kustomize(disk filesys.FileSystem, folder string, restrictions types.LoadRe
 		built.Objects = append(built.Objects, out)
 	}
 	return built, nil
+}
+
+// asFile is how Kustomize reports a resource that is neither a good file nor a folder.
+var asFile = regexp.MustCompile(`(?s).*accumulation err='accumulating (.*)': must build at directory`)
+
+// lastCause leaves out how Kustomize tried each resource on the way both as a file and as a folder.
+func lastCause(message string) string {
+	if found := asFile.FindStringSubmatch(message); found != nil {
+		return found[1]
+	}
+	return message[max(0, strings.LastIndex(message, "recursed accumulation of path")):]
 }
 
 // Read returns the objects of a build. With inFolder, what is no manifest is skipped, and not refused.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // origin finds where the fields of an object that Kustomize built were written: in a patch, or in its own file.
@@ -25,27 +26,29 @@ type writtenFiles struct {
 // writtenPatch is a strategic merge patch, or a list of JSON operations.
 type writtenPatch struct {
 	*source
-	kind, name string
+	kind, name, labels string
 }
 
 func (o *origin) positionOf(steps []string) Position {
 	root := (&source{text: o.built.Text}).root()
 	kind, name := textAt(root, "kind"), textAt(root, "metadata", "name")
 	// The build may have added a prefix and a suffix to the name.
-	isIt := func(writtenKind, writtenName string) bool {
-		return (writtenKind == "" || writtenKind == kind) && strings.Contains(name, writtenName)
-	}
-	for _, p := range o.allPatches() {
-		if line, sets := p.lineSetting(steps); sets && isIt(p.kind, p.name) {
-			return p.position(line)
+	at, written := Position{o.built.File, 1}, ""
+	for _, s := range o.sourcesIn(o.built.File) {
+		own := textAt(s.root(), "metadata", "name")
+		if textAt(s.root(), "kind") == kind && strings.Contains(name, own) && len(own) > len(written) {
+			line, _ := lineOf(s.root(), steps)
+			at, written = s.position(line), own
 		}
 	}
-	at, longest := Position{o.built.File, 1}, 0
-	for _, s := range o.sourcesIn(o.built.File) {
-		written := textAt(s.root(), "metadata", "name")
-		if isIt(textAt(s.root(), "kind"), written) && len(written) > longest {
-			line, _ := lineOf(s.root(), steps)
-			at, longest = s.position(line), len(written)
+	var has labels.Set
+	_ = nodeAt(root, "metadata", "labels").Decode(&has) // It may have none.
+	for _, p := range o.allPatches() {
+		selector, err := labels.Parse(p.labels)
+		isNamed := p.name == "" || strings.Contains(name, p.name) && strings.Contains(p.name, written)
+		isTarget := (p.kind == "" || p.kind == kind) && isNamed && err == nil && selector.Matches(has)
+		if line, sets := p.lineSetting(steps); sets && isTarget {
+			return p.position(line)
 		}
 	}
 	return at
@@ -106,9 +109,9 @@ func (w *writtenFiles) patchesOf(k *source, item *yaml.Node) (patches []writtenP
 		sources = w.sourcesIn(filepath.Join(filepath.Dir(k.file), path))
 	}
 	for _, s := range sources {
-		p := writtenPatch{s, textAt(s.root(), "kind"), textAt(s.root(), "metadata", "name")}
+		p := writtenPatch{source: s, kind: textAt(s.root(), "kind"), name: textAt(s.root(), "metadata", "name")}
 		if target := nodeAt(item, "target"); target.Kind == yaml.MappingNode {
-			p.kind, p.name = textAt(target, "kind"), textAt(target, "name")
+			p.kind, p.name, p.labels = textAt(target, "kind"), textAt(target, "name"), textAt(target, "labelSelector")
 		}
 		patches = append(patches, p)
 	}

@@ -68,7 +68,7 @@ func (s *source) templateError(failedAt int) *Error {
 
 func (s *source) unfilledAt(number int, line []byte) *Error {
 	if bytes.Contains(line, []byte("{{")) {
-		const cause = "this looks like a Helm template, or another tool's; build its chart with --repo, or fill it in first"
+		const cause = "this looks like a Helm template, or another tool's; fill it in first, as --repo does for a chart"
 		return s.errorAt(number, cause).excused(template)
 	}
 	return s.errorAt(number, "this looks like a template; fill it in first").excused(template)

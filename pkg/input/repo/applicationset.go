@@ -213,23 +213,30 @@ func (set expansion) fill(ctx context.Context, template json.RawMessage, each []
 		}
 	}
 	for i := range each {
-		flat, next := map[string]string{}, 0
-		flatten(flat, "", each[i])
+		if !set.GoTemplate {
+			results[i] = fillPlain(texts, each[i])
+		}
+		next := 0
 		filled = append(filled, jsonString.ReplaceAllFunc(template, func([]byte) []byte {
-			text := plainTag.ReplaceAllStringFunc(texts[next], func(tag string) string {
-				if value, known := flat[strings.Trim(tag, "{} ")]; known {
-					return value
-				}
-				return tag
-			})
-			if set.GoTemplate {
-				text = results[i][next]
-			}
 			next++
-			return gjson.AppendJSONString(nil, text)
+			return gjson.AppendJSONString(nil, results[i][next-1])
 		}))
 	}
 	return filled, nil
+}
+
+func fillPlain(texts []string, p parameters) (filled []string) {
+	flat := map[string]string{}
+	flatten(flat, "", p)
+	for _, text := range texts {
+		filled = append(filled, plainTag.ReplaceAllStringFunc(text, func(tag string) string {
+			if value, known := flat[strings.Trim(tag, "{} ")]; known {
+				return value
+			}
+			return tag
+		}))
+	}
+	return filled
 }
 
 // flatten gives each value the name that a template without goTemplate has for it.

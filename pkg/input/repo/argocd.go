@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/gobwas/glob"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo/build"
@@ -29,8 +32,8 @@ type application struct {
 }
 
 type applicationSource struct {
-	RepoURL, Path, Chart, Ref string
-	Directory                 struct {
+	RepoURL, TargetRevision, Path, Chart, Ref string
+	Directory                                 struct {
 		Recurse          bool
 		Include, Exclude string
 	}
@@ -43,6 +46,7 @@ type applicationSource struct {
 			Name, Value string
 			ForceString bool
 		}
+		FileParameters []struct{ Name, Path string }
 	}
 	Kustomize *struct {
 		Namespace, NamePrefix, NameSuffix string
@@ -71,40 +75,92 @@ func (c *chain) deploy(ctx context.Context, d *files.Document, object any) (depl
 	if len(app.Spec.Sources) == 0 && app.Spec.Source != nil {
 		app.Spec.Sources = []applicationSource{*app.Spec.Source}
 	}
-	_, host, _ := strings.Cut(strings.TrimSuffix(app.Spec.Destination.Server, "/"), "://")
-	destination := cmp.Or(app.Spec.Destination.Name, host, app.Spec.Destination.Server)
-	switch destination {
+	server := strings.TrimSuffix(app.Spec.Destination.Server, "/")
+	_, host, _ := strings.Cut(server, "://")
+	to := destination{byName, app.Spec.Destination.Name}
+	if to.name == "" {
+		to = destination{byServer, cmp.Or(host, server)}
+	}
+	switch to.name {
 	case "":
 		return nil, errors.New("it has no destination")
-	case inCluster, "kubernetes.default.svc":
-		destination = ""
+	case inCluster.name, "kubernetes.default.svc":
+		to = destination{}
 	}
-	namespace, at := app.Spec.Destination.Namespace, d.PositionOf("spec")
+	var revisions []string
 	for _, from := range app.Spec.Sources {
-		folder := c.locate(from.RepoURL, from.Path)
-		var run func() *source
-		switch {
-		case from.Path == "" && from.Chart == "":
+		revisions = append(revisions, cmp.Or(from.TargetRevision, "HEAD"))
+	}
+	revision := edited(d, app.Metadata.Name, "another revision", fmt.Sprint(sets.List(sets.New(revisions...))))
+	var written struct{ Spec map[string]any }
+	_ = decode(object, &written) // It has been decoded once.
+	inputs := fmt.Sprint(written.Spec["source"], written.Spec["sources"], written.Spec["destination"])
+	for _, from := range app.Spec.Sources {
+		if from.Path == "" && from.Chart == "" {
 			continue
-		case from.Chart != "":
-			run = elsewhere(d, namespace, "the chart "+from.Chart, from.RepoURL)
-		case folder == "":
-			run = elsewhere(d, namespace, "the path "+from.Path, from.RepoURL)
-		case from.Plugin != nil:
-			run = func() *source { return unseen(d, namespace, build.NotRun(at, "an Argo CD plugin", "")) }
-		case exists(filepath.Join(folder, build.ChartFile)) && kustomizationIn(folder) == "":
-			release, lacking := c.releaseOf(app, from, folder)
-			if run = func() *source { return c.chart(ctx, release) }; lacking != "" {
-				run = elsewhere(d, namespace, "values", lacking)
-			}
-		case kustomizationIn(folder) != "":
-			run = func() *source { return c.overlay(ctx, folder, editsOf(from), nil) }
-		default:
-			run = func() *source { return c.directory(from, folder, namespace) }
 		}
-		deployments = append(deployments, deployment{destination, func() *source { return run().deployedBy(files.ArgoCD, namespace) }})
+		folder := c.locate(from.RepoURL, from.Path)
+		if folder != "" && from.Chart == "" {
+			if from, err = c.withOverrides(from, folder, app.Metadata.Name); err != nil {
+				return nil, err
+			}
+		}
+		release, lacking := c.releaseOf(app, from, folder)
+		run := c.buildOf(ctx, d, from, release, lacking, inputs)
+		deployments = append(deployments, deployment{to, func() *source {
+			s := run()
+			if s.form != remoteForm {
+				s.Omitted = append(s.Omitted, revision)
+			}
+			// Values in this repository decide what a chart from elsewhere gives.
+			for _, values := range release.Values {
+				if s.form == remoteForm && filepath.IsAbs(values.File) && files.IsWithin(c.checkout.Root, values.File) {
+					s.Files = append(s.Files, files.RealPath(values.File))
+				}
+			}
+			return s.deployedBy(files.ArgoCD, release.Namespace)
+		}})
 	}
 	return deployments, nil
+}
+
+// buildOf picks the tool as Argo CD does. The release has the folder and the namespace, also if it is no chart's.
+func (c *chain) buildOf(
+	ctx context.Context, d *files.Document, from applicationSource, release build.Release, lacking, inputs string,
+) func() *source {
+	folder, namespace := release.Chart, release.Namespace
+	switch {
+	case from.Chart != "":
+		return elsewhere(d, namespace, inputs, "the chart "+from.Chart, from.RepoURL)
+	case folder == "" && c.isLacking(from.RepoURL, from.TargetRevision):
+		return c.missing(d, from.Path)
+	case folder == "":
+		return elsewhere(d, namespace, inputs, "the path "+from.Path, from.RepoURL)
+	case from.Plugin != nil:
+		return unseen(d, namespace, inputs+digestOf(c.filesBelow(folder)), build.NotRun(d.PositionOf("spec"), "an Argo CD plugin", ""))
+	case kustomizationIn(folder) != "":
+		return func() *source { return c.overlay(ctx, folder, editsOf(from), nil) }
+	case !exists(filepath.Join(folder, build.ChartFile)):
+		return func() *source { return c.directory(from, folder, namespace) }
+	case lacking != "":
+		return elsewhere(d, namespace, inputs, "values", lacking)
+	}
+	return func() *source { return c.chart(ctx, release) }
+}
+
+// withOverrides applies the files in which a folder overrides its Application, as Argo CD Image Updater writes them.
+func (c *chain) withOverrides(from applicationSource, folder, name string) (applicationSource, error) {
+	for _, file := range []string{".argocd-source.yaml", ".argocd-source-" + name + ".yaml"} {
+		path := filepath.Join(folder, file)
+		if !exists(path) || !files.IsWithin(c.checkout.Root, path) {
+			continue
+		}
+		data, err := os.ReadFile(path) //nolint:gosec // Reading the user's files is the point.
+		if err != nil || yaml.Unmarshal(data, &from) != nil {
+			return from, errors.New(c.shown(path) + " cannot be read")
+		}
+	}
+	return from, nil
 }
 
 // releaseOf also returns the URL of values that are in another repository, if any are.
@@ -113,7 +169,12 @@ func (c *chain) releaseOf(app application, from applicationSource, folder string
 	release = build.Release{
 		Chart: folder, Name: cmp.Or(helm.ReleaseName, app.Metadata.Name), Namespace: app.Spec.Destination.Namespace, SkipCRDs: helm.SkipCrds,
 	}
-	for _, name := range helm.ValueFiles {
+	expand := strings.NewReplacer(
+		"$ARGOCD_APP_NAMESPACE", release.Namespace, "${ARGOCD_APP_NAMESPACE}", release.Namespace,
+		"$ARGOCD_APP_NAME", app.Metadata.Name, "${ARGOCD_APP_NAME}", app.Metadata.Name, "$$", "$",
+	).Replace
+	pathOf := func(name string) string {
+		name = expand(name)
 		file := filepath.Join(folder, name)
 		if strings.Contains(name, "://") {
 			lacking = name
@@ -128,14 +189,17 @@ func (c *chain) releaseOf(app application, from applicationSource, folder string
 				}
 			}
 		}
-		if exists(file) || !helm.IgnoreMissingValueFiles {
+		return file
+	}
+	for _, name := range helm.ValueFiles {
+		if file := pathOf(name); exists(file) || !helm.IgnoreMissingValueFiles {
 			release.Values = append(release.Values, build.Values{File: file})
 		}
 	}
 	release.Values = append(release.Values, build.Values{Text: cmp.Or(string(helm.ValuesObject), helm.Values)})
 	for _, p := range helm.Parameters {
 		// Argo CD takes a comma for text, except in a list.
-		if !strings.HasPrefix(p.Value, "{") {
+		if p.Value = expand(p.Value); !strings.HasPrefix(p.Value, "{") {
 			p.Value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(p.Value)
 		}
 		if p.ForceString {
@@ -143,6 +207,9 @@ func (c *chain) releaseOf(app application, from applicationSource, folder string
 		} else {
 			release.Values = append(release.Values, build.Values{Set: p.Name + "=" + p.Value})
 		}
+	}
+	for _, p := range helm.FileParameters {
+		release.Values = append(release.Values, build.Values{File: pathOf(p.Path), Key: p.Name})
 	}
 	return release, lacking
 }
@@ -190,9 +257,9 @@ func (c *chain) directory(from applicationSource, folder, namespace string) *sou
 		switch extension := filepath.Ext(path); {
 		case err != nil:
 			all.Errs = append(all.Errs, err)
-		case entry.IsDir() && path != folder && (!from.Directory.Recurse || entry.Name() == ".git"):
+		case entry.IsDir() && path != folder && (!from.Directory.Recurse || entry.Name() == ".git" || c.leavesOut(path)):
 			return fs.SkipDir
-		case entry.IsDir(), matches(from.Directory.Exclude, path), !matches(cmp.Or(from.Directory.Include, "*"), path):
+		case entry.IsDir(), c.leavesOut(path), matches(from.Directory.Exclude, path), !matches(cmp.Or(from.Directory.Include, "*"), path):
 		case extension == ".jsonnet":
 			text, _ := os.ReadFile(path) //nolint:gosec // It is only compared.
 			o := build.NotRun(files.Position{File: c.shown(path), Line: 1}, "a Jsonnet program", string(text))

@@ -2,8 +2,8 @@ package repo
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +22,6 @@ func isDefinition(kind string) bool {
 	return kind == karmada.KindCluster || kind == "Namespace" || kind == crdKind || kind == karmada.KindCustomization
 }
 
-var examplesFolder = regexp.MustCompile(`^(.*?/)?(examples?|samples?|docs)/`)
-
 // topic is what a definition defines. An environment takes each from one unit.
 type topic struct{ kind, of string }
 
@@ -41,7 +39,7 @@ func topicOf(definition item) topic {
 // lentTo returns the definitions that an environment needs and lacks, each from the nearest unit that has it: all
 // Clusters, the Namespaces of its policies, and the CRDs and customizations of its kinds.
 func (g *grouping) lentTo(e *Environment, units map[string]*unit) (lent []item) {
-	wanted, has, keys := sets.New[topic](), sets.New[topic](), sets.New[model.Key]()
+	wanted, has, keys := g.editedNamespaces.Clone(), sets.New[topic](), sets.New[model.Key]()
 	for _, u := range e.units {
 		for _, object := range u.items {
 			wanted.Insert(topic{crdKind, object.Kind}, topic{karmada.KindCustomization, object.Kind})
@@ -61,7 +59,7 @@ func (g *grouping) lentTo(e *Environment, units map[string]*unit) (lent []item) 
 	}
 	lenders := slices.DeleteFunc(slices.Sorted(maps.Keys(units)), func(name string) bool {
 		// An example serves the other examples beside it, and nothing else.
-		examples := examplesFolder.FindString(name + "/")
+		examples := examplesOf(name)
 		return len(units[name].definitions) == 0 || !slices.ContainsFunc(e.aliases, func(member string) bool {
 			return strings.HasPrefix(member+"/", examples)
 		})
@@ -88,6 +86,29 @@ func (g *grouping) lentTo(e *Environment, units map[string]*unit) (lent []item) 
 		}
 	}
 	return lent
+}
+
+// findEditedNamespaces returns those that differ between two revisions, and that lie in no environment. Karmada copies
+// a Namespace to every member, so its deletion concerns them all.
+func (g *grouping) findEditedNamespaces() sets.Set[topic] {
+	type written struct {
+		topic
+		text string
+	}
+	edited, texts := sets.New[topic](), [2]sets.Set[written]{{}, {}}
+	for i, units := range g.revisions {
+		for name, u := range units {
+			for _, definition := range u.definitions {
+				if definition.Kind == "Namespace" && g.isEmpty([]string{name}) {
+					texts[i].Insert(written{topicOf(definition), fmt.Sprint(definition.document.Object)})
+				}
+			}
+		}
+	}
+	for w := range texts[0].SymmetricDifference(texts[1]) {
+		edited.Insert(w.topic)
+	}
+	return edited
 }
 
 // shareClusters lends the Clusters of one revision to another that has none. Writing them down moves nothing.

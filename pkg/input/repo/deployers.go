@@ -5,8 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,17 +16,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
-// inCluster is the destination of what a deployer applies to the cluster that it runs in.
-const inCluster = "in-cluster"
-
 // maxDeployments stops deployers that make deployers without end.
 const maxDeployments = 10_000
 
 // deployment is one source that a deployer sends to one destination.
 type deployment struct {
-	// destination is empty for the deployer's own cluster.
-	destination string
-	build       func() *source
+	// to is empty for the deployer's own cluster.
+	to    destination
+	build func() *source
 }
 
 // chain is all that the deployers in one overlay, chart or folder lead to.
@@ -33,14 +31,14 @@ type chain struct {
 	*Tree
 	name string
 	root []*source
-	// destinations holds the sources of each, and all holds the root's too.
-	destinations map[string][]*source
-	all          []*source
-	taken        sets.Set[string]
+	// placed holds the sources that it deploys, and all holds the root's too.
+	placed []placed
+	all    []*source
+	taken  sets.Set[string]
 }
 
 // deployed follows Argo CD and Flux. It returns a unit for each destination, and the files that went into those.
-func (t *Tree) deployed(ctx context.Context) (units []*unit, taken sets.Set[string]) {
+func (t *Tree) deployed(ctx context.Context) (_ []*unit, taken sets.Set[string]) {
 	names, groups := together(t.found)
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
 	var chains []*chain
@@ -50,29 +48,18 @@ func (t *Tree) deployed(ctx context.Context) (units []*unit, taken sets.Set[stri
 			return slices.ContainsFunc(chains, func(c *chain) bool { return s.isTaken(c.taken) })
 		})
 		c := &chain{Tree: t, name: cmp.Or(strings.TrimSuffix(name, "/flux-system"), name), root: root}
-		if c.follow(ctx, selectors); len(c.destinations) > 0 {
+		if c.follow(ctx, selectors); len(c.placed) > 0 {
 			// What another deployer applies is no start of a chain.
 			chains = append(slices.DeleteFunc(chains, c.covers), c)
 		}
 	}
 	taken = sets.New[string]()
-	byName := map[string]*unit{}
+	var all []placed
 	for _, c := range chains {
 		c.addRoot()
-		taken = taken.Union(c.taken)
-		for destination, sources := range c.destinations {
-			name := c.unitName(destination)
-			if byName[name] != nil {
-				sources = append(byName[name].sources, sources...)
-			}
-			byName[name] = t.newUnit(name, sources...)
-			byName[name].destination = destination
-		}
+		taken, all = taken.Union(c.taken), append(all, c.placed...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		units = append(units, byName[name])
-	}
-	return units, taken
+	return t.unitsOf(all), taken
 }
 
 func (c *chain) covers(other *chain) bool {
@@ -83,39 +70,34 @@ func (c *chain) covers(other *chain) bool {
 
 // addRoot puts what lies beside the first deployers in their own cluster, if they deploy to it.
 func (c *chain) addRoot() {
+	deploysHere := slices.ContainsFunc(c.placed, func(p placed) bool { return p.to == inCluster })
 	for _, s := range c.root {
-		if c.destinations[inCluster] != nil && !s.isTaken(c.taken) && !s.unlisted {
-			c.destinations[inCluster] = append(c.destinations[inCluster], s)
+		if deploysHere && !s.isTaken(c.taken) && !s.unlisted {
+			c.placed = append(c.placed, c.start(s))
 			c.taken.Insert(s.Files...)
 		}
 	}
 }
 
-// unitName is the destination itself, unless that means something else from each cluster.
-func (c *chain) unitName(destination string) string {
-	isRelative := destination == inCluster || strings.HasPrefix(destination, kubeconfigPrefix) || strings.Contains(destination, ".svc")
-	switch {
-	case !isRelative:
-		return destination
-	case len(c.destinations) == 1, destination == inCluster:
-		return c.name
-	}
-	return c.name + "@" + strings.TrimPrefix(destination, kubeconfigPrefix)
+func (c *chain) start(s *source) placed {
+	return placed{source: s, to: inCluster, chain: c, branch: [2]string{path.Base(s.name)}}
 }
 
 // follow builds what the root's deployers name, then what the deployers in that name, and so on.
 func (c *chain) follow(ctx context.Context, selectors []selector) {
-	c.destinations, c.taken, c.all = map[string][]*source{}, sets.New[string](), slices.Clone(c.root)
+	c.taken, c.all = sets.New[string](), slices.Clone(c.root)
 	seen := sets.New[string]()
-	level, hosts := c.root, slices.Repeat([]string{inCluster}, len(c.root))
+	var level []placed
+	for _, s := range c.root {
+		level = append(level, c.start(s))
+	}
 	for len(level) > 0 && len(c.all) < maxDeployments {
 		var builds []func() *source
-		var destinations []string
-		for i, s := range level {
-			for _, d := range slices.DeleteFunc(slices.Clone(s.Documents), func(d *files.Document) bool { return !isDeployer(d) }) {
+		var next []placed
+		for _, host := range level {
+			for _, d := range slices.DeleteFunc(slices.Clone(host.Documents), func(d *files.Document) bool { return !isDeployer(d) }) {
 				object := c.itemOf(d)
-				spec, _ := json.Marshal(d.Object["spec"]) // It was decoded from JSON.
-				identity := fmt.Sprint(hosts[i], object.Kind, object.Name, string(spec))
+				identity := fmt.Sprint(host.to, object.Key, specOf(d))
 				// One that Karmada propagates deploys in the members.
 				isPropagated := slices.ContainsFunc(selectors, func(s selector) bool { return s.propagates && s.kind != "" && object.isSelectedBy(s) })
 				if isPropagated || seen.Has(identity) {
@@ -123,15 +105,21 @@ func (c *chain) follow(ctx context.Context, selectors []selector) {
 				}
 				seen.Insert(identity)
 				for _, each := range c.deploymentsOf(ctx, d) {
-					builds, destinations = append(builds, each.build), append(destinations, cmp.Or(each.destination, hosts[i]))
+					p := placed{to: cmp.Or(each.to, host.to), chain: c, branch: host.branch}
+					if each.to.by == byKubeconfig {
+						p.branch[1] = object.Namespace
+					} else if !p.to.isRelative() {
+						p.branch = [2]string{}
+					}
+					builds, next = append(builds, each.build), append(next, p)
 				}
 			}
 		}
-		level, hosts = c.buildAll(builds), destinations
-		for i, s := range level {
-			c.destinations[hosts[i]], c.all = append(c.destinations[hosts[i]], s), append(c.all, s)
+		for i, s := range c.buildAll(builds) {
+			next[i].source, c.all = s, append(c.all, s)
 			c.taken.Insert(s.Files...)
 		}
+		level, c.placed = next, append(c.placed, next...)
 	}
 }
 
@@ -141,6 +129,11 @@ const (
 	kustomizationKind  = "Kustomization.kustomize.toolkit.fluxcd.io"
 	helmReleaseKind    = "HelmRelease.helm.toolkit.fluxcd.io"
 )
+
+var deployerKind = regexp.MustCompile(`^(Application(Set)?|Kustomization|HelmRelease)$`)
+
+// specOf returns a text that is equal for equal specs.
+func specOf(d *files.Document) string { return fmt.Sprint(d.Object["spec"]) }
 
 func kindOf(d *files.Document) string { return d.GroupVersionKind().GroupKind().String() }
 
@@ -156,8 +149,53 @@ func (c *chain) deploymentsOf(ctx context.Context, d *files.Document) []deployme
 	}[kindOf(d)](ctx, d)
 	if err != nil {
 		c.Notes.Add("did not follow deployers", fmt.Sprintf("%s %s at %s (%v)", d.GetKind(), d.GetName(), d.Position(), err))
+		c.markUnfollowed(d)
 	}
 	return deployments
+}
+
+// markUnfollowed makes an edit of a deployer a gap for the sources at the paths that it names.
+func (t *Tree) markUnfollowed(d *files.Document) {
+	var prefixes []string
+	visitTexts(d.Object["spec"], "", "", func(_, field, text string) {
+		if field == "path" {
+			prefixes = append(prefixes, strings.TrimLeft(text[:strings.IndexAny(text+"*", "{*?[")], "./"))
+		}
+	})
+	// A path that is all template is one of those that its generators name.
+	if some := slices.DeleteFunc(slices.Clone(prefixes), func(prefix string) bool { return prefix == "" }); len(some) > 0 {
+		prefixes = some
+	}
+	o := files.Omission{
+		At: d.PositionOf("spec"), Subject: files.Subject{Name: identityOf(d)}, Text: specOf(d),
+		Message: "The " + d.GetKind() + " " + d.GetName() + " changes, and Prism does not follow it.", Remedy: "Review that by eye.",
+	}
+	for _, s := range t.found {
+		if len(s.anchors) == 0 || slices.ContainsFunc(s.Documents, isDeployer) {
+			continue
+		}
+		below, _ := filepath.Rel(t.checkout.Root, s.anchors[0]) // Both are absolute.
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(filepath.ToSlash(below), prefix) }) {
+			s.Omitted = append(s.Omitted, o)
+		}
+	}
+}
+
+func identityOf(d *files.Document) string {
+	return path.Join(d.GetKind(), d.GetNamespace(), d.GetName())
+}
+
+// edited returns the omission for something of a deployer that Prism does not look at. Only a change of it matters.
+func edited(d *files.Document, identity, what, text string) files.Omission {
+	return files.Omission{
+		At: d.PositionOf("spec"), Subject: files.Subject{Name: identity + " " + what}, Text: text, OnlyIfEdited: true,
+		Message: "The " + d.GetKind() + " " + d.GetName() + " gets " + what + ", which Prism does not read.", Remedy: "Review that by eye.",
+	}
+}
+
+// isLacking reports whether a path that was not located should be here: in this repository, on its main branch.
+func (t *Tree) isLacking(url, revision string) bool {
+	return slices.Contains(t.remotes, repositoryName(url)) && slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 }
 
 // decode reads a value that came from JSON into a type.
@@ -174,21 +212,22 @@ func (t *Tree) locate(url, path string) string {
 		return ""
 	}
 	for _, top := range []string{t.checkout.Root, t.dir} {
-		if folder := filepath.Join(top, path); exists(folder) && files.IsWithin(t.checkout.Root, folder) {
+		if folder := filepath.Join(top, path); exists(folder) && files.IsWithin(t.checkout.Root, folder) && t.absent[folder] == "" {
 			return folder
 		}
 	}
 	return ""
 }
 
-// unseen returns a source of which nothing is known but its namespace.
-func unseen(d *files.Document, namespace string, o files.Omission) *source {
-	spec, _ := json.Marshal(d.Object["spec"]) // It was decoded from JSON.
-	o.Subject, o.Text = files.Subject{Kind: files.AnyKind, Namespace: namespace}, string(spec)
-	return &source{Reading: files.Reading{Omitted: []files.Omission{o}}, form: remoteForm, name: d.GetName()}
+// unseen returns a source of which nothing is known but its namespace. inputs stands for all that decides it.
+func unseen(d *files.Document, namespace, inputs string, o files.Omission) func() *source {
+	o.Subject, o.Text = files.Subject{Kind: files.AnyKind, Namespace: namespace}, inputs
+	return func() *source {
+		return &source{Reading: files.Reading{Omitted: []files.Omission{o}}, form: remoteForm, name: d.GetName()}
+	}
 }
 
 // elsewhere returns the source for a chart or a path that this repository does not have.
-func elsewhere(d *files.Document, namespace, what, url string) func() *source {
-	return func() *source { return unseen(d, namespace, files.Remote(d.PositionOf("spec"), what+" of", url)) }
+func elsewhere(d *files.Document, namespace, inputs, what, url string) func() *source {
+	return unseen(d, namespace, inputs, files.Remote(d.PositionOf("spec"), what+" of", url))
 }

@@ -7,12 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
-	"github.com/karmada-prism/prism/pkg/input/repo/build"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
@@ -21,7 +21,7 @@ func (t *Tree) discover(ctx context.Context, found *inventory) []*source {
 	listed, kustomized, tops := sets.New[string](), sets.New[string](), []string{}
 	for _, file := range found.kustomizations {
 		k := files.ReadKustomization(file)
-		listed.Insert(k.Resources...)
+		listed.Insert(slices.DeleteFunc(slices.Clone(k.Resources), func(base string) bool { return isPeerOf(k, file, base) })...)
 		for _, input := range k.Inputs {
 			if input != filepath.Dir(file) {
 				listed.Insert(input)
@@ -35,10 +35,9 @@ func (t *Tree) discover(ctx context.Context, found *inventory) []*source {
 	for _, folder := range slices.Compact(slices.DeleteFunc(tops, listed.Has)) {
 		builds = append(builds, func() *source { return t.overlay(ctx, folder, nil, nil) })
 	}
+	t.addOutsideValues(found, listed)
 	for _, chart := range found.charts {
-		builds = append(builds, func() *source { return t.chart(ctx, build.Release{Chart: chart}) })
-		for _, file := range found.values[chart] {
-			release := build.Release{Chart: chart, Values: []build.Values{{File: file}}}
+		for _, release := range found.releasesOf(chart) {
 			builds = append(builds, func() *source { return t.chart(ctx, release) })
 		}
 	}
@@ -68,6 +67,28 @@ func (t *Tree) discover(ctx context.Context, found *inventory) []*source {
 		excuseLackOfValues(s)
 		return used.Has(s.anchors[0]) || isBare && s.failure != nil
 	})
+}
+
+var baseName = regexp.MustCompile(`(?i)base|common|shared|default`)
+
+// isPeerOf reports whether the base of a kustomization is deployed too, as prod is when prod-eu builds on it.
+func isPeerOf(k files.Kustomization, file, base string) bool {
+	bases := func(k files.Kustomization) (count int) {
+		for _, resource := range k.Resources {
+			if own := kustomizationIn(resource); own != "" && !files.ReadKustomization(own).IsComponent {
+				count++
+			}
+		}
+		return count
+	}
+	isBeside := filepath.Dir(base) == filepath.Dir(filepath.Dir(file)) && !baseName.MatchString(filepath.Base(base))
+	if !isBeside || kustomizationIn(base) == "" || bases(k) != 1 {
+		return false
+	}
+	// Its own base must lie elsewhere, or it is only a list of parts.
+	own := files.ReadKustomization(kustomizationIn(base))
+	own.Resources = slices.DeleteFunc(own.Resources, func(resource string) bool { return files.IsWithin(base, resource) })
+	return bases(own) == 1
 }
 
 // excuseLackOfValues makes a gap of a chart that needs values which nothing was seen to give.

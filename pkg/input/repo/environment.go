@@ -50,6 +50,7 @@ func (e *Environment) Read() (all files.Reading) {
 	for _, definition := range e.lent {
 		all.Documents = append(all.Documents, definition.document)
 	}
+	all.Documents = slices.DeleteFunc(all.Documents, e.sampleClusters().Has)
 	for i, d := range all.Documents {
 		all.Documents[i] = d.Clone()
 	}
@@ -205,4 +206,21 @@ func Names(some []*Environment) string {
 		names = append(names, e.Name)
 	}
 	return cmp.Or(words.Few(names), "none")
+}
+
+// IsOnlyDeployers reports whether it holds nothing but what deploys other environments.
+func (e *Environment) IsOnlyDeployers() bool {
+	return !slices.ContainsFunc(e.units, func(u *unit) bool {
+		return slices.ContainsFunc(u.items, func(object item) bool {
+			return object.Group != "argoproj.io" && !strings.HasSuffix(object.Group, ".fluxcd.io") && !isDefinition(object.Kind)
+		})
+	})
+}
+
+// Label returns an environment's name as a sentence has it.
+func Label(name string) string {
+	if name == "." {
+		return "the top folder"
+	}
+	return name
 }

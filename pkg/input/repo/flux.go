@@ -4,24 +4,19 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io/fs"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
-// kubeconfigPrefix starts the destination of what Flux applies with a kubeconfig.
-const kubeconfigPrefix = "kubeconfig "
-
 type fluxReference struct {
-	Kind, Name            string
+	Kind, Namespace, Name string
 	ValuesKey, TargetPath string
 	Optional              bool
 }
@@ -38,6 +33,7 @@ type fluxSpec struct {
 	Images                       []types.Image
 	Components                   []string
 	PostBuild                    *postBuild
+	Prune                        *bool
 
 	ReleaseName string
 	Chart       struct {
@@ -58,58 +54,107 @@ type postBuild struct {
 	SubstituteFrom []fluxReference
 }
 
-func (spec *fluxSpec) deploy(run func() *source) []deployment {
-	destination := cmp.Or(spec.KubeConfig.SecretRef.Name, spec.KubeConfig.ConfigMapRef.Name)
-	if destination != "" {
-		destination = kubeconfigPrefix + destination
+// fluxObject is a Kustomization or a HelmRelease.
+type fluxObject struct {
+	*files.Document
+	fluxSpec
+	namespace string
+	// from is its source, and referred are all the objects that it refers to.
+	from     fluxReference
+	referred []*files.Document
+}
+
+func (c *chain) readFlux(d *files.Document) (*fluxObject, error) {
+	f := &fluxObject{Document: d, namespace: cmp.Or(d.GetNamespace(), d.DefaultNamespace)}
+	if err := decode(d.Object["spec"], &f.fluxSpec); err != nil {
+		return nil, err
 	}
-	return []deployment{{destination, func() *source {
+	f.from = cmp.Or(f.SourceRef, f.Chart.Spec.SourceRef, f.ChartRef)
+	f.from.Namespace = cmp.Or(f.from.Namespace, f.namespace)
+	references := append([]fluxReference{f.from}, f.ValuesFrom...)
+	if f.PostBuild != nil {
+		references = append(references, f.PostBuild.SubstituteFrom...)
+	}
+	for _, ref := range references {
+		if found := c.lookUp(ref.Kind, cmp.Or(ref.Namespace, f.namespace), ref.Name); found != nil {
+			f.referred = append(f.referred, found)
+		}
+	}
+	return f, nil
+}
+
+// inputs stands for all that decides its objects, but for the files of its source.
+func (f *fluxObject) inputs() string {
+	text := specOf(f.Document)
+	for _, d := range f.referred {
+		text += fmt.Sprint(d.Object["spec"], d.Object["data"], d.Object["stringData"])
+	}
+	return text
+}
+
+// deploy gives the objects the labels that Flux does.
+func (f *fluxObject) deploy(revision string, run func() *source) []deployment {
+	var to destination
+	if name := cmp.Or(f.KubeConfig.SecretRef.Name, f.KubeConfig.ConfigMapRef.Name); name != "" {
+		to = destination{byKubeconfig, name}
+	}
+	group := f.GroupVersionKind().Group
+	added := labels.Merge(f.CommonMetadata.Labels, labels.Set{group + "/name": f.GetName(), group + "/namespace": cmp.Or(f.namespace, "default")})
+	pin := edited(f.Document, identityOf(f.Document), "another revision", revision)
+	return []deployment{{to, func() *source {
 		s := run()
 		for _, d := range s.Documents {
-			if common := spec.CommonMetadata; len(common.Labels)+len(common.Annotations) > 0 {
-				d.SetLabels(labels.Merge(d.GetLabels(), common.Labels))
-				d.SetAnnotations(labels.Merge(d.GetAnnotations(), common.Annotations))
+			if d.SetLabels(labels.Merge(d.GetLabels(), added)); len(f.CommonMetadata.Annotations) > 0 {
+				d.SetAnnotations(labels.Merge(d.GetAnnotations(), f.CommonMetadata.Annotations))
 			}
+			d.Owner, d.Unpruned = identityOf(f.Document), f.Prune != nil && !*f.Prune
+		}
+		if s.form != remoteForm {
+			s.Omitted = append(s.Omitted, pin)
 		}
 		return s
 	}}}
 }
 
 func (c *chain) fluxKustomization(ctx context.Context, d *files.Document) ([]deployment, error) {
-	var spec fluxSpec
-	if err := decode(d.Object["spec"], &spec); err != nil {
+	spec, err := c.readFlux(d)
+	if err != nil {
 		return nil, err
 	}
-	folder, origin := c.locateArtifact(spec.SourceRef, spec.Path)
+	folder, origin, revision := c.locateArtifact(spec.from, spec.Path)
+	if folder == "" && c.isLacking(origin, revision) {
+		return spec.deploy(revision, c.missing(d, spec.Path)), nil
+	}
 	if folder == "" {
-		return spec.deploy(elsewhere(d, spec.TargetNamespace, "the path "+cmp.Or(spec.Path, "."), origin)), nil
+		return spec.deploy(revision, elsewhere(d, spec.TargetNamespace, spec.inputs(), "the path "+cmp.Or(spec.Path, "."), origin)), nil
 	}
 	edits := &types.Kustomization{
 		Namespace: spec.TargetNamespace, NamePrefix: spec.NamePrefix, NameSuffix: spec.NameSuffix,
 		Patches: spec.Patches, Images: spec.Images, Components: spec.Components,
 	}
 	if kustomizationIn(folder) == "" {
-		edits.Resources, edits.MetaData = manifestsBelow(folder), &types.ObjectMeta{Name: "generated"}
+		edits.Resources, edits.MetaData = c.manifestsBelow(folder), &types.ObjectMeta{Name: "generated"}
 	}
-	substitute, complete := c.substitution(spec.PostBuild)
-	return spec.deploy(func() *source {
-		s := c.overlay(ctx, folder, edits, substitute)
-		if !complete {
+	variables := c.variablesOf(spec)
+	return spec.deploy(revision, func() *source {
+		s := c.overlay(ctx, folder, edits, variables.substitute)
+		if variables.lacked {
 			omitUnfilledPolicies(s)
+			s.Omitted = append(s.Omitted, edited(d, identityOf(d), "other variables from a Secret or from elsewhere", variables.unknownFrom))
 		}
 		return s.deployedBy(files.Flux, "")
 	}), nil
 }
 
 // manifestsBelow returns the resources of the kustomization that Flux makes for a folder that has none.
-func manifestsBelow(folder string) []string {
+func (t *Tree) manifestsBelow(folder string) []string {
 	resources := []string{}
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == folder {
 			return err
 		}
 		below, _ := filepath.Rel(folder, path) // Both are absolute.
-		isHidden, extension := strings.HasPrefix(entry.Name(), "."), filepath.Ext(path)
+		isHidden, extension := strings.HasPrefix(entry.Name(), ".") || t.leavesOut(path), filepath.Ext(path)
 		isBase := entry.IsDir() && kustomizationIn(path) != ""
 		if !isHidden && entry.Name() != files.TestFile && (isBase || extension == ".yaml" || extension == ".yml") {
 			resources = append(resources, below)
@@ -120,74 +165,4 @@ func manifestsBelow(folder string) []string {
 		return nil
 	})
 	return resources
-}
-
-// locateArtifact returns the folder at a path in a Flux source, or else what the source is.
-func (c *chain) locateArtifact(ref fluxReference, at string) (folder, origin string) {
-	origin = "the " + ref.Kind + " " + ref.Name
-	switch ref.Kind {
-	case "GitRepository":
-		var spec struct{ URL string }
-		if repository := c.lookUp(ref.Kind, ref.Name); repository != nil {
-			_ = decode(repository.Object["spec"], &spec) // Without a URL, the path decides.
-		}
-		return c.locate(spec.URL, at), cmp.Or(spec.URL, origin)
-	case "ExternalArtifact":
-		if copied := c.copiedFrom(ref.Name, path.Clean(at)); copied != "" {
-			return c.locate("", copied), origin
-		}
-	case "OCIRepository", "Bucket":
-		// Many repositories push themselves as one, and every artifact has a top.
-		if path.Clean("/"+at) != "/" {
-			return c.locate("", at), origin
-		}
-	}
-	return "", origin
-}
-
-// copiedFrom returns the path from which an ArtifactGenerator fills a folder of an artifact.
-func (c *chain) copiedFrom(artifact, folder string) string {
-	var spec struct {
-		Artifacts []struct {
-			Name string
-			Copy []struct{ From, To string }
-		}
-	}
-	generator := c.lookUp("ArtifactGenerator", "")
-	if generator == nil || decode(generator.Object["spec"], &spec) != nil {
-		return ""
-	}
-	for _, a := range spec.Artifacts {
-		for _, rule := range a.Copy {
-			_, from, _ := strings.Cut(strings.TrimSuffix(rule.From, "**"), "/")
-			_, to, _ := strings.Cut(rule.To, "/")
-			if rest, within := strings.CutPrefix(folder+"/", to); a.Name == artifact && within {
-				return path.Join(".", from, rest)
-			}
-		}
-	}
-	return ""
-}
-
-// lookUp returns an object that a deployer refers to: one of its chain, or else the one whose source has the nearest name.
-func (c *chain) lookUp(kind, name string) *files.Document {
-	near := func(s *source) int {
-		return sets.New(wordsOf(s.name)...).Intersection(sets.New(wordsOf(c.name)...)).Len()
-	}
-	var found *files.Document
-	best := -1
-	for i, s := range slices.Concat(c.all, c.found) {
-		for _, d := range s.Documents {
-			if d.GetKind() != kind || name != "" && d.GetName() != name {
-				continue
-			}
-			if i < len(c.all) {
-				return d
-			}
-			if near(s) > best {
-				found, best = d, near(s)
-			}
-		}
-	}
-	return found
 }

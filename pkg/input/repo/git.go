@@ -35,6 +35,15 @@ func ignoredIn(ctx context.Context, dir string) map[string]bool {
 	return ignored
 }
 
+func (t *Tree) isIgnored(path string) bool {
+	for ; !strings.HasPrefix(t.dir+string(filepath.Separator), path+string(filepath.Separator)); path = filepath.Dir(path) {
+		if t.ignored[path] || path == filepath.Dir(path) {
+			return t.ignored[path]
+		}
+	}
+	return false
+}
+
 // remotesOf returns the names of the hosted repositories that a folder is a clone of.
 func remotesOf(ctx context.Context, dir string) (names []string) {
 	out, _ := git(ctx, dir, nil, "config", "--local", "--get-regexp", `^remote\..*\.url$`)
@@ -74,23 +83,43 @@ func (t *Tree) Revision(ctx context.Context, ref string) (base *Tree, remove fun
 }
 
 func (t *Tree) readCommit(ctx context.Context, commit, scratch string) (*Tree, error) {
-	// An index of its own leaves the user's as it is. Unlike git archive, this leaves out no file.
-	root, index := filepath.Join(scratch, "tree"), []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
-	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix=" + filepath.ToSlash(root) + "/"}} {
-		if _, err := git(ctx, t.checkout.Root, index, args...); err != nil {
-			return nil, err
-		}
-	}
+	root := filepath.Join(scratch, "tree")
 	below, _ := filepath.Rel(t.checkout.Root, t.dir) // Both are absolute.
-	base := &Tree{Options: t.Options, dir: filepath.Join(root, below), remotes: t.remotes, exclude: t.exclude, twin: t}
+	base := &Tree{Options: t.Options, dir: filepath.Join(root, below), remotes: t.remotes, exclude: t.exclude, twin: t, absent: map[string]string{}}
 	base.checkout.Root, base.checkout.Twin = root, t.checkout.Root
+	if err := base.checkOut(ctx, t.checkout.Root, commit, root, scratch); err != nil {
+		return nil, err
+	}
 	if !files.IsWithin(root, base.dir) {
 		return nil, files.ErrOutside
 	}
 	if err := os.MkdirAll(base.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return base, base.read(ctx, nil)
+	if err := t.copyIgnoredTo(root); err != nil {
+		return nil, err
+	}
+	return base, base.read(ctx)
+}
+
+// copyIgnoredTo gives another revision the files that builds read and Git ignores, such as those of a secretGenerator.
+func (t *Tree) copyIgnoredTo(root string) error {
+	copied, err := os.OpenRoot(root)
+	if err != nil {
+		return err
+	}
+	defer copied.Close()
+	for _, u := range t.units {
+		for _, path := range u.files() {
+			if below, _ := filepath.Rel(t.checkout.Root, path); t.isIgnored(path) && !exists(filepath.Join(root, below)) {
+				// Without it, the build says what it lacks.
+				if data, err := os.ReadFile(path); err == nil && copied.MkdirAll(filepath.Dir(below), 0o700) == nil { //nolint:gosec // A build has read it.
+					_ = copied.WriteFile(below, data, 0o600)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // InWorkTree returns a message about a revision with the paths that its files have in the work tree.

@@ -18,6 +18,8 @@ type grouping struct {
 	// words are those of each unit's name, and whole the units that need no other.
 	words map[string][]string
 	whole sets.Set[*unit]
+	// editedNamespaces are lent to every environment.
+	editedNamespaces sets.Set[topic]
 }
 
 func newGrouping(trees ...*Tree) *grouping {
@@ -26,7 +28,7 @@ func newGrouping(trees ...*Tree) *grouping {
 		units := map[string]*unit{}
 		for _, u := range t.units {
 			units[u.name], g.words[u.name] = u, wordsOf(u.name)
-			if u.test != nil || u.destination != "" && u.isWhole() {
+			if u.test != nil || u.isDeployed() && u.isWhole() {
 				g.whole.Insert(u)
 			}
 		}
@@ -36,6 +38,7 @@ func newGrouping(trees ...*Tree) *grouping {
 	}
 	if len(trees) == 2 {
 		g.references.addMoves(trees[0].units, trees[1].units)
+		g.editedNamespaces = g.findEditedNamespaces()
 	}
 	return g
 }
@@ -97,7 +100,7 @@ func (g *grouping) around(seed string, covered sets.Set[string]) (members []stri
 
 // areApart reports whether two units cannot be in one environment.
 func (g *grouping) areApart(a, b string) bool {
-	destinations := sets.New[string]()
+	destinations, isWhole := sets.New[destination](), false
 	for _, units := range g.revisions {
 		u, v := units[a], units[b]
 		for _, present := range []*unit{u, v} {
@@ -105,11 +108,13 @@ func (g *grouping) areApart(a, b string) bool {
 				destinations.Insert(present.destination)
 			}
 		}
-		if u != nil && v != nil && g.whole.HasAny(u, v) && (u.destination == "" || v.destination == "") {
+		if u != nil && v != nil && g.whole.HasAny(u, v) && (!u.isDeployed() || !v.isDeployed()) {
 			return true
 		}
+		isWhole = isWhole || g.whole.HasAny(u, v)
 	}
-	return g.conflicts[a].Has(b) || destinations.Delete("").Len() > 1
+	known := destinations.Delete(destination{}).UnsortedList()
+	return g.conflicts[a].Has(b) || len(known) > 2 || len(known) == 2 && (isWhole || !known[0].mayBe(known[1]))
 }
 
 // belongsElsewhere reports whether a unit is closer to an alternative of a member than to that member, as prod/extra

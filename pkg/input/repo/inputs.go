@@ -88,7 +88,7 @@ func (t *Tree) declared(ctx context.Context, suites []string) (units []*unit) {
 	}}
 	names := sets.New[string]()
 	for _, suite := range suites {
-		tests, err := readInputs(suite)
+		tests, err := t.readInputs(suite)
 		if err != nil {
 			broken := &source{form: fileForm, name: t.nameOf(suite)}
 			broken.Errs = []error{&files.Error{File: t.shown(suite), Line: 1, Cause: err.Error(), Subject: files.Subject{Steers: true}}}
@@ -111,13 +111,32 @@ func (t *Tree) declared(ctx context.Context, suites []string) (units []*unit) {
 	return units
 }
 
+// takenByTests returns the files of the tests that cover all that their policies are for. A test of only some objects
+// would otherwise leave the others with no policy.
+func (t *Tree) takenByTests(deployed sets.Set[string]) sets.Set[string] {
+	all, taken := deployed.Clone(), sets.New[string]()
+	for _, u := range t.units {
+		all.Insert(u.files()...)
+	}
+	rest := t.newUnit("", slices.DeleteFunc(slices.Clone(t.found), func(s *source) bool { return s.isTaken(all) })...)
+	for _, u := range t.units {
+		if !slices.ContainsFunc(rest.items, func(object item) bool { return u.propagates(object) && !rest.propagates(object) }) {
+			taken.Insert(u.files()...)
+		}
+	}
+	return taken
+}
+
 type namedInputs struct {
 	Name   string `yaml:"name"`
 	Inputs `yaml:",inline"`
 }
 
 // readInputs leaves a suite's other keys to the command that runs it.
-func readInputs(path string) (tests []namedInputs, err error) {
+func (t *Tree) readInputs(path string) (tests []namedInputs, err error) {
+	if !files.IsWithin(t.checkout.Root, path) {
+		return nil, files.ErrOutside
+	}
 	file, err := os.Open(path) //nolint:gosec // Reading the user's files is the point.
 	if err != nil {
 		return nil, err

@@ -8,9 +8,11 @@ package repo
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,6 +47,9 @@ type Tree struct {
 	// remotes are the names of the Git repositories that this is a clone of.
 	remotes []string
 	exclude *files.Exclusion
+	// ignored holds the paths that Git ignores, and absent the commits of the submodules that are not checked out.
+	ignored map[string]bool
+	absent  map[string]string
 	// twin is the work tree, if this is another revision.
 	twin *Tree
 	// found are the sources that a walk finds, whatever deploys them.
@@ -58,8 +63,16 @@ func Read(ctx context.Context, o Options) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.remotes = remotesOf(ctx, t.dir)
-	return t, t.read(ctx, ignoredIn(ctx, t.dir))
+	t.remotes, t.absent = remotesOf(ctx, t.dir), map[string]string{}
+	t.ignored = ignoredIn(ctx, t.checkout.Root)
+	commits := submodulesIn(ctx, t.checkout.Root, nil)
+	for _, path := range slices.Sorted(maps.Keys(commits)) {
+		if folder := filepath.Join(t.checkout.Root, path); !exists(filepath.Join(folder, ".git")) {
+			t.absent[folder] = commits[path]
+			t.Notes.Add("left out submodules that are not checked out", t.shown(folder))
+		}
+	}
+	return t, t.read(ctx)
 }
 
 func open(o Options) (t *Tree, err error) {
@@ -92,8 +105,8 @@ func topOf(dir string) string {
 	return dir
 }
 
-func (t *Tree) read(ctx context.Context, ignored map[string]bool) error {
-	found, err := t.scan(ignored)
+func (t *Tree) read(ctx context.Context) error {
+	found, err := t.scan()
 	if err != nil {
 		return err
 	}
@@ -101,9 +114,7 @@ func (t *Tree) read(ctx context.Context, ignored map[string]bool) error {
 	t.found = t.discover(ctx, found)
 	t.units = t.declared(ctx, found.suites)
 	deployed, taken := t.deployed(ctx)
-	for _, u := range t.units {
-		taken.Insert(u.files()...)
-	}
+	taken = taken.Union(t.takenByTests(taken))
 	t.units = append(append(t.units, deployed...), t.undeclared(taken)...)
 	// A folder of deployers has the name of what they deploy, and a test may have any.
 	names := sets.New[string]()

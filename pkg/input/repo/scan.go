@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -22,10 +21,8 @@ type inventory struct {
 	values map[string][]string
 }
 
-var valuesName = regexp.MustCompile(`(?i)(^|/)([^/]*values[^/]*|(values|envs?|environments)/.*)\.ya?ml$`)
-
 // scan reads no file, so a tree that is too large is refused before any time is spent on it.
-func (t *Tree) scan(ignored map[string]bool) (*inventory, error) {
+func (t *Tree) scan() (*inventory, error) {
 	found := &inventory{values: map[string][]string{}}
 	chartOf := map[string]string{}
 	var count, size int64
@@ -34,7 +31,7 @@ func (t *Tree) scan(ignored map[string]bool) (*inventory, error) {
 			return err
 		}
 		name, chart := entry.Name(), chartOf[filepath.Dir(path)]
-		skipped := path != t.dir && (t.skips(path) || ignored[path])
+		skipped := path != t.dir && t.skips(path)
 		if entry.IsDir() {
 			isPartOfChart := chart == filepath.Dir(path) && (name == "templates" || name == "charts" || name == "crds" || name == "ci")
 			if skipped || isPartOfChart {
@@ -60,8 +57,12 @@ func (t *Tree) scan(ignored map[string]bool) (*inventory, error) {
 
 func (t *Tree) skips(path string) bool {
 	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "vendor" || name == "testdata" ||
-		t.exclude.Matches(t.Dir, filepath.Join(t.Dir, t.nameOf(path)))
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "vendor" || name == "testdata" || t.leavesOut(path)
+}
+
+// leavesOut is true of what is not read even in a folder that a deployer names.
+func (t *Tree) leavesOut(path string) bool {
+	return t.ignored[path] || t.exclude.Matches(t.Dir, filepath.Join(t.Dir, t.nameOf(path)))
 }
 
 // add reports whether the file matters. chart is the folder of the one that it lies in, if any.
@@ -96,4 +97,19 @@ func kustomizationIn(folder string) string {
 		}
 	}
 	return ""
+}
+
+// filesBelow returns the regular files in and below a folder of the repository.
+func (t *Tree) filesBelow(folder string) (paths []string) {
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && (entry.Name() == ".git" || t.ignored[path]):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && !t.ignored[path]:
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,12 +42,20 @@ type source struct {
 
 func (s *source) String() string { return s.form + " " + s.name }
 
-func (s *source) isTaken(taken sets.Set[string]) bool { return taken.HasAll(s.anchors...) }
+func (s *source) isTaken(taken sets.Set[string]) bool {
+	if s.form == chartForm {
+		// Its values may turn out to be those of another chart.
+		return taken.Has(s.anchors[len(s.anchors)-1])
+	}
+	return taken.HasAll(s.anchors...)
+}
 
 // digest stands for the content of its files.
-func (s *source) digest() string {
+func (s *source) digest() string { return digestOf(s.Files) }
+
+func digestOf(paths []string) string {
 	hash := sha256.New()
-	for _, path := range s.Files {
+	for _, path := range paths {
 		if file, err := os.Open(path); err == nil { //nolint:gosec // A build has read it.
 			_, _ = io.Copy(hash, io.LimitReader(file, files.MaxBytes))
 			file.Close()
@@ -69,6 +77,12 @@ func (t *Tree) file(path string) *source {
 	if files.IsWithin(t.checkout.Root, path) {
 		s.Reading = files.ReadFound(t.shown(path))
 		s.Files = slices.Clone(s.anchors)
+		for _, err := range files.Errors(s.Err()) {
+			// A deployer that cannot be read may be that of any policy.
+			if located := (*files.Error)(nil); errors.As(err, &located) && deployerKind.MatchString(located.Subject.Kind) {
+				located.Subject.Steers = true
+			}
+		}
 	} else {
 		s.Errs = []error{&files.Error{File: t.shown(path), Line: 1, Cause: files.ErrOutside.Error(), Subject: anything}}
 	}
@@ -101,7 +115,8 @@ func (t *Tree) overlay(
 				resources = append(resources, resourcesOf(filepath.Join(folder, name), sets.New[string]())...)
 			}
 		}
-		t.fail(s, result, "Kustomize cannot build "+t.shown(folder), anchor, resources)
+		read := slices.DeleteFunc(slices.Clone(resources), func(path string) bool { return !slices.Contains(result.Files, files.RealPath(path)) })
+		t.fail(s, result, "Kustomize cannot build "+t.shown(folder), anchor, resources, read)
 	}
 	return s
 }
@@ -132,42 +147,19 @@ func (t *Tree) chart(ctx context.Context, release build.Release) *source {
 		form:    chartForm, name: t.nameOf(release.Chart), anchors: []string{files.RealPath(anchor)},
 	}
 	for _, values := range release.Values {
-		if values.File != "" {
+		if values.File != "" && values.Key == "" {
 			s.name, s.anchors = t.nameOf(values.File), append(s.anchors, files.RealPath(values.File))
 		}
 	}
 	s.Documents = slices.DeleteFunc(s.Documents, func(d *files.Document) bool {
 		return strings.HasPrefix(d.GetAnnotations()["helm.sh/hook"], "test")
 	})
-	s.Files, s.Omitted = append(result.Files, s.anchors...), append(s.Omitted, result.Omitted...)
+	s.Files, s.Omitted = slices.Concat(result.Files, s.anchors), append(s.Omitted, result.Omitted...)
 	if result.Failure != nil {
-		var templates []string
-		_ = filepath.WalkDir(filepath.Join(release.Chart, "templates"), func(path string, _ fs.DirEntry, _ error) error {
-			templates = append(templates, path)
-			return nil
-		})
-		t.fail(s, result, "Helm cannot render "+s.name, anchor, templates)
+		templates := t.filesBelow(filepath.Join(release.Chart, "templates"))
+		t.fail(s, result, "Helm cannot render "+s.name, anchor, templates, append([]string{filepath.Join(release.Chart, "values.yaml")}, s.anchors...))
 	}
 	return s.deployedBy(files.Helm, release.Namespace)
-}
-
-// fail records a build that gave nothing. That is no fault if it lacked something that Prism left out.
-func (t *Tree) fail(s *source, result build.Result, what, anchor string, manifests []string) {
-	s.failure = result.Failure
-	for _, path := range manifests {
-		if files.IsWithin(t.checkout.Root, path) {
-			s.standIns, s.Files = append(s.standIns, files.SubjectsIn(path)...), append(s.Files, files.RealPath(path))
-		}
-	}
-	at, cause := s.failure.At, what+": "+s.failure.Cause
-	if at.File == "" {
-		at = files.Position{File: t.shown(anchor), Line: 1}
-	}
-	if len(result.Omitted) == 0 {
-		s.Errs = append(s.Errs, &files.Error{File: at.File, Line: at.Line, Cause: cause, Subject: anything})
-	} else {
-		s.Notes.Add("left out builds that fail without what Prism does not fetch or run", s.name)
-	}
 }
 
 // shownResult gives a build the paths that the user would type.

@@ -20,8 +20,8 @@ import (
 type unit struct {
 	name    string
 	sources []*source
-	// destination is the control plane that a deployer sends it to, or empty.
-	destination string
+	// destination is the control plane that a deployer sends it to, if one does.
+	destination destination
 	// test is set if a test gives exactly these as its input.
 	test *Inputs
 
@@ -39,6 +39,8 @@ type item struct {
 	labels labels.Set
 	// document is nil for one that could not be read, whose key has only what is known.
 	document *files.Document
+	// isExample is set for a definition in a folder of examples.
+	isExample bool
 }
 
 var builtinKinds = sync.OnceValue(kinds.Builtin)
@@ -49,7 +51,7 @@ func (t *Tree) itemOf(d *files.Document) item {
 	if kind, known := builtinKinds().Get(key.GroupKind()); known && !kind.Namespaced {
 		key.Namespace = ""
 	}
-	return item{key, d.GetLabels(), d}
+	return item{Key: key, labels: d.GetLabels(), document: d}
 }
 
 // passive are those of Karmada's kinds that place nothing.
@@ -65,6 +67,7 @@ func (t *Tree) newUnit(name string, sources ...*source) *unit {
 			u.items, u.selectors = append(u.items, object), append(u.selectors, selectorsOf(object)...)
 			u.places = u.places || isPlacing(d.Subject())
 			if isDefinition(object.Kind) && (object.Kind != karmada.KindCluster || object.Key == model.ClusterKey(object.Name)) {
+				object.isExample = examplesOf(name) != ""
 				u.definitions = append(u.definitions, object)
 			}
 		}
@@ -100,6 +103,8 @@ func (u *unit) files() (paths []string) {
 	}
 	return paths
 }
+
+func (u *unit) isDeployed() bool { return u.destination != destination{} }
 
 // isWhole reports whether it has a policy, and an object that the policy propagates.
 func (u *unit) isWhole() bool { return slices.ContainsFunc(u.items, u.propagates) }

@@ -1,68 +1,78 @@
 package repo
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
-// dataOf returns the entries of a ConfigMap or a Secret, and whether they are known.
-func (c *chain) dataOf(ref fluxReference) (data map[string]string, known bool) {
-	d := c.lookUp(ref.Kind, ref.Name)
-	if d == nil {
-		return nil, ref.Optional
-	}
+// dataOf returns the entries of a ConfigMap or a Secret. Those of a Secret are hidden, as in any other object nothing
+// would keep their values from being shown, and so are encrypted ones.
+func (c *chain) dataOf(ref fluxReference, namespace string) (data map[string]string, found, hidden bool) {
 	var fields struct{ Data, StringData map[string]string }
-	if d.Object["sops"] != nil || decode(d.Object, &fields) != nil {
-		return nil, false
+	d := c.lookUp(ref.Kind, namespace, ref.Name)
+	if d == nil || decode(d.Object, &fields) != nil {
+		return nil, false, false
 	}
-	for key, value := range fields.Data {
-		if decoded, _ := base64.StdEncoding.DecodeString(value); ref.Kind == "Secret" {
-			fields.Data[key] = string(decoded)
-		}
-	}
-	return labels.Merge(fields.Data, fields.StringData), true
+	return labels.Merge(fields.Data, fields.StringData), true, ref.Kind == "Secret" || d.Object["sops"] != nil
 }
 
-// substitution returns what Flux does to the text of each object, which is nil if it does nothing. A variable that
-// may be in a ConfigMap or Secret that the repository lacks stays as it is written, like any other placeholder.
-func (c *chain) substitution(post *postBuild) (_ func([]byte) ([]byte, error), complete bool) {
-	if post == nil {
-		return nil, true
+// variables are those that Flux substitutes in the objects of one Kustomization.
+type variables struct {
+	values labels.Set
+	// hidden names those whose values are not known. With mayHaveMore, any other may be set too.
+	hidden      sets.Set[string]
+	mayHaveMore bool
+	// unknownFrom stands for what sets those, and lacked is set once one of them has been asked for.
+	unknownFrom string
+	lacked      bool
+}
+
+func (c *chain) variablesOf(f *fluxObject) *variables {
+	v := &variables{values: labels.Set{}, hidden: sets.New[string]()}
+	if f.PostBuild == nil {
+		return v
 	}
-	variables, complete := labels.Set{}, true
-	for _, ref := range post.SubstituteFrom {
-		data, known := c.dataOf(ref)
-		variables, complete = labels.Merge(variables, data), complete && known
-		for name := range data {
-			if ref.Kind == "Secret" {
-				// In any other object, nothing would keep the value from being shown.
-				delete(variables, name)
-				complete = false
+	for _, ref := range f.PostBuild.SubstituteFrom {
+		data, found, hidden := c.dataOf(ref, f.namespace)
+		if v.mayHaveMore = v.mayHaveMore || !found && !ref.Optional; hidden || !found {
+			v.unknownFrom += fmt.Sprint(ref, data)
+		}
+		for name, value := range data {
+			if v.values[name] = value; hidden {
+				v.hidden.Insert(name)
+			} else {
+				v.hidden.Delete(name)
 			}
 		}
 	}
-	if variables = labels.Merge(variables, post.Substitute); len(variables) == 0 && complete {
-		return nil, true
+	for name, value := range f.PostBuild.Substitute {
+		v.values[name] = value
+		v.hidden.Delete(name)
 	}
-	return func(text []byte) ([]byte, error) {
-		if strings.Contains(string(text), "kustomize.toolkit.fluxcd.io/substitute: disabled") {
-			return text, nil
-		}
-		filled, err := envsubst.Eval(string(text), func(name string) (string, bool) {
-			if value, known := variables[name]; known || complete {
-				return strings.ReplaceAll(value, "\n", ""), true
-			}
+	return v
+}
+
+// substitute does to the text of an object what Flux does. A variable of unknown value stays as it is written, like any
+// other placeholder.
+func (v *variables) substitute(text []byte) ([]byte, error) {
+	if len(v.values) == 0 && !v.mayHaveMore || strings.Contains(string(text), "kustomize.toolkit.fluxcd.io/substitute: disabled") {
+		return text, nil
+	}
+	filled, err := envsubst.Eval(string(text), func(name string) (string, bool) {
+		if v.hidden.Has(name) || v.mayHaveMore && !v.values.Has(name) {
+			v.lacked = true
 			return "${" + name + "}", true
-		})
-		return []byte(filled), err
-	}, complete
+		}
+		return strings.ReplaceAll(v.values[name], "\n", ""), true
+	})
+	return []byte(filled), err
 }
 
 // omitUnfilledPolicies leaves out Karmada's objects that a variable of unknown value decides anything in.

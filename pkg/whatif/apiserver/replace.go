@@ -41,7 +41,7 @@ func KeptFields(wanted, stored []byte) (fields []string) {
 		return nil
 	}
 	for _, difference := range jsondiff.Diff(fresh, stored) {
-		if strings.HasPrefix(difference.Path, "/spec/") {
+		if strings.HasPrefix(difference.Path, "/spec/") && difference.Before+difference.After != "{}" {
 			fields = append(fields, strings.ReplaceAll(difference.Path[1:], "/", "."))
 		}
 	}

@@ -149,6 +149,13 @@ func (e *effect) onlyChangesPolicy() bool {
 	if e.Before == nil || e.After == nil || len(e.clusters)+len(e.Risks)+len(e.FindingsIntroduced)+len(e.FindingsFixed) > 0 {
 		return false
 	}
+	// These decide what becomes of it later.
+	if old, next := e.before.result.Binding, e.after.result.Binding; old != nil && next != nil {
+		keeps := func(b *model.Binding) bool { return ptr.Deref(b.Spec.PreserveResourcesOnDeletion, false) }
+		if keeps(old) != keeps(next) || !reflect.DeepEqual(old.Spec.Failover, next.Spec.Failover) {
+			return false
+		}
+	}
 	return e.Before.State == e.After.State && reflect.DeepEqual(e.Before.Clusters, e.After.Clusters)
 }
 

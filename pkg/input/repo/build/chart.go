@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -8,9 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -37,12 +36,14 @@ type Release struct {
 	// Name is by default the chart's.
 	Name, Namespace string
 	// Values go on top of the chart's own, in order.
-	Values   []Values
-	SkipCRDs bool
+	Values []Values
+	// SkipDefaults leaves out the chart's own.
+	SkipCRDs, SkipDefaults bool
 }
 
-// Values are given in one of four ways. Set and SetString are as Helm's flags of those names.
-type Values struct{ File, Text, Set, SetString string }
+// Values are given in one of four ways. Set and SetString are as Helm's flags of those names. With Key, the
+// text of File is one value.
+type Values struct{ File, Text, Set, SetString, Key string }
 
 // Render does what `helm template` does, but for the chart's schema, which may name URLs.
 func (r Release) Render(ctx context.Context) Result { return resultOf(charts.call(ctx, r)) }
@@ -58,7 +59,7 @@ func (r Release) render() (result Result) {
 	if c.Metadata.Type == "library" {
 		return result
 	}
-	result.Omitted = missingSubcharts(c, filepath.Join(r.Chart, ChartFile))
+	result.Omitted = l.missingSubcharts(c, filepath.Join(r.Chart, ChartFile))
 	for i := range result.Omitted {
 		result.Omitted[i].Text += fmt.Sprint(values)
 	}
@@ -71,9 +72,10 @@ func (r Release) render() (result Result) {
 		return engine.Engine{CustomTemplateFuncs: repeatable}.Render(c, top)
 	}
 	written := l.templateFiles(c, r.Chart)
+	result.Files = append(result.Files, namedFiles(c, r.Chart)...)
 	texts, err := render()
 	if err != nil {
-		result.Failure = failureOf(err, written)
+		result.Failure = failureOf(err, written, c, values)
 		return result
 	}
 	markLines(c)
@@ -100,7 +102,9 @@ func (r Release) load(l *chartLoader) (c *chart.Chart, values map[string]any, er
 	if c, err = l.load(r.Chart, 0); err != nil {
 		return nil, nil, err
 	}
-	values = map[string]any{}
+	if values = map[string]any{}; r.SkipDefaults {
+		c.Values = map[string]any{}
+	}
 	for _, layer := range r.Values {
 		if layer.File != "" {
 			if !files.IsWithin(r.Root, layer.File) {
@@ -112,13 +116,18 @@ func (r Release) load(l *chartLoader) (c *chart.Chart, values map[string]any, er
 			}
 			l.read, layer.Text = append(l.read, files.RealPath(layer.File)), string(data)
 		}
+		if layer.Key != "" && strvals.ParseLiteralInto(layer.Key+"="+layer.Text, values) == nil {
+			continue
+		}
 		more, err := loader.LoadValues(strings.NewReader(layer.Text))
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", cmp.Or(layer.File, "its values"), err)
 		}
 		values = loader.MergeMaps(values, more)
-		if err := cmp.Or(strvals.ParseInto(layer.Set, values), strvals.ParseIntoString(layer.SetString, values)); err != nil {
-			return nil, nil, fmt.Errorf("its parameters: %w", err)
+		if cmp.Or(strvals.ParseInto(layer.Set, values), strvals.ParseIntoString(layer.SetString, values)) != nil {
+			// Helm's error would quote part of the value.
+			key, _, _ := strings.Cut(layer.Set+layer.SetString, "=")
+			return nil, nil, fmt.Errorf("its parameter %s is not as --set takes it", key)
 		}
 	}
 	return c, values, chartutil.ProcessDependencies(c, values)
@@ -159,19 +168,20 @@ var repeatable = func() template.FuncMap {
 	return funcs
 }()
 
-var placeInError = regexp.MustCompile(`([^\s():"]+/templates/[^\s():"]+):(\d+)`)
+// namedFiles returns those that the chart's templates may read, as they name them or their folder.
+func namedFiles(c *chart.Chart, folder string) (paths []string) {
+	for _, file := range c.Files {
+		top, _, _ := strings.Cut(file.Name, "/")
+		if isWritten(c, `"`+file.Name+`"`) || isWritten(c, `"`+top+"/") {
+			paths = append(paths, files.RealPath(filepath.Join(folder, file.Name)))
+		}
+	}
+	return paths
+}
 
-func failureOf(err error, written map[string]string) *Failure {
-	failure := &Failure{Cause: strings.Join(strings.Fields(err.Error()), " ")}
-	failure.LacksValues = strings.HasPrefix(failure.Cause, "execution error at")
-	if found := placeInError.FindStringSubmatch(failure.Cause); found != nil {
-		failure.At.File = written[found[1]]
-		failure.At.Line, _ = strconv.Atoi(found[2]) // They are digits.
-	}
-	// An include that calls itself is named once for each call.
-	const longest = 400
-	if runes := []rune(failure.Cause); len(runes) > longest {
-		failure.Cause = string(runes[:longest/2]) + " … " + string(runes[len(runes)-longest/2:])
-	}
-	return failure
+// isWritten reports whether a template of the chart or of a subchart has some text, in its name or its content.
+func isWritten(c *chart.Chart, text string) bool {
+	return slices.ContainsFunc(c.Templates, func(t *common.File) bool {
+		return strings.Contains(path.Join(c.ChartFullPath(), t.Name), text) || bytes.Contains(t.Data, []byte(text))
+	}) || slices.ContainsFunc(c.Dependencies(), func(subchart *chart.Chart) bool { return isWritten(subchart, text) })
 }

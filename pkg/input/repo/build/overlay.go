@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,52 +34,39 @@ type Overlay struct {
 func (o Overlay) Build(ctx context.Context) Result { return resultOf(overlays.call(ctx, o)) }
 
 func (o Overlay) build() Result {
-	disk := &confinedDisk{FileSystem: filesys.MakeFsOnDisk(), Overlay: o, rendered: map[string][]byte{}}
+	disk := &confinedDisk{FileSystem: filesys.MakeFsOnDisk(), Overlay: o, rendered: map[string]files.Output{}}
 	// Deployers differ in whether a file may lie outside its kustomization's folder, so only the repository is a bound.
 	built, err := files.Kustomize(disk, o.Folder, types.LoadRestrictionsNone)
 	built.Files = append(built.Files, disk.charts...)
 	for i, out := range built.Objects {
-		if disk.rendered[out.File] != nil {
-			built.Objects[i].File, _, _ = strings.Cut(out.File, renderedMark)
-		}
+		built.Objects[i].File = cmp.Or(disk.rendered[out.File].File, out.File)
 	}
 	result := Result{Build: built, Omitted: disk.omitted}
 	if err != nil {
-		result.Failure = cmp.Or(disk.failure, failed(lastCause(err)))
+		result.Failure = cmp.Or(disk.failure, &Failure{Cause: err.Error()})
+		// One that is named through a folder is seen only now.
+		if strings.Contains(err.Error(), "external plugins disabled") {
+			result.Omitted = append(result.Omitted, NotRun(files.Position{File: built.Kustomizations[0], Line: 1}, "a Kustomize plugin", ""))
+		}
 	}
 	return result
 }
-
-// asFile is how Kustomize reports a resource that is neither a good file nor a folder.
-var asFile = regexp.MustCompile(`(?s).*accumulation err='accumulating (.*)': must build at directory`)
-
-// lastCause leaves out how Kustomize tried each resource on the way both as a file and as a folder.
-func lastCause(err error) error {
-	if found := asFile.FindStringSubmatch(err.Error()); found != nil {
-		return errors.New(found[1])
-	}
-	const nested = "recursed accumulation of path"
-	return errors.New(err.Error()[max(0, strings.LastIndex(err.Error(), nested)):])
-}
-
-// renderedMark follows the path of a kustomization, in the name of the file that stands for one of its charts.
-const renderedMark = ".helm-chart-"
 
 // confinedDisk is the repository as Kustomize sees it: with nothing outside, and nothing to fetch or run.
 type confinedDisk struct {
 	filesys.FileSystem
 	Overlay
 	omitted []files.Omission
-	// rendered holds the output of the helmCharts, and charts their files.
-	rendered map[string][]byte
+	// rendered holds the output of the helmCharts under made-up paths, and charts their files.
+	rendered map[string]files.Output
 	charts   []string
 	// failure is a better cause than Kustomize would give.
 	failure *Failure
 }
 
 func (d *confinedDisk) ReadFile(path string) ([]byte, error) {
-	if text, isChart := d.rendered[path]; isChart {
-		return text, nil
+	if out, isChart := d.rendered[path]; isChart {
+		return out.Text, nil
 	}
 	if !files.IsWithin(d.Root, path) {
 		d.failure = failed(fmt.Errorf("%s: %w", path, files.ErrOutside))
@@ -155,7 +141,7 @@ func (d *confinedDisk) confine(k *types.Kustomization, path string, text []byte)
 	if k.HelmGlobals != nil {
 		home = cmp.Or(k.HelmGlobals.ChartHome, home)
 	}
-	for i, chart := range k.HelmCharts {
+	for _, chart := range k.HelmCharts {
 		release := d.releaseOf(chart, folder, home)
 		if _, err := os.Stat(release.Chart); err != nil && chart.Repo != "" {
 			omission := files.Remote(at(chart.Name), "the chart "+chart.Name+" of", chart.Repo)
@@ -168,12 +154,10 @@ func (d *confinedDisk) confine(k *types.Kustomization, path string, text []byte)
 		if d.failure = result.Failure; d.failure != nil {
 			return errors.New(d.failure.Cause)
 		}
-		name := fmt.Sprint(path, renderedMark, i)
-		d.rendered[name] = []byte{}
 		for _, out := range result.Objects {
-			d.rendered[name] = slices.Concat(d.rendered[name], []byte("\n---\n"), out.Text)
+			name := fmt.Sprint(path, ".helm-chart-", len(d.rendered))
+			d.rendered[name], k.Resources = out, append(k.Resources, filepath.Base(name))
 		}
-		k.Resources = append(k.Resources, filepath.Base(name))
 	}
 	k.HelmCharts, k.HelmGlobals = nil, nil
 	return nil
@@ -217,6 +201,6 @@ func NotRun(at files.Position, what, config string) files.Omission {
 	return files.Omission{
 		At: at, Subject: files.Subject{Kind: files.AnyKind, Steers: true}, Text: config,
 		Message: at.File + " names " + what + ", and Prism runs none.",
-		Remedy:  "Build it yourself, and pipe that into -f -.",
+		Remedy:  "Commit what it makes, or run Prism on your own build with -f.",
 	}
 }

@@ -91,19 +91,23 @@ func (l *chartLoader) archiveOfTwin(c *chart.Chart, folder string, dependency *c
 }
 
 // missingSubcharts returns those that are enabled, and that Helm would have to fetch.
-func missingSubcharts(c *chart.Chart, chartFile string) (missing []files.Omission) {
+func (l *chartLoader) missingSubcharts(c *chart.Chart, chartFile string) (missing []files.Omission) {
+	remedy := "Run helm dependency build first."
+	if l.Twin != "" {
+		remedy = "For the base revision, put that version's archive in the charts folder too, or review the change by eye."
+	}
 	for _, dependency := range c.Metadata.Dependencies {
 		if !hasSubchart(c, dependency.Name) {
 			missing = append(missing, files.Omission{
 				At: files.Position{File: chartFile, Line: 1}, Subject: files.Subject{Kind: files.AnyKind, Steers: true},
 				Text:    dependency.Name + " " + dependency.Version,
-				Message: chartFile + " needs the subchart " + dependency.Name + ", and Prism fetches nothing.",
-				Remedy:  "Run helm dependency build first.",
+				Message: chartFile + " needs the subchart " + dependency.Name + " " + dependency.Version + ", and Prism fetches nothing.",
+				Remedy:  remedy,
 			})
 		}
 	}
 	for _, subchart := range c.Dependencies() {
-		missing = append(missing, missingSubcharts(subchart, chartFile)...)
+		missing = append(missing, l.missingSubcharts(subchart, chartFile)...)
 	}
 	return missing
 }

@@ -1,0 +1,85 @@
+package repo
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/karmada-prism/prism/pkg/input/files"
+)
+
+// locateArtifact returns the folder at a path in a Flux source if that is here, what the source is, and its revision.
+func (c *chain) locateArtifact(ref fluxReference, at string) (folder, origin, revision string) {
+	var spec struct {
+		URL string
+		Ref struct{ Commit, Digest, Name, Semver, Tag, Branch string }
+	}
+	if found := c.lookUp(ref.Kind, ref.Namespace, ref.Name); found != nil {
+		_ = decode(found.Object["spec"], &spec) // Without a URL, the path decides.
+	}
+	origin = "the " + ref.Kind + " " + ref.Name
+	switch ref.Kind {
+	case "GitRepository":
+		folder, origin = c.locate(spec.URL, at), cmp.Or(spec.URL, origin)
+	case "ExternalArtifact":
+		if copied := c.copiedFrom(ref.Name, path.Clean(at)); copied != "" {
+			folder = c.locate("", copied)
+		}
+	case "OCIRepository", "Bucket":
+		// Many repositories push themselves as one, and every artifact has a top.
+		if path.Clean("/"+at) != "/" {
+			folder = c.locate("", at)
+		}
+	}
+	return folder, origin, cmp.Or(spec.Ref.Commit, spec.Ref.Digest, spec.Ref.Name, spec.Ref.Semver, spec.Ref.Tag, spec.Ref.Branch)
+}
+
+// copiedFrom returns the path from which an ArtifactGenerator fills a folder of an artifact.
+func (c *chain) copiedFrom(artifact, folder string) string {
+	var spec struct {
+		Artifacts []struct {
+			Name string
+			Copy []struct{ From, To string }
+		}
+	}
+	generator := c.lookUp("ArtifactGenerator", "", "")
+	if generator == nil || decode(generator.Object["spec"], &spec) != nil {
+		return ""
+	}
+	for _, a := range spec.Artifacts {
+		for _, rule := range a.Copy {
+			_, from, _ := strings.Cut(strings.TrimSuffix(rule.From, "**"), "/")
+			_, to, _ := strings.Cut(rule.To, "/")
+			if rest, within := strings.CutPrefix(folder+"/", to); a.Name == artifact && within {
+				return path.Join(".", from, rest)
+			}
+		}
+	}
+	return ""
+}
+
+// lookUp returns an object that a deployer refers to: one of its chain, or else the one whose source has the nearest name.
+func (c *chain) lookUp(kind, namespace, name string) *files.Document {
+	near := func(s *source) int {
+		return sets.New(wordsOf(s.name)...).Intersection(sets.New(wordsOf(c.name)...)).Len()
+	}
+	var found *files.Document
+	best := -1
+	for i, s := range slices.Concat(c.all, c.found) {
+		for _, d := range s.Documents {
+			if d.GetKind() != kind || !overlap(name, d.GetName()) || !overlap(namespace, d.GetNamespace()) {
+				continue
+			}
+			if i < len(c.all) {
+				return d
+			}
+			if near(s) > best {
+				found, best = d, near(s)
+			}
+		}
+	}
+	return found
+}
