@@ -44,7 +44,8 @@ comment() {
   # Only a person's token has a user. Another person's comment is never taken, whatever it starts with.
   me=$(api GET user 2>/dev/null | jq -r .login) || me=""
   while [[ -z $id ]]; do
-    listed=$(api GET "$issues/$number/comments?per_page=100&page=$((++page))") || return
+    page=$((page + 1))
+    listed=$(api GET "$issues/$number/comments?per_page=100&page=$page") || return
     id=$(jq -r --arg marker "$marker" --arg me "$me" \
       'map(select((.body | startswith($marker)) and (.user.type != "User" or .user.login == $me)))[0].id // empty' <<<"$listed")
     (($(jq length <<<"$listed") == 100)) || break

@@ -113,6 +113,13 @@ func TestEnvironmentsAreFound(t *testing.T) {
 			},
 			tree{"shop": "inputs a, policies", "a": "folder a, folder b, folder policies"},
 		},
+		"what installs Karmada": {
+			tree{
+				"app/a.yaml":     shopApp + strings.Replace(shopIn("oslo"), "kind: Propagation", "kind: ClusterPropagation", 1),
+				"install/a.yaml": strings.Replace(shopApp, "{name: shop}", "{name: shop, namespace: karmada-system}", 1),
+			},
+			tree{"app": "folder app"},
+		},
 		"side by side": {
 			tree{
 				"staging/apps/a.yaml": shopApp, "staging/policies/a.yaml": shopIn("oslo"),

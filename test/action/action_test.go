@@ -134,7 +134,7 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 	url := h.serve(t)
 	log, code := review(t, url, "merge", `sed -i 's/\[member1, member2\]/[member1, membr2]/' 10-*`)
 	g.Expect(code).To(Equal(1), log)
-	g.Expect(log).To(MatchRegexp(`(?m)^::warning title=ClusterUnknown.*,file=10-storefront.yaml,line=\d+::`))
+	g.Expect(log).To(MatchRegexp(`(?m)^::warning title=SettingIgnored.*,file=10-storefront.yaml,line=\d+::`))
 	h.edit(func() {
 		g.Expect(h.comments[150:]).To(ConsistOf(HaveField("Body", MatchRegexp(`(?s)this step fails.*The check passes.*Fail.*deleted from member2`))))
 		h.comments[0] = comment{Body: h.comments[150].Body, User: map[string]string{"type": "User", "login": "other"}}

@@ -4,9 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 
-	"github.com/karmada-prism/prism/pkg/engine/finding"
-
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 )
 
 type junitSuites struct {

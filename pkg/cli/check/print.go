@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/text/words"
-
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Print writes each finding, and then the totals.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/text/words"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -18,6 +16,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Environment is the outcome for one of a repository.

@@ -12,11 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/input/repo"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/repo"
 )
 
 // goldenExtension keeps a golden file from being taken for manifests, and a source from being overwritten.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/karmada-prism/prism/pkg/text/words"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Exclusion holds the globs of --exclude.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/karmada-prism/prism/pkg/model"
-
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/model"
-
 	"k8s.io/apimachinery/pkg/runtime"
 	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Ordinary manifests are full of the same marks, in shell scripts and alert

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	kubectlyaml "go.yaml.in/yaml/v2"
-
 	yaml "go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 )

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/model"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 const crdKind = "CustomResourceDefinition"

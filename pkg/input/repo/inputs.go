@@ -14,10 +14,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/text/words"
-
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo/build"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Inputs are the keys of a test that say what it is about. Paths start at the folder of its file.

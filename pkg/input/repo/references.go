@@ -4,13 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-io/karmada/pkg/util/names"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/karmada-prism/prism/pkg/model"
-
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
@@ -92,6 +91,8 @@ func reached(u *unit, s selector, candidates []held) (found []held) {
 			(s.labels == nil || h.by.hasFailed())
 		switch {
 		case !mayBe && !h.isSelectedBy(s):
+		case s.namespace == "" && s.name == "" && names.IsReservedNamespace(h.Namespace):
+			// It installs Karmada, or something beside it.
 		case mayBe || s.isMention || s.name != "" || h.Namespace == "default" && (h.by == u || h.by.propagates(h.item)):
 			ambiguous = append(ambiguous, h)
 		default:

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/karmada-prism/prism/pkg/karmada"
-
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 

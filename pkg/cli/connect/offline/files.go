@@ -3,10 +3,9 @@ package offline
 import (
 	"errors"
 
-	"github.com/karmada-prism/prism/pkg/memo"
-
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
