@@ -27,6 +27,13 @@ func TestAFailedBuildShowsNoValue(t *testing.T) {
 		"an env file":       with(overlay("secretGenerator: [{name: db, envs: [e]}]"), tree{"e": "a=" + value + "\xff"}),
 		"a kindless object": with(overlay(""), tree{"kustomization.yaml": "resources: [a.yaml, s.yaml]", "s.yaml": "stringData: {a: " + value + "}"}),
 		"a map for a key":   with(overlay(""), tree{"kustomization.yaml": "resources: [a.yaml, s.yaml]", "s.yaml": secret + "stringData: {a: {{" + value + "}}}"}),
+		"a value as a file": overlay("secretGenerator: [{name: db, files: [a=" + value + "]}]"),
+		"a replacement": with(overlay(""), tree{
+			"s.yaml": secret + "stringData: {a: " + value + "}",
+			"kustomization.yaml": "{resources: [a.yaml, s.yaml], replacements: [{source: {kind: Secret, fieldPath: stringData.a, " +
+				"options: {delimiter: ':', index: 2}}, targets: [{select: {kind: Deployment}, fieldPaths: [metadata.name]}]}]}",
+		}),
+		"part of a value":   rendering(`{{ tpl (print "{{" .Values.password "}}") . }}`),
 		"a range":           rendering("{{ range .Values.password }}{{ end }}"),
 		"a chart's refusal": rendering("{{ fail .Values.password }}"),
 		"tpl":               rendering(`{{ tpl (print .Values.password "{{") . }}`),

@@ -138,9 +138,19 @@ func TestWhatPrismDoesNotReadIsAGapOnceItChanges(t *testing.T) {
 	for says, c := range map[string]tree{
 		"the chart db of oci://x":           {"argo.yaml": remoteChart, "db.yaml": "image: v-1"},
 		"the chart db of the OCIRepository": {"flux/a.yaml": flux},
-		"another revision":                  {"argo.yaml": ours + application("shop", "name: east", "path: apps, targetRevision: v-1")},
-		"other variables": {
+		"an Argo CD plugin":                 {"argo.yaml": ours + application("shop", "name: east", "path: made, plugin: {}"), "made/a.cue": "v-1"},
+		"from the revision v-":              {"argo.yaml": ours + application("shop", "name: east", "path: apps, targetRevision: v-1")},
+		"takes variables": {
 			"flux/a.yaml": hidden, "all/a.yaml": named("till", shopApp+"      hostname: ${HOST}\n") + byName("till", "oslo"),
+		},
+		"a Jsonnet program": {"argo.yaml": ours + application("shop", "name: east", "path: made"), "made/a.jsonnet": "{}", "lib/a.libsonnet": "v-1"},
+		"values of secrets://s.yaml": with(chart, tree{
+			"argo.yaml":         application("shop", "name: east", "path: chart, helm: {valueFiles: ['secrets://s.yaml']}"),
+			"chart/values.yaml": "{clusters: [oslo], tag: v-1}", "chart/templates/app.yaml": shopApp + "      subdomain: {{ .Values.tag }}\n",
+		}),
+		"Kustomization all takes variables": {
+			"flux/a.yaml": fluxKustomization("all", "path: all, postBuild: {substituteFrom: [{kind: Secret, name: gone}]}"),
+			"all/a.yaml":  named("till", shopApp+"      hostname: ${HOST:=v-1}\n") + byName("till", "oslo"),
 		},
 		"does not follow it": {"set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {" +
 			"generators: [{clusters: {}}], template: {spec: {source: {path: 'apps/{{name}}', kustomize: {namePrefix: v-1}}}}}}"},
@@ -240,4 +250,47 @@ func TestAHandoverThatEndsPreservationIsAChange(t *testing.T) {
 	changed(t, tree{"a.yaml": shopApp, "p.yaml": shopIn("oslo") + "  preserveResourcesOnDeletion: true"},
 		tree{"p.yaml": named("other", shopIn("oslo"))})
 	NewWithT(t).Expect(run(t, "", diffRepo)).To(exits(1, "Policy: "))
+}
+
+func TestAChangeThatReachesAClusterIsNotMissed(t *testing.T) {
+	shared := "{apiVersion: v1, kind: ConfigMap, metadata: {name: shared}}"
+	vars := func(cluster string) string {
+		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: vars}, data: {CLUSTER: " + cluster + "}}"
+	}
+	entry := func(name string) string {
+		return fluxKustomization("apps", "path: apps, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}") + fluxKustomization("vars", "path: vars/"+name)
+	}
+	twoFiles := tree{
+		"flux/a.yaml": fluxKustomization("apps", "path: apps"), "flux/p.yaml": fluxKustomization("policies", "path: policies"),
+		"apps/a.yaml": shopApp, "policies/a.yaml": shopIn("oslo"),
+	}
+	twoCharts := tree{"envs/prod/order-api.yaml": "clusters: [oslo]"}
+	for _, name := range []string{"billing-api", "order-api"} {
+		for _, file := range []string{"Chart.yaml", "values.yaml", "templates/app.yaml", "templates/policy.yaml"} {
+			twoCharts[name+"/"+file] = named(name, chart["chart/"+file])
+		}
+	}
+	for name, c := range map[string]struct {
+		base, change tree
+		object       string
+	}{
+		"two deployers share an object": {with(twoFiles, tree{"apps/c.yaml": shared, "policies/c.yaml": shared}), tree{"policies/a.yaml": shopIn("rome")}, "default/shop"},
+		"its deployer goes":             {twoFiles, tree{"flux/a.yaml": ""}, "default/shop"},
+		"an application called docs": {
+			tree{"apps/web/a.yaml": shopApp, "apps/docs/a.yaml": named("docs", shopApp), "policies/a.yaml": shopIn("oslo")}, tree{"apps/docs/a.yaml": ""}, "default/docs",
+		},
+		"variables that another deployer applies": {
+			tree{
+				"apps/a.yaml": shopApp + shopIn(`"${CLUSTER}"`), "vars/a/v.yaml": vars("bern"), "vars/b/v.yaml": vars("oslo"),
+				"clusters/staging/k.yaml": entry("a"), "clusters/prod/k.yaml": entry("b"),
+			},
+			tree{"vars/b/v.yaml": vars("rome")}, "default/shop",
+		},
+		"values that are named after a chart": {twoCharts, tree{"envs/prod/order-api.yaml": "clusters: [rome]"}, "default/order-api"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			changed(t, c.base, c.change)
+			NewWithT(t).Expect(run(t, "", diffRepo+" --fail-on RemovedFromCluster")).To(exits(1, "Fail", "Deployment "+c.object, "deleted from oslo"))
+		})
+	}
 }

@@ -174,9 +174,9 @@ func within(t session.Target, documents map[model.Key]*files.Document) (model.Ke
 // onlyIn returns those of some omissions that the others lack.
 func onlyIn(some, others []files.Omission) []files.Omission {
 	return slices.DeleteFunc(slices.Clone(some), func(o files.Omission) bool {
-		isNamesake := func(other files.Omission) bool { return other.Name == o.Name }
-		isSame := func(other files.Omission) bool { return isNamesake(other) && other.Text == o.Text }
-		return slices.ContainsFunc(others, isSame) || o.OnlyIfEdited && !slices.ContainsFunc(others, isNamesake)
+		return slices.ContainsFunc(others, func(other files.Omission) bool {
+			return other.Text == o.Text && other.Name == o.Name
+		})
 	})
 }
 

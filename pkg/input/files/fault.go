@@ -5,27 +5,45 @@ import (
 	"strings"
 )
 
-var (
-	// quotedInput is how parsers, Kustomize and Helm quote what they were given.
-	quotedInput = regexp.MustCompile("(?s)`.*`|" + `"(?:[^"\\]|\\.)*"|unknown anchor '.*'|` +
-		`(?:\bmap\[|\[\]\S*\s?\{|\{["{]|yaml\.MapSlice|literal sources? |node contents:|\[patch: ).*`)
-	envLine    = regexp.MustCompile(`(?s)(env source files: \[.*?\]): (line |").*`)
-	quotedName = regexp.MustCompile(`^"[\w./<>-]*"$`)
-)
+// plainCauses are the parts of Kustomize's errors that name only paths, fields and objects.
+var plainCauses = regexp.MustCompile(strings.Join([]string{
+	`/[^\s:']*: (no such file or directory|permission denied|is a directory)`, `unable to find one of .* in directory '.*?'`,
+	`security; file '.*?' is not in or below '.*?'`, `cycle detected: candidate root '.*?'`, `kustomization.yaml is empty`,
+	`Found multiple kustomization files under: \S+`, `expected kind .*? for path '.*?'`, `external plugins disabled`,
+	`unknown field "[\w-]+"`, `cannot unmarshal \w+ into Go struct field \S+ of type \S+`, `missing (kind|metadata.name)`,
+	`already registered id: [^\s']+`, `(no|multiple) matches for Id [^\s;]+`, `no resource matches strategic merge patch "\S+"`,
+	`does not exist; cannot merge or replace`, `exists; behavior must be merge or replace`, `illegally repeats the key`,
+	`namespace transformation produces ID conflict`, `\w+ operation does not apply: doc is missing (path|key): [^\s:]+`,
+	`Unable to remove nonexistent key: [^\s:]+`, `must specify a target for JSON patch`, `unable to parse SM or JSON patch`,
+	`patch and path can't be set at the same time`, `unable to find field "\S+" in replacement target`, `nothing selected by \S+`,
+	`resource with name \S+ does not match a config`, `nothing is fetched`,
+}, "|"))
 
-// WithoutInput returns a tool's message without the text that it quotes, which may be a Secret's.
-func WithoutInput(message string) string {
-	// Kustomize would quote all of a generator's values.
-	if before, _, quotes := strings.Cut(message, "loading KV pairs: literal sources"); quotes {
-		return before + "a generator has a literal that is not KEY=VALUE"
+// generatorInput is in the error of a generator. A value that is listed as a file would be named as a missing one.
+var generatorInput = regexp.MustCompile(`loading KV pairs: (literal sources|file sources: \[[^]]*=|env source files: \[.*?\]: (line |"))`)
+
+// causeOf returns what can be shown of an error of Kustomize. It quotes its input in many ways, a Secret's too.
+func causeOf(err error) string {
+	if found := generatorInput.FindStringSubmatch(err.Error()); found != nil && strings.HasPrefix(found[1], "file") {
+		return "a generator names a file that cannot be read"
+	} else if found != nil {
+		return "a generator has a literal that is not KEY=VALUE"
 	}
-	message = envLine.ReplaceAllString(message, "$1 has a line that is not KEY=VALUE in UTF-8")
-	return strings.Join(strings.Fields(quotedInput.ReplaceAllStringFunc(message, func(quoted string) string {
-		if quotedName.MatchString(quoted) {
-			return quoted
-		}
-		return "…"
-	})), " ")
+	if found := plainCauses.FindAllString(lastCause(err.Error()), -1); found != nil {
+		return found[len(found)-1]
+	}
+	return "its error may quote a Secret; to see it, run kubectl kustomize on the folder"
+}
+
+// asFile is how Kustomize reports a resource that is neither a good file nor a folder.
+var asFile = regexp.MustCompile(`(?s).*accumulation err='accumulating (.*)': must build at directory`)
+
+// lastCause leaves out how Kustomize tried each resource on the way both as a file and as a folder.
+func lastCause(message string) string {
+	if found := asFile.FindStringSubmatch(message); found != nil {
+		return found[1]
+	}
+	return message[max(0, strings.LastIndex(message, "recursed accumulation of path")):]
 }
 
 // SyntaxErrors returns those of some files, and of some kustomizations and their patches. The tools that read these

@@ -5,9 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -70,7 +68,7 @@ func Kustomize(disk filesys.FileSystem, folder string, restrictions types.LoadRe
 		built.Kustomizations = append(built.Kustomizations, filepath.Join(folder, below))
 	}
 	if err != nil {
-		return built, errors.New(WithoutInput(lastCause(err.Error())))
+		return built, errors.New(causeOf(err))
 	}
 	for _, r := range resources.Resources() {
 		out := Output{File: built.Kustomizations[0]}
@@ -88,17 +86,6 @@ func Kustomize(disk filesys.FileSystem, folder string, restrictions types.LoadRe
 		built.Objects = append(built.Objects, out)
 	}
 	return built, nil
-}
-
-// asFile is how Kustomize reports a resource that is neither a good file nor a folder.
-var asFile = regexp.MustCompile(`(?s).*accumulation err='accumulating (.*)': must build at directory`)
-
-// lastCause leaves out how Kustomize tried each resource on the way both as a file and as a folder.
-func lastCause(message string) string {
-	if found := asFile.FindStringSubmatch(message); found != nil {
-		return found[1]
-	}
-	return message[max(0, strings.LastIndex(message, "recursed accumulation of path")):]
 }
 
 // Read returns the objects of a build. With inFolder, what is no manifest is skipped, and not refused.

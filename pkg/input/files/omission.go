@@ -27,8 +27,6 @@ type Omission struct {
 	Subject
 	// Text tells whether two revisions of a repository omit the same.
 	Text string
-	// OnlyIfEdited marks one that matters only if two revisions both have it, under one Name, with differing Text.
-	OnlyIfEdited bool
 	// Warning is set for a Karmada policy.
 	Warning string
 	// Message and Remedy are those of its gap.

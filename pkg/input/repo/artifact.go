@@ -62,24 +62,41 @@ func (c *chain) copiedFrom(artifact, folder string) string {
 }
 
 // lookUp returns an object that a deployer refers to: one of its chain, or else the one whose source has the nearest name.
-func (c *chain) lookUp(kind, namespace, name string) *files.Document {
-	near := func(s *source) int {
-		return sets.New(wordsOf(s.name)...).Intersection(sets.New(wordsOf(c.name)...)).Len()
+// Of differing ones that are as near, it returns none.
+func (c *chain) lookUp(kind, namespace, name string) (found *files.Document) {
+	if found = findIn(c.all, kind, namespace, name); found != nil {
+		return found
 	}
-	var found *files.Document
 	best := -1
-	for i, s := range slices.Concat(c.all, c.found) {
-		for _, d := range s.Documents {
-			if d.GetKind() != kind || !overlap(name, d.GetName()) || !overlap(namespace, d.GetNamespace()) {
-				continue
-			}
-			if i < len(c.all) {
-				return d
-			}
-			if near(s) > best {
-				found, best = d, near(s)
+	for _, s := range c.found {
+		if d := findIn([]*source{s}, kind, namespace, name); d != nil {
+			near := sets.New(wordsOf(s.name)...).Intersection(sets.New(wordsOf(c.name)...)).Len()
+			if near > best {
+				found, best = d, near
+			} else if near == best && found != nil && !areAlike(found, d) {
+				found = nil
 			}
 		}
 	}
 	return found
+}
+
+func findIn(sources []*source, kind, namespace, name string) *files.Document {
+	for _, s := range sources {
+		for _, d := range s.Documents {
+			if d.GetKind() == kind && overlap(name, d.GetName()) && overlap(namespace, d.GetNamespace()) {
+				return d
+			}
+		}
+	}
+	return nil
+}
+
+// awaitsValues reports whether a deployer takes values or variables from an object that its chain does not have yet.
+func (c *chain) awaitsValues(d deployer) bool {
+	var spec fluxSpec
+	_ = decode(d.document.Object["spec"], &spec) // One that is broken waits for nothing.
+	return slices.ContainsFunc(spec.valueSources(), func(ref fluxReference) bool {
+		return findIn(c.all, ref.Kind, d.document.GetNamespace(), ref.Name) == nil
+	})
 }

@@ -62,6 +62,23 @@ func (t *Tree) deployed(ctx context.Context) (_ []*unit, taken sets.Set[string])
 	return t.unitsOf(all), taken
 }
 
+// stillDeployed leaves out the units that the base deploys and that have lost their deployer. Their objects go, although
+// their files stay.
+func (t *Tree) stillDeployed(base *Tree) []*unit {
+	was := sets.New[string]()
+	for _, u := range base.units {
+		for _, s := range u.sources {
+			for i := 0; u.isDeployed() && i < len(s.anchors); i++ {
+				was.Insert(t.checkout.Root + strings.TrimPrefix(s.anchors[i], base.checkout.Root))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.units), func(u *unit) bool {
+		return !u.isDeployed() && u.test == nil && len(u.sources) > 0 &&
+			!slices.ContainsFunc(u.sources, func(s *source) bool { return s.unfollowed || !s.isTaken(was) })
+	})
+}
+
 func (c *chain) covers(other *chain) bool {
 	return !slices.ContainsFunc(other.root, func(s *source) bool {
 		return slices.ContainsFunc(s.Documents, isDeployer) && !s.isTaken(c.taken)
@@ -87,40 +104,62 @@ func (c *chain) start(s *source) placed {
 func (c *chain) follow(ctx context.Context, selectors []selector) {
 	c.taken, c.all = sets.New[string](), slices.Clone(c.root)
 	seen := sets.New[string]()
-	var level []placed
-	for _, s := range c.root {
-		level = append(level, c.start(s))
-	}
-	for len(level) > 0 && len(c.all) < maxDeployments {
-		var builds []func() *source
-		var next []placed
-		for _, host := range level {
-			for _, d := range slices.DeleteFunc(slices.Clone(host.Documents), func(d *files.Document) bool { return !isDeployer(d) }) {
-				object := c.itemOf(d)
-				identity := fmt.Sprint(host.to, object.Key, specOf(d))
-				// One that Karmada propagates deploys in the members.
-				isPropagated := slices.ContainsFunc(selectors, func(s selector) bool { return s.propagates && s.kind != "" && object.isSelectedBy(s) })
-				if isPropagated || seen.Has(identity) {
-					continue
-				}
+	var waiting []deployer
+	find := func(host placed) {
+		for _, d := range slices.DeleteFunc(slices.Clone(host.Documents), func(d *files.Document) bool { return !isDeployer(d) }) {
+			object := c.itemOf(d)
+			identity := fmt.Sprint(host.to, object.Key, specOf(d))
+			// One that Karmada propagates deploys in the members.
+			isPropagated := slices.ContainsFunc(selectors, func(s selector) bool { return s.propagates && s.kind != "" && object.isSelectedBy(s) })
+			if !isPropagated && !seen.Has(identity) {
 				seen.Insert(identity)
-				for _, each := range c.deploymentsOf(ctx, d) {
-					p := placed{to: cmp.Or(each.to, host.to), chain: c, branch: host.branch}
-					if each.to.by == byKubeconfig {
-						p.branch[1] = object.Namespace
-					} else if !p.to.isRelative() {
-						p.branch = [2]string{}
-					}
-					builds, next = append(builds, each.build), append(next, p)
-				}
+				waiting = append(waiting, deployer{object, host})
 			}
 		}
-		for i, s := range c.buildAll(builds) {
-			next[i].source, c.all = s, append(c.all, s)
-			c.taken.Insert(s.Files...)
-		}
-		level, c.placed = next, append(c.placed, next...)
 	}
+	for _, s := range c.root {
+		find(c.start(s))
+	}
+	for len(waiting) > 0 && len(c.all) < maxDeployments {
+		// What one takes its values from may come from another.
+		ready, later := slices.DeleteFunc(slices.Clone(waiting), c.awaitsValues), []deployer{}
+		if len(ready) == 0 {
+			ready = waiting
+		} else {
+			later = slices.DeleteFunc(waiting, func(d deployer) bool { return !c.awaitsValues(d) })
+		}
+		waiting = later
+		for _, p := range c.build(ctx, ready) {
+			c.placed, c.all = append(c.placed, p), append(c.all, p.source)
+			c.taken.Insert(p.Files...)
+			find(p)
+		}
+	}
+}
+
+// deployer is one that a chain has found, and the source that has it.
+type deployer struct {
+	item
+	host placed
+}
+
+func (c *chain) build(ctx context.Context, deployers []deployer) (built []placed) {
+	var builds []func() *source
+	for _, d := range deployers {
+		for _, each := range c.deploymentsOf(ctx, d.document) {
+			p := placed{to: cmp.Or(each.to, d.host.to), chain: c, branch: d.host.branch}
+			if each.to.by == byKubeconfig {
+				p.branch[1] = d.Namespace
+			} else if !p.to.isRelative() {
+				p.branch = [2]string{}
+			}
+			builds, built = append(builds, each.build), append(built, p)
+		}
+	}
+	for i, s := range c.buildAll(builds) {
+		built[i].source = s
+	}
+	return built
 }
 
 const (
@@ -154,50 +193,6 @@ func (c *chain) deploymentsOf(ctx context.Context, d *files.Document) []deployme
 	return deployments
 }
 
-// markUnfollowed makes an edit of a deployer a gap for the sources at the paths that it names.
-func (t *Tree) markUnfollowed(d *files.Document) {
-	var prefixes []string
-	visitTexts(d.Object["spec"], "", "", func(_, field, text string) {
-		if field == "path" {
-			prefixes = append(prefixes, strings.TrimLeft(text[:strings.IndexAny(text+"*", "{*?[")], "./"))
-		}
-	})
-	// A path that is all template is one of those that its generators name.
-	if some := slices.DeleteFunc(slices.Clone(prefixes), func(prefix string) bool { return prefix == "" }); len(some) > 0 {
-		prefixes = some
-	}
-	o := files.Omission{
-		At: d.PositionOf("spec"), Subject: files.Subject{Name: identityOf(d)}, Text: specOf(d),
-		Message: "The " + d.GetKind() + " " + d.GetName() + " changes, and Prism does not follow it.", Remedy: "Review that by eye.",
-	}
-	for _, s := range t.found {
-		if len(s.anchors) == 0 || slices.ContainsFunc(s.Documents, isDeployer) {
-			continue
-		}
-		below, _ := filepath.Rel(t.checkout.Root, s.anchors[0]) // Both are absolute.
-		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(filepath.ToSlash(below), prefix) }) {
-			s.Omitted = append(s.Omitted, o)
-		}
-	}
-}
-
-func identityOf(d *files.Document) string {
-	return path.Join(d.GetKind(), d.GetNamespace(), d.GetName())
-}
-
-// edited returns the omission for something of a deployer that Prism does not look at. Only a change of it matters.
-func edited(d *files.Document, identity, what, text string) files.Omission {
-	return files.Omission{
-		At: d.PositionOf("spec"), Subject: files.Subject{Name: identity + " " + what}, Text: text, OnlyIfEdited: true,
-		Message: "The " + d.GetKind() + " " + d.GetName() + " gets " + what + ", which Prism does not read.", Remedy: "Review that by eye.",
-	}
-}
-
-// isLacking reports whether a path that was not located should be here: in this repository, on its main branch.
-func (t *Tree) isLacking(url, revision string) bool {
-	return slices.Contains(t.remotes, repositoryName(url)) && slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
-}
-
 // decode reads a value that came from JSON into a type.
 func decode(value, into any) error {
 	data, _ := json.Marshal(value) // It was decoded from JSON.
@@ -217,17 +212,4 @@ func (t *Tree) locate(url, path string) string {
 		}
 	}
 	return ""
-}
-
-// unseen returns a source of which nothing is known but its namespace. inputs stands for all that decides it.
-func unseen(d *files.Document, namespace, inputs string, o files.Omission) func() *source {
-	o.Subject, o.Text = files.Subject{Kind: files.AnyKind, Namespace: namespace}, inputs
-	return func() *source {
-		return &source{Reading: files.Reading{Omitted: []files.Omission{o}}, form: remoteForm, name: d.GetName()}
-	}
-}
-
-// elsewhere returns the source for a chart or a path that this repository does not have.
-func elsewhere(d *files.Document, namespace, inputs, what, url string) func() *source {
-	return unseen(d, namespace, inputs, files.Remote(d.PositionOf("spec"), what+" of", url))
 }

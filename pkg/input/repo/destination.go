@@ -3,10 +3,10 @@ package repo
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
@@ -74,13 +74,15 @@ func (t *Tree) divide(name string, all []placed, ways ...func(placed) string) (u
 		if len(parts) > 1 && name != "" && key != "" {
 			partName = name + "@" + key
 		}
-		if len(ways) > 1 && t.hasConflict(part) {
-			units = append(units, t.divide(partName, part, ways[1:]...)...)
-			continue
-		}
 		var sources []*source
 		for _, p := range part {
 			sources = append(sources, p.source)
+		}
+		if len(ways) > 1 && t.hasConflict(sources) {
+			if smaller := t.divide(partName, part, ways[1:]...); !t.strandsPolicies(smaller) {
+				units = append(units, smaller...)
+				continue
+			}
 		}
 		u := t.newUnit(partName, sources...)
 		u.destination, units = part[0].to, append(units, u)
@@ -88,14 +90,21 @@ func (t *Tree) divide(name string, all []placed, ways ...func(placed) string) (u
 	return units
 }
 
-func (t *Tree) hasConflict(some []placed) bool {
-	first := map[model.Key]map[string]any{}
-	for _, p := range some {
-		for _, d := range p.Documents {
+// strandsPolicies reports whether a unit with policies conflicts with one that has none, and so could not serve it.
+func (t *Tree) strandsPolicies(units []*unit) bool {
+	return slices.ContainsFunc(units, func(a *unit) bool {
+		return a.places && slices.ContainsFunc(units, func(b *unit) bool { return !b.places && t.hasConflict(slices.Concat(a.sources, b.sources)) })
+	})
+}
+
+func (t *Tree) hasConflict(sources []*source) bool {
+	first := map[model.Key]*files.Document{}
+	for _, s := range sources {
+		for _, d := range s.Documents {
 			key := t.itemOf(d).Key
 			if first[key] == nil {
-				first[key] = d.Object
-			} else if !isDefinition(key.Kind) && !reflect.DeepEqual(first[key], d.Object) {
+				first[key] = d
+			} else if !isDefinition(key.Kind) && !areAlike(first[key], d) {
 				return true
 			}
 		}

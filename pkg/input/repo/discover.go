@@ -73,22 +73,18 @@ var baseName = regexp.MustCompile(`(?i)base|common|shared|default`)
 
 // isPeerOf reports whether the base of a kustomization is deployed too, as prod is when prod-eu builds on it.
 func isPeerOf(k files.Kustomization, file, base string) bool {
-	bases := func(k files.Kustomization) (count int) {
-		for _, resource := range k.Resources {
-			if own := kustomizationIn(resource); own != "" && !files.ReadKustomization(own).IsComponent {
-				count++
-			}
-		}
-		return count
+	folder := filepath.Dir(file)
+	isBeside := func(other string) bool {
+		return filepath.Dir(other) == filepath.Dir(folder) && kustomizationIn(other) != "" && !baseName.MatchString(filepath.Base(other))
 	}
-	isBeside := filepath.Dir(base) == filepath.Dir(filepath.Dir(file)) && !baseName.MatchString(filepath.Base(base))
-	if !isBeside || kustomizationIn(base) == "" || bases(k) != 1 {
+	// A kustomization that has several beside it is a list of parts.
+	if !isBeside(base) || slices.ContainsFunc(k.Resources, func(other string) bool { return other != base && isBeside(other) }) {
 		return false
 	}
-	// Its own base must lie elsewhere, or it is only a list of parts.
-	own := files.ReadKustomization(kustomizationIn(base))
-	own.Resources = slices.DeleteFunc(own.Resources, func(resource string) bool { return files.IsWithin(base, resource) })
-	return bases(own) == 1
+	return slices.ContainsFunc(files.ReadKustomization(kustomizationIn(base)).Resources, func(resource string) bool {
+		own := kustomizationIn(resource)
+		return own != "" && !files.IsWithin(base, resource) && !files.ReadKustomization(own).IsComponent
+	})
 }
 
 // excuseLackOfValues makes a gap of a chart that needs values which nothing was seen to give.

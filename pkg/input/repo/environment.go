@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
@@ -50,7 +52,14 @@ func (e *Environment) Read() (all files.Reading) {
 	for _, definition := range e.lent {
 		all.Documents = append(all.Documents, definition.document)
 	}
-	all.Documents = slices.DeleteFunc(all.Documents, e.sampleClusters().Has)
+	samples, applied := e.sampleClusters(), map[model.Key]*files.Document{}
+	all.Documents = slices.DeleteFunc(all.Documents, func(d *files.Document) bool {
+		first := applied[kinds.KeyOf(d)]
+		if first == nil && d.Owner != "" {
+			applied[kinds.KeyOf(d)] = d
+		}
+		return samples.Has(d) || first != nil && first.DefaultNamespace == d.DefaultNamespace && areAlike(first, d)
+	})
 	for i, d := range all.Documents {
 		all.Documents[i] = d.Clone()
 	}
@@ -82,11 +91,14 @@ func (e *Environment) contents() sets.Set[string] {
 
 // Environments returns all of them by name, also those with no policies. With a base, each has its Before.
 func (t *Tree) Environments(base *Tree) (all []*Environment) {
-	trees := slices.DeleteFunc([]*Tree{base, t}, func(t *Tree) bool { return t == nil })
-	g := newGrouping(trees...)
+	revisions := [][]*unit{t.units}
+	if base != nil {
+		revisions = [][]*unit{base.units, t.stillDeployed(base)}
+	}
+	g := newGrouping(revisions...)
 	groups := slices.DeleteFunc(g.groups(), g.isEmpty)
 	for i, name := range g.namesOf(groups) {
-		e := g.environment(groups[i], len(trees)-1)
+		e := g.environment(groups[i], len(revisions)-1)
 		if base != nil {
 			e.Before = g.environment(groups[i], 0)
 			e.HasPolicies = e.HasPolicies || e.Before.HasPolicies

@@ -9,14 +9,18 @@ import (
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
-// A folder that is only called "test" is as often an environment.
-var examplesFolder = regexp.MustCompile(`^(.*?/)?(examples?|samples?|docs|e2e|tests?/(conformance|integration))/`)
+// A folder that is only called "test" is as often an environment, and a "docs" further down an application.
+var examplesFolder = regexp.MustCompile(`^((.*?/)?(examples?|samples|tests?/(e2e|conformance|integration))|docs|e2e|sample)/`)
 
 // examplesOf returns the folder of examples or tests that a unit lies in, or nothing.
 func examplesOf(unit string) string { return examplesFolder.FindString(unit + "/") }
 
 // onSideOf keeps those that lie in the same folder of examples as a unit, or like it in none, if there are any such.
-func onSideOf(u *unit, some []held) []held {
+// A selector for a namespace of its own means all that is in it.
+func onSideOf(u *unit, s selector, some []held) []held {
+	if s.name == "" && s.namespace != "" && s.namespace != "default" {
+		return some
+	}
 	isOutside := func(h held) bool { return examplesOf(h.by.name) != examplesOf(u.name) }
 	if beside := slices.DeleteFunc(slices.Clone(some), isOutside); len(beside) > 0 {
 		return beside

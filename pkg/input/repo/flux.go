@@ -6,10 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
@@ -28,11 +32,12 @@ type fluxSpec struct {
 	CommonMetadata  struct{ Labels, Annotations map[string]string }
 
 	Path, NamePrefix, NameSuffix string
+	DeletionPolicy               string
 	SourceRef                    fluxReference
 	Patches                      []types.Patch
 	Images                       []types.Image
 	Components                   []string
-	PostBuild                    *postBuild
+	PostBuild                    postBuild
 	Prune                        *bool
 
 	ReleaseName string
@@ -54,6 +59,10 @@ type postBuild struct {
 	SubstituteFrom []fluxReference
 }
 
+func (spec *fluxSpec) valueSources() []fluxReference {
+	return slices.Concat(spec.ValuesFrom, spec.PostBuild.SubstituteFrom)
+}
+
 // fluxObject is a Kustomization or a HelmRelease.
 type fluxObject struct {
 	*files.Document
@@ -71,11 +80,7 @@ func (c *chain) readFlux(d *files.Document) (*fluxObject, error) {
 	}
 	f.from = cmp.Or(f.SourceRef, f.Chart.Spec.SourceRef, f.ChartRef)
 	f.from.Namespace = cmp.Or(f.from.Namespace, f.namespace)
-	references := append([]fluxReference{f.from}, f.ValuesFrom...)
-	if f.PostBuild != nil {
-		references = append(references, f.PostBuild.SubstituteFrom...)
-	}
-	for _, ref := range references {
+	for _, ref := range append(f.valueSources(), f.from) {
 		if found := c.lookUp(ref.Kind, cmp.Or(ref.Namespace, f.namespace), ref.Name); found != nil {
 			f.referred = append(f.referred, found)
 		}
@@ -100,20 +105,31 @@ func (f *fluxObject) deploy(revision string, run func() *source) []deployment {
 	}
 	group := f.GroupVersionKind().Group
 	added := labels.Merge(f.CommonMetadata.Labels, labels.Set{group + "/name": f.GetName(), group + "/namespace": cmp.Or(f.namespace, "default")})
-	pin := edited(f.Document, identityOf(f.Document), "another revision", revision)
 	return []deployment{{to, func() *source {
 		s := run()
 		for _, d := range s.Documents {
 			if d.SetLabels(labels.Merge(d.GetLabels(), added)); len(f.CommonMetadata.Annotations) > 0 {
 				d.SetAnnotations(labels.Merge(d.GetAnnotations(), f.CommonMetadata.Annotations))
 			}
-			d.Owner, d.Unpruned = identityOf(f.Document), f.Prune != nil && !*f.Prune
+			d.Owner, d.Unpruned = identityOf(f.Document), f.Prune != nil && !*f.Prune && !slices.Contains([]string{"Delete", "WaitForTermination"}, f.DeletionPolicy)
 		}
-		if s.form != remoteForm {
-			s.Omitted = append(s.Omitted, pin)
-		}
+		s.pin(f.Document, cmp.Or(f.Path, f.Chart.Spec.Chart, "."), revision)
 		return s
 	}}}
+}
+
+// areAlike compares two objects without the labels that say which of Flux's objects applies each.
+func areAlike(a, b *files.Document) bool {
+	unowned := func(d *files.Document) map[string]any {
+		if d.Owner == "" {
+			return d.Object
+		}
+		own, clone := d.GetLabels(), d.Clone()
+		maps.DeleteFunc(own, func(key, _ string) bool { return strings.Contains(key, ".toolkit.fluxcd.io/name") })
+		clone.SetLabels(own)
+		return clone.Object
+	}
+	return reflect.DeepEqual(unowned(a), unowned(b))
 }
 
 func (c *chain) fluxKustomization(ctx context.Context, d *files.Document) ([]deployment, error) {
@@ -140,7 +156,8 @@ func (c *chain) fluxKustomization(ctx context.Context, d *files.Document) ([]dep
 		s := c.overlay(ctx, folder, edits, variables.substitute)
 		if variables.lacked {
 			omitUnfilledPolicies(s)
-			s.Omitted = append(s.Omitted, edited(d, identityOf(d), "other variables from a Secret or from elsewhere", variables.unknownFrom))
+			from := fmt.Sprint(sets.List(variables.unknownFrom))
+			s.Omitted = append(s.Omitted, unread(d, spec.Path, "variables from a Secret or from elsewhere", from))
 		}
 		return s.deployedBy(files.Flux, "")
 	}), nil

@@ -22,22 +22,22 @@ type grouping struct {
 	editedNamespaces sets.Set[topic]
 }
 
-func newGrouping(trees ...*Tree) *grouping {
+func newGrouping(revisions ...[]*unit) *grouping {
 	g := &grouping{references: relation{}, conflicts: relation{}, words: map[string][]string{}, whole: sets.New[*unit]()}
-	for _, t := range trees {
+	for _, all := range revisions {
 		units := map[string]*unit{}
-		for _, u := range t.units {
+		for _, u := range all {
 			units[u.name], g.words[u.name] = u, wordsOf(u.name)
 			if u.test != nil || u.isDeployed() && u.isWhole() {
 				g.whole.Insert(u)
 			}
 		}
 		g.revisions = append(g.revisions, units)
-		g.conflicts.addConflicts(t.units)
-		g.references.addReferences(t.units, g.conflicts)
+		g.conflicts.addConflicts(all)
+		g.references.addReferences(all, g.conflicts)
 	}
-	if len(trees) == 2 {
-		g.references.addMoves(trees[0].units, trees[1].units)
+	if len(revisions) == 2 {
+		g.references.addMoves(revisions[0], revisions[1])
 		g.editedNamespaces = g.findEditedNamespaces()
 	}
 	return g

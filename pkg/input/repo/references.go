@@ -99,7 +99,7 @@ func reached(u *unit, s selector, candidates []held) (found []held) {
 			found = append(found, h)
 		}
 	}
-	return slices.DeleteFunc(onSideOf(u, append(found, nearest(u, ambiguous)...)), func(h held) bool { return h.by == u })
+	return slices.DeleteFunc(onSideOf(u, s, append(found, nearest(u, ambiguous)...)), func(h held) bool { return h.by == u })
 }
 
 // nearest returns those whose units share the most folders with a unit. None is as near as its own.

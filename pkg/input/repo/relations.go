@@ -1,8 +1,6 @@
 package repo
 
 import (
-	"reflect"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
@@ -62,7 +60,7 @@ func (r relation) addConflicts(units []*unit) {
 	for key, all := range copies {
 		for i, a := range all {
 			for _, b := range all[:i] {
-				if !isDefinition(key.Kind) || !reflect.DeepEqual(a.document.Object, b.document.Object) {
+				if !isDefinition(key.Kind) || !areAlike(a.document, b.document) {
 					r.add(a.by.name, b.by.name)
 				}
 			}

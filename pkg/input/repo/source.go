@@ -38,6 +38,8 @@ type source struct {
 	standIns []files.Subject
 	// unlisted marks a file among those of a kustomization, which does not list it.
 	unlisted bool
+	// unfollowed is set if a deployer that Prism cannot follow may name it.
+	unfollowed bool
 }
 
 func (s *source) String() string { return s.form + " " + s.name }

@@ -19,7 +19,7 @@ var (
 	commonValuesName = regexp.MustCompile(`(?i)^(values[._-])?(common|base|shared|global)([._-]values)?\.ya?ml$`)
 )
 
-// addOutsideValues gives each values file that lies in no chart to the one that has most of its keys.
+// addOutsideValues gives each values file that lies in no chart to those that have most of its keys.
 func (t *Tree) addOutsideValues(found *inventory, listed sets.Set[string]) {
 	keys := map[string]sets.Set[string]{}
 	for _, chart := range found.charts {
@@ -30,21 +30,26 @@ func (t *Tree) addOutsideValues(found *inventory, listed sets.Set[string]) {
 		if len(keys) == 0 || !valuesName.MatchString(name) || listed.Has(files.RealPath(file)) {
 			return false
 		}
-		own, best, most := t.keysIn(file), "", 0
+		own, best, most := t.keysIn(file), []string{}, 0
 		for _, chart := range found.charts {
 			shared := own.Intersection(keys[chart]).Len()
 			// Charts have many keys alike, so one that the file is named after goes first.
-			if slices.Contains(wordsOf(name), filepath.Base(chart)) && shared > 0 {
-				shared += own.Len()
+			if words := wordsOf(filepath.Base(chart)); shared > 0 && sets.New(wordsOf(name)...).HasAll(words...) {
+				shared += own.Len() * len(words)
 			}
 			if shared > most {
-				best, most = chart, shared
+				best, most = nil, shared
+			}
+			if shared == most {
+				best = append(best, chart)
 			}
 		}
 		if own.Has("kind") || 2*most <= own.Len() {
 			return false
 		}
-		found.values[best] = append(found.values[best], file)
+		for _, chart := range best {
+			found.values[chart] = append(found.values[chart], file)
+		}
 		return true
 	})
 }

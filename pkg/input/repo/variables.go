@@ -2,6 +2,7 @@ package repo
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,19 +31,16 @@ type variables struct {
 	hidden      sets.Set[string]
 	mayHaveMore bool
 	// unknownFrom stands for what sets those, and lacked is set once one of them has been asked for.
-	unknownFrom string
+	unknownFrom sets.Set[string]
 	lacked      bool
 }
 
 func (c *chain) variablesOf(f *fluxObject) *variables {
-	v := &variables{values: labels.Set{}, hidden: sets.New[string]()}
-	if f.PostBuild == nil {
-		return v
-	}
+	v := &variables{values: labels.Set{}, hidden: sets.New[string](), unknownFrom: sets.New[string]()}
 	for _, ref := range f.PostBuild.SubstituteFrom {
 		data, found, hidden := c.dataOf(ref, f.namespace)
 		if v.mayHaveMore = v.mayHaveMore || !found && !ref.Optional; hidden || !found {
-			v.unknownFrom += fmt.Sprint(ref, data)
+			v.unknownFrom.Insert(fmt.Sprint(ref, data))
 		}
 		for name, value := range data {
 			if v.values[name] = value; hidden {
@@ -59,15 +57,18 @@ func (c *chain) variablesOf(f *fluxObject) *variables {
 	return v
 }
 
-// substitute does to the text of an object what Flux does. A variable of unknown value stays as it is written, like any
-// other placeholder.
+var withDefault = regexp.MustCompile(`\$\{\w+[^\w}][^}]*\}`)
+
+// substitute does to the text of an object what Flux does. A variable of unknown value stays as a placeholder.
 func (v *variables) substitute(text []byte) ([]byte, error) {
 	if len(v.values) == 0 && !v.mayHaveMore || strings.Contains(string(text), "kustomize.toolkit.fluxcd.io/substitute: disabled") {
 		return text, nil
 	}
 	filled, err := envsubst.Eval(string(text), func(name string) (string, bool) {
 		if v.hidden.Has(name) || v.mayHaveMore && !v.values.Has(name) {
+			// Its default may be what counts.
 			v.lacked = true
+			v.unknownFrom.Insert(withDefault.FindAllString(string(text), -1)...)
 			return "${" + name + "}", true
 		}
 		return strings.ReplaceAll(v.values[name], "\n", ""), true

@@ -40,7 +40,7 @@ type Failure struct {
 	LacksValues bool
 }
 
-func failed(err error) *Failure { return &Failure{Cause: files.WithoutInput(err.Error())} }
+func failed(err error) *Failure { return &Failure{Cause: err.Error()} }
 
 // Kustomize takes time by the square of a build's objects.
 var (

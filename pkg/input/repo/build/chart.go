@@ -59,7 +59,7 @@ func (r Release) render() (result Result) {
 	if c.Metadata.Type == "library" {
 		return result
 	}
-	result.Omitted = l.missingSubcharts(c, filepath.Join(r.Chart, ChartFile))
+	result.Omitted = missingSubcharts(c, filepath.Join(r.Chart, ChartFile))
 	for i := range result.Omitted {
 		result.Omitted[i].Text += fmt.Sprint(values)
 	}
@@ -75,7 +75,7 @@ func (r Release) render() (result Result) {
 	result.Files = append(result.Files, namedFiles(c, r.Chart)...)
 	texts, err := render()
 	if err != nil {
-		result.Failure = failureOf(err, written, c, values)
+		result.Failure = failureOf(err, written, c)
 		return result
 	}
 	markLines(c)
@@ -121,7 +121,7 @@ func (r Release) load(l *chartLoader) (c *chart.Chart, values map[string]any, er
 		}
 		more, err := loader.LoadValues(strings.NewReader(layer.Text))
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", cmp.Or(layer.File, "its values"), err)
+			return nil, nil, fmt.Errorf("%s: this is no map in valid YAML", cmp.Or(layer.File, "its values"))
 		}
 		values = loader.MergeMaps(values, more)
 		if cmp.Or(strvals.ParseInto(layer.Set, values), strvals.ParseIntoString(layer.SetString, values)) != nil {

@@ -43,7 +43,7 @@ func (o Overlay) build() Result {
 	}
 	result := Result{Build: built, Omitted: disk.omitted}
 	if err != nil {
-		result.Failure = cmp.Or(disk.failure, &Failure{Cause: err.Error()})
+		result.Failure = cmp.Or(disk.failure, failed(err))
 		// One that is named through a folder is seen only now.
 		if strings.Contains(err.Error(), "external plugins disabled") {
 			result.Omitted = append(result.Omitted, NotRun(files.Position{File: built.Kustomizations[0], Line: 1}, "a Kustomize plugin", ""))

@@ -38,6 +38,10 @@ func (l *chartLoader) load(folder string, depth int) (*chart.Chart, error) {
 	l.read = append(l.read, files.RealPath(filepath.Join(folder, ChartFile)), files.RealPath(filepath.Join(folder, "values.yaml")))
 	c, err := loader.Load(folder)
 	if err != nil {
+		// The parser would quote the values.
+		if before, _, quotes := strings.Cut(err.Error(), "cannot load values.yaml"); quotes {
+			err = errors.New(before + "values.yaml is no map in valid YAML")
+		}
 		return nil, err
 	}
 	for _, file := range c.Raw {
@@ -91,23 +95,19 @@ func (l *chartLoader) archiveOfTwin(c *chart.Chart, folder string, dependency *c
 }
 
 // missingSubcharts returns those that are enabled, and that Helm would have to fetch.
-func (l *chartLoader) missingSubcharts(c *chart.Chart, chartFile string) (missing []files.Omission) {
-	remedy := "Run helm dependency build first."
-	if l.Twin != "" {
-		remedy = "For the base revision, put that version's archive in the charts folder too, or review the change by eye."
-	}
+func missingSubcharts(c *chart.Chart, chartFile string) (missing []files.Omission) {
 	for _, dependency := range c.Metadata.Dependencies {
 		if !hasSubchart(c, dependency.Name) {
 			missing = append(missing, files.Omission{
 				At: files.Position{File: chartFile, Line: 1}, Subject: files.Subject{Kind: files.AnyKind, Steers: true},
 				Text:    dependency.Name + " " + dependency.Version,
 				Message: chartFile + " needs the subchart " + dependency.Name + " " + dependency.Version + ", and Prism fetches nothing.",
-				Remedy:  remedy,
+				Remedy:  "Run helm dependency build first. A diff needs the archive of each version that it compares in the charts folder.",
 			})
 		}
 	}
 	for _, subchart := range c.Dependencies() {
-		missing = append(missing, l.missingSubcharts(subchart, chartFile)...)
+		missing = append(missing, missingSubcharts(subchart, chartFile)...)
 	}
 	return missing
 }
