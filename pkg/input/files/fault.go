@@ -16,7 +16,7 @@ var plainCauses = regexp.MustCompile(strings.Join([]string{
 	`namespace transformation produces ID conflict`, `\w+ operation does not apply: doc is missing (path|key): [^\s:]+`,
 	`Unable to remove nonexistent key: [^\s:]+`, `must specify a target for JSON patch`, `unable to parse SM or JSON patch`,
 	`patch and path can't be set at the same time`, `unable to find field "\S+" in replacement target`, `nothing selected by \S+`,
-	`resource with name \S+ does not match a config`, `nothing is fetched`,
+	`resource with name \S+ does not match a config`, `mapping key "[\w./-]+" already defined`, `nothing is fetched`,
 }, "|"))
 
 // generatorInput is in the error of a generator. A value that is listed as a file would be named as a missing one.

@@ -77,11 +77,11 @@ func Kustomize(disk filesys.FileSystem, folder string, restrictions types.LoadRe
 		}
 		if recorder.addedOrigins {
 			if err := r.SetOrigin(nil); err != nil {
-				return built, err
+				return built, errors.New(causeOf(err))
 			}
 		}
 		if out.Text, err = r.AsYAML(); err != nil {
-			return built, err
+			return built, errors.New(causeOf(err))
 		}
 		built.Objects = append(built.Objects, out)
 	}
