@@ -176,11 +176,12 @@ func TestAReleaseIsInstalledOnlyIfItsChecksumFits(t *testing.T) {
 		temp := t.TempDir()
 		log, code := step(t, "Install the plugin", dir, "PATH=/usr/bin:/bin", "GITHUB_ACTION_PATH="+dir+"/team/prism/v1.2.3",
 			"PRISM_RELEASE_URL="+h.serve(t)+"/release", "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+temp, "GITHUB_PATH="+temp+"/path")
-		g.Expect(code == 0).To(Equal(fits), log)
 		if fits {
+			g.Expect(code).To(BeZero(), log)
 			g.Expect(os.ReadFile(temp + "/path")).To(BeEquivalentTo(temp + "/kubectl-prism\n"))
 			g.Expect(os.ReadFile(temp + "/kubectl-prism/kubectl-prism")).To(BeEquivalentTo("plugin\n"))
 		} else {
+			g.Expect(code).NotTo(BeZero(), log)
 			g.Expect(temp + "/kubectl-prism/kubectl-prism").NotTo(BeAnExistingFile())
 		}
 	}
