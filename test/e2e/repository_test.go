@@ -10,6 +10,7 @@ import (
 
 var _ = Describe("A repository", Label("cli"), func() {
 	It("renders what its overlay gives the members, and two snapshots show the restart that a change of it causes", func() {
+		runPods()
 		usePrism(observe)
 		p, folder := newPipeline(), GinkgoT().TempDir()
 		write := func(name, text string) string {
