@@ -224,12 +224,10 @@ func findingsBeyond(findings, others []prism.Finding) (beyond []prism.Finding) {
 }
 
 // isBookkeeping reports whether a manifest's label or annotation is left out of
-// previews: its value is random, or only repeats other fields or the policy's name.
+// previews: its value is random, or only repeats other fields.
 func isBookkeeping(key string) bool {
 	switch key {
 	case policyv1alpha1.PropagationPolicyPermanentIDLabel, policyv1alpha1.ClusterPropagationPolicyPermanentIDLabel,
-		policyv1alpha1.PropagationPolicyNamespaceAnnotation, policyv1alpha1.PropagationPolicyNameAnnotation,
-		policyv1alpha1.ClusterPropagationPolicyAnnotation,
 		workv1alpha2.ResourceBindingPermanentIDLabel, workv1alpha2.ClusterResourceBindingPermanentIDLabel, workv1alpha2.WorkPermanentIDLabel,
 		workv1alpha2.ResourceTemplateUIDAnnotation, workv1alpha2.ResourceTemplateGenerationAnnotationKey,
 		workv1alpha2.WorkNamespaceAnnotation, workv1alpha2.WorkNameAnnotation, workv1alpha2.ClusterResourceBindingAnnotationKey,
@@ -246,11 +244,18 @@ func sameManifest(a, b model.Manifest) bool {
 	return a == b || !slices.ContainsFunc(jsondiff.Diff(a.JSON(), b.JSON()), matters)
 }
 
+// policyNames are the annotations that name a manifest's policy. A preview shows them, but they alone are no change.
+var policyNames = []string{
+	policyv1alpha1.PropagationPolicyNamespaceAnnotation, policyv1alpha1.PropagationPolicyNameAnnotation,
+	policyv1alpha1.ClusterPropagationPolicyAnnotation,
+}
+
 // matters is false for a difference in bookkeeping.
 func matters(d prism.Difference) bool {
 	for _, parent := range []string{"/metadata/labels/", "/metadata/annotations/"} {
 		if key, found := strings.CutPrefix(d.Path, parent); found {
-			return !isBookkeeping(jsonpointer.Unescape(key))
+			key = jsonpointer.Unescape(key)
+			return !isBookkeeping(key) && !slices.Contains(policyNames, key)
 		}
 	}
 	return true
