@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -164,4 +165,16 @@ func TestASecretHidesOnlyItsOwnVariables(t *testing.T) {
 			"---\n{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {TOKEN: x}}",
 	})
 	NewWithT(t).Expect(run(t, "", "render --repo .")).To(exits(0, "Cluster: oslo"))
+}
+
+// Their builds run side by side, and each asks the one overlay where its deployer is written.
+func TestManyPinnedDeployersInOneOverlayArePlaced(t *testing.T) {
+	contents := tree{"flux/kustomization.yaml": "resources: [all.yaml]"}
+	for i := range 16 {
+		name := fmt.Sprint("app", i)
+		contents["flux/all.yaml"] += application(name, "name: east", "targetRevision: v1, path: "+name)
+		contents[name+"/a.yaml"] = named(name, shopApp) + byName(name, "oslo")
+	}
+	changed(t, contents, tree{"flux/all.yaml": strings.Replace(contents["flux/all.yaml"], "v1, path: app3", "v2, path: app3", 1)})
+	NewWithT(t).Expect(run(t, "", diffRepo)).To(exits(1, "app3 from the revision v2"))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-openapi/jsonpointer"
 	yaml "go.yaml.in/yaml/v3"
@@ -114,9 +115,14 @@ func (d *Document) File() string { return d.source.file }
 // Position returns the object's file and line.
 func (d *Document) Position() string { return d.PositionOf("").String() }
 
+// placing guards the trees that are parsed only when a line is asked for, and that documents share.
+var placing sync.Mutex
+
 // PositionOf returns the place of a field, or of the nearest field above it that
 // the file has. The field is written as spec.rules[0].name or as /spec/rules/0/name.
 func (d *Document) PositionOf(field string) Position {
+	placing.Lock()
+	defer placing.Unlock()
 	if d.source.origin != nil {
 		return d.source.origin.positionOf(stepsOf(field))
 	}
