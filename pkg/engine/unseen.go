@@ -40,7 +40,7 @@ func (e *Engine) Unseen(r *store.Reader, scope Scope) (gaps []prism.Gap) {
 		key := unread.Key
 		selects := func(s scopedSelector) bool { return s.maySelect(key) }
 		// A Work is in its cluster's namespace, whichever its object is in.
-		inScope := overlap(key.Namespace, scope.Namespace) || key.Kind == karmada.KindWork
+		inScope := model.Overlap(key.Namespace, scope.Namespace) || key.Kind == karmada.KindWork
 		if inScope && (unread.Steers || selected(selects)) {
 			gaps = append(gaps, unread.Gap)
 		}
@@ -78,9 +78,6 @@ func notRead(message string) prism.Gap {
 	return prism.Gap{Reason: prism.GapNotRead, Message: message, Remedy: finding.KindUnknown.Fix}
 }
 
-// overlap reports whether two names can stand for the same, where an empty one stands for any.
-func overlap(a, b string) bool { return a == "" || b == "" || a == b }
-
 // scopedSelector is a selector with the namespace that it reaches, which is empty for all.
 type scopedSelector struct {
 	*model.Selector
@@ -88,7 +85,7 @@ type scopedSelector struct {
 }
 
 func (s scopedSelector) maySelect(key model.Key) bool {
-	return (model.IsAny(s.Kind) || s.Kind == key.Kind) && overlap(s.Name, key.Name) && overlap(s.namespace, key.Namespace)
+	return (model.IsAny(s.Kind) || s.Kind == key.Kind) && model.Overlap(s.Name, key.Name) && model.Overlap(s.namespace, key.Namespace)
 }
 
 func (s scopedSelector) coversGroup(group string) bool {
@@ -111,7 +108,7 @@ func selectorsIn(r *store.Reader, scope Scope) func() []scopedSelector {
 				all = model.CompileSelectors(p.Namespace, []policyv1alpha1.ResourceSelector{{}})
 			}
 			for i := range all {
-				if s := (scopedSelector{&all[i], cmp.Or(p.Namespace, all[i].Namespace)}); overlap(s.namespace, scope.Namespace) {
+				if s := (scopedSelector{&all[i], cmp.Or(p.Namespace, all[i].Namespace)}); model.Overlap(s.namespace, scope.Namespace) {
 					selectors = append(selectors, s)
 				}
 			}

@@ -263,3 +263,6 @@ func (k Key) Compare(other Key) int {
 	return cmp.Or(strings.Compare(k.Namespace, other.Namespace), strings.Compare(k.Group, other.Group),
 		strings.Compare(k.Kind, other.Kind), strings.Compare(k.Name, other.Name))
 }
+
+// Overlap reports whether two kinds, namespaces or names may be the same. An empty one stands for any.
+func Overlap(a, b string) bool { return a == "" || b == "" || a == b }

@@ -113,8 +113,7 @@ func checkEnvironment(
 	}
 	report.Findings = foldReleases(report.Findings)
 	for _, err := range files.Errors(faults) {
-		located := &files.Error{Cause: err.Error()}
-		errors.As(err, &located)
+		located := files.Located(err)
 		s := located.Subject
 		report.Findings = append(report.Findings, Finding{
 			Finding:  prism.Finding{Reason: finding.InvalidInput.Code, Severity: prism.SeverityError, Message: located.Cause},

@@ -88,8 +88,8 @@ func Errors(err error) []error {
 	return []error{err}
 }
 
-// located returns the first *Error in err, or one that has no place.
-func located(err error) *Error {
+// Located returns the first *Error in err, or one that has no place.
+func Located(err error) *Error {
 	if found := (*Error)(nil); errors.As(err, &found) {
 		return found
 	}
@@ -97,6 +97,6 @@ func located(err error) *Error {
 }
 
 func positionOf(err error) Position {
-	found := located(err)
+	found := Located(err)
 	return Position{found.File, found.Line}
 }

@@ -60,7 +60,7 @@ func SyntaxErrors(paths, kustomizations []string) (errs []*Error) {
 	for _, s := range sources {
 		budget := MaxBytes
 		if _, err := s.decode(false, &budget); err != nil {
-			errs = append(errs, located(err))
+			errs = append(errs, Located(err))
 		}
 	}
 	return errs

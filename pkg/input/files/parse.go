@@ -41,7 +41,7 @@ type refusal struct {
 
 // excuse returns why a folder's walk may skip the text, or nothing.
 func (r refusal) excuse() excuse {
-	if why := located(r.err).excuse; why != "" {
+	if why := Located(r.err).excuse; why != "" {
 		return why
 	}
 	if r.source != nil && !manifestKey.Match(r.source.text) {

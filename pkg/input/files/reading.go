@@ -119,7 +119,7 @@ func (r *Reading) take(c *content, inFolder bool) {
 	r.Documents = append(r.Documents, c.documents...)
 	var last *source
 	for _, refused := range c.refusals {
-		why, err := refused.excuse(), located(refused.err)
+		why, err := refused.excuse(), Located(refused.err)
 		at := positionOf(err)
 		switch {
 		case !inFolder || why == "":

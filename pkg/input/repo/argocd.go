@@ -145,7 +145,7 @@ func (c *chain) buildOf(
 		s := c.chart(ctx, release)
 		if lacking != "" {
 			o := files.Remote(d.PositionOf("spec"), "values of", lacking)
-			o.Kind, o.Remedy = "", "Name the chart and its values files under charts in "+files.TestFile+"."
+			o.Kind, o.Remedy = "", nameTheValues
 			s.Omitted = append(s.Omitted, o)
 			excuseLackOfValues(s)
 		}

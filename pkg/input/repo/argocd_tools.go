@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gobwas/glob"
 	"sigs.k8s.io/kustomize/api/types"
@@ -104,6 +105,11 @@ func (c *chain) directory(from applicationSource, folder, namespace, inputs stri
 		compiled, err := glob.Compile(pattern)
 		return err == nil && compiled.Match(filepath.ToSlash(below))
 	}
+	imports := sync.OnceValue(func() string {
+		return digestOf(slices.DeleteFunc(c.filesBelow(c.checkout.Root), func(other string) bool {
+			return !strings.HasSuffix(other, "sonnet") && !files.IsWithin(folder, other)
+		}))
+	})
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		switch extension := filepath.Ext(path); {
 		case err != nil:
@@ -112,10 +118,7 @@ func (c *chain) directory(from applicationSource, folder, namespace, inputs stri
 			return fs.SkipDir
 		case entry.IsDir(), c.leavesOut(path), matches(from.Directory.Exclude, path), !matches(cmp.Or(from.Directory.Include, "*"), path):
 		case extension == ".jsonnet":
-			imports := slices.DeleteFunc(c.filesBelow(c.checkout.Root), func(other string) bool {
-				return !strings.HasSuffix(other, "sonnet") && !files.IsWithin(folder, other)
-			})
-			o := build.NotRun(files.Position{File: c.shown(path), Line: 1}, "a Jsonnet program", inputs+digestOf(imports))
+			o := build.NotRun(files.Position{File: c.shown(path), Line: 1}, "a Jsonnet program", inputs+imports())
 			o.Subject = files.Subject{Kind: files.AnyKind, Namespace: namespace}
 			all.Omitted = append(all.Omitted, o)
 		case extension == ".yaml", extension == ".yml", extension == ".json":

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // locateArtifact returns the folder at a path in a Flux source if that is here, what the source is, and its revision.
@@ -84,7 +85,7 @@ func (c *chain) lookUp(kind, namespace, name string) (found *files.Document) {
 func findIn(sources []*source, kind, namespace, name string) *files.Document {
 	for _, s := range sources {
 		for _, d := range s.Documents {
-			if d.GetKind() == kind && overlap(name, d.GetName()) && overlap(namespace, d.GetNamespace()) {
+			if d.GetKind() == kind && model.Overlap(name, d.GetName()) && model.Overlap(namespace, d.GetNamespace()) {
 				return d
 			}
 		}

@@ -38,11 +38,10 @@ type chain struct {
 }
 
 // deployed follows Argo CD and Flux. It returns a unit for each destination, and the files that went into those.
-func (t *Tree) deployed(ctx context.Context) (_ []*unit, taken sets.Set[string]) {
+func (t *Tree) deployed(ctx context.Context, selectors []selector) (_ []*unit, taken sets.Set[string]) {
 	names, groups := together(t.found)
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
 	var chains []*chain
-	selectors := t.selectors()
 	for _, name := range names {
 		root := slices.DeleteFunc(slices.Clone(groups[name]), func(s *source) bool {
 			return slices.ContainsFunc(chains, func(c *chain) bool { return s.isTaken(c.taken) })
@@ -97,7 +96,7 @@ func (c *chain) addRoot() {
 }
 
 func (c *chain) start(s *source) placed {
-	return placed{source: s, to: inCluster, chain: c, branch: [2]string{path.Base(s.name)}}
+	return placed{source: s, to: inCluster, chain: c, rootFile: path.Base(s.name)}
 }
 
 // follow builds what the root's deployers name, then what the deployers in that name, and so on.
@@ -122,13 +121,17 @@ func (c *chain) follow(ctx context.Context, selectors []selector) {
 	}
 	for len(waiting) > 0 && len(c.all) < maxDeployments {
 		// What one takes its values from may come from another.
-		ready, later := slices.DeleteFunc(slices.Clone(waiting), c.awaitsValues), []deployer{}
-		if len(ready) == 0 {
-			ready = waiting
-		} else {
-			later = slices.DeleteFunc(waiting, func(d deployer) bool { return !c.awaitsValues(d) })
+		var ready, later []deployer
+		for _, d := range waiting {
+			if c.awaitsValues(d) {
+				later = append(later, d)
+			} else {
+				ready = append(ready, d)
+			}
 		}
-		waiting = later
+		if waiting = later; len(ready) == 0 {
+			ready, waiting = later, nil
+		}
 		for _, p := range c.build(ctx, ready) {
 			c.placed, c.all = append(c.placed, p), append(c.all, p.source)
 			c.taken.Insert(p.Files...)
@@ -147,11 +150,11 @@ func (c *chain) build(ctx context.Context, deployers []deployer) (built []placed
 	var builds []func() *source
 	for _, d := range deployers {
 		for _, each := range c.deploymentsOf(ctx, d.document) {
-			p := placed{to: cmp.Or(each.to, d.host.to), chain: c, branch: d.host.branch}
+			p := placed{to: cmp.Or(each.to, d.host.to), chain: c, rootFile: d.host.rootFile, kubeconfigNamespace: d.host.kubeconfigNamespace}
 			if each.to.by == byKubeconfig {
-				p.branch[1] = d.Namespace
+				p.kubeconfigNamespace = d.Namespace
 			} else if !p.to.isRelative() {
-				p.branch = [2]string{}
+				p.rootFile, p.kubeconfigNamespace = "", ""
 			}
 			builds, built = append(builds, each.build), append(built, p)
 		}

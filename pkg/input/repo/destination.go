@@ -40,8 +40,8 @@ type placed struct {
 	*source
 	to    destination
 	chain *chain
-	// branch is the first deployer's file, and the namespace of a kubeconfig. Either may tell two control planes apart.
-	branch [2]string
+	// rootFile is that of the first deployer. It, or the namespace of a kubeconfig, may tell two control planes apart.
+	rootFile, kubeconfigNamespace string
 }
 
 func (p placed) unitName() string {
@@ -59,15 +59,16 @@ func (p placed) unitName() string {
 func (t *Tree) unitsOf(all []placed) []*unit {
 	return t.divide("", all, placed.unitName,
 		func(p placed) string { return p.chain.name },
-		func(p placed) string { return p.branch[1] },
-		func(p placed) string { return p.branch[0] })
+		func(p placed) string { return p.kubeconfigNamespace },
+		func(p placed) string { return p.rootFile })
 }
 
 // divide cuts by the first of some ways, and each part by the next as long as it has a conflict.
 func (t *Tree) divide(name string, all []placed, ways ...func(placed) string) (units []*unit) {
 	parts := map[string][]placed{}
 	for _, p := range all {
-		parts[ways[0](p)] = append(parts[ways[0](p)], p)
+		key := ways[0](p)
+		parts[key] = append(parts[key], p)
 	}
 	for _, key := range slices.Sorted(maps.Keys(parts)) {
 		part, partName := parts[key], cmp.Or(name, key)

@@ -114,9 +114,8 @@ func together(sources []*source) (names []string, groups map[string][]*source) {
 }
 
 // undeclared returns a unit for each overlay, chart and folder that no deployer or test has taken.
-func (t *Tree) undeclared(taken sets.Set[string]) (units []*unit) {
+func (t *Tree) undeclared(taken sets.Set[string], selectors []selector) (units []*unit) {
 	left := slices.DeleteFunc(slices.Clone(t.found), func(s *source) bool { return s.isTaken(taken) })
-	selectors := t.selectors()
 	names, groups := together(left)
 	for _, name := range names {
 		var rest, unlisted []*source

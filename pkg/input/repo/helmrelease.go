@@ -56,6 +56,6 @@ func unapplied(d *fluxObject, field, what string) files.Omission {
 	return files.Omission{
 		At: d.PositionOf(field), Subject: files.Subject{Steers: true}, Text: d.inputs(),
 		Message: "The HelmRelease " + d.GetName() + " " + what + ", and Prism rendered its chart without.",
-		Remedy:  "Name the chart and its values files under charts in " + files.TestFile + ".",
+		Remedy:  nameTheValues,
 	}
 }

@@ -87,7 +87,7 @@ func addEach(u *unit, found []held, add func(from, to string)) {
 func reached(u *unit, s selector, candidates []held) (found []held) {
 	var ambiguous []held
 	for _, h := range candidates {
-		mayBe := h.document == nil && h.Kind != files.AnyKind && !s.isMention && overlap(s.namespace, h.Namespace) &&
+		mayBe := h.document == nil && h.Kind != files.AnyKind && !s.isMention && model.Overlap(s.namespace, h.Namespace) &&
 			(s.labels == nil || h.by.hasFailed())
 		switch {
 		case !mayBe && !h.isSelectedBy(s):
@@ -131,7 +131,7 @@ func mayBeMeant(s selector, h held) bool {
 	switch {
 	case s.name != "" && s.name == h.Name:
 		return true
-	case !overlap(s.namespace, h.Namespace):
+	case !model.Overlap(s.namespace, h.Namespace):
 		return false
 	case h.document == nil:
 		return s.name == "" || h.Name == "" || h.by.hasFailed()
@@ -143,5 +143,3 @@ func mayBeMeant(s selector, h held) bool {
 	}
 	return words.Suggest(s.name, slices.Values([]string{h.Name})) != ""
 }
-
-func overlap(a, b string) bool { return a == "" || b == "" || a == b }

@@ -112,9 +112,10 @@ func (t *Tree) read(ctx context.Context) error {
 	t.exclude.NoteUnused(&t.Notes)
 	t.found = t.discover(ctx, found)
 	t.units = t.declared(ctx, found.suites)
-	deployed, taken := t.deployed(ctx)
+	selectors := t.selectors()
+	deployed, taken := t.deployed(ctx, selectors)
 	taken = taken.Union(t.takenByTests(taken))
-	t.units = append(append(t.units, deployed...), t.undeclared(taken)...)
+	t.units = append(append(t.units, deployed...), t.undeclared(taken, selectors)...)
 	// A folder of deployers has the name of what they deploy, and a test may have any.
 	names := sets.New[string]()
 	for _, u := range t.units {

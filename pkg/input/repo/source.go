@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -81,7 +80,7 @@ func (t *Tree) file(path string) *source {
 		s.Files = slices.Clone(s.anchors)
 		for _, err := range files.Errors(s.Err()) {
 			// A deployer that cannot be read may be that of any policy.
-			if located := (*files.Error)(nil); errors.As(err, &located) && deployerKind.MatchString(located.Subject.Kind) {
+			if located := files.Located(err); deployerKind.MatchString(located.Subject.Kind) {
 				located.Subject.Steers = true
 			}
 		}

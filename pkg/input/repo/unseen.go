@@ -9,6 +9,9 @@ import (
 	"github.com/karmada-prism/prism/pkg/input/files"
 )
 
+// nameTheValues is the remedy for a chart that was rendered without some of its inputs.
+const nameTheValues = "Name the chart and its values files under charts in " + files.TestFile + "."
+
 // markUnfollowed makes an edit of a deployer a gap for the sources at the paths that it names.
 func (t *Tree) markUnfollowed(d *files.Document) {
 	var prefixes []string

@@ -29,7 +29,7 @@ func noteUnread(s *store.Store, omitted []files.Omission, entries []entry) {
 			unread = append(unread, store.Unread{Steers: true, Gap: UnreadGap(o)})
 		case o.Kind == files.AnyKind:
 			for _, key := range open() {
-				if overlap(key.Namespace, o.Namespace) {
+				if model.Overlap(key.Namespace, o.Namespace) {
 					unread = append(unread, store.Unread{Key: key, Gap: UnreadGap(o)})
 				}
 			}
@@ -62,8 +62,6 @@ func openSelectors(entries []entry) []model.Key {
 	return sets.New(reach(entries)...).Difference(present).UnsortedList()
 }
 
-func overlap(a, b string) bool { return a == "" || b == "" || a == b }
-
 // dependencyKinds are those that Karmada's own interpreters propagate along with a workload.
 var dependencyKinds = []string{"ConfigMap", "Secret", "PersistentVolumeClaim", "ServiceAccount", "Service", "EndpointSlice"}
 
@@ -86,7 +84,7 @@ func (l *loader) excuseUnselectable(entries []entry) {
 		if s.Steers || s.Kind == "" || s.Kind == files.AnyKind ||
 			slices.ContainsFunc(selected, func(key model.Key) bool {
 				// Karmada copies a Namespace with no policy.
-				return s.Kind == "Namespace" && key.Namespace == s.Name || (model.IsAny(key.Kind) || key.Kind == s.Kind) && overlap(key.Namespace, s.Namespace) && overlap(key.Name, s.Name)
+				return s.Kind == "Namespace" && key.Namespace == s.Name || (model.IsAny(key.Kind) || key.Kind == s.Kind) && model.Overlap(key.Namespace, s.Namespace) && model.Overlap(key.Name, s.Name)
 			}) {
 			return false
 		}
