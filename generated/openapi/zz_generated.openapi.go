@@ -1596,7 +1596,7 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 				Properties: map[string]spec.Schema{
 					"state": {
 						SchemaProps: spec.SchemaProps{
-							Description: "State is the first that applies of Unknown, Orphaned, Skipped, Stale, Unmatched, Blocked, Failed, Suspended, Drifted, Pending and Propagated. More may be added.",
+							Description: "State is the first that applies of Unknown, ControlPlane, Orphaned, Skipped, Stale, Unmatched, Blocked, Failed, Suspended, Drifted, Pending and Propagated. More may be added.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -1727,6 +1727,32 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 									},
 								},
 							},
+						},
+					},
+					"effects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Effects say what one of Karmada's own objects does, such as a quota or a MultiClusterService.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"strategy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Strategy says in a line how the scheduler picks the clusters and divides the replicas.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 					"predicted": {

@@ -42,8 +42,8 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 	if t := subject.Template; t != nil && !t.HasBody() && e.NeedsBody(r, &t.Meta) {
 		return e.awaitBody(r, subject)
 	}
-	if findings := advice.OnTaintPolicy(r, e.Settings, subject.Template); len(findings) > 0 {
-		return resultOf(subject, show.NotPropagated(subject, advice.Silence(r, subject.Meta(), findings)))
+	if own := e.controlPlaneObject(r, subject); own != nil {
+		return own
 	}
 	var reuse reusable
 	if previous != nil {

@@ -10,7 +10,7 @@ type EffectiveBindingSpec struct {
 
 // EffectiveBindingStatus says where a template goes, and why.
 type EffectiveBindingStatus struct {
-	// State is the first that applies of Unknown, Orphaned, Skipped, Stale,
+	// State is the first that applies of Unknown, ControlPlane, Orphaned, Skipped, Stale,
 	// Unmatched, Blocked, Failed, Suspended, Drifted, Pending and Propagated. More
 	// may be added.
 	State State `json:"state"`
@@ -65,6 +65,13 @@ type EffectiveBindingStatus struct {
 	// +optional
 	// +listType=atomic
 	RequiredBy []ObjectReference `json:"requiredBy,omitempty"`
+	// Effects say what one of Karmada's own objects does, such as a quota or a MultiClusterService.
+	// +optional
+	// +listType=atomic
+	Effects []string `json:"effects,omitempty"`
+	// Strategy says in a line how the scheduler picks the clusters and divides the replicas.
+	// +optional
+	Strategy string `json:"strategy,omitempty"`
 	// Predicted is true when the clusters are a prediction, because the scheduler
 	// has not yet placed the object as it now stands.
 	// +optional
@@ -108,17 +115,19 @@ type State string
 
 // Values of State. More may be added.
 const (
-	StateUnknown    State = "Unknown"
-	StateOrphaned   State = "Orphaned"
-	StateSkipped    State = "Skipped"
-	StateStale      State = "Stale"
-	StateUnmatched  State = "Unmatched"
-	StateBlocked    State = "Blocked"
-	StateFailed     State = "Failed"
-	StateSuspended  State = "Suspended"
-	StateDrifted    State = "Drifted"
-	StatePending    State = "Pending"
-	StatePropagated State = "Propagated"
+	StateUnknown State = "Unknown"
+	// StateControlPlane is that of Karmada's own objects, which act there and are never propagated.
+	StateControlPlane State = "ControlPlane"
+	StateOrphaned     State = "Orphaned"
+	StateSkipped      State = "Skipped"
+	StateStale        State = "Stale"
+	StateUnmatched    State = "Unmatched"
+	StateBlocked      State = "Blocked"
+	StateFailed       State = "Failed"
+	StateSuspended    State = "Suspended"
+	StateDrifted      State = "Drifted"
+	StatePending      State = "Pending"
+	StatePropagated   State = "Propagated"
 )
 
 // Types of conditions on every view.

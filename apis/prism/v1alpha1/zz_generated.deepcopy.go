@@ -709,6 +709,11 @@ func (in *EffectiveBindingStatus) DeepCopyInto(out *EffectiveBindingStatus) {
 		*out = make([]ObjectReference, len(*in))
 		copy(*out, *in)
 	}
+	if in.Effects != nil {
+		in, out := &in.Effects, &out.Effects
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Clusters != nil {
 		in, out := &in.Clusters, &out.Clusters
 		*out = make([]TargetCluster, len(*in))

@@ -78,7 +78,7 @@ func healthSpan(h prism.Health) display.Span {
 }
 
 func stateSpan(s prism.State) display.Span {
-	return judged(s, s == prism.StatePropagated, prism.StateBlocked, prism.StateFailed, prism.StateOrphaned)
+	return judged(s, s == prism.StatePropagated || s == prism.StateControlPlane, prism.StateBlocked, prism.StateFailed, prism.StateOrphaned)
 }
 
 func workSpan(s prism.WorkState) display.Span {

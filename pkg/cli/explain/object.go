@@ -15,7 +15,14 @@ func printObject(p *display.Printer, view *prism.EffectiveBinding) {
 	root := display.NewNode(display.Bold(display.ObjectName(view.Spec.Resource)), display.Plain("  "),
 		stateSpan(status.State))
 	appendColumns(root, healthSpan(status.Health))
-	addSection(root, "Policy", func(n *display.Node) { addPolicies(n, status) })
+	if status.State != prism.StateControlPlane {
+		addSection(root, "Policy", func(n *display.Node) { addPolicies(n, status) })
+	}
+	addSection(root, "Effects", func(n *display.Node) {
+		for _, effect := range status.Effects {
+			n.Add(display.Plain(effect))
+		}
+	})
 	addSection(root, "Required by", func(n *display.Node) {
 		for _, parent := range status.RequiredBy {
 			n.Add(display.Plain(display.ObjectName(parent)))
@@ -113,6 +120,7 @@ func addClusters(n *display.Node, status *prism.EffectiveBindingStatus) {
 	if status.Predicted {
 		n.Append(display.Dim("  predicted"))
 	}
+	n.Detail = status.Strategy
 	widest := 0
 	for _, c := range status.Clusters {
 		widest = max(widest, len(c.Name))

@@ -54,7 +54,7 @@ func OnObject(r *store.Reader, in Input) finding.List {
 		invalidOnUnmatch(in.Choice.Holder()),
 		delayedWrites(r, in),
 		unknownIgnores(in.Subject.Meta()),
-		autoscalers(r, in),
+		onKinds(r, in),
 		syncedNamespace(r, in),
 		standaloneWorks(in),
 		evictions(in),

@@ -57,9 +57,6 @@ var (
 		"A field needs a feature gate that is off by default, "+
 			"and Prism [does not know](install.md#karmadas-settings) whether it is on.",
 		"Give Prism `--feature-gates`.")
-	ReplicasNotDivided = onSettings.define("ReplicasNotDivided", prism.SeverityWarning,
-		"A policy says `Divided`, and Karmada cannot divide this kind, so every cluster runs all the replicas.",
-		"Give the kind a customization with `replicaResource` and `replicaRevision`.")
 	LabelSelectorIgnored = onSettings.defineAtPolicy("LabelSelectorIgnored", prism.SeverityInfo,
 		"A selector has a name, so its labels play no part.",
 		"Keep one of the two.")
@@ -124,9 +121,6 @@ var (
 	AutoscalerExceedsShare = onScaling.define("AutoscalerExceedsShare", prism.SeverityWarning,
 		"An autoscaler's minimum is more than a cluster's share, and holds in each cluster.",
 		"Override it per cluster, or use a FederatedHPA.")
-	AutoscalerNeedsClaim = onScaling.define("AutoscalerNeedsClaim", prism.SeverityWarning,
-		"A FederatedHPA never finds a workload that a wildcard holds.",
-		"Add a selector with its `apiVersion` and `kind`.")
 	BudgetExceedsShare = onScaling.define("BudgetExceedsShare", prism.SeverityWarning,
 		"A PodDisruptionBudget's `minAvailable` is at least a cluster's share, so draining a node there hangs.",
 		"Use `maxUnavailable`.")

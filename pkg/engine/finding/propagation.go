@@ -170,12 +170,6 @@ var (
 	LeftInMember = onPropagation.define("LeftInMember", prism.SeverityWarning,
 		"A cleanup left the object in a member, which will refuse it as already there.",
 		"Set `conflictResolution: Overwrite`, or delete it there.")
-	OnFallbackTerm = onPropagation.define("OnFallbackTerm", prism.SeverityInfo,
-		"The object is on a later `clusterAffinities` term, although an earlier one fits again.",
-		"To bring it back, use a WorkloadRebalancer. Before v1.19, rename the term in use.")
-	ManagedElsewhere = onPropagation.define("ManagedElsewhere", prism.SeverityInfo,
-		"A MultiClusterService, a FederatedResourceQuota or a Work written by hand sends the object to members.",
-		"Nothing.")
 	LazyChangeWaiting = onPropagation.define("LazyChangeWaiting", prism.SeverityInfo,
 		"A Lazy policy's change waits for the next edit of the template, or for a restart of the controller manager. The finding "+
 			"names the clusters that the object may then leave.",

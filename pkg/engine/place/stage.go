@@ -30,6 +30,8 @@ type Input struct {
 // Schedule is where an object goes, apart from its parents' clusters.
 type Schedule struct {
 	Clusters model.Shares
+	// Strategy says in a line how the scheduler goes about it.
+	Strategy string
 	// Predicted is set if the binding does not have these clusters yet.
 	Predicted bool
 	Rejected  []prism.RejectedClusters
@@ -49,6 +51,7 @@ func Place(r *store.Reader, in Input) Schedule {
 	if in.Desired.Spec.Placement == nil {
 		return s
 	}
+	s.Strategy = strategyOf(&in.Desired.Spec)
 	placement := Plan(r, in.Settings, in.Current, in.Desired)
 	if !in.Everywhere {
 		s.Rejected = placement.Rejected

@@ -13,8 +13,8 @@ import (
 
 // States lists the states, the one that takes precedence first.
 var States = []prism.State{
-	prism.StateUnknown, prism.StateOrphaned, prism.StateSkipped, prism.StateStale, prism.StateUnmatched, prism.StateBlocked,
-	prism.StateFailed, prism.StateSuspended, prism.StateDrifted, prism.StatePending, prism.StatePropagated,
+	prism.StateUnknown, prism.StateControlPlane, prism.StateOrphaned, prism.StateSkipped, prism.StateStale, prism.StateUnmatched,
+	prism.StateBlocked, prism.StateFailed, prism.StateSuspended, prism.StateDrifted, prism.StatePending, prism.StatePropagated,
 }
 
 var outcomeStates = map[bind.Outcome]prism.State{
