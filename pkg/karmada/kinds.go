@@ -28,6 +28,26 @@ const (
 // KindClusterTaintPolicy is the kind that taints a cluster once it is lost.
 const KindClusterTaintPolicy = "ClusterTaintPolicy"
 
+// The kinds that Karmada's controllers act on where they are, and that no policy propagates.
+var (
+	QuotaKind          = schema.GroupKind{Group: policyv1alpha1.GroupName, Kind: "FederatedResourceQuota"}
+	TaintPolicyKind    = schema.GroupKind{Group: policyv1alpha1.GroupName, Kind: KindClusterTaintPolicy}
+	ServiceKind        = schema.GroupKind{Group: "networking.karmada.io", Kind: "MultiClusterService"}
+	IngressKind        = schema.GroupKind{Group: "networking.karmada.io", Kind: "MultiClusterIngress"}
+	RebalancerKind     = schema.GroupKind{Group: "apps.karmada.io", Kind: "WorkloadRebalancer"}
+	AutoscalerKind     = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
+	CronAutoscalerKind = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "CronFederatedHPA"}
+)
+
+// IsControlPlaneKind reports whether a kind is one of those. A store holds their objects as templates.
+func IsControlPlaneKind(kind schema.GroupKind) bool {
+	switch kind {
+	case QuotaKind, TaintPolicyKind, ServiceKind, IngressKind, RebalancerKind, AutoscalerKind, CronAutoscalerKind:
+		return true
+	}
+	return false
+}
+
 // InputKind is a kind of Karmada's that Prism reads, at the version that it reads.
 type InputKind struct {
 	Group, Version, Kind, Resource string

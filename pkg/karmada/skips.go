@@ -3,7 +3,6 @@ package karmada
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/karmada-io/karmada/pkg/util"
@@ -103,8 +102,7 @@ func disabled(c *util.SkippedResourceConfig, kind schema.GroupVersionKind) bool 
 }
 
 // Watched reports whether Prism reads the objects of a kind as templates: those that Karmada may
-// propagate, and the few of its own that bear on a finding or a drill.
+// propagate, and those of its own that act on the control plane.
 func Watched(kind schema.GroupVersionKind) bool {
-	consulted := []string{KindClusterTaintPolicy, "FederatedHPA", "MultiClusterService"}
-	return !NeverPropagated(kind) || OwnsGroup(kind.Group) && slices.Contains(consulted, kind.Kind)
+	return !NeverPropagated(kind) || IsControlPlaneKind(kind.GroupKind())
 }
