@@ -103,8 +103,9 @@ func TestCheckListsWhatTheNextVersionWouldDo(t *testing.T) {
 func TestATaintPolicyIsComparedAcrossVersionsToo(t *testing.T) {
 	files := zonedClusters + webPolicy("placement: {}") + `---
 {apiVersion: policy.karmada.io/v1alpha1, kind: ClusterTaintPolicy, metadata: {name: down},
-  spec: {taints: [{key: down, effect: NoSchedule}], targetClusters: ` + inZoneA + `}}`
-	NewWithT(t).Expect(run(t, files, "check --offline -f - --karmada-version=v1.18")).
+  spec: {taints: [{key: down, effect: NoSchedule}], targetClusters: ` + inZoneA + `,
+    removeOnConditions: [{conditionType: Ready, operator: In, statusValues: ["True"]}]}}`
+	NewWithT(t).Expect(run(t, files, "check --offline -f - --karmada-version=v1.18 --feature-gates=Failover=true")).
 		To(exits(0, "DependsOnVersion  ClusterTaintPolicy down", "selects wide only", "0 errors, 0 warnings, 1 info"))
 }
 

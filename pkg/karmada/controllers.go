@@ -16,7 +16,26 @@ const (
 	ClusterController     = "cluster"
 	TaintPolicyController = "clustertaintpolicy"
 	NamespaceController   = "namespace"
+
+	QuotaSyncController        = "federatedResourceQuotaSync"
+	QuotaEnforcementController = "federatedResourceQuotaEnforcement"
+	RebalancerController       = "workloadRebalancer"
+	AutoscalerController       = "federatedHorizontalPodAutoscaler"
+	CronAutoscalerController   = "cronFederatedHorizontalPodAutoscaler"
+	ImportController           = "serviceImport"
 )
+
+// The controllers that a MultiClusterService needs, and those that a ServiceExport does.
+var (
+	MultiClusterServiceControllers = []string{"multiclusterservice", "endpointsliceCollect", "endpointsliceDispatch"}
+	ExportControllers              = []string{"serviceExport", "endpointSlice"}
+)
+
+// RelevantControllers are those that change an answer. The binding controller is not among them, as full mode stands in.
+var RelevantControllers = slices.Concat([]string{
+	ClusterController, TaintPolicyController, NamespaceController, QuotaSyncController, QuotaEnforcementController,
+	RebalancerController, AutoscalerController, CronAutoscalerController, ImportController,
+}, MultiClusterServiceControllers, ExportControllers)
 
 // Runs reports whether a controller that is on by default runs. The first entry that names it decides.
 func (c Controllers) Runs(name string) bool {

@@ -20,6 +20,8 @@ type Gate = featuregate.Feature
 // The gates that change Prism's answers.
 const (
 	Failover                       = features.Failover
+	FederatedQuotaEnforcement      = features.FederatedQuotaEnforcement
+	MultiClusterService            = features.MultiClusterService
 	MultiplePodTemplatesScheduling = features.MultiplePodTemplatesScheduling
 	PolicyPreemption               = features.PolicyPreemption
 	PriorityBasedScheduling        = features.PriorityBasedScheduling
@@ -31,8 +33,8 @@ const (
 
 // RelevantGates lists them.
 var RelevantGates = []Gate{
-	Failover, MultiplePodTemplatesScheduling, PolicyPreemption, PriorityBasedScheduling,
-	PropagateDeps, ResourceQuotaEstimate, StatefulFailoverInjection, WorkloadAffinity,
+	Failover, FederatedQuotaEnforcement, MultiClusterService, MultiplePodTemplatesScheduling, PolicyPreemption,
+	PriorityBasedScheduling, PropagateDeps, ResourceQuotaEstimate, StatefulFailoverInjection, WorkloadAffinity,
 }
 
 // These names set every gate of a stage that is not named itself.

@@ -30,7 +30,8 @@ func controllerTopics(object model.Object) (topics []Topic) {
 	if m.Terminating {
 		topics = append(topics, terminatingTopic)
 	}
-	if b, ok := object.(*model.Binding); ok && b.Spec.Placement != nil && b.Generation != b.Status.SchedulerObservedGeneration {
+	if b, ok := object.(*model.Binding); ok && b.Spec.Placement != nil &&
+		(b.Generation != b.Status.SchedulerObservedGeneration || b.OverQuota()) {
 		topics = append(topics, unscheduledTopic)
 	}
 	return topics
@@ -39,7 +40,7 @@ func controllerTopics(object model.Object) (topics []Topic) {
 // Terminating returns the objects that are being deleted.
 func (r *Reader) Terminating() []model.Object { return list[model.Object](r, terminatingTopic) }
 
-// Unscheduled returns the bindings whose generation the scheduler has not placed.
+// Unscheduled returns the bindings whose generation the scheduler has not placed, or that it keeps trying.
 func (r *Reader) Unscheduled() []*model.Binding { return list[*model.Binding](r, unscheduledTopic) }
 
 // Dependents returns the objects that name an owner.

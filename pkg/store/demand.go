@@ -6,9 +6,10 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
+// demandKey has either a cluster, or for what counts towards quotas, a namespace.
 type demandKey struct {
-	cluster  string
-	resource corev1.ResourceName
+	cluster, namespace string
+	resource           corev1.ResourceName
 }
 
 func (s *Store) addDemand(object model.Object, sign int64) {
@@ -18,15 +19,38 @@ func (s *Store) addDemand(object model.Object, sign int64) {
 	}
 	for _, target := range b.Spec.Clusters {
 		for name, amount := range b.Demand(target.Name) {
-			key := demandKey{target.Name, name}
-			total, _ := s.demand.Get(key)
-			s.demand.Set(key, total+sign*amount)
+			s.addAmount(demandKey{cluster: target.Name, resource: name}, sign*amount)
 		}
 	}
+	usage := b.Usage()
+	for name, amount := range usage {
+		s.addAmount(demandKey{namespace: b.Namespace, resource: name}, sign*amount)
+	}
+	if len(usage) > 0 {
+		s.Invalidate(usageTopic(b.Namespace))
+	}
+}
+
+func (s *Store) addAmount(key demandKey, amount int64) {
+	if total, _ := s.demand.Get(key); total+amount == 0 {
+		s.demand.Delete(key)
+	} else {
+		s.demand.Set(key, total+amount)
+	}
+}
+
+func usageTopic(namespace string) Topic { return topic("usage", namespace, "", "") }
+
+// Usage returns what a namespace's bindings count towards its quotas, in the unit of model.Amount.
+func (r *Reader) Usage(namespace string, name corev1.ResourceName) int64 {
+	r.Note(usageTopic(namespace))
+	r.Need(BindingRange(namespace))
+	total, _ := r.store.demand.Get(demandKey{namespace: namespace, resource: name})
+	return total
 }
 
 // Demand returns what all workloads request of a resource in a cluster. It records no topic, so no stage may use it.
 func (r *Reader) Demand(cluster string, name corev1.ResourceName) int64 {
-	total, _ := r.store.demand.Get(demandKey{cluster, name})
+	total, _ := r.store.demand.Get(demandKey{cluster: cluster, resource: name})
 	return total
 }

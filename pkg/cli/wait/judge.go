@@ -181,7 +181,8 @@ func actsOn(policy model.Key, status *prism.EffectiveBindingStatus) bool {
 
 // selectsInVain reports whether a policy selects an object that Karmada skips.
 func selectsInVain(policy model.Key, status *prism.EffectiveBindingStatus) bool {
-	return status.State == prism.StateSkipped && slices.ContainsFunc(status.Candidates, func(c prism.Candidate) bool {
+	skipped := status.State == prism.StateSkipped || status.State == prism.StateControlPlane
+	return skipped && slices.ContainsFunc(status.Candidates, func(c prism.Candidate) bool {
 		return c.Outcome != prism.OutcomeNearMiss && model.PolicyKey(c.Policy) == policy
 	})
 }

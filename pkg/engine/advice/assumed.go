@@ -38,7 +38,7 @@ func Awaited(in Input, findings finding.List) *prism.Finding {
 	i := slices.IndexFunc(in.Writes, func(w plan.Write) bool {
 		return w.By == plan.Karmada && (w.Type == plan.Claim || w.Type == plan.UpdateBinding)
 	})
-	explained := finding.OneOf(finding.WriteRefused, finding.BindingAwaitsEdit)
+	explained := finding.OneOf(finding.WriteRefused, finding.BindingAwaitsEdit, finding.QuotaExceeded)
 	if i < 0 || in.Mode.Full() || in.Choice.Holder() == nil || slices.ContainsFunc(findings, explained) {
 		return nil
 	}

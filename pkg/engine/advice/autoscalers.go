@@ -12,32 +12,24 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
-	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 var (
 	hpaKind        = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 	kedaKind       = model.ScaledObjectKind
-	federatedKind  = schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}
 	deploymentKind = schema.GroupKind{Group: "apps", Kind: util.DeploymentKind}
 )
 
 // autoscalers judges an autoscaler by where its workload runs.
 func autoscalers(r *store.Reader, in Input) finding.List {
 	scaler := in.Subject.Template
-	if scaler == nil || !slices.Contains([]schema.GroupKind{hpaKind, kedaKind, federatedKind}, scaler.GroupKind()) {
+	if scaler == nil || scaler.GroupKind() != hpaKind && scaler.GroupKind() != kedaKind {
 		return nil
 	}
-	// Only KEDA lets the kind be left out.
-	ref := gjson.GetBytes(scaler.JSON, "spec.scaleTargetRef")
-	apiVersion, kind := cmp.Or(ref.Get("apiVersion").Str, "apps/v1"), cmp.Or(ref.Get("kind").Str, util.DeploymentKind)
-	wanted := &model.Meta{Key: model.KeyOf(apiVersion, kind, scaler.Namespace, ref.Get("name").Str), APIVersion: apiVersion}
+	wanted := scaledBy(scaler)
 	target := r.Template(wanted.Key)
 	if target == nil {
 		return unknownTarget(r, in, wanted)
-	}
-	if scaler.GroupKind() == federatedKind {
-		return unclaimedTarget(r, scaler, target)
 	}
 	var together, apart []string
 	targets := shares(r, target.Key)
@@ -58,33 +50,34 @@ func autoscalers(r *store.Reader, in Input) finding.List {
 	return nil
 }
 
+// scaledBy returns what an autoscaler of any kind names. Only KEDA lets the kind be left out.
+func scaledBy(scaler *model.Template) *model.Meta {
+	ref := gjson.GetBytes(scaler.JSON, "spec.scaleTargetRef")
+	apiVersion, kind := cmp.Or(ref.Get("apiVersion").Str, "apps/v1"), cmp.Or(ref.Get("kind").Str, util.DeploymentKind)
+	return referenceTo(apiVersion, kind, scaler.Namespace, ref.Get("name").Str)
+}
+
 // unknownTarget reports a workload that is not there. Unless its name looks mistyped, members may have their own.
 func unknownTarget(r *store.Reader, in Input, wanted *model.Meta) finding.List {
 	scaler := in.Subject.Template
-	federated := scaler.GroupKind() == federatedKind
-	if !r.Known(wanted.GroupKind()) || len(in.Copies) == 0 && !federated {
+	if !r.Known(wanted.GroupKind()) || len(in.Copies) == 0 {
 		return nil
 	}
-	var names []string
-	for _, other := range r.Templates(wanted.GroupKind(), wanted.Namespace) {
-		names = append(names, other.Name)
-	}
-	if nearest := words.Nearest(wanted.Name, slices.Values(names), slip); nearest != "" {
-		return finding.List{finding.TargetUnknown.On(scaler).At("spec.scaleTargetRef.name").With(wanted).Says(
-			"{object} will scale nothing, as there is no {related}. The nearest name is %s. Correct it.", nearest)}
+	if mistyped := mistypedTarget(r, scaler, wanted); mistyped != nil {
+		return mistyped
 	}
 	return finding.List{finding.DependencyAssumed.On(scaler).At("spec.scaleTargetRef").With(wanted).Says(
 		"{object} scales {related}, which the control plane does not have. Create it, or correct the reference.")}
 }
 
-// unclaimedTarget reports a FederatedHPA that cannot find its workload's binding, as it looks for it by the claim.
-func unclaimedTarget(r *store.Reader, scaler, target *model.Template) finding.List {
-	if !slices.ContainsFunc(r.BindingsOf(target.Key), (*model.Binding).ManagedByPrism) {
+// mistypedTarget is for a workload that is not there.
+func mistypedTarget(r *store.Reader, scaler *model.Template, wanted *model.Meta) finding.List {
+	nearest := nearestObject(r, wanted.Key)
+	if nearest == "" || !r.Known(wanted.GroupKind()) {
 		return nil
 	}
-	return finding.List{finding.AutoscalerNeedsClaim.On(scaler).At("spec.scaleTargetRef").With(target).Says(
-		"{object} will never scale {related}, because a wildcard holds it and so it has no claim label. " +
-			"Add a selector with its apiVersion and kind to the policy.")}
+	return finding.List{finding.TargetUnknown.On(scaler).At("spec.scaleTargetRef.name").With(wanted).Says(
+		"{object} will scale nothing, as there is no {related}. The nearest name is %s. Correct it.", nearest)}
 }
 
 func resetReplicas(r *store.Reader, in Input, target *model.Template, clusters []string) finding.List {

@@ -29,6 +29,10 @@ func Refusals(r *store.Reader, in Input) finding.List {
 	if t == nil || i < 0 {
 		return nil
 	}
+	// A quota's refusal is foreseen, and says more than its Event.
+	if i := slices.IndexFunc(in.Schedule.Findings, finding.OneOf(finding.QuotaExceeded)); i >= 0 && in.Decision.Changing {
+		return in.Schedule.Findings[i : i+1]
+	}
 	warnings := r.WarningsOn(&t.Meta)
 	// The distributor reports a dependency's binding on the parent's.
 	for _, parent := range in.Decision.Parents {

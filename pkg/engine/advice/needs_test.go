@@ -1,6 +1,9 @@
 package advice_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestWhatAnObjectNeedsAndDoesNotGet(t *testing.T) {
 	const stranded = "Warning DependencyNotPropagated "
@@ -30,10 +33,10 @@ func TestWhatAnObjectNeedsAndDoesNotGet(t *testing.T) {
 				"volumes: [{name: a, secret: {secretName: db, optional: true}}, {name: b, secret: {secretName: db}}]")),
 			want: all("Warning DependencyMissing Deployment/web"),
 		},
-		"Karmada's recipe for a multi-cluster Service": {documents: all(
+		"Karmada's recipe for a multi-cluster Service": {documents: alongWith(slices.Concat(served, exported),
 			object("multicluster.x-k8s.io/v1alpha1", "ServiceImport", "web", "spec: {type: ClusterSetIP, ports: [{port: 80}]}"),
-			policy("p", everywhere, "multicluster.x-k8s.io/v1alpha1 ServiceImport"),
-			object("policy.karmada.io/v1alpha1", "ClusterPropagationPolicy", "crd", `spec: {placement: {}, resourceSelectors: [
+			policy("import", everywhere, "multicluster.x-k8s.io/v1alpha1 ServiceImport"),
+			object("policy.karmada.io/v1alpha1", "ClusterPropagationPolicy", "imports", `spec: {placement: {}, resourceSelectors: [
   {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, name: serviceimports.multicluster.x-k8s.io}]}`))},
 		"not on the control plane": {
 			documents: all(user, policy("p", everywhere, deployments)), want: all("Info DependencyAssumed Deployment/web"),

@@ -2,12 +2,10 @@ package advice
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
-	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -51,18 +49,6 @@ func policyDifferences(r *store.Reader, settings karmada.Settings, p *model.Poli
 	}
 	c := comparison{settings}
 	return slices.Concat(c.zones(r, &p.Meta, clusterChoices(p)), c.priority(p))
-}
-
-// OnTaintPolicy reports the clusters that a ClusterTaintPolicy reaches on only one of the two versions. t is any template, or nil.
-func OnTaintPolicy(r *store.Reader, settings karmada.Settings, t *model.Template) finding.List {
-	if settings.Comparison.With == 0 || t == nil || t.Group != policyv1alpha1.GroupName || t.Kind != karmada.KindClusterTaintPolicy {
-		return nil
-	}
-	var policy policyv1alpha1.ClusterTaintPolicy
-	if json.Unmarshal(t.JSON, &policy) != nil || policy.Spec.TargetClusters == nil {
-		return nil
-	}
-	return comparison{settings}.zones(r, &t.Meta, []clusterChoice{{affinity: policy.Spec.TargetClusters, field: "spec.targetClusters"}})
 }
 
 func (c comparison) zones(r *store.Reader, p *model.Meta, choices []clusterChoice) (findings finding.List) {

@@ -46,6 +46,7 @@ var gapsBehind = map[*Reason]prism.Gap{
 	&InterpreterFailed: {Reason: prism.GapInterpreterFailed, Message: "The script or webhook that interprets these has given no answer."},
 	&ScriptFailed:      {Reason: prism.GapInterpreterFailed, Message: "Nothing is planned for these while their script fails."},
 	&EvaluationFailed:  {Reason: prism.GapNotUnderstood, Message: "Prism failed on these."},
+	&QuotaMayRefuse:    {Reason: prism.GapSettingUnknown, Message: "It is not known whether Karmada enforces these, which are exceeded."},
 	&UnknownField:      {Reason: prism.GapNotUnderstood, Message: "These depend on a field of a later Karmada."},
 }
 

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/quota"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -28,8 +29,10 @@ type Placement struct {
 	Rejected  []prism.RejectedClusters
 	// Failure says why the binding cannot be scheduled.
 	Failure string
-	// Refused is set if the scheduler failed for a cause that Prism cannot see, such as a quota.
+	// Refused is set if the scheduler failed for a cause that Prism cannot see, such as a webhook.
 	Refused bool
+	// Quota is set if that is what refuses the binding.
+	Quota *quota.Excess
 	// Waiting says why the default scheduler does not act on a change that is due.
 	Waiting string
 }
@@ -42,6 +45,10 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 			p = Placement{Clusters: desired.Spec.Clusters, Failure: panicked(cause).Error()}
 		}
 	}()
+	// The detector's write comes first, and counts new requests against the clusters that the binding has.
+	if excess := QuotaRefusal(r, settings, current, desired); excess != nil {
+		return refusedBy(excess, observe(r, settings, desired))
+	}
 	applied := current != nil && !placementChanged(desired, equality.Semantic.DeepEqual)
 	handed := current != nil && sameRequest(&current.Spec, &desired.Spec)
 	var refusal *metav1.Condition
@@ -53,7 +60,7 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 	if applied && refusal != nil && refusal.Reason == workv1alpha2.BindingReasonNoClusterFit && len(desired.Spec.Clusters) == 0 {
 		return Placement{Failure: refusal.Message, Rejected: observe(r, settings, desired).rejected(nil, unmoved)}
 	}
-	due := !applied || mustMove(r, desired) ||
+	due := !applied || mustMove(r, desired) || current.OverQuota() ||
 		alwaysRescheduled(&desired.Spec) && (!handed || current.Generation != current.Status.SchedulerObservedGeneration)
 	if !due {
 		a := observe(r, settings, desired)
@@ -70,6 +77,9 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 		p.Failure, p.Predicted = a.err.Error(), refusal == nil || !unchanged
 		return p
 	}
+	if excess := QuotaRefusal(r, settings, desired, scheduledTo(desired, a.targets)); excess != nil {
+		return refusedBy(excess, a)
+	}
 	p.Predicted = !applied || !unchanged
 	switch {
 	case !p.Predicted || refusal == nil:
@@ -80,6 +90,11 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 	}
 	kept := desired.Spec.Clusters
 	return Placement{Clusters: kept, Failure: refusal.Message, Refused: true, Rejected: a.rejected(kept, refused)}
+}
+
+func refusedBy(excess *quota.Excess, a *attempt) Placement {
+	kept := a.spec.Clusters
+	return Placement{Clusters: kept, Failure: excess.Quota.String() + " refuses it", Quota: excess, Rejected: a.rejected(kept, refused)}
 }
 
 func panicked(cause any) error {

@@ -3,6 +3,7 @@ package place
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
@@ -16,6 +17,8 @@ import (
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
+var errOverQuota = errors.New("refuses it")
+
 // Reschedule returns the binding as Karmada's scheduler would leave it on being
 // handed b, or b itself if it would change nothing.
 func Reschedule(r *store.Reader, settings karmada.Settings, b *model.Binding) *model.Binding {
@@ -24,7 +27,13 @@ func Reschedule(r *store.Reader, settings karmada.Settings, b *model.Binding) *m
 	}
 	next := *b
 	if placementChanged(b, reflect.DeepEqual) || mustMove(r, b) || alwaysRescheduled(&b.Spec) {
-		record(&next, schedule(r, settings, b))
+		a := schedule(r, settings, b)
+		if a.err == nil {
+			if excess := QuotaRefusal(r, settings, b, scheduledTo(b, a.targets)); excess != nil {
+				a.err = fmt.Errorf("%s %w", excess.Quota.Key, errOverQuota)
+			}
+		}
+		record(&next, a)
 	} else {
 		next.Status.SchedulerObservedGeneration = b.Generation
 	}
@@ -67,6 +76,8 @@ func outcome(err error) metav1.Condition {
 	switch {
 	case errors.Is(err, errNoFit):
 		reason = workv1alpha2.BindingReasonNoClusterFit
+	case errors.Is(err, errOverQuota):
+		reason = workv1alpha2.BindingReasonQuotaExceeded
 	case errors.As(err, &full):
 		reason = workv1alpha2.BindingReasonUnschedulable
 	}

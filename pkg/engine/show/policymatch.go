@@ -114,7 +114,7 @@ func (t *tally) count(result *Related) {
 	if lost {
 		t.status.Lost++
 	}
-	if relation.Selected && status.State == prism.StateSkipped {
+	if relation.Selected && (status.State == prism.StateSkipped || status.State == prism.StateControlPlane) {
 		t.countSkip(result)
 	}
 	applied := meta.IsStatusConditionTrue(status.Conditions, prism.ConditionApplied)

@@ -100,9 +100,14 @@ func AwaitingBody(subject store.Subject, choice *match.Choice, contests *Contest
 	return shown
 }
 
-// NotPropagated shows one of Karmada's own objects, only for the sake of its findings.
-func NotPropagated(subject store.Subject, findings finding.List) Shown {
-	return bare(subject.Meta(), prism.StateSkipped, findings)
+// ControlPlane shows one of Karmada's own objects. A policy that selects it does so in vain, and is told so.
+func ControlPlane(subject store.Subject, choice *match.Choice, effects []string, findings finding.List) Shown {
+	shown := bare(subject.Meta(), prism.StateControlPlane, findings.Sorted())
+	shown.View.Status.Effects = effects
+	if len(choice.Fits) > 0 {
+		shown.Relations, shown.View.Status.Candidates = relate(Input{Subject: subject, Choice: choice}, nil), candidatesOf(choice, nil)
+	}
+	return shown
 }
 
 func unknown(source *model.Meta, why prism.Finding) Shown {

@@ -7,6 +7,7 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
+	"github.com/tidwall/gjson"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -21,31 +22,45 @@ type evidence struct {
 	outlasts bool
 }
 
-// evidenceIn returns the first evidence of each setting among the bindings of a store.
+// evidenceIn returns the first evidence of each setting among the bindings and quotas of a store.
 func evidenceIn(r *store.Reader) (found []evidence) {
 	type sighting struct {
-		binding *model.Binding
-		by      string
+		object model.Key
+		by     string
 	}
 	first := map[string]sighting{}
 	for object := range r.All() {
-		b, isBinding := object.(*model.Binding)
-		if !isBinding {
-			continue
-		}
-		shownBy(b, func(setting, by string) {
-			if earlier, seen := first[setting]; !seen || b.Compare(earlier.binding.Key) < 0 {
-				first[setting] = sighting{b, by}
+		key := object.Metadata().Key
+		show := func(setting, by string) {
+			if earlier, seen := first[setting]; !seen || key.Compare(earlier.object) < 0 {
+				first[setting] = sighting{key, by}
 			}
-		})
+		}
+		switch object := object.(type) {
+		case *model.Binding:
+			shownBy(object, show)
+		case *model.Template:
+			if key.GroupKind() == karmada.QuotaKind && countsBindings(object) {
+				show(string(karmada.FederatedQuotaEnforcement), "a status.overallUsed that no member reported")
+			}
+		}
 	}
 	for _, setting := range slices.Sorted(maps.Keys(first)) {
 		found = append(found, evidence{
-			setting: setting, value: "true", message: sentence(first[setting].binding, first[setting].by),
-			outlasts: setting == string(karmada.PropagateDeps),
+			setting: setting, value: "true", message: sentence(first[setting].object, first[setting].by),
+			outlasts: slices.Contains(outlasting, karmada.Gate(setting)),
 		})
 	}
 	return found
+}
+
+// outlasting are the gates whose marks nothing removes once they are off.
+var outlasting = []karmada.Gate{karmada.PropagateDeps, karmada.MultiClusterService, karmada.FederatedQuotaEnforcement}
+
+// countsBindings reports whether a quota has a usage that cannot be the sum of its members' ResourceQuotas.
+func countsBindings(quota *model.Template) bool {
+	status := gjson.GetBytes(quota.JSON, "status")
+	return len(status.Get("overallUsed").Map()) > 0 && len(status.Get("aggregatedStatus").Array()) == 0
 }
 
 // shownBy calls show for each setting that must have been on for Karmada to write a binding as it is.
@@ -59,6 +74,12 @@ func shownBy(b *model.Binding, show func(setting, by string)) {
 	if b.Distributes() && slices.Contains(b.Finalizers, util.BindingDependenciesDistributorFinalizer) {
 		show(string(karmada.PropagateDeps), "the finalizer of the dependencies distributor")
 	}
+	if b.OverQuota() {
+		show(string(karmada.FederatedQuotaEnforcement), "the reason "+workv1alpha2.BindingReasonQuotaExceeded)
+	}
+	if b.Labels.Get(workv1alpha2.BindingManagedByLabel) == util.MultiClusterServiceKind {
+		show(string(karmada.MultiClusterService), "the label of a MultiClusterService")
+	}
 	if slices.ContainsFunc(b.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
 		return task.Producer == workv1alpha2.EvictionProducerTaintManager
 	}) {
@@ -67,8 +88,8 @@ func shownBy(b *model.Binding, show func(setting, by string)) {
 	}
 }
 
-func sentence(b *model.Binding, by string) string {
-	return fmt.Sprintf("%s was seen with %s, which is written only with this on.", b.Key, by)
+func sentence(object model.Key, by string) string {
+	return fmt.Sprintf("%s was seen with %s, which is written only with this on.", object, by)
 }
 
 // weigh takes evidence where nobody has stated a value, and otherwise holds it against that value.

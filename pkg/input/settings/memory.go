@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -24,7 +25,7 @@ import (
 type Memory struct {
 	// Record is the ConfigMap that outlasts the process. It has the evidence by each setting's name.
 	Record model.Key
-	// full is set if Prism writes the bindings, so that only an eviction is surely Karmada's doing.
+	// full is set if Prism writes the bindings, so that only some evidence is surely Karmada's doing.
 	full bool
 
 	mu sync.Mutex
@@ -46,10 +47,15 @@ func (m *Memory) See(b *model.Binding, settings karmada.Settings) (shown bool) {
 		if settings.Assumed.Has(setting) {
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			m.seen[setting], shown = sentence(b, by), true
+			m.seen[setting], shown = sentence(b.Key, by), true
 		}
 	})
 	return shown
+}
+
+// neverShownByPrism are the settings whose evidence Karmada writes even beside full mode.
+var neverShownByPrism = []string{
+	string(karmada.Failover), karmada.EvictionFlag, string(karmada.FederatedQuotaEnforcement), string(karmada.MultiClusterService),
 }
 
 // recall switches on the settings that nothing else tells, and notes the evidence that the record lacks.
@@ -68,7 +74,7 @@ func (m *Memory) recall(r *store.Reader, all values, version karmada.Version) {
 		case byDefault[name] != "false":
 		case saved[name] != "":
 			delete(m.unsaved, name)
-		case m.full && name != string(karmada.Failover) && name != karmada.EvictionFlag:
+		case m.full && !slices.Contains(neverShownByPrism, name):
 		case v.Source == prism.SourceEvidence:
 			m.unsaved[name] = v.Message
 		case v.Source == prism.SourceDefault && m.seen[name] != "":

@@ -55,7 +55,7 @@ func controllersIn(flags map[string]string) (controllers karmada.Controllers, st
 // relevantControllers writes --controllers in one way, with only those that change an answer.
 func relevantControllers(controllers karmada.Controllers) string {
 	text := "*"
-	for _, name := range []string{karmada.ClusterController, karmada.TaintPolicyController, karmada.NamespaceController} {
+	for _, name := range karmada.RelevantControllers {
 		if !controllers.Runs(name) {
 			text += ",-" + name
 		}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-prism/prism/pkg/engine/bind"
+	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -39,6 +40,9 @@ func (s *Simulation) put(object model.Object) {
 
 func (s *Simulation) putBinding(b model.Binding) {
 	old := s.reader.Binding(b.Key)
+	if place.QuotaRefusal(s.reader, s.settings(), old, &b) != nil {
+		return
+	}
 	if old == nil {
 		b.UID, b.Generation = model.SimulatedUID(b.Key), 1
 		b.Labels = entries.Set{}.With(karmada.BindingIDLabel(b.Namespace), model.SimulatedID(b.Key)).Merged(b.Labels)

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -19,7 +18,7 @@ import (
 )
 
 func taintPolicies(r *store.Reader) (policies []*policyv1alpha1.ClusterTaintPolicy) {
-	for _, t := range r.Templates(schema.GroupKind{Group: policyv1alpha1.GroupName, Kind: karmada.KindClusterTaintPolicy}, "") {
+	for _, t := range r.Templates(karmada.TaintPolicyKind, "") {
 		policy := &policyv1alpha1.ClusterTaintPolicy{}
 		if err := json.Unmarshal(t.JSON, policy); err == nil {
 			policies = append(policies, policy)
@@ -67,15 +66,10 @@ func (d *drill) policyTaints(settings karmada.Settings, cluster *clusterv1alpha1
 	if !settings.Controllers.Runs(karmada.TaintPolicyController) {
 		return nil
 	}
-	unmet := func(wanted policyv1alpha1.MatchCondition) bool {
-		condition := meta.FindStatusCondition(cluster.Status.Conditions, wanted.ConditionType)
-		listed := condition != nil && slices.Contains(wanted.StatusValues, condition.Status)
-		return condition == nil || listed != (wanted.Operator == policyv1alpha1.MatchConditionOpIn)
-	}
 	for _, policy := range d.policies {
 		spec := &policy.Spec
 		targeted := settings.Version.Selects(spec.TargetClusters, cluster)
-		if !targeted || len(spec.AddOnConditions) == 0 || slices.ContainsFunc(spec.AddOnConditions, unmet) {
+		if !targeted || !karmada.AddsTaints(spec, cluster.Status.Conditions) {
 			continue
 		}
 		for _, taint := range spec.Taints {

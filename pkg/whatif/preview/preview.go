@@ -149,6 +149,8 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 		return status, err
 	}
 	q.noteLimits(effects)
+	c.noteQuotas(effects)
+	q.noteControlPlane()
 	q.noteUnseen(before.Views(), after.Views())
 	q.noteBrake(after.Guarded())
 	if status, err = c.answer(ctx, effects); err != nil {
