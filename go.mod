@@ -3,6 +3,7 @@ module github.com/karmada-prism/prism
 go 1.26.7
 
 require (
+	al.essio.dev/pkg/shellescape v1.5.1
 	github.com/Masterminds/sprig/v3 v3.3.0
 	github.com/NYTimes/gziphandler v1.1.1
 	github.com/agnivade/levenshtein v1.2.1

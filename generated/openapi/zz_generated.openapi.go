@@ -6,18 +6,20 @@
 package openapi
 
 import (
-	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
+
+	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
 		v1alpha1.Action{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Action(ref),
 		v1alpha1.AppliedOverride{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_AppliedOverride(ref),
+		v1alpha1.Assignment{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Assignment(ref),
 		v1alpha1.BindingReference{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_BindingReference(ref),
 		v1alpha1.Candidate{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Candidate(ref),
 		v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterEffectiveBinding(ref),
@@ -27,7 +29,9 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_ClusterPolicyMatch(ref),
 		v1alpha1.ClusterPolicyMatchList{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref),
 		v1alpha1.ClusterResource{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterResource(ref),
+		v1alpha1.ClusterSchedule{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref),
 		v1alpha1.ClusterTaint{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
+		v1alpha1.ComponentFit{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ComponentFit(ref),
 		v1alpha1.Dependency{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Dependency(ref),
 		v1alpha1.Difference{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Difference(ref),
 		v1alpha1.Drill{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Drill(ref),
@@ -58,10 +62,17 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.Manifests{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Manifests(ref),
 		v1alpha1.ManifestsOptions{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_ManifestsOptions(ref),
 		v1alpha1.MatchedObject{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_MatchedObject(ref),
+		v1alpha1.Move{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Move(ref),
 		v1alpha1.ObjectChange{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ObjectChange(ref),
 		v1alpha1.ObjectReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
 		v1alpha1.ObservedVersion{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
 		v1alpha1.Placement{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Placement(ref),
+		v1alpha1.PlacementPlan{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PlacementPlan(ref),
+		v1alpha1.PlacementPlanSpec{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PlacementPlanSpec(ref),
+		v1alpha1.PlacementPlanStatus{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_PlacementPlanStatus(ref),
+		v1alpha1.PlanCommand{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PlanCommand(ref),
+		v1alpha1.PlanPhase{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_PlanPhase(ref),
+		v1alpha1.PlanStep{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_PlanStep(ref),
 		v1alpha1.PolicyMatch{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PolicyMatch(ref),
 		v1alpha1.PolicyMatchList{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchList(ref),
 		v1alpha1.PolicyMatchSpec{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchSpec(ref),
@@ -73,15 +84,19 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.PropagationPreview{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_PropagationPreview(ref),
 		v1alpha1.PropagationPreviewSpec{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref),
 		v1alpha1.PropagationPreviewStatus{}.OpenAPIModelName():    schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref),
+		v1alpha1.RebalanceScope{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_RebalanceScope(ref),
 		v1alpha1.RejectedClusters{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_RejectedClusters(ref),
 		v1alpha1.Risk{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Risk(ref),
 		v1alpha1.RiskCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RiskCount(ref),
 		v1alpha1.RuleBlame{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
+		v1alpha1.Schedule{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Schedule(ref),
+		v1alpha1.ScheduleTerm{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ScheduleTerm(ref),
 		v1alpha1.Setting{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Setting(ref),
 		v1alpha1.Share{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Share(ref),
 		v1alpha1.StateCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_StateCount(ref),
 		v1alpha1.TargetCluster{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
 		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
+		v1alpha1.Unmoved{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Unmoved(ref),
 		v1.APIGroup{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_APIGroup(ref),
 		v1.APIGroupList{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_APIGroupList(ref),
 		v1.APIResource{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_APIResource(ref),
@@ -226,6 +241,26 @@ func schema_prism_apis_prism_v1alpha1_AppliedOverride(ref common.ReferenceCallba
 		},
 		Dependencies: []string{
 			v1alpha1.PolicyReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Assignment(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Assignment is an object's presence in a cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"replicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Replicas is set if the scheduler gives the cluster a number.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+			},
+		},
 	}
 }
 
@@ -728,6 +763,111 @@ func schema_prism_apis_prism_v1alpha1_ClusterResource(ref common.ReferenceCallba
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterSchedule says why one cluster does or does not get an object, and why that many replicas.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is the cluster's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Scheduled, Dependency or Namespace if the cluster gets the object. Otherwise it is Unplaced, Unknown or one of the reasons of rejectedClusters.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message explains the verdict.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"now": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Now is what the cluster has, or is predicted to get. It is absent if that is nothing.",
+							Ref:         ref(v1alpha1.Assignment{}.OpenAPIModelName()),
+						},
+					},
+					"fresh": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Fresh is what a fresh schedule would give it. It is absent if that is nothing, or if there is no such schedule.",
+							Ref:         ref(v1alpha1.Assignment{}.OpenAPIModelName()),
+						},
+					},
+					"score": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Score ranks the clusters that pass the filters, where spreadConstraints pick among them.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"room": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Room is how many further replicas the cluster can take; or whole sets, if the scheduler places components together.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"limitedBy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "LimitedBy is the resource that runs out first.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"weight": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Weight is a static one, or else the cluster's room and the replicas that it has.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"exactShare": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ExactShare is the cluster's part of the replicas by that weight, as a decimal number, before it is rounded.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"components": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Components say how each part of a workload with several fits, if it were alone.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ComponentFit{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"name", "verdict", "message"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Assignment{}.OpenAPIModelName(), v1alpha1.ComponentFit{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_ClusterTaint(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -760,6 +900,51 @@ func schema_prism_apis_prism_v1alpha1_ClusterTaint(ref common.ReferenceCallback)
 					},
 				},
 				Required: []string{"key", "effect"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ComponentFit(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ComponentFit is the room for one component of a workload.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is the component's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"replicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Replicas is how many it has.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"room": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Room is how many further ones the cluster can take.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"limitedBy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "LimitedBy is the resource that runs out first.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name", "replicas", "room"},
 			},
 		},
 	}
@@ -2818,6 +3003,101 @@ func schema_prism_apis_prism_v1alpha1_MatchedObject(ref common.ReferenceCallback
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_Move(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Move is one object's change of place.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"before": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Before are its clusters before the steps.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Share{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"after": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "After are its clusters in the end.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Share{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"risks": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Risks are of the types DoesNotFit, StopsFirst and ScaledDown.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Risk{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"findingsIntroduced": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "FindingsIntroduced are the warnings that appear.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"resource"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.Risk{}.OpenAPIModelName(), v1alpha1.Share{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_ObjectChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -3070,6 +3350,327 @@ func schema_prism_apis_prism_v1alpha1_Placement(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			v1alpha1.Holder{}.OpenAPIModelName(), v1alpha1.TargetCluster{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlacementPlan(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlacementPlan asks how to drain a cluster or to rebalance objects, and what that would move. Create one to get the answer in its status: nothing is stored and nothing changes.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Spec says what to plan.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PlacementPlanSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the answer.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PlacementPlanStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PlacementPlanSpec{}.OpenAPIModelName(), v1alpha1.PlacementPlanStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlacementPlanSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlacementPlanSpec says what to plan. Exactly one field must be set.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"drain": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Drain names the cluster to take workloads out of.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"rebalance": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Rebalance says which objects to schedule afresh.",
+							Ref:         ref(v1alpha1.RebalanceScope{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.RebalanceScope{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlacementPlanStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlacementPlanStatus is a plan, and the way back from it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Fail if something cannot move or does not fit, or else Unknown if there are gaps, or else Pass.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see. The plan leaves the objects that they name alone.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"forward": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Forward does what was asked.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PlanPhase{}.OpenAPIModelName()),
+						},
+					},
+					"back": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Back undoes it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PlanPhase{}.OpenAPIModelName()),
+						},
+					},
+					"assumptions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Assumptions are what the answer takes for granted.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.PlanPhase{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlanCommand(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlanCommand is one call of kubectl.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"args": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Args are its arguments.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"input": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Input is its standard input: an object to create.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"args"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlanPhase(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlanPhase is some steps and their outcome.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"moves": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Moves are the objects whose clusters or replicas change.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Move{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"stuck": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Stuck are the objects that should move, and cannot without harm. The steps leave them alone.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Unmoved{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"staying": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Staying are the objects that a drain has no need to move.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Unmoved{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"steps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Steps are in a safe order. Each must succeed before the next starts.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PlanStep{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Move{}.OpenAPIModelName(), v1alpha1.PlanStep{}.OpenAPIModelName(), v1alpha1.Unmoved{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PlanStep(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlanStep is some commands with one purpose.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"title": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Title says what they do.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"commands": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Commands are run in order, against the Karmada API server.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PlanCommand{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"title", "commands"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PlanCommand{}.OpenAPIModelName()},
 	}
 }
 
@@ -3868,6 +4469,46 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_RebalanceScope(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "RebalanceScope picks objects. An empty one picks all.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"namespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Namespace narrows it to one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects narrow it to these.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_RejectedClusters(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -4057,6 +4698,173 @@ func schema_prism_apis_prism_v1alpha1_RuleBlame(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			v1alpha1.PolicyReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Schedule(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Schedule is the scheduler's working for one object. Its figures are those of a fresh schedule, as a WorkloadRebalancer would bring about now. They follow the clusters' reports, so they are computed on request.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"strategy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Strategy is that of its EffectiveBinding. It is empty if the object has no placement of its own.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"history": {
+						SchemaProps: spec.SchemaProps{
+							Description: "History, if set, says why the object is not where a fresh schedule would put it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"failure": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Failure, if set, says why a fresh schedule would fail.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"terms": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Terms are the clusterAffinities terms that a fresh schedule tries, in order.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ScheduleTerm{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"clusters": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Clusters are all clusters, by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ClusterSchedule{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what Prism could not see, or may not show to the caller.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"assumptions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Assumptions are what the figures take for granted.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"resource"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ClusterSchedule{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.ScheduleTerm{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ScheduleTerm(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ScheduleTerm is one try of the scheduler.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is the term's affinityName.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"failure": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Failure says why the term does not work. It is empty for the one that does.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
 	}
 }
 
@@ -4323,6 +5131,37 @@ func schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref common.ReferenceCall
 				Required: []string{"index", "reason", "message"},
 			},
 		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Unmoved(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Unmoved is an object that stays where it is.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource names the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message says why.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"resource", "message"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
 	}
 }
 

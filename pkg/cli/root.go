@@ -21,6 +21,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/drill"
 	"github.com/karmada-prism/prism/pkg/cli/explain"
 	"github.com/karmada-prism/prism/pkg/cli/leftbehind"
+	"github.com/karmada-prism/prism/pkg/cli/plan"
 	"github.com/karmada-prism/prism/pkg/cli/render"
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/cli/snapshot"
@@ -101,6 +102,7 @@ what you may read there. With --offline they need only files.`,
 		check.NewCommand(s),
 		test.NewCommand(s),
 		drill.NewCommand(s),
+		plan.NewCommand(s),
 		wait.NewCommand(s),
 		drift.NewCommand(s),
 		actions.NewCommand(s),

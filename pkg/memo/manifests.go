@@ -64,3 +64,10 @@ func (v *Views) TemplateOf(result *engine.Result) redact.Template {
 	}
 	return t
 }
+
+// ScheduleOf returns the scheduler's working for a result that has a view, as a caller may see it.
+func (v *Views) ScheduleOf(result *engine.Result, may redact.Access) (schedule *prism.Schedule) {
+	sees := engine.SightOf(result, may) // This may ask an authorizer, which must not hold up the lock.
+	v.Read(func(r *store.Reader) { schedule = v.Engine().Schedule(r, result, sees) })
+	return schedule
+}

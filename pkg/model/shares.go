@@ -1,10 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Shares are the clusters of a schedule, each with its replicas.
@@ -35,4 +39,31 @@ func (b *Binding) Targets(schedule Shares) Shares {
 		}
 	}
 	return targets
+}
+
+// Replicas returns those of a cluster, 0 if it is not among them.
+func (s Shares) Replicas(cluster string) int32 {
+	if i := s.Index(cluster); i >= 0 {
+		return s[i].Replicas
+	}
+	return 0
+}
+
+// String returns the clusters as they read in a message.
+func (s Shares) String() string {
+	var parts []string
+	for _, share := range s.Sorted() {
+		if share.Replicas > 0 {
+			share.Name += " (" + strconv.Itoa(int(share.Replicas)) + ")"
+		}
+		parts = append(parts, share.Name)
+	}
+	return cmp.Or(words.Few(parts), "no cluster")
+}
+
+// Equal reports whether two schedules give the same clusters the same replicas.
+func (s Shares) Equal(other Shares) bool {
+	return len(s) == len(other) && slices.EqualFunc(s.Sorted(), other.Sorted(), func(a, b workv1alpha2.TargetCluster) bool {
+		return a.Name == b.Name && a.Replicas == b.Replicas
+	})
 }

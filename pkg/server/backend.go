@@ -128,6 +128,15 @@ func (b *backend) Manifests(ctx context.Context, namespace, name, member string)
 	return b.ManifestsOf(result, member, caller.may), caller.failureOr(nil)
 }
 
+func (b *backend) Schedule(ctx context.Context, namespace, name string) (*prism.Schedule, error) {
+	result := b.Lookup(namespace, name)
+	if result == nil || result.View == nil {
+		return nil, nil
+	}
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	return b.ScheduleOf(result, caller.may), caller.failureOr(nil)
+}
+
 func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error) {
 	caller := newAccess(ctx, b.authorizer, b.kind)
 	status, err := b.simulator.Preview(ctx, caller.caller(), spec)
@@ -143,6 +152,10 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 
 func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
 	return b.simulator.Drill(ctx, newAccess(ctx, b.authorizer, b.kind).caller(), spec)
+}
+
+func (b *backend) Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error) {
+	return b.simulator.Plan(ctx, newAccess(ctx, b.authorizer, b.kind).caller(), spec)
 }
 
 func (b *backend) kind(groupKind schema.GroupKind) (kind model.Kind, served bool) {

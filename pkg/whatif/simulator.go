@@ -1,4 +1,4 @@
-// Package whatif is the one way to a simulation: for previews, drills and the admission webhook, on a
+// Package whatif is the one way to a simulation: for previews, drills, plans and the admission webhook, on a
 // server, without one and on files.
 package whatif
 
@@ -17,6 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/whatif/drill"
+	"github.com/karmada-prism/prism/pkg/whatif/plans"
 	"github.com/karmada-prism/prism/pkg/whatif/preview"
 )
 
@@ -113,6 +114,15 @@ func (s *Simulator) Drill(ctx context.Context, caller Caller, spec prism.DrillSp
 		return preview.AsAPIError(err)
 	})
 	verdict.OnDrill(&status, false, s.gaps()...)
+	return status, err
+}
+
+// Plan says how to drain a cluster or to rebalance objects, and what that would move.
+func (s *Simulator) Plan(ctx context.Context, caller Caller, spec prism.PlacementPlanSpec) (status prism.PlacementPlanStatus, err error) {
+	err = s.inSlot(ctx, s.asked, caller, func(ctx context.Context) error {
+		status, err = plans.Run(ctx, s.source.Views, spec, s.interpreter(ctx), s.gaps())
+		return preview.AsAPIError(err)
+	})
 	return status, err
 }
 

@@ -31,7 +31,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&ClusterPolicyMatch{}, &ClusterPolicyMatchList{},
 		&EffectiveCluster{}, &EffectiveClusterList{},
 		&EffectiveSetting{}, &EffectiveSettingList{},
-		&Manifests{}, &ManifestsOptions{}, &PropagationPreview{}, &Drill{},
+		&Manifests{}, &ManifestsOptions{}, &Schedule{}, &PropagationPreview{}, &Drill{}, &PlacementPlan{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil

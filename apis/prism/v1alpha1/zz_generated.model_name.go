@@ -16,6 +16,11 @@ func (in AppliedOverride) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Assignment) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Assignment"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in BindingReference) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.BindingReference"
 }
@@ -61,8 +66,18 @@ func (in ClusterResource) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterSchedule) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterSchedule"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterTaint) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterTaint"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ComponentFit) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ComponentFit"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -216,6 +231,11 @@ func (in MatchedObject) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Move) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Move"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ObjectChange) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ObjectChange"
 }
@@ -233,6 +253,36 @@ func (in ObservedVersion) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Placement) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Placement"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlacementPlan) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlacementPlan"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlacementPlanSpec) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlacementPlanSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlacementPlanStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlacementPlanStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlanCommand) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlanCommand"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlanPhase) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlanPhase"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlanStep) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PlanStep"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -291,6 +341,11 @@ func (in PropagationPreviewStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in RebalanceScope) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.RebalanceScope"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RejectedClusters) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.RejectedClusters"
 }
@@ -308,6 +363,16 @@ func (in RiskCount) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RuleBlame) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.RuleBlame"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Schedule) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Schedule"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ScheduleTerm) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ScheduleTerm"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -333,4 +398,9 @@ func (in TargetCluster) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in UnmatchedSelector) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.UnmatchedSelector"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Unmoved) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Unmoved"
 }

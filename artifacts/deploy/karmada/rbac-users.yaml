@@ -9,9 +9,13 @@ rules:
   - apiGroups: [karmada-prism.io]
     resources: [effectivebindings, policymatches]
     verbs: [get, list, watch]
+  # It has figures only for a caller who may get what they come from.
+  - apiGroups: [karmada-prism.io]
+    resources: [effectivebindings/schedule]
+    verbs: [get]
 ---
 # Karmada's view role leaves out cluster-wide policies, so their views are granted apart too.
-# An EffectiveCluster, a setting and a drill name objects of every namespace.
+# An EffectiveCluster, a setting, a drill and a plan name objects of every namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -21,7 +25,10 @@ rules:
     resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
   - apiGroups: [karmada-prism.io]
-    resources: [drills]
+    resources: [clustereffectivebindings/schedule]
+    verbs: [get]
+  - apiGroups: [karmada-prism.io]
+    resources: [drills, placementplans]
     verbs: [create]
 ---
 # The caller also needs get on each template.

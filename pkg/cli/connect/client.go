@@ -173,15 +173,38 @@ func (c *Client) Matches(ctx context.Context, filter Filter) ([]prism.PolicyMatc
 
 // Manifests returns what every cluster gets, or only the one named.
 func (c *Client) Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error) {
-	var client prismclient.EffectiveBindingExpansion = c.API.EffectiveBindings(view.Namespace)
-	if view.Namespace == "" {
-		client = c.API.ClusterEffectiveBindings()
-	}
-	manifests, err := client.GetManifests(ctx, view.Name, prism.ManifestsOptions{Cluster: cluster})
+	manifests, err := c.subresourcesOf(view).GetManifests(ctx, view.Name, prism.ManifestsOptions{Cluster: cluster})
 	if err != nil {
 		return nil, err
 	}
 	return manifests.Items, nil
+}
+
+// Schedule returns the scheduler's working.
+func (c *Client) Schedule(ctx context.Context, view *prism.EffectiveBinding) (*prism.Schedule, error) {
+	schedule, err := c.subresourcesOf(view).GetSchedule(ctx, view.Name)
+	if err != nil {
+		return nil, err
+	}
+	schedule.SetGroupVersionKind(prism.SchemeGroupVersion.WithKind("Schedule"))
+	return schedule, nil
+}
+
+func (c *Client) subresourcesOf(view *prism.EffectiveBinding) prismclient.EffectiveBindingExpansion {
+	if view.Namespace == "" {
+		return c.API.ClusterEffectiveBindings()
+	}
+	return c.API.EffectiveBindings(view.Namespace)
+}
+
+// Plan returns the steps of a drain or a rebalance, and what they move.
+func (c *Client) Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error) {
+	question := &prism.PlacementPlan{ObjectMeta: metav1.ObjectMeta{Name: "kubectl-prism"}, Spec: spec}
+	answer, err := c.API.PlacementPlans().Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
+		return prism.PlacementPlanStatus{}, err
+	}
+	return answer.Status, nil
 }
 
 // Preview returns what a change would do.

@@ -18,11 +18,17 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Use:   "explain TYPE/NAME...",
 		Short: "Say where an object goes and whether it runs, what a policy does, or what a cluster has",
 		Example: `  kubectl prism explain deploy/nginx
+  kubectl prism explain deploy/nginx --cluster member1
   kubectl prism explain pp/web -n shop
   kubectl prism explain cluster/member1
   kubectl prism explain deploy/nginx --offline -f manifests/`,
 	}
 	from, output := session.AddQuerySource(s, command), session.AddFormat(command)
+	// This hides kubectl's flag of the same name, which picks a kubeconfig entry.
+	cluster := command.Flags().String("cluster", "", "Say why this member does or does not get the object, and why that many replicas.")
+	allClusters := command.Flags().Bool("all-clusters", false, "Like --cluster, for every member.")
+	command.MarkFlagsMutuallyExclusive("cluster", "all-clusters")
+	session.CompleteFlag(command, "cluster", from.CompleteClusters)
 	command.ValidArgsFunction = from.CompleteTargets
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
@@ -33,6 +39,9 @@ func NewCommand(s *session.Session) *cobra.Command {
 			return err
 		}
 		views, err := session.ViewsOf(command.Context(), answers, namespace, args)
+		if err == nil && (*cluster != "" || *allClusters) {
+			views, err = schedulesOf(command.Context(), answers, views, *cluster)
+		}
 		if err != nil {
 			return err
 		}
@@ -57,6 +66,8 @@ func Print(p *display.Printer, views ...runtime.Object) {
 		switch view := view.(type) {
 		case *prism.EffectiveBinding:
 			printObject(p, view)
+		case *prism.Schedule:
+			printSchedule(p, view)
 		case *prism.PolicyMatch:
 			printPolicy(p, view)
 		case *prism.EffectiveCluster:

@@ -2,10 +2,12 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 )
 
 // printPolicy writes what one policy does.
@@ -37,7 +39,10 @@ func printPolicy(p *display.Printer, view *prism.PolicyMatch) {
 		for _, o := range status.Objects {
 			line := n.Add(mark(stateSpan(o.State), o.Health), display.Plain(display.ObjectName(o.Resource)+"  "),
 				stateSpan(o.State))
-			appendColumns(line, healthSpan(o.Health)).Detail = o.Message
+			appendColumns(line, healthSpan(o.Health))
+			if !slices.ContainsFunc(status.Findings, func(f prism.Finding) bool { return f.Message == o.Message }) {
+				line.Detail = o.Message
+			}
 			if o.LostTo != nil {
 				line.Append(display.Dim("  lost to " + display.PolicyName(*o.LostTo))).Label[0] = display.Red("✗ ")
 			} else if !o.Held {
@@ -58,6 +63,7 @@ func printPolicy(p *display.Printer, view *prism.PolicyMatch) {
 			n.Add(display.Plain(fmt.Sprintf("resourceSelectors[%d]", s.Index)), display.Dim("  "+s.Reason)).Detail = s.Message
 		}
 	})
-	addFindings(root, status.Findings)
+	// The objects that fail are listed first, each with its cause.
+	addFindings(root, slices.DeleteFunc(slices.Clone(status.Findings), finding.OneOf(finding.ObjectsFailing)))
 	p.Tree(root)
 }

@@ -73,7 +73,7 @@ func (a *attempt) unchosen(c *model.Cluster) verdict {
 	return a.noShare(c)
 }
 
-var spreadOut = verdict{ReasonSpreadConstraint, "The placement's spreadConstraints are met by other clusters."}
+var spreadOut = verdict{ReasonSpreadConstraint, "The scheduler picked other clusters for the placement's spreadConstraints."}
 
 func (a *attempt) noShare(c *model.Cluster) verdict {
 	switch {
@@ -81,8 +81,10 @@ func (a *attempt) noShare(c *model.Cluster) verdict {
 		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
 	case a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object):
 		return verdict{ReasonAffinity, "The cluster is in an overflow group, which takes only the replicas that the earlier groups have no room for."}
+	case weighsStatically(a.spec.Placement) && a.unweighted(c.Object):
+		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList."}
 	case weighsStatically(a.spec.Placement):
-		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList, or its share of the replicas rounds to none."}
+		return verdict{ReasonWeight, "The cluster's share of the replicas rounds to none."}
 	}
 	return verdict{ReasonResources, "Replicas are divided by free capacity and then stay where they are; none went to the cluster."}
 }
@@ -96,6 +98,9 @@ func (a *attempt) passedOver() func(*model.Cluster) verdict {
 		switch {
 		case a.spec.IsWorkload() && a.spec.Replicas == 0 && len(a.spec.Components) == 0:
 			return a.noShare(c)
+		case a.spreads() && !alwaysRescheduled(a.spec):
+			return verdict{ReasonSpreadConstraint, "The scheduler picks clusters for the spreadConstraints, and divides the replicas " +
+				"among those. None went to the cluster."}
 		case a.spreads():
 			return spreadOut
 		case a.needsCapacity():

@@ -29,8 +29,13 @@ type attempt struct {
 	spec    *workv1alpha2.ResourceBindingSpec
 	status  workv1alpha2.ResourceBindingStatus
 	peers   cache.Indexer
+	// uncounted is set if the binding's replicas never ran, so that they are not in the Clusters' figures.
+	uncounted bool
+	// failed are the attempts with other terms, in order.
+	failed []*attempt
 
-	// The outcome of run. selected is what the spread constraints kept.
+	// The outcome of run. scores are of the clusters that pass the filters, and selected is what the spread constraints kept.
+	scores   framework.ClusterScoreList
 	selected []spreadconstraint.ClusterDetailInfo
 	targets  model.Shares
 	err      error
@@ -39,6 +44,7 @@ type attempt struct {
 // observe returns the attempt that the scheduler would start with, not yet run.
 func observe(r *store.Reader, settings karmada.Settings, b *model.Binding) *attempt {
 	a := &attempt{reader: r, version: settings.Version, spec: &b.Spec, status: b.Status, peers: peersOf(r, settings, &b.Spec)}
+	a.uncounted = b.UID == model.SimulatedUID(b.Key)
 	if terms := b.Spec.Placement.ClusterAffinities; len(terms) > 0 {
 		a.status.SchedulerObservedAffinityName = terms[a.term()].AffinityName
 	}
@@ -58,15 +64,20 @@ func schedule(r *store.Reader, settings karmada.Settings, b *model.Binding) *att
 	if len(terms) > 0 && requested && !settings.Version.Behavior().RescheduleKeepsTerm {
 		first.status.SchedulerObservedAffinityName = terms[0].AffinityName
 	}
+	untried := *first
 	first.run()
+	tried := []*attempt{first}
 	for i := first.term() + 1; first.err != nil && i < len(terms); i++ {
-		next := &attempt{reader: r, version: first.version, spec: first.spec, status: b.Status, peers: first.peers}
+		next := untried
 		next.status.SchedulerObservedAffinityName = terms[i].AffinityName
 		next.run()
 		if next.err == nil {
-			return next
+			next.failed = tried
+			return &next
 		}
+		tried = append(tried, &next)
 	}
+	first.failed = tried[1:]
 	return first
 }
 
@@ -79,23 +90,22 @@ func (a *attempt) run() {
 		}
 	}()
 	clusters := a.reader.Clusters()
-	var scores framework.ClusterScoreList
+	a.scores = nil
 	for _, c := range clusters {
 		if _, fits := a.filter(c.Object); fits {
 			score, _ := (&clusterlocality.ClusterLocality{}).Score(context.Background(), a.spec, c.Object)
-			scores = append(scores, framework.ClusterScore{Cluster: c.Object, Score: score})
+			a.scores = append(a.scores, framework.ClusterScore{Cluster: c.Object, Score: score})
 		}
 	}
-	if len(scores) == 0 {
+	if len(a.scores) == 0 {
 		a.targets, a.err = nil, fmt.Errorf("%w: 0/%d clusters are available", errNoFit, len(clusters))
 		return
 	}
 	if a.needsCapacity() {
 		a.reader.Capacity()
 	}
-	spec := a.spec.DeepCopy() // The core writes default weights into it.
-	a.excludeFromWeights(spec)
-	a.selected, a.err = core.SelectClusters(scores, spec.Placement, spec, &a.status, nil)
+	spec := a.forCore()
+	a.selected, a.err = core.SelectClusters(a.scores, spec.Placement, spec, &a.status, nil)
 	if a.err != nil {
 		a.err = fmt.Errorf("the spreadConstraints cannot be met: %w", a.err)
 		return
@@ -111,6 +121,19 @@ func (a *attempt) run() {
 		}
 	}
 	a.targets = model.Shares(targets).Sorted()
+}
+
+// forCore returns a copy of the spec, as the core writes default weights into it.
+func (a *attempt) forCore() *workv1alpha2.ResourceBindingSpec {
+	spec := a.spec.DeepCopy()
+	a.excludeFromWeights(spec)
+	// A fresh schedule adds a cluster's replicas back to its room.
+	if a.uncounted && util.RescheduleRequired(spec.RescheduleTriggeredAt, a.status.LastScheduledTime) {
+		for i := range spec.Clusters {
+			spec.Clusters[i].Replicas = 0
+		}
+	}
+	return spec
 }
 
 // excludeFromWeights has the core, which is that of the linked version, weigh clusters as this version does.

@@ -30,11 +30,12 @@ type Backend interface {
 	Flush()
 	Sync(namespace string)
 	SyncName(namespace, name string)
-	// Manifests and Preview answer for the caller in ctx. Manifests returns nil
-	// if there is no such view.
+	// The others answer for the caller in ctx. Manifests and Schedule return nil if there is no such view.
 	Manifests(ctx context.Context, namespace, name, cluster string) (*prism.Manifests, error)
+	Schedule(ctx context.Context, namespace, name string) (*prism.Schedule, error)
 	Preview(ctx context.Context, spec prism.PropagationPreviewSpec) (*prism.PropagationPreview, error)
 	Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error)
+	Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error)
 }
 
 // Group holds the views that the API group serves.
@@ -65,6 +66,8 @@ func (r *Group) Storage() map[string]rest.Storage {
 	storage := map[string]rest.Storage{
 		r.bindings.plural:                       r.bindings,
 		r.bindings.plural + "/manifests":        &manifests{r.bindings},
+		r.bindings.plural + "/schedule":         &schedule{r.bindings},
+		r.clusterBindings.plural + "/schedule":  &schedule{r.clusterBindings},
 		r.clusterBindings.plural:                r.clusterBindings,
 		r.clusterBindings.plural + "/manifests": &manifests{r.clusterBindings},
 		r.matches.plural:                        r.matches,

@@ -21,7 +21,7 @@ func NewScheme() (*runtime.Scheme, error) {
 	// The server decodes a request body to an internal version. With one
 	// version served, the same type does for both.
 	internal := schema.GroupVersion{Group: prism.GroupName, Version: runtime.APIVersionInternal}
-	scheme.AddKnownTypes(internal, &prism.PropagationPreview{}, &prism.Drill{})
+	scheme.AddKnownTypes(internal, &prism.PropagationPreview{}, &prism.Drill{}, &prism.PlacementPlan{})
 	core := schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, core)
 	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})

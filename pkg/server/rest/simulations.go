@@ -36,7 +36,12 @@ func newSimulations(backend Backend) map[string]rest.Storage {
 		status, err := backend.Drill(ctx, question.Spec)
 		return &prism.Drill{Spec: question.Spec, Status: status}, err
 	}
+	plan := func(ctx context.Context, question *prism.PlacementPlan) (*prism.PlacementPlan, error) {
+		status, err := backend.Plan(ctx, question.Spec)
+		return &prism.PlacementPlan{Spec: question.Spec, Status: status}, err
+	}
 	return map[string]rest.Storage{
+		"placementplans":      &simulations[prism.PlacementPlan, *prism.PlacementPlan]{backend, "placementplan", plan},
 		"propagationpreviews": &simulations[prism.PropagationPreview, *prism.PropagationPreview]{backend, "propagationpreview", preview},
 		"drills":              &simulations[prism.Drill, *prism.Drill]{backend, "drill", drill},
 	}

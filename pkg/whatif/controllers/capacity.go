@@ -45,7 +45,7 @@ func Loads(before, after *memo.Views, cluster string) (loads []Load) {
 		if c := r.Cluster(cluster); c != nil && c.Object.Status.ResourceSummary != nil {
 			summary = c.Object.Status.ResourceSummary
 			for _, name := range slices.Sorted(maps.Keys(summary.Allocatable)) {
-				if allocatable := summary.Allocatable[name]; !allocatable.Equal(plentyOf(name)) {
+				if allocatable := summary.Allocatable[name]; !allocatable.Equal(model.Plenty(name)) {
 					loads = append(loads, Load{Resource: name, After: r.Demand(cluster, name), Allocatable: model.Amount(name, allocatable)})
 				}
 			}

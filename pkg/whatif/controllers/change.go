@@ -59,6 +59,7 @@ func (s *Simulation) apply(change Change) (evicting []model.Key) {
 			s.announce(&heard, object)
 		}
 		s.put(object)
+		s.rebalance(old, object)
 	}
 	var deleted []model.Object
 	for _, key := range change.Delete {

@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"bytes"
-	"cmp"
 	"iter"
 	"maps"
 	"reflect"
@@ -10,7 +9,6 @@ import (
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -36,12 +34,6 @@ func Assume(cluster *model.Cluster, assumed clusterv1alpha1.ClusterStatus) {
 		stated.Allocatable, assumed.ResourceSummary = allocatable, stated
 	}
 	cluster.Object.Status = assumed
-}
-
-// plentyOf returns the assumed capacity. CPUs and pods are fewer, as the scheduler counts
-// thousandths of one and adds up the other in 32 bits.
-func plentyOf(name corev1.ResourceName) resource.Quantity {
-	return resource.MustParse(cmp.Or(map[corev1.ResourceName]string{corev1.ResourceCPU: "1G", corev1.ResourcePods: "100k"}[name], "1E"))
 }
 
 // AssumedStatus is that of a Cluster that is known only from a file or a request.
@@ -86,7 +78,7 @@ func roomFor(objects iter.Seq[model.Object]) corev1.ResourceList {
 	}
 	room := corev1.ResourceList{}
 	for name := range names {
-		room[name] = plentyOf(name)
+		room[name] = model.Plenty(name)
 	}
 	return room
 }

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -65,7 +66,8 @@ func (s *Simulation) schedule(ctx context.Context) {
 			s.putSchedule(b, *scheduled)
 		}
 	}
-	clear(s.unscheduled)
+	// The scheduler keeps trying a binding that a quota refuses.
+	maps.DeleteFunc(s.unscheduled, func(key model.Key, _ bool) bool { return !s.reader.Binding(key).OverQuota() })
 }
 
 func (s *Simulation) putSchedule(old *model.Binding, b model.Binding) {

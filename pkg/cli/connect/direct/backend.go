@@ -224,3 +224,14 @@ func (b *backend) Manifests(_ context.Context, namespace, name, cluster string) 
 	}
 	return b.views.ManifestsOf(result, cluster, nil), nil
 }
+
+func (b *backend) Schedule(_ context.Context, namespace, name string) (*prism.Schedule, error) {
+	result := b.viewOf(namespace, name)
+	switch {
+	case result == nil:
+		return nil, nil
+	case result.Undecided():
+		return nil, refusal(result.Gaps)
+	}
+	return b.views.ScheduleOf(result, nil), nil
+}

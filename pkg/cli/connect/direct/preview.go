@@ -84,13 +84,25 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 	return nil, err
 }
 
-// Drill needs all that any change could affect.
+// prepareAll reads all that any change could affect.
+func (b *backend) prepareAll(ctx context.Context) error {
+	return b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve})
+}
+
 func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
 	defer b.progress.working()()
-	if err := b.preparePreview(ctx, prism.PropagationPreviewSpec{Reconcile: prism.ModeObserve}); err != nil {
+	if err := b.prepareAll(ctx); err != nil {
 		return prism.DrillStatus{}, err
 	}
 	return b.simulator.Drill(ctx, whatif.Caller{}, spec)
+}
+
+func (b *backend) Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error) {
+	defer b.progress.working()()
+	if err := b.prepareAll(ctx); err != nil {
+		return prism.PlacementPlanStatus{}, err
+	}
+	return b.simulator.Plan(ctx, whatif.Caller{}, spec)
 }
 
 // mayList is false for an object of which it cannot be told whether it exists.

@@ -96,3 +96,18 @@ func (b *backend) Preview(ctx context.Context, spec prism.PropagationPreviewSpec
 func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillStatus, error) {
 	return b.simulator.Drill(ctx, whatif.Caller{}, spec)
 }
+
+func (b *backend) Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error) {
+	return b.simulator.Plan(ctx, whatif.Caller{}, spec)
+}
+
+func (b *backend) Schedule(_ context.Context, namespace, name string) (*prism.Schedule, error) {
+	result := b.views.Lookup(namespace, name)
+	switch {
+	case result == nil || result.View == nil:
+		return nil, nil
+	case b.isUnknown(result.Key):
+		return &prism.Schedule{Resource: result.View.Spec.Resource, Gaps: b.known(result).Status.Gaps}, nil
+	}
+	return b.views.ScheduleOf(result, nil), nil
+}

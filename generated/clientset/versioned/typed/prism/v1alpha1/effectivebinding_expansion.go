@@ -12,6 +12,8 @@ import (
 type EffectiveBindingExpansion interface {
 	// GetManifests returns what each cluster gets, or only the cluster that the options name.
 	GetManifests(ctx context.Context, name string, options prismv1alpha1.ManifestsOptions) (*prismv1alpha1.Manifests, error)
+	// GetSchedule returns the scheduler's working.
+	GetSchedule(ctx context.Context, name string) (*prismv1alpha1.Schedule, error)
 }
 
 func (c *effectiveBindings) GetManifests(ctx context.Context, name string, options prismv1alpha1.ManifestsOptions) (*prismv1alpha1.Manifests, error) {
@@ -27,4 +29,16 @@ func getManifests(ctx context.Context, request *rest.Request, options prismv1alp
 		return nil, err
 	}
 	return manifests, nil
+}
+
+func (c *effectiveBindings) GetSchedule(ctx context.Context, name string) (*prismv1alpha1.Schedule, error) {
+	return getSchedule(ctx, c.GetClient().Get().Namespace(c.GetNamespace()).Resource("effectivebindings").Name(name))
+}
+
+func getSchedule(ctx context.Context, request *rest.Request) (*prismv1alpha1.Schedule, error) {
+	schedule := &prismv1alpha1.Schedule{}
+	if err := request.SubResource("schedule").Do(ctx).Into(schedule); err != nil {
+		return nil, err
+	}
+	return schedule, nil
 }

@@ -10,6 +10,8 @@ type EffectiveClusterExpansion interface{}
 
 type EffectiveSettingExpansion interface{}
 
+type PlacementPlanExpansion interface{}
+
 type PolicyMatchExpansion interface{}
 
 type PropagationPreviewExpansion interface{}

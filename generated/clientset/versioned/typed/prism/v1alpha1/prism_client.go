@@ -5,9 +5,10 @@ package v1alpha1
 import (
 	http "net/http"
 
+	rest "k8s.io/client-go/rest"
+
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	scheme "github.com/karmada-prism/prism/generated/clientset/versioned/scheme"
-	rest "k8s.io/client-go/rest"
 )
 
 type PrismV1alpha1Interface interface {
@@ -18,6 +19,7 @@ type PrismV1alpha1Interface interface {
 	EffectiveBindingsGetter
 	EffectiveClustersGetter
 	EffectiveSettingsGetter
+	PlacementPlansGetter
 	PolicyMatchesGetter
 	PropagationPreviewsGetter
 }
@@ -49,6 +51,10 @@ func (c *PrismV1alpha1Client) EffectiveClusters() EffectiveClusterInterface {
 
 func (c *PrismV1alpha1Client) EffectiveSettings() EffectiveSettingInterface {
 	return newEffectiveSettings(c)
+}
+
+func (c *PrismV1alpha1Client) PlacementPlans() PlacementPlanInterface {
+	return newPlacementPlans(c)
 }
 
 func (c *PrismV1alpha1Client) PolicyMatches(namespace string) PolicyMatchInterface {

@@ -3,9 +3,10 @@
 package fake
 
 import (
-	v1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 	rest "k8s.io/client-go/rest"
 	testing "k8s.io/client-go/testing"
+
+	v1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 )
 
 type FakePrismV1alpha1 struct {
@@ -34,6 +35,10 @@ func (c *FakePrismV1alpha1) EffectiveClusters() v1alpha1.EffectiveClusterInterfa
 
 func (c *FakePrismV1alpha1) EffectiveSettings() v1alpha1.EffectiveSettingInterface {
 	return newFakeEffectiveSettings(c)
+}
+
+func (c *FakePrismV1alpha1) PlacementPlans() v1alpha1.PlacementPlanInterface {
+	return newFakePlacementPlans(c)
 }
 
 func (c *FakePrismV1alpha1) PolicyMatches(namespace string) v1alpha1.PolicyMatchInterface {

@@ -1,0 +1,259 @@
+package plans
+
+import (
+	"fmt"
+	"slices"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/health"
+	"github.com/karmada-prism/prism/pkg/engine/works"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+)
+
+// A NoExecute taint would be shorter, but it needs switches that are off by default, also evicts what has
+// nowhere to go, and deletes an old copy after a time whether or not the new one runs. So a drain cordons
+// the cluster, and gives each binding the eviction task that Karmada would, held until the plan ends it.
+
+// drain is the plan for one cluster.
+type drain struct {
+	*planner
+	cluster *model.Cluster
+	// evicted are the objects that the plan evicts, and carried the dependencies that leave with them.
+	evicted, carried []*engine.Result
+	// underWay have a task from an earlier plan, whose steps were not all taken.
+	underWay []*engine.Result
+}
+
+func (p *planner) drain(name string) (forward, back prism.PlanPhase, err error) {
+	d := &drain{planner: p, cluster: clusterIn(p.start, name)}
+	if d.cluster == nil {
+		return forward, back, p.noSuchCluster(name)
+	}
+	cordoned, err := p.play(p.start, d.setTaints(cordonedTaints(d.cluster)))
+	if err != nil {
+		return forward, back, err
+	}
+	candidates := d.sortOut(cordoned, &forward)
+	t := trial{from: cordoned, actions: d.evictions, pointless: needsNoMove, objection: d.objection}
+	drained, evicted, stuck, err := p.withoutHarm(t, candidates)
+	if err != nil {
+		return forward, back, err
+	}
+	d.evicted, forward.Stuck = evicted, append(forward.Stuck, stuck...)
+	d.noteOthers(cordoned, drained, &forward)
+	forward.Moves = p.movesBetween(p.start, drained, d.waitsForReplacements)
+	forward.Steps = d.steps(drained)
+	back, err = d.back(drained)
+	return forward, back, err
+}
+
+func (p *planner) noSuchCluster(name string) error {
+	var names []string
+	p.start.Read(func(r *store.Reader) {
+		for _, c := range r.Clusters() {
+			names = append(names, c.Name)
+		}
+	})
+	return apierrors.NewBadRequest(fmt.Sprintf("there is no cluster named %q%s", name, words.Suggest(name, slices.Values(names))))
+}
+
+// sortOut returns the objects that the scheduler has put in the cluster, and that could be evicted.
+func (d *drain) sortOut(cordoned *memo.Views, phase *prism.PlanPhase) (candidates []*engine.Result) {
+	for _, result := range cordoned.Results() {
+		b := result.Binding
+		switch {
+		case result.View == nil, b == nil && result.Policy == nil && !result.Undecided():
+		case b != nil && d.ownTask(b) >= 0:
+			d.underWay = append(d.underWay, result)
+		case b != nil && len(sharesOf(result)) > 0 && !sharesOf(result).Has(d.cluster.Name):
+		case !d.follows(result), b == nil, !b.Spec.TargetContains(d.cluster.Name), b.Spec.Placement == nil, hasFinished(result):
+		case len(b.Spec.GracefulEvictionTasks) > 0:
+			phase.Stuck = append(phase.Stuck, unmoved(result, "Another eviction of it is under way. Plan again once that has ended."))
+		default:
+			candidates = append(candidates, result)
+		}
+	}
+	return candidates
+}
+
+func hasFinished(result *engine.Result) bool {
+	return isJob(result) && !slices.ContainsFunc(result.Copies, func(c works.Copy) bool {
+		return c.Work == nil || !c.Work.Exchange.Report.Complete && !c.Work.Exchange.Report.Failed
+	})
+}
+
+// needsNoMove is true of an object without replicas that no other cluster would get in this one's place. It
+// does no harm where it is, and what stays may need it.
+func needsNoMove(s shift) bool { return !s.before.Binding.Spec.IsWorkload() && len(s.gaining()) == 0 }
+
+func (d *drain) objection(s shift) string {
+	b, name := s.before.Binding, d.cluster.Name
+	ailing := d.ailing(s.before.Key)
+	switch {
+	case s.refusal() != "":
+		return "No other cluster would take it: " + s.refusal() + "."
+	case s.after != nil && s.after.Binding != nil && s.after.Binding.Spec.TargetContains(name):
+		return "The scheduler would keep it there: its placement tolerates the cordon, or the scheduler does not act on it."
+	case len(s.to) == 0, b.Divides() && util.GetSumOfReplicas(s.to) < util.GetSumOfReplicas(s.from):
+		return "The scheduler would not place it elsewhere."
+	case !slices.Contains(ailing, name) && !slices.ContainsFunc(s.to, func(t workv1alpha2.TargetCluster) bool { return !slices.Contains(ailing, t.Name) }):
+		return "This is its only copy that works."
+	case b.Preserves():
+		return "It has preserveResourcesOnDeletion, so its pods would go on running there, out of Karmada's hands."
+	}
+	return ""
+}
+
+// noteOthers finds the dependencies that leave with their parents, and lists all that stays without being stuck.
+func (d *drain) noteOthers(cordoned, drained *memo.Views, phase *prism.PlanPhase) {
+	told := sets.New(bindingsOf(slices.Concat(d.evicted, d.underWay))...)
+	stuck := sets.New[prism.ObjectReference]()
+	for _, object := range phase.Stuck {
+		stuck.Insert(object.Resource)
+	}
+	for _, s := range shiftsBetween(cordoned, drained) {
+		switch name := d.cluster.Name; {
+		case !s.from.Has(name), told.Has(s.before.Binding.Key), stuck.Has(s.before.View.Spec.Resource), s.before.View.Status.State == prism.StateUnknown:
+		case !s.to.Has(name):
+			d.carried = append(d.carried, s.before)
+		case hasFinished(s.before):
+			phase.Staying = append(phase.Staying, unmoved(s.before, "It has finished."))
+		case len(s.to) == 1:
+			phase.Staying = append(phase.Staying, unmoved(s.before, "It has no replicas to move, and this is its only copy."))
+		default:
+			phase.Staying = append(phase.Staying, unmoved(s.before, "It has no replicas to move, and other clusters have it too."))
+		}
+	}
+}
+
+func (d *drain) waitsForReplacements(s shift, cluster string) bool {
+	return cluster == d.cluster.Name && !purgesFirst(s.before.Binding) && d.awaitable(s.before.Key, s.to)
+}
+
+// evictions plays what steps does.
+func (d *drain) evictions(objects []*engine.Result) []action {
+	tasks := map[model.Key]workv1alpha2.GracefulEvictionTask{}
+	for _, result := range objects {
+		tasks[result.Binding.Key] = d.task(result.Binding)
+	}
+	return []action{
+		func(s *controllers.Simulation) {
+			s.EditBindings(bindingsOf(objects), func(key model.Key, spec *workv1alpha2.ResourceBindingSpec) {
+				spec.GracefulEvictionTasks = append(spec.GracefulEvictionTasks, tasks[key])
+				if dividesReplicas(spec) {
+					spec.RemoveCluster(d.cluster.Name)
+				}
+			})
+		},
+		d.endTasks(slices.Concat(objects, d.underWay)),
+	}
+}
+
+func (d *drain) endTasks(objects []*engine.Result) action {
+	return func(s *controllers.Simulation) {
+		s.EditBindings(bindingsOf(objects), func(_ model.Key, spec *workv1alpha2.ResourceBindingSpec) {
+			spec.GracefulEvictionTasks = slices.DeleteFunc(spec.GracefulEvictionTasks, d.isOwn)
+		})
+	}
+}
+
+func (d *drain) steps(drained *memo.Views) []prism.PlanStep {
+	name, all := d.cluster.Name, inStartingOrder(slices.Concat(d.evicted, d.underWay))
+	placed := slices.DeleteFunc(slices.Clone(all), func(result *engine.Result) bool { return result.Binding.Spec.Placement == nil })
+	awaited := waitFor(d.awaited(placed, drained))
+	steps := []prism.PlanStep{
+		{Title: "Cordon " + name + ", so that nothing new goes there", Commands: cordon(d.cluster)},
+		{Title: "Keep the dependencies there for as long as their workloads run", Commands: each(d.carried, d.hold)},
+		{Title: "Start the replacements", Commands: each(inStartingOrder(d.evicted), d.evict)},
+		{Title: "Wait until they are healthy", Commands: awaited},
+		{Title: "Remove the old copies", Commands: each(slices.Concat(reversed(all), d.carried), d.release)},
+	}
+	if !health.Down(d.cluster) {
+		steps = append(steps, prism.PlanStep{Title: "Wait until they are gone", Commands: awaited})
+	}
+	return withCommands(steps)
+}
+
+// inStartingOrder puts workloads after what they may need.
+func inStartingOrder(objects []*engine.Result) []*engine.Result {
+	isWorkload := func(result *engine.Result) bool { return result.Binding.Spec.IsWorkload() }
+	return slices.Concat(
+		slices.DeleteFunc(slices.Clone(objects), isWorkload),
+		slices.DeleteFunc(slices.Clone(objects), func(result *engine.Result) bool { return !isWorkload(result) }))
+}
+
+func reversed(objects []*engine.Result) []*engine.Result {
+	objects = slices.Clone(objects)
+	slices.Reverse(objects)
+	return objects
+}
+
+// back brings home what the drain moved. For objects that are under way it starts from where they are now,
+// so that their old copies never stop.
+func (d *drain) back(drained *memo.Views) (phase prism.PlanPhase, err error) {
+	from := drained
+	if len(d.underWay) > 0 {
+		from, d.evicted = d.start, nil
+	}
+	open, err := d.play(from, d.setTaints(slices.DeleteFunc(cordonedTaints(d.cluster), isCordon)), d.callOff, d.endTasks(d.underWay))
+	if err != nil {
+		return phase, err
+	}
+	phase, err = d.wayBack(from, open, d.evicted, "undrain-"+d.cluster.Name)
+	phase.Steps = withCommands(slices.Concat([]prism.PlanStep{
+		{Title: "Wait until " + d.cluster.Name + " is ready", Commands: awaitReady(d.cluster)},
+		{Title: "Uncordon it", Commands: uncordon(d.cluster)},
+		{Title: "Call off the evictions that are under way", Commands: each(reversed(inStartingOrder(d.underWay)), d.callOffOne)},
+	}, phase.Steps))
+	return phase, err
+}
+
+// callOff plays callOffOne, but for the end of the tasks of dependencies.
+func (d *drain) callOff(s *controllers.Simulation) {
+	s.EditBindings(bindingsOf(d.underWay), func(_ model.Key, spec *workv1alpha2.ResourceBindingSpec) {
+		if share, returns := d.formerShare(spec); returns {
+			spec.Clusters = append(spec.Clusters, share)
+			spec.GracefulEvictionTasks = slices.DeleteFunc(spec.GracefulEvictionTasks, d.isOwn)
+		}
+	})
+}
+
+// setTaints also makes the cluster ready when it takes the cordon off, as the steps wait for that.
+func (d *drain) setTaints(taints []corev1.Taint) action {
+	return func(s *controllers.Simulation) {
+		old := clusterIn(s.Views(), d.cluster.Name)
+		changed := &model.Cluster{Meta: old.Meta, Object: old.Object.DeepCopy()}
+		changed.Object.Spec.Taints = taints
+		if !slices.ContainsFunc(taints, isCordon) {
+			recovered(changed.Object)
+		}
+		if !equality.Semantic.DeepEqual(old.Object.Spec, changed.Object.Spec) {
+			changed.Generation++
+			changed.Object.Generation++
+		}
+		s.Apply(controllers.Change{Apply: []model.Object{changed}})
+	}
+}
+
+// recovered makes a Cluster what Karmada makes of it once it is ready.
+func recovered(cluster *clusterv1alpha1.Cluster) {
+	meta.SetStatusCondition(&cluster.Status.Conditions, metav1.Condition{Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue})
+	cluster.Spec.Taints = slices.DeleteFunc(cluster.Spec.Taints, func(t corev1.Taint) bool {
+		return t.Key == clusterv1alpha1.TaintClusterNotReady || t.Key == clusterv1alpha1.TaintClusterUnreachable
+	})
+}

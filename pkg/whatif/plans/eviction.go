@@ -1,0 +1,141 @@
+package plans
+
+import (
+	"fmt"
+	"slices"
+
+	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/model"
+)
+
+// The commands here cordon a cluster and evict from it. Each patch first tests what it rests on, so that a plan
+// which has gone out of date fails and changes nothing.
+
+const (
+	taintsPath   = "/spec/taints"
+	tasksPath    = "/spec/gracefulEvictionTasks"
+	clustersPath = "/spec/clusters"
+	producer     = "kubectl-prism"
+)
+
+// cordonTaint is that of `karmadactl cordon`.
+var cordonTaint = corev1.Taint{Key: clusterv1alpha1.TaintClusterUnscheduler, Effect: corev1.TaintEffectNoSchedule}
+
+func isCordon(taint corev1.Taint) bool { return taint.MatchTaint(&cordonTaint) }
+
+func cordonedTaints(cluster *model.Cluster) []corev1.Taint {
+	taints := slices.Clone(cluster.Object.Spec.Taints)
+	if !slices.ContainsFunc(taints, isCordon) {
+		taints = append(taints, cordonTaint)
+	}
+	return taints
+}
+
+// cordon puts its taint first, where uncordon finds it whatever taints come and go meanwhile.
+func cordon(cluster *model.Cluster) []prism.PlanCommand {
+	taints := cluster.Object.Spec.Taints
+	switch {
+	case slices.ContainsFunc(taints, isCordon):
+		return nil
+	case len(taints) == 0:
+		return []prism.PlanCommand{patch(cluster.Key, test(taintsPath, nil), add(taintsPath, []corev1.Taint{cordonTaint}))}
+	}
+	return []prism.PlanCommand{patch(cluster.Key, add(taintsPath+"/0", cordonTaint))}
+}
+
+func uncordon(cluster *model.Cluster) []prism.PlanCommand {
+	path := fmt.Sprintf("%s/%d", taintsPath, max(0, slices.IndexFunc(cluster.Object.Spec.Taints, isCordon)))
+	return []prism.PlanCommand{patch(cluster.Key, test(path+"/key", cordonTaint.Key), remove(path))}
+}
+
+func awaitReady(cluster *model.Cluster) []prism.PlanCommand {
+	return []prism.PlanCommand{{Args: []string{"wait", typedName(cluster.Key), "--for=condition=Ready", timeout}}}
+}
+
+// task returns an eviction that Karmada never ends by itself.
+func (d *drain) task(b *model.Binding) workv1alpha2.GracefulEvictionTask {
+	task := workv1alpha2.GracefulEvictionTask{FromCluster: d.cluster.Name, Reason: "Drain", Producer: producer, SuppressDeletion: new(true)}
+	if replicas := b.Spec.AssignedReplicasForCluster(d.cluster.Name); replicas > 0 {
+		task.Replicas = &replicas
+	}
+	if purgesFirst(b) {
+		task.PurgeMode = policyv1alpha1.PurgeModeDirectly
+	}
+	return task
+}
+
+// purgesFirst reports whether an object's policy says that two copies of it must not run at once.
+func purgesFirst(b *model.Binding) bool {
+	failover := ptr.Deref(b.Spec.Failover, policyv1alpha1.FailoverBehavior{})
+	return failover.Cluster != nil && failover.Cluster.PurgeMode == policyv1alpha1.PurgeModeDirectly ||
+		failover.Application != nil && karmada.PurgesDirectly(workv1alpha2.GracefulEvictionTask{PurgeMode: failover.Application.PurgeMode})
+}
+
+func (d *drain) isOwn(task workv1alpha2.GracefulEvictionTask) bool {
+	return task.Producer == producer && task.FromCluster == d.cluster.Name
+}
+
+func (d *drain) ownTask(b *model.Binding) int {
+	return slices.IndexFunc(b.Spec.GracefulEvictionTasks, d.isOwn)
+}
+
+// dividesReplicas is true of a binding that the scheduler looks at again only if its replicas do not add up.
+func dividesReplicas(spec *workv1alpha2.ResourceBindingSpec) bool {
+	return spec.IsWorkload() && spec.Placement.ReplicaSchedulingType() == policyv1alpha1.ReplicaSchedulingTypeDivided
+}
+
+func (d *drain) addTask(b *model.Binding) []operation {
+	if len(b.Spec.GracefulEvictionTasks) > 0 {
+		return []operation{add(tasksPath+"/0", d.task(b))}
+	}
+	return []operation{test(tasksPath, nil), add(tasksPath, []workv1alpha2.GracefulEvictionTask{d.task(b)})}
+}
+
+// hold keeps a dependency's Work, which Karmada would delete as soon as its parent is evicted.
+func (d *drain) hold(b *model.Binding) prism.PlanCommand { return patch(b.Key, d.addTask(b)...) }
+
+func (d *drain) evict(b *model.Binding) prism.PlanCommand {
+	operations := d.addTask(b)
+	if dividesReplicas(&b.Spec) {
+		path := fmt.Sprintf("%s/%d", clustersPath, model.Shares(b.Spec.Clusters).Index(d.cluster.Name))
+		operations = append(operations, test(path+"/name", d.cluster.Name), remove(path))
+	}
+	return patch(b.Key, operations...)
+}
+
+func (d *drain) removeTask(b *model.Binding) []operation {
+	path := fmt.Sprintf("%s/%d", tasksPath, max(0, d.ownTask(b)))
+	operations := []operation{test(path+"/producer", producer), test(path+"/fromCluster", d.cluster.Name), remove(path)}
+	// An empty list would fail the test of a later plan, which cannot tell it from none.
+	if others := slices.DeleteFunc(slices.Clone(b.Spec.GracefulEvictionTasks), d.isOwn); len(others) == 0 {
+		operations = append(operations, test(tasksPath, []string{}), remove(tasksPath))
+	}
+	return operations
+}
+
+func (d *drain) release(b *model.Binding) prism.PlanCommand { return patch(b.Key, d.removeTask(b)...) }
+
+// formerShare returns what the cluster had of an object whose eviction is under way, if the scheduler has taken that away.
+func (d *drain) formerShare(spec *workv1alpha2.ResourceBindingSpec) (share workv1alpha2.TargetCluster, taken bool) {
+	i := slices.IndexFunc(spec.GracefulEvictionTasks, d.isOwn)
+	if i < 0 || spec.Placement == nil || spec.TargetContains(d.cluster.Name) {
+		return share, false
+	}
+	return workv1alpha2.TargetCluster{Name: d.cluster.Name, Replicas: ptr.Deref(spec.GracefulEvictionTasks[i].Replicas, 0)}, true
+}
+
+// callOffOne hands the cluster its share back as the task ends. The scheduler then evens out the surplus.
+func (d *drain) callOffOne(b *model.Binding) prism.PlanCommand {
+	operations := d.removeTask(b)
+	if share, taken := d.formerShare(&b.Spec); taken {
+		operations = append(operations, add(clustersPath, append(slices.Clone(b.Spec.Clusters), share)))
+	}
+	return patch(b.Key, operations...)
+}

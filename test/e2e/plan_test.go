@@ -1,0 +1,188 @@
+package e2e
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	prismv1alpha1client "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	"github.com/karmada-prism/prism/test/controlplane"
+)
+
+// planned is a Deployment of 4 replicas, the ConfigMap that it takes along, and their policy.
+func planned(name, image, placement string) string {
+	return strings.NewReplacer("NAME", name, "IMAGE", image, "PLACEMENT", placement).Replace(`---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: NAME}, spec: {propagateDeps: true,
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, name: NAME}], placement: {PLACEMENT}}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: NAME}, spec: {replicas: 4, selector: {matchLabels: {app: NAME}},
+  template: {metadata: {labels: {app: NAME}}, spec: {containers: [{name: c, image: "IMAGE", envFrom: [{configMapRef: {name: NAME}}]}]}}}}
+`)
+}
+
+const dividedBy = "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted"
+
+// savedPlan returns a plan, and the folder of its scripts.
+func savedPlan(args ...string) (plan prismv1alpha1.PlacementPlanStatus, folder string) {
+	GinkgoHelper()
+	folder = GinkgoT().TempDir()
+	answer := runPlugin("", append([]string{"plan"}, append(args, "-o", "json", "--output-dir", folder)...)...)
+	Expect(json.Unmarshal([]byte(answer.Out), &plan)).To(Succeed(), answer.Err)
+	return plan, folder
+}
+
+func startScript(folder, name string) *gexec.Session {
+	GinkgoHelper()
+	command := exec.CommandContext(ctx, "sh", filepath.Join(folder, name)) //nolint:gosec // The plugin's own script.
+	command.Env = append(os.Environ(), "KUBECONFIG="+plane.Karmada.Kubeconfig, "PATH="+filepath.Dir(plane.Program("kubectl"))+":"+os.Getenv("PATH"))
+	session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { session.Kill() })
+	return session
+}
+
+// holdings returns a namespace's Deployments and ConfigMaps in the members: the ready replicas, by "member Kind/name".
+func holdings(ns string) func(Gomega) map[string]int32 {
+	return func(g Gomega) map[string]int32 {
+		held := map[string]int32{}
+		for _, member := range plane.Members {
+			deployments, err := member.Kube.AppsV1().Deployments(ns).List(ctx, metav1.ListOptions{})
+			g.Expect(err).NotTo(HaveOccurred())
+			for _, d := range deployments.Items {
+				held[member.Name+" Deployment/"+d.Name] = d.Status.ReadyReplicas
+			}
+			configMaps, err := member.Kube.CoreV1().ConfigMaps(ns).List(ctx, metav1.ListOptions{LabelSelector: "karmada.io/managed"})
+			g.Expect(err).NotTo(HaveOccurred())
+			for _, c := range configMaps.Items {
+				held[member.Name+" ConfigMap/"+c.Name] = 0
+			}
+		}
+		return held
+	}
+}
+
+// afterMoves returns what a phase says that the members will hold.
+func afterMoves(ns string, before map[string]int32, phase prismv1alpha1.PlanPhase) map[string]int32 {
+	after := maps.Clone(before)
+	for _, move := range phase.Moves {
+		if move.Resource.Namespace != ns {
+			continue
+		}
+		name := " " + move.Resource.Kind + "/" + move.Resource.Name
+		for _, share := range move.Before {
+			delete(after, share.Cluster+name)
+		}
+		for _, share := range move.After {
+			after[share.Cluster+name] = ptr.Deref(share.Replicas, 0)
+		}
+	}
+	return after
+}
+
+var _ = Describe("A plan", Label("plan"), func() {
+	var ns string
+	BeforeEach(func() {
+		usePrism(observe)
+		runPods()
+		// A drain covers every namespace, so those of earlier specs must be gone.
+		Eventually(karmadaClient.WorkV1alpha2().ResourceBindings("").List).WithArguments(ctx, metav1.ListOptions{}).Should(HaveField("Items", BeEmpty()))
+		DeferCleanup(kubectl, "patch", "cluster", "member2", "--type=merge", "-p", `{"spec":{"taints":null}}`)
+		ns = newNamespace()
+	})
+	running := func(text string, names ...string) map[string]int32 {
+		GinkgoHelper()
+		applyYAML(ns, text)
+		Expect(runPluginIn(ns, "", append([]string{"wait", "--timeout=2m", "deploy"}, names...)...)).To(HaveField("Code", 0))
+		return holdings(ns)(Default)
+	}
+
+	It("drains a cluster and brings all back, and the members end as it said", func() {
+		start := running(planned("static", "app", dividedBy+"}")+planned("twice", "app", "")+
+			planned("dynamic", "app", dividedBy+", weightPreference: {dynamicWeight: AvailableReplicas}}")+
+			planned("pinned", "app", previewClusters("member2"))+
+			planned("fallback", "app", "clusterAffinities: [{affinityName: a, clusterNames: [member2]}, {affinityName: b, clusterNames: [member1]}]"),
+			"static", "twice", "dynamic", "pinned", "fallback")
+		writes := recordPrismWrites()
+		plan, folder := savedPlan("drain", "member2")
+		Expect(writes()).To(BeEmpty())
+		Expect(plan.Forward.Stuck).To(ConsistOf(HaveField("Resource.Name", "pinned")))
+		direct, _ := savedPlan("drain", "member2", "--direct")
+		Expect(direct.Forward).To(Equal(plan.Forward))
+		drained := afterMoves(ns, start, plan.Forward)
+		Expect(drained).To(And(HaveLen(10), HaveKeyWithValue("member1 Deployment/static", int32(4))))
+
+		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))
+		Eventually(holdings(ns)).Should(Equal(drained))
+		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
+		Eventually(holdings(ns)).Should(Equal(afterMoves(ns, drained, plan.Back)))
+		if plane.Version == "v1.19" {
+			Expect(holdings(ns)(Default)).To(Equal(start))
+		}
+	})
+
+	It("keeps the old copies while their replacements crash, and can be called off", func() {
+		crashing := "---\n" + previewOverride("crash", "clusterNames: [member1]", "/spec/template/spec/containers/0/image", controlplane.CrashingImage)
+		start := running(planned("web", "app", "spreadConstraints: [{spreadByField: cluster, minGroups: 1, maxGroups: 1}], "+previewClusters("member2"))+crashing, "web")
+		kubectl("patch", "pp/web", "-n", ns, "--type=merge", "-p", `{"spec":{"placement":{"clusterAffinity":null}}}`)
+		Eventually(bindingStatus(ns, "deployment.apps:web")).Should(And(
+			HaveField("State", prismv1alpha1.StatePropagated), HaveField("RejectedClusters", ConsistOf(HaveField("Reason", "SpreadConstraint")))))
+		uid := func() string {
+			out, err := member2.Kubectl(ctx, "get", "deploy,cm", "web", "-n", ns, "-o", "jsonpath={..uid}")
+			Expect(err).NotTo(HaveOccurred())
+			return out
+		}
+		before := uid()
+
+		_, folder := savedPlan("drain", "member2")
+		draining := startScript(folder, "forward.sh")
+		Eventually(draining).Should(gbytes.Say("Wait until they are healthy"))
+		Eventually(holdings(ns)).Should(HaveKey("member1 Deployment/web"))
+		expectStockIdle()
+		Expect(draining).NotTo(gexec.Exit())
+		draining.Kill()
+
+		again, folder := savedPlan("drain", "member2")
+		Expect(again.Forward.Steps[0].Title).NotTo(HavePrefix("Cordon"))
+		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
+		Eventually(holdings(ns)).Should(Equal(start))
+		Expect(uid()).To(Equal(before))
+	})
+
+	It("lists what did not return, which explain calls history, and rebalances it", func() {
+		kubectl("patch", "cluster", "member2", "--type=merge", "-p", `{"spec":{"taints":[{"key":"away","effect":"NoSchedule"}]}}`)
+		Eventually(prismClient.EffectiveClusters().Get).WithArguments(ctx, "member2", metav1.GetOptions{}).Should(HaveField("Status.Taints", HaveLen(1)))
+		start := running(planned("web", "app", dividedBy+"}"), "web")
+		kubectl("patch", "cluster", "member2", "--type=merge", "-p", `{"spec":{"taints":null}}`)
+		Eventually(func() pluginOutcome { return runPluginIn(ns, "", "explain", "deploy/web", "--cluster", "member2") }).
+			Should(pluginExits(0, `member2 +NotRescheduled +0 +\d+ +pods +1 +2 +2\n.*This is history.*member1 \(2\), member2 \(2\)`))
+
+		By("showing a tenant no figure of a Cluster")
+		kubectl("create", "rolebinding", "-n", ns, "viewer", "--clusterrole=view", "--user="+ns)
+		kubectl("create", "role", "-n", ns, "policies", "--verb=get", "--resource=propagationpolicies")
+		kubectl("create", "rolebinding", "-n", ns, "policies", "--role=policies", "--user="+ns)
+		config, err := plane.Karmada.ConfigFor(ns)
+		Expect(err).NotTo(HaveOccurred())
+		Eventually(prismv1alpha1client.NewForConfigOrDie(config).EffectiveBindings(ns).GetSchedule).WithArguments(ctx, "deployment.apps:web").Should(And(
+			HaveField("Clusters", HaveEach(And(HaveField("Room", BeNil()), HaveField("ExactShare", "2")))),
+			HaveField("Gaps", ConsistOf(HaveField("Reason", prismv1alpha1.GapNotVisible)))))
+
+		plan, folder := savedPlan("rebalance", "-n", ns)
+		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))
+		Eventually(holdings(ns)).Should(And(Equal(afterMoves(ns, start, plan.Forward)), HaveKeyWithValue("member2 Deployment/web", int32(2))))
+		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
+		Eventually(holdings(ns)).Should(Equal(start))
+	})
+})
