@@ -54,8 +54,8 @@ func startScript(folder, name string) *gexec.Session {
 	return session
 }
 
-// holdings returns a namespace's Deployments and ConfigMaps in the members: the ready replicas, by "member Kind/name".
-func holdings(ns string) func(Gomega) map[string]int32 {
+// inMembers returns a namespace's Deployments and ConfigMaps in the members: the ready replicas, by "member Kind/name".
+func inMembers(ns string) func(Gomega) map[string]int32 {
 	return func(g Gomega) map[string]int32 {
 		held := map[string]int32{}
 		for _, member := range plane.Members {
@@ -105,8 +105,8 @@ var _ = Describe("A plan", Label("plan"), func() {
 	running := func(text string, names ...string) map[string]int32 {
 		GinkgoHelper()
 		applyYAML(ns, text)
-		Expect(runPluginIn(ns, "", append([]string{"wait", "--timeout=2m", "deploy"}, names...)...)).To(HaveField("Code", 0))
-		return holdings(ns)(Default)
+		Expect(runPluginIn(ns, "", "wait", append([]string{"--timeout=2m", "deploy"}, names...)...)).To(HaveField("Code", 0))
+		return inMembers(ns)(Default)
 	}
 
 	It("drains a cluster and brings all back, and the members end as it said", func() {
@@ -125,11 +125,11 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Expect(drained).To(And(HaveLen(10), HaveKeyWithValue("member1 Deployment/static", int32(4))))
 
 		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))
-		Eventually(holdings(ns)).Should(Equal(drained))
+		Eventually(inMembers(ns)).Should(Equal(drained))
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
-		Eventually(holdings(ns)).Should(Equal(afterMoves(ns, drained, plan.Back)))
+		Eventually(inMembers(ns)).Should(Equal(afterMoves(ns, drained, plan.Back)))
 		if plane.Version == "v1.19" {
-			Expect(holdings(ns)(Default)).To(Equal(start))
+			Expect(inMembers(ns)(Default)).To(Equal(start))
 		}
 	})
 
@@ -149,7 +149,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		_, folder := savedPlan("drain", "member2")
 		draining := startScript(folder, "forward.sh")
 		Eventually(draining).Should(gbytes.Say("Wait until they are healthy"))
-		Eventually(holdings(ns)).Should(HaveKey("member1 Deployment/web"))
+		Eventually(inMembers(ns)).Should(HaveKey("member1 Deployment/web"))
 		expectStockIdle()
 		Expect(draining).NotTo(gexec.Exit())
 		draining.Kill()
@@ -157,7 +157,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		again, folder := savedPlan("drain", "member2")
 		Expect(again.Forward.Steps[0].Title).NotTo(HavePrefix("Cordon"))
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
-		Eventually(holdings(ns)).Should(Equal(start))
+		Eventually(inMembers(ns)).Should(Equal(start))
 		Expect(uid()).To(Equal(before))
 	})
 
@@ -181,8 +181,8 @@ var _ = Describe("A plan", Label("plan"), func() {
 
 		plan, folder := savedPlan("rebalance", "-n", ns)
 		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))
-		Eventually(holdings(ns)).Should(And(Equal(afterMoves(ns, start, plan.Forward)), HaveKeyWithValue("member2 Deployment/web", int32(2))))
+		Eventually(inMembers(ns)).Should(And(Equal(afterMoves(ns, start, plan.Forward)), HaveKeyWithValue("member2 Deployment/web", int32(2))))
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
-		Eventually(holdings(ns)).Should(Equal(start))
+		Eventually(inMembers(ns)).Should(Equal(start))
 	})
 })
