@@ -139,7 +139,13 @@ func TestAnAnswerNamesOnlyTheDefaultsThatItRestsOn(t *testing.T) {
 
 func TestNoNamespaceIsSyncedWithoutItsController(t *testing.T) {
 	g := NewWithT(t)
-	const files, check = cluster + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n", "explain ns/shop --offline -f -"
+	const check = "explain ns/shop --offline -f -"
+	const files = cluster + `---
+{apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+---
+{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterPropagationPolicy, metadata: {name: nearly},
+  spec: {resourceSelectors: [{apiVersion: v2, kind: Namespace, name: shop}], placement: {}}}
+`
 	g.Expect(run(t, files, check)).To(exits(0, "NamespaceSynced"))
 	g.Expect(run(t, files, check+" --controllers=*,-namespace")).To(And(exits(0), Not(exits(0, "NamespaceSynced"))))
 }

@@ -179,6 +179,9 @@ func (s *Store) announceCapacity(old, object model.Object) {
 	if before == nil || after == nil || !equality.Semantic.DeepEqual(before.Object.Status.ResourceSummary, after.Object.Status.ResourceSummary) {
 		s.Invalidate(capacityTopic)
 	}
+	if !equality.Semantic.DeepEqual(allocatableOf(before), allocatableOf(after)) {
+		s.Invalidate(allocatableTopic(cmp.Or(after, before).Name))
+	}
 }
 
 // SetKind records a kind that the control plane serves.

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func unmetNeeds(r *store.Reader, in Input) finding.List {
 	for _, n := range order {
 		s.check(r, in, n, neededIn[n])
 	}
-	return s.findings(in)
+	return s.findings(r, in)
 }
 
 // takenAlong reports whether propagateDeps covers a need. The stage that lists dependencies says if it is missing.
@@ -94,7 +95,7 @@ func settled(r *store.Reader, in Input, t *model.Template) bool {
 	}
 }
 
-func (s *shortage) findings(in Input) finding.List {
+func (s *shortage) findings(r *store.Reader, in Input) finding.List {
 	if len(s.stranded)+len(s.absent) == 0 {
 		return nil
 	}
@@ -111,8 +112,15 @@ func (s *shortage) findings(in Input) finding.List {
 			"their own. If they do not, create what is missing and propagate it.", namesOf(s.absent))}
 	}
 	fix := "Select what it needs with a policy that has the same clusters"
-	if followsPropagateDeps(in, s.stranded) {
+	parted := slices.IndexFunc(s.stranded, func(m *model.Meta) bool { return samePlacement(r, in, m.Key) })
+	switch follows := followsPropagateDeps(in, s.stranded); {
+	case follows && (parted >= 0 || placesApart(in.Decision.Desired)):
+		fix = "Set propagateDeps: true in its policy, as " +
+			cmp.Or(whyApart(in.Decision.Desired), "the scheduler filters the clusters for each object")
+	case follows:
 		fix = "Set propagateDeps: true in its policy, or select what it needs with a policy that has the same clusters"
+	case parted >= 0:
+		fix = strings.TrimSuffix(howToFollow(r, in, s.stranded[parted].Key), ".")
 	}
 	if len(s.absent) > 0 {
 		fix += ". It also needs " + namesOf(s.absent) + ", which the control plane does not have"

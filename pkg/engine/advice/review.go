@@ -21,6 +21,7 @@ type review struct {
 	variant *render.Variant
 	needs   []need
 	notes   []note
+	sizing  sizing
 }
 
 // note is a finding that has yet to learn its clusters.
@@ -51,7 +52,7 @@ func (reviews Reviews) of(v *render.Variant) *review {
 }
 
 func (reviews Reviews) next(t *model.Template, v *render.Variant) review {
-	next := review{variant: v}
+	next := review{variant: v, sizing: sizingOf(t, v)}
 	if len(v.Steps) > 0 {
 		x := &inspection{template: t, variant: v, manifest: manifestOf(t, v)}
 		x.checkValidity()

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"encoding/json"
 	"slices"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
@@ -9,36 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
-
-// servesNothing reports a Service that shares no cluster with its pods. One that
-// also goes to clusters without any is ordinary: they may be there for a failover.
-func servesNothing(r *store.Reader, in Input) finding.List {
-	t := in.Subject.Template
-	if t == nil || t.Group != "" || t.Kind != "Service" || len(in.Copies) == 0 {
-		return nil
-	}
-	var selector metav1.LabelSelector
-	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, "spec.selector").Raw), &selector.MatchLabels) != nil {
-		return nil
-	}
-	workloads := workloadsOf(r, t.Namespace, &selector)
-	var clusters []string
-	for _, c := range in.Copies {
-		clusters = append(clusters, c.Cluster)
-	}
-	mayServe := func(workload *model.Template) bool {
-		return slices.ContainsFunc(clusters, shares(r, workload.Key).Has) || !settled(r, in, workload)
-	}
-	if len(workloads) == 0 || slices.ContainsFunc(workloads, mayServe) || spansClusters(r, t.Key) {
-		return nil
-	}
-	return finding.List{finding.DependencyNotPropagated.On(t).At("spec.selector").With(workloads[0]).In(clusters...).Says(
-		"{object} goes to {clusters} and {related} does not, so it will have no endpoints. Select both with one policy.")}
-}
 
 // workloadsOf returns the workloads whose pods a selector selects.
 func workloadsOf(r *store.Reader, namespace string, pods *metav1.LabelSelector) []*model.Template {

@@ -65,7 +65,7 @@ func ignoredInPlacement(placement *policyv1alpha1.Placement, ignored func(field,
 	}
 	if len(placement.SpreadConstraints) > 0 && place.DividesStatically(placement) {
 		ignored("placement.spreadConstraints", "replicas that are divided by fixed or equal weights go to all the clusters that fit. "+
-			"Use dynamicWeight or Aggregated, or take the constraints out")
+			"Take the constraints out and let the weights spread the replicas, or use dynamicWeight")
 		return
 	}
 	counted := func(c policyv1alpha1.SpreadConstraint) bool {
@@ -136,9 +136,13 @@ func undivided(in Input) finding.List {
 		}
 		clusters = append(clusters, c.Cluster)
 	}
+	lacking := "replicaResource and replicaRevision"
+	if b.Spec.IsWorkload() {
+		lacking = "replicaRevision"
+	}
 	return finding.List{finding.ReplicasNotDivided.On(t).With(in.Choice.Holder()).In(clusters...).Says(
 		"{related} says Divided, but Karmada does not know how to divide the replicas of a %s, so each of {clusters} will run all those of "+
-			"{object}. Give the kind a ResourceInterpreterCustomization with replicaResource and replicaRevision.", t.Kind)}
+			"{object}. Give the kind a ResourceInterpreterCustomization with %s.", t.Kind, lacking)}
 }
 
 // ignoredAnnotation reports a conflict resolution that Karmada does not recognize. The policy's field has capitals, and this has none.

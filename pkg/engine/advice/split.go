@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/render"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -99,9 +100,13 @@ func cronJobs(in Input) finding.List {
 	if len(running) < 2 {
 		return nil
 	}
+	fix := "set placement.spreadConstraints to [{spreadByField: cluster, minGroups: 1, maxGroups: 1}]"
+	if p := in.Decision.Desired.Spec.Placement; p != nil && place.DividesStatically(p) {
+		fix += " and take out placement.replicaScheduling, whose weights switch the constraints off"
+	}
 	return finding.List{finding.CronJobRunsSeveralTimes.On(t).In(running...).Says(
-		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy with one cluster, " +
-			"or a spread constraint with maxGroups: 1.")}
+		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy with one cluster, "+
+			"or %s.", fix)}
 }
 
 // shares returns the clusters that another object is scheduled to. No result

@@ -8,7 +8,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/works"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -20,15 +19,12 @@ func syncedNamespace(r *store.Reader, in Input) finding.List {
 	}
 	synced := works.Synced(in.Settings, t)
 	if holder == nil {
-		if !synced || in.Decision.Outcome != bind.Unmatched {
+		// That is how every Namespace gets there, and worth saying only if a policy seems to have a hand in it.
+		if !synced || in.Decision.Outcome != bind.Unmatched || len(nearMiss(in)) == 0 {
 			return nil
 		}
-		unless := ""
-		if len(in.Copies) == 0 && in.Settings.Assumed.HasAny(karmada.ControllersFlag, karmada.SkippedNamespacesFlag) {
-			unless = ", unless a flag that Prism was not given keeps it from that"
-		}
 		return finding.List{finding.NamespaceSynced.On(t).Says(
-			"No policy selects {object}. Karmada's namespace controller creates it in every member by itself%s.", unless)}
+			"No policy selects {object}, so it is left to Karmada's namespace controller, which creates it in every member.")}
 	}
 	var beyond []string
 	for _, cluster := range r.Clusters() {

@@ -16,6 +16,9 @@ var (
 	ReleasePartUnselected = onNeeds.define("ReleasePartUnselected", prism.SeverityWarning,
 		"One object of a Helm release goes nowhere, while others are propagated.",
 		"Give it the release's labels, or name it in a policy.")
+	InjectedFieldRemoved = onNeeds.define("InjectedFieldRemoved", prism.SeverityWarning,
+		"A member's controller, such as cert-manager, fills in a CA bundle, and Karmada removes it each time.",
+		"Give the kind the `retention` script in the message.")
 	CRDNotPropagated = onNeeds.define("CRDNotPropagated", prism.SeverityInfo,
 		"A wildcard is in use, and no policy selects this CRD. Helm does not label a chart's `crds` folder.",
 		"Select it, if it belongs to the bundle.")

@@ -31,7 +31,7 @@ var (
 		"See the member's error.")
 	Unschedulable = onPropagation.define("Unschedulable", prism.SeverityError,
 		"No set of clusters satisfies the placement, or the scheduler refuses for a cause of its own, such as a quota.",
-		"See the message and `rejectedClusters`.")
+		"Change the field that the message names. `rejectedClusters` has each cluster's reason.")
 	WriteRefused = onPropagation.define("WriteRefused", prism.SeverityError,
 		"The control plane refuses a claim, binding or Work. The message has the cause from the Warning Event.",
 		"Remove that cause.")
@@ -185,7 +185,7 @@ var (
 		"The default scheduler will not place the binding as things stand.",
 		"See the message.")
 	DispatchSuspended = onPropagation.define("DispatchSuspended", prism.SeverityInfo,
-		"Changes are held back from some clusters.",
+		"Changes are held back from some clusters. Deletions are not.",
 		"Lift the suspension.")
 	ContentPending = onPropagation.define("ContentPending", prism.SeverityInfo,
 		"A Secret, a ConfigMap or a custom object has just come to be propagated, "+
@@ -195,6 +195,6 @@ var (
 		"The binding is being deleted, or belongs to an earlier object of that name.",
 		"Wait.")
 	NamespaceSynced = onPropagation.define("NamespaceSynced", prism.SeverityInfo,
-		"No policy selects a Namespace; Karmada creates it in members anyway.",
-		"Nothing.")
+		"A policy nearly selects a Namespace, and none does. Karmada creates it in every member anyway.",
+		"Nothing, if that is meant.")
 )

@@ -3,6 +3,7 @@ package health_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -132,6 +133,34 @@ func TestAStatusRunsNoStage(t *testing.T) {
 
 		p.apply(deployment("web", "v2", ""))
 		p.Expect(p.evaluations).NotTo(BeZero())
+	})
+}
+
+func TestOnlyAChangeInWhatNodesOfferHasAFitJudgedAgain(t *testing.T) {
+	running(t, "", func(p *plane) {
+		report := func(summary string) prism.EffectiveBindingStatus {
+			var heartbeat []byte
+			p.live.Read(func(r *store.Reader) { heartbeat, _ = model.Encode(r.Cluster("m1")) })
+			p.evaluations = 0
+			p.put(p.patched(heartbeat, `{"status":{"resourceSummary":`+summary+`}}`))
+			return p.status(web)
+		}
+		p.Expect(report(`{"allocatable":{"pods":"2"}}`)).To(haveOnly("DoesNotFit", "in m1", "pods"))
+		p.Expect(report(`{"allocated":{"pods":"2"}}`)).To(haveOnly("DoesNotFit"))
+		p.Expect(p.evaluations).To(BeZero())
+		p.Expect(report(`{"allocatable":{"pods":"3"}}`)).To(beQuiet())
+	})
+}
+
+func TestAJobThatIsOverNeedsNoRoom(t *testing.T) {
+	gpuJob := `{apiVersion: batch/v1, kind: Job, metadata: {namespace: ns, name: job},
+  spec: {template: {spec: {containers: [{name: c, image: i, resources: {limits: {example.com/gpu: 1}}}]}}}}`
+	withNodes := strings.Replace(cluster("m1", "True", ""), "status: {", "status: {resourceSummary: {allocatable: {pods: 9}}, ", 1)
+	scenario(t, []string{gpuJob}, func(p *plane) {
+		p.apply(withNodes)
+		p.Expect(p.status(job)).To(haveOnly("DoesNotFit", "example.com/gpu"))
+		p.setStatus(job, applied("Healthy", `status: {conditions: [{type: Complete, status: "True"}]}`), "m1")
+		p.Expect(p.status(job)).To(beQuiet())
 	})
 }
 

@@ -28,9 +28,12 @@ func (x *reading) noteFight(work *model.Work) {
 	if mayRetain && (climb.Steps < retainedSteps || pace >= retainedPace) || !x.before(climb.Last, model.ClimbGap) {
 		return
 	}
+	how := "with a retention script in a ResourceInterpreterCustomization"
+	if work.Identity.Group == "apps" && work.Identity.Kind == util.DeploymentKind && !work.RetainsReplicas() {
+		how = "for its replicas with the label " + util.RetainReplicasLabel + "=true, and otherwise " + how
+	}
 	x.findings.Add(work.Cluster, finding.MemberFight.On(x.Template),
 		"Something in {clusters} keeps changing {object}, and Karmada keeps changing it back: its generation there climbs "+
 			"while its manifest stays the same. Its managedFields in the member name the other writer. Stop that writer, "+
-			"or have Karmada retain the field: for a Deployment's replicas with the label %s=true, "+
-			"and otherwise with a retention script in a ResourceInterpreterCustomization.", util.RetainReplicasLabel)
+			"or have Karmada retain the field, %s.", how)
 }

@@ -12,8 +12,15 @@ import (
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
-const howToTakeOver = "To have Karmada take it over, set conflictResolution: Overwrite in the policy; " +
-	"or delete it in the member."
+// howToTakeOver is for an object that a member already has. An annotation wins over the policy.
+func (x *reading) howToTakeOver() string {
+	const annotation = workv1alpha2.ResourceConflictResolutionAnnotation
+	how := "set conflictResolution: Overwrite in the policy"
+	if x.Template.Annotations.Get(annotation) == workv1alpha2.ResourceConflictResolutionAbort {
+		how = "change its annotation " + annotation + ", which wins over the policy, to overwrite"
+	}
+	return "To have Karmada take it over, " + how + "; or delete it in the member."
+}
 
 // refusal reports a Work that the member refused, and returns the cause.
 func (x *reading) refusal(work *model.Work) string {
@@ -31,7 +38,7 @@ var nodePortField = regexp.MustCompile(`spec\.(?:ports\[(\d+)\]\.nodePort|health
 // remedy is for the refusals whose cause is Karmada's doing, and so not in the member's words.
 func (x *reading) remedy(cause string) string {
 	if strings.Contains(cause, "already exists in the cluster") {
-		return howToTakeOver
+		return x.howToTakeOver()
 	}
 	found := nodePortField.FindStringSubmatch(cause)
 	if found == nil {
@@ -55,6 +62,6 @@ func (x *reading) foreseesRefusal(work *model.Work) bool {
 		return false
 	}
 	x.findings.Add(work.Cluster, finding.LeftInMember.On(x.Template), "A cleanup left {object} in {clusters}, "+
-		"where Karmada no longer manages it. If it is still there, the member will refuse it. %s", howToTakeOver)
+		"where Karmada no longer manages it. If it is still there, the member will refuse it. %s", x.howToTakeOver())
 	return true
 }

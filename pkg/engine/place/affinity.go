@@ -112,29 +112,61 @@ func fieldOf(cluster *clusterv1alpha1.Cluster, key string) string {
 // although an earlier one would take it now.
 func fallbackFindings(r *store.Reader, in Input) finding.List {
 	b := in.Desired
-	terms := b.Spec.Placement.ClusterAffinities
-	inUse := termIndex(b.Spec.Placement, b.Status.SchedulerObservedAffinityName)
-	if inUse < 1 {
-		return nil
-	}
-	fresh := *b
-	fresh.Status.SchedulerObservedAffinityName, fresh.Spec.Clusters = "", nil
-	a := schedule(r, in.Settings, &fresh)
-	if a.err != nil || a.term() >= inUse {
+	earlier, clusters := earlierTerm(r, in.Settings, b)
+	if earlier == "" {
 		return nil
 	}
 	since := ""
 	if last := b.Status.LastScheduledTime; last != nil {
 		since = ", where the scheduler last put it at " + last.UTC().Format(time.RFC3339)
 	}
-	wayBack := " by itself. To bring it back, use a WorkloadRebalancer"
-	if in.Settings.Version.Behavior().RescheduleKeepsTerm {
-		wayBack = fmt.Sprintf(", and %s not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy",
-			in.Settings.Version, terms[inUse].AffinityName)
-	}
-	return finding.List{finding.OnFallbackTerm.On(in.Subject.Meta()).In(clusterNames(a.targets)...).Says(
+	return finding.List{finding.OnFallbackTerm.On(in.Subject.Meta()).In(clusterNames(clusters)...).Says(
 		"{object} is on the fallback term %q%s. The earlier term %q fits again, with {clusters}, but Karmada does not go back%s.",
-		terms[inUse].AffinityName, since, terms[a.term()].AffinityName, wayBack)}
+		b.Status.SchedulerObservedAffinityName, since, earlier, wayBack(in.Settings, b))}
+}
+
+// earlierTerm returns a term before the one in use that would take a binding now, if there is one, and its clusters.
+func earlierTerm(r *store.Reader, settings karmada.Settings, b *model.Binding) (string, model.Shares) {
+	inUse := termIndex(b.Spec.Placement, b.Status.SchedulerObservedAffinityName)
+	if inUse < 1 {
+		return "", nil
+	}
+	fresh := *b
+	fresh.Status.SchedulerObservedAffinityName, fresh.Spec.Clusters = "", nil
+	a := schedule(r, settings, &fresh)
+	if a.err != nil || a.term() >= inUse {
+		return "", nil
+	}
+	return a.status.SchedulerObservedAffinityName, a.targets
+}
+
+// wayBack ends a sentence which says that Karmada does not go back to an earlier term.
+func wayBack(settings karmada.Settings, b *model.Binding) string {
+	if settings.Version.Behavior().RescheduleKeepsTerm {
+		return fmt.Sprintf(", and %s not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy",
+			settings.Version, b.Status.SchedulerObservedAffinityName)
+	}
+	return " by itself. To bring it back, use a WorkloadRebalancer"
+}
+
+// SelectedBy returns the clusters that any affinity of a placement selects.
+func SelectedBy(r *store.Reader, version karmada.Version, placement *policyv1alpha1.Placement) (names []string) {
+	var affinities []*policyv1alpha1.ClusterAffinity
+	for _, term := range placement.ClusterAffinities {
+		affinities = append(affinities, &term.ClusterAffinity)
+		for _, group := range term.OverflowAffinities {
+			affinities = append(affinities, &group.ClusterAffinity)
+		}
+	}
+	if len(affinities) == 0 {
+		affinities = append(affinities, placement.ClusterAffinity)
+	}
+	for _, c := range r.Clusters() {
+		if slices.ContainsFunc(affinities, func(a *policyv1alpha1.ClusterAffinity) bool { return version.Selects(a, c.Object) }) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func clusterNames(targets model.Shares) []string {

@@ -32,6 +32,8 @@ type Schedule struct {
 	Clusters model.Shares
 	// Strategy says in a line how the scheduler goes about it.
 	Strategy string
+	// Effects say how an object that has no binding reaches clusters all the same.
+	Effects []string
 	// Predicted is set if the binding does not have these clusters yet.
 	Predicted bool
 	Rejected  []prism.RejectedClusters
@@ -45,7 +47,7 @@ type Schedule struct {
 // Place returns the real schedule where that stands, and otherwise a prediction.
 func Place(r *store.Reader, in Input) Schedule {
 	if in.Desired == nil {
-		return Schedule{}
+		return Schedule{Effects: withoutBinding(in)}
 	}
 	s := Schedule{Clusters: in.Desired.Spec.Clusters}
 	if in.Desired.Spec.Placement == nil {
@@ -75,10 +77,27 @@ func Place(r *store.Reader, in Input) Schedule {
 		s.Findings = fallbackFindings(r, in)
 	}
 	s.Clusters, s.Predicted = placement.Clusters, placement.Predicted
+	if !s.Waiting {
+		s.Findings = append(s.Findings, unmetSpread(r, in, s.Clusters)...)
+	}
 	return s
 }
 
+func withoutBinding(in Input) []string {
+	const synced = "Karmada's namespace controller creates it in every member"
+	switch {
+	case !in.Everywhere:
+		return nil
+	case len(in.Subject.Works) == 0 && in.Settings.Assumed.HasAny(karmada.ControllersFlag, karmada.SkippedNamespacesFlag):
+		return []string{synced + ", unless a flag that Prism was not given keeps it from that."}
+	}
+	return []string{synced + "."}
+}
+
 func unschedulable(r *store.Reader, in Input, placement Placement) prism.Finding {
+	if placement.Quota != nil {
+		return overQuota(in.Subject.Meta(), placement)
+	}
 	facts, cause := finding.Unschedulable.On(in.Subject.Meta()), strings.TrimSuffix(placement.Failure, ".")
 	if placement.Refused {
 		return facts.Says("The scheduler refuses {object}: %s. Remove that cause, or ask for less; "+
@@ -88,8 +107,7 @@ func unschedulable(r *store.Reader, in Input, placement Placement) prism.Finding
 		return facts.Says("{object} could not be scheduled: %s. It fits %s now, but the scheduler does not look again "+
 			"by itself. A WorkloadRebalancer makes it do so.", cause, words.Some(fitting))
 	}
-	return facts.Says("{object} cannot be scheduled: %s. "+
-		"See the rejected clusters, and widen the placement or mend the clusters.", cause)
+	return facts.Says("{object} cannot be scheduled: %s. %s", cause, remedy(r, in.Settings, in.Desired))
 }
 
 // MayLeave returns the clusters that a binding may lose if it becomes next. Where

@@ -67,7 +67,7 @@ func Object(in Input) Shown {
 	s.Predicted, s.RejectedClusters, s.Clusters = in.Schedule.Predicted, in.Schedule.Rejected, clustersOf(in)
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(source, in.Copies, s.Clusters), in.Findings.Sorted()
 	shown.Basis = Basis{Source: source, standing: standing, findings: s.Findings}
-	s.Strategy = in.Schedule.Strategy
+	s.Strategy, s.Effects = in.Schedule.Strategy, in.Schedule.Effects
 	s.Dependencies, s.Actions, s.Assumptions = in.Listing.Dependencies, actionsOf(in.Writes), in.Assumptions
 	for _, fit := range in.Choice.Overrides {
 		s.Overrides = append(s.Overrides, fit.Policy.Ref())

@@ -123,6 +123,7 @@ func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order har
 	if now := after.status.State; now != before.status.State && (now == prism.StateFailed || now == prism.StateUnknown) {
 		e.FindingsFixed = nil
 	}
+	e.FindingsFixed = slices.DeleteFunc(e.FindingsFixed, after.leftWhileSuspended)
 	e.clusters = c.changedClusters(e)
 	c.notePreservation(e)
 	if order.message == "" && len(e.clusters)+len(e.FindingsIntroduced)+len(e.FindingsFixed) == 0 && reflect.DeepEqual(e.Before, e.After) {
@@ -143,6 +144,12 @@ func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order har
 	e.Risks = c.risksOf(e)
 	e.Bookkeeping = e.onlyChangesPolicy()
 	return e
+}
+
+// leftWhileSuspended reports a finding of a suspension that ends only because the object has left those clusters.
+func (s side) leftWhileSuspended(f prism.Finding) bool {
+	return f.Reason == finding.DispatchSuspended.Code &&
+		!slices.ContainsFunc(f.Details.Clusters, func(cluster string) bool { return s.works[cluster] != nil })
 }
 
 func (e *effect) onlyChangesPolicy() bool {

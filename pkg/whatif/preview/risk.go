@@ -70,7 +70,11 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 	had := old != nil && !controllers.Conflicts(old)
 	if w == nil {
 		if had && !c.preserves(e, old) {
-			e.add(prism.RiskRemovedFromCluster, cluster, "It is deleted from "+cluster+".")
+			message := "It is deleted from " + cluster + "."
+			if old.Suspended || e.after.suspends(cluster) {
+				message += " The suspension of dispatching does not hold that back."
+			}
+			e.add(prism.RiskRemovedFromCluster, cluster, message)
 			e.addDataLoss(e.before, cluster, guard.WhenDeleted, "With it")
 		}
 		return
@@ -80,6 +84,8 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 	}
 	if shortage := c.shortage(e, cluster); shortage != "" {
 		e.add(prism.RiskDoesNotFit, cluster, shortage)
+	} else if !e.standIns && e.after.outgrows(cluster) && !e.before.outgrows(cluster) {
+		e.add(prism.RiskDoesNotFit, cluster, "It does not fit: the nodes of "+cluster+" lack what its pods request.")
 	}
 	var from int64
 	switch {
@@ -100,6 +106,10 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 	if e.after.replicas(cluster) > from {
 		e.add(prism.RiskGoesToDeadCluster, cluster, "Replicas go to "+cluster+", which is not ready, so they cannot start.")
 	}
+}
+
+func (s side) suspends(cluster string) bool {
+	return s.result != nil && s.result.Binding != nil && s.result.Binding.Suspends(cluster)
 }
 
 // preserves reports whether a member keeps the object of a Work that goes.
@@ -171,6 +181,13 @@ func (c *comparison) shortage(e *effect, cluster string) string {
 			cluster, load.Format(load.After), load.Resource, load.Format(load.Allocatable))
 	}
 	return ""
+}
+
+// outgrows covers what the sums of demands do not: a Job, an override, and a resource that a cluster has none of.
+func (s side) outgrows(cluster string) bool {
+	return slices.ContainsFunc(s.status.Findings, func(f prism.Finding) bool {
+		return f.Reason == finding.DoesNotFit.Code && !f.Ignored && slices.Contains(f.Details.Clusters, cluster)
+	})
 }
 
 func (s side) demand(cluster string) map[corev1.ResourceName]int64 {

@@ -1,0 +1,87 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+)
+
+// injectors are the annotations by which cert-manager and OpenShift are asked to fill in a CA bundle.
+var injectors = []string{
+	"cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret", "cert-manager.io/inject-apiserver-ca",
+	"service.beta.openshift.io/inject-cabundle",
+}
+
+// injection is where a kind has a field that a member's controller fills in.
+type injection struct {
+	// holders is the path of the objects that have the field. It is empty if only an injector says that it is filled in.
+	holders, field string
+	// retain is the Lua that keeps it.
+	retain string
+}
+
+var webhookBundles = injection{"webhooks.#.clientConfig", "webhooks[].clientConfig.caBundle",
+	"for _, d in ipairs(desired.webhooks) do for _, o in ipairs(observed.webhooks or {}) do " +
+		"if d.name == o.name then d.clientConfig.caBundle = o.clientConfig.caBundle end end end"}
+
+var injections = map[schema.GroupKind]injection{
+	{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}: webhookBundles,
+	{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}:   webhookBundles,
+	{Group: "apiregistration.k8s.io", Kind: "APIService"}: {"spec", "spec.caBundle",
+		"desired.spec.caBundle = observed.spec.caBundle"},
+	model.CRDKind: {"spec.conversion.webhook.clientConfig", "spec.conversion.webhook.clientConfig.caBundle",
+		"local d, o = desired.spec.conversion, observed.spec.conversion " +
+			"if d and d.webhook and o.webhook then d.webhook.clientConfig.caBundle = o.webhook.clientConfig.caBundle end"},
+	{Kind: "ConfigMap"}: {"", "data",
+		"if (desired.metadata.annotations or {})['service.beta.openshift.io/inject-cabundle'] then desired.data = observed.data end"},
+}
+
+// injectedField reports a field that a member fills in. Karmada replaces the whole object whenever it changes there,
+// and retains none of these by itself.
+func injectedField(r *store.Reader, in Input) finding.List {
+	t := in.Subject.Template
+	if len(in.rendered) == 0 {
+		return nil
+	}
+	where, injectable := injections[t.GroupKind()]
+	if !injectable {
+		return nil
+	}
+	i := slices.IndexFunc(injectors, func(key string) bool {
+		return t.Annotations.Get(key) != "" && t.Annotations.Get(key) != "false" && (where.holders != "" || !strings.HasPrefix(key, "cert-"))
+	})
+	if i < 0 && where.holders == "" {
+		return nil
+	}
+	var clusters []string
+	for cluster, holders := range perCluster(in, cmp.Or(where.holders, "metadata")) {
+		if len(holders.Array()) > 0 && i >= 0 || slices.ContainsFunc(holders.Array(), awaitsBundle) {
+			clusters = append(clusters, cluster)
+		}
+	}
+	r.Note(store.InterpreterTopic(t.GroupKind()))
+	if len(clusters) == 0 || in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain) {
+		return nil
+	}
+	why := "{object} calls a Service and has no {field}, so something in the member must fill that in"
+	if i >= 0 {
+		why = "The annotation " + injectors[i] + " has a controller in the member fill in {field} of {object}"
+	}
+	return finding.List{finding.InjectedFieldRemoved.On(t).At("%s", where.field).In(clusters...).Says(
+		why+", and Karmada will remove it in {clusters} each time. Give %s %s a ResourceInterpreterCustomization "+
+			"with this customizations.retention.luaScript: function Retain(desired, observed) %s return desired end",
+		t.APIVersion, t.Kind, where.retain)}
+}
+
+// awaitsBundle reports a client configuration that cannot work as it is: no public authority signs a Service's name.
+func awaitsBundle(config gjson.Result) bool {
+	return config.Get("service").IsObject() && config.Get("caBundle").Str == "" && !config.Get("insecureSkipTLSVerify").Bool()
+}
