@@ -24,6 +24,29 @@ groups:
         annotations:
           summary: Objects use fields of a later Karmada than Prism knows, and Prism writes nothing for them.
           description: "In full mode their edits reach no cluster. Upgrade Prism. List them with: kubectl prism check -A"
+  - name: karmada-prism-rules
+    rules:
+      - alert: PrismRuleViolated
+        expr: max by (job, namespace, rule) (karmada_prism_rule_objects{reason="RuleViolated"}) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Objects that violate the PlacementRule {{ $labels.rule }}: {{ $value }}."
+          description: "See: kubectl prism explain placementrule/{{ $labels.rule }}"
+      - alert: PrismRuleAtRisk
+        expr: max by (job, namespace, rule) (karmada_prism_rule_objects{reason="RuleAtRisk"}) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Objects with which Karmada could break the PlacementRule {{ $labels.rule }}: {{ $value }}."
+          description: "See: kubectl prism explain placementrule/{{ $labels.rule }}"
+      - alert: PrismRulesUnjudged
+        expr: max by (job, namespace) (karmada_prism_rule_gaps) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Prism cannot read or apply some PlacementRules, so a violation would go unseen.
+          description: "See the cause with: kubectl prism check -A"
   - name: karmada-prism-clusters
     rules:
       - alert: PrismClusterNotReady

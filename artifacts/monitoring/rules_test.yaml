@@ -18,7 +18,12 @@ tests:
       - {series: 'karmada_prism_reconcile_repairs_held', values: 0x40}
       - {series: 'karmada_prism_reconcile_actions_total{result="failed"}', values: 0x16 2x23}
       - {series: 'karmada_prism_reconcile_actions_total{result="done"}', values: 0+5x40}
+      - {series: 'karmada_prism_rule_objects{rule="pci",reason="RuleViolated"}', values: 0x23 1 0x16}
+      - {series: 'karmada_prism_rule_gaps', values: 1 0x40}
     alert_rule_test:
+      - {alertname: PrismRuleViolated, eval_time: 25m}
+      - {alertname: PrismRuleAtRisk, eval_time: 25m}
+      - {alertname: PrismRulesUnjudged, eval_time: 25m}
       - {alertname: PrismObjectsUnhealthy, eval_time: 25m}
       - {alertname: PrismObjectsNotPropagated, eval_time: 25m}
       - {alertname: PrismUnknownFields, eval_time: 25m}
@@ -159,3 +164,32 @@ tests:
             exp_annotations:
               summary: Objects use fields of a later Karmada than Prism knows, and Prism writes nothing for them.
               description: "In full mode their edits reach no cluster. Upgrade Prism. List them with: kubectl prism check -A"
+  - name: One rule is violated, one is at risk, and one cannot be read
+    interval: 1m
+    input_series:
+      - {series: 'karmada_prism_rule_objects{rule="pci",reason="RuleViolated",instance="a"}', values: 2x70}
+      - {series: 'karmada_prism_rule_objects{rule="pci",reason="RuleViolated",instance="b"}', values: 2x70}
+      - {series: 'karmada_prism_rule_objects{rule="prod",reason="RuleAtRisk"}', values: 1x70}
+      - {series: 'karmada_prism_rule_gaps', values: 1x70}
+    alert_rule_test:
+      - alertname: PrismRuleViolated
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, rule: pci}
+            exp_annotations:
+              summary: "Objects that violate the PlacementRule pci: 2."
+              description: "See: kubectl prism explain placementrule/pci"
+      - alertname: PrismRuleAtRisk
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: prod}
+            exp_annotations:
+              summary: "Objects with which Karmada could break the PlacementRule prod: 1."
+              description: "See: kubectl prism explain placementrule/prod"
+      - alertname: PrismRulesUnjudged
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Prism cannot read or apply some PlacementRules, so a violation would go unseen.
+              description: "See the cause with: kubectl prism check -A"

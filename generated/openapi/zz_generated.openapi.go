@@ -6,13 +6,12 @@
 package openapi
 
 import (
+	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
-
-	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
@@ -1164,7 +1163,7 @@ func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback)
 				Properties: map[string]spec.Schema{
 					"survives": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Survives is true when everything runs somewhere and fits, and no data is lost.",
+							Description: "Survives is true when everything runs somewhere and fits, no data is lost, and no rule is broken.",
 							Default:     false,
 							Type:        []string{"boolean"},
 							Format:      "",
@@ -1216,6 +1215,31 @@ func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback)
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int32",
+						},
+					},
+					"rulesBroken": {
+						SchemaProps: spec.SchemaProps{
+							Description: "RulesBroken counts the objects that come to violate a PlacementRule.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"violations": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Violations are at most 200 of those objects' findings.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
 						},
 					},
 					"evictions": {
@@ -1273,7 +1297,7 @@ func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback)
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.DrillObject{}.OpenAPIModelName(), v1alpha1.DrillSurvivor{}.OpenAPIModelName()},
+			v1alpha1.DrillObject{}.OpenAPIModelName(), v1alpha1.DrillSurvivor{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName()},
 	}
 }
 
@@ -4567,7 +4591,7 @@ func schema_prism_apis_prism_v1alpha1_Risk(ref common.ReferenceCallback) common.
 				Properties: map[string]spec.Schema{
 					"type": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites, LosesAllPolicies or Restarts.",
+							Description: "Type is DeletesData, BreaksRule, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder, ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites, LosesAllPolicies or Restarts.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

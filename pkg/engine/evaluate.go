@@ -18,6 +18,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/engine/render"
+	"github.com/karmada-prism/prism/pkg/engine/rules"
 	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -44,6 +45,9 @@ func (e *Engine) Evaluate(r *store.Reader, key model.Key, previous *Result) (res
 	}
 	if own := e.controlPlaneObject(r, subject); own != nil {
 		return own
+	}
+	if rule := e.placementRule(r, subject); rule != nil {
+		return rule
 	}
 	var reuse reusable
 	if previous != nil {
@@ -83,10 +87,7 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 	}
 
 	// Where it goes, what each cluster gets, and how the Works stand against that.
-	schedule := place.Place(r, place.Input{
-		Settings: e.Settings, Subject: subject, Current: decision.Current, Desired: decision.ToRender(),
-		Claimed: choice.Holder() != nil, Everywhere: works.Synced(e.Settings, subject.Template),
-	})
+	schedule := e.place(r, subject, &choice, &decision)
 	forRender := e.renderInput(subject.Template, decision.ToRender(), decision.Claim, answers.Revision)
 	rendering := render.Render(r, forRender, schedule.Clusters, schedule.Predicted, reuse.variants)
 	forWorks := works.Input{
@@ -118,7 +119,10 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 	revisions, misrevised := interpret.CheckRevisions(e.interpreter(), subject.Template, rendering.Shown)
 	refusals := advice.Refusals(r, forAdvice)
 	findings := slices.Concat(blockers, choice.Findings, decision.Findings, schedule.Findings, comparison.Findings, revisions,
-		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice))
+		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice),
+		rules.OnRule(r, subject.Template), rules.Judge(r, rules.Input{
+			Settings: e.Settings, Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
+		}))
 	shown := show.Object(show.Input{
 		Subject: subject, Choice: &choice, Contests: e.Contests, Decision: &decision, Schedule: schedule, Copies: copies,
 		Listing: &listing, Cleanup: leftBehind, Writes: writes, SetsReplicas: forRender.Revise != nil,
@@ -135,6 +139,13 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 		claim: decision.Claim, clusters: schedule.Clusters,
 	}
 	return result, comparison.MissedEdit
+}
+
+func (e *Engine) place(r *store.Reader, subject store.Subject, choice *match.Choice, d *bind.Decision) place.Schedule {
+	return place.Place(r, place.Input{
+		Settings: e.Settings, Subject: subject, Current: d.Current, Desired: d.ToRender(),
+		Claimed: choice.Holder() != nil, Everywhere: works.Synced(e.Settings, subject.Template),
+	})
 }
 
 // unlessBlocked returns the writes, or else the findings for which Prism makes none for an object.

@@ -13,6 +13,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/engine/rules"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -36,12 +37,13 @@ func (e *Engine) Unseen(r *store.Reader, scope Scope) (gaps []prism.Gap) {
 	selected := func(covers func(scopedSelector) bool) bool {
 		return slices.ContainsFunc(inQuestion(), covers) && slices.ContainsFunc(propagating(), covers)
 	}
+	gaps = rules.Gaps(r)
 	for _, unread := range r.Unread() {
 		key := unread.Key
 		selects := func(s scopedSelector) bool { return s.maySelect(key) }
 		// A Work is in its cluster's namespace, whichever its object is in.
 		inScope := model.Overlap(key.Namespace, scope.Namespace) || key.Kind == karmada.KindWork
-		if inScope && (unread.Steers || selected(selects)) {
+		if inScope && key.GroupKind() != model.RuleKind && (unread.Steers || selected(selects)) {
 			gaps = append(gaps, unread.Gap)
 		}
 	}

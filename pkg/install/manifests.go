@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,14 +39,18 @@ type setup struct {
 	serviceHost         string
 }
 
-// allObjects returns what any setup can leave in the Karmada API server.
+// allObjects returns what any setup can leave in the Karmada API server, less what stays for the sake of PlacementRules.
 func allObjects() ([]*unstructured.Unstructured, error) {
 	components, err := fs.Glob(deploy.Manifests, "components/*")
 	if err != nil {
 		return nil, err
 	}
 	objects, err := build(components)
-	return append(objects, retired()...), err
+	return append(slices.DeleteFunc(objects, outlivesPrism), retired()...), err
+}
+
+func outlivesPrism(object *unstructured.Unstructured) bool {
+	return object.GetLabels()[workv1alpha2.DeletionProtectionLabelKey] == workv1alpha2.DeletionProtectionAlways
 }
 
 // retired returns the account that the maintainer once had, whose token is good until it is deleted.

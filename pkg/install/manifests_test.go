@@ -127,3 +127,10 @@ func TestRolesNameStateOneKindAtATime(t *testing.T) {
 	}
 	g.Expect(names).To(ContainElements("karmada-prism-certs", "karmada-prism"))
 }
+
+func TestEverySetupInstallsTheCRDOfRulesAndNoneDeletesIt(t *testing.T) {
+	const crd = "CustomResourceDefinition placementrules.rules.karmada-prism.io"
+	g := NewWithT(t)
+	g.Expect(objectsOf(g, setup{mode: "observe"})).To(HaveKey(crd))
+	g.Expect(allObjects()).NotTo(ContainElement(WithTransform(describe, Equal(crd))))
+}

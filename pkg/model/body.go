@@ -17,7 +17,7 @@ func Bulky(kind schema.GroupKind) bool {
 	}
 	// Advice reads these for what they say of other objects.
 	_, makesSecrets := SecretMakers[kind]
-	return IsCustom(kind) && !makesSecrets && kind != ScaledObjectKind
+	return IsCustom(kind) && !makesSecrets && kind != ScaledObjectKind && kind != RuleKind
 }
 
 // IsCustom reports whether a kind is neither Kubernetes' nor Karmada's.

@@ -66,6 +66,8 @@ type Template struct {
 	WrittenAt int64
 	// UserContent is a digest of what users write: all but the status and Karmada's own keys.
 	UserContent [16]byte
+	// Rule is set for a PlacementRule.
+	Rule *Rule
 }
 
 // Policy is a propagation or override policy of either scope.

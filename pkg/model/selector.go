@@ -56,6 +56,22 @@ func (s *Selector) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
 }
 
+// AdmitsAPIVersion reports whether the selector's apiVersion is an object's, or a wildcard for it.
+func (s *Selector) AdmitsAPIVersion(t *Meta) bool {
+	if group, ok := strings.CutSuffix(s.APIVersion, "/*"); ok {
+		return group == t.Group || group == "*"
+	}
+	return s.APIVersion == t.APIVersion || IsAny(s.APIVersion)
+}
+
+// Matches reports whether an object has all that the selector asks for.
+func (s *Selector) Matches(t *Meta) bool {
+	unmet := func(r labels.Requirement) bool { return !r.Matches(t.Labels) }
+	return s.Err == nil && (s.Kind == t.Kind || IsAny(s.Kind)) && (s.Name == "" || s.Name == t.Name) &&
+		(s.Namespace == "" || s.Namespace == t.Namespace) && s.AdmitsAPIVersion(t) &&
+		!slices.ContainsFunc(s.Requirements, unmet)
+}
+
 // IsAny reports whether a selector's apiVersion or kind stands for all.
 func IsAny(field string) bool { return field == "" || field == "*" }
 

@@ -21,7 +21,10 @@ func decodeTemplate(m Meta, doc document, managedFields string) (*Template, erro
 	}
 	t := newTemplate(m, split(string(text)))
 	t.WrittenAt = writtenAt(m, managedFields)
-	return t, nil
+	if m.GroupKind() == RuleKind {
+		t.Rule, err = decodeRule(doc)
+	}
+	return t, err
 }
 
 // newTemplate takes fields whose keys are sorted at every depth.
@@ -63,5 +66,6 @@ func (t *Template) WithMetadata(m Meta) *Template {
 	}
 	changed := newTemplate(m, fields.with("metadata", string(metadata.JSON())))
 	changed.EditedAt, changed.Edited, changed.ChangedAt, changed.WrittenAt = t.EditedAt, t.Edited, t.ChangedAt, t.WrittenAt
+	changed.Rule = t.Rule
 	return changed
 }

@@ -9,8 +9,10 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/rules"
 	"github.com/karmada-prism/prism/pkg/engine/show"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 var (
@@ -42,6 +44,11 @@ func exportMetrics(b *backend) {
 	atScrape("karmada_prism_synced", "1 once the first sync is done.", func() float64 { return oneIf(b.Ready()) })
 	atScrape("karmada_prism_fresh", "1 while the Karmada API server is reachable.",
 		func() float64 { return oneIf(b.Fresh()) })
+	atScrape("karmada_prism_rule_gaps", "Causes for which PlacementRules are not being judged.", func() (gaps float64) {
+		b.Read(func(r *store.Reader) { gaps = float64(len(rules.Gaps(r))) })
+		return gaps
+	})
+	b.Subscribe(newRuleGauge(legacyregistry.MustRegister).countObject)
 	for _, state := range show.States {
 		objects.WithLabelValues(string(state)).Set(0)
 	}

@@ -37,6 +37,7 @@ type Store struct {
 	lastVersion uint64
 
 	clusters     []*model.Cluster
+	rules []*model.Template
 	kinds        map[schema.GroupKind]model.Kind
 	undiscovered []string
 	// retired holds the last annotations of the policies seen to go, by ID.
@@ -68,7 +69,7 @@ func New() *Store { return &Store{kinds: map[schema.GroupKind]model.Kind{}} }
 func (s *Store) Clone() *Store {
 	return &Store{
 		ids: s.ids.Clone(), objects: s.objects.Clone(), index: s.index.Clone(), retired: s.retired.Clone(),
-		demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters,
+		demand: s.demand.Clone(), lastVersion: s.lastVersion, clusters: s.clusters, rules: s.rules,
 		kinds: maps.Clone(s.kinds), undiscovered: s.undiscovered, ranges: maps.Clone(s.ranges),
 		unread: s.unread, assumesClusters: s.assumesClusters, syncs: s.syncs.Clone(), reached: s.reached.Clone(),
 	}
@@ -152,6 +153,7 @@ func (s *Store) replace(id int32, object model.Object) {
 		s.announceStatus(old, object)
 		return
 	}
+	s.fileByRules(id, old, object)
 	s.addDemand(old, -1)
 	s.addDemand(object, 1)
 	s.Invalidate(objectTopic(either.Metadata().Key))
@@ -189,6 +191,9 @@ func (s *Store) SetKind(kind model.Kind) {
 	if s.kinds[kind.GroupKind] != kind {
 		s.kinds[kind.GroupKind] = kind
 		s.changes.Topics = append(s.changes.Topics, kindTopic(kind.GroupKind), discoveryTopic)
+		if kind.GroupKind == model.RuleKind {
+			s.Invalidate(rulesTopic) // A partial store now has them to read.
+		}
 	}
 }
 

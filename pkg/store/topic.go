@@ -64,6 +64,9 @@ func filedUnder(object model.Object) []Topic {
 	switch o := object.(type) {
 	case *model.Template:
 		topics = append(topics, templatesTopic(o.GroupKind(), o.Namespace))
+		if o.Rule != nil {
+			topics = append(topics, rulesTopic)
+		}
 	case *model.Policy:
 		topics = policyTerms(o)
 	case *model.Warning:

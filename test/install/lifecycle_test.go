@@ -233,7 +233,9 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 		expectNoImpersonation("after-full")
 	})
 
-	It("uninstalls the APIService first, and leaves nothing of its own", func() {
+	It("uninstalls the APIService first, and leaves nothing but the rules", func() {
+		Expect(plane.Karmada.Apply(ctx, "", `{apiVersion: rules.karmada-prism.io/v1alpha1, kind: PlacementRule,
+  metadata: {name: kept}, spec: {resourceSelectors: [{apiVersion: v1, kind: Pod}], minClusters: 1}}`)).To(Succeed())
 		kubectl(host, "-n", fleet, "delete", "secret/karmada-prism-tls") // cert-manager's
 		mark, err := plane.Mark()
 		Expect(err).NotTo(HaveOccurred())
@@ -244,6 +246,7 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 			return w.User != controlplane.AdminUser || w.Verb != "delete"
 		})
 		Expect(deletions[0].Resource).To(HavePrefix("apiservices"))
+		kubectl(plane.Karmada, "get", "placementrule/kept")
 		kubectl(plane.Karmada, "create", "namespace", "passing")
 		kubectl(plane.Karmada, "delete", "namespace", "passing", "--timeout=2m")
 	})
@@ -269,7 +272,8 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 		Expect(host.Delete(ctx, "", pods)).To(Succeed())
 		Eventually(kubelet.idle).Should(BeTrue())
 		kubectl(host, "-n", "karmada-system", "delete", "secret/karmada-prism-kubeconfig")
-		kubectl(plane.Karmada, "delete", "--kustomize", folder)
+		kubectl(plane.Karmada, "delete", "--kustomize", folder, "--selector=!resourcetemplate.karmada.io/deletion-protected")
+		kubectl(plane.Karmada, "get", "placementrule/kept")
 		kubectl(plane.Karmada, "-n", "karmada-system", "delete", "--ignore-not-found",
 			"secret/karmada-prism-certs", "lease/karmada-prism", "configmap/karmada-prism-settings")
 	})

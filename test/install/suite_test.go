@@ -119,7 +119,7 @@ func uninstall(namespace string) {
 	GinkgoHelper()
 	run(helm("uninstall", releaseName, "--namespace", namespace))
 	Eventually(kubelet.idle).Should(BeTrue())
-	Expect(prismObjects(plane.Karmada)).To(BeEmpty())
+	Expect(prismObjects(plane.Karmada)).To(ConsistOf(HaveSuffix(":read-rules"), HaveSuffix(":read-rules")))
 	Expect(prismObjects(host)).To(BeEmpty())
 }
 

@@ -98,7 +98,7 @@ func (s *DrillScenario) Outcome(withEviction bool) *DrillOutcome {
 
 // DrillOutcome says what becomes of the objects in the lost clusters. Its counts are exact.
 type DrillOutcome struct {
-	// Survives is true when everything runs somewhere and fits, and no data is lost.
+	// Survives is true when everything runs somewhere and fits, no data is lost, and no rule is broken.
 	Survives bool `json:"survives"`
 	// Nowhere counts the objects that no surviving cluster has.
 	Nowhere int32 `json:"nowhere"`
@@ -112,6 +112,13 @@ type DrillOutcome struct {
 	OnlyCopies int32 `json:"onlyCopies"`
 	// DataLost counts those whose volumes stay behind there.
 	DataLost int32 `json:"dataLost"`
+	// RulesBroken counts the objects that come to violate a PlacementRule.
+	// +optional
+	RulesBroken int32 `json:"rulesBroken,omitempty"`
+	// Violations are at most 200 of those objects' findings.
+	// +optional
+	// +listType=atomic
+	Violations []Finding `json:"violations,omitempty"`
 	// Evictions counts those that Karmada makes: one for each binding in each lost cluster.
 	// +optional
 	Evictions int32 `json:"evictions,omitempty"`

@@ -163,20 +163,21 @@ const (
 	RiskGoesToDeadCluster  RiskType = "GoesToDeadCluster"
 	RiskDependsOnOrder     RiskType = "DependsOnOrder"
 	RiskRestarts           RiskType = "Restarts"
+	RiskBreaksRule RiskType = "BreaksRule"
 )
 
 // RiskTypes lists them, the worst first.
 func RiskTypes() []RiskType {
 	return []RiskType{
-		RiskDeletesData, RiskRemovedFromCluster, RiskGoesToDeadCluster, RiskDoesNotFit, RiskDependsOnOrder,
-		RiskScaledDown, RiskScaledUp, RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites, RiskLosesAllPolicies,
-		RiskRestarts,
+		RiskDeletesData, RiskBreaksRule, RiskRemovedFromCluster, RiskGoesToDeadCluster, RiskDoesNotFit,
+		RiskDependsOnOrder, RiskScaledDown, RiskScaledUp, RiskRefused, RiskRenamed, RiskResumed, RiskOverwrites,
+		RiskLosesAllPolicies, RiskRestarts,
 	}
 }
 
 // Risk is a risky effect on one object.
 type Risk struct {
-	// Type is DeletesData, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder,
+	// Type is DeletesData, BreaksRule, RemovedFromCluster, GoesToDeadCluster, DoesNotFit, DependsOnOrder,
 	// ScaledDown, ScaledUp, Refused, Renamed, Resumed, Overwrites, LosesAllPolicies or Restarts.
 	Type RiskType `json:"type"`
 	// Cluster is where it happens.

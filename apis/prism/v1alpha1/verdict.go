@@ -55,6 +55,8 @@ const (
 	GapNotSimulated GapReason = "NotSimulated"
 	// GapNoEvidence is for a member of which nothing shows what it has.
 	GapNoEvidence GapReason = "NoEvidence"
+	// GapRulesUnjudged is a PlacementRule that Prism cannot read or apply. It bears on findings only.
+	GapRulesUnjudged GapReason = "RulesUnjudged"
 )
 
 // On returns the gap as one that bears on these objects.

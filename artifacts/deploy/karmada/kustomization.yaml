@@ -10,5 +10,6 @@ resources:
   - rbac-events.yaml
   - rbac-server.yaml
   - rbac-users.yaml
+  - placement-rules.yaml
   - service.yaml
   - apiservice.yaml

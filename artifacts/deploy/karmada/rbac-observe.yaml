@@ -31,6 +31,7 @@ rules:
       - rbac.authorization.k8s.io
       - remedy.karmada.io
       - resource.k8s.io
+      - rules.karmada-prism.io
       - scheduling.k8s.io
       - storage.k8s.io
       - work.karmada.io

@@ -52,7 +52,7 @@ Exits 1 if anything is listed or Prism could not tell, and 2 on an error.`,
 		if err != nil {
 			return err
 		}
-		due := dueIn(views, ofLists())
+		due := dueIn(views, verdict.ButRules(ofLists()))
 		if !output.PrintData(s.Out, due) {
 			printDue(s.Out, due)
 			offerEmptyLift(command.Context(), from, due)

@@ -115,6 +115,14 @@ func gapsInCheck(gaps []prism.Gap, bindings []prism.EffectiveBinding, matches []
 // positionOf returns the place of the field at fault, or else of the object that has the finding.
 func positionOf(read *offline.Files, f Finding) files.Position {
 	if f.Details != nil {
+		// A rule is not at fault for what violates it.
+		if related := f.Details.Related; len(related) > 0 && model.KeyFor(f.Details.Object).GroupKind() == model.RuleKind {
+			for _, object := range slices.Backward(related) {
+				if at, inFile := read.Position(model.KeyFor(object), ""); inFile {
+					return at
+				}
+			}
+		}
 		if at, inFile := read.Position(model.KeyFor(f.Details.Object), f.Details.Field); inFile {
 			return at
 		}

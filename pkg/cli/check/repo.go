@@ -16,6 +16,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
@@ -47,12 +48,15 @@ func checkRepo(ctx context.Context, from *session.Source, labels string, failOn 
 		filter.Namespace = from.GivenNamespace()
 	}
 	all, listed := &Report{Findings: []Finding{}}, map[sameness]int{}
+	idle := idleRules{busy: sets.New[model.Key]()}
 	for i, e := range environments {
 		from.Announce(e, i+1, len(environments))
 		one, err := checkEnvironment(ctx, from, e, filter, failOn)
 		if err != nil {
 			return nil, err
 		}
+		idle.take(one, from.Files.Documents)
+		one.judge(failOn)
 		all.Environments = append(all.Environments, Environment{e.Name, e.Sources, one.Verdict, one.Objects, one.Policies})
 		all.Objects, all.Policies, all.Ignored = all.Objects+one.Objects, all.Policies+one.Policies, all.Ignored+one.Ignored
 		all.Gaps = verdict.Merge(all.Gaps, one.Gaps)
@@ -69,6 +73,7 @@ func checkRepo(ctx context.Context, from *session.Source, labels string, failOn 
 			all.Findings[listed[same]].Environments = append(all.Findings[listed[same]].Environments, e.Name)
 		}
 	}
+	all.Findings = append(all.Findings, idle.everywhere()...)
 	if all.judge(failOn); all.Objects+all.Policies == 0 && all.Verdict == prism.VerdictPass && failOn <= prism.SeverityError.Rank() {
 		return nil, errors.New("there is nothing to check: the environments have no policy and no object in view")
 	}
@@ -121,7 +126,6 @@ func checkEnvironment(
 			Source:   position{files.Position{File: located.File, Line: located.Line}},
 		})
 	}
-	report.judge(failOn)
 	return report, nil
 }
 

@@ -23,6 +23,7 @@ var riskPhrases = map[prism.RiskType]string{
 	prism.RiskDependsOnOrder:     "at risk from the order of the steps",
 	prism.RiskRefused:            "changed in a way that members refuse",
 	prism.RiskRenamed:            "left in a member under a former name",
+	prism.RiskBreaksRule:         "breaking a rule",
 	prism.RiskRestarts:           "restarted",
 	prism.RiskResumed:            "sent changes that were held back",
 }

@@ -88,7 +88,7 @@ func (d *options) run(ctx context.Context, args []string) error {
 			gaps = append(gaps, verdict.OnOutcome(&views[i].Status)...)
 		}
 	}
-	gaps = verdict.Merge(collected(), gaps, gapsOf(results))
+	gaps = verdict.Merge(verdict.ButRules(collected()), gaps, gapsOf(results))
 	if len(results)+len(gaps) == 0 {
 		return errors.New("there is nothing to compare: no object in view goes to a cluster in view")
 	}

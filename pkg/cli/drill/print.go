@@ -59,7 +59,7 @@ func Summary(outcome *prism.DrillOutcome) string {
 		what    string
 	}{
 		{outcome.Nowhere, "running nowhere"}, {outcome.Stranded, "partly stranded"}, {outcome.Reduced, "reduced"},
-		{outcome.Moved, "moved"}, {outcome.DataLost, "losing data"},
+		{outcome.Moved, "moved"}, {outcome.DataLost, "losing data"}, {outcome.RulesBroken, "breaking a rule"},
 	} {
 		if count.objects > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count.objects, count.what))
@@ -86,8 +86,8 @@ func addOutcome(n *display.Node, title string, outcome *prism.DrillOutcome, gaps
 		return
 	}
 	for _, object := range outcome.Objects {
-		where := shareList(object.Before)
-		if after := shareList(object.After); after != where {
+		where := display.Shares(object.Before)
+		if after := display.Shares(object.After); after != where {
 			where += " → " + after
 		}
 		line := section.Add(fateSpan(object.Fate), display.Plain("  "+display.ObjectName(object.Resource)),
@@ -102,6 +102,9 @@ func addOutcome(n *display.Node, title string, outcome *prism.DrillOutcome, gaps
 	if more := int(outcome.Nowhere+outcome.Stranded+outcome.Reduced+outcome.Moved) - len(outcome.Objects); more > 0 {
 		section.Add(display.Dim(fmt.Sprintf("and %d more", more)))
 	}
+	for _, f := range outcome.Violations {
+		section.Add(display.Red(f.Reason), display.Plain("  "+f.Message))
+	}
 	for _, survivor := range outcome.Survivors {
 		for _, r := range survivor.Resources {
 			text := fmt.Sprintf("%s: %s %s → %s of %s (%d%%)", survivor.Name, r.Name, r.Before, r.After, r.Allocatable, r.PercentAfter)
@@ -112,18 +115,6 @@ func addOutcome(n *display.Node, title string, outcome *prism.DrillOutcome, gaps
 			}
 		}
 	}
-}
-
-func shareList(shares []prism.Share) string {
-	var names []string
-	for _, share := range shares {
-		name := share.Cluster
-		if share.Replicas != nil {
-			name += fmt.Sprintf(" (%d)", *share.Replicas)
-		}
-		names = append(names, name)
-	}
-	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 func fateSpan(fate prism.Fate) display.Span {

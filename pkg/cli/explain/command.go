@@ -42,6 +42,9 @@ func NewCommand(s *session.Session) *cobra.Command {
 		if err == nil && (*cluster != "" || *allClusters) {
 			views, err = schedulesOf(command.Context(), answers, views, *cluster)
 		}
+		if err == nil {
+			err = addBreaches(command.Context(), answers, views)
+		}
 		if err != nil {
 			return err
 		}

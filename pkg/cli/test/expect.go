@@ -57,6 +57,9 @@ func (r *testRun) noteGaps(e Expectation, view *prism.EffectiveBinding) (unknown
 	}
 	beyondPolicy := e.State != "" || e.Findings != nil || e.AboutManifests()
 	for _, gap := range view.Status.Gaps {
+		if gap.Reason == prism.GapRulesUnjudged && e.Findings == nil {
+			continue
+		}
 		if beyondPolicy || len(gap.Objects) == 0 {
 			r.gaps = append(r.gaps, gap)
 		}

@@ -63,7 +63,7 @@ func (w *Waiter) Check(ctx context.Context) (Status, error) {
 		return Status{}, err
 	}
 	status, err := w.check(ctx)
-	gaps := verdict.Merge(collected(), unselected)
+	gaps := verdict.Merge(verdict.ButRules(collected()), unselected)
 	switch {
 	case connect.CutOff(gaps):
 		// All that Prism says may be old.
@@ -132,7 +132,7 @@ func (w *Waiter) selectOnce(ctx context.Context) ([]prism.Gap, error) {
 	if err != nil {
 		return nil, err
 	}
-	gaps = append(gaps, collected()...)
+	gaps = append(gaps, verdict.ButRules(collected())...)
 	w.versions.remember(listing.Found)
 	w.options.Keys = slices.Collect(maps.Keys(listing.Found))
 	w.selected = len(w.options.Keys) > 0 && len(gaps) == 0

@@ -12,4 +12,10 @@ var (
 	RuleAtRisk = onRules.define("RuleAtRisk", prism.SeverityWarning,
 		"Karmada could break a PlacementRule with no further edit.",
 		"Close the way that the message names.")
+	RuleInvalid = onRules.define("RuleInvalid", prism.SeverityError,
+		"A stored PlacementRule is malformed, so it judges nothing.",
+		"Correct the field.")
+	RuleSelectsNothing = onRules.define("RuleSelectsNothing", prism.SeverityWarning,
+		"A PlacementRule selects no object, or has a selector for a kind that does not exist.",
+		"Correct `resourceSelectors`.")
 )

@@ -70,7 +70,7 @@ func Bootstrap(t *model.Meta) bool {
 		return strings.HasPrefix(t.Name, "system-")
 	case "CustomResourceDefinition.apiextensions.k8s.io", "APIService.apiregistration.k8s.io":
 		_, group, _ := strings.Cut(t.Name, ".")
-		return group == prism.GroupName || karmada.OwnsGroup(group)
+		return group == prism.GroupName || group == model.RuleKind.Group || karmada.OwnsGroup(group)
 	case "MutatingWebhookConfiguration.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.admissionregistration.k8s.io":
 		return t.Name == "mutating-config" || t.Name == "validating-config"
 	}
@@ -81,7 +81,8 @@ func Bootstrap(t *model.Meta) bool {
 func OpenToWildcards(t *model.Meta) bool {
 	controls := func(owner metav1.OwnerReference) bool { return ptr.Deref(owner.Controller, false) }
 	return !slices.ContainsFunc(t.Owners, controls) &&
-		!t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t) && !karmada.OwnsGroup(t.Group)
+		!t.IsNamespace() && !Bootstrap(t) && !toolRecord(t) && !derived(t) && !karmada.OwnsGroup(t.Group) &&
+		t.GroupKind() != model.RuleKind
 }
 
 // toolRecord reports whether a deployment tool keeps its own books in the object.

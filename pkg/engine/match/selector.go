@@ -52,7 +52,7 @@ func FitOf(p *model.Policy, t *model.Meta) Fit {
 	}
 	for i := range p.Selectors {
 		s := &p.Selectors[i]
-		if !usable(s, t) || !apiVersionMatches(s, t) || !kindMatches(s, t) || !namespaceMatches(s, t) || !nameMatches(s, t) || len(unmet(s, t)) > 0 {
+		if !usable(s, t) || !s.Matches(t) {
 			continue
 		}
 		fit.Selectors = append(fit.Selectors, i)
@@ -68,7 +68,7 @@ func FitOf(p *model.Policy, t *model.Meta) Fit {
 // Covers reports whether a selector's apiVersion and kind admit a kind.
 func Covers(s *model.Selector, kind model.Kind) bool {
 	t := &model.Meta{Key: model.Key{Group: kind.Group, Kind: kind.Kind}, APIVersion: kind.WithVersion(kind.Version).GroupVersion().String()}
-	return apiVersionMatches(s, t) && kindMatches(s, t)
+	return s.AdmitsAPIVersion(t) && kindMatches(s, t)
 }
 
 func specificity(s *model.Selector) util.ImplicitPriority {
@@ -83,13 +83,6 @@ func specificity(s *model.Selector) util.ImplicitPriority {
 
 func usable(s *model.Selector, t *model.Meta) bool {
 	return s.Err == nil && !s.TooBroad && (!s.Wildcard || OpenToWildcards(t))
-}
-
-func apiVersionMatches(s *model.Selector, t *model.Meta) bool {
-	if group, ok := strings.CutSuffix(s.APIVersion, "/*"); ok {
-		return group == t.Group || group == "*"
-	}
-	return s.APIVersion == t.APIVersion || model.IsAny(s.APIVersion)
 }
 
 func kindMatches(s *model.Selector, t *model.Meta) bool {
@@ -129,7 +122,7 @@ func misses(r *store.Reader, p *model.Policy, t *model.Meta) []Miss {
 func soleDifference(r *store.Reader, p *model.Policy, s *model.Selector, t *model.Meta) (field, message string) {
 	failed := unmet(s, t)
 	outOfScope := p.Namespace != "" && t.Namespace == ""
-	checks := []bool{apiVersionMatches(s, t), kindMatches(s, t), namespaceMatches(s, t) && !outOfScope, nameMatches(s, t), len(failed) == 0}
+	checks := []bool{s.AdmitsAPIVersion(t), kindMatches(s, t), namespaceMatches(s, t) && !outOfScope, nameMatches(s, t), len(failed) == 0}
 	first := slices.Index(checks, false)
 	if first < 0 || slices.Contains(checks[first+1:], false) {
 		return "", ""

@@ -68,13 +68,18 @@ func Describe(gap prism.Gap) string {
 	return strings.TrimSuffix(gap.Message, ".") + ": " + words.FewOf(names, len(names)+int(gap.FurtherObjects)) + "."
 }
 
+// ButRules returns the gaps less those of PlacementRules, which place nothing.
+func ButRules(gaps []prism.Gap) []prism.Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(gap prism.Gap) bool { return gap.Reason == prism.GapRulesUnjudged })
+}
+
 // OnOutcome returns the gaps of a view that bear on where its object goes, and with what content. Where a
 // view is decided although something could not be listed, only advice rests on that.
 func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
 	if status.State == prism.StateUnknown {
-		return status.Gaps
+		return ButRules(status.Gaps)
 	}
-	return slices.DeleteFunc(slices.Clone(status.Gaps), func(gap prism.Gap) bool {
+	return slices.DeleteFunc(ButRules(status.Gaps), func(gap prism.Gap) bool {
 		return gap.Reason == prism.GapNotVisible && len(gap.Objects) > 0
 	})
 }
@@ -117,5 +122,5 @@ func OnOutcomes(ofList []prism.Gap, views []prism.EffectiveBinding) []prism.Gap 
 	for i := range views {
 		gaps = append(gaps, OnOutcome(&views[i].Status)...)
 	}
-	return Merge(ofList, gaps)
+	return Merge(ButRules(ofList), gaps)
 }

@@ -19,6 +19,8 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/karmada-prism/prism/pkg/text/words"
+
+	rulesv1alpha1 "github.com/karmada-prism/prism/apis/rules/v1alpha1"
 )
 
 // strictTypes are the kinds that steer propagation, where a dropped field
@@ -28,6 +30,7 @@ var strictTypes = func() *runtime.Scheme {
 	utilruntime.Must(policyv1alpha1.Install(scheme))
 	utilruntime.Must(clusterv1alpha1.Install(scheme))
 	utilruntime.Must(configv1alpha1.Install(scheme))
+	utilruntime.Must(rulesv1alpha1.AddToScheme(scheme))
 	return scheme
 }()
 

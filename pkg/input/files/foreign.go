@@ -93,9 +93,10 @@ func isToolConfiguration(d *Document) bool {
 var (
 	// manifestKey finds a key that every manifest has, in text that could not be parsed.
 	manifestKey = regexp.MustCompile(`(?m)\bapiVersion["']?\s*:|^kind\s*:|\bkarmada\.io/`)
-	// policyKey finds a Karmada policy in such text.
+	// policyKey finds a Karmada policy or a PlacementRule in such text.
 	policyKey = regexp.MustCompile(
-		`(?m)^[^#\n]*apiVersion["']?\s*:\s*["']?policy\.karmada\.io|^kind: *["']?(Cluster)?(Propagation|Override)Policy`)
+		`(?m)^[^#\n]*apiVersion["']?\s*:\s*["']?(policy\.karmada|rules\.karmada-prism)\.io|` +
+			`^kind: *["']?(Cluster)?(Propagation|Override)Policy`)
 	policySpecKey = regexp.MustCompile(`resourceSelectors|overrideRules`)
 )
 

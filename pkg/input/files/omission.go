@@ -75,7 +75,7 @@ func (d *Document) Subject() Subject {
 var (
 	kindLine    = regexp.MustCompile(`(?m)^kind: *["']?(\w+)`)
 	nameLine    = regexp.MustCompile(`(?m)^metadata:(?: *\{|\s*\n +)name: *["']?([^\s,"']+?)(?:[,"'}\s]|$)`)
-	karmadaLine = regexp.MustCompile(`(?m)^apiVersion: *\S*karmada\.io/`)
+	karmadaLine = regexp.MustCompile(`(?m)^apiVersion: *\S*karmada(-prism)?\.io/`)
 )
 
 // subject reads what it can out of text that could not be parsed.

@@ -38,11 +38,12 @@ var builtin = []struct{ group, versions, namespaced, clusterScoped string }{
 	{"networking.karmada.io", "v1alpha1", "MultiClusterIngress,mci MultiClusterService,mcs", ""},
 	{"policy.karmada.io", "v1alpha1", "FederatedResourceQuota OverridePolicy,op PropagationPolicy,pp", "ClusterOverridePolicy,cop ClusterPropagationPolicy,cpp ClusterTaintPolicy"},
 	{"remedy.karmada.io", "v1alpha1", "", "Remedy"},
+	{"rules.karmada-prism.io", "v1alpha1", "", "PlacementRule"},
 	{"work.karmada.io", "v1alpha2 v1alpha1", "ResourceBinding,rb", "ClusterResourceBinding,crb"},
 	{"work.karmada.io", "v1alpha1", "Work,wk", ""},
 }
 
-// Builtin returns the kinds of Kubernetes and Karmada themselves.
+// Builtin returns the kinds of Kubernetes and Karmada themselves, and PlacementRule.
 func Builtin() *Catalog {
 	catalog := New(nil)
 	for _, row := range builtin {

@@ -16,10 +16,13 @@ func KeyOf(d *files.Document) model.Key {
 	return model.KeyOf(d.GetAPIVersion(), d.GetKind(), d.GetNamespace(), d.GetName())
 }
 
-// LearnCRDs adds the kinds that the CRDs among documents define.
+// LearnCRDs adds the kinds that the CRDs among documents define. A PlacementRule needs none.
 func (c *Catalog) LearnCRDs(documents []*files.Document) error {
 	var errs []error
 	for _, d := range documents {
+		if _, known := c.kinds[model.RuleKind]; !known && d.GroupVersionKind().GroupKind() == model.RuleKind {
+			c.add(Builtin().kinds[model.RuleKind])
+		}
 		if d.GroupVersionKind() != apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition") {
 			continue
 		}

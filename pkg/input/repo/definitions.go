@@ -18,7 +18,8 @@ const crdKind = "CustomResourceDefinition"
 
 // isDefinition is true of the kinds that describe a control plane, and that any part of a repository may have for all.
 func isDefinition(kind string) bool {
-	return kind == karmada.KindCluster || kind == "Namespace" || kind == crdKind || kind == karmada.KindCustomization
+	return kind == karmada.KindCluster || kind == "Namespace" || kind == crdKind || kind == karmada.KindCustomization ||
+		kind == model.RuleKind.Kind
 }
 
 // topic is what a definition defines. An environment takes each from one unit.
@@ -36,7 +37,7 @@ func topicOf(definition item) topic {
 }
 
 // lentTo returns the definitions that an environment needs and lacks, each from the nearest unit that has it: all
-// Clusters, the Namespaces of its policies, and the CRDs and customizations of its kinds.
+// Clusters and rules, the Namespaces of its policies, and the CRDs and customizations of its kinds.
 func (g *grouping) lentTo(e *Environment, units map[string]*unit) (lent []item) {
 	wanted, has, keys := g.editedNamespaces.Clone(), sets.New[topic](), sets.New[model.Key]()
 	for _, u := range e.units {
@@ -76,7 +77,7 @@ func (g *grouping) lentTo(e *Environment, units map[string]*unit) (lent []item) 
 	}
 	isCluster := func(t topic) bool { return t.kind == karmada.KindCluster }
 	for _, name := range slices.DeleteFunc(slices.Clone(lenders), isOther) {
-		lend(name, func(t topic) bool { return isCluster(t) || wanted.Has(t) })
+		lend(name, func(t topic) bool { return isCluster(t) || t.kind == model.RuleKind.Kind || wanted.Has(t) })
 	}
 	// The Clusters of an alternative serve only an environment that has no others.
 	if !slices.ContainsFunc(has.UnsortedList(), isCluster) {

@@ -14,6 +14,9 @@ type judgement struct {
 	// removals and losses count the objects that leave a cluster, and those that lose data. With gaps, they may be too low.
 	removals, losses int
 	gaps             []prism.Gap
+	// breaches counts the objects that come to violate a PlacementRule. breach is the first finding that the caller may see.
+	breaches int
+	breach   string
 	// lines tell of the objects that the caller may get. hidden is set if there are others.
 	lines  []string
 	hidden bool
@@ -40,7 +43,7 @@ func unjudged(err error) (j judgement) {
 
 // cause names the first gap. That of a simulation may be about objects that the caller may not get, so it has only its reason.
 func (j judgement) cause() string {
-	if j.reviewable {
+	if j.reviewable && j.gaps[0].Reason != prism.GapRulesUnjudged {
 		return "it cannot follow every object: " + string(j.gaps[0].Reason)
 	}
 	return j.gaps[0].Message

@@ -2,8 +2,11 @@ package webhook
 
 import (
 	"fmt"
+	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/rules"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 	"github.com/karmada-prism/prism/pkg/text/words"
@@ -41,6 +44,11 @@ func linesOf(key model.Key, change *prism.ObjectChange) (lines []string) {
 	for _, risk := range change.Risks {
 		clusters[risk.Type] = append(clusters[risk.Type], risk.Cluster)
 	}
+	for _, f := range change.FindingsIntroduced {
+		if line := ruleLine(key, f); line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
 	for _, risk := range prism.RiskTypes() {
 		if phrases[risk] != "" && len(clusters[risk]) > 0 {
 			lines = append(lines, fmt.Sprintf(phrases[risk], key, words.Some(clusters[risk])))
@@ -50,9 +58,31 @@ func linesOf(key model.Key, change *prism.ObjectChange) (lines []string) {
 		lines = append(lines, fmt.Sprintf("after this, no policy selects %s", key))
 	}
 	for _, f := range change.FindingsIntroduced {
-		if f.Severity == prism.SeverityError && !f.Ignored {
+		if f.Severity == prism.SeverityError && !f.Ignored && !rules.IsViolation(f) {
 			lines = append(lines, fmt.Sprintf("after this, %s fails with %s", key, f.Reason))
 		}
 	}
 	return lines
+}
+
+// ruleLine is empty for a finding that is not of a rule.
+func ruleLine(key model.Key, f prism.Finding) string {
+	switch {
+	case rules.IsViolation(f):
+		return fmt.Sprintf("after this, %s violates %s", key, model.KeyFor(f.Details.Object))
+	case f.Reason == finding.RuleAtRisk.Code && !f.Ignored:
+		return fmt.Sprintf("after this, %s puts %s at risk", key, model.KeyFor(f.Details.Object))
+	}
+	return ""
+}
+
+// firstBreach returns the message of the first new violation by an object that the caller may get.
+func firstBreach(status *prism.PropagationPreviewStatus, may redact.Access) string {
+	for i := range status.Objects {
+		object := &status.Objects[i]
+		if at := slices.IndexFunc(object.FindingsIntroduced, rules.IsViolation); at >= 0 && may.Allows(model.KeyFor(object.Resource)) {
+			return object.FindingsIntroduced[at].Message
+		}
+	}
+	return "You may not get those objects."
 }

@@ -89,7 +89,7 @@ func (w *Webhook) Handler() http.Handler {
 	}
 }
 
-// Handle answers within the deadline. What the change removes decides, and is worked out first. The time
+// Handle answers within the deadline. What the change removes or violates decides, and is worked out first. The time
 // that is left goes to further warnings.
 func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) runtimeadmission.Response {
 	if w.Mode == Off {
@@ -159,6 +159,7 @@ func (w *Webhook) judge(ctx context.Context, namespace string, caller whatif.Cal
 		reviewable: true, gaps: status.Gaps,
 		removals: objectsAt(&status, prism.RiskRemovedFromCluster), losses: objectsAt(&status, prism.RiskDeletesData),
 	}
+	j.breaches, j.breach = objectsAt(&status, prism.RiskBreaksRule), firstBreach(&status, caller.May)
 	j.lines, j.hidden = linesFor(&status, caller.May)
 	return j, nil
 }
@@ -179,6 +180,10 @@ func (w *Webhook) furtherLines(ctx context.Context, caller whatif.Caller, c chan
 
 // refusal is empty if the change may pass.
 func (w *Webhook) refusal(c change, j judgement) string {
+	if w.Mode == Deny && j.breaches > 0 {
+		return fmt.Sprintf("this makes %d of the objects violate a PlacementRule. %s No annotation waives that: "+
+			"the rule's owner can list an object in its spec.except", j.breaches, j.breach)
+	}
 	if w.Mode != Deny || c.confirmed == anyNumber {
 		return ""
 	}
@@ -194,7 +199,11 @@ func (w *Webhook) refusal(c change, j judgement) string {
 	case prism.VerdictPass:
 		return ""
 	case prism.VerdictUnknown:
-		why, needed = "Prism cannot tell what this removes from clusters ("+j.cause()+")", confirmAny
+		unknown := "what this removes from clusters"
+		if len(verdict.ButRules(j.gaps)) == 0 {
+			unknown = "whether this keeps the rules"
+		}
+		why, needed = "Prism cannot tell "+unknown+" ("+j.cause()+")", confirmAny
 	case prism.VerdictFail:
 	}
 	if c.generation > 0 {

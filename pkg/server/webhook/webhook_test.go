@@ -166,3 +166,27 @@ func TestAChangeThatRemovesNothingPassesHoweverLongItTakesToRender(t *testing.T)
 		NewWithT(t).Expect(review(t.Context(), slowToRender, "")).To(answers(true, ContainSubstring("checked only what this removes")))
 	})
 }
+
+func TestNoConfirmationWaivesARule(t *testing.T) {
+	breaking := func(kind string) previewer {
+		return func(context.Context, prism.PropagationPreviewSpec) (status prism.PropagationPreviewStatus, _ error) {
+			status.Objects = []prism.ObjectChange{{
+				Resource: prism.ObjectReference{APIVersion: "v1", Kind: kind, Namespace: "shop", Name: "web"},
+				FindingsIntroduced: []prism.Finding{{
+					Reason: "RuleViolated", Severity: prism.SeverityError, Message: "It goes to member2.",
+					Details: &prism.FindingDetails{Object: prism.ObjectReference{Kind: "PlacementRule", Name: "pci"}},
+				}},
+			}}
+			status.Summary.Risks = []prism.RiskCount{{Type: prism.RiskBreaksRule, Objects: 1}}
+			return status, nil
+		}
+	}
+	g, plain := NewWithT(t), policy("PropagationPolicy", "")
+	saying := func(text string) OmegaMatcher {
+		return And(refusedWith("spec.except"), HaveField("AdmissionResponse.Result.Message", ContainSubstring(text)))
+	}
+	g.Expect(review(t.Context(), breaking("Service"), "any")).To(saying("It goes to member2."))
+	g.Expect(review(t.Context(), breaking("Secret"), "any")).To(And(saying("You may not get"), Not(saying("member2"))))
+	g.Expect(ask(t.Context(), webhook.Warn, breaking("Service"), plain, plain)).
+		To(answers(true, "after this, Service shop/web violates PlacementRule pci"))
+}

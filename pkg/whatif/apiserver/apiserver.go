@@ -91,6 +91,8 @@ func admit(version karmada.Version, data []byte, old model.Object, combine combi
 		err = admitPolicy(version, object, stored)
 	case isCluster(key):
 		err = admitCluster(object)
+	case key.GroupKind() == model.RuleKind:
+		err = admitRule(object)
 	default:
 		err = admitTemplate(object)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/engine/health"
+	"github.com/karmada-prism/prism/pkg/engine/rules"
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
@@ -61,8 +62,21 @@ func (d *drill) outcome(after *memo.Views, lost sets.Set[string]) prism.DrillOut
 		)
 	})
 	outcome.Objects = outcome.Objects[:min(len(outcome.Objects), maxObjects)]
-	outcome.Survives = outcome.Nowhere == 0 && outcome.DataLost == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
+	d.addViolations(&outcome, after)
+	outcome.Survives = outcome.Nowhere+outcome.DataLost+outcome.RulesBroken == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
 	return outcome
+}
+
+// addViolations looks at every object, as the scheduler may also move one that was not in a lost cluster.
+func (d *drill) addViolations(outcome *prism.DrillOutcome, after *memo.Views) {
+	for _, result := range d.results {
+		if d.unknown[result.Key] != nil {
+			continue
+		}
+		violations := rules.NewViolations(result.Findings(), after.Result(result.Key).Findings())
+		outcome.RulesBroken += oneIf(len(violations) > 0)
+		outcome.Violations = append(outcome.Violations, violations[:min(len(violations), maxObjects-len(outcome.Violations))]...)
+	}
 }
 
 // brokenCopies needs the original views, as a fork has no health. It leaves out an object

@@ -41,14 +41,15 @@ func (q *request) fill(fork *memo.Views, keys ...model.Key) error {
 }
 
 // converge goes on for as long as the change comes to need further bodies. It fetches none that the caller may
-// not see. An object without a body is in no cluster, so it has nothing to lose.
+// not see. An object without a body is in no cluster, so it has nothing to lose, but it can break a rule.
 func (q *request) converge(s *controllers.Simulation) (unsettled map[model.Key]bool, err error) {
 	asked := sets.New[model.Key]()
 	for {
 		unsettled, err = s.Converge(q.ctx)
 		awaited := sets.New[model.Key]()
 		for key, result := range s.Evaluated() {
-			if result != nil && result.AwaitsBody && !q.LossesOnly && !asked.Has(key) && q.visible(key) {
+			needed := result != nil && result.AwaitsBody && (!q.LossesOnly || q.mayBreakRule(result))
+			if needed && !asked.Has(key) && q.visible(key) {
 				awaited.Insert(key)
 			}
 		}

@@ -46,6 +46,9 @@ func (c *comparison) effects(ctx context.Context, wasUnsettled, unsettled map[mo
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		if c.hidesRule(key) {
+			continue
+		}
 		before, after := c.before.views.Result(key), c.evaluated[key]
 		gaps, blind := c.gapsOf(before, after)
 		if unsettled[key] {
@@ -53,14 +56,15 @@ func (c *comparison) effects(ctx context.Context, wasUnsettled, unsettled map[mo
 		}
 		reached := unsettled[key] && !wasUnsettled[key] || len(gaps) > 0 && (c.reaches(before) || c.reaches(after))
 		if !c.visible(key) {
-			if reached || orderRisks[key].message != "" || c.mayAffectHidden(before, after) {
+			if reached || orderRisks[key].message != "" || c.mayAffectHidden(before, after) ||
+				len(newViolations(before, after)) > 0 {
 				c.noteHidden(key)
 			}
 			continue
 		}
 		var e *effect
 		if !blind {
-			e = c.effectOn(key, before, after, orderRisks[key])
+			e = c.withBrokenRules(c.effectOn(key, before, after, orderRisks[key]), before, after)
 		}
 		if e != nil {
 			effects = append(effects, e)
@@ -120,5 +124,7 @@ func (q *request) changes(kinds ...string) bool {
 	return slices.ContainsFunc(kinds, func(kind string) bool { return q.changedKinds[kind] })
 }
 
-// steersAll reports whether the change can move any object.
-func (q *request) steersAll() bool { return q.switches || q.changes(karmada.KindCluster) }
+// steersAll reports whether the change can move any object, or judge it anew.
+func (q *request) steersAll() bool {
+	return q.switches || q.changes(karmada.KindCluster, model.RuleKind.Kind)
+}

@@ -28,7 +28,7 @@ func (q *request) renders(subject store.Subject) bool {
 	case q.ctx.Err() != nil:
 		return false
 	case q.LossesOnly:
-		return q.mayLoseDataByScaling(subject)
+		return q.mayLoseDataByScaling(subject) || q.mayBreakRuleByScaling(subject)
 	}
 	return q.visible(subject.Key)
 }

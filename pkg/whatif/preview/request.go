@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	rulesv1alpha1 "github.com/karmada-prism/prism/apis/rules/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -43,7 +44,7 @@ type request struct {
 	inputs   []prism.PreviewInput
 	// changed holds the objects that the request creates, edits or deletes.
 	changed map[model.Key]bool
-	// changedKinds holds the kinds of those that are Karmada's own.
+	// changedKinds holds the kinds of those that are Karmada's own, or rules.
 	changedKinds map[string]bool
 	// newInterpreter is nil unless a script changes. reinterpreted are the templates that it then reads.
 	newInterpreter engine.Interpreter
@@ -58,6 +59,8 @@ type request struct {
 
 	// views are those of the control plane before the change.
 	views *memo.Views
+	// rules are the PlacementRules in them.
+	rules []*model.Template
 }
 
 func newRequest(ctx context.Context, o Options, b *budget) *request {
@@ -70,6 +73,7 @@ func newRequest(ctx context.Context, o Options, b *budget) *request {
 // read takes in a change to v.
 func (q *request) read(v *memo.Views, spec prism.PropagationPreviewSpec) (err error) {
 	q.views, q.switches = v, spec.Reconcile != ""
+	v.Read(func(r *store.Reader) { q.rules = r.Rules() })
 	q.mode, err = modeAfter(v.Engine().Mode, spec.Reconcile)
 	if err != nil {
 		return err
@@ -100,7 +104,7 @@ func (q *request) read(v *memo.Views, spec prism.PropagationPreviewSpec) (err er
 		}
 	}
 	for key, changed := range q.changed {
-		if changed && karmada.OwnsGroup(key.Group) {
+		if changed && (karmada.OwnsGroup(key.Group) || key.GroupKind() == model.RuleKind) {
 			q.changedKinds[key.Kind] = true
 		}
 	}
@@ -122,13 +126,16 @@ func modeAfter(mode plan.Mode, wanted prism.Mode) (plan.Mode, error) {
 	return mode, nil
 }
 
-// define notes the kind of a new CRD, so that its objects can come with it.
+// define notes the kind of a new CRD, so that its objects can come with it. A rule can be tried without its CRD.
 func (q *request) define(data []byte, object *unstructured.Unstructured) {
-	if object.GetKind() != "CustomResourceDefinition" {
-		return
+	kind := model.Kind{GroupKind: model.RuleKind, Resource: model.RuleResource, Synced: true}
+	kind.Version = rulesv1alpha1.SchemeGroupVersion.Version
+	defines := model.KeyOfObject(object).GroupKind() == model.RuleKind
+	if object.GetKind() == "CustomResourceDefinition" {
+		decoded, _ := model.Decode(data) // add reports what is wrong with it.
+		kind, defines = controllers.DefinedKind(decoded)
 	}
-	decoded, _ := model.Decode(data) // add reports what is wrong with it.
-	if kind, ok := controllers.DefinedKind(decoded); ok {
+	if defines {
 		q.views.Read(func(r *store.Reader) {
 			if _, served := r.Kind(kind.GroupKind); !served && r.Known(kind.GroupKind) {
 				q.kinds[kind.GroupKind] = kind

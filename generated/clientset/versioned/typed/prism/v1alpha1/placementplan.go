@@ -5,11 +5,10 @@ package v1alpha1
 import (
 	context "context"
 
-	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	gentype "k8s.io/client-go/gentype"
-
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	scheme "github.com/karmada-prism/prism/generated/clientset/versioned/scheme"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	gentype "k8s.io/client-go/gentype"
 )
 
 // PlacementPlansGetter has a method to return a PlacementPlanInterface.

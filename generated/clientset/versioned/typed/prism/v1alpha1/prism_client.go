@@ -5,10 +5,9 @@ package v1alpha1
 import (
 	http "net/http"
 
-	rest "k8s.io/client-go/rest"
-
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	scheme "github.com/karmada-prism/prism/generated/clientset/versioned/scheme"
+	rest "k8s.io/client-go/rest"
 )
 
 type PrismV1alpha1Interface interface {

@@ -3,10 +3,9 @@
 package fake
 
 import (
-	gentype "k8s.io/client-go/gentype"
-
 	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	prismv1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
+	gentype "k8s.io/client-go/gentype"
 )
 
 // fakePlacementPlans implements PlacementPlanInterface

@@ -3,10 +3,9 @@
 package fake
 
 import (
+	v1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 	rest "k8s.io/client-go/rest"
 	testing "k8s.io/client-go/testing"
-
-	v1alpha1 "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 )
 
 type FakePrismV1alpha1 struct {
