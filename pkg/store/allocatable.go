@@ -16,7 +16,8 @@ func (r *Reader) Allocatable(cluster string) corev1.ResourceList {
 }
 
 func allocatableOf(c *model.Cluster) corev1.ResourceList {
-	if c == nil || c.Object.Status.ResourceSummary == nil || c.Object.Status.ResourceSummary.Allocatable.Pods().IsZero() {
+	if c == nil || c.Object.Status.ResourceSummary == nil ||
+		c.Object.Status.ResourceSummary.Allocatable.Pods().IsZero() {
 		return nil
 	}
 	return c.Object.Status.ResourceSummary.Allocatable

@@ -45,7 +45,8 @@ func autoscalers(r *store.Reader, in Input) finding.List {
 		return slices.Concat(resetReplicas(r, in, target, together), minimumAboveShare(r, in, target))
 	case len(apart) > 0 && settled(r, in, target):
 		return finding.List{finding.DependencyNotPropagated.On(scaler).At("spec.scaleTargetRef").With(target).In(apart...).Says(
-			"{object} goes to {clusters} and {related} does not, so it will scale nothing. %s", howToJoin(r, in, target))}
+			"{object} goes to {clusters} and {related} does not, so it will scale nothing. %s",
+			howToJoin(r, in, target))}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -65,7 +66,8 @@ func sizingOf(t *model.Template, v *render.Variant) (s sizing) {
 }
 
 // resizes matches the paths of requests and counts, and of what holds them.
-var resizes = regexp.MustCompile(`^/spec(/.*)?/(resources?|replicas)(/|$)|/(spec|template|\w*[cC]ontainers(/\d+)?)$`)
+var resizes = regexp.MustCompile(
+	`^/spec($|(/.*)?/((resources?|replicas)(/|$)|(spec|template|\w*[cC]ontainers(/\d+)?)$))`)
 
 func isCronJob(t *model.Template) bool { return t.Group == "batch" && t.Kind == "CronJob" }
 
@@ -86,7 +88,8 @@ func demandOf(spec *workv1alpha2.ResourceBindingSpec, s sizing, replicas int32) 
 	}
 	if s.requests == nil {
 		for _, c := range spec.Components {
-			add(int64(c.Replicas), ptr.Deref(c.ReplicaRequirements, workv1alpha2.ComponentReplicaRequirements{}).ResourceRequest)
+			needs := ptr.Deref(c.ReplicaRequirements, workv1alpha2.ComponentReplicaRequirements{})
+			add(int64(c.Replicas), needs.ResourceRequest)
 		}
 		s.requests = ptr.Deref(spec.ReplicaRequirements, workv1alpha2.ReplicaRequirements{}).ResourceRequest
 	}
@@ -126,11 +129,19 @@ func oversized(r *store.Reader, in Input) (findings finding.List) {
 		if len(lacking) == 0 || hasFinished(r, in, c) {
 			continue
 		}
+		// An override is not at fault for what the cluster lacks without it.
+		if s.by != nil {
+			own := place.Lacks(r, c.Cluster, demandOf(&b.Spec, sizing{}, c.Replicas))
+			if own = sets.List(sets.New(own...).Intersection(sets.New(lacking...))); len(own) > 0 {
+				s.by, lacking = nil, own
+			}
+		}
 		i := slices.IndexFunc(misfits, func(m misfit) bool { return m.sizing.step() == s.step() })
 		if i < 0 {
 			i, misfits = len(misfits), append(misfits, misfit{sizing: s})
 		}
-		misfits[i].lacking, misfits[i].clusters = append(misfits[i].lacking, lacking...), append(misfits[i].clusters, c.Cluster)
+		misfits[i].lacking = append(misfits[i].lacking, lacking...)
+		misfits[i].clusters = append(misfits[i].clusters, c.Cluster)
 	}
 	for _, m := range misfits {
 		findings = append(findings, m.finding(r, in))
@@ -157,7 +168,8 @@ func (m misfit) finding(r *store.Reader, in Input) prism.Finding {
 		names = append(names, string(name))
 	}
 	lacking := strings.Join(names, " and ")
-	const outcome = " does not fit in {clusters}: all the nodes there together have too little %s, so pods will stay Pending. "
+	const outcome = " does not fit in {clusters}: all the nodes there together have too little %s, so pods will " +
+		"stay Pending. "
 	if by := m.sizing.by; by != nil {
 		return finding.DoesNotFit.On(by.Policy).At("%s", by.Field()).With(t).In(m.clusters...).Says(
 			"As {field} of {object} sizes it, {related}"+outcome+"The scheduler does not see overrides. "+
@@ -172,7 +184,8 @@ func (m misfit) finding(r *store.Reader, in Input) prism.Finding {
 	}
 	fix := place.AskForLess(t.Kind, corev1.ResourceName(names[0])) + ", or add nodes"
 	if left, field := place.Without(r, in.Settings, b, m.clusters); m.fitsIn(r, b, left) {
-		fix = fmt.Sprintf("Add [%s] to %s in its policy, which leaves it %s", strings.Join(m.clusters, ", "), field, words.Some(left))
+		fix = fmt.Sprintf("Add [%s] to %s in its policy, which leaves it %s", strings.Join(m.clusters, ", "), field,
+			words.Some(left))
 	}
 	return finding.DoesNotFit.On(t).In(m.clusters...).Says("{object}"+outcome+"%s. %s.", lacking, why, fix)
 }

@@ -66,9 +66,9 @@ func (d division) indexes() finding.List {
 		return nil
 	}
 	return finding.List{d.about(finding.BrokenByDividing, "spec.completionMode").Says(
-		"{object} is Indexed, and each of {clusters} numbers its share of the completions from 0. The low indexes run in each, " +
-			"the high ones never, and the Job still reports Complete. To keep it in one cluster, " + keepTogether +
-			". A Job that has started must then be created again.")}
+		"{object} is Indexed, and each of {clusters} numbers its share of the completions from 0. The low indexes " +
+			"run in each, the high ones never, and the Job still reports Complete. To keep it in one " +
+			"cluster, " + keepTogether + ". A Job that has started must then be created again.")}
 }
 
 func (d division) partition() finding.List {
@@ -77,10 +77,12 @@ func (d division) partition() finding.List {
 	if partition <= 0 || partition >= int64(d.Decision.Desired.Spec.Replicas) || d.overridden("/spec/updateStrategy") {
 		return nil
 	}
-	const fix = "Set it for each cluster with an override of /spec/updateStrategy/rollingUpdate/partition, or set it to 0."
+	const fix = "Set it for each cluster with an override of /spec/updateStrategy/rollingUpdate/partition, or set " +
+		"it to 0."
 	if slices.ContainsFunc(d.rendered, func(c works.Copy) bool { return int64(c.Replicas) > partition }) {
 		return finding.List{d.about(finding.ChangedByDividing, field).Says(
-			"{field} of {object} holds in each of {clusters}, so an update reaches fewer pods than it would undivided. " + fix)}
+			"{field} of {object} holds in each of {clusters}, so an update reaches fewer pods than it would " +
+				"undivided. " + fix)}
 	}
 	return finding.List{d.about(finding.BrokenByDividing, field).Says(
 		"{field} of {object} is at least the share of each of {clusters}, so an update reaches no pod. " + fix)}
@@ -91,8 +93,9 @@ func (d division) ordinals() finding.List {
 		return nil
 	}
 	return finding.List{d.about(finding.ChangedByDividing, "spec.ordinals.start").Says(
-		"Each of {clusters} numbers its pods of {object} from the same ordinal, so names repeat, and the highest never exist. " +
-			"If the pods find or elect each other by name, give each cluster its own /spec/ordinals with an override.")}
+		"Each of {clusters} numbers its pods of {object} from the same ordinal, so names repeat, and the highest " +
+			"never exist. If the pods find or elect each other by name, give each cluster its own /spec/ordinals " +
+			"with an override.")}
 }
 
 // rollout reports a Deployment that keeps pods running through an update only while it is whole.
@@ -108,17 +111,19 @@ func (d division) rollout() finding.List {
 		return down >= int(replicas) || replicas == 1 && scaled(surge, replicas, true) == 0
 	}
 	keepsSome := func(c works.Copy) bool { return !stopsAll(c.Replicas) }
-	if stopsAll(d.Decision.Desired.Spec.Replicas) || slices.ContainsFunc(d.rendered, keepsSome) || d.overridden("/spec/strategy") {
+	if stopsAll(d.Decision.Desired.Spec.Replicas) || slices.ContainsFunc(d.rendered, keepsSome) ||
+		d.overridden("/spec/strategy") {
 		return nil
 	}
 	return finding.List{d.about(finding.BrokenByDividing, "spec.strategy.rollingUpdate").Says(
-		"{field} of {object} lets each of {clusters} stop its whole share, and they update at once, so an update stops every " +
-			"pod before a new one is ready. Set it to {maxUnavailable: 0, maxSurge: 1}.")}
+		"{field} of {object} lets each of {clusters} stop its whole share, and they update at once, so an update " +
+			"stops every pod before a new one is ready. Set it to {maxUnavailable: 0, maxSurge: 1}.")}
 }
 
 // scaled returns a rolling update's number or percentage in pods.
 func scaled(value gjson.Result, replicas int32, roundUp bool) int {
-	pods, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(cmp.Or(value.String(), "25%"))), int(replicas), roundUp)
+	number := intstr.Parse(cmp.Or(value.String(), "25%"))
+	pods, _ := intstr.GetScaledValueFromIntOrPercent(&number, int(replicas), roundUp)
 	return pods
 }
 
@@ -130,6 +135,6 @@ func (d division) volumes() finding.List {
 	}
 	claim := &model.Meta{Key: needs[i].key(d.Subject.Key), APIVersion: "v1"}
 	return finding.List{d.about(finding.ChangedByDividing, "spec.template.spec.volumes").With(claim).Says(
-		"The pods of {object} share {related}, but each of {clusters} has a claim of its own. Unless the same storage " +
-			"backs them all, they see different data. To keep it in one cluster, " + keepTogether + ".")}
+		"The pods of {object} share {related}, but each of {clusters} has a claim of its own. Unless the same " +
+			"storage backs them all, they see different data. To keep it in one cluster, " + keepTogether + ".")}
 }

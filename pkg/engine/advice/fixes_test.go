@@ -47,7 +47,8 @@ func mend(t *testing.T, reason finding.Reason, faults map[string]mending) {
 	for name, m := range faults {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			found := slices.DeleteFunc(findingsIn(t, m.documents, m.flags), func(f prism.Finding) bool { return f.Reason != reason.Code })
+			found := slices.DeleteFunc(findingsIn(t, m.documents, m.flags),
+				func(f prism.Finding) bool { return f.Reason != reason.Code })
 			g.Expect(found).To(HaveLen(1))
 			message := found[0].Message
 			for part := range strings.SplitSeq(m.says, "|") {
@@ -61,7 +62,8 @@ func mend(t *testing.T, reason finding.Reason, faults map[string]mending) {
 				if e.said != "" {
 					g.Expect(message).To(ContainSubstring(e.said))
 				} else {
-					g.Expect(message).To(And(ContainSubstring(strings.TrimPrefix(e.field, "spec.")), ContainSubstring(e.value)))
+					g.Expect(message).To(And(ContainSubstring(strings.TrimPrefix(e.field, "spec.")),
+						ContainSubstring(e.value)))
 				}
 				e.apply(g, fixed)
 			}
@@ -71,7 +73,8 @@ func mend(t *testing.T, reason finding.Reason, faults map[string]mending) {
 			g.Expect(findingsIn(t, fixed, m.flags)).To(Not(ContainElement(Or(
 				HaveField("Reason", reason.Code), HaveField("Severity", Not(Equal(prism.SeverityInfo)))))), message)
 			preview := ask(t, fixed, "diff -o json --base "+fileOf(t, m.documents)+" "+m.flags)
-			g.Expect(gjson.Get(preview, "@dig:findingsFixed|@flatten|#.reason").Raw).To(ContainSubstring(reason.Code), preview)
+			g.Expect(gjson.Get(preview,
+				"@dig:findingsFixed|@flatten|#.reason").Raw).To(ContainSubstring(reason.Code), preview)
 		})
 	}
 }
@@ -81,10 +84,12 @@ func (e edit) apply(g Gomega, documents []string) {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		g.Expect(err).NotTo(HaveOccurred())
 		kind := gjson.GetBytes(data, "kind").Str
-		if kind+"/"+gjson.GetBytes(data, "metadata.name").Str != e.object && (e.object != "" || kind != "PropagationPolicy") {
+		if kind+"/"+gjson.GetBytes(data, "metadata.name").Str != e.object &&
+			(e.object != "" || kind != "PropagationPolicy") {
 			continue
 		}
-		path := "/spec/" + strings.NewReplacer(".", "/", "[", "/", "]", "").Replace(strings.TrimPrefix(e.field, "spec."))
+		path := "/spec/" + strings.NewReplacer(".", "/", "[", "/", "]",
+			"").Replace(strings.TrimPrefix(e.field, "spec."))
 		operation := fmt.Sprintf("[{op: add, path: %s, value: %s}]", path, e.value)
 		if e.value == "" {
 			operation = fmt.Sprintf("[{op: remove, path: %s}]", path)
@@ -120,7 +125,8 @@ func ask(t *testing.T, documents []string, line string) string {
 func findingsIn(t *testing.T, documents []string, flags string) []prism.Finding {
 	t.Helper()
 	var report struct{ Findings []prism.Finding }
-	NewWithT(t).Expect(json.Unmarshal([]byte(ask(t, documents, "check -A -o json --offline "+flags)), &report)).To(Succeed())
+	NewWithT(t).Expect(json.Unmarshal([]byte(ask(t, documents, "check -A -o json --offline "+flags)),
+		&report)).To(Succeed())
 	return report.Findings
 }
 
@@ -135,7 +141,8 @@ func expectQuiet(t *testing.T, setups map[string][]string) {
 func member(name, spec, allocatable string) string {
 	return object("cluster.karmada.io/v1alpha1", "Cluster", name, `spec: {`+spec+`}, status: {
   resourceSummary: {allocatable: {`+allocatable+`}}, apiEnablements: [
-    {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}, {name: statefulsets, kind: StatefulSet}]},
+    {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}, {name: statefulsets,
+  kind: StatefulSet}]},
     {groupVersion: batch/v1, resources: [{name: jobs, kind: Job}, {name: cronjobs, kind: CronJob}]},
     {groupVersion: flink.apache.org/v1beta1, resources: [{name: flinkdeployments, kind: FlinkDeployment}]},
     {groupVersion: autoscaling/v2, resources: [{name: horizontalpodautoscalers, kind: HorizontalPodAutoscaler}]},
@@ -151,8 +158,10 @@ func bare(name, spec string) string {
 
 // sized is a workload named web whose container has these resources. spec holds further fields, each with a comma.
 func sized(kind string, replicas int, resources, spec string) string {
-	return object("apps/v1", kind, "web", fmt.Sprintf(`spec: {replicas: %d, %s selector: {matchLabels: {app: web}}, template: {
-  metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: "web:1", resources: {%s}}]}}}`, replicas, spec, resources))
+	return object("apps/v1", kind, "web", fmt.Sprintf(`spec: {replicas: %d, %s selector: {matchLabels: {app: web}},
+  template: {
+  metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: "web:1", resources: {%s}}]}}}`, replicas,
+		spec, resources))
 }
 
 func job(spec, resources string) string {
@@ -174,8 +183,9 @@ const (
 	aggregated = "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Aggregated}"
 	byRoom     = "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, " +
 		"weightPreference: {dynamicWeight: AvailableReplicas}}"
-	homeThenSpare = "clusterAffinities: [{affinityName: home, clusterNames: [north]}, {affinityName: spare, clusterNames: [south]}]"
-	inOneCluster  = "[{spreadByField: cluster, minGroups: 1, maxGroups: 1}]"
+	homeThenSpare = "clusterAffinities: [{affinityName: home, clusterNames: [north]}, {affinityName: spare, " +
+		"clusterNames: [south]}]"
+	inOneCluster = "[{spreadByField: cluster, minGroups: 1, maxGroups: 1}]"
 )
 
 var (

@@ -22,7 +22,7 @@ var injectors = []string{
 
 // injection is where a kind has a field that a member's controller fills in.
 type injection struct {
-	// holders is the path of the objects that have the field. It is empty if only an injector says that it is filled in.
+	// holders is the path of the objects that have the field, or empty if only an annotation tells of it.
 	holders, field string
 	// retain is the Lua that keeps it.
 	retain string
@@ -39,9 +39,11 @@ var injections = map[schema.GroupKind]injection{
 		"desired.spec.caBundle = observed.spec.caBundle"},
 	model.CRDKind: {"spec.conversion.webhook.clientConfig", "spec.conversion.webhook.clientConfig.caBundle",
 		"local d, o = desired.spec.conversion, observed.spec.conversion " +
-			"if d and d.webhook and o.webhook then d.webhook.clientConfig.caBundle = o.webhook.clientConfig.caBundle end"},
+			"if d and d.webhook and o.webhook then d.webhook.clientConfig.caBundle = " +
+			"o.webhook.clientConfig.caBundle end"},
 	{Kind: "ConfigMap"}: {"", "data",
-		"if (desired.metadata.annotations or {})['service.beta.openshift.io/inject-cabundle'] then desired.data = observed.data end"},
+		"if (desired.metadata.annotations or {})['service.beta.openshift.io/inject-cabundle'] then desired.data = " +
+			"observed.data end"},
 }
 
 // injectedField reports a field that a member fills in. Karmada replaces the whole object whenever it changes there,
@@ -56,7 +58,8 @@ func injectedField(r *store.Reader, in Input) finding.List {
 		return nil
 	}
 	i := slices.IndexFunc(injectors, func(key string) bool {
-		return t.Annotations.Get(key) != "" && t.Annotations.Get(key) != "false" && (where.holders != "" || !strings.HasPrefix(key, "cert-"))
+		return t.Annotations.Get(key) != "" && t.Annotations.Get(key) != "false" &&
+			(where.holders != "" || !strings.HasPrefix(key, "cert-"))
 	})
 	if i < 0 && where.holders == "" {
 		return nil
@@ -68,7 +71,8 @@ func injectedField(r *store.Reader, in Input) finding.List {
 		}
 	}
 	r.Note(store.InterpreterTopic(t.GroupKind()))
-	if len(clusters) == 0 || in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain) {
+	retains := in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain)
+	if len(clusters) == 0 || retains {
 		return nil
 	}
 	why := "{object} calls a Service and has no {field}, so something in the member must fill that in"
@@ -83,5 +87,6 @@ func injectedField(r *store.Reader, in Input) finding.List {
 
 // awaitsBundle reports a client configuration that cannot work as it is: no public authority signs a Service's name.
 func awaitsBundle(config gjson.Result) bool {
-	return config.Get("service").IsObject() && config.Get("caBundle").Str == "" && !config.Get("insecureSkipTLSVerify").Bool()
+	return config.Get("service").IsObject() && config.Get("caBundle").Str == "" &&
+		!config.Get("insecureSkipTLSVerify").Bool()
 }

@@ -20,12 +20,14 @@ const (
 )
 
 func webhooks(clientConfig string) string {
-	return `webhooks: [{name: guard.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {` + clientConfig + `}}]`
+	return `webhooks: [{name: guard.example.com, admissionReviewVersions: [v1], sideEffects: None,
+  clientConfig: {` + clientConfig + `}}]`
 }
 
 func propagated(apiVersion, kind, name, fields string) []string {
-	return all(north, object(apiVersion, kind, name, fields), object("policy.karmada.io/v1alpha1", "ClusterPropagationPolicy", "p",
-		"spec: {"+selectors(apiVersion+" "+kind)+", placement: {}}"))
+	return all(north, object(apiVersion, kind, name, fields),
+		object("policy.karmada.io/v1alpha1", "ClusterPropagationPolicy", "p",
+			"spec: {"+selectors(apiVersion+" "+kind)+", placement: {}}"))
 }
 
 func definition(conversion string) string {
@@ -42,24 +44,31 @@ func TestTheScriptForAnInjectedFieldKeepsIt(t *testing.T) {
 	}{
 		"cert-manager":    {admission, "ValidatingWebhookConfiguration", "guard" + fromCertManager, hooks},
 		"its own patcher": {admission, "MutatingWebhookConfiguration", "guard", hooks},
-		"an APIService": {"apiregistration.k8s.io/v1", "APIService", "v1.example.com" + fromCertManager, func(bundle string) string {
-			return "spec: {group: example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1, " + toService + bundle + "}"
-		}},
-		"a CRD": {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com" + fromCertManager, func(bundle string) string {
-			return definition("conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {" + toService + bundle + "}}},")
-		}},
-		"OpenShift": {"v1", "ConfigMap", `ca, annotations: {service.beta.openshift.io/inject-cabundle: "true"}`, func(bundle string) string {
-			return strings.Replace(bundle, ", caBundle: Y2E=", "data: {service-ca.crt: ca}", 1)
-		}},
+		"an APIService": {"apiregistration.k8s.io/v1", "APIService", "v1.example.com" + fromCertManager,
+			func(bundle string) string {
+				return "spec: {group: example.com, version: v1, groupPriorityMinimum: 1, versionPriority: " +
+					"1, " + toService + bundle + "}"
+			}},
+		"a CRD": {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com" + fromCertManager,
+			func(bundle string) string {
+				return definition("conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], " +
+					"clientConfig: {" + toService + bundle + "}}},")
+			}},
+		"OpenShift": {"v1", "ConfigMap", `ca, annotations: {service.beta.openshift.io/inject-cabundle: "true"}`,
+			func(bundle string) string {
+				return strings.Replace(bundle, ", caBundle: Y2E=", "data: {service-ca.crt: ca}", 1)
+			}},
 	} {
 		var script string
 		retain := func(message string) []string {
 			_, script, _ = strings.Cut(message, "customizations.retention.luaScript: ")
 			return all(object("config.karmada.io/v1alpha1", "ResourceInterpreterCustomization", "ca", fmt.Sprintf(
-				"spec: {target: {apiVersion: %s, kind: %s}, customizations: {retention: {luaScript: %q}}}", c.apiVersion, c.kind, script)))
+				"spec: {target: {apiVersion: %s, kind: %s}, customizations: {retention: {luaScript: %q}}}",
+				c.apiVersion, c.kind, script)))
 		}
 		mend(t, finding.InjectedFieldRemoved, map[string]mending{
-			name: {documents: propagated(c.apiVersion, c.kind, c.name, c.fields("")), says: "remove it in north each time", adds: retain},
+			name: {documents: propagated(c.apiVersion, c.kind, c.name, c.fields("")),
+				says: "remove it in north each time", adds: retain},
 		})
 		g, desired, observed := NewWithT(t), &unstructured.Unstructured{}, &unstructured.Unstructured{}
 		g.Expect(yaml.Unmarshal([]byte(object(c.apiVersion, c.kind, c.name, c.fields(""))), desired)).To(Succeed())
@@ -67,9 +76,11 @@ func TestTheScriptForAnInjectedFieldKeepsIt(t *testing.T) {
 		g.Expect(luavm.New(false, 1).Retain(desired, observed, script)).To(Equal(observed), name)
 	}
 	expectQuiet(t, map[string][]string{
-		"a bundle of its own":      propagated(admission, "ValidatingWebhookConfiguration", "guard", hooks(bundle)),
-		"a public address":         propagated(admission, "ValidatingWebhookConfiguration", "guard", webhooks("url: 'https://example.com'")),
-		"a CRD without conversion": propagated("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com"+fromCertManager, definition("")),
-		"a plain ConfigMap":        propagated("v1", "ConfigMap", "c"+fromCertManager, ""),
+		"a bundle of its own": propagated(admission, "ValidatingWebhookConfiguration", "guard", hooks(bundle)),
+		"a public address": propagated(admission, "ValidatingWebhookConfiguration", "guard",
+			webhooks("url: 'https://example.com'")),
+		"a CRD without conversion": propagated("apiextensions.k8s.io/v1", "CustomResourceDefinition",
+			"widgets.example.com"+fromCertManager, definition("")),
+		"a plain ConfigMap": propagated("v1", "ConfigMap", "c"+fromCertManager, ""),
 	})
 }

@@ -15,15 +15,17 @@ func spread(regions, clusters string) string {
 	if regions != "" {
 		constraints = append(constraints, "{spreadByField: region, "+regions+"}")
 	}
-	return "spreadConstraints: [" + strings.Join(append(constraints, "{spreadByField: cluster, "+clusters+"}"), ", ") + "]"
+	return "spreadConstraints: [" + strings.Join(append(constraints, "{spreadByField: cluster, "+clusters+"}"),
+		", ") + "]"
 }
 
 const two = "minGroups: 2, maxGroups: 2"
 
 func TestASpreadThatIsNotMetIsCountedAndItsFixWorks(t *testing.T) {
 	weights := []edit{
-		{field: "placement.replicaScheduling", value: "{replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, " +
-			"weightPreference: {staticWeightList: [{targetCluster: {clusterNames: [north, south]}, weight: 1}]}}"},
+		{field: "placement.replicaScheduling",
+			value: "{replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, " +
+				"weightPreference: {staticWeightList: [{targetCluster: {clusterNames: [north, south]}, weight: 1}]}}"},
 		{field: "placement.spreadConstraints"},
 	}
 	mend(t, finding.SpreadNotMet, map[string]mending{
@@ -75,65 +77,83 @@ func TestWhatCannotBeScheduledNamesTheFieldToChange(t *testing.T) {
 			},
 		},
 		"too few clusters": {
-			documents: all(north, south, web, placed(spread("", "minGroups: 3, maxGroups: 3"))), says: "only 2 clusters",
-			edits: []edit{{field: "placement.spreadConstraints[0].minGroups", value: "2"}},
+			documents: all(north, south, web, placed(spread("", "minGroups: 3, maxGroups: 3"))),
+			says:      "only 2 clusters",
+			edits:     []edit{{field: "placement.spreadConstraints[0].minGroups", value: "2"}},
 		},
 		"too few regions, as one is tainted": {
-			documents: all(bare("north", "region: eu, taints: [{key: full, effect: NoSchedule}]"), south, web, placed(spread(two, two))),
-			says:      "only 1 region and 1 cluster",
-			edits:     []edit{{"", "placement.clusterTolerations", "[{key: full, operator: Exists}]", "Add {key: full, operator: Exists} to"}},
+			documents: all(bare("north", "region: eu, taints: [{key: full, effect: NoSchedule}]"), south, web,
+				placed(spread(two, two))),
+			says: "only 1 region and 1 cluster",
+			edits: []edit{{"", "placement.clusterTolerations", "[{key: full, operator: Exists}]",
+				"Add {key: full, operator: Exists} to"}},
 		},
 		"more clusters than the regions allowed have": {
-			documents: all(north, south, web, placed(spread("minGroups: 1, maxGroups: 1", two))), says: "At most 1 of|in 1 region",
-			edits: []edit{{field: "placement.spreadConstraints[1].minGroups", value: "1"}},
+			documents: all(north, south, web, placed(spread("minGroups: 1, maxGroups: 1", two))),
+			says:      "At most 1 of|in 1 region",
+			edits:     []edit{{field: "placement.spreadConstraints[1].minGroups", value: "1"}},
 		},
 		"a spread by label": {
 			documents: all(north, south, web, placed("spreadConstraints: [{spreadByLabel: rack, minGroups: 2}]")),
-			edits:     []edit{{"", "placement.spreadConstraints", "[{spreadByField: cluster, " + two + "}]", "spreadByField: cluster"}},
+			edits: []edit{{"", "placement.spreadConstraints", "[{spreadByField: cluster, " + two + "}]",
+				"spreadByField: cluster"}},
 		},
 		"clusters without a region": {
-			documents: all(bare("north", ""), web, placed(spread("maxGroups: 1", "maxGroups: 1"))), says: "on the Cluster north",
-			edits: []edit{{"Cluster/north", "region", "eu", "Set spec.region"}},
+			documents: all(bare("north", ""), web, placed(spread("maxGroups: 1", "maxGroups: 1"))),
+			says:      "on the Cluster north",
+			edits:     []edit{{"Cluster/north", "region", "eu", "Set spec.region"}},
 		},
 		"a name": {
 			documents: all(north, web, placed("clusterAffinity: {clusterNames: [rome]}")),
-			edits:     []edit{{"", "placement.clusterAffinity.clusterNames", "[north]", "clusterAffinity.clusterNames so that it lets in a cluster such as north"}},
+			edits: []edit{{"", "placement.clusterAffinity.clusterNames", "[north]",
+				"clusterAffinity.clusterNames so that it lets in a cluster such as north"}},
 		},
 		"labels, in every term": {
-			documents: all(north, web, placed("clusterAffinities: [{affinityName: a, labelSelector: {matchLabels: {a: b}}}, "+
-				"{affinityName: b, exclude: [north]}]")),
+			documents: all(north, web, placed("clusterAffinities: [{affinityName: a, labelSelector: {matchLabels: "+
+				"{a: b}}}, {affinityName: b, exclude: [north]}]")),
 			edits: []edit{{field: "placement.clusterAffinities[0].labelSelector"}},
 		},
 		"two taints": {
-			documents: all(tainted("{key: a, effect: NoSchedule}, {key: b, value: c, effect: NoExecute}"), south, web, placed(onlyNorth)),
-			edits: []edit{{"", "placement.clusterTolerations", "[{key: a, operator: Exists}, {key: b, operator: Exists}]",
+			documents: all(tainted("{key: a, effect: NoSchedule}, {key: b, value: c, effect: NoExecute}"), south,
+				web, placed(onlyNorth)),
+			edits: []edit{{"", "placement.clusterTolerations",
+				"[{key: a, operator: Exists}, {key: b, operator: Exists}]",
 				"{key: a, operator: Exists}, {key: b, operator: Exists} to placement.clusterTolerations"}},
 		},
 		"a cluster that is down": {
-			documents: all(tainted("{key: cluster.karmada.io/not-ready, effect: NoSchedule}"), south, web, placed(onlyNorth)),
-			says:      "north is down", hides: "clusterTolerations",
-			edits: []edit{{"", "placement.clusterAffinity", "{clusterNames: [north, south]}", "placement.clusterAffinity select another"}},
+			documents: all(tainted("{key: cluster.karmada.io/not-ready, effect: NoSchedule}"), south, web,
+				placed(onlyNorth)),
+			says: "north is down", hides: "clusterTolerations",
+			edits: []edit{{"", "placement.clusterAffinity", "{clusterNames: [north, south]}",
+				"placement.clusterAffinity select another"}},
 		},
 		"a missing API": {
-			documents: all(small, south, object("v1", "ServiceAccount", "a", ""), placed(onlyNorth, "v1 ServiceAccount")),
-			says:      "north does not list v1 ServiceAccount in status.apiEnablements",
-			edits:     []edit{{"", "placement.clusterAffinity", "{clusterNames: [south]}", "placement.clusterAffinity select a cluster that has it"}},
+			documents: all(small, south, object("v1", "ServiceAccount", "a", ""),
+				placed(onlyNorth, "v1 ServiceAccount")),
+			says: "north does not list v1 ServiceAccount in status.apiEnablements",
+			edits: []edit{{"", "placement.clusterAffinity", "{clusterNames: [south]}",
+				"placement.clusterAffinity select a cluster that has it"}},
 		},
 		"no room": {
-			documents: all(small, large, hungry, placed(onlyNorth+", "+byRoom)), says: "short of cpu|resources.requests.cpu",
-			edits: []edit{{"", "placement.clusterAffinity.clusterNames", "[north, south]", "clusterNames so that it lets in a cluster such as south"}},
+			documents: all(small, large, hungry, placed(onlyNorth+", "+byRoom)),
+			says:      "short of cpu|resources.requests.cpu",
+			edits: []edit{{"", "placement.clusterAffinity.clusterNames", "[north, south]",
+				"clusterNames so that it lets in a cluster such as south"}},
 		},
 		"no room in one cluster": {
 			documents: all(small, large, hungry, placed(spread("", "maxGroups: 1")+", "+aggregated)),
-			edits:     []edit{{"", "placement.spreadConstraints[0].maxGroups", "2", "raise placement.spreadConstraints[0].maxGroups"}},
+			edits: []edit{{"", "placement.spreadConstraints[0].maxGroups", "2",
+				"raise placement.spreadConstraints[0].maxGroups"}},
 		},
 		"no room for so many pods": {
 			documents: all(small, sized("Deployment", 60, "", ""), placed(byRoom)), says: "short of pods",
 			edits: []edit{{"Deployment/web", "replicas", "50", "Lower the object's replicas"}},
 		},
 		"no capacity is reported": {
-			documents: all(strings.Replace(member("north", "", ""), "resourceSummary: {allocatable: {}},", "", 1), web, placed(byRoom)),
-			edits:     []edit{{field: "placement.replicaScheduling", value: strings.TrimPrefix(equally, "replicaScheduling: ")}},
+			documents: all(strings.Replace(member("north", "", ""), "resourceSummary: {allocatable: {}},", "", 1),
+				web, placed(byRoom)),
+			edits: []edit{{field: "placement.replicaScheduling",
+				value: strings.TrimPrefix(equally, "replicaScheduling: ")}},
 		},
 	})
 }
@@ -141,37 +161,45 @@ func TestWhatCannotBeScheduledNamesTheFieldToChange(t *testing.T) {
 func TestWhatOnePlacementLeavesBehindIsBroughtAlong(t *testing.T) {
 	// With north too small for it, the Deployment goes to south, and all else stays in north.
 	hungry := sized("Deployment", 2, `requests: {cpu: "50"}`, "")
-	hungry = strings.Replace(hungry, "{name: web}", `{name: web, labels: {resourcetemplate.karmada.io/retain-replicas: "true"}}`, 1)
+	hungry = strings.Replace(hungry, "{name: web}",
+		`{name: web, labels: {resourcetemplate.karmada.io/retain-replicas: "true"}}`, 1)
 	parts := func(placement, kind, companion string) mending {
 		return mending{
-			documents: all(small, large, hungry, companion, placed(placement+", "+byRoom, deployments, kind)), hides: "one policy",
-			edits: []edit{{field: "resourceSelectors[1]", said: "out of its policy's resourceSelectors"}},
+			documents: all(small, large, hungry, companion, placed(placement+", "+byRoom, deployments, kind)),
+			hides:     "one policy",
+			edits:     []edit{{field: "resourceSelectors[1]", said: "out of its policy's resourceSelectors"}},
 			adds: func(message string) []string {
-				clusters := regexp.MustCompile(`placement.clusterAffinity alone .*: (\[.*\])`).FindStringSubmatch(message)[1]
+				asked := regexp.MustCompile(`placement.clusterAffinity alone .*: (\[.*\])`)
+				clusters := asked.FindStringSubmatch(message)[1]
 				return all(policy("own", "placement: {clusterAffinity: {clusterNames: "+clusters+"}}", kind))
 			},
 		}
 	}
-	const overflow = "clusterAffinities: [{affinityName: a, clusterNames: [north], overflowAffinities: [{affinityName: b, clusterNames: [south]}]}]"
+	const overflow = "clusterAffinities: [{affinityName: a, clusterNames: [north], overflowAffinities: " +
+		"[{affinityName: b, clusterNames: [south]}]}]"
 	service := object("v1", "Service", "web", "spec: {selector: {app: web}, ports: [{port: 80}]}")
 	mend(t, finding.DependencyNotPropagated, map[string]mending{
 		"a Service, by terms":    parts(homeThenSpare, "v1 Service", service),
 		"a Service, by a spread": parts("spreadConstraints: "+inOneCluster, "v1 Service", service),
 		"a Service, by overflow": parts(overflow, "v1 Service", service),
 		"a budget": parts(homeThenSpare, "policy/v1 PodDisruptionBudget",
-			object("policy/v1", "PodDisruptionBudget", "web", "spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}")),
+			object("policy/v1", "PodDisruptionBudget", "web",
+				"spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}")),
 		"a NetworkPolicy": parts(homeThenSpare, "networking.k8s.io/v1 NetworkPolicy",
 			object("networking.k8s.io/v1", "NetworkPolicy", "web", "spec: {podSelector: {matchLabels: {app: web}}}")),
 		"an autoscaler": parts(homeThenSpare, hpas, object("autoscaling/v2", "HorizontalPodAutoscaler", "web",
 			"spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}")),
 		"a ConfigMap": {
-			documents: all(small, large, strings.Replace(hungry, "containers:", "volumes: [{name: v, configMap: {name: c}}], containers:", 1),
+			documents: all(small, large, strings.Replace(hungry, "containers:",
+				"volumes: [{name: v, configMap: {name: c}}], containers:", 1),
 				object("v1", "ConfigMap", "c", ""), placed(homeThenSpare+", "+byRoom, deployments, "v1 ConfigMap")),
-			says: "each object picks its own term", hides: "same clusters", edits: []edit{{field: "propagateDeps", value: "true"}},
+			says: "each object picks its own term", hides: "same clusters",
+			edits: []edit{{field: "propagateDeps", value: "true"}},
 		},
 	})
 	expectQuiet(t, map[string][]string{
-		"both on the first term": all(small, large, web, service, placed(homeThenSpare+", "+byRoom, deployments, "v1 Service")),
+		"both on the first term": all(small, large, web, service,
+			placed(homeThenSpare+", "+byRoom, deployments, "v1 Service")),
 		"a Service for some of the clusters": all(small, large, web, service, placed(""),
 			policy("own", "placement: {"+homeThenSpare+"}", "v1 Service")),
 	})

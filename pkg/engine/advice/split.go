@@ -105,8 +105,8 @@ func cronJobs(in Input) finding.List {
 		fix += " and take out placement.replicaScheduling, whose weights switch the constraints off"
 	}
 	return finding.List{finding.CronJobRunsSeveralTimes.On(t).In(running...).Says(
-		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy with one cluster, "+
-			"or %s.", fix)}
+		"{object} will run in each of {clusters}, every time that it is due. If it must run once, give it a policy "+
+			"with one cluster, or %s.", fix)}
 }
 
 // shares returns the clusters that another object is scheduled to. No result

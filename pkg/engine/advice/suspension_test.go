@@ -10,7 +10,8 @@ func TestASuspensionHoldsBackNoDeletion(t *testing.T) {
 	g := NewWithT(t)
 	const suspended = "suspension: {dispatchingOnClusters: {clusterNames: [south]}}, "
 	preview := func(before, after string) string {
-		return ask(t, all(policy("p", after, deployments)), "diff --base "+fileOf(t, all(north, south, web, policy("p", before, deployments))))
+		return ask(t, all(policy("p", after, deployments)),
+			"diff --base "+fileOf(t, all(north, south, web, policy("p", before, deployments))))
 	}
 	deleted := ContainSubstring("It is deleted from south. The suspension of dispatching does not hold that back.")
 	g.Expect(preview(suspended+everywhere, suspended+inNorth)).To(And(deleted, Not(ContainSubstring("Fixes"))))

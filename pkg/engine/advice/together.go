@@ -23,7 +23,7 @@ type companion struct{ selector, without string }
 var companions = map[schema.GroupKind]companion{
 	{Kind: "Service"}: {"spec.selector", "no Service leads to its pods there"},
 	{Group: "policy", Kind: "PodDisruptionBudget"}:      {"spec.selector", "no budget protects its pods there"},
-	{Group: "networking.k8s.io", Kind: "NetworkPolicy"}: {"spec.podSelector", "the rules do not hold for its pods there"},
+	{Group: "networking.k8s.io", Kind: "NetworkPolicy"}: {"spec.podSelector", "its pods there are not restricted"},
 }
 
 // leftBehind reports an object that is not where the pods that it selects are. If it is in some of their clusters, or
@@ -53,7 +53,8 @@ func leftBehind(r *store.Reader, in Input) finding.List {
 	facts := finding.DependencyNotPropagated.On(t).At("%s", kind.selector)
 	if isService && len(workloads) > 0 && !slices.ContainsFunc(workloads, mayServe) && !spansClusters(r, t.Key) {
 		return finding.List{facts.With(workloads[0]).In(clusters...).Says(
-			"{object} goes to {clusters} and {related} does not, so it will have no endpoints. %s", howToJoin(r, in, workloads[0]))}
+			"{object} goes to {clusters} and {related} does not, so it will have no endpoints. %s",
+			howToJoin(r, in, workloads[0]))}
 	}
 	if !placesApart(in.Decision.Desired) {
 		return nil
@@ -65,9 +66,11 @@ func leftBehind(r *store.Reader, in Input) finding.List {
 				lacking = append(lacking, share.Name)
 			}
 		}
-		if len(lacking) > 0 && samePlacement(r, in, workload.Key) && settled(r, in, workload) && !spansClusters(r, t.Key) {
+		if len(lacking) > 0 && samePlacement(r, in, workload.Key) && settled(r, in, workload) &&
+			!spansClusters(r, t.Key) {
 			return finding.List{facts.With(workload).In(lacking...).Says(
-				"{related} goes to {clusters} and {object} does not, so %s. %s", kind.without, howToJoin(r, in, workload))}
+				"{related} goes to {clusters} and {object} does not, so %s. %s", kind.without,
+				howToJoin(r, in, workload))}
 		}
 	}
 	return nil
@@ -94,9 +97,10 @@ func whyApart(b *model.Binding) string {
 // samePlacement reports whether another object has the placement of this one.
 func samePlacement(r *store.Reader, in Input, other model.Key) bool {
 	own := in.Decision.Desired
-	return own != nil && own.Spec.Placement != nil && slices.ContainsFunc(r.BindingsOf(other), func(b *model.Binding) bool {
-		return equality.Semantic.DeepEqual(b.Spec.Placement, own.Spec.Placement)
-	})
+	return own != nil && own.Spec.Placement != nil &&
+		slices.ContainsFunc(r.BindingsOf(other), func(b *model.Binding) bool {
+			return equality.Semantic.DeepEqual(b.Spec.Placement, own.Spec.Placement)
+		})
 }
 
 // howToJoin says how to bring the object to the clusters of the workload that it is for.
@@ -118,10 +122,10 @@ func howToFollow(r *store.Reader, in Input, follower model.Key) string {
 	b := in.Decision.Desired
 	why := whyApart(b)
 	if why == "" {
-		return "They have one placement, but the scheduler filters the clusters for each, and lets one stay where a taint now keeps " +
-			"the other out. `kubectl prism explain` says why " + follower.String() + " is left out."
+		return "They have one placement, but the scheduler filters the clusters for each, and lets one stay where a " +
+			"taint now keeps the other out. `kubectl prism explain` says why " + follower.String() + " is left out."
 	}
-	return fmt.Sprintf("They have one placement, but %s. Take %s out of its policy's resourceSelectors, and give it one whose "+
-		"placement.clusterAffinity alone covers all that the other may pick: [%s].",
+	return fmt.Sprintf("They have one placement, but %s. Take %s out of its policy's resourceSelectors, and give it "+
+		"one whose placement.clusterAffinity alone covers all that the other may pick: [%s].",
 		why, follower, words.Few(place.SelectedBy(r, in.Settings.Version, b.Spec.Placement)))
 }

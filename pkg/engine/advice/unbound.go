@@ -24,7 +24,7 @@ func syncedNamespace(r *store.Reader, in Input) finding.List {
 			return nil
 		}
 		return finding.List{finding.NamespaceSynced.On(t).Says(
-			"No policy selects {object}, so it is left to Karmada's namespace controller, which creates it in every member.")}
+			"No policy selects {object}. Karmada's namespace controller creates it in every member by itself.")}
 	}
 	var beyond []string
 	for _, cluster := range r.Clusters() {

@@ -96,8 +96,8 @@ func overriddenReplicas(in Input) finding.List {
 		if edit := c.Variant.Writer("/spec/replicas"); edit != nil && edit.Path == "/spec/replicas" {
 			findings.Add(c.Cluster, finding.ReplicasOverridden.On(edit.Policy).At("%s", edit.Field()).With(in.Subject.Template),
 				"{field} of {object} overwrites the share of replicas that the scheduler gave {related} in {clusters}, so the total "+
-					"will be wrong, and scaling will not reach there. Take the rule out, and set the shares with weights in "+
-					"placement.replicaScheduling; or make that Duplicated.")
+					"will be wrong, and scaling will not reach there. Take the rule out, and set the shares with "+
+					"weights in placement.replicaScheduling; or make that Duplicated.")
 		}
 	}
 	return findings.List()

@@ -155,12 +155,23 @@ func TestOnlyAChangeInWhatNodesOfferHasAFitJudgedAgain(t *testing.T) {
 func TestAJobThatIsOverNeedsNoRoom(t *testing.T) {
 	gpuJob := `{apiVersion: batch/v1, kind: Job, metadata: {namespace: ns, name: job},
   spec: {template: {spec: {containers: [{name: c, image: i, resources: {limits: {example.com/gpu: 1}}}]}}}}`
-	withNodes := strings.Replace(cluster("m1", "True", ""), "status: {", "status: {resourceSummary: {allocatable: {pods: 9}}, ", 1)
+	withNodes := strings.Replace(cluster("m1", "True", ""), "status: {",
+		"status: {resourceSummary: {allocatable: {pods: 9}}, ", 1)
 	scenario(t, []string{gpuJob}, func(p *plane) {
 		p.apply(withNodes)
 		p.Expect(p.status(job)).To(haveOnly("DoesNotFit", "example.com/gpu"))
 		p.setStatus(job, applied("Healthy", `status: {conditions: [{type: Complete, status: "True"}]}`), "m1")
 		p.Expect(p.status(job)).To(beQuiet())
+	})
+}
+
+func TestAConflictNamesTheAnnotationThatWinsOverThePolicy(t *testing.T) {
+	const refused = `{conditions: [{type: Applied, status: "False", message: it already exists in the cluster}]}`
+	aborting := strings.Replace(configMap("a"), "metadata: {",
+		"metadata: {annotations: {work.karmada.io/conflict-resolution: abort}, ", 1)
+	scenario(t, []string{aborting}, func(p *plane) {
+		p.setStatus(settings, refused, "m1")
+		p.Expect(p.status(settings)).To(haveOnly("ApplyFailed", "change its annotation", "to overwrite"))
 	})
 }
 

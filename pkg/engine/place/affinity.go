@@ -143,7 +143,8 @@ func earlierTerm(r *store.Reader, settings karmada.Settings, b *model.Binding) (
 // wayBack ends a sentence which says that Karmada does not go back to an earlier term.
 func wayBack(settings karmada.Settings, b *model.Binding) string {
 	if settings.Version.Behavior().RescheduleKeepsTerm {
-		return fmt.Sprintf(", and %s not for a WorkloadRebalancer either. To bring it back, give %q another affinityName in the policy",
+		return fmt.Sprintf(", and %s not for a WorkloadRebalancer either. To bring it back, give %q another "+
+			"affinityName in the policy",
 			settings.Version, b.Status.SchedulerObservedAffinityName)
 	}
 	return " by itself. To bring it back, use a WorkloadRebalancer"
@@ -162,7 +163,8 @@ func SelectedBy(r *store.Reader, version karmada.Version, placement *policyv1alp
 		affinities = append(affinities, placement.ClusterAffinity)
 	}
 	for _, c := range r.Clusters() {
-		if slices.ContainsFunc(affinities, func(a *policyv1alpha1.ClusterAffinity) bool { return version.Selects(a, c.Object) }) {
+		selects := func(a *policyv1alpha1.ClusterAffinity) bool { return version.Selects(a, c.Object) }
+		if slices.ContainsFunc(affinities, selects) {
 			names = append(names, c.Name)
 		}
 	}

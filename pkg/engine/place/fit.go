@@ -20,10 +20,11 @@ import (
 
 // holds reports whether Karmada's general estimator finds room for a demand in a cluster.
 func holds(cluster *clusterv1alpha1.Cluster, demand corev1.ResourceList) bool {
-	answers, err := estimator.NewGeneralEstimator().MaxAvailableReplicas(context.Background(), estimator.ReplicaEstimationRequest{
+	question := estimator.ReplicaEstimationRequest{
 		Clusters:            []*clusterv1alpha1.Cluster{cluster},
 		ReplicaRequirements: &workv1alpha2.ReplicaRequirements{ResourceRequest: demand},
-	})
+	}
+	answers, err := estimator.NewGeneralEstimator().MaxAvailableReplicas(context.Background(), question)
 	return err != nil || answers[0].Replicas > 0
 }
 
@@ -58,19 +59,19 @@ func AskForLess(kind string, scarce corev1.ResourceName) string {
 	if scarce == corev1.ResourcePods {
 		return "Lower " + count
 	}
-	return fmt.Sprintf("Lower %s or its containers' resources.requests.%s (a limit counts where there is no request)", count, scarce)
+	return fmt.Sprintf("Lower %s or its containers' resources.requests.%s (a limit counts where there is no "+
+		"request)", count, scarce)
 }
 
 // Without returns the clusters that would be left to a binding if some were excluded from the affinity in use, and
 // the field that does so. They are those of a later term if the one in use has too few. It does not read capacity.
-func Without(r *store.Reader, settings karmada.Settings, b *model.Binding, excluded []string) (left []string, field string) {
+func Without(r *store.Reader, settings karmada.Settings, b *model.Binding, excluded []string) ([]string, string) {
 	a := observe(r, settings, b)
-	_, field = a.affinity()
+	_, field := a.affinity()
 	terms := b.Spec.Placement.ClusterAffinities
+	isExcluded := func(c *clusterv1alpha1.Cluster) bool { return slices.Contains(excluded, c.Name) }
 	for next := a.term() + 1; ; next++ {
-		fitting := slices.DeleteFunc(a.fitting(), func(c *clusterv1alpha1.Cluster) bool {
-			return slices.Contains(excluded, c.Name)
-		})
+		fitting := slices.DeleteFunc(a.fitting(), isExcluded)
 		if len(fitting) > 0 && a.lowerMinGroups(fitting) == "" {
 			return namesOf(fitting), field + ".exclude"
 		}
@@ -79,7 +80,7 @@ func Without(r *store.Reader, settings karmada.Settings, b *model.Binding, exclu
 		}
 		a.status.SchedulerObservedAffinityName = terms[next].AffinityName
 		// The exclusion is of the term in use alone.
-		if slices.ContainsFunc(namesOf(a.fitting()), func(name string) bool { return slices.Contains(excluded, name) }) {
+		if slices.ContainsFunc(a.fitting(), isExcluded) {
 			return nil, ""
 		}
 	}

@@ -26,7 +26,8 @@ func remedy(r *store.Reader, settings karmada.Settings, b *model.Binding) (fix s
 		}
 	}()
 	if term, _ := earlierTerm(r, settings, b); term != "" {
-		return fmt.Sprintf("The earlier term %q fits again, but Karmada does not go back%s.", term, wayBack(settings, b))
+		return fmt.Sprintf("The earlier term %q fits again, but Karmada does not go back%s.", term,
+			wayBack(settings, b))
 	}
 	a := observe(r, settings, b)
 	if fix := a.mendConstraints(); fix != "" {
@@ -102,7 +103,8 @@ func failingPart(version karmada.Version, c *clusterv1alpha1.Cluster, affinity *
 	var parts []string
 	for name, alone := range map[string]policyv1alpha1.ClusterAffinity{
 		"exclude": {ExcludeClusters: affinity.ExcludeClusters}, "clusterNames": {ClusterNames: affinity.ClusterNames},
-		"labelSelector": {LabelSelector: affinity.LabelSelector}, "fieldSelector": {FieldSelector: affinity.FieldSelector},
+		"labelSelector": {LabelSelector: affinity.LabelSelector},
+		"fieldSelector": {FieldSelector: affinity.FieldSelector},
 	} {
 		if !version.Selects(&alone, c) {
 			parts = append(parts, name)
@@ -123,8 +125,8 @@ func (a *attempt) unblock(c *clusterv1alpha1.Cluster, v verdict) string {
 		if crd := a.reader.CRD(schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind).GroupKind()); crd != nil {
 			install = "Send " + crd.Key.String() + " there with a ClusterPropagationPolicy"
 		}
-		return fmt.Sprintf("%s does not list %s %s in status.apiEnablements. %s, or have %s select a cluster that has it.",
-			c.Name, kind.APIVersion, kind.Kind, install, field)
+		return fmt.Sprintf("%s does not list %s %s in status.apiEnablements. "+
+			"%s, or have %s select a cluster that has it.", c.Name, kind.APIVersion, kind.Kind, install, field)
 	case ReasonSpreadConstraint:
 		var fields []string
 		for _, constraint := range a.spec.Placement.SpreadConstraints {
@@ -155,8 +157,8 @@ func (a *attempt) tolerate(c *clusterv1alpha1.Cluster) string {
 		}
 		tolerations = append(tolerations, fmt.Sprintf("{key: %s, operator: Exists}", taint.Key))
 	}
-	return fmt.Sprintf("Add %s to placement.clusterTolerations, or take the taint out of spec.taints of the Cluster %s.",
-		strings.Join(slices.Compact(tolerations), ", "), c.Name)
+	return fmt.Sprintf("Add %s to placement.clusterTolerations, or take the taint out of spec.taints of the "+
+		"Cluster %s.", strings.Join(slices.Compact(tolerations), ", "), c.Name)
 }
 
 // makeRoom is for clusters that fit, and have too little free capacity.
@@ -173,7 +175,8 @@ func (a *attempt) makeRoom(fitting []*clusterv1alpha1.Cluster) string {
 		}
 	}
 	fix := fmt.Sprintf("The clusters that fit are short of %s. %s", scarce, AskForLess(a.spec.Resource.Kind, scarce))
-	if i, limit := a.constraint(policyv1alpha1.SpreadByFieldCluster); a.spreads() && i >= 0 && limit.MaxGroups < len(fitting) {
+	i, limit := a.constraint(policyv1alpha1.SpreadByFieldCluster)
+	if a.spreads() && i >= 0 && limit.MaxGroups < len(fitting) {
 		return fmt.Sprintf("%s, or raise placement.spreadConstraints[%d].maxGroups.", fix, i)
 	}
 	return strings.TrimSpace(fix + ", or add nodes. " + a.admitCluster())

@@ -69,7 +69,8 @@ func (a *attempt) setMaxGroups() string {
 	var fields []string
 	for _, by := range counted {
 		if i, c := a.constraint(by); i >= 0 && c.MaxGroups == 0 {
-			fields = append(fields, fmt.Sprintf("placement.spreadConstraints[%d].maxGroups to %d or more", i, max(1, c.MinGroups)))
+			fields = append(fields, fmt.Sprintf("placement.spreadConstraints[%d].maxGroups to %d or more", i,
+				max(1, c.MinGroups)))
 		}
 	}
 	if len(fields) == 0 {
@@ -87,11 +88,13 @@ func (a *attempt) lowerMinGroups(fitting []*clusterv1alpha1.Cluster) string {
 	for _, by := range counted {
 		if i, c := a.constraint(by); groupsOf(fitting, by) < c.MinGroups {
 			have = append(have, countOf(groupsOf(fitting, by), by))
-			fields = append(fields, fmt.Sprintf("placement.spreadConstraints[%d].minGroups to %d", i, groupsOf(fitting, by)))
+			fields = append(fields, fmt.Sprintf("placement.spreadConstraints[%d].minGroups to %d", i,
+				groupsOf(fitting, by)))
 		}
 	}
 	if len(fields) > 0 {
-		fix := fmt.Sprintf("What fits is only %s. Lower %s", strings.Join(have, " and "), strings.Join(fields, ", and "))
+		fix := fmt.Sprintf("What fits is only %s. Lower %s", strings.Join(have, " and "),
+			strings.Join(fields, ", and "))
 		if other := a.admitCluster(); other != "" {
 			return fix + ", or let more clusters fit. " + other
 		}
@@ -100,8 +103,10 @@ func (a *attempt) lowerMinGroups(fitting []*clusterv1alpha1.Cluster) string {
 	i, regions := a.constraint(policyv1alpha1.SpreadByFieldRegion)
 	j, clusters := a.constraint(policyv1alpha1.SpreadByFieldCluster)
 	if most := mostClustersIn(regions.MaxGroups, fitting); i >= 0 && most < clusters.MinGroups {
-		return fmt.Sprintf("At most %d of the clusters that fit are in %s. Lower placement.spreadConstraints[%d].minGroups "+
-			"to %[1]d, or raise placement.spreadConstraints[%[4]d].maxGroups.", most, countOf(regions.MaxGroups, regions.SpreadByField), j, i)
+		return fmt.Sprintf("At most %d of the clusters that fit are in %s. Lower "+
+			"placement.spreadConstraints[%d].minGroups to %[1]d, or raise "+
+			"placement.spreadConstraints[%[4]d].maxGroups.", most,
+			countOf(regions.MaxGroups, regions.SpreadByField), j, i)
 	}
 	return ""
 }
@@ -157,8 +162,10 @@ func (a *attempt) widenSpread(used []*clusterv1alpha1.Cluster) string {
 	if alwaysRescheduled(a.spec) {
 		return "The clusters have changed since it was scheduled. A WorkloadRebalancer has it scheduled again."
 	}
-	why := "The scheduler picks enough clusters, but then divides the replicas by free capacity, which can leave one none."
-	if a.spec.Placement.ReplicaScheduling.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceAggregated {
+	why := "The scheduler picks enough clusters, but then divides the replicas by free capacity, which can leave " +
+		"one none."
+	preference := a.spec.Placement.ReplicaScheduling.ReplicaDivisionPreference
+	if preference == policyv1alpha1.ReplicaDivisionPreferenceAggregated {
 		why = "The scheduler picks enough clusters, but Aggregated then packs the replicas into the fewest of them."
 	}
 	if a.overflows() {
@@ -174,7 +181,8 @@ func (a *attempt) widenSpread(used []*clusterv1alpha1.Cluster) string {
 	}
 	return fmt.Sprintf("%s Only fixed weights assure each a share: set placement.replicaScheduling to "+
 		"{replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, weightPreference: {staticWeightList: "+
-		"[{targetCluster: {clusterNames: [%s]}, weight: 1}]}}%s, and take out placement.spreadConstraints, which those ignore.",
+		"[{targetCluster: {clusterNames: [%s]}, weight: 1}]}}%s, and take out placement.spreadConstraints, which "+
+		"those ignore.",
 		why, strings.Join(chosen, ", "), also)
 }
 

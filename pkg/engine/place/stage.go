@@ -88,7 +88,8 @@ func withoutBinding(in Input) []string {
 	switch {
 	case !in.Everywhere:
 		return nil
-	case len(in.Subject.Works) == 0 && in.Settings.Assumed.HasAny(karmada.ControllersFlag, karmada.SkippedNamespacesFlag):
+	case len(in.Subject.Works) == 0 &&
+		in.Settings.Assumed.HasAny(karmada.ControllersFlag, karmada.SkippedNamespacesFlag):
 		return []string{synced + ", unless a flag that Prism was not given keeps it from that."}
 	}
 	return []string{synced + "."}

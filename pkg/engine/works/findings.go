@@ -35,8 +35,8 @@ func (x comparer) findings(copies []Copy) finding.List {
 		}
 		if x.binding.Suspends(c.Cluster) {
 			troubles.Add(c.Cluster, finding.DispatchSuspended.On(t),
-				"Changes do not reach {clusters} until spec.suspension is lifted in the policy. It holds back no deletion: "+
-					"if the object is deleted or scheduled elsewhere, it goes from there at once.")
+				"Changes do not reach {clusters} until spec.suspension is lifted in the policy. It holds back no "+
+					"deletion: if the object is deleted or scheduled elsewhere, it goes from there at once.")
 		}
 	}
 	return append(failures, troubles.List()...)
