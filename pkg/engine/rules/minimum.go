@@ -115,14 +115,14 @@ func (j *judge) whyTooFew(first *route, assigned []*model.Cluster, unit place.Un
 	case first == nil:
 		return "no policy selects it. Select it with one, or list it in the rule's spec.except"
 	case first.reach == nil || first.parent == nil && j.Schedule.Failed:
-		return "it is not being scheduled. The other findings of " + first.placed() + " say why"
+		return first.placed() + " is not being scheduled. See " + first.its() + " other findings"
 	}
 	follows := first.follows()
 	if narrowing := first.reach.Narrows(unit, n); narrowing != nil && narrowing.InUse {
 		return follows + narrowing.Why + ". " + first.change(narrowing.Field, narrowing.Fix)
 	}
-	return follows + "the placement allows more than the scheduler has used. See the rejected clusters of " + first.placed() +
-		"; once they can take it, a WorkloadRebalancer spreads it again"
+	return follows + "the placement allows more than the scheduler has used. See " + first.its() +
+		" rejected clusters; once they can take it, a WorkloadRebalancer spreads it again"
 }
 
 func (rt *route) follows() string {

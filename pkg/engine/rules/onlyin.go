@@ -72,7 +72,7 @@ func (rt *route) howItGoes(c *model.Cluster, limit string) string {
 	case rt.awaited != nil && len(waysTo(rt.awaited, c)) == 0:
 		how = fmt.Sprintf("%s, which %s no longer does", how, rt.policy.Key)
 		if !rt.policy.Lazy() {
-			return fmt.Sprintf("%s. If that lasts, the findings of %s say what holds the policy back", how, rt.placed())
+			return fmt.Sprintf("%s. If that lasts, %s other findings say what holds the policy back", how, rt.its())
 		}
 		return fmt.Sprintf("%s. That policy is Lazy, so edit %s to have it applied", how, rt.placed())
 	case !way.InUse:

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -102,6 +101,14 @@ func (rt *route) placed() string {
 	return rt.parent.String()
 }
 
+// its is placed as a possessive.
+func (rt *route) its() string {
+	if rt.parent == nil {
+		return "its"
+	}
+	return "that object's"
+}
+
 // change says how a field of the route's placement is changed, as a sentence without its full stop.
 func (rt *route) change(field, how string) string {
 	switch b := rt.binding; {
@@ -116,12 +123,9 @@ func (rt *route) change(field, how string) string {
 		"that keeps the rule, or delete that binding", rt.placed(), rt.binding.Key)
 }
 
-// unsettled reports whether the scheduler has yet to answer a parent's binding, or the object to follow it.
+// unsettled reports whether the scheduler has yet to answer a parent's binding.
 func (rt *route) unsettled() bool {
 	b := rt.binding
-	if rt.parent == nil || b == nil || b.Terminating || b.Spec.Placement == nil {
-		return false
-	}
-	unanswered := b.Refusal() == nil && !b.Spec.SchedulingSuspended() && b.Status.SchedulerObservedGeneration != b.Generation
-	return unanswered || slices.ContainsFunc(b.Spec.Clusters, func(c workv1alpha2.TargetCluster) bool { return !rt.clusters.Has(c.Name) })
+	return rt.parent != nil && rt.policy != nil && !b.Terminating && b.Refusal() == nil &&
+		!b.Spec.SchedulingSuspended() && b.Status.SchedulerObservedGeneration != b.Generation
 }
