@@ -46,13 +46,19 @@ func (j *judge) minimum(rule *model.Template, field string, unit place.Unit, min
 // exist in members: many that share a workload's labels or namespace are not meant to leave the control plane.
 func (j *judge) countable(rule *model.Template) bool {
 	t, d := j.Subject.Template, j.Decision
-	if t == nil || t.Terminating || d.Outcome == bind.Unknown || d.Outcome == bind.Waits && !d.Usable || j.reader.AssumesClusters() {
+	unbound := slices.ContainsFunc(j.Subject.Works, sendsUnbound)
+	switch {
+	case j.reader.AssumesClusters(), d.Outcome == bind.Unknown, d.Outcome == bind.Waits && !d.Usable:
 		return false
+	case t == nil:
+		return unbound
 	}
 	namesKind := func(s model.Selector) bool { return !model.IsAny(s.Kind) && s.Matches(&t.Meta) }
-	return len(j.routes)+len(j.Subject.Works) > 0 || works.Synced(j.Settings, t) || runsPods(t) ||
-		slices.ContainsFunc(rule.Rule.Selectors, namesKind)
+	return !t.Terminating && (len(j.routes) > 0 || unbound || works.Synced(j.Settings, t) || runsPods(t) ||
+		slices.ContainsFunc(rule.Rule.Selectors, namesKind))
 }
+
+func sendsUnbound(w *model.Work) bool { return !w.Terminating && w.Standalone() }
 
 func runsPods(t *model.Template) bool {
 	return t.Group == "batch" || t.Group == "apps" && t.Kind != "ControllerRevision"
@@ -63,7 +69,7 @@ func (j *judge) assigned() []*model.Cluster {
 	synced := works.Synced(j.Settings, j.Subject.Template)
 	return slices.DeleteFunc(slices.Clone(j.reader.Clusters()), func(c *model.Cluster) bool {
 		routes := func(rt *route) bool { return rt.clusters.Has(c.Name) }
-		sends := func(w *model.Work) bool { return w.Cluster == c.Name && !w.Terminating && w.Standalone() }
+		sends := func(w *model.Work) bool { return w.Cluster == c.Name && sendsUnbound(w) }
 		return !synced && !slices.ContainsFunc(j.routes, routes) && !slices.ContainsFunc(j.Subject.Works, sends)
 	})
 }
@@ -90,7 +96,7 @@ func (j *judge) scaledToZero() bool {
 		return b.Spec.Replicas == 0
 	}
 	t := j.Subject.Template
-	return t.Group == "apps" && gjson.GetBytes(t.JSON, "spec.replicas").Raw == "0"
+	return t != nil && t.Group == "apps" && gjson.GetBytes(t.JSON, "spec.replicas").Raw == "0"
 }
 
 // whyTooFew returns a cause and its fix. first is nil if the object has no route.

@@ -69,6 +69,7 @@ func TestOrdinarySetUpsHaveNoFindingAtAnyStep(t *testing.T) {
 		})
 		p.apply(cardYAML, deployment("web", 4))
 		p.Expect(len(p.views.Result(card).Copies)).To(BeNumerically(">=", 2))
+		p.delete(web)
 	}
 }
 
@@ -146,6 +147,8 @@ func TestWhatHasNoBindingIsJudgedToo(t *testing.T) {
   spec: {workload: {manifests: [` + cardYAML + `]}}}`)
 	p.Expect(p.findings(card)).To(finds(violated, "the Work by-hand has no binding"))
 	p.Expect(p.findings(ruleKey)).To(BeEmpty(), "the rule selects something")
+	p.apply(rule(byLabel + "minClusters: 2"))
+	p.Expect(p.findings(card)).To(finds(violated, "is in 1 cluster (us1)"))
 }
 
 func TestOnlyReadyClustersWithReplicasCount(t *testing.T) {
