@@ -218,5 +218,5 @@ func TestAClustersReportOfItsCapacityMakesNothingStale(t *testing.T) {
 	p.Expect(p.findings(web)).To(HaveLen(2))
 	before := p.views.Result(web)
 	p.resize("us1", 50)
-	p.Expect(p.views.Result(web)).To(BeIdenticalTo(before))
+	p.Expect(p.views.Result(web) == before).To(BeTrue())
 }

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/place"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -79,7 +80,7 @@ type claim struct {
 func (w *world) oneOf(choices ...string) string { return choices[w.IntN(len(choices))] }
 
 func (w *world) some() (names []string) {
-	for _, i := range w.Perm(len(w.clusters))[w.IntN(len(w.clusters)):] {
+	for _, i := range w.Perm(len(w.clusters))[w.IntN(1+w.IntN(len(w.clusters))):] {
 		names = append(names, w.clusters[i])
 	}
 	return names
@@ -99,18 +100,23 @@ func (w *world) placement() string {
 		list = append(list, fmt.Sprintf("%s=%d", name, 1+w.IntN(1+w.IntN(7))))
 	}
 	static := weights(strings.Join(list, " "))
-	strategy, overflow := w.oneOf("", "", equally, static, static, packed, byRoom), ""
-	if (strategy == packed || strategy == byRoom) && w.IntN(2) == 0 {
-		overflow = ", overflowAffinities: [{affinityName: more, " + w.affinity() + "}]"
+	few := "clusterNames: [" + w.oneOf(w.clusters...) + ", " + w.oneOf(w.clusters...) + "]"
+	// Karmada takes an overflow group only with division by room.
+	if w.IntN(8) == 0 {
+		return fmt.Sprintf("clusterAffinities: [{affinityName: a, %s, overflowAffinities: [{affinityName: more, %s}]}], %s",
+			few, w.affinity(), w.oneOf(packed, byRoom))
 	}
-	affinity := w.oneOf("", "clusterAffinity: {"+w.affinity()+"}, ", fmt.Sprintf(
-		"clusterAffinities: [{affinityName: a, %s%s}, {affinityName: b, %s}], ", w.affinity(), overflow, w.affinity()))
+	terms := func(first, second string) string {
+		return fmt.Sprintf("clusterAffinities: [{affinityName: a, %s}, {affinityName: b, %s}], ", first, second)
+	}
+	affinity := w.oneOf("", "clusterAffinity: {"+w.affinity()+"}, ", terms(w.affinity(), w.affinity()), terms(few, w.oneOf(few, w.affinity(),
+		"clusterNames: ["+w.oneOf(w.clusters...)+"]")))
 	by := func(field string) string {
-		least := 1 + w.IntN(3)
+		least := 1 + w.IntN(1+w.IntN(3))
 		return fmt.Sprintf("{spreadByField: %s, minGroups: %d, maxGroups: %d}", field, least, least+w.IntN(3))
 	}
-	spread := w.oneOf("", "", "spreadConstraints: ["+by("cluster")+"], ", "spreadConstraints: ["+by("cluster")+", "+by("region")+"], ")
-	return affinity + spread + strategy
+	spread := w.oneOf("", "spreadConstraints: ["+by("cluster")+"], ", "spreadConstraints: ["+by("cluster")+", "+by("region")+"], ")
+	return affinity + spread + w.oneOf("", "", "", equally, static, static, packed, byRoom)
 }
 
 func newWorld(seed uint64) (w *world, claims []claim) {
@@ -186,31 +192,47 @@ func (p *plane) broken(c claim, key model.Key) (broken, tested bool) {
 	return broken, tested
 }
 
+// judge returns the claims that are called safe of each object, and those that web is said to put at risk.
+func (p *plane) judge(claims []claim) (safe map[model.Key][]claim, risky []claim) {
+	var keys []model.Key
+	for i, c := range claims {
+		key := ruleKey
+		key.Name = fmt.Sprint("rule", i)
+		keys = append(keys, key)
+		p.put(strings.Replace(rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], `+c.spec), "pci", key.Name, 1))
+	}
+	safe = map[model.Key][]claim{}
+	for _, key := range []model.Key{web, card} {
+		for i, c := range claims {
+			found := slices.DeleteFunc(p.findings(key), func(f prism.Finding) bool { return f.Details.Object.Name != keys[i].Name })
+			if len(found) == 0 && len(p.views.Result(key).Copies) > 0 {
+				safe[key] = append(safe[key], c)
+			} else if key == web && len(found) > 0 && found[0].Reason == atRisk {
+				risky = append(risky, c)
+			}
+		}
+	}
+	p.delete(keys...)
+	return safe, risky
+}
+
 func TestNoLossAndNoRebalanceBreaksARuleThatWasCalledSafe(t *testing.T) {
 	g, tally := NewWithT(t), map[string]int{}
-	for seed := range uint64(200) {
+	for seed := range uint64(300) {
 		w, claims := newWorld(seed)
 		p := emptyPlane(t)
 		p.apply(w.documents...)
-		safe, risky := map[model.Key][]claim{}, []claim{}
-		for _, c := range claims {
-			p.apply(rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], ` + c.spec))
-			for _, key := range []model.Key{web, card} {
-				if found := p.findings(key); len(found) == 0 && len(p.views.Result(key).Copies) > 0 {
-					safe[key] = append(safe[key], c)
-				} else if key == web && len(found) > 0 && found[0].Reason == atRisk {
-					risky = append(risky, c)
-				}
-			}
-		}
-		p.delete(ruleKey)
+		safe, risky := p.judge(claims)
 		tally["at risk"] += len(risky)
 		var history []string
-		for range 12 {
+		for step := 0; step < 14 && len(safe)+len(risky) > 0; step++ {
 			for _, name := range w.clusters {
 				p.resize(name, w.IntN(2)*w.IntN(30))
 			}
 			name, lost := w.oneOf(w.clusters...), w.IntN(5) < 3
+			if has := p.views.Result(web).Binding.Spec.Clusters; lost && len(has) > 0 && w.IntN(3) > 0 {
+				name = has[w.IntN(len(has))].Name
+			}
 			p.setLost(name, lost)
 			history = append(history, fmt.Sprintf("%s lost: %t", name, lost))
 			// A cluster that comes back gets nothing by itself, which is the loss's doing and not the scheduler's.
