@@ -29,7 +29,8 @@ func TestARuleIsAFileLikeAnyOther(t *testing.T) {
 	g.Expect(run(t, "", "test")).To(exits(0))
 	const wider = " --offline -f m --exclude m/policy.yaml -f wider.yaml"
 	g.Expect(run(t, "", "check"+wider)).To(exits(1, "RuleViolated", "wider.yaml:2", "goes to rome"))
-	g.Expect(run(t, "", "diff --base m -f wider.yaml --fail-on BreaksRule")).To(exits(1, "breaking a rule", "goes to rome"))
+	g.Expect(run(t, "", "diff --base m -f wider.yaml --fail-on BreaksRule")).To(exits(1, "breaking a rule",
+		"goes to rome"))
 	g.Expect(run(t, strings.Replace(shopInProd, "env: prod", "env: test", 1), "diff --base m -f - --fail-on BreaksRule")).
 		To(exits(1, "breaking a rule", "goes to oslo"))
 	g.Expect(run(t, shopIn("oslo, oslo"), "diff --base m -f - --fail-on BreaksRule")).To(exits(0))

@@ -39,7 +39,7 @@ type setup struct {
 	serviceHost         string
 }
 
-// allObjects returns what any setup can leave in the Karmada API server, less what stays for the sake of PlacementRules.
+// allObjects returns what any setup can leave in the Karmada API server, less what PlacementRules need.
 func allObjects() ([]*unstructured.Unstructured, error) {
 	components, err := fs.Glob(deploy.Manifests, "components/*")
 	if err != nil {

@@ -43,7 +43,8 @@ type scope struct {
 
 func isOwn(key model.Key) bool {
 	records := []string{prism.BrakeConfigMap, prism.FightsConfigMap, prism.LeftBehindConfigMap, prism.SettingsConfigMap}
-	return strings.HasSuffix(key.Group, ".karmada.io") || key.Group == "apiextensions.k8s.io" || key.GroupKind() == model.RuleKind ||
+	return strings.HasSuffix(key.Group, ".karmada.io") || key.Group == "apiextensions.k8s.io" ||
+		key.GroupKind() == model.RuleKind ||
 		key.Group == "" && key.Kind == "ConfigMap" && slices.Contains(records, key.Name)
 }
 

@@ -20,7 +20,8 @@ const (
 {apiVersion: v1, kind: Secret, metadata: {name: card, labels: {pci: "true"}}, stringData: {key: value}}
 ---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2, selector: {matchLabels: {app: web}},
-  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: nginx, envFrom: [{secretRef: {name: card}}]}]}}}}
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: nginx,
+  envFrom: [{secretRef: {name: card}}]}]}}}}
 `
 )
 
@@ -29,7 +30,8 @@ func placementRule(name, spec string) string {
 }
 
 func rulesPolicy(metadata, placement string) string {
-	return explainPolicy("PropagationPolicy", "web"+metadata, explainSelectWeb+", propagateDeps: true, placement: {"+placement+"}")
+	return explainPolicy("PropagationPolicy", "web"+metadata,
+		explainSelectWeb+", propagateDeps: true, placement: {"+placement+"}")
 }
 
 // patchCluster merges fields into a Cluster's spec, and undoes that after the spec.
@@ -79,7 +81,9 @@ var _ = Describe("A PlacementRule", Label("rules"), func() {
 			Expect(runPluginIn(ns, "", "explain", "placementrule/"+ns, source)).
 				To(pluginExits(0, "Allows member1.*Forbids member2.*RuleViolated.*Secret "+ns+"/card"))
 		}
-		Expect(runPlugin(runPlugin("", "snapshot").Out, "check", "-n", ns, "--offline", "-f", "-")).To(pluginExits(1, "RuleViolated"))
+		Expect(runPlugin(runPlugin("", "snapshot").Out, "check", "-n", ns, "--offline", "-f", "-")).To(pluginExits(1,
+			"RuleViolated"))
+		Expect(runPluginIn(ns, "", "wait", "placementrule/"+ns, "secret/card", "--for=applied")).To(HaveField("Code", 0))
 		Expect(kubectl("get", "placementrules", "-o=name", "--as=anyone")).To(ContainSubstring(ns))
 
 		applyYAML(ns, rulesPolicy("", "clusterAffinity: {clusterNames: [member1]}"))
@@ -126,7 +130,8 @@ var _ = Describe("A PlacementRule", Label("rules"), func() {
 			"{affinityName: spare, clusterNames: [member2]}]")+"---"+rulesApp)
 		Eventually(cardIn(member1, ns)).Should(Succeed())
 		explainAwait(ns, "secret:card", explainFinding(finding.RuleAtRisk, `falls back to the term "spare"`))
-		Expect(runPlugin("", "drill", "member1", "--with-eviction")).To(pluginExits(1, "1 breaking a rule.*/card goes to member2"))
+		Expect(runPlugin("", "drill", "member1", "--with-eviction")).To(pluginExits(1,
+			"1 breaking a rule.*/card goes to member2"))
 
 		patchCluster(member1.Name, "taints", `[{"key":"lost","effect":"NoExecute"}]`)
 		Eventually(cardIn(member2, ns)).Should(Succeed())
@@ -140,22 +145,26 @@ var _ = Describe("A PlacementRule", Label("rules"), func() {
 		manifest, err := controlplane.AdmissionManifest()
 		Expect(err).NotTo(HaveOccurred())
 		applyYAML("", manifest)
-		waived := fmt.Sprintf(", annotations: {%s: any, %s: RuleViolated}", prismv1alpha1.ConfirmAnnotation, prismv1alpha1.IgnoreAnnotation)
+		waived := fmt.Sprintf(", annotations: {%s: any, %s: RuleViolated}", prismv1alpha1.ConfirmAnnotation,
+			prismv1alpha1.IgnoreAnnotation)
 		everywhere := rulesPolicy(waived, "")
 		refused := func() {
 			GinkgoHelper()
 			Eventually(applyText).WithArguments(ns, everywhere, "--dry-run=server").Should(And(
-				ContainSubstring("Warning: after this, Secret "+ns+"/card violates PlacementRule"), ContainSubstring("Prism will refuse it")))
+				ContainSubstring("Warning: after this, Secret "+ns+"/card violates PlacementRule"),
+				ContainSubstring("Prism will refuse it")))
 			Expect(applyText(ns, everywhere)).To(And(ContainSubstring("denied the request"), ContainSubstring("takes it along")))
 		}
 		By("judging a Secret that nothing has propagated yet")
 		refused()
-		Eventually(applyText).WithArguments(ns, rulesPolicy("", "clusterAffinity: {clusterNames: [member1]}")).Should(HaveSuffix("created\n"))
+		Eventually(applyText).WithArguments(ns, rulesPolicy("", "clusterAffinity: {clusterNames: [member1]}")).
+			Should(HaveSuffix("created\n"))
 		Eventually(cardIn(member1, ns)).Should(Succeed())
 		refused()
 		Expect(cardIn(member2, ns)()).To(beNotFound())
 
-		kubectl("patch", "placementrule", ns, "--type=merge", "-p", `{"spec":{"except":[{"apiVersion":"v1","kind":"Secret","name":"card"}]}}`)
+		kubectl("patch", "placementrule", ns, "--type=merge", "-p",
+			`{"spec":{"except":[{"apiVersion":"v1","kind":"Secret","name":"card"}]}}`)
 		Eventually(applyText).WithArguments(ns, everywhere).Should(HaveSuffix("configured\n"))
 		Eventually(cardIn(member2, ns)).Should(Succeed())
 	})
@@ -172,7 +181,8 @@ var _ = Describe("A PlacementRule", Label("rules"), func() {
 			rulesInEU, "resourceSelectors: [], " + rulesInEU, selecting(""), selecting("") + "onlyIn: {}",
 			selecting("") + "onlyIn: {clusterNames: [], labelSelector: {}}", selecting("") + "minRegions: 0",
 			"resourceSelectors: [{kind: Secret}], " + rulesInEU, selecting(", name: a, labelSelector: {}") + rulesInEU,
-			selecting("") + "except: [{name: a}], " + rulesInEU, labelled("matchLabels: {a b: c}"), labelled("matchLabels: {a: b c}"),
+			selecting("") + "except: [{name: a}], " + rulesInEU, labelled("matchLabels: {a b: c}"),
+			labelled("matchLabels: {a: b c}"),
 			labelled("matchExpressions: [{key: a, operator: Is}]"), labelled("matchExpressions: [{key: a, operator: In}]"),
 			labelled("matchExpressions: [{key: a, operator: Exists, values: [b]}]"),
 			byField("key: country, operator: In, values: [de]"), byField("key: region, operator: Exists"),
@@ -188,7 +198,8 @@ var _ = Describe("A PlacementRule", Label("rules"), func() {
 		}
 		good := placementRule("good", labelled("matchLabels: {example.com/a.b_c: ''}, matchExpressions: [{key: a, operator: Exists}]"))
 		Expect(applyText("default", good, "--dry-run=server")).To(ContainSubstring("created"))
-		Expect(runPlugin(good, "explain", "placementrule/good", "--offline", "-f", "-")).To(pluginExits(0, "at least 1 cluster"))
+		Expect(runPlugin(good, "explain", "placementrule/good", "--offline", "-f", "-")).To(pluginExits(0,
+			"at least 1 cluster"))
 
 		Expect(tryKubectl("delete", "crd", "placementrules.rules.karmada-prism.io", "--dry-run=server")).Error().
 			To(MatchError(ContainSubstring("protected")))

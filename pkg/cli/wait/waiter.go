@@ -224,6 +224,8 @@ func (w *Waiter) checkOne(
 		return Item{}, nil, err
 	case lag != "":
 		return behind(key, "%s", lag), nil, nil
+	case view.Status.State == prism.StateControlPlane:
+		return exempt(key, "it stays on the control plane"), nil, nil
 	case view.Status.State == prism.StateUnmatched && w.finished.needed(key):
 		return exempt(key, "only a Job that has finished needed it"), nil, nil
 	}

@@ -20,7 +20,8 @@ func Gaps(r *store.Reader) (gaps []prism.Gap) {
 		add(finding.KindUnknown.Fix, "Prism has no complete list of the PlacementRules.")
 	}
 	if refused := r.Refused(store.RangeOf(model.RuleKind, "")); len(refused) > 0 {
-		add("Apply artifacts/deploy/karmada/placement-rules.yaml, which lets everyone read them.", "%s.", finding.Unread(refused))
+		add("Apply artifacts/deploy/karmada/placement-rules.yaml, which lets everyone read them.",
+			"%s.", finding.Unread(refused))
 	}
 	for _, unread := range r.Unread() {
 		if unread.Key.GroupKind() == model.RuleKind {
@@ -31,7 +32,8 @@ func Gaps(r *store.Reader) (gaps []prism.Gap) {
 		if faults := rule.Rule.Faults; len(faults) > 0 {
 			add("Correct it.", "%s judges nothing, as %s is malformed.", rule.Key, faults[0].Field)
 		} else if r.AssumesClusters() {
-			add("Add the output of kubectl get clusters -o yaml.", "The files hold no Cluster, so it is not known whether %s holds.", rule.Key)
+			add("Add the output of kubectl get clusters -o yaml.",
+				"The files hold no Cluster, so it is not known whether %s holds.", rule.Key)
 		}
 	}
 	return gaps

@@ -22,7 +22,9 @@ func (j *judge) minimum(rule *model.Template, field string, unit place.Unit, min
 		return nil
 	}
 	n, assigned := int(*minimum), j.assigned()
-	counted := slices.DeleteFunc(slices.Clone(assigned), func(c *model.Cluster) bool { return health.Down(c) || j.idleIn(c.Name) })
+	counted := slices.DeleteFunc(slices.Clone(assigned), func(c *model.Cluster) bool {
+		return health.Down(c) || j.idleIn(c.Name)
+	})
 	has := sets.List(unit.Among(counted))
 	if len(has) >= n {
 		return j.narrowing(rule, field, unit, n)
@@ -83,7 +85,8 @@ func (j *judge) idleIn(cluster string) bool {
 			}
 		}
 	}
-	if b, i := j.Decision.ToRender(), j.Schedule.Clusters.Index(cluster); i >= 0 && b.Spec.Replicas > 0 && len(b.Spec.Components) <= 1 {
+	b, i := j.Decision.ToRender(), j.Schedule.Clusters.Index(cluster)
+	if i >= 0 && b.Spec.Replicas > 0 && len(b.Spec.Components) <= 1 {
 		return j.Schedule.Clusters[i].Replicas == 0
 	}
 	// An override may give it some, which only its manifests would show.

@@ -122,7 +122,9 @@ func (j *judge) addUnbound(found *finding.ByCluster, facts finding.Facts, cluste
 }
 
 // addRisks reports the ways to a forbidden cluster. It leaves out an affinity by which the rule is violated already.
-func (j *judge) addRisks(found *finding.ByCluster, rule *model.Template, c *model.Cluster, forbidden []*model.Cluster, limit string) {
+func (j *judge) addRisks(
+	found *finding.ByCluster, rule *model.Template, c *model.Cluster, forbidden []*model.Cluster, limit string,
+) {
 	named := 0
 	for _, rt := range j.routes {
 		violated := slices.ContainsFunc(forbidden, func(other *model.Cluster) bool { return rt.clusters.Has(other.Name) })
@@ -140,7 +142,8 @@ func (j *judge) addRisks(found *finding.ByCluster, rule *model.Template, c *mode
 		}
 		for _, way := range ways {
 			found.Add(c.Name, j.facts(finding.RuleAtRisk, rule, onlyInField, rt),
-				"{related} could%s go to {clusters}, which {object} forbids, %s. %s.", follows, way.When, rt.change(way.Field, limit))
+				"{related} could%s go to {clusters}, which {object} forbids, %s. %s.",
+				follows, way.When, rt.change(way.Field, limit))
 		}
 	}
 }

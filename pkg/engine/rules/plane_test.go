@@ -40,19 +40,24 @@ const (
 )
 
 func rule(spec string) string {
-	return `{apiVersion: rules.karmada-prism.io/v1alpha1, kind: PlacementRule, metadata: {name: pci}, spec: {` + spec + `}}`
+	return `{apiVersion: rules.karmada-prism.io/v1alpha1, kind: PlacementRule, metadata: {name: pci}, spec: {` +
+		spec + `}}`
 }
 
 // deployment mounts the Secret card, and asks for a CPU for each replica.
 func deployment(name string, replicas int) string {
-	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: ns, name: %s}, spec: {replicas: %d, template: {spec: {
-  containers: [{name: c, resources: {requests: {cpu: 1}}}], volumes: [{name: a, secret: {secretName: card}}]}}}}`, name, replicas)
+	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: ns, name: %s},
+  spec: {replicas: %d, template: {spec: {
+  containers: [{name: c, resources: {requests: {cpu: 1}}}], volumes: [{name: a,
+  secret: {secretName: card}}]}}}}`, name, replicas)
 }
 
 // policy selects the Deployment of its name.
 func policy(name, placement string, more ...string) string {
-	return fmt.Sprintf(`{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: ns, name: %s}, spec: {
-  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, name: %[1]s}], propagateDeps: true, placement: {%s}, %s}}`,
+	return fmt.Sprintf(`{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: ns,
+  name: %s}, spec: {
+  resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, name: %[1]s}], propagateDeps: true,
+  placement: {%s}, %s}}`,
 		name, placement, strings.Join(more, ", "))
 }
 
@@ -65,7 +70,8 @@ func weights(list string) string {
 		name, weight, _ := strings.Cut(entry, "=")
 		entries = append(entries, fmt.Sprintf("{targetCluster: {clusterNames: [%s]}, weight: %s}", name, weight))
 	}
-	return strings.TrimSuffix(equally, "}") + ", weightPreference: {staticWeightList: [" + strings.Join(entries, ", ") + "]}}"
+	return strings.TrimSuffix(equally, "}") + ", weightPreference: {staticWeightList: [" + strings.Join(entries,
+		", ") + "]}}"
 }
 
 // cluster is in the region that its name starts with, unless spec says otherwise.
@@ -73,9 +79,11 @@ func cluster(name string, cpus int, spec string) string {
 	if !strings.Contains(spec, "region") {
 		spec = "region: " + name[:2] + ", " + spec
 	}
-	return fmt.Sprintf(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {%s}, status: {
+	return fmt.Sprintf(`{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: %s}, spec: {%s},
+  status: {
   conditions: [{type: Ready, status: "True"}], resourceSummary: {allocatable: {cpu: %d, pods: 100}}, apiEnablements: [
-  {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1, resources: [{name: secrets, kind: Secret}]}]}}`,
+  {groupVersion: apps/v1, resources: [{name: deployments, kind: Deployment}]}, {groupVersion: v1,
+  resources: [{name: secrets, kind: Secret}]}]}}`,
 		name, spec, cpus)
 }
 

@@ -6,6 +6,8 @@ import (
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
@@ -22,7 +24,8 @@ func TestEachFindingNamesItsWayAndItsFixWorks(t *testing.T) {
 		spread     = "spreadConstraints: [{spreadByField: region, minGroups: 2, maxGroups: 2}, {spreadByField: cluster, maxGroups: 2}], "
 	)
 	terms := func(first, second string) string {
-		return "clusterAffinities: [{affinityName: a, clusterNames: [" + first + "]}, {affinityName: b, clusterNames: [" + second + "]}], "
+		return "clusterAffinities: [{affinityName: a, clusterNames: [" + first +
+			"]}, {affinityName: b, clusterNames: [" + second + "]}], "
 	}
 	for name, c := range map[string]struct {
 		rule, placement, reason, says, fixed string
@@ -32,19 +35,25 @@ func TestEachFindingNamesItsWayAndItsFixWorks(t *testing.T) {
 			"In spec.placement.clusterAffinity of PropagationPolicy ns/web, select only clusters that the rule allows: eu1, eu2.",
 			in("eu1, eu2"), 2, 2},
 		"no share today": {inEU, packed, atRisk, "at a failover or a rebalance", in("eu1, eu2") + packed, 2, 2},
-		"no weight":      {inEU, weights("eu1=1"), atRisk, "once no cluster with a weight is left", in("eu1, eu2") + weights("eu1=1"), 2, 2},
-		"a fallback term": {inEU, terms("eu1", "us1"), atRisk, `falls back to the term "b". In spec.placement.clusterAffinities[1] `,
+		"no weight": {inEU, weights("eu1=1"), atRisk, "once no cluster with a weight is left", in("eu1, eu2") +
+			weights("eu1=1"), 2, 2},
+		"a fallback term": {inEU, terms("eu1", "us1"), atRisk,
+			`falls back to the term "b". In spec.placement.clusterAffinities[1] `,
 			terms("eu1", "eu2"), 2, 2},
 		"an overflow group": {inEU, "clusterAffinities: [{affinityName: a, clusterNames: [eu1], overflowAffinities: " +
-			"[{affinityName: o, clusterNames: [us1]}]}], " + packed, atRisk, "clusterAffinities[0].overflowAffinities[0]", in("eu1") + packed, 2, 2},
-		"one region": {twoRegions, in("eu1, eu2"), violated, "is in 1 region (eu), and PlacementRule pci asks for 2: the affinity has only 1",
+			"[{affinityName: o, clusterNames: [us1]}]}], " + packed, atRisk,
+			"clusterAffinities[0].overflowAffinities[0]", in("eu1") + packed, 2, 2},
+		"one region": {twoRegions, in("eu1, eu2"), violated,
+			"is in 1 region (eu), and PlacementRule pci asks for 2: the affinity has only 1",
 			in("eu1, us1"), 2, 2},
 		"too few replicas": {"minClusters: 3", equally, violated, "run at least 3 replicas", equally, 2, 3},
 		"no replicas":      {"minClusters: 1", "", violated, "it has no replicas", "", 0, 1},
-		"division by room": {twoRegions, spread + byRoom, atRisk, "spread constraints only pick the candidates", spread, 4, 4},
+		"division by room": {twoRegions, spread + byRoom, atRisk, "spread constraints only pick the candidates",
+			spread, 4, 4},
 		"an ignored spread": {twoRegions, spread + weights("eu1=3 eu2=3 us1=1"), violated, "ignores spreadConstraints",
 			spread + weights("eu1=3 eu2=3 us1=1"), 2, 3},
-		"a narrow fallback": {twoRegions, terms("eu1, us1", "eu2"), atRisk, "select at least 2 regions", terms("eu1, us1", "eu2, us1"), 2, 2},
+		"a narrow fallback": {twoRegions, terms("eu1, us1", "eu2"), atRisk, "select at least 2 regions",
+			terms("eu1, us1", "eu2, us1"), 2, 2},
 		"a spread by cluster": {twoRegions, "spreadConstraints: [{spreadByField: cluster, maxGroups: 2}]", violated,
 			"spreadByField: region, minGroups: 2", spread, 2, 2},
 	} {
@@ -62,7 +71,8 @@ func TestOrdinarySetUpsHaveNoFindingAtAnyStep(t *testing.T) {
 		"", in("eu1, us1"), in("eu1, us1") + equally, equally, weights("eu1=2 us1=1"),
 		"spreadConstraints: [{spreadByField: region, minGroups: 2, maxGroups: 2}, {spreadByField: cluster, minGroups: 2, maxGroups: 2}]",
 	} {
-		p := newPlane(t, rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], minClusters: 2, minRegions: 2,
+		p := newPlane(t, rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], minClusters: 2,
+  minRegions: 2,
   onlyIn: {clusterNames: [eu1, eu2, us1]}`), policy("web", placement))
 		p.views.Subscribe(func(c memo.Change) {
 			p.Expect(c.New.Findings()).NotTo(ContainElement(HaveField("Reason", HavePrefix("Rule"))), "%s: %s", placement, c.Key)
@@ -77,7 +87,8 @@ func TestADependencyIsJudgedByItsParents(t *testing.T) {
 	p := newPlane(t, rule(byLabel+inEU), cardYAML, deployment("web", 2))
 	p.Expect(p.findings(card)).To(BeEmpty(), "it goes nowhere")
 	p.apply(policy("web", in("us1")))
-	p.Expect(p.findings(card)).To(finds(violated, "Secret ns/card goes to us1", "Deployment ns/web takes it along", "of PropagationPolicy ns/web"))
+	p.Expect(p.findings(card)).To(finds(violated, "Secret ns/card goes to us1", "Deployment ns/web takes it along",
+		"of PropagationPolicy ns/web"))
 	p.Expect(p.findings(web)).To(BeEmpty())
 	p.apply(policy("web", weights("eu1=1")))
 	p.Expect(p.findings(card)).To(finds(atRisk, "could follow Deployment ns/web, and go to us1"))
@@ -112,7 +123,8 @@ func TestWhatNoPlacementSendsAnyMoreStillViolates(t *testing.T) {
 	b.Spec = *b.Spec.DeepCopy()
 	b.Spec.GracefulEvictCluster("us1", workv1alpha2.NewTaskOptions())
 	p.views.Update(func(s *store.Store) { s.Put(&b) })
-	p.Expect(p.findings(web)).To(ContainElement(And(HaveField("Reason", violated), HaveField("Message", ContainSubstring("graceful eviction")))))
+	p.Expect(p.findings(web)).To(ContainElement(And(HaveField("Reason", violated), HaveField("Message",
+		ContainSubstring("graceful eviction")))))
 
 	const lazy = "activationPreference: Lazy"
 	p = inUS(lazy)
@@ -162,14 +174,18 @@ func TestOnlyReadyClustersWithReplicasCount(t *testing.T) {
 	p.Expect(p.findings(web)).To(finds(violated, "us1 is not ready"))
 }
 
-const silencingOverride = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: ns, name: standby}, spec: {` +
-	ofWeb + `overrideRules: [{targetCluster: {clusterNames: [us1]}, overriders: {plaintext: [{path: /spec/replicas, operator: replace, value: 0}]}}]}}`
+const silencingOverride = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy,
+  metadata: {namespace: ns, name: standby}, spec: {` +
+	ofWeb + `overrideRules: [{targetCluster: {clusterNames: [us1]}, overriders: {plaintext: [{path: /spec/replicas,
+  operator: replace, value: 0}]}}]}}`
 
 func TestOnlyTheRuleCanMakeAnException(t *testing.T) {
 	ignoring := func(document string) string {
-		return strings.Replace(document, "metadata: {", "metadata: {annotations: {"+prism.IgnoreAnnotation+": RuleViolated}, ", 1)
+		return strings.Replace(document, "metadata: {",
+			"metadata: {annotations: {"+prism.IgnoreAnnotation+": RuleViolated}, ", 1)
 	}
-	p := newPlane(t, rule(byLabel+inEU), ignoring(cardYAML), ignoring(deployment("web", 2)), ignoring(policy("web", in("us1"))))
+	p := newPlane(t, rule(byLabel+inEU), ignoring(cardYAML), ignoring(deployment("web", 2)), ignoring(policy("web",
+		in("us1"))))
 	p.Expect(p.findings(card)).To(ConsistOf(HaveField("Ignored", false)))
 	p.apply(ignoring(rule(byLabel + inEU)))
 	p.Expect(p.findings(card)).To(ConsistOf(HaveField("Ignored", true)))
@@ -208,15 +224,18 @@ func TestARuleThatCannotWorkSaysSo(t *testing.T) {
 }
 
 func TestAWildcardDoesNotPropagateARule(t *testing.T) {
-	p := newPlane(t, rule(byLabel+inEU), `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterPropagationPolicy, metadata: {name: all},
+	p := newPlane(t, rule(byLabel+inEU), `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterPropagationPolicy,
+  metadata: {name: all},
   spec: {resourceSelectors: [{apiVersion: "*", kind: "*", name: pci}], placement: {}}}`)
 	p.Expect(p.views.Result(ruleKey).View.Status.State).To(Equal(prism.StateControlPlane))
 }
 
-func TestAClustersReportOfItsCapacityMakesNothingStale(t *testing.T) {
+func TestAClustersReportOfWhatIsAllocatedMakesNothingStale(t *testing.T) {
 	p := newPlane(t, rule(ofWeb+"minRegions: 2, "+inEU), policy("web", byRoom), deployment("web", 6))
 	p.Expect(p.findings(web)).To(HaveLen(2))
 	before := p.views.Result(web)
-	p.resize("us1", 50)
+	c := p.copyOf("us1")
+	c.Object.Status.ResourceSummary.Allocated = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50")}
+	p.views.Update(func(s *store.Store) { s.Put(&c) })
 	p.Expect(p.views.Result(web) == before).To(BeTrue())
 }

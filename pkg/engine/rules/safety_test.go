@@ -48,7 +48,8 @@ func (p *plane) copyOf(name string) (c model.Cluster) {
 
 func (p *plane) resize(name string, cpus int) {
 	c := p.copyOf(name)
-	c.Object.Status.ResourceSummary.Allocatable[corev1.ResourceCPU] = *resource.NewQuantity(int64(cpus), resource.DecimalSI)
+	c.Object.Status.ResourceSummary.Allocatable[corev1.ResourceCPU] = *resource.NewQuantity(int64(cpus),
+		resource.DecimalSI)
 	p.views.Update(func(s *store.Store) { s.Put(&c) })
 }
 
@@ -109,13 +110,15 @@ func (w *world) placement() string {
 	terms := func(first, second string) string {
 		return fmt.Sprintf("clusterAffinities: [{affinityName: a, %s}, {affinityName: b, %s}], ", first, second)
 	}
-	affinity := w.oneOf("", "clusterAffinity: {"+w.affinity()+"}, ", terms(w.affinity(), w.affinity()), terms(few, w.oneOf(few, w.affinity(),
-		"clusterNames: ["+w.oneOf(w.clusters...)+"]")))
+	affinity := w.oneOf("", "clusterAffinity: {"+w.affinity()+"}, ", terms(w.affinity(), w.affinity()), terms(few,
+		w.oneOf(few, w.affinity(),
+			"clusterNames: ["+w.oneOf(w.clusters...)+"]")))
 	by := func(field string) string {
 		least := 1 + w.IntN(1+w.IntN(3))
 		return fmt.Sprintf("{spreadByField: %s, minGroups: %d, maxGroups: %d}", field, least, least+w.IntN(3))
 	}
-	spread := w.oneOf("", "spreadConstraints: ["+by("cluster")+"], ", "spreadConstraints: ["+by("cluster")+", "+by("region")+"], ")
+	spread := w.oneOf("", "spreadConstraints: ["+by("cluster")+"], ",
+		"spreadConstraints: ["+by("cluster")+", "+by("region")+"], ")
 	return affinity + spread + w.oneOf("", "", "", equally, static, static, packed, byRoom)
 }
 
@@ -199,7 +202,8 @@ func (p *plane) judge(claims []claim) (safe map[model.Key][]claim, risky []claim
 		key := ruleKey
 		key.Name = fmt.Sprint("rule", i)
 		keys = append(keys, key)
-		p.put(strings.Replace(rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], `+c.spec), "pci", key.Name, 1))
+		p.put(strings.Replace(rule(`resourceSelectors: [{apiVersion: "*", kind: "*", namespace: ns}], `+c.spec),
+			"pci", key.Name, 1))
 	}
 	safe = map[model.Key][]claim{}
 	for _, key := range []model.Key{web, card} {
@@ -243,7 +247,8 @@ func TestNoLossAndNoRebalanceBreaksARuleThatWasCalledSafe(t *testing.T) {
 			for key, claims := range safe {
 				for _, c := range claims {
 					broken, tested := p.broken(c, key)
-					g.Expect(broken).To(BeFalse(), "seed %d: %s breaks %s after %q\n%s", seed, key, c.spec, history, strings.Join(w.documents, "\n"))
+					g.Expect(broken).To(BeFalse(), "seed %d: %s breaks %s after %q\n%s", seed, key, c.spec, history,
+						strings.Join(w.documents, "\n"))
 					if tested && c.n != 1 {
 						tally["safe "+strings.Fields(c.spec)[0]]++
 					}

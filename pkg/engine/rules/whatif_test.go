@@ -34,12 +34,13 @@ func TestAPreviewFailsForANewViolationOnly(t *testing.T) {
 		change string
 		want   prism.Verdict
 	}{
-		"a policy":             {nil, policy("web", in("us1")), prism.VerdictFail},
-		"a harmless policy":    {nil, policy("web", in("eu2")), prism.VerdictPass},
-		"a risk":               {nil, policy("web", weights("eu1=1")), prism.VerdictPass},
-		"a rule":               {nil, excluding("eu1"), prism.VerdictFail},
-		"a region":             {nil, cluster("eu1", 100, "region: uk"), prism.VerdictFail},
-		"a label":              {[]string{policy("web", in("us1")), strings.Replace(cardYAML, "true", "no", 1)}, cardYAML, prism.VerdictFail},
+		"a policy":          {nil, policy("web", in("us1")), prism.VerdictFail},
+		"a harmless policy": {nil, policy("web", in("eu2")), prism.VerdictPass},
+		"a risk":            {nil, policy("web", weights("eu1=1")), prism.VerdictPass},
+		"a rule":            {nil, excluding("eu1"), prism.VerdictFail},
+		"a region":          {nil, cluster("eu1", 100, "region: uk"), prism.VerdictFail},
+		"a label": {[]string{policy("web", in("us1")), strings.Replace(cardYAML, "true", "no", 1)},
+			cardYAML, prism.VerdictFail},
 		"an old violation":     {[]string{policy("web", in("us1"))}, policy("web", in("us1, eu1")), prism.VerdictPass},
 		"a further cluster":    {[]string{policy("web", "")}, cluster("eu1", 100, "region: uk"), prism.VerdictFail},
 		"a minimum":            {inTwo, policy("web", in("eu1")), prism.VerdictFail},

@@ -54,7 +54,8 @@ func (t *Tree) itemOf(d *files.Document) item {
 }
 
 // passive are those of Karmada's kinds that place nothing.
-var passive = regexp.MustCompile(`^(Cluster|Karmada\w*|Work|\w*Binding|ResourceInterpreter\w+|ResourceRegistry|Remedy|PlacementRule|Snapshot|\*)$`)
+var passive = regexp.MustCompile(
+	`^(Cluster|Karmada\w*|Work|\w*Binding|ResourceInterpreter\w+|ResourceRegistry|Remedy|PlacementRule|Snapshot|\*)$`)
 
 func isPlacing(s files.Subject) bool { return s.Steers && !passive.MatchString(s.Kind) }
 

@@ -14,7 +14,7 @@ type judgement struct {
 	// removals and losses count the objects that leave a cluster, and those that lose data. With gaps, they may be too low.
 	removals, losses int
 	gaps             []prism.Gap
-	// breaches counts the objects that come to violate a PlacementRule. breach is the first finding that the caller may see.
+	// breaches counts the objects that come to violate a PlacementRule. breach tells of the first.
 	breaches int
 	breach   string
 	// lines tell of the objects that the caller may get. hidden is set if there are others.

@@ -80,7 +80,8 @@ func ruleLine(key model.Key, f prism.Finding) string {
 func firstBreach(status *prism.PropagationPreviewStatus, may redact.Access) string {
 	for i := range status.Objects {
 		object := &status.Objects[i]
-		if at := slices.IndexFunc(object.FindingsIntroduced, rules.IsViolation); at >= 0 && may.Allows(model.KeyFor(object.Resource)) {
+		at := slices.IndexFunc(object.FindingsIntroduced, rules.IsViolation)
+		if at >= 0 && may.Allows(model.KeyFor(object.Resource)) {
 			return object.FindingsIntroduced[at].Message
 		}
 	}

@@ -63,7 +63,8 @@ func (d *drill) outcome(after *memo.Views, lost sets.Set[string]) prism.DrillOut
 	})
 	outcome.Objects = outcome.Objects[:min(len(outcome.Objects), maxObjects)]
 	d.addViolations(&outcome, after)
-	outcome.Survives = outcome.Nowhere+outcome.DataLost+outcome.RulesBroken == 0 && !slices.ContainsFunc(outcome.Survivors, overflows)
+	outcome.Survives = outcome.Nowhere+outcome.DataLost+outcome.RulesBroken == 0 &&
+		!slices.ContainsFunc(outcome.Survivors, overflows)
 	return outcome
 }
 
@@ -75,7 +76,8 @@ func (d *drill) addViolations(outcome *prism.DrillOutcome, after *memo.Views) {
 		}
 		violations := rules.NewViolations(result.Findings(), after.Result(result.Key).Findings())
 		outcome.RulesBroken += oneIf(len(violations) > 0)
-		outcome.Violations = append(outcome.Violations, violations[:min(len(violations), maxObjects-len(outcome.Violations))]...)
+		room := maxObjects - len(outcome.Violations)
+		outcome.Violations = append(outcome.Violations, violations[:min(len(violations), room)]...)
 	}
 }
 

@@ -36,7 +36,7 @@ type Options struct {
 	OnControlPlane bool
 	// BrakeLimit is how many removals would go ahead before the brake. It is nil where no brake is played.
 	BrakeLimit *int
-	// LossesOnly narrows the answer to what leaves a cluster, loses data or breaks a rule. That takes next to no rendering.
+	// LossesOnly narrows the answer to what leaves a cluster, loses data or breaks a rule. It renders next to nothing.
 	LossesOnly bool
 	// WithoutManifests leaves those out of the answer.
 	WithoutManifests bool

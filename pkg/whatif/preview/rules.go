@@ -60,6 +60,7 @@ func (q *request) mayBreakRule(result *engine.Result) bool {
 
 // mayBreakRuleByScaling picks the objects of which only the manifests say whether they keep a rule.
 func (q *request) mayBreakRuleByScaling(subject store.Subject) bool {
+	counts := func(rule *model.Template) bool { return rule.Rule.HasMinimum() }
 	return q.changes(karmada.KindOverridePolicy, karmada.KindClusterOverridePolicy) &&
-		slices.ContainsFunc(rules.Selecting(q.rules, subject), func(rule *model.Template) bool { return rule.Rule.HasMinimum() })
+		slices.ContainsFunc(rules.Selecting(q.rules, subject), counts)
 }
