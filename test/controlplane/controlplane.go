@@ -77,8 +77,8 @@ type ControlPlane struct {
 	mu        sync.Mutex
 	processes []*Process
 
-	controllerManagerFlags []string
-	prism                  prismInstallation
+	controllerManagerFlags, webhookFlags []string
+	prism                                prismInstallation
 }
 
 // Start brings the control plane up, and returns when its clusters are ready. On failure it stops what it

@@ -31,6 +31,8 @@ type Setup struct {
 	Prism PrismOptions
 	// ControllerManagerFlags follow those that Prism's mode needs.
 	ControllerManagerFlags []string
+	// WebhookFlags are further ones for Karmada's webhook.
+	WebhookFlags []string
 	// StarveDetector keeps stock's detector from seeing templates. It applies to mode Full only.
 	StarveDetector bool
 }
@@ -54,6 +56,13 @@ func (c *ControlPlane) Switch(ctx context.Context, setup Setup) (*Prism, error) 
 	forgot := c.Karmada.Kube.CoreV1().ConfigMaps(systemNamespace).Delete(ctx, prismName+"-settings", metav1.DeleteOptions{}) == nil
 	if forgot || !prism.options.sameAs(setup.Prism) {
 		if err := prism.Stop(ctx); err != nil {
+			return prism, err
+		}
+	}
+	if !slices.Equal(setup.WebhookFlags, c.webhookFlags) {
+		c.Component(Webhook).Kill()
+		c.webhookFlags = slices.Clone(setup.WebhookFlags)
+		if err := c.Component(Webhook).Start(ctx); err != nil {
 			return prism, err
 		}
 	}

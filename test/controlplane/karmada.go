@@ -148,7 +148,7 @@ func (c *ControlPlane) applyFromModule(ctx context.Context, name string, oldnew 
 
 func (c *ControlPlane) startWebhook(ctx context.Context) error {
 	webhook := c.newProcess(Webhook, c.Program(Webhook), func(port int) []string {
-		return append(c.servingFlags(port), "--kubeconfig="+c.kubeconfigOf(Webhook), "--cert-dir="+c.Dir,
+		return append(slices.Concat(c.servingFlags(port), c.webhookFlags), "--kubeconfig="+c.kubeconfigOf(Webhook), "--cert-dir="+c.Dir,
 			"--metrics-bind-address=0", "--health-probe-bind-address=0", "--allow-no-execute-taint-policy")
 	})
 	webhook.ready = c.httpsCheck(webhook, "/readyz/")
