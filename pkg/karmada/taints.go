@@ -5,8 +5,11 @@ import (
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util/lifted"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // ClusterConditions are the types that Karmada itself sets on a Cluster.
@@ -22,6 +25,19 @@ func AddsTaints(spec *policyv1alpha1.ClusterTaintPolicySpec, conditions []metav1
 		})
 	}
 	return hold(spec.AddOnConditions) && !hold(spec.RemoveOnConditions)
+}
+
+// RefusedTaint returns the field of the first of a policy's taints that no Cluster takes, or else nothing.
+// The policy itself is accepted, and the one write that has all policies' taints then fails.
+func RefusedTaint(taints []policyv1alpha1.Taint) string {
+	var asked []corev1.Taint
+	for _, taint := range taints {
+		asked = append(asked, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect})
+	}
+	if errs := lifted.ValidateClusterTaints(asked, field.NewPath("spec", "taints")); len(errs) > 0 {
+		return errs[0].Field
+	}
+	return ""
 }
 
 // Accepts reports whether a status of its type meets a condition of a ClusterTaintPolicy.

@@ -209,7 +209,7 @@ func (k Key) String() string {
 
 // ViewName returns the name of the object's EffectiveBinding or PolicyMatch.
 func (k Key) ViewName() string {
-	if k.Group == policyv1alpha1.GroupName {
+	if k.Group == policyv1alpha1.GroupName && !karmada.IsControlPlaneKind(k.GroupKind()) {
 		return prism.ViewName("", k.Kind, k.Name)
 	}
 	return prism.ViewName(k.Group, k.Kind, k.Name)

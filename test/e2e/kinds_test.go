@@ -43,8 +43,7 @@ func (s scene) sharedService(spec string) thing {
 
 func (s scene) taintPolicy(spec string) thing {
 	GinkgoHelper()
-	// No spec that follows is hindered by a taint with this effect.
-	return s.own(thing{"policy.karmada.io/v1alpha1", "ClusterTaintPolicy", "", s.ns}, "taints: [{key: "+s.ns+", effect: PreferNoSchedule}], "+spec)
+	return s.own(thing{"policy.karmada.io/v1alpha1", "ClusterTaintPolicy", "", s.ns}, "taints: [{key: "+s.ns+", effect: NoSchedule}], "+spec)
 }
 
 func (s scene) webService() thing {
@@ -209,7 +208,14 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 
 	It("a taint stays until a policy removes it", func() {
 		const target = "targetClusters: {clusterNames: [member2]}, addOnConditions: "
+		DeferCleanup(func() { kubectl("patch", "cluster", member2.Name, "--type=merge", "-p", `{"spec":{"taints":null}}`) })
+		refused := s.own(thing{"policy.karmada.io/v1alpha1", "ClusterTaintPolicy", "", s.ns + "-refused"},
+			"taints: [{key: other, effect: PreferNoSchedule}], "+target+whenReady)
 		policy := s.taintPolicy(target + whenReady)
+		Eventually(refused.view).Should(explainFinding(finding.TaintNeverAdded, "taints[0].effect"))
+		expectStockIdle()
+		Expect(s.taintsOfMember2()).NotTo(ContainSubstring(s.ns))
+		s.own(refused, "taints: [{key: other, effect: NoSchedule}], "+target+whenNotReady)
 		Eventually(s.taintsOfMember2).Should(ContainSubstring(s.ns))
 		Eventually(policy.view).Should(And(showFinding(finding.TaintNeverRemoved.Code), haveEffect("now holds for member2")))
 		s.taintPolicy(target + whenNotReady)
@@ -228,7 +234,7 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 		s.webService()
 		things := []thing{
 			s.quota(`overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]`), s.sharedService(""),
-			s.taintPolicy("addOnConditions: " + whenNotReady),
+			s.taintPolicy("removeOnConditions: " + whenReady),
 			s.own(thing{"networking.karmada.io/v1alpha1", "MultiClusterIngress", s.ns, "web"}, "defaultBackend: {service: {name: wbe, port: {number: 80}}}"),
 			s.own(thing{"autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", s.ns, "web"},
 				`scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, rules: [{name: never, schedule: "0 0 29 2 *", targetReplicas: 1}]`),

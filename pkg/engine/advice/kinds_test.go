@@ -247,6 +247,10 @@ func TestTaintPolicyFaultsGoWithTheirFix(t *testing.T) {
 			documents: with(strings.Replace(sound, "Ready", "ready", 1)), flags: failoverOn,
 			want: "Warning TaintNeverAdded" + on + "Write Ready", edit: all("ready", "Ready"),
 		},
+		"an effect that a Cluster refuses": {
+			documents: all(tainting("down", "PreferNoSchedule", sound)), flags: failoverOn,
+			want: "Warning TaintNeverAdded" + on + "taints[0].effect|Write NoSchedule", edit: all("PreferNo", "No"),
+		},
 		"never removed": {
 			documents: with(whenDown), flags: failoverOn, want: "Warning TaintNeverRemoved" + on + "removeOnConditions", edit: all(whenDown, sound),
 		},

@@ -39,6 +39,11 @@ func (a *account) taintPolicy() {
 	a.unlessOff(on, karmada.Failover)
 	a.taintTargets(spec.TargetClusters, targeted)
 	a.taintConditions(spec)
+	if field := karmada.RefusedTaint(spec.Taints); field != "" && len(spec.AddOnConditions) > 0 {
+		a.find(finding.TaintNeverAdded.On(a.t).At("%s", field), "A Cluster refuses {field} of {object}, so while its "+
+			"conditions hold there, no policy's taint is added or removed. Write NoSchedule or NoExecute as the effect, "+
+			"and a key and value as for a label.")
+	}
 	evicts := func(taint policyv1alpha1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }
 	if i := slices.IndexFunc(spec.Taints, evicts); i >= 0 && a.settings.Gates.Enabled(karmada.Failover) {
 		a.evictingTaint(i)

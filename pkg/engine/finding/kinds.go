@@ -38,7 +38,8 @@ var (
 		"A FederatedHPA's workload has a second autoscaler, in members or on the control plane.",
 		"Keep one. Point a CronFederatedHPA at the FederatedHPA.")
 	TaintNeverAdded = onKinds.define("TaintNeverAdded", prism.SeverityWarning,
-		"A ClusterTaintPolicy targets no cluster, or its conditions can never leave a taint.",
+		"A ClusterTaintPolicy targets no cluster, its conditions can never leave a taint, or a Cluster refuses the taint, "+
+			"as with `PreferNoSchedule`.",
 		"Correct the field in the message.")
 	TaintNeverRemoved = onKinds.define("TaintNeverRemoved", prism.SeverityWarning,
 		"No ClusterTaintPolicy removes a taint that this one adds, so a cluster keeps it after it recovers.",

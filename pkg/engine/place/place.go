@@ -5,7 +5,6 @@ package place
 
 import (
 	"fmt"
-	"slices"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	corev1 "k8s.io/api/core/v1"
@@ -72,7 +71,7 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 
 	a := schedule(r, settings, desired)
 	p = Placement{Clusters: a.targets, Rejected: a.rejected(a.targets, a.unchosen)}
-	unchanged := sameTargets(a.targets, desired.Spec.Clusters)
+	unchanged := a.targets.Equal(desired.Spec.Clusters)
 	if a.err != nil {
 		p.Failure, p.Predicted = a.err.Error(), refusal == nil || !unchanged
 		return p
@@ -115,10 +114,4 @@ func ignored(spec *workv1alpha2.ResourceBindingSpec) string {
 func sameRequest(a, b *workv1alpha2.ResourceBindingSpec) bool {
 	return a.Replicas == b.Replicas && a.IsWorkload() == b.IsWorkload() &&
 		equality.Semantic.DeepEqual(a.Placement, b.Placement)
-}
-
-func sameTargets(a, b model.Shares) bool {
-	return len(a) == len(b) && slices.EqualFunc(a.Sorted(), b.Sorted(), func(x, y workv1alpha2.TargetCluster) bool {
-		return x.Name == y.Name && x.Replicas == y.Replicas
-	})
 }

@@ -48,7 +48,7 @@ func record(b *model.Binding, a *attempt) {
 	if a.err == nil || errors.Is(a.err, errNoFit) {
 		placement, _ := json.Marshal(b.Spec.Placement) // An API type always encodes.
 		b.Annotations = b.Annotations.With(util.PolicyPlacementAnnotation, string(placement))
-		if !sameTargets(b.Spec.Clusters, a.targets) {
+		if !a.targets.Equal(b.Spec.Clusters) {
 			b.Spec.Clusters = a.targets
 		}
 	}

@@ -72,6 +72,9 @@ func (d *drill) policyTaints(settings karmada.Settings, cluster *clusterv1alpha1
 		if !targeted || !karmada.AddsTaints(spec, cluster.Status.Conditions) {
 			continue
 		}
+		if karmada.RefusedTaint(spec.Taints) != "" {
+			return nil
+		}
 		for _, taint := range spec.Taints {
 			taints = append(taints, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect})
 		}
