@@ -17,17 +17,18 @@ const (
 	TaintPolicyController = "clustertaintpolicy"
 	NamespaceController   = "namespace"
 
-	QuotaSyncController        = "federatedResourceQuotaSync"
-	QuotaEnforcementController = "federatedResourceQuotaEnforcement"
-	RebalancerController       = "workloadRebalancer"
-	AutoscalerController       = "federatedHorizontalPodAutoscaler"
-	CronAutoscalerController   = "cronFederatedHorizontalPodAutoscaler"
-	ImportController           = "serviceImport"
+	QuotaSyncController           = "federatedResourceQuotaSync"
+	QuotaEnforcementController    = "federatedResourceQuotaEnforcement"
+	RebalancerController          = "workloadRebalancer"
+	AutoscalerController          = "federatedHorizontalPodAutoscaler"
+	CronAutoscalerController      = "cronFederatedHorizontalPodAutoscaler"
+	MultiClusterServiceController = "multiclusterservice"
+	ImportController              = "serviceImport"
 )
 
 // The controllers that a MultiClusterService needs, and those that a ServiceExport does.
 var (
-	MultiClusterServiceControllers = []string{"multiclusterservice", "endpointsliceCollect", "endpointsliceDispatch"}
+	MultiClusterServiceControllers = []string{MultiClusterServiceController, "endpointsliceCollect", "endpointsliceDispatch"}
 	ExportControllers              = []string{"serviceExport", "endpointSlice"}
 )
 

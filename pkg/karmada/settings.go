@@ -46,6 +46,9 @@ func (s Settings) UnknownGates() []Gate { return s.named.Unknown() }
 // AssumesGate reports whether a gate is among Assumed.
 func (s Settings) AssumesGate(gate Gate) bool { return s.Assumed.Has(string(gate)) }
 
+// MayHave reports whether a gate is on, or not known to be off.
+func (s Settings) MayHave(gate Gate) bool { return s.Gates.Enabled(gate) || s.AssumesGate(gate) }
+
 // GateAssumption says that a gate is assumed, and how to tell Prism its value.
 func (s Settings) GateAssumption(gate Gate) string {
 	state := "off"

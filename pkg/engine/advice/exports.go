@@ -94,7 +94,7 @@ func (a *account) memberCRD(clusters []string) {
 	}
 }
 
-// besides returns the export or import that has another object's name.
+// besides names the object of a multi-cluster kind that goes with another by its name.
 func besides(other *model.Meta, kind schema.GroupKind) *model.Meta {
 	return referenceTo(kind.Group+"/v1alpha1", kind.Kind, other.Namespace, other.Name)
 }

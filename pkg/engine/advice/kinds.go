@@ -14,8 +14,13 @@ import (
 
 // onKinds returns the advice that only some kinds get, by what Karmada does with them.
 func onKinds(r *store.Reader, in Input) finding.List {
-	if t := in.Subject.Template; t != nil && t.Group == karmada.ExportKind.Group {
+	switch t := in.Subject.Template; {
+	case t == nil:
+		return nil
+	case t.Group == karmada.ExportKind.Group:
 		return exportOrImport(r, in)
+	case t.Group == "" && t.Kind == "Service":
+		return takenOver(r, in)
 	}
 	return autoscalers(r, in)
 }

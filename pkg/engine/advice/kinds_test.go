@@ -96,6 +96,9 @@ var nightly = object("autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", "nig
 
 func TestMultiClusterServiceFaultsGoWithTheirFix(t *testing.T) {
 	const on, shared = " MultiClusterService/web|", northToSouth
+	// That it is taken over is no fault.
+	webService := strings.Replace(webService, "name: web", "name: web, annotations: {karmada-prism.io/ignore: ManagedElsewhere}", 1)
+	served := all(web, webService, served[2])
 	checkKindFaults(t, map[string]kindFault{
 		"the gate is off": {
 			documents: alongWith(served, sharing(shared)), flags: "--feature-gates=MultiClusterService=false",
@@ -281,6 +284,13 @@ func TestKarmadasOwnObjectsSayWhatTheyDo(t *testing.T) {
 			g.Expect(status.Effects).To(ContainElement(ContainSubstring(effect)), target)
 		}
 	}
+}
+
+func TestAServiceSaysThatAMultiClusterServiceTakesIt(t *testing.T) {
+	checkScenes(t, map[string]scene{"the gate is on": {
+		documents: alongWith(served, sharing(northToSouth)), flags: sharingOn,
+		want: all("Info ManagedElsewhere Service/web|MultiClusterService default/web"),
+	}})
 }
 
 func TestAPolicyThatSelectsOneOfKarmadasOwnObjectsIsToldSo(t *testing.T) {

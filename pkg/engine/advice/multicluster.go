@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	networkingv1alpha1 "github.com/karmada-io/karmada/pkg/apis/networking/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -14,6 +15,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func (a *account) multiClusterService() {
@@ -42,6 +44,21 @@ func (a *account) multiClusterService() {
 			"{object} takes its endpoints from {clusters}, but {related} goes to %s, so consumers get none. "+
 				"List the workload's clusters in {field}, or send it to a provider.", orNoCluster(runs))
 	}
+}
+
+// takenOver reports a Service that a MultiClusterService has yet to take, as in files, where no controller does.
+func takenOver(r *store.Reader, in Input) finding.List {
+	t := in.Subject.Template
+	if !in.Settings.Gates.Enabled(karmada.MultiClusterService) || t.Labels.Has(util.ResourceTemplateClaimedByLabel) ||
+		!in.Settings.Controllers.Runs(karmada.MultiClusterServiceController) {
+		return nil
+	}
+	mcs := r.Template(besides(&t.Meta, karmada.ServiceKind).Key)
+	if mcs == nil || !helper.MultiClusterServiceCrossClusterEnabled(decoded[networkingv1alpha1.MultiClusterService](mcs)) {
+		return nil
+	}
+	return finding.List{finding.ManagedElsewhere.On(t).With(mcs).Says("{related} takes {object} from any policy, and sends " +
+		"it to its providers and consumers, which the clusters here do not show. Explain that to see them.")}
 }
 
 // clustersInRole returns the providers or the consumers. An empty list stands for all.

@@ -59,8 +59,8 @@ func Plan(r *store.Reader, settings karmada.Settings, current, desired *model.Bi
 	if applied && refusal != nil && refusal.Reason == workv1alpha2.BindingReasonNoClusterFit && len(desired.Spec.Clusters) == 0 {
 		return Placement{Failure: refusal.Message, Rejected: observe(r, settings, desired).rejected(nil, unmoved)}
 	}
-	due := !applied || mustMove(r, desired) || current.OverQuota() ||
-		alwaysRescheduled(&desired.Spec) && (!handed || current.Generation != current.Status.SchedulerObservedGeneration)
+	due := !applied || mustMove(r, desired) ||
+		alwaysRescheduled(&desired.Spec) && (!handed || current.OverQuota() || current.Generation != current.Status.SchedulerObservedGeneration)
 	if !due {
 		a := observe(r, settings, desired)
 		return Placement{Clusters: desired.Spec.Clusters, Rejected: a.rejected(desired.Spec.Clusters, a.passedOver())}

@@ -13,7 +13,7 @@ import (
 
 // QuotaRefusal returns the quota for which Karmada's webhook refuses a change of a binding, or nil. old may be nil.
 func QuotaRefusal(r *store.Reader, settings karmada.Settings, old, next *model.Binding) *quota.Excess {
-	if !settings.Gates.Enabled(karmada.FederatedQuotaEnforcement) {
+	if old == next || !settings.Gates.Enabled(karmada.FederatedQuotaEnforcement) {
 		return nil
 	}
 	return quota.Refusal(r, old, next)

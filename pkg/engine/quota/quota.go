@@ -26,24 +26,29 @@ type Excess struct {
 // Refusal returns the quota that refuses a binding's change from old to next while enforcement is on, or nil.
 // old may be nil. A change that asks for less is refused too, unless it ends within the limits.
 func Refusal(r *store.Reader, old, next *model.Binding) *Excess {
-	before, after := old.Usage(), next.Usage()
-	if maps.Equal(before, after) {
-		return nil
-	}
-	for _, listed := range r.Templates(karmada.QuotaKind, next.Namespace) {
-		t := r.Template(listed.Key)
-		limits := Spec(t).Overall
-		changes := func(name corev1.ResourceName) bool { return before[name] != after[name] }
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(limits)), changes) {
-			continue
-		}
-		stored := r.Binding(next.Key).Usage()
+	for _, t := range Counting(r, old, next) {
+		stored, after := r.Binding(next.Key).Usage(), next.Usage()
 		used := func(name corev1.ResourceName) int64 { return r.Usage(t.Namespace, name) - stored[name] + after[name] }
-		if over := exceeded(limits, used); len(over) > 0 {
+		if over := exceeded(Spec(t).Overall, used); len(over) > 0 {
 			return &Excess{t, over}
 		}
 	}
 	return nil
+}
+
+// Counting returns the quotas that limit a resource of which a change requests more or less.
+func Counting(r *store.Reader, old, next *model.Binding) (quotas []*model.Template) {
+	before, after := old.Usage(), next.Usage()
+	if maps.Equal(before, after) {
+		return nil
+	}
+	changes := func(name corev1.ResourceName) bool { return before[name] != after[name] }
+	for _, listed := range r.Templates(karmada.QuotaKind, next.Namespace) {
+		if t := r.Template(listed.Key); slices.ContainsFunc(slices.Collect(maps.Keys(Spec(t).Overall)), changes) {
+			quotas = append(quotas, t)
+		}
+	}
+	return quotas
 }
 
 // Overdrawn returns the resources of which a quota's namespace requests too much as it is.

@@ -13,33 +13,66 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/quota"
 	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
 // The code here says what an answer leaves out of the work of Karmada's own kinds.
 
-// noteQuotas tells of the objects that a quota may refuse, although the simulation let them pass.
-func (c *comparison) noteQuotas(effects []*effect) {
-	const gate = karmada.FederatedQuotaEnforcement
-	settings := c.after.views.Engine().Settings
-	c.after.views.Read(func(r *store.Reader) {
-		for _, e := range effects {
-			before, after := e.before.binding(), e.after.binding()
-			switch {
-			case len(after.Usage()) == 0:
-			case settings.AssumesGate(gate) && quota.Refusal(r, before, after) != nil:
-				c.leaveOut(e.key, prism.Gap{
-					Reason: prism.GapSettingUnknown, Remedy: finding.QuotaMayRefuse.Fix,
-					Message: "A FederatedResourceQuota refuses these if the feature gate " + string(gate) + " is on, which is not known.",
-				})
-			case settings.Gates.Enabled(gate) && !maps.Equal(before.Usage(), after.Usage()):
-				if unread := r.Refused(store.RangeOf(karmada.QuotaKind, after.Namespace)); len(unread) > 0 {
-					c.gaps = append(c.gaps, finding.NotSeen(unread))
-				}
+// withholdQuotas takes those that the caller may not get out of a simulation, where a refusal would confirm a guess
+// of their limits. Whoever may get one can read its usage too.
+func (q *request) withholdQuotas(v *memo.Views) {
+	if q.May == nil || !v.Engine().Settings.Gates.Enabled(karmada.FederatedQuotaEnforcement) {
+		return
+	}
+	v.Update(func(s *store.Store) {
+		for object := range s.All() {
+			if key := object.Metadata().Key; key.GroupKind() == karmada.QuotaKind && !q.May.Allows(key) {
+				s.Delete(key)
 			}
 		}
 	})
+	v.Evaluate()
+}
+
+// noteQuotas tells of the objects that a quota may refuse, although the simulation let them pass. live has all quotas.
+func (c *comparison) noteQuotas(live *memo.Views, effects []*effect) {
+	const gate = karmada.FederatedQuotaEnforcement
+	settings := c.views.Engine().Settings
+	for _, e := range effects {
+		before, after := e.before.binding(), e.after.binding()
+		if len(after.Usage()) == 0 || maps.Equal(before.Usage(), after.Usage()) || !settings.MayHave(gate) {
+			continue
+		}
+		var counting []*model.Template
+		var unread []store.Gap
+		live.Read(func(r *store.Reader) {
+			counting, unread = quota.Counting(r, before, after), r.Refused(store.RangeOf(karmada.QuotaKind, after.Namespace))
+		})
+		switch {
+		case slices.ContainsFunc(counting, func(t *model.Template) bool { return !c.visible(t.Key) }):
+			// A caller without views has a gap for all that is hidden, and learns of no quota from this.
+			if c.seesViews(after.Namespace) {
+				c.leaveOut(e.key, prism.Gap{
+					Reason: prism.GapNotVisible, Remedy: "Ask for the right to get it.",
+					Message: "A FederatedResourceQuota that you may not get may refuse these.",
+				})
+			}
+		case settings.Gates.Enabled(gate) && len(unread) > 0:
+			c.gaps = append(c.gaps, finding.NotSeen(unread))
+		case !settings.Gates.Enabled(gate) && c.after.overQuota(before, after):
+			c.leaveOut(e.key, prism.Gap{
+				Reason: prism.GapSettingUnknown, Remedy: finding.QuotaMayRefuse.Fix,
+				Message: "A FederatedResourceQuota refuses these if the feature gate " + string(gate) + " is on, which is not known.",
+			})
+		}
+	}
+}
+
+func (v viewedState) overQuota(old, next *model.Binding) (refused bool) {
+	v.views.Read(func(r *store.Reader) { refused = quota.Refusal(r, old, next) != nil })
+	return refused
 }
 
 func (s side) binding() *model.Binding {
@@ -52,7 +85,6 @@ func (s side) binding() *model.Binding {
 // noteControlPlane tells of a rebalancer that has run, and of the changes whose controller is not simulated.
 func (q *request) noteControlPlane() {
 	settings := q.views.Engine().Settings
-	mayRun := func(gate karmada.Gate) bool { return settings.Gates.Enabled(gate) || settings.AssumesGate(gate) }
 	wanted := map[model.Key]*model.Template{}
 	for _, object := range q.apply {
 		wanted[object.Metadata().Key], _ = object.(*model.Template)
@@ -68,7 +100,7 @@ func (q *request) noteControlPlane() {
 			case kind == karmada.RebalancerKind && next != nil && fieldOf(old, "status.finishTime").Str != "":
 				q.warn(key, "A WorkloadRebalancer runs once, and these have run, so applying them again moves nothing "+
 					"that was scheduled since they were created; delete them first, or use a new name")
-			case kind == karmada.ServiceKind && mayRun(karmada.MultiClusterService) && differs("spec") &&
+			case kind == karmada.ServiceKind && settings.MayHave(karmada.MultiClusterService) && differs("spec") &&
 				fieldOf(cmp.Or(next, old), `spec.types.#(=="CrossCluster")`).Exists():
 				q.leaveOut(key, prism.Gap{
 					Reason: prism.GapNotSimulated, Message: "It is not shown where the Services of these come to go.",
@@ -76,7 +108,7 @@ func (q *request) noteControlPlane() {
 				})
 			case kind == karmada.QuotaKind && differs("spec.staticAssignments"):
 				q.warn(key, "The ResourceQuotas that members get for these change, which is not shown")
-			case kind == karmada.TaintPolicyKind && mayRun(karmada.Failover) && differs("spec") && taintsNow(r, settings, next):
+			case kind == karmada.TaintPolicyKind && settings.MayHave(karmada.Failover) && differs("spec") && taintsNow(r, settings, next):
 				q.leaveOut(key, prism.Gap{
 					Reason: prism.GapNotSimulated, Message: "These taint a cluster at once, and what follows is not shown.",
 					Remedy: "Preview that Cluster with the taint.",

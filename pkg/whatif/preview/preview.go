@@ -120,6 +120,7 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 	e.Interpreter, e.Renders, e.Substitute = cmp.Or(q.Interpreter, e.Interpreter), q.renders, q.substitute
 	before := controllers.Fork(v, e)
 	q.budget.watch(before.Views())
+	q.withholdQuotas(before.Views())
 	wasUnsettled, err := before.Converge(ctx)
 	if err != nil {
 		return status, err
@@ -149,7 +150,7 @@ func run(ctx context.Context, q *request, v *memo.Views, spec prism.PropagationP
 		return status, err
 	}
 	q.noteLimits(effects)
-	c.noteQuotas(effects)
+	c.noteQuotas(v, effects)
 	q.noteControlPlane()
 	q.noteUnseen(before.Views(), after.Views())
 	q.noteBrake(after.Guarded())
