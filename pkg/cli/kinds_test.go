@@ -68,12 +68,22 @@ func TestAPreviewForeseesAQuotasRefusal(t *testing.T) {
 	}
 }
 
+// parisThenTwo doubles what a Duplicated workload requests once it leaves paris.
+const parisThenTwo = "clusterAffinities: [{affinityName: first, clusterNames: [paris]}, {affinityName: then, clusterNames: [ohio, tokyo]}]"
+
 func TestADrillStopsAFailoverThatAQuotaRefuses(t *testing.T) {
-	const fallback = "clusterAffinities: [{affinityName: first, clusterNames: [paris]}, {affinityName: then, clusterNames: [ohio, tokyo]}]"
-	files := twoRegions + sizedCluster("tokyo", "jp", 10) + taintPolicy + placed("Deployment", "web", 2, fallback, "")
+	files := twoRegions + sizedCluster("tokyo", "jp", 10) + taintPolicy + placed("Deployment", "web", 2, parisThenTwo, "")
 	g, drill := NewWithT(t), "drill paris --offline -f -"+evictionOn+quotaEnforced
 	g.Expect(run(t, files+cpuQuota("4"), drill)).To(exits(0))
-	g.Expect(run(t, files+cpuQuota("3"), drill)).To(exits(1, "default/cap"))
+	g.Expect(run(t, files+cpuQuota("3"), drill+" -o json")).To(exits(1, "Nowhere", "Deployment default/web by FederatedResourceQuota default/cap"))
+	g.Expect(run(t, files+cpuQuota("3"), strings.TrimSuffix(drill, quotaEnforced)+" -o json")).To(exits(1, "refuses these if the feature gate"))
+}
+
+func TestAPlanSaysThatAQuotaRefusesAMove(t *testing.T) {
+	files := twoRegions + sizedCluster("tokyo", "jp", 10) + placed("Deployment", "web", 2, parisThenTwo, "")
+	g, plan := NewWithT(t), "plan drain paris --offline -f - -o json"+evictionOn+quotaEnforced
+	g.Expect(run(t, files+cpuQuota("4"), plan).Out).To(And(ContainSubstring("tokyo"), Not(ContainSubstring("default/cap"))))
+	g.Expect(run(t, files+cpuQuota("3"), plan).Out).To(ContainSubstring("default/cap"))
 }
 
 func TestAPreviewSaysWhatItLeavesOutOfKarmadasOwnKinds(t *testing.T) {
@@ -92,4 +102,16 @@ func TestAPreviewSaysWhatItLeavesOutOfKarmadasOwnKinds(t *testing.T) {
 	g.Expect(run(t, shared, diff+" --feature-gates=MultiClusterService=false")).To(exits(0, "SettingIgnored"))
 	g.Expect(run(t, taintPolicy, diff+evictionOn)).To(exits(0, "TaintNeverRemoved"))
 	g.Expect(run(t, strings.Replace(taintPolicy, "NotIn", "In", 1), diff+evictionOn)).To(exits(1, "These taint a cluster at once"))
+}
+
+func TestASkippedTemplateIsNoMissingTarget(t *testing.T) {
+	files := map[string]string{
+		"r/shared.yaml": "{apiVersion: networking.karmada.io/v1alpha1, kind: MultiClusterService, metadata: {name: web}, spec: {types: [CrossCluster]}}",
+	}
+	g := NewWithT(t)
+	inRepository(t, files)
+	g.Expect(run(t, "", "check --offline -f r").Out).To(ContainSubstring("TargetMissing"))
+	files["r/service.yaml"] = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  ports:\n  - port: ${PORT}\n"
+	inRepository(t, files)
+	g.Expect(run(t, "", "check --offline -f r").Out).To(And(ContainSubstring("SettingAssumed"), Not(ContainSubstring("TargetMissing"))))
 }

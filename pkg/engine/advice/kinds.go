@@ -160,6 +160,14 @@ func clustersOf(r *store.Reader, key model.Key) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
+// among words a choice of clusters. Unless they were picked by name, files without Clusters cannot tell them.
+func (a *account) among(clusters []string, byName bool) string {
+	if !byName && a.r.AssumesClusters() {
+		return "clusters that the files do not show"
+	}
+	return orNoCluster(clusters)
+}
+
 func orNoCluster(names []string) string {
 	if len(names) == 0 {
 		return "no cluster"

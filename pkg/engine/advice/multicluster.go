@@ -32,8 +32,8 @@ func (a *account) multiClusterService() {
 	providers := a.clustersInRole("providerClusters", mcs.Spec.ProviderClusters, "serviceProvisionClusters", formerProviders)
 	consumers := a.clustersInRole("consumerClusters", mcs.Spec.ConsumerClusters, "serviceConsumptionClusters", formerConsumers)
 	a.does("Sends %s to the providers and the consumers, in place of any policy", wanted)
-	a.does("Providers, whose endpoints it collects: %s", orNoCluster(providers))
-	a.does("Consumers, which get those endpoints: %s", orNoCluster(consumers))
+	a.does("Providers, whose endpoints it collects: %s", a.among(providers, len(mcs.Spec.ProviderClusters) > 0))
+	a.does("Consumers, which get those endpoints: %s", a.among(consumers, len(mcs.Spec.ConsumerClusters) > 0))
 	a.unlessOff(on, karmada.MultiClusterService)
 	service := a.target("metadata.name", wanted, "shares nothing")
 	if service == nil || len(providers) == 0 {

@@ -29,9 +29,10 @@ func (a *account) taintPolicy() {
 			}
 		}
 	}
-	a.does("Watches %s", orNoCluster(targeted))
+	a.does("Watches %s", a.among(targeted, spec.TargetClusters != nil && len(spec.TargetClusters.ClusterNames) > 0))
 	if len(spec.AddOnConditions) > 0 {
-		a.does("Adds %s when %s, which now holds for %s", words.Few(taints), describeConditions(spec.AddOnConditions), orNoCluster(tainted))
+		a.does("Adds %s when %s, which now holds for %s",
+			words.Few(taints), describeConditions(spec.AddOnConditions), a.among(tainted, false))
 	}
 	if len(spec.RemoveOnConditions) > 0 {
 		a.does("Removes %s when %s", words.Few(taints), describeConditions(spec.RemoveOnConditions))

@@ -39,6 +39,12 @@ func NotSeen(gaps []store.Gap) prism.Gap {
 	return prism.Gap{Reason: prism.GapNotVisible, Message: Unread(gaps) + ".", Remedy: NotVisible.Fix}
 }
 
+// MayBeOverQuota is the gap of the simulated schedules that exceed a quota.
+var MayBeOverQuota = prism.Gap{
+	Reason: prism.GapSettingUnknown, Remedy: QuotaMayRefuse.Fix,
+	Message: "A FederatedResourceQuota refuses these if the feature gate FederatedQuotaEnforcement is on, which is not known.",
+}
+
 // gapsBehind has the reasons that leave something about an object unknown.
 var gapsBehind = map[*Reason]prism.Gap{
 	&KindUnknown:       {Reason: prism.GapNotRead, Message: "Prism has no complete list of a kind that these are of or need."},

@@ -72,6 +72,8 @@ type drill struct {
 	broken map[model.Key][]string
 	// unmeasured are the survivors whose capacity is not known.
 	unmeasured []string
+	// refused are the objects whose new schedule a quota refuses.
+	refused []string
 	// evicts is set if any outcome has an eviction, and assumed holds the defaults that affected objects rest on.
 	evicts  bool
 	assumed []string
@@ -161,6 +163,9 @@ func (d *drill) addCaveats(status *prism.DrillStatus) {
 	}
 	for _, line := range caveats.Lines() {
 		status.Warnings = append(status.Warnings, line+".")
+	}
+	if refused := slices.Compact(slices.Sorted(slices.Values(d.refused))); len(refused) > 0 {
+		status.Warnings = append(status.Warnings, "A new schedule is refused for "+words.Few(refused)+".")
 	}
 	gaps := append(d.before.Unseen(engine.Scope{Selectors: engine.AllPolicies}), d.doubts...)
 	for _, key := range slices.SortedFunc(maps.Keys(d.unknown), model.Key.Compare) {

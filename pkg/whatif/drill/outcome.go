@@ -47,6 +47,7 @@ func (d *drill) outcome(after *memo.Views, lost sets.Set[string]) prism.DrillOut
 		object.Fate = fateOf(&object, lost, working)
 		object.OnlyCopy, object.DataLost = !anyIn(object.Before, working), losesData(result, lost)
 		counts[object.Fate]++
+		d.noteQuota(after, result)
 		d.assumed = append(d.assumed, result.Assumptions()...)
 		outcome.OnlyCopies += oneIf(object.OnlyCopy)
 		outcome.DataLost += oneIf(object.DataLost)

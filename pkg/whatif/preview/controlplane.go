@@ -62,10 +62,7 @@ func (c *comparison) noteQuotas(live *memo.Views, effects []*effect) {
 		case settings.Gates.Enabled(gate) && len(unread) > 0:
 			c.gaps = append(c.gaps, finding.NotSeen(unread))
 		case !settings.Gates.Enabled(gate) && c.after.overQuota(before, after):
-			c.leaveOut(e.key, prism.Gap{
-				Reason: prism.GapSettingUnknown, Remedy: finding.QuotaMayRefuse.Fix,
-				Message: "A FederatedResourceQuota refuses these if the feature gate " + string(gate) + " is on, which is not known.",
-			})
+			c.leaveOut(e.key, finding.MayBeOverQuota)
 		}
 	}
 }

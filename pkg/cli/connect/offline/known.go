@@ -11,6 +11,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/rest"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -124,8 +125,11 @@ func (b *backend) missesOmitted(f prism.Finding) bool {
 		return !slices.ContainsFunc(f.Details.Related, func(ref prism.ObjectReference) bool {
 			return !mayBecome(ref.Kind, ref.Name)
 		})
-	case finding.TargetUnknown.Code:
+	case finding.TargetUnknown.Code, finding.TargetMissing.Code:
 		return mayBecome(f.Details.Related[0].Kind, f.Details.Related[0].Name)
+	case finding.ServiceNotExported.Code:
+		name := f.Details.Related[0].Name
+		return mayBecome(karmada.ExportKind.Kind, name) || mayBecome(karmada.ImportKind.Kind, name)
 	case finding.SelectorMatchesNothing.Code, finding.SelectorAwaitsObjects.Code:
 		s := b.selectorOf(f)
 		return s != nil && mayBecome(s.Kind, s.Name)

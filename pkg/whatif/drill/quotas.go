@@ -1,0 +1,30 @@
+package drill
+
+import (
+	"slices"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/quota"
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+)
+
+// noteQuota tells of a quota that keeps an object from moving, or that may.
+func (d *drill) noteQuota(after *memo.Views, old *engine.Result) {
+	moved := after.Result(old.Key)
+	findings := moved.Findings()
+	if i := slices.IndexFunc(findings, finding.OneOf(finding.QuotaExceeded)); i >= 0 {
+		d.refused = append(d.refused, old.Key.String()+" by "+model.KeyFor(findings[i].Details.Related[0]).String())
+	}
+	if moved == nil || moved.Binding == nil || !d.settings.AssumesGate(karmada.FederatedQuotaEnforcement) {
+		return
+	}
+	after.Read(func(r *store.Reader) {
+		if quota.Refusal(r, old.Binding, moved.Binding) != nil {
+			d.doubts = append(d.doubts, finding.MayBeOverQuota.On(old.View.Spec.Resource))
+		}
+	})
+}
