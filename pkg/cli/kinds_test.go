@@ -79,11 +79,11 @@ func TestADrillStopsAFailoverThatAQuotaRefuses(t *testing.T) {
 	g.Expect(run(t, files+cpuQuota("3"), strings.TrimSuffix(drill, quotaEnforced)+" -o json")).To(exits(1, "refuses these if the feature gate"))
 }
 
-func TestAPlanSaysThatAQuotaRefusesAMove(t *testing.T) {
+func TestAPlanLeavesWhatAQuotaWouldNotLetMove(t *testing.T) {
 	files := twoRegions + sizedCluster("tokyo", "jp", 10) + placed("Deployment", "web", 2, parisThenTwo, "")
 	g, plan := NewWithT(t), "plan drain paris --offline -f - -o json"+evictionOn+quotaEnforced
-	g.Expect(run(t, files+cpuQuota("4"), plan).Out).To(And(ContainSubstring("tokyo"), Not(ContainSubstring("default/cap"))))
-	g.Expect(run(t, files+cpuQuota("3"), plan).Out).To(ContainSubstring("default/cap"))
+	g.Expect(run(t, files+cpuQuota("4"), plan).Out).To(And(ContainSubstring("tokyo"), Not(ContainSubstring("stuck"))))
+	g.Expect(run(t, files+cpuQuota("3"), plan)).To(exits(1, `"stuck"`, `"name": "web"`))
 }
 
 func TestAPreviewSaysWhatItLeavesOutOfKarmadasOwnKinds(t *testing.T) {

@@ -50,7 +50,7 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		By("exporting from a member that lacks the CRD")
 		export := s.create(thing{imported.apiVersion, "ServiceExport", s.ns, "web"}, nil)
 		s.policy(placing{name: "export", selects: byName(export), to: on(member2)})
-		Eventually(export.view).Should(explainFinding(finding.Unschedulable, "CRD"))
+		Eventually(export.view).Should(explainFinding(finding.Unschedulable, "serviceexports.multicluster.x-k8s.io", "ClusterPropagationPolicy"))
 		kindsChanged = true
 		crd := thing{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "serviceexports.multicluster.x-k8s.io"}
 		s.policy(placing{name: "crd", clusterWide: true, selects: byName(crd), to: on(member1, member2)})
