@@ -285,6 +285,13 @@ func schema_prism_apis_prism_v1alpha1_BindingReference(ref common.ReferenceCallb
 							Format:      "",
 						},
 					},
+					"generation": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Generation is that of the binding which this status describes.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
 				},
 				Required: []string{"name"},
 			},

@@ -121,14 +121,17 @@ func TestADrainFailsIfWhatMovesDoesNotFit(t *testing.T) {
 		To(exits(1, "DoesNotFit", "All pods in ohio would request 12 of cpu, and there is 10"))
 }
 
-func TestAnOlderKarmadaDoesNotGoBackToATerm(t *testing.T) {
+func TestAnOlderKarmadaIsToldToGoBackToATerm(t *testing.T) {
 	back := planOf(t, twoRegions+placed("Deployment", "web", 2, parisFirst, ""), "drain paris --karmada-version=v1.18").Back
-	NewWithT(t).Expect(back.Stuck).To(ConsistOf(HaveField("Message", holds("ends in ohio (2)", `the clusterAffinities term "home"`))))
+	g := NewWithT(t)
+	g.Expect(movesOf(back)).To(Equal([]string{"Deployment: paris (2) StopsFirst"}))
+	g.Expect(back.Steps[2].Commands[0].Args).To(ContainElements("--subresource=status", ContainSubstring(`"value":"home"`)))
 }
 
 func TestARebalanceListsWhatDidNotReturn(t *testing.T) {
 	g := NewWithT(t)
 	away := twoRegions + withReal(6, evenly, "{name: ohio, replicas: 6}", "") + placed("Deployment", "other", 4, byRoom, "")
+	g.Expect(run(t, away, "check --offline -f -")).To(exits(0, "Info NotReturned", "Deployment default/web has no replica in paris"))
 	plan := planOf(t, away, "rebalance")
 	g.Expect(movesOf(plan.Forward)).To(Equal([]string{"Deployment: ohio (3), paris (3) StopsFirst"}))
 	g.Expect(plan.Forward.Steps[0].Commands[0].Input).To(And(holds("WorkloadRebalancer", "name: web"), Not(ContainSubstring("other"))))

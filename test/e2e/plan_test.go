@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -33,7 +34,10 @@ func planned(name, image, placement string) string {
 `)
 }
 
-const dividedBy = "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted"
+const (
+	dividedBy    = "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted"
+	member2First = "clusterAffinities: [{affinityName: a, clusterNames: [member2]}, {affinityName: b, clusterNames: [member1]}]"
+)
 
 // savedPlan returns a plan, and the folder of its scripts.
 func savedPlan(args ...string) (plan prismv1alpha1.PlacementPlanStatus, folder string) {
@@ -48,10 +52,20 @@ func startScript(folder, name string) *gexec.Session {
 	GinkgoHelper()
 	command := exec.CommandContext(ctx, "sh", filepath.Join(folder, name)) //nolint:gosec // The plugin's own script.
 	command.Env = append(os.Environ(), "KUBECONFIG="+plane.Karmada.Kubeconfig, "PATH="+filepath.Dir(plane.Program("kubectl"))+":"+os.Getenv("PATH"))
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() { session.Kill() })
+	DeferCleanup(interrupt, session)
 	return session
+}
+
+// interrupt ends a script and the command that it is running.
+func interrupt(script *gexec.Session) {
+	GinkgoHelper()
+	if script.ExitCode() == -1 {
+		Expect(syscall.Kill(-script.Command.Process.Pid, syscall.SIGKILL)).To(Or(Succeed(), MatchError(syscall.ESRCH)))
+	}
+	Eventually(script).Should(gexec.Exit())
 }
 
 // inMembers returns a namespace's Deployments and ConfigMaps in the members: the ready replicas, by "member Kind/name".
@@ -113,7 +127,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		start := running(planned("static", "app", dividedBy+"}")+planned("twice", "app", "")+
 			planned("dynamic", "app", dividedBy+", weightPreference: {dynamicWeight: AvailableReplicas}}")+
 			planned("pinned", "app", previewClusters("member2"))+
-			planned("fallback", "app", "clusterAffinities: [{affinityName: a, clusterNames: [member2]}, {affinityName: b, clusterNames: [member1]}]"),
+			planned("fallback", "app", member2First),
 			"static", "twice", "dynamic", "pinned", "fallback")
 		writes := recordPrismWrites()
 		plan, folder := savedPlan("drain", "member2")
@@ -128,19 +142,17 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Eventually(inMembers(ns)).Should(Equal(drained))
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
 		Eventually(inMembers(ns)).Should(Equal(afterMoves(ns, drained, plan.Back)))
-		if plane.Version == "v1.19" {
-			Expect(inMembers(ns)(Default)).To(Equal(start))
-		}
+		Expect(inMembers(ns)(Default)).To(Equal(start))
 	})
 
 	It("keeps the old copies while their replacements crash, and can be called off", func() {
 		crashing := "---\n" + previewOverride("crash", "clusterNames: [member1]", "/spec/template/spec/containers/0/image", controlplane.CrashingImage)
-		start := running(planned("web", "app", "spreadConstraints: [{spreadByField: cluster, minGroups: 1, maxGroups: 1}], "+previewClusters("member2"))+crashing, "web")
+		start := running(planned("term", "app", member2First)+planned("web", "app", "spreadConstraints: [{spreadByField: cluster, minGroups: 1, maxGroups: 1}], "+previewClusters("member2"))+crashing, "web", "term")
 		kubectl("patch", "pp/web", "-n", ns, "--type=merge", "-p", `{"spec":{"placement":{"clusterAffinity":null}}}`)
 		Eventually(bindingStatus(ns, "deployment.apps:web")).Should(And(
 			HaveField("State", prismv1alpha1.StatePropagated), HaveField("RejectedClusters", ConsistOf(HaveField("Reason", "SpreadConstraint")))))
 		uid := func() string {
-			out, err := member2.Kubectl(ctx, "get", "deploy,cm", "web", "-n", ns, "-o", "jsonpath={..uid}")
+			out, err := member2.Kubectl(ctx, "get", "deploy,cm", "web", "term", "-n", ns, "-o", "jsonpath={..uid}")
 			Expect(err).NotTo(HaveOccurred())
 			return out
 		}
@@ -149,10 +161,10 @@ var _ = Describe("A plan", Label("plan"), func() {
 		_, folder := savedPlan("drain", "member2")
 		draining := startScript(folder, "forward.sh")
 		Eventually(draining).Should(gbytes.Say("Wait until they are healthy"))
-		Eventually(inMembers(ns)).Should(HaveKey("member1 Deployment/web"))
+		Eventually(inMembers(ns)).Should(And(HaveKey("member1 Deployment/web"), HaveKey("member1 Deployment/term")))
 		expectStockIdle()
 		Expect(draining).NotTo(gexec.Exit())
-		draining.Kill()
+		interrupt(draining)
 
 		again, folder := savedPlan("drain", "member2")
 		Expect(again.Forward.Steps[0].Title).NotTo(HavePrefix("Cordon"))
@@ -168,6 +180,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		kubectl("patch", "cluster", "member2", "--type=merge", "-p", `{"spec":{"taints":null}}`)
 		Eventually(func() pluginOutcome { return runPluginIn(ns, "", "explain", "deploy/web", "--cluster", "member2") }).
 			Should(pluginExits(0, `member2 +NotRescheduled +0 +\d+ +pods +1 +2 +2\n.*This is history.*member1 \(2\), member2 \(2\)`))
+		Expect(runPluginIn(ns, "", "check")).To(pluginExits(0, "NotReturned"))
 
 		By("showing a tenant no figure of a Cluster")
 		kubectl("create", "rolebinding", "-n", ns, "viewer", "--clusterrole=view", "--user="+ns)
@@ -182,6 +195,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		plan, folder := savedPlan("rebalance", "-n", ns)
 		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))
 		Eventually(inMembers(ns)).Should(And(Equal(afterMoves(ns, start, plan.Forward)), HaveKeyWithValue("member2 Deployment/web", int32(2))))
+		Expect(runPluginIn(ns, "", "check").Out).NotTo(ContainSubstring("NotReturned"))
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
 		Eventually(inMembers(ns)).Should(Equal(start))
 	})

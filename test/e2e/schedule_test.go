@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -26,6 +28,8 @@ type fleet struct {
 	*controlplane.ControlPlane
 	*rand.Rand
 	prism prismv1alpha1client.PrismV1alpha1Interface
+	// replicas has those that each Deployment was last given.
+	replicas map[string]int32
 	// seen counts the kinds of outcome that were compared.
 	seen map[string]int
 }
@@ -63,9 +67,10 @@ func (f *fleet) placement() string {
 func (f *fleet) deployments() (documents []string) {
 	for i := range fleetWorkloads {
 		name := fmt.Sprintf("w%d", i)
+		f.replicas[name] = 1 + f.Int32N(20)
 		documents = append(documents, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: default, name: %s},
   spec: {replicas: %d, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}},
-  spec: {containers: [{name: c, image: c, resources: {requests: {cpu: %d}}}]}}}}`, name, 1+f.IntN(20), 1+i%3))
+  spec: {containers: [{name: c, image: c, resources: {requests: {cpu: %d}}}]}}}}`, name, f.replicas[name], 1+i%3))
 	}
 	return documents
 }
@@ -100,6 +105,11 @@ func (f *fleet) bindings(g Gomega) map[string]workv1alpha2.ResourceBinding {
 	return byName
 }
 
+// isRefused is true of a binding that the scheduler tries again at a time of its own, so that no step has a sure start.
+func isRefused(b workv1alpha2.ResourceBinding) bool {
+	return meta.IsStatusConditionFalse(b.Status.Conditions, workv1alpha2.Scheduled)
+}
+
 // expectSchedules waits until the real scheduler has come to some schedules, and Prism has seen that.
 func (f *fleet) expectSchedules(foretold map[string]model.Shares) {
 	GinkgoHelper()
@@ -112,14 +122,20 @@ func (f *fleet) expectSchedules(foretold map[string]model.Shares) {
 		}
 		views, err := f.prism.EffectiveBindings("default").List(ctx, metav1.ListOptions{})
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(views.Items).NotTo(ContainElement(HaveField("Status.State", prismv1alpha1.StatePending)))
+		for _, view := range views.Items {
+			if b, isWorkload := bindings[view.Spec.Resource.Name]; isWorkload {
+				g.Expect(b.Spec.Replicas).To(Equal(f.replicas[view.Spec.Resource.Name]), view.Name)
+				g.Expect(view.Status.Binding).To(HaveField("Generation", b.Generation), view.Name)
+				g.Expect(isRefused(b) || b.Status.SchedulerObservedGeneration == b.Generation && !view.Status.Predicted).To(BeTrue(), view.Name)
+			}
+		}
 	}).Should(Succeed())
 }
 
 // applyAsPreviewed holds the real scheduler to the preview of a change.
 func (f *fleet) applyAsPreviewed(documents ...string) {
 	GinkgoHelper()
-	question := &prismv1alpha1.PropagationPreview{}
+	question, before := &prismv1alpha1.PropagationPreview{}, f.bindings(Default)
 	for _, document := range documents {
 		data, err := yaml.YAMLToJSON([]byte(document))
 		Expect(err).NotTo(HaveOccurred())
@@ -128,7 +144,7 @@ func (f *fleet) applyAsPreviewed(documents ...string) {
 	answer, err := f.prism.PropagationPreviews().Create(ctx, question, metav1.CreateOptions{})
 	Expect(err).NotTo(HaveOccurred())
 	foretold := map[string]model.Shares{}
-	for name, b := range f.bindings(Default) {
+	for name, b := range before {
 		foretold[name] = b.Spec.Clusters
 	}
 	for _, object := range answer.Status.Objects {
@@ -137,9 +153,10 @@ func (f *fleet) applyAsPreviewed(documents ...string) {
 			for _, c := range object.After.Clusters {
 				foretold[object.Resource.Name] = append(foretold[object.Resource.Name], workv1alpha2.TargetCluster{Name: c.Name, Replicas: *c.Replicas})
 			}
-			f.seen["previewed"]++
 		}
 	}
+	maps.DeleteFunc(foretold, func(name string, _ model.Shares) bool { return isRefused(before[name]) })
+	f.seen["previewed"] += len(foretold)
 	Expect(f.Karmada.Apply(ctx, "default", strings.Join(documents, "\n---\n"))).To(Succeed())
 	f.expectSchedules(foretold)
 }
@@ -149,6 +166,9 @@ func (f *fleet) freshSchedules() map[string]model.Shares {
 	GinkgoHelper()
 	fresh := map[string]model.Shares{}
 	for name, b := range f.bindings(Default) {
+		if isRefused(b) {
+			continue
+		}
 		schedule, err := f.prism.EffectiveBindings("default").GetSchedule(ctx, "deployment.apps:"+name)
 		Expect(err).NotTo(HaveOccurred())
 		var weights helper.ClusterWeightInfoList
@@ -192,6 +212,7 @@ func (f *fleet) rebalanceAsExplained(name string) {
 	}
 	f.applyAsPreviewed("{apiVersion: apps.karmada.io/v1alpha1, kind: WorkloadRebalancer, metadata: {name: " + name +
 		"}, spec: {workloads: [" + strings.Join(workloads, ", ") + "]}}")
+	Expect(f.Karmada.Kubectl(ctx, "wait", "workloadrebalancer/"+name, "--for=jsonpath={.status.finishTime}", "--timeout=2m")).Error().NotTo(HaveOccurred())
 	f.expectSchedules(fresh)
 }
 
@@ -203,7 +224,7 @@ var _ = Describe("The scheduler's working", Label("parity", "schedule"), func() 
 		Expect(own.Switch(ctx, controlplane.Setup{Prism: controlplane.PrismOptions{Mode: observe}})).Error().NotTo(HaveOccurred())
 		f := &fleet{
 			ControlPlane: own, Rand: rand.New(rand.NewPCG(1, 2)), //nolint:gosec // The seed is the point.
-			prism: prismv1alpha1client.NewForConfigOrDie(own.Karmada.Config), seen: map[string]int{},
+			prism: prismv1alpha1client.NewForConfigOrDie(own.Karmada.Config), replicas: map[string]int32{}, seen: map[string]int{},
 		}
 		f.upheave()
 		// Ties go by the UID, so the Deployments come first.

@@ -13,6 +13,7 @@ const states = [
   "Suspended",
   "Pending",
   "Propagated",
+  "ControlPlane",
   "Unmatched",
   "Skipped",
 ];

@@ -47,7 +47,8 @@ export const clusterHref = (name: string) => href("cluster", { name });
 /** The address of an object, a policy or a cluster. */
 export function referenceHref(reference: ObjectReference): string {
   if (groupOf(reference) === "cluster.karmada.io") return clusterHref(reference.name);
-  return groupOf(reference) === "policy.karmada.io" ? policyHref(reference) : objectHref(reference);
+  const isPolicy = groupOf(reference) === "policy.karmada.io" && /(Propagation|Override)Policy$/.test(reference.kind);
+  return isPolicy ? policyHref(reference) : objectHref(reference);
 }
 
 export function policyHref({ kind, namespace, name }: PolicyReference): string {

@@ -193,6 +193,9 @@ type BindingReference struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Name is the binding's name.
 	Name string `json:"name"`
+	// Generation is that of the binding which this status describes.
+	// +optional
+	Generation int64 `json:"generation,omitempty"`
 }
 
 // Setting is an effective value and its origin.

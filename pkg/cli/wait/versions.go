@@ -118,6 +118,24 @@ func (w *Waiter) hasSeen(ctx context.Context, key model.Key) (bool, error) {
 	return false, unlessNotFound(err)
 }
 
+// bindingLags reports whether a view is about an earlier binding than was there when the wait began, as just after
+// an eviction or a rebalance. seen may be nil. A binding that the caller may not read is no part of the caller's change.
+func (w *Waiter) bindingLags(ctx context.Context, seen *prism.BindingReference) (bool, error) {
+	if seen == nil || seen.Generation == 0 {
+		return false, nil
+	}
+	key := model.BindingKey(seen.Namespace, seen.Name)
+	live, err := w.versions.of(ctx, key)
+	switch {
+	case apierrors.IsForbidden(err):
+		return false, nil
+	case err == nil && live.Generation <= seen.Generation:
+		return false, nil
+	}
+	w.versions.forget(key)
+	return true, unlessNotFound(err)
+}
+
 // deletedPolicy returns a policy that a view still rests on although it is gone.
 func (w *Waiter) deletedPolicy(ctx context.Context, status *prism.EffectiveBindingStatus) (*model.Key, error) {
 	for _, key := range policiesOf(status) {

@@ -249,6 +249,9 @@ func (w *Waiter) currentView(
 		w.versions.forget(key)
 		return nil, "Prism has not yet seen its current version", nil
 	}
+	if lags, err := w.bindingLags(ctx, view.Status.Binding); lags || err != nil {
+		return nil, "Prism has not yet seen the current version of its binding", err
+	}
 	deleted, err := w.deletedPolicy(ctx, &view.Status)
 	if deleted != nil {
 		return nil, fmt.Sprintf("Prism has not yet seen that %s is deleted", *deleted), nil

@@ -22,11 +22,11 @@ import (
 // scene is a control plane with a ConfigMap and an override, and a Prism that may trail it.
 type scene struct {
 	connect.Views
-	template, override, secret *metav1.PartialObjectMetadata
-	view, dependency           *prism.EffectiveBinding
-	match                      *prism.PolicyMatch
-	options                    Options
-	stored                     *fake.FakeMetadataClient
+	template, binding, override, secret *metav1.PartialObjectMetadata
+	view, dependency                    *prism.EffectiveBinding
+	match                               *prism.PolicyMatch
+	options                             Options
+	stored                              *fake.FakeMetadataClient
 }
 
 func newScene() *scene {
@@ -38,11 +38,13 @@ func newScene() *scene {
 	}
 	return &scene{
 		template: stored("v1", "ConfigMap", "settings"),
+		binding:  stored("work.karmada.io/v1alpha2", "ResourceBinding", "settings-configmap"),
 		secret:   stored("v1", "Secret", "db"),
 		override: stored("policy.karmada.io/v1alpha1", "OverridePolicy", "tint"),
 		view: &prism.EffectiveBinding{Status: prism.EffectiveBindingStatus{
 			State: prism.StatePropagated, Health: prism.HealthHealthy,
 			Observed: &prism.ObservedVersion{UID: "1", ResourceVersion: "9"},
+			Binding:  &prism.BindingReference{Namespace: "shop", Name: "settings-configmap", Generation: 1},
 			Clusters: []prism.TargetCluster{{
 				Name: "paris", Work: prism.WorkApplied, Health: prism.HealthHealthy,
 				Overrides: []prism.AppliedOverride{
@@ -92,7 +94,7 @@ func (s *scene) check(t *testing.T) Status {
 func (s *scene) waiter(t *testing.T) *Waiter {
 	t.Helper()
 	g := NewWithT(t)
-	scheme, stored := fake.NewTestScheme(), []runtime.Object{s.template, s.secret}
+	scheme, stored := fake.NewTestScheme(), []runtime.Object{s.template, s.binding, s.secret}
 	g.Expect(metav1.AddMetaToScheme(scheme)).To(Succeed())
 	if s.override != nil {
 		stored = append(stored, s.override)
@@ -111,6 +113,7 @@ func TestAGreenViewPassesOnlyIfItIsCurrent(t *testing.T) {
 		"the template is on its way":  func(s *scene) { s.view = nil },
 		"the template is going":       func(s *scene) { s.template.DeletionTimestamp = &metav1.Time{} },
 		"the server names no version": func(s *scene) { s.view.Status.Observed = nil },
+		"the binding was edited":      func(s *scene) { s.binding.Generation = 2 },
 		"an override was edited":      func(s *scene) { s.override.Generation++ },
 		"an override was replaced":    func(s *scene) { s.override.UID = "2" },
 		"an override was created":     func(s *scene) { s.match = nil },

@@ -25,6 +25,9 @@ var (
 		"A divided StatefulSet's ordinals and `partition` hold in each cluster, or pods that share a claim get one "+
 			"in each.",
 		"Nothing, if that is meant. Otherwise override the field per cluster, or keep the workload in one.")
+	NotReturned = onPlacement.define("NotReturned", prism.SeverityInfo,
+		"A divided workload has no replica in a cluster that has come back or joined since it was scheduled.",
+		"See [`plan rebalance`](guides/maintenance.md#after-an-outage).")
 	OnFallbackTerm = onPlacement.define("OnFallbackTerm", prism.SeverityInfo,
 		"The object is on a later `clusterAffinities` term, although an earlier one fits again.",
 		"To bring it back, use a WorkloadRebalancer. Before v1.19, rename the term in use.")

@@ -74,7 +74,7 @@ func Place(r *store.Reader, in Input) Schedule {
 			return s
 		}
 	case !placement.Predicted:
-		s.Findings = fallbackFindings(r, in)
+		s.Findings = append(fallbackFindings(r, in), notReturned(r, in, placement.Rejected)...)
 	}
 	s.Clusters, s.Predicted = placement.Clusters, placement.Predicted
 	if !s.Waiting {

@@ -73,7 +73,7 @@ func Object(in Input) Shown {
 		s.Overrides = append(s.Overrides, fit.Policy.Ref())
 	}
 	if b := in.Decision.Current; b != nil {
-		s.Binding = &prism.BindingReference{Namespace: b.Namespace, Name: b.Name}
+		s.Binding = &prism.BindingReference{Namespace: b.Namespace, Name: b.Name, Generation: b.Generation}
 	}
 	if in.Decision.Usable {
 		for _, parent := range in.Decision.Parents {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	appsv1alpha1 "github.com/karmada-io/karmada/pkg/apis/apps/v1alpha1"
-	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util/names"
 
 	"github.com/karmada-prism/prism/pkg/engine/place"
@@ -58,14 +57,14 @@ func (s *Simulation) Rebalance(bindings []model.Key) {
 	})
 }
 
-// EditBindings changes their specs, as an operator's patch would.
-func (s *Simulation) EditBindings(bindings []model.Key, edit func(model.Key, *workv1alpha2.ResourceBindingSpec)) {
+// EditBindings changes them as an operator's patch would.
+func (s *Simulation) EditBindings(bindings []model.Key, edit func(*model.Binding)) {
 	s.update(func() {
 		for _, key := range bindings {
 			if old := s.reader.Binding(key); old != nil {
 				b := *old
 				b.Spec = *old.Spec.DeepCopy()
-				edit(key, &b.Spec)
+				edit(&b)
 				s.putBinding(b)
 			}
 		}

@@ -46,23 +46,23 @@ func inNamespace(namespace string) []string {
 	return []string{"-n", namespace}
 }
 
-// each returns a command for the binding of each object.
-func each(objects []*engine.Result, command func(*model.Binding) prism.PlanCommand) (commands []prism.PlanCommand) {
+// each returns the commands for the binding of each object.
+func each(objects []*engine.Result, commandsFor func(*model.Binding) []prism.PlanCommand) (commands []prism.PlanCommand) {
 	for _, result := range objects {
-		commands = append(commands, command(result.Binding))
+		commands = append(commands, commandsFor(result.Binding)...)
 	}
 	return commands
 }
 
-// waitFor returns a command for each namespace.
-func waitFor(objects []*engine.Result) (commands []prism.PlanCommand) {
+// waitUntil returns a command for each namespace.
+func waitUntil(goal string, objects []*engine.Result) (commands []prism.PlanCommand) {
 	names := map[string][]string{}
 	for _, result := range objects {
 		names[result.Key.Namespace] = append(names[result.Key.Namespace], typedName(result.Key))
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(names)) {
 		slices.Sort(names[namespace])
-		args := slices.Concat([]string{"prism", "wait"}, inNamespace(namespace), names[namespace], []string{timeout})
+		args := slices.Concat([]string{"prism", "wait"}, inNamespace(namespace), names[namespace], []string{"--for=" + goal, timeout})
 		commands = append(commands, prism.PlanCommand{Args: args})
 	}
 	return commands
@@ -90,16 +90,26 @@ func rebalancer(name string, objects []*engine.Result) []prism.PlanCommand {
 	}
 }
 
-// restore gives a binding its former clusters. The scheduler does not check those of a divided workload, so
-// the patch holds only while the placement and the replicas are as they were.
-func restore(b *model.Binding) prism.PlanCommand {
-	operations := []operation{
-		test("/metadata/annotations/"+jsonpointer.Escape(util.PolicyPlacementAnnotation), b.Annotations.Get(util.PolicyPlacementAnnotation)),
+// restore gives a binding, which is now as given, its former term and clusters. The scheduler does not check
+// those of a divided workload, so the patches hold only while the placement and the replicas are as they were.
+func restore(former, now *model.Binding) []prism.PlanCommand {
+	const applied = util.PolicyPlacementAnnotation
+	unchanged := []operation{test("/metadata/annotations/"+jsonpointer.Escape(applied), now.Annotations.Get(applied))}
+	if former.Spec.Replicas > 0 {
+		unchanged = append(unchanged, test("/spec/replicas", former.Spec.Replicas))
 	}
-	if b.Spec.Replicas > 0 {
-		operations = append(operations, test("/spec/replicas", b.Spec.Replicas))
+	return append(setTerm(now, former.Status.SchedulerObservedAffinityName, unchanged...),
+		patch(former.Key, append(unchanged, add(clustersPath, former.Spec.Clusters))...))
+}
+
+// setTerm tells the scheduler at which clusterAffinities term to start.
+func setTerm(b *model.Binding, term string, tests ...operation) []prism.PlanCommand {
+	if b.Status.SchedulerObservedAffinityName == term {
+		return nil
 	}
-	return patch(b.Key, append(operations, add(clustersPath, b.Spec.Clusters))...)
+	command := patch(b.Key, append(slices.Clone(tests), add("/status/schedulerObservingAffinityName", term))...)
+	command.Args = append(command.Args, "--subresource=status")
+	return []prism.PlanCommand{command}
 }
 
 func withCommands(steps []prism.PlanStep) []prism.PlanStep {

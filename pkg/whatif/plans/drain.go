@@ -147,16 +147,12 @@ func (d *drain) waitsForReplacements(s shift, cluster string) bool {
 
 // evictions plays what steps does.
 func (d *drain) evictions(objects []*engine.Result) []action {
-	tasks := map[model.Key]workv1alpha2.GracefulEvictionTask{}
-	for _, result := range objects {
-		tasks[result.Binding.Key] = d.task(result.Binding)
-	}
 	return []action{
 		func(s *controllers.Simulation) {
-			s.EditBindings(bindingsOf(objects), func(key model.Key, spec *workv1alpha2.ResourceBindingSpec) {
-				spec.GracefulEvictionTasks = append(spec.GracefulEvictionTasks, tasks[key])
-				if dividesReplicas(spec) {
-					spec.RemoveCluster(d.cluster.Name)
+			s.EditBindings(bindingsOf(objects), func(b *model.Binding) {
+				b.Spec.GracefulEvictionTasks = append(b.Spec.GracefulEvictionTasks, d.task(b))
+				if dividesReplicas(&b.Spec) {
+					b.Spec.RemoveCluster(d.cluster.Name)
 				}
 			})
 		},
@@ -166,27 +162,47 @@ func (d *drain) evictions(objects []*engine.Result) []action {
 
 func (d *drain) endTasks(objects []*engine.Result) action {
 	return func(s *controllers.Simulation) {
-		s.EditBindings(bindingsOf(objects), func(_ model.Key, spec *workv1alpha2.ResourceBindingSpec) {
-			spec.GracefulEvictionTasks = slices.DeleteFunc(spec.GracefulEvictionTasks, d.isOwn)
+		s.EditBindings(bindingsOf(objects), func(b *model.Binding) {
+			b.Spec.GracefulEvictionTasks = slices.DeleteFunc(b.Spec.GracefulEvictionTasks, d.isOwn)
 		})
 	}
 }
 
 func (d *drain) steps(drained *memo.Views) []prism.PlanStep {
-	name, all := d.cluster.Name, inStartingOrder(slices.Concat(d.evicted, d.underWay))
-	placed := slices.DeleteFunc(slices.Clone(all), func(result *engine.Result) bool { return result.Binding.Spec.Placement == nil })
-	awaited := waitFor(d.awaited(placed, drained))
+	placed, carried := d.byRole(d.underWay)
+	name, placed, carried := d.cluster.Name, inStartingOrder(append(placed, d.evicted...)), append(carried, d.carried...)
+	awaited := waitUntil("healthy", d.awaited(placed, drained))
 	steps := []prism.PlanStep{
 		{Title: "Cordon " + name + ", so that nothing new goes there", Commands: cordon(d.cluster)},
 		{Title: "Keep the dependencies there for as long as their workloads run", Commands: each(d.carried, d.hold)},
 		{Title: "Start the replacements", Commands: each(inStartingOrder(d.evicted), d.evict)},
 		{Title: "Wait until they are healthy", Commands: awaited},
-		{Title: "Remove the old copies", Commands: each(slices.Concat(reversed(all), d.carried), d.release)},
+		{Title: "Remove the old copies", Commands: each(slices.Concat(reversed(placed), carried), d.release)},
 	}
 	if !health.Down(d.cluster) {
 		steps = append(steps, prism.PlanStep{Title: "Wait until they are gone", Commands: awaited})
 	}
 	return withCommands(steps)
+}
+
+// byRole parts the objects that are under way into those that were evicted, and the dependencies that are held for them.
+func (d *drain) byRole(underWay []*engine.Result) (evicted, carried []*engine.Result) {
+	for _, result := range underWay {
+		if b := result.Binding; b.Spec.GracefulEvictionTasks[d.ownTask(b)].ClustersBeforeFailover == nil {
+			carried = append(carried, result)
+		} else {
+			evicted = append(evicted, result)
+		}
+	}
+	return evicted, carried
+}
+
+// releaseCarried waits for the parents first, as a dependency that is let go before it follows them again is deleted.
+func (d *drain) releaseCarried(parents, carried []*engine.Result) []prism.PlanCommand {
+	if len(carried) == 0 {
+		return nil
+	}
+	return append(waitUntil("rendered", parents), each(carried, d.release)...)
 }
 
 // inStartingOrder puts workloads after what they may need.
@@ -210,25 +226,27 @@ func (d *drain) back(drained *memo.Views) (phase prism.PlanPhase, err error) {
 	if len(d.underWay) > 0 {
 		from, d.evicted = d.start, nil
 	}
-	open, err := d.play(from, d.setTaints(slices.DeleteFunc(cordonedTaints(d.cluster), isCordon)), d.callOff, d.endTasks(d.underWay))
+	open, err := d.play(from, d.setTaints(slices.DeleteFunc(cordonedTaints(d.cluster), isCordon)), d.playCallOff, d.endTasks(d.underWay))
 	if err != nil {
 		return phase, err
 	}
 	phase, err = d.wayBack(from, open, d.evicted, "undrain-"+d.cluster.Name)
+	placed, carried := d.byRole(d.underWay)
 	phase.Steps = withCommands(slices.Concat([]prism.PlanStep{
 		{Title: "Wait until " + d.cluster.Name + " is ready", Commands: awaitReady(d.cluster)},
 		{Title: "Uncordon it", Commands: uncordon(d.cluster)},
-		{Title: "Call off the evictions that are under way", Commands: each(reversed(inStartingOrder(d.underWay)), d.callOffOne)},
+		{Title: "Call off the evictions that are under way", Commands: each(placed, d.callOff)},
+		{Title: "Let go of their dependencies, once those follow again", Commands: d.releaseCarried(placed, carried)},
 	}, phase.Steps))
 	return phase, err
 }
 
-// callOff plays callOffOne, but for the end of the tasks of dependencies.
-func (d *drain) callOff(s *controllers.Simulation) {
-	s.EditBindings(bindingsOf(d.underWay), func(_ model.Key, spec *workv1alpha2.ResourceBindingSpec) {
-		if share, returns := d.formerShare(spec); returns {
-			spec.Clusters = append(spec.Clusters, share)
-			spec.GracefulEvictionTasks = slices.DeleteFunc(spec.GracefulEvictionTasks, d.isOwn)
+// playCallOff plays callOff, but for the end of the tasks of dependencies.
+func (d *drain) playCallOff(s *controllers.Simulation) {
+	s.EditBindings(bindingsOf(d.underWay), func(b *model.Binding) {
+		if former := d.formerClusters(b); former != nil {
+			b.Spec.Clusters, b.Status.SchedulerObservedAffinityName = former, firstTerm(b)
+			b.Spec.GracefulEvictionTasks = slices.DeleteFunc(b.Spec.GracefulEvictionTasks, d.isOwn)
 		}
 	})
 }

@@ -7,7 +7,9 @@ import (
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"github.com/karmada-io/karmada/pkg/util"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -62,6 +64,10 @@ func awaitReady(cluster *model.Cluster) []prism.PlanCommand {
 // task returns an eviction that Karmada never ends by itself.
 func (d *drain) task(b *model.Binding) workv1alpha2.GracefulEvictionTask {
 	task := workv1alpha2.GracefulEvictionTask{FromCluster: d.cluster.Name, Reason: "Drain", Producer: producer, SuppressDeletion: new(true)}
+	if !b.Spec.TargetContains(d.cluster.Name) {
+		return task // A dependency's.
+	}
+	task.ClustersBeforeFailover = sets.List(util.ConvertToClusterNames(b.Spec.Clusters))
 	if replicas := b.Spec.AssignedReplicasForCluster(d.cluster.Name); replicas > 0 {
 		task.Replicas = &replicas
 	}
@@ -99,15 +105,17 @@ func (d *drain) addTask(b *model.Binding) []operation {
 }
 
 // hold keeps a dependency's Work, which Karmada would delete as soon as its parent is evicted.
-func (d *drain) hold(b *model.Binding) prism.PlanCommand { return patch(b.Key, d.addTask(b)...) }
+func (d *drain) hold(b *model.Binding) []prism.PlanCommand {
+	return []prism.PlanCommand{patch(b.Key, d.addTask(b)...)}
+}
 
-func (d *drain) evict(b *model.Binding) prism.PlanCommand {
+func (d *drain) evict(b *model.Binding) []prism.PlanCommand {
 	operations := d.addTask(b)
 	if dividesReplicas(&b.Spec) {
 		path := fmt.Sprintf("%s/%d", clustersPath, model.Shares(b.Spec.Clusters).Index(d.cluster.Name))
 		operations = append(operations, test(path+"/name", d.cluster.Name), remove(path))
 	}
-	return patch(b.Key, operations...)
+	return []prism.PlanCommand{patch(b.Key, operations...)}
 }
 
 func (d *drain) removeTask(b *model.Binding) []operation {
@@ -120,22 +128,32 @@ func (d *drain) removeTask(b *model.Binding) []operation {
 	return operations
 }
 
-func (d *drain) release(b *model.Binding) prism.PlanCommand { return patch(b.Key, d.removeTask(b)...) }
-
-// formerShare returns what the cluster had of an object whose eviction is under way, if the scheduler has taken that away.
-func (d *drain) formerShare(spec *workv1alpha2.ResourceBindingSpec) (share workv1alpha2.TargetCluster, taken bool) {
-	i := slices.IndexFunc(spec.GracefulEvictionTasks, d.isOwn)
-	if i < 0 || spec.Placement == nil || spec.TargetContains(d.cluster.Name) {
-		return share, false
-	}
-	return workv1alpha2.TargetCluster{Name: d.cluster.Name, Replicas: ptr.Deref(spec.GracefulEvictionTasks[i].Replicas, 0)}, true
+func (d *drain) release(b *model.Binding) []prism.PlanCommand {
+	return []prism.PlanCommand{patch(b.Key, d.removeTask(b)...)}
 }
 
-// callOffOne hands the cluster its share back as the task ends. The scheduler then evens out the surplus.
-func (d *drain) callOffOne(b *model.Binding) prism.PlanCommand {
-	operations := d.removeTask(b)
-	if share, taken := d.formerShare(&b.Spec); taken {
-		operations = append(operations, add(clustersPath, append(slices.Clone(b.Spec.Clusters), share)))
+// formerClusters returns those of an evicted object less its replacements, and with the cluster's share. The
+// scheduler evens out what is too much. For a dependency it returns nil.
+func (d *drain) formerClusters(b *model.Binding) (former model.Shares) {
+	task := b.Spec.GracefulEvictionTasks[d.ownTask(b)]
+	for _, name := range task.ClustersBeforeFailover {
+		share := workv1alpha2.TargetCluster{Name: name, Replicas: b.Spec.AssignedReplicasForCluster(name)}
+		if name == d.cluster.Name {
+			share.Replicas = ptr.Deref(task.Replicas, 0)
+		}
+		former = append(former, share)
 	}
-	return patch(b.Key, operations...)
+	return former
+}
+
+// callOff hands the cluster its share back in the patch that ends the task, so that the old copy stays.
+func (d *drain) callOff(b *model.Binding) []prism.PlanCommand {
+	return append(setTerm(b, firstTerm(b)), patch(b.Key, append(d.removeTask(b), add(clustersPath, d.formerClusters(b)))...))
+}
+
+func firstTerm(b *model.Binding) string {
+	if b.Spec.Placement == nil || len(b.Spec.Placement.ClusterAffinities) == 0 {
+		return b.Status.SchedulerObservedAffinityName
+	}
+	return b.Spec.Placement.ClusterAffinities[0].AffinityName
 }

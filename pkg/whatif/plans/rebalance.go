@@ -36,7 +36,7 @@ func (p *planner) rebalance(scope *prism.RebalanceScope) (forward, back prism.Pl
 	}
 	forward = prism.PlanPhase{Moves: p.movesBetween(p.start, after, nil), Stuck: stuck, Steps: withCommands([]prism.PlanStep{
 		{Title: "Schedule them afresh", Commands: rebalancer("rebalance", moving)},
-		{Title: "Wait until they are healthy", Commands: waitFor(p.awaited(moving, after))},
+		{Title: "Wait until they are healthy", Commands: waitUntil("healthy", p.awaited(moving, after))},
 	})}
 	back, err = p.wayBack(after, after, moving, "rebalance")
 	return forward, back, err

@@ -64,6 +64,8 @@ export interface EffectiveBinding extends Stored {
     onUnmatch?: Setting;
     dependencies?: { resource: ObjectReference; selector?: string; missing?: boolean }[];
     requiredBy?: ObjectReference[];
+    effects?: string[];
+    strategy?: string;
     rejectedClusters?: { reason: string; message: string; clusters: string[] }[];
     findings?: Finding[];
     assumptions?: string[];
@@ -186,6 +188,7 @@ export interface DrillOutcome {
   stranded: number;
   reduced: number;
   moved: number;
+  violations?: Finding[];
   evictions?: number;
   evictionSeconds?: number;
   objects?: DrillObject[];

@@ -2,7 +2,7 @@ import { useEffect } from "preact/hooks";
 import { question } from "../api/client";
 import { useLive, useRequest } from "../api/hooks";
 import type { DrillObject, DrillOutcome, DrillResource, DrillStatus, EffectiveCluster, Share } from "../api/types";
-import { Card, Empty, Heading, Mark, Note, Tag } from "../components/basics";
+import { Card, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
 import { Gaps, otherWarnings } from "../components/gaps";
 import { Unavailable } from "../components/status";
 import { qualifiedName, referenceId, toneOf } from "../model";
@@ -154,6 +154,7 @@ function Outcome({
           Evictions: {outcome.evictions}. The last starts {outcome.evictionSeconds ?? 0} s after the taint.
         </p>
       )}
+      <Findings findings={outcome.violations} />
       <ul class="tiles">
         {outcome.survivors?.map(({ name, resources }) => (
           <li key={name} class={`tile ${resources?.some(({ overflows }) => overflows) ? "bad" : "good"}`}>

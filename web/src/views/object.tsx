@@ -47,9 +47,18 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
         <Conditions conditions={status.conditions?.filter(({ type }) => type !== "Healthy")} />
       </Heading>
       <Findings findings={status.findings} />
-      <Card title="Where it goes, and why">
-        <Graph object={object} />
-      </Card>
+      {status.effects && (
+        <Card title="What it does">
+          {status.effects.map((effect) => (
+            <p key={effect}>{effect}</p>
+          ))}
+        </Card>
+      )}
+      {status.state !== "ControlPlane" && (
+        <Card title="Where it goes, and why" extra={status.strategy && <small>{status.strategy}</small>}>
+          <Graph object={object} />
+        </Card>
+      )}
       <div class="split">
         {selected && (
           <Manifests
