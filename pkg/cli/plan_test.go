@@ -93,18 +93,19 @@ func TestADrainLeavesAloneWhatItWouldHarm(t *testing.T) {
   {targetCluster: {clusterNames: [ohio]}, overriders: {plaintext: [{path: /spec/absent/x, operator: replace, value: 1}]}}]}}
 `
 	for cause, files := range map[string]string{
-		"No other cluster would take it":      placed("Deployment", "web", 2, onlyParis, ""),
-		"are not enough":                      withReal(14, byRoom, "{name: paris, replicas: 14}", ""),
-		"without its data":                    placed("StatefulSet", "db", 2, evenly, withClaims),
-		"retention policy says Delete":        placed("StatefulSet", "db", 2, "", withClaims+" persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete},"),
-		"the data in its volume":              mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "propagateDeps: true") + aClaim,
-		"which Karmada does not send":         mounting("configMap: {name: data}", parisFirst, "") + configMapIn(onlyParis),
-		"tolerates the cordon":                placed("Deployment", "web", 2, "clusterTolerations: [{operator: Exists}]", ""),
-		"starts again":                        job,
-		"OverrideFailed":                      placed("Deployment", "web", 2, parisFirst, "") + failsInOhio,
-		"its Work would be Suspended":         mounting("emptyDir: {}", parisFirst, "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
-		"preserveResourcesOnDeletion":         mounting("emptyDir: {}", parisFirst, "preserveResourcesOnDeletion: true"),
-		"Deployment default/web would suffer": mounting("configMap: {name: data}", onlyParis, "") + configMapIn(parisFirst),
+		"No other cluster would take it":       placed("Deployment", "web", 2, onlyParis, ""),
+		"are not enough":                       withReal(14, byRoom, "{name: paris, replicas: 14}", ""),
+		"without its data":                     placed("StatefulSet", "db", 2, evenly, withClaims),
+		"retention policy says Delete":         placed("StatefulSet", "db", 2, "", withClaims+" persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete},"),
+		"the data in its volume":               mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "propagateDeps: true") + aClaim,
+		"which Karmada does not send":          mounting("configMap: {name: data}", parisFirst, "") + configMapIn(onlyParis),
+		"tolerates the cordon":                 placed("Deployment", "web", 2, "clusterTolerations: [{operator: Exists}]", ""),
+		"less than spreadConstraint.MinGroups": placed("Deployment", "web", 2, "spreadConstraints: [{spreadByField: cluster, minGroups: 2, maxGroups: 2}]", ""),
+		"starts again":                         job,
+		"OverrideFailed":                       placed("Deployment", "web", 2, parisFirst, "") + failsInOhio,
+		"its Work would be Suspended":          mounting("emptyDir: {}", parisFirst, "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
+		"preserveResourcesOnDeletion":          mounting("emptyDir: {}", parisFirst, "preserveResourcesOnDeletion: true"),
+		"Deployment default/web would suffer":  mounting("configMap: {name: data}", onlyParis, "") + configMapIn(parisFirst),
 	} {
 		t.Run(cause, func(t *testing.T) {
 			g, plan := NewWithT(t), planOf(t, twoRegions+files, "drain paris")

@@ -37,10 +37,12 @@ type drain struct {
 	evicted, carried []*engine.Result
 	// underWay have a task from an earlier plan, whose steps were not all taken.
 	underWay []*engine.Result
+	// refusals are the scheduler's during the evictions. Once a task ends, it may be content with the old cluster again.
+	refusals map[model.Key]string
 }
 
 func (p *planner) drain(name string) (forward, back prism.PlanPhase, err error) {
-	d := &drain{planner: p, cluster: clusterIn(p.start, name)}
+	d := &drain{planner: p, cluster: clusterIn(p.start, name), refusals: map[model.Key]string{}}
 	if d.cluster == nil {
 		return forward, back, p.noSuchCluster(name)
 	}
@@ -105,8 +107,8 @@ func (d *drain) objection(s shift) string {
 	b, name := s.before.Binding, d.cluster.Name
 	ailing := d.ailing(s.before.Key)
 	switch {
-	case s.refusal() != "":
-		return "No other cluster would take it: " + s.refusal() + "."
+	case d.refusals[s.before.Key] != "":
+		return "No other cluster would take it: " + d.refusals[s.before.Key] + "."
 	case s.after != nil && s.after.Binding != nil && s.after.Binding.Spec.TargetContains(name):
 		return "The scheduler would keep it there: its placement tolerates the cordon, or the scheduler does not act on it."
 	case len(s.to) == 0, b.Divides() && util.GetSumOfReplicas(s.to) < util.GetSumOfReplicas(s.from):
@@ -155,6 +157,11 @@ func (d *drain) evictions(objects []*engine.Result) []action {
 					b.Spec.RemoveCluster(d.cluster.Name)
 				}
 			})
+		},
+		func(s *controllers.Simulation) {
+			for _, result := range objects {
+				d.refusals[result.Key] = refusalOf(s.Views().Result(result.Key))
+			}
 		},
 		d.endTasks(slices.Concat(objects, d.underWay)),
 	}

@@ -43,12 +43,12 @@ func sharesOf(result *engine.Result) model.Shares {
 
 func (s shift) moves() bool { return !s.from.Equal(s.to) }
 
-// refusal is the scheduler's word on why it fails in the end, if it does.
-func (s shift) refusal() string {
-	if s.after == nil || s.after.Binding == nil || s.after.Binding.Refusal() == nil {
+// refusalOf returns the scheduler's word on why it fails for an object, if it does. The result may be nil.
+func refusalOf(result *engine.Result) string {
+	if result == nil || result.Binding == nil || result.Binding.Refusal() == nil {
 		return ""
 	}
-	return strings.TrimSuffix(s.after.Binding.Refusal().Message, ".")
+	return strings.TrimSuffix(result.Binding.Refusal().Message, ".")
 }
 
 // gaining returns the clusters that get the object or more of its replicas, and losing those that have less in the end.

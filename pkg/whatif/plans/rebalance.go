@@ -22,10 +22,10 @@ func (p *planner) rebalance(scope *prism.RebalanceScope) (forward, back prism.Pl
 		actions: func(objects []*engine.Result) []action {
 			return []action{func(s *controllers.Simulation) { s.Rebalance(bindingsOf(objects)) }}
 		},
-		pointless: func(s shift) bool { return !s.moves() && (s.refusal() == "" || s.before.Binding.Refusal() != nil) },
+		pointless: func(s shift) bool { return !s.moves() && (refusalOf(s.after) == "" || refusalOf(s.before) != "") },
 		objection: func(s shift) string {
-			if s.refusal() != "" {
-				return "A fresh schedule would fail: " + s.refusal() + "."
+			if refusalOf(s.after) != "" {
+				return "A fresh schedule would fail: " + refusalOf(s.after) + "."
 			}
 			return ""
 		},
