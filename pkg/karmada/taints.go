@@ -13,7 +13,8 @@ import (
 )
 
 // ClusterConditions are the types that Karmada itself sets on a Cluster.
-var ClusterConditions = []string{clusterv1alpha1.ClusterConditionReady, clusterv1alpha1.ClusterConditionCompleteAPIEnablements}
+var ClusterConditions = []string{clusterv1alpha1.ClusterConditionReady,
+	clusterv1alpha1.ClusterConditionCompleteAPIEnablements}
 
 // AddsTaints reports whether a ClusterTaintPolicy taints a targeted cluster that has these conditions.
 // It removes after it adds.

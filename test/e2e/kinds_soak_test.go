@@ -19,7 +19,8 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		usePrism(observe, "--feature-gates=FederatedQuotaEnforcement=false,MultiClusterService=false,Failover=false")
 		s := newScene()
 		service := s.webService()
-		for _, t := range []thing{s.quota(`overall: {cpu: "1"}`), s.sharedService(""), s.taintPolicy("addOnConditions: " + whenReady)} {
+		for _, t := range []thing{s.quota(`overall: {cpu: "1"}`), s.sharedService(""),
+			s.taintPolicy("addOnConditions: " + whenReady)} {
 			Eventually(t.view).Should(explainFinding(finding.SettingIgnored, "feature gate"))
 		}
 		s.webInMember1(3)
@@ -40,7 +41,8 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		s.own(imported, "type: Headless, ports: [{port: 80}]")
 		ingress := s.own(thing{"networking.karmada.io/v1alpha1", "MultiClusterIngress", s.ns, "web"},
 			"defaultBackend: {service: {name: web, port: {number: 80}}}")
-		Eventually(imported.view).Should(And(explainFinding(finding.SettingIgnored, "Headless"), showFinding(finding.ServiceNotExported.Code)))
+		Eventually(imported.view).Should(And(explainFinding(finding.SettingIgnored, "Headless"),
+			showFinding(finding.ServiceNotExported.Code)))
 		Eventually(ingress.view).Should(showFinding(finding.ServiceNotExported.Code))
 		expectStockIdle()
 		Expect(errorOf(derived.in(plane.Karmada))()).To(beNotFound())
@@ -50,7 +52,8 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		By("exporting from a member that lacks the CRD")
 		export := s.create(thing{imported.apiVersion, "ServiceExport", s.ns, "web"}, nil)
 		s.policy(placing{name: "export", selects: byName(export), to: on(member2)})
-		Eventually(export.view).Should(explainFinding(finding.Unschedulable, "serviceexports.multicluster.x-k8s.io", "ClusterPropagationPolicy"))
+		Eventually(export.view).Should(explainFinding(finding.Unschedulable, "serviceexports.multicluster.x-k8s.io",
+			"ClusterPropagationPolicy"))
 		kindsChanged = true
 		crd := thing{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "serviceexports.multicluster.x-k8s.io"}
 		s.policy(placing{name: "crd", clusterWide: true, selects: byName(crd), to: on(member1, member2)})
@@ -63,14 +66,16 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		expectAPIEnabled(member2, export.apiVersion)
 
 		By("exporting from where the Service is not")
-		s.policy(placing{name: "export", selects: byName(export), spec: tree{"placement": tree{"clusterAffinity": tree{"exclude": []string{member1.Name}}}}})
+		s.policy(placing{name: "export", selects: byName(export),
+			spec: tree{"placement": tree{"clusterAffinity": tree{"exclude": []string{member1.Name}}}}})
 		expectIn(member2, export)
 		Eventually(export.view).Should(explainFinding(finding.DependencyNotPropagated, "exports nothing"))
 		expectStockIdle()
 		Expect(s.endpointsIn(plane.Karmada)()).To(BeEmpty())
 
 		s.policy(placing{name: "export", selects: byName(export)})
-		Eventually(s.endpointsIn(plane.Karmada)).Should(ConsistOf(HaveField("Labels", HaveKeyWithValue("kubernetes.io/service-name", derived.name))))
+		Eventually(s.endpointsIn(plane.Karmada)).Should(ConsistOf(HaveField("Labels",
+			HaveKeyWithValue("kubernetes.io/service-name", derived.name))))
 		for _, t := range []thing{export, imported, ingress} {
 			Eventually(t.view).Should(haveNoFindings())
 		}
@@ -82,7 +87,8 @@ var _ = Describe("Karmada's other kinds, at length", Label("kinds", "soak"), fun
 		web := s.webInMember1(1)
 		everyMinute := func(target string) thing {
 			return s.own(thing{"autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", s.ns, target},
-				"scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: "+target+`}, rules: [{name: up, schedule: "* * * * *", targetReplicas: 9}]`)
+				"scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: "+
+					""+target+`}, rules: [{name: up, schedule: "* * * * *", targetReplicas: 9}]`)
 		}
 		s.own(thing{"autoscaling.karmada.io/v1alpha1", "FederatedHPA", s.ns, "web"},
 			"minReplicas: 1, maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}")

@@ -6,100 +6,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/test/controlplane"
-)
-
-// useKindGates turns on the gates of Karmada's other kinds. Prism is told only of the one that leaves no evidence.
-func useKindGates(mode string) {
-	GinkgoHelper()
-	useSetup(controlplane.Setup{
-		ControllerManagerFlags: []string{"--feature-gates=FederatedQuotaEnforcement=true,MultiClusterService=true,Failover=true"},
-		WebhookFlags:           []string{"--feature-gates=FederatedQuotaEnforcement=true"},
-		Prism:                  controlplane.PrismOptions{Mode: mode, Flags: []string{"--feature-gates=Failover=true"}},
-	})
-}
-
-// own applies an object with a spec in YAML.
-func (s scene) own(t thing, spec string) thing {
-	GinkgoHelper()
-	applyYAML(s.ns, explainObject(t.apiVersion, t.kind, t.name, "spec: {"+spec+"}"))
-	return t
-}
-
-func (s scene) quota(spec string) thing {
-	GinkgoHelper()
-	return s.own(thing{"policy.karmada.io/v1alpha1", "FederatedResourceQuota", s.ns, "cap"}, spec)
-}
-
-func (s scene) sharedService(spec string) thing {
-	GinkgoHelper()
-	return s.own(thing{"networking.karmada.io/v1alpha1", "MultiClusterService", s.ns, "web"}, "types: [CrossCluster], "+spec)
-}
-
-func (s scene) taintPolicy(spec string) thing {
-	GinkgoHelper()
-	return s.own(thing{"policy.karmada.io/v1alpha1", "ClusterTaintPolicy", "", s.ns}, "taints: [{key: "+s.ns+", effect: NoSchedule}], "+spec)
-}
-
-func (s scene) webService() thing {
-	GinkgoHelper()
-	return s.own(thing{"v1", "Service", s.ns, "web"}, "selector: {app: web}, ports: [{port: 80}]")
-}
-
-// webInMember1 propagates a Deployment whose pods request one CPU each.
-func (s scene) webInMember1(replicas int) thing {
-	GinkgoHelper()
-	web := thing{"apps/v1", "Deployment", s.ns, "web"}
-	applyYAML(s.ns, requestingWeb(replicas, 1))
-	s.policy(placing{name: "web", selects: byName(web)})
-	expectIn(member1, web)
-	return web
-}
-
-func requestingWeb(replicas, cpus int) string {
-	return strings.Replace(explainWorkload("Deployment", "web", "nginx:1", replicas), "name: main",
-		fmt.Sprintf(`name: main, resources: {requests: {cpu: "%d"}}`, cpus), 1)
-}
-
-// serveFrom plays a member's endpoint controller for the Service web.
-func (s scene) serveFrom(member *controlplane.APIServer) {
-	GinkgoHelper()
-	Expect(member.Apply(ctx, s.ns, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4,
-  metadata: {name: web-1, labels: {kubernetes.io/service-name: web}}, endpoints: [{addresses: [10.0.0.1]}], ports: [{port: 80}]}`)).To(Succeed())
-}
-
-func (s scene) endpointsIn(server *controlplane.APIServer) func() ([]discoveryv1.EndpointSlice, error) {
-	return func() ([]discoveryv1.EndpointSlice, error) {
-		list, err := server.Kube.DiscoveryV1().EndpointSlices(s.ns).List(ctx, metav1.ListOptions{})
-		return list.Items, err
-	}
-}
-
-func (t thing) conditions() (any, error) { return t.field(plane.Karmada, "status", "conditions")() }
-
-func haveReason(reason string) OmegaMatcher {
-	return ContainElement(HaveKeyWithValue("reason", reason))
-}
-
-func haveEffect(text string) OmegaMatcher {
-	return HaveField("Effects", ContainElement(ContainSubstring(text)))
-}
-
-func haveNoFindings() OmegaMatcher { return HaveField("Findings", BeEmpty()) }
-
-func (s scene) taintsOfMember2() (any, error) {
-	taints, err := thing{"cluster.karmada.io/v1alpha1", "Cluster", "", member2.Name}.field(plane.Karmada, "spec", "taints")()
-	return fmt.Sprint(taints), err
-}
-
-const (
-	whenReady    = `[{conditionType: Ready, operator: In, statusValues: ["True"]}]`
-	whenNotReady = `[{conditionType: Ready, operator: NotIn, statusValues: ["True"]}]`
 )
 
 // playQuota holds each preview against what Karmada then does.
@@ -129,7 +38,8 @@ func playQuota(s scene) {
 	By("raising the quota")
 	raised := explainPolicy("FederatedResourceQuota", "cap", `overall: {cpu: "2"}`)
 	Expect(previewOf(previewSpec(s.ns, raised, ""))).To(HaveField("Objects", ContainElement(And(
-		HaveField("After.State", prismv1alpha1.StatePropagated), HaveField("Risks", ContainElement(HaveField("Type", prismv1alpha1.RiskScaledDown)))))))
+		HaveField("After.State", prismv1alpha1.StatePropagated),
+		HaveField("Risks", ContainElement(HaveField("Type", prismv1alpha1.RiskScaledDown)))))))
 	applyYAML(s.ns, raised)
 	Eventually(web.field(member1, "spec", "replicas")).Should(BeEquivalentTo(2))
 	Eventually(limit.view).Should(haveNoFindings())
@@ -155,7 +65,8 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 		s.webInMember1(1)
 		shared := s.sharedService("providerClusters: [{name: member2}, {name: nowhere}]")
 		Eventually(shared.conditions).Should(haveReason("ServiceAppliedFailed"))
-		Eventually(shared.view).Should(And(showFinding(finding.TargetMissing.Code), showFinding(finding.ClusterUnknown.Code)))
+		Eventually(shared.view).Should(And(showFinding(finding.TargetMissing.Code),
+			showFinding(finding.ClusterUnknown.Code)))
 
 		service := s.webService()
 		expectIn(member1, service)
@@ -167,7 +78,8 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 		By("naming the providers in a field that nothing reads")
 		s.sharedService("serviceProvisionClusters: [member2]")
 		Eventually(s.endpointsIn(member2)).Should(HaveLen(1))
-		Eventually(shared.view).Should(And(showFinding(finding.SettingIgnored.Code), haveEffect("collects: member1, member2")))
+		Eventually(shared.view).Should(And(showFinding(finding.SettingIgnored.Code),
+			haveEffect("collects: member1, member2")))
 
 		s.sharedService("providerClusters: [{name: member1}]")
 		Eventually(shared.view).Should(And(haveNoFindings(), explainState(prismv1alpha1.StateControlPlane)))
@@ -196,9 +108,11 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 	It("a FederatedHPA needs a claimed workload, and bounds each copy of a Duplicated one", func() {
 		scaler := s.own(thing{"autoscaling.karmada.io/v1alpha1", "FederatedHPA", s.ns, "web"},
 			"minReplicas: 2, maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}")
-		Eventually(scaler.view).Should(And(showFinding(finding.TargetMissing.Code), haveEffect("FailedGetScaleTargetRef")))
+		Eventually(scaler.view).Should(And(showFinding(finding.TargetMissing.Code),
+			haveEffect("FailedGetScaleTargetRef")))
 		web := s.deployment("web")
-		Eventually(scaler.view).Should(And(showFinding(finding.AutoscalerNeedsClaim.Code), haveEffect("FailedGetBinding")))
+		Eventually(scaler.view).Should(And(showFinding(finding.AutoscalerNeedsClaim.Code),
+			haveEffect("FailedGetBinding")))
 		s.policy(placing{name: "web", selects: byName(web), to: on(member1, member2)})
 		Eventually(scaler.view).Should(And(haveNoFindings(), haveEffect("hold for each of member1, member2")))
 		for _, member := range plane.Members[:2] {
@@ -208,7 +122,10 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 
 	It("a taint stays until a policy removes it", func() {
 		const target = "targetClusters: {clusterNames: [member2]}, addOnConditions: "
-		DeferCleanup(func() { kubectl("patch", "cluster", member2.Name, "--type=merge", "-p", `{"spec":{"taints":null}}`) })
+		DeferCleanup(func() {
+			kubectl("patch", "cluster", member2.Name, "--type=merge", "-p",
+				`{"spec":{"taints":null}}`)
+		})
 		refused := s.own(thing{"policy.karmada.io/v1alpha1", "ClusterTaintPolicy", "", s.ns + "-refused"},
 			"taints: [{key: other, effect: PreferNoSchedule}], "+target+whenReady)
 		policy := s.taintPolicy(target + whenReady)
@@ -217,7 +134,8 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 		Expect(s.taintsOfMember2()).NotTo(ContainSubstring(s.ns))
 		s.own(refused, "taints: [{key: other, effect: NoSchedule}], "+target+whenNotReady)
 		Eventually(s.taintsOfMember2).Should(ContainSubstring(s.ns))
-		Eventually(policy.view).Should(And(showFinding(finding.TaintNeverRemoved.Code), haveEffect("now holds for member2")))
+		Eventually(policy.view).Should(And(showFinding(finding.TaintNeverRemoved.Code),
+			haveEffect("now holds for member2")))
 		s.taintPolicy(target + whenNotReady)
 		expectStockIdle()
 		Expect(s.taintsOfMember2()).To(ContainSubstring(s.ns))
@@ -233,24 +151,30 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 		web := s.webInMember1(1)
 		s.webService()
 		things := []thing{
-			s.quota(`overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]`), s.sharedService(""),
+			s.quota(`overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]`),
+			s.sharedService(""),
 			s.taintPolicy("removeOnConditions: " + whenReady),
-			s.own(thing{"networking.karmada.io/v1alpha1", "MultiClusterIngress", s.ns, "web"}, "defaultBackend: {service: {name: wbe, port: {number: 80}}}"),
+			s.own(thing{"networking.karmada.io/v1alpha1", "MultiClusterIngress", s.ns, "web"},
+				"defaultBackend: {service: {name: wbe, port: {number: 80}}}"),
 			s.own(thing{"autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", s.ns, "web"},
 				`scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, rules: [{name: never, schedule: "0 0 29 2 *", targetReplicas: 1}]`),
 		}
 		var targets []string
 		for _, t := range things {
-			Eventually(t.view).Should(And(explainState(prismv1alpha1.StateControlPlane), HaveField("Effects", Not(BeEmpty()))))
+			Eventually(t.view).Should(And(explainState(prismv1alpha1.StateControlPlane),
+				HaveField("Effects", Not(BeEmpty()))))
 			targets = append(targets, t.kind+"/"+t.name)
 		}
 		Eventually(func(g Gomega) {
 			served := runPluginIn(s.ns, "", "explain", targets...)
 			g.Expect(served).To(pluginExits(0, "This is enforced.*Providers"))
-			g.Expect(runPluginIn(s.ns, "", "explain", append(targets, "--direct", "--feature-gates=Failover=true")...).Out).To(Equal(served.Out))
-			g.Expect(runPluginIn(s.ns, runPlugin("", "snapshot").Out, "explain", append(targets, "--offline", "-f", "-")...).Out).To(Equal(served.Out))
+			g.Expect(runPluginIn(s.ns, "", "explain",
+				append(targets, "--direct", "--feature-gates=Failover=true")...).Out).To(Equal(served.Out))
+			g.Expect(runPluginIn(s.ns, runPlugin("", "snapshot").Out, "explain",
+				append(targets, "--offline", "-f", "-")...).Out).To(Equal(served.Out))
 		}).Should(Succeed())
-		Expect(runPluginIn(s.ns, "", "wait", append(targets, "deploy/"+web.name, "--for=applied", "--timeout=1m")...)).To(HaveField("Code", 0))
+		Expect(runPluginIn(s.ns, "", "wait",
+			append(targets, "deploy/"+web.name, "--for=applied", "--timeout=1m")...)).To(HaveField("Code", 0))
 		Expect(runPluginIn(s.ns, "", "drift")).To(HaveField("Out", Not(ContainSubstring("MultiCluster"))))
 	})
 })

@@ -44,11 +44,13 @@ func (a *account) export(clusters []string) {
 	case service == nil && nearestObject(a.r, wanted.Key) != "":
 		a.target("metadata.name", wanted, "exports nothing")
 	case service == nil && a.r.Known(wanted.GroupKind()):
-		a.find(finding.DependencyAssumed.On(a.t).At("metadata.name").With(wanted), "{object} exports {related}, which the "+
-			"control plane does not have, so it will work only in members that have their own. If they do not, create and propagate it.")
+		a.find(finding.DependencyAssumed.On(a.t).At("metadata.name").With(wanted),
+			"{object} exports {related}, which the control plane does not have, so it will work only in members that "+
+				"have their own. If they do not, create and propagate it.")
 	case service != nil && !slices.ContainsFunc(clusters, shares(a.r, wanted.Key).Has) && a.settled(service):
 		a.find(finding.DependencyNotPropagated.On(a.t).With(service).In(clusters...),
-			"{object} goes to {clusters} and {related} does not, so it exports nothing. Send it to the Service's clusters.")
+			"{object} goes to {clusters} and {related} does not, so it exports nothing. Send it to the Service's "+
+				"clusters.")
 	}
 }
 
@@ -89,8 +91,9 @@ func (a *account) memberCRD(clusters []string) {
 	}
 	crd := referenceTo(model.CRDKind.Group+"/v1", model.CRDKind.Kind, "", strings.ToLower(a.t.Kind)+"s."+a.t.Group)
 	if match.Choose(a.r, a.settings, crd, nil).Winner == nil {
-		a.find(finding.DependencyAssumed.On(a.t).At("kind").With(crd).In(clusters...), "{object} goes to {clusters} only "+
-			"if they have {related}, which Karmada does not install there. Select it with a ClusterPropagationPolicy.")
+		a.find(finding.DependencyAssumed.On(a.t).At("kind").With(crd).In(clusters...),
+			"{object} goes to {clusters} only if they have {related}, which Karmada does not install there. Select "+
+				"it with a ClusterPropagationPolicy.")
 	}
 }
 

@@ -55,7 +55,8 @@ func (a *account) scalesThroughBinding(target *model.Template) {
 		a.find(facts, "{object} will never scale {related}, because no policy claims it. Select it with one.")
 	case len(bindings) == 0:
 	case bindings[0].Divides():
-		a.does("Its minimum and maximum are for the total, which is divided among %s", orNoCluster(clustersOf(a.r, target.Key)))
+		a.does("Its minimum and maximum are for the total, which is divided among %s",
+			orNoCluster(clustersOf(a.r, target.Key)))
 	default:
 		// Karmada divides the pods that it needs by the number of copies, so this is no fault.
 		a.does("The workload is Duplicated, so the minimum and maximum hold for each of %s, and all scale alike",
@@ -80,7 +81,8 @@ func (a *account) rivals(target *model.Template, kinds ...schema.GroupKind) {
 			case kind == karmada.AutoscalerKind:
 				a.find(facts, both+", and undo each other. Keep one, with the metrics of both.")
 			case slices.ContainsFunc(clustersOf(a.r, other.Key), shares(a.r, target.Key).Has):
-				a.find(facts, both+", one on the control plane and one in members, so only one can have its way. Delete one.")
+				a.find(facts,
+					both+", one on the control plane and one in members, so only one can have its way. Delete one.")
 			}
 		}
 	}

@@ -92,7 +92,8 @@ func (a *account) needsControllers(field string, names ...string) bool {
 	i := slices.IndexFunc(names, func(name string) bool { return !a.settings.Controllers.Runs(name) })
 	if i >= 0 {
 		a.find(finding.SettingIgnored.On(a.t).At("%s", field), "Karmada will ignore {field} of {object}: its "+
-			"controller %s is off. Turn it on in --%s of %s and of Prism.", names[i], karmada.ControllersFlag, controllerManager)
+			"controller %s is off. Turn it on in --%s of %s and of Prism.", names[i], karmada.ControllersFlag,
+			controllerManager)
 	}
 	return i < 0
 }
@@ -105,7 +106,8 @@ func (a *account) unlessOff(on bool, gate karmada.Gate) {
 	case !on:
 		a.effects = slices.Insert(a.effects, 0, "Nothing, as Karmada has this switched off. With it on:")
 	case gate != "" && !a.settings.Gates.Enabled(gate):
-		a.effects = slices.Insert(a.effects, 0, fmt.Sprintf("Nothing, unless the feature gate %s is on. With it:", gate))
+		a.effects = slices.Insert(a.effects, 0,
+			fmt.Sprintf("Nothing, unless the feature gate %s is on. With it:", gate))
 	}
 }
 
@@ -117,7 +119,8 @@ func (a *account) knownClusters(field string, names []string, effect string) (kn
 			continue
 		}
 		a.find(finding.ClusterUnknown.On(a.t).At(field, i),
-			"{field} of {object} is %q, and no cluster has that name, so %s. %s", name, effect, nearestCluster(a.r, name, names))
+			"{field} of {object} is %q, and no cluster has that name, so %s. %s", name, effect,
+			nearestCluster(a.r, name, names))
 	}
 	return known
 }
@@ -130,7 +133,8 @@ func (a *account) target(field string, wanted *model.Meta, effect string) *model
 		if nearest := nearestObject(a.r, wanted.Key); nearest != "" {
 			fix = "The nearest name is " + nearest + ". Correct {field}"
 		}
-		a.find(finding.TargetMissing.On(a.t).At("%s", field).With(wanted), "{object} %s, as there is no {related}. "+fix+".", effect)
+		a.find(finding.TargetMissing.On(a.t).At("%s", field).With(wanted),
+			"{object} %s, as there is no {related}. "+fix+".", effect)
 	}
 	return found
 }

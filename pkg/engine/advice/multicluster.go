@@ -21,7 +21,8 @@ import (
 func (a *account) multiClusterService() {
 	mcs, wanted := decoded[networkingv1alpha1.MultiClusterService](a.t), serviceNamed(a.t.Namespace, a.t.Name)
 	if !helper.MultiClusterServiceCrossClusterEnabled(mcs) {
-		a.does("Asks for a load balancer for %s. Karmada makes none itself, and leaves that to a provider's controller", wanted)
+		a.does("Asks for a load balancer for %s. Karmada makes none itself, and leaves that to a provider's "+
+			"controller", wanted)
 		a.target("metadata.name", wanted, "exposes nothing")
 		return
 	}
@@ -29,8 +30,10 @@ func (a *account) multiClusterService() {
 		a.needsControllers("spec.types", karmada.MultiClusterServiceControllers...)
 	//nolint:staticcheck // They are still accepted.
 	formerProviders, formerConsumers := mcs.Spec.ServiceProvisionClusters, mcs.Spec.ServiceConsumptionClusters
-	providers := a.clustersInRole("providerClusters", mcs.Spec.ProviderClusters, "serviceProvisionClusters", formerProviders)
-	consumers := a.clustersInRole("consumerClusters", mcs.Spec.ConsumerClusters, "serviceConsumptionClusters", formerConsumers)
+	providers := a.clustersInRole("providerClusters", mcs.Spec.ProviderClusters, "serviceProvisionClusters",
+		formerProviders)
+	consumers := a.clustersInRole("consumerClusters", mcs.Spec.ConsumerClusters, "serviceConsumptionClusters",
+		formerConsumers)
 	a.does("Sends %s to the providers and the consumers, in place of any policy", wanted)
 	a.does("Providers, whose endpoints it collects: %s", a.among(providers, len(mcs.Spec.ProviderClusters) > 0))
 	a.does("Consumers, which get those endpoints: %s", a.among(consumers, len(mcs.Spec.ConsumerClusters) > 0))
@@ -54,11 +57,12 @@ func takenOver(r *store.Reader, in Input) finding.List {
 		return nil
 	}
 	mcs := r.Template(besides(&t.Meta, karmada.ServiceKind).Key)
-	if mcs == nil || !helper.MultiClusterServiceCrossClusterEnabled(decoded[networkingv1alpha1.MultiClusterService](mcs)) {
+	if mcs == nil ||
+		!helper.MultiClusterServiceCrossClusterEnabled(decoded[networkingv1alpha1.MultiClusterService](mcs)) {
 		return nil
 	}
-	return finding.List{finding.ManagedElsewhere.On(t).With(mcs).Says("{related} takes {object} from any policy, and sends " +
-		"it to its providers and consumers, which the clusters here do not show. Explain that to see them.")}
+	return finding.List{finding.ManagedElsewhere.On(t).With(mcs).Says("{related} takes {object} from any policy, " +
+		"and sends it to its providers and consumers, which the clusters here do not show. Explain that to see them.")}
 }
 
 // clustersInRole returns the providers or the consumers. An empty list stands for all.
@@ -135,7 +139,8 @@ func (a *account) backend(service *model.Meta, field string) {
 	}
 	if len(lacks) > 0 {
 		a.find(finding.ServiceNotExported.On(a.t).At("%s", field).With(service),
-			"{object} routes to {related}, whose endpoints do not reach the control plane. To bring them, %s.", strings.Join(lacks, "; and "))
+			"{object} routes to {related}, whose endpoints do not reach the control plane. To bring them, %s.",
+			strings.Join(lacks, "; and "))
 	}
 }
 

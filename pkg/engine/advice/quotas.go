@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,24 +40,27 @@ func (a *account) quota() {
 	const gate = karmada.FederatedQuotaEnforcement
 	if reliesOnGate && a.needsGate(gate, "spec.overall", "karmada-webhook and "+controllerManager) &&
 		a.settings.Gates.Enabled(gate) && !a.settings.Controllers.Runs(karmada.QuotaEnforcementController) {
-		a.find(finding.SettingIgnored.On(a.t).At("spec.overall"), "Karmada will not count deleted or earlier workloads "+
-			"towards {object}: its controller %s is off. Turn it on in --%s of %s and of Prism.",
+		a.find(finding.SettingIgnored.On(a.t).At("spec.overall"),
+			"Karmada will not count deleted or earlier workloads towards {object}: its controller %s is off. Turn it "+
+				"on in --%s of %s and of Prism.",
 			karmada.QuotaEnforcementController, karmada.ControllersFlag, controllerManager)
 	}
-	limits := "the " + words.Few(counted) + " that the workloads of " + a.t.Namespace + " request in all clusters together"
+	limits := fmt.Sprintf("the %s that the workloads of %s request in all clusters", words.Few(counted), a.t.Namespace)
 	switch {
 	case a.settings.Gates.Enabled(gate):
 		a.does("Limits %s. This is enforced: Karmada refuses a schedule that exceeds it", limits)
 		if over := quota.Overdrawn(a.r, a.t); len(over) > 0 {
 			a.find(finding.QuotaOverdrawn.On(a.t).At("spec.overall"), "The workloads of the namespace already request "+
-				"more %s than {object} allows. They stay, but Karmada refuses every change of what they request, even a "+
-				"scale-down, unless it ends within the quota. Raise spec.overall, or delete a workload.", words.Few(over))
+				"more %s than {object} allows. They stay, but Karmada refuses every change of what they request, "+
+				"even a scale-down, unless it ends within the quota. Raise spec.overall, or delete a workload.",
+				words.Few(over))
 		}
 	case a.settings.AssumesGate(gate):
 		a.does("Limits %s, but only if the feature gate %s is on", limits, gate)
 		if over := quota.Overdrawn(a.r, a.t); len(over) > 0 {
 			a.find(finding.QuotaMayRefuse.On(a.t).At("spec.overall"), "The workloads of the namespace request more %s "+
-				"than {object} allows, so with a feature gate Karmada refuses some. %s", words.Few(over), a.settings.GateAssumption(gate))
+				"than {object} allows, so with a feature gate Karmada refuses some. %s", words.Few(over),
+				a.settings.GateAssumption(gate))
 		}
 	default:
 		a.does("Does not limit %s, as the feature gate %s is off", limits, gate)
@@ -76,7 +80,8 @@ func (a *account) staticAssignments(assignments []policyv1alpha1.StaticClusterAs
 			assigned[name], resources = true, append(resources, string(name))
 		}
 	}
-	known := a.knownClusters("spec.staticAssignments[%d].clusterName", names, "the cluster that was meant gets no ResourceQuota")
+	known := a.knownClusters("spec.staticAssignments[%d].clusterName", names,
+		"the cluster that was meant gets no ResourceQuota")
 	if !a.needsControllers("spec.staticAssignments", karmada.QuotaSyncController) {
 		known = nil
 	}
@@ -87,7 +92,8 @@ func (a *account) staticAssignments(assignments []policyv1alpha1.StaticClusterAs
 	}
 	if len(known) > 0 {
 		slices.Sort(resources)
-		a.does("Gives a ResourceQuota to %s, where the member limits %s", words.Few(known), words.Few(slices.Compact(resources)))
+		a.does("Gives a ResourceQuota to %s, where the member limits %s", words.Few(known),
+			words.Few(slices.Compact(resources)))
 	}
 	if len(others) > 0 {
 		a.does("Gives no ResourceQuota to %s", words.Few(others))

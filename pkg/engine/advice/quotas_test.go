@@ -33,7 +33,8 @@ func TestQuotaFaultsGoWithTheirFix(t *testing.T) {
 		},
 		"an unknown cluster": {
 			documents: under(`overall: {cpu: "9"}, staticAssignments: [{clusterName: nroth, hard: {cpu: "9"}}]`),
-			want:      "Warning ClusterUnknown" + on + "staticAssignments[0].clusterName|north", edit: all("nroth", "north"),
+			want:      "Warning ClusterUnknown" + on + "staticAssignments[0].clusterName|north",
+			edit:      all("nroth", "north"),
 		},
 		"exceeded, with the gate unknown": {
 			documents: under(`overall: {cpu: "3"}, staticAssignments: [{clusterName: north, hard: {cpu: "3"}}]`),

@@ -62,11 +62,13 @@ func (a *account) rebalanced(field string, workload *model.Meta, failed bool) {
 	kind, served := a.r.Kind(workload.GroupKind())
 	switch t := a.r.Template(workload.Key); {
 	case served && kind.Namespaced && workload.Namespace == "":
-		a.find(facts, "{object} misses {related}, as {field} has no namespace, and there is no default. Add it.%s", again)
+		a.find(facts, "{object} misses {related}, as {field} has no namespace, and there is no default. Add it.%s",
+			again)
 	case served && !kind.Namespaced && workload.Namespace != "":
 		a.find(facts, "{object} misses {related}, as its kind has no namespace. Take that out of {field}.%s", again)
 	case t != nil && (failed || a.settled(t)):
-		a.find(facts, "{object} misses {related}, which has no binding. Select it with a policy, or take out {field}.%s", again)
+		a.find(facts,
+			"{object} misses {related}, which has no binding. Select it with a policy, or take out {field}.%s", again)
 	case t == nil && a.r.Known(workload.GroupKind()):
 		a.find(facts, "{object} misses {related}, which does not exist. %s%s", a.otherWorkload(workload.Key), again)
 	}

@@ -42,8 +42,8 @@ func (a *account) taintPolicy() {
 	a.taintConditions(spec)
 	if field := karmada.RefusedTaint(spec.Taints); field != "" && len(spec.AddOnConditions) > 0 {
 		a.find(finding.TaintNeverAdded.On(a.t).At("%s", field), "A Cluster refuses {field} of {object}, so while its "+
-			"conditions hold there, no policy's taint is added or removed. Write NoSchedule or NoExecute as the effect, "+
-			"and a key and value as for a label.")
+			"conditions hold there, no policy's taint is added or removed. Write NoSchedule or NoExecute as the "+
+			"effect, and a key and value as for a label.")
 	}
 	evicts := func(taint policyv1alpha1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }
 	if i := slices.IndexFunc(spec.Taints, evicts); i >= 0 && a.settings.Gates.Enabled(karmada.Failover) {
@@ -56,12 +56,15 @@ func (a *account) taintTargets(affinity *policyv1alpha1.ClusterAffinity, targete
 		return
 	}
 	const field = "spec.targetClusters"
-	known := a.knownClusters(field+".clusterNames[%d]", affinity.ClusterNames, "the cluster that was meant is never tainted")
+	known := a.knownClusters(field+".clusterNames[%d]", affinity.ClusterNames,
+		"the cluster that was meant is never tainted")
 	a.knownClusters(field+".exclude[%d]", affinity.ExcludeClusters, "the cluster that was meant is not left out")
 	// Clusters that are only assumed from their names have nothing to select by.
-	if len(targeted) == 0 && len(known) == len(affinity.ClusterNames) && len(a.r.Clusters()) > 0 && !a.r.AssumesClusters() {
+	if len(targeted) == 0 && len(known) == len(affinity.ClusterNames) && len(a.r.Clusters()) > 0 &&
+		!a.r.AssumesClusters() {
 		a.find(finding.TaintNeverAdded.On(a.t).At(field),
-			"{field} of {object} matches no cluster, so it taints none. Check it against the clusters' labels and fields.")
+			"{field} of {object} matches no cluster, so it taints none. Check it against the clusters' labels and "+
+				"fields.")
 	}
 	if a.settings.Comparison.With != 0 {
 		choices := []clusterChoice{{affinity: affinity, field: field}}
@@ -80,8 +83,9 @@ func (a *account) taintConditions(spec *policyv1alpha1.ClusterTaintPolicySpec) {
 		a.find(finding.TaintNeverAdded.On(a.t).At("spec.removeOnConditions"), "{field} of {object} hold whenever "+
 			"addOnConditions do, and Karmada applies them last, so it taints no cluster. Make them the opposite.")
 	case len(remove) == 0 && !a.removedByAnother(spec.Taints):
-		a.find(finding.TaintNeverRemoved.On(a.t).At("spec.removeOnConditions"), "{object} has no {field}, so a cluster "+
-			`keeps its taint after it recovers. Add some, such as {conditionType: Ready, operator: In, statusValues: ["True"]}.`)
+		a.find(finding.TaintNeverRemoved.On(a.t).At("spec.removeOnConditions"),
+			"{object} has no {field}, so a cluster "+
+				`keeps its taint after it recovers. Add some, such as {conditionType: Ready, operator: In, statusValues: ["True"]}.`)
 	}
 	a.mistypedConditions(finding.TaintNeverAdded, "addOnConditions", add)
 	a.mistypedConditions(finding.TaintNeverRemoved, "removeOnConditions", remove)
@@ -93,7 +97,8 @@ func (a *account) mistypedConditions(reason finding.Reason, field string, condit
 		if nearest := words.Nearest(c.ConditionType, slices.Values(karmada.ClusterConditions), slip); nearest != "" &&
 			!slices.Contains(karmada.ClusterConditions, c.ConditionType) {
 			a.find(reason.On(a.t).At("spec.%s[%d].conditionType", field, i),
-				"{field} of {object} is %q, which Karmada never sets, so it never holds. Write %s.", c.ConditionType, nearest)
+				"{field} of {object} is %q, which Karmada never sets, so it never holds. Write %s.", c.ConditionType,
+				nearest)
 		}
 	}
 }
@@ -115,7 +120,8 @@ func (a *account) removedByAnother(taints []policyv1alpha1.Taint) bool {
 	for _, listed := range a.r.Templates(karmada.TaintPolicyKind, "") {
 		if other := decoded[policyv1alpha1.ClusterTaintPolicy](a.r.Template(listed.Key)).Spec; len(other.RemoveOnConditions) > 0 {
 			for _, removed := range other.Taints {
-				left = slices.DeleteFunc(left, func(t policyv1alpha1.Taint) bool { return t.Key == removed.Key && t.Effect == removed.Effect })
+				left = slices.DeleteFunc(left,
+					func(t policyv1alpha1.Taint) bool { return t.Key == removed.Key && t.Effect == removed.Effect })
 			}
 		}
 	}
@@ -126,7 +132,8 @@ func (a *account) evictingTaint(index int) {
 	switch off, unknown := a.settings.EvictionSwitches(); {
 	case len(off) > 0:
 		a.find(finding.SettingIgnored.On(a.t).At("spec.taints[%d].effect", index), "{field} of {object} is NoExecute, "+
-			"but evicts nothing without %s. Turn that on in Karmada and tell Prism, or write NoSchedule.", strings.Join(off, " and "))
+			"but evicts nothing without %s. Turn that on in Karmada and tell Prism, or write NoSchedule.",
+			strings.Join(off, " and "))
 	case len(unknown) > 0:
 		a.find(finding.SettingAssumed.On(a.t).At("spec.taints[%d].effect", index),
 			"{field} of {object} evicts only with %s, which is off by default. Prism was not told: %s.",

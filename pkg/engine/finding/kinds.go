@@ -10,7 +10,8 @@ var (
 		"Karmada's webhook refuses a workload's schedule, or a change of its requests, for a FederatedResourceQuota.",
 		"Raise the quota's `spec.overall`, or lower the replicas or requests.")
 	QuotaOverdrawn = onKinds.define("QuotaOverdrawn", prism.SeverityWarning,
-		"A namespace already requests more than its enforced quota, so even a scale-down is refused unless it ends within it.",
+		"A namespace already requests more than its enforced quota, so even a scale-down is refused unless it ends "+
+			"within it.",
 		"Raise `spec.overall`, or delete a workload.")
 	QuotaNotCounted = onKinds.define("QuotaNotCounted", prism.SeverityWarning,
 		"A key of `spec.overall`, such as `requests.cpu`, `limits.cpu` or `pods`, is one that Karmada never counts.",
@@ -19,8 +20,8 @@ var (
 		"A namespace requests more than its quota, and Prism does not know whether Karmada enforces it. This is a gap.",
 		"Give Prism --feature-gates=FederatedQuotaEnforcement=true or false.")
 	TargetMissing = onKinds.define("TargetMissing", prism.SeverityWarning,
-		"The Service or workload of a MultiClusterService, MultiClusterIngress, ServiceExport, WorkloadRebalancer or federated "+
-			"autoscaler is not there.",
+		"The Service or workload of a MultiClusterService, MultiClusterIngress, ServiceExport, WorkloadRebalancer "+
+			"or federated autoscaler is not there.",
 		"Create it, or correct the reference.")
 	ProvidersRunNoPods = onKinds.define("ProvidersRunNoPods", prism.SeverityWarning,
 		"None of a MultiClusterService's providers gets the Service's workload, so consumers get no endpoints.",
@@ -38,8 +39,8 @@ var (
 		"A FederatedHPA's workload has a second autoscaler, in members or on the control plane.",
 		"Keep one. Point a CronFederatedHPA at the FederatedHPA.")
 	TaintNeverAdded = onKinds.define("TaintNeverAdded", prism.SeverityWarning,
-		"A ClusterTaintPolicy targets no cluster, its conditions can never leave a taint, or a Cluster refuses the taint, "+
-			"as with `PreferNoSchedule`.",
+		"A ClusterTaintPolicy targets no cluster, its conditions can never leave a taint, or a Cluster refuses the "+
+			"taint, as with `PreferNoSchedule`.",
 		"Correct the field in the message.")
 	TaintNeverRemoved = onKinds.define("TaintNeverRemoved", prism.SeverityWarning,
 		"No ClusterTaintPolicy removes a taint that this one adds, so a cluster keeps it after it recovers.",

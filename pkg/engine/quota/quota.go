@@ -79,6 +79,7 @@ func Counted(name corev1.ResourceName) bool {
 		return true
 	}
 	key := string(name)
-	return lifted.IsScalarResourceName(name) && !strings.HasPrefix(key, "limits.") && !strings.HasPrefix(key, "count/") &&
+	return lifted.IsScalarResourceName(name) && !strings.HasPrefix(key, "limits.") &&
+		!strings.HasPrefix(key, "count/") &&
 		!strings.Contains(key, ".storageclass.storage.k8s.io/")
 }

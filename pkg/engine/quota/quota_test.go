@@ -63,13 +63,15 @@ func someBinding(random *rand.Rand, name string) *workv1alpha2.ResourceBinding {
 	requests := some(random, 3, "cpu", "memory", "nvidia.com/gpu")
 	if random.IntN(4) == 0 {
 		b.Spec.Components = []workv1alpha2.Component{
-			{Name: "c", Replicas: random.Int32N(3), ReplicaRequirements: &workv1alpha2.ComponentReplicaRequirements{ResourceRequest: requests}},
+			{Name: "c", Replicas: random.Int32N(3),
+				ReplicaRequirements: &workv1alpha2.ComponentReplicaRequirements{ResourceRequest: requests}},
 		}
 	} else {
 		b.Spec.ReplicaRequirements = &workv1alpha2.ReplicaRequirements{ResourceRequest: requests}
 	}
 	for i := range random.IntN(3) {
-		b.Spec.Clusters = append(b.Spec.Clusters, workv1alpha2.TargetCluster{Name: fmt.Sprint("m", i), Replicas: random.Int32N(4)})
+		b.Spec.Clusters = append(b.Spec.Clusters,
+			workv1alpha2.TargetCluster{Name: fmt.Sprint("m", i), Replicas: random.Int32N(4)})
 	}
 	return b
 }
@@ -98,8 +100,10 @@ func TestRefusesJustWhatKarmadasWebhookDoes(t *testing.T) {
 		server := quotas{items: make([]policyv1alpha1.FederatedResourceQuota, 2)}
 		for i := range server.items {
 			q := &server.items[i]
-			q.APIVersion, q.Kind, q.Namespace, q.Name = "policy.karmada.io/v1alpha1", karmada.QuotaKind.Kind, "ns", fmt.Sprint("q", i)
-			q.Spec.Overall, q.Status.OverallUsed = some(random, 12, "cpu", "memory", "nvidia.com/gpu", "requests.cpu", "pods"), corev1.ResourceList{}
+			q.APIVersion, q.Kind, q.Namespace, q.Name = "policy.karmada.io/v1alpha1", karmada.QuotaKind.Kind, "ns",
+				fmt.Sprint("q", i)
+			q.Spec.Overall, q.Status.OverallUsed = some(random, 12, "cpu", "memory", "nvidia.com/gpu", "requests.cpu",
+				"pods"), corev1.ResourceList{}
 			for name := range q.Spec.Overall {
 				used := helper.CalculateResourceUsage(other)[name]
 				used.Add(helper.CalculateResourceUsage(old)[name])
@@ -109,7 +113,8 @@ func TestRefusesJustWhatKarmadasWebhookDoes(t *testing.T) {
 		}
 		request := admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{Operation: admissionv1.Update}}
 		request.Object.Raw, request.OldObject.Raw = encode(next), encode(old)
-		response := (&resourcebinding.ValidatingAdmission{Client: server, Decoder: decoder}).Handle(t.Context(), request)
+		response := (&resourcebinding.ValidatingAdmission{Client: server, Decoder: decoder}).Handle(t.Context(),
+			request)
 
 		excess := quota.Refusal(s.Reader(), decode(old).(*model.Binding), decode(next).(*model.Binding))
 		g.Expect(excess == nil).To(Equal(response.Allowed), "seed %d: %v", seed, response.Result)
@@ -124,7 +129,8 @@ func TestRefusesJustWhatKarmadasWebhookDoes(t *testing.T) {
 func TestOnlyWhatAPodRequestsIsCounted(t *testing.T) {
 	for name, counted := range map[corev1.ResourceName]bool{
 		"cpu": true, "ephemeral-storage": true, "nvidia.com/gpu": true, "hugepages-2Mi": true,
-		"requests.cpu": false, "limits.memory": false, "pods": false, "requests.nvidia.com/gpu": false, "count/jobs.batch": false,
+		"requests.cpu": false, "limits.memory": false, "pods": false, "requests.nvidia.com/gpu": false,
+		"count/jobs.batch": false,
 		"requests.storage": false, "gold.storageclass.storage.k8s.io/requests.storage": false,
 	} {
 		NewWithT(t).Expect(quota.Counted(name)).To(Equal(counted), string(name))

@@ -48,7 +48,8 @@ func (c *comparison) noteQuotas(live *memo.Views, effects []*effect) {
 		var counting []*model.Template
 		var unread []store.Gap
 		live.Read(func(r *store.Reader) {
-			counting, unread = quota.Counting(r, before, after), r.Refused(store.RangeOf(karmada.QuotaKind, after.Namespace))
+			counting, unread = quota.Counting(r, before, after),
+				r.Refused(store.RangeOf(karmada.QuotaKind, after.Namespace))
 		})
 		switch {
 		case slices.ContainsFunc(counting, func(t *model.Template) bool { return !c.visible(t.Key) }):
@@ -101,14 +102,17 @@ func (q *request) noteControlPlane() {
 				fieldOf(cmp.Or(next, old), `spec.types.#(=="CrossCluster")`).Exists():
 				q.leaveOut(key, prism.Gap{
 					Reason: prism.GapNotSimulated, Message: "It is not shown where the Services of these come to go.",
-					Remedy: "A Service goes to its providers and consumers, and leaves all other clusters. See kubectl prism explain.",
+					Remedy: "A Service goes to its providers and consumers, and leaves all other clusters. See " +
+						"kubectl prism explain.",
 				})
 			case kind == karmada.QuotaKind && differs("spec.staticAssignments"):
 				q.warn(key, "The ResourceQuotas that members get for these change, which is not shown")
-			case kind == karmada.TaintPolicyKind && settings.MayHave(karmada.Failover) && differs("spec") && taintsNow(r, settings, next):
+			case kind == karmada.TaintPolicyKind && settings.MayHave(karmada.Failover) && differs("spec") &&
+				taintsNow(r, settings, next):
 				q.leaveOut(key, prism.Gap{
-					Reason: prism.GapNotSimulated, Message: "These taint a cluster at once, and what follows is not shown.",
-					Remedy: "Preview that Cluster with the taint.",
+					Reason:  prism.GapNotSimulated,
+					Message: "These taint a cluster at once, and what follows is not shown.",
+					Remedy:  "Preview that Cluster with the taint.",
 				})
 			}
 		}
@@ -125,7 +129,9 @@ func fieldOf(t *model.Template, path string) gjson.Result {
 
 func taintsNow(r *store.Reader, settings karmada.Settings, t *model.Template) bool {
 	var spec policyv1alpha1.ClusterTaintPolicySpec
-	return json.Unmarshal([]byte(fieldOf(t, "spec").Raw), &spec) == nil && slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool {
-		return settings.Version.Selects(spec.TargetClusters, c.Object) && karmada.AddsTaints(&spec, c.Object.Status.Conditions)
-	})
+	return json.Unmarshal([]byte(fieldOf(t, "spec").Raw), &spec) == nil &&
+		slices.ContainsFunc(r.Clusters(), func(c *model.Cluster) bool {
+			return settings.Version.Selects(spec.TargetClusters, c.Object) &&
+				karmada.AddsTaints(&spec, c.Object.Status.Conditions)
+		})
 }

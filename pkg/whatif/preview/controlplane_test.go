@@ -16,7 +16,8 @@ import (
 
 func TestAPreviewConfirmsNoGuessOfAHiddenQuota(t *testing.T) {
 	requesting := func(replicas int) string {
-		return strings.Replace(deployment("web", "app: web", replicas), "name: c,", `name: c, resources: {requests: {cpu: "1"}},`, 1)
+		return strings.Replace(deployment("web", "app: web", replicas), "name: c,",
+			`name: c, resources: {requests: {cpu: "1"}},`, 1)
 	}
 	withoutQuotas := func(key model.Key) bool { return key.GroupKind() != karmada.QuotaKind }
 	for name, known := range map[string]karmada.Settings{
