@@ -2,11 +2,13 @@ package advice
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
-	"strings"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util"
 	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -17,12 +19,15 @@ import (
 // injectors are the annotations by which cert-manager and OpenShift are asked to fill in a CA bundle.
 var injectors = []string{
 	"cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret", "cert-manager.io/inject-apiserver-ca",
-	"service.beta.openshift.io/inject-cabundle",
+	openShiftInjector,
 }
+
+// openShiftInjector alone also works on a ConfigMap.
+const openShiftInjector = "service.beta.openshift.io/inject-cabundle"
 
 // injection is where a kind has a field that a member's controller fills in.
 type injection struct {
-	// holders is the path of the objects that have the field, or empty if only an annotation tells of it.
+	// holders is the path of the objects that have the field, or empty if it is at the top.
 	holders, field string
 	// retain is the Lua that keeps it.
 	retain string
@@ -42,47 +47,77 @@ var injections = map[schema.GroupKind]injection{
 			"if d and d.webhook and o.webhook then d.webhook.clientConfig.caBundle = " +
 			"o.webhook.clientConfig.caBundle end"},
 	{Kind: "ConfigMap"}: {"", "data",
-		"if (desired.metadata.annotations or {})['service.beta.openshift.io/inject-cabundle'] then desired.data = " +
-			"observed.data end"},
+		"if (desired.metadata.annotations or {})['" + openShiftInjector + "'] then desired.data = observed.data end"},
+	{Group: "rbac.authorization.k8s.io", Kind: util.ClusterRoleKind}: {"", "rules",
+		"if desired.aggregationRule then desired.rules = observed.rules end"},
 }
 
 // injectedField reports a field that a member fills in. Karmada replaces the whole object whenever it changes there,
 // and retains none of these by itself.
 func injectedField(r *store.Reader, in Input) finding.List {
-	t := in.Subject.Template
 	if len(in.rendered) == 0 {
 		return nil
 	}
+	t := in.Subject.Template
 	where, injectable := injections[t.GroupKind()]
 	if !injectable {
 		return nil
 	}
-	i := slices.IndexFunc(injectors, func(key string) bool {
-		return t.Annotations.Get(key) != "" && t.Annotations.Get(key) != "false" &&
-			(where.holders != "" || !strings.HasPrefix(key, "cert-"))
-	})
-	if i < 0 && where.holders == "" {
+	why, clusters := where.cause(r, in)
+	if len(clusters) == 0 {
 		return nil
-	}
-	var clusters []string
-	for cluster, holders := range perCluster(in, cmp.Or(where.holders, "metadata")) {
-		if len(holders.Array()) > 0 && i >= 0 || slices.ContainsFunc(holders.Array(), awaitsBundle) {
-			clusters = append(clusters, cluster)
-		}
 	}
 	r.Note(store.InterpreterTopic(t.GroupKind()))
-	retains := in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain)
-	if len(clusters) == 0 || retains {
+	if in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain) {
 		return nil
-	}
-	why := "{object} calls a Service and has no {field}, so something in the member must fill that in"
-	if i >= 0 {
-		why = "The annotation " + injectors[i] + " has a controller in the member fill in {field} of {object}"
 	}
 	return finding.List{finding.InjectedFieldRemoved.On(t).At("%s", where.field).In(clusters...).Says(
 		why+", and Karmada will remove it in {clusters} each time. Give %s %s a ResourceInterpreterCustomization "+
 			"with this customizations.retention.luaScript: function Retain(desired, observed) %s return desired end",
 		t.APIVersion, t.Kind, where.retain)}
+}
+
+// cause says why the field is filled in, and in which clusters.
+func (where injection) cause(r *store.Reader, in Input) (why string, clusters []string) {
+	t := in.Subject.Template
+	if t.Kind == util.ClusterRoleKind {
+		if !aggregatesOnlyInMembers(r, t) {
+			return "", nil
+		}
+		return "The aggregationRule of {object} selects no role on the control plane, so a member fills in {field} " +
+			"from its own", holding(in.rendered)
+	}
+	i := slices.IndexFunc(injectors, func(key string) bool {
+		value := t.Annotations.Get(key)
+		return value != "" && value != "false" && (where.holders != "" || key == openShiftInjector)
+	})
+	why = "{object} calls a Service and has no {field}, so something in the member must fill that in"
+	if i >= 0 {
+		why = "The annotation " + injectors[i] + " has a controller in the member fill in {field} of {object}"
+	} else if where.holders == "" {
+		return "", nil
+	}
+	for cluster, holders := range perCluster(in, cmp.Or(where.holders, "metadata")) {
+		if len(holders.Array()) > 0 && i >= 0 || slices.ContainsFunc(holders.Array(), awaitsBundle) {
+			clusters = append(clusters, cluster)
+		}
+	}
+	return why, clusters
+}
+
+// aggregatesOnlyInMembers is false where the control plane has some of the parts, as it may then get the same rules.
+func aggregatesOnlyInMembers(r *store.Reader, role *model.Template) bool {
+	var selectors []metav1.LabelSelector
+	raw := gjson.GetBytes(role.JSON, "aggregationRule.clusterRoleSelectors").Raw
+	if json.Unmarshal([]byte(raw), &selectors) != nil || !r.Known(role.GroupKind()) {
+		return false
+	}
+	roles := r.Templates(role.GroupKind(), "")
+	return !slices.ContainsFunc(selectors, func(s metav1.LabelSelector) bool {
+		selector, err := metav1.LabelSelectorAsSelector(&s)
+		isPart := func(other *model.Template) bool { return other.Key != role.Key && selector.Matches(other.Labels) }
+		return err != nil || slices.ContainsFunc(roles, isPart)
+	})
 }
 
 // awaitsBundle reports a client configuration that cannot work as it is: no public authority signs a Service's name.

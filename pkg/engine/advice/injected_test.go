@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	rbac            = "rbac.authorization.k8s.io/v1"
+	aggregating     = "aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: of}}]}"
 	fromCertManager = ", annotations: {cert-manager.io/inject-ca-from: guard/serving}"
 	toService       = "service: {namespace: guard, name: guard}"
 	admission       = "admissionregistration.k8s.io/v1"
@@ -54,6 +56,9 @@ func TestTheScriptForAnInjectedFieldKeepsIt(t *testing.T) {
 				return definition("conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], " +
 					"clientConfig: {" + toService + bundle + "}}},")
 			}},
+		"an aggregated role": {rbac, "ClusterRole", "all", func(bundle string) string {
+			return aggregating + strings.Replace(bundle, "caBundle: Y2E=", "rules: [{verbs: [get], nonResourceURLs: [/]}]", 1)
+		}},
 		"OpenShift": {"v1", "ConfigMap", `ca, annotations: {service.beta.openshift.io/inject-cabundle: "true"}`,
 			func(bundle string) string {
 				return strings.Replace(bundle, ", caBundle: Y2E=", "data: {service-ca.crt: ca}", 1)
@@ -76,6 +81,8 @@ func TestTheScriptForAnInjectedFieldKeepsIt(t *testing.T) {
 		g.Expect(luavm.New(false, 1).Retain(desired, observed, script)).To(Equal(observed), name)
 	}
 	expectQuiet(t, map[string][]string{
+		"a role whose parts are propagated": append(propagated(rbac, "ClusterRole", "all", aggregating),
+			object(rbac, "ClusterRole", "part, labels: {part: of}", "")),
 		"a bundle of its own": propagated(admission, "ValidatingWebhookConfiguration", "guard", hooks(bundle)),
 		"a public address": propagated(admission, "ValidatingWebhookConfiguration", "guard",
 			webhooks("url: 'https://example.com'")),

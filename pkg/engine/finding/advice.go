@@ -17,7 +17,7 @@ var (
 		"One object of a Helm release goes nowhere, while others are propagated.",
 		"Give it the release's labels, or name it in a policy.")
 	InjectedFieldRemoved = onNeeds.define("InjectedFieldRemoved", prism.SeverityWarning,
-		"A member's controller, such as cert-manager, fills in a CA bundle, and Karmada removes it each time.",
+		"A member's controller fills in a CA bundle, or an aggregated role's rules, and Karmada removes that each time.",
 		"Give the kind the `retention` script in the message.")
 	CRDNotPropagated = onNeeds.define("CRDNotPropagated", prism.SeverityInfo,
 		"A wildcard is in use, and no policy selects this CRD. Helm does not label a chart's `crds` folder.",
