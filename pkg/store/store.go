@@ -37,7 +37,7 @@ type Store struct {
 	lastVersion uint64
 
 	clusters     []*model.Cluster
-	rules []*model.Template
+	rules        []*model.Template
 	kinds        map[schema.GroupKind]model.Kind
 	undiscovered []string
 	// retired holds the last annotations of the policies seen to go, by ID.

@@ -123,7 +123,7 @@ func (a *attempt) unblock(c *clusterv1alpha1.Cluster, v verdict) string {
 		_, field := a.affinity()
 		kind, install := a.spec.Resource, "Install that API there"
 		if crd := a.reader.CRD(schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind).GroupKind()); crd != nil {
-			install = "Send " + crd.Key.String() + " there with a ClusterPropagationPolicy"
+			install = "Send " + crd.String() + " there with a ClusterPropagationPolicy"
 		}
 		return fmt.Sprintf("%s does not list %s %s in status.apiEnablements. "+
 			"%s, or have %s select a cluster that has it.", c.Name, kind.APIVersion, kind.Kind, install, field)
