@@ -163,7 +163,7 @@ const (
 	RiskGoesToDeadCluster  RiskType = "GoesToDeadCluster"
 	RiskDependsOnOrder     RiskType = "DependsOnOrder"
 	RiskRestarts           RiskType = "Restarts"
-	RiskBreaksRule RiskType = "BreaksRule"
+	RiskBreaksRule         RiskType = "BreaksRule"
 )
 
 // RiskTypes lists them, the worst first.

@@ -237,5 +237,5 @@ func TestAClustersReportOfWhatIsAllocatedMakesNothingStale(t *testing.T) {
 	c := p.copyOf("us1")
 	c.Object.Status.ResourceSummary.Allocated = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50")}
 	p.views.Update(func(s *store.Store) { s.Put(&c) })
-	p.Expect(p.views.Result(web) == before).To(BeTrue())
+	p.Expect(p.views.Result(web)).To(BeIdenticalTo(before))
 }
