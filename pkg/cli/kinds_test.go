@@ -99,7 +99,7 @@ func TestAPlanLeavesWhatAQuotaWouldNotLetMove(t *testing.T) {
 	files := twoRegions + sizedCluster("tokyo", "jp", 10) + placed("Deployment", "web", 2, parisThenTwo, "")
 	g, plan := NewWithT(t), "plan drain paris --offline -f - -o json"+evictionOn+quotaEnforced
 	g.Expect(run(t, files+cpuQuota("4"), plan).Out).To(And(ContainSubstring("tokyo"), Not(ContainSubstring("stuck"))))
-	g.Expect(run(t, files+cpuQuota("3"), plan)).To(exits(1, `"stuck"`, `"name": "web"`))
+	g.Expect(run(t, files+cpuQuota("3"), plan)).To(exits(1, `"stuck"`, `"name": "web"`, "default/cap"))
 }
 
 func TestAPreviewSaysWhatItLeavesOutOfKarmadasOwnKinds(t *testing.T) {

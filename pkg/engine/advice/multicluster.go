@@ -28,7 +28,6 @@ func (a *account) multiClusterService() {
 	}
 	on := a.needsGate(karmada.MultiClusterService, "spec.types", controllerManager+" and any karmada-agent") &&
 		a.needsControllers("spec.types", karmada.MultiClusterServiceControllers...)
-	//nolint:staticcheck // They are still accepted.
 	formerProviders, formerConsumers := mcs.Spec.ServiceProvisionClusters, mcs.Spec.ServiceConsumptionClusters
 	providers := a.clustersInRole("providerClusters", mcs.Spec.ProviderClusters, "serviceProvisionClusters",
 		formerProviders)
