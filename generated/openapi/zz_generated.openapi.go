@@ -828,7 +828,7 @@ func schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref common.ReferenceCallba
 					},
 					"limitedBy": {
 						SchemaProps: spec.SchemaProps{
-							Description: "LimitedBy is the resource that runs out first.",
+							Description: "LimitedBy is the resource that runs out first, or \"unreported\" for a Cluster that reports no capacity.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -3091,7 +3091,7 @@ func schema_prism_apis_prism_v1alpha1_Move(ref common.ReferenceCallback) common.
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Risks are of the types DoesNotFit, StopsFirst and ScaledDown.",
+							Description: "Risks are of the types DoesNotFit, StopsFirst, ScaledDown and MayReturn.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -3509,6 +3509,13 @@ func schema_prism_apis_prism_v1alpha1_PlacementPlanStatus(ref common.ReferenceCa
 							Ref:         ref(v1alpha1.PlanPhase{}.OpenAPIModelName()),
 						},
 					},
+					"callsOff": {
+						SchemaProps: spec.SchemaProps{
+							Description: "CallsOff is true if evictions of an earlier plan are under way. Back then calls those off, and is to be taken instead of Forward. After Forward, the earlier plan has the way back.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
 					"assumptions": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -3551,6 +3558,25 @@ func schema_prism_apis_prism_v1alpha1_PlanCommand(ref common.ReferenceCallback) 
 						},
 						SchemaProps: spec.SchemaProps{
 							Description: "Args are its arguments.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"onlyIf": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "OnlyIf, if set, are the arguments of another call. Unless that prints something, this one is left out.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{

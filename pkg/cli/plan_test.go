@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -49,6 +50,43 @@ func configMapIn(placement string) string {
 	return aConfigMap + policy("data", selecting("v1", "ConfigMap")+"\n  placement: {"+placement+"}")
 }
 
+func replicasInOhio(replicas int) string {
+	return fmt.Sprintf(`---
+{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: standby}, spec: {overrideRules: [
+  {targetCluster: {clusterNames: [ohio]}, overriders: {plaintext: [{path: /spec/replicas, operator: replace, value: %d}]}}]}}
+`, replicas)
+}
+
+func TestADrainThatIsUnderWayIsFinishedOnlyIfTheReplacementsCanRun(t *testing.T) {
+	g := NewWithT(t)
+	const task = "], gracefulEvictionTasks: [{fromCluster: paris, replicas: 2, reason: Drain, producer: kubectl-prism, " +
+		"suppressDeletion: true, clustersBeforeFailover: [paris]}"
+	cordoned := strings.Replace(twoRegions, "region: eu", "region: eu, taints: [{key: cluster.karmada.io/unschedulable, effect: NoSchedule}]", 1)
+	underWay := withReal(2, parisFirst, "{name: ohio, replicas: 2}"+task, "spare")
+
+	plan := planOf(t, cordoned+underWay, "drain paris")
+	g.Expect(plan.CallsOff).To(BeTrue())
+	g.Expect(plan.Forward.Steps).To(HaveExactElements(
+		HaveField("Title", "Wait until they are healthy"), HaveField("Title", "Remove the old copies"), HaveField("Title", "Wait until they are gone")))
+	g.Expect(movesOf(plan.Forward)).To(Equal([]string{"Deployment: ohio (2)"}))
+	g.Expect(movesOf(plan.Back)).To(Equal([]string{"Deployment: paris (2)"}))
+
+	ohioIsDown := strings.Replace(cordoned, "region: us},\n  status: {", `region: us}, status: {conditions: [{type: Ready, status: "False"}], `, 1)
+	for _, files := range []string{ohioIsDown + underWay, cordoned + withReal(2, onlyParis, task, "")} {
+		plan = planOf(t, files, "drain paris")
+		g.Expect(plan.Forward.Stuck).To(ConsistOf(HaveField("Message", HavePrefix("Its eviction is under way"))))
+		g.Expect(plan.Forward.Steps).To(BeEmpty())
+	}
+}
+
+func TestTheWayBackFindsACordonThatWasThereBehindAnotherTaint(t *testing.T) {
+	clusters := strings.Replace(twoRegions, "region: eu", "region: eu, taints: [{key: cluster.karmada.io/not-ready, effect: NoSchedule}, "+
+		"{key: cluster.karmada.io/unschedulable, effect: NoSchedule}]", 1)
+	g, plan := NewWithT(t), planOf(t, clusters+placed("Deployment", "web", 1, "", ""), "drain paris")
+	g.Expect(plan.Forward.Steps[0].Commands[0].Args).To(ContainElement(holds(`"remove","path":"/spec/taints/1"`, `"add","path":"/spec/taints/0"`)))
+	g.Expect(plan.Back.Steps[1].Commands[0].Args).To(ContainElement(holds(`"remove","path":"/spec/taints/0"`)))
+}
+
 func TestADrainMovesWhatItCanAndBringsItBack(t *testing.T) {
 	for name, c := range map[string]struct {
 		files         string
@@ -69,6 +107,18 @@ func TestADrainMovesWhatItCanAndBringsItBack(t *testing.T) {
 		"with what it needs": {
 			mounting("configMap: {name: data}", parisFirst, "") + configMapIn(parisFirst),
 			[]string{"ConfigMap: ohio", "Deployment: ohio (2)"}, []string{"ConfigMap: paris", "Deployment: paris (2) StopsFirst"},
+		},
+		"to a smaller standby": {
+			placed("Deployment", "web", 2, parisFirst, "") + replicasInOhio(1),
+			[]string{"Deployment: ohio (2) ScaledDown"}, []string{"Deployment: paris (2) StopsFirst"},
+		},
+		"though it tolerates the cordon": {
+			placed("Deployment", "web", 4, byRoom+", clusterTolerations: [{operator: Exists}]", ""),
+			[]string{"Deployment: ohio (4) MayReturn"}, []string{"Deployment: ohio (2), paris (2) StopsFirst"},
+		},
+		"with a dependency that a policy keeps there": {
+			mounting("configMap: {name: data}", parisFirst, "propagateDeps: true") + configMapIn(onlyParis),
+			[]string{"ConfigMap: ohio, paris", "Deployment: ohio (2)"}, []string{"ConfigMap: paris", "Deployment: paris (2) StopsFirst"},
 		},
 		"without what is everywhere": {
 			mounting("configMap: {name: data}", parisFirst, "") + configMapIn(""),
@@ -97,15 +147,19 @@ func TestADrainLeavesAloneWhatItWouldHarm(t *testing.T) {
 		"are not enough":                       withReal(14, byRoom, "{name: paris, replicas: 14}", ""),
 		"without its data":                     placed("StatefulSet", "db", 2, evenly, withClaims),
 		"retention policy says Delete":         placed("StatefulSet", "db", 2, "", withClaims+" persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete},"),
-		"the data in its volume":               mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "propagateDeps: true") + aClaim,
+		"without its data, as":                 mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "propagateDeps: true") + aClaim,
 		"which Karmada does not send":          mounting("configMap: {name: data}", parisFirst, "") + configMapIn(onlyParis),
 		"tolerates the cordon":                 placed("Deployment", "web", 2, "clusterTolerations: [{operator: Exists}]", ""),
 		"less than spreadConstraint.MinGroups": placed("Deployment", "web", 2, "spreadConstraints: [{spreadByField: cluster, minGroups: 2, maxGroups: 2}]", ""),
-		"starts again":                         job,
-		"OverrideFailed":                       placed("Deployment", "web", 2, parisFirst, "") + failsInOhio,
-		"its Work would be Suspended":          mounting("emptyDir: {}", parisFirst, "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
-		"preserveResourcesOnDeletion":          mounting("emptyDir: {}", parisFirst, "preserveResourcesOnDeletion: true"),
-		"Deployment default/web would suffer":  mounting("configMap: {name: data}", onlyParis, "") + configMapIn(parisFirst),
+		"sets its replicas to 0":               placed("Deployment", "web", 2, parisFirst, "") + replicasInOhio(0),
+		"in ohio without its data": mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "") + aClaim +
+			policy("data", selecting("v1", "PersistentVolumeClaim")+"\n  placement: {}"),
+		"only copy that is known to work":     mounting("emptyDir: {}", "", "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
+		"starts again":                        job,
+		"OverrideFailed":                      placed("Deployment", "web", 2, parisFirst, "") + failsInOhio,
+		"its Work would be Suspended":         mounting("emptyDir: {}", parisFirst, "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
+		"preserveResourcesOnDeletion":         mounting("emptyDir: {}", parisFirst, "preserveResourcesOnDeletion: true"),
+		"Deployment default/web would suffer": mounting("configMap: {name: data}", onlyParis, "") + configMapIn(parisFirst),
 	} {
 		t.Run(cause, func(t *testing.T) {
 			g, plan := NewWithT(t), planOf(t, twoRegions+files, "drain paris")
@@ -157,7 +211,7 @@ func TestAPlanIsSavedOnceAndLeadsToItsOwnControlPlane(t *testing.T) {
 	g.Expect(run(t, "", line)).To(exits(0, "sh out/forward.sh", "sh out/back.sh"))
 	script, err := os.ReadFile("out/back.sh")
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(strings.Count(string(script), `'--context=it'"'"'s'`)).To(Equal(strings.Count(string(script), "\nkubectl ")))
+	g.Expect(strings.Count(string(script), `'--context=it'"'"'s'`)).To(Equal(strings.Count(string(script), "kubectl ")))
 	g.Expect(run(t, "", line)).To(fails("has a plan already"))
 }
 

@@ -155,7 +155,9 @@ func (b *backend) Drill(ctx context.Context, spec prism.DrillSpec) (prism.DrillS
 }
 
 func (b *backend) Plan(ctx context.Context, spec prism.PlacementPlanSpec) (prism.PlacementPlanStatus, error) {
-	return b.simulator.Plan(ctx, newAccess(ctx, b.authorizer, b.kind).caller(), spec)
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	status, err := b.simulator.Plan(ctx, caller.caller(), spec)
+	return status, caller.failureOr(err)
 }
 
 func (b *backend) kind(groupKind schema.GroupKind) (kind model.Kind, served bool) {

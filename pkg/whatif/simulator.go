@@ -119,6 +119,9 @@ func (s *Simulator) Drill(ctx context.Context, caller Caller, spec prism.DrillSp
 
 // Plan says how to drain a cluster or to rebalance objects, and what that would move.
 func (s *Simulator) Plan(ctx context.Context, caller Caller, spec prism.PlacementPlanSpec) (status prism.PlacementPlanStatus, err error) {
+	if err := plans.Allowed(spec, caller.May); err != nil {
+		return status, err
+	}
 	err = s.inSlot(ctx, s.asked, caller, func(ctx context.Context) error {
 		status, err = plans.Run(ctx, s.source.Views, spec, s.interpreter(ctx), s.gaps())
 		return preview.AsAPIError(err)

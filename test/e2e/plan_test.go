@@ -29,7 +29,7 @@ func planned(name, image, placement string) string {
 {apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: NAME}, spec: {propagateDeps: true,
   resourceSelectors: [{apiVersion: apps/v1, kind: Deployment, name: NAME}], placement: {PLACEMENT}}}
 ---
-{apiVersion: apps/v1, kind: Deployment, metadata: {name: NAME}, spec: {replicas: 4, selector: {matchLabels: {app: NAME}},
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: NAME}, spec: {replicas: 4, progressDeadlineSeconds: 3, selector: {matchLabels: {app: NAME}},
   template: {metadata: {labels: {app: NAME}}, spec: {containers: [{name: c, image: "IMAGE", envFrom: [{configMapRef: {name: NAME}}]}]}}}}
 `)
 }
@@ -143,6 +143,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
 		Eventually(inMembers(ns)).Should(Equal(afterMoves(ns, drained, plan.Back)))
 		Expect(inMembers(ns)(Default)).To(Equal(start))
+		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0), "the way back can be taken twice")
 	})
 
 	It("keeps the old copies while their replacements crash, and can be called off", func() {
@@ -166,9 +167,11 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Expect(draining).NotTo(gexec.Exit())
 		interrupt(draining)
 
+		Eventually(bindingStatus(ns, "deployment.apps:web")).Should(HaveField("Health", prismv1alpha1.HealthUnhealthy))
 		again, folder := savedPlan("drain", "member2")
-		Expect(again.Forward.Steps[0].Title).NotTo(HavePrefix("Cordon"))
-		Eventually(startScript(folder, "back.sh")).Should(gexec.Exit(0))
+		Expect(again.Forward.Stuck).To(ContainElement(HaveField("Message", ContainSubstring("not healthy in member1"))))
+		Expect(again.Forward.Steps).To(BeEmpty())
+		Eventually(startScript(folder, "call-off.sh")).Should(gexec.Exit(0))
 		Eventually(inMembers(ns)).Should(Equal(start))
 		Expect(uid()).To(Equal(before))
 	})
@@ -191,6 +194,10 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Eventually(prismv1alpha1client.NewForConfigOrDie(config).EffectiveBindings(ns).GetSchedule).WithArguments(ctx, "deployment.apps:web").Should(And(
 			HaveField("Clusters", HaveEach(And(HaveField("Room", BeNil()), HaveField("ExactShare", "2")))),
 			HaveField("Gaps", ConsistOf(HaveField("Reason", prismv1alpha1.GapNotVisible)))))
+
+		kubectl("create", "clusterrolebinding", ns, "--clusterrole=karmada-prism:cluster-view", "--user="+ns)
+		DeferCleanup(kubectl, "delete", "clusterrolebinding", ns)
+		Eventually(func() pluginOutcome { return runPlugin("", "plan", "drain", "member2", "--as", ns) }).Should(pluginFails("steps quote ResourceBindings"))
 
 		plan, folder := savedPlan("rebalance", "-n", ns)
 		Eventually(startScript(folder, "forward.sh")).Should(gexec.Exit(0))

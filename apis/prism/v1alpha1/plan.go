@@ -58,6 +58,10 @@ type PlacementPlanStatus struct {
 	// Back undoes it.
 	// +optional
 	Back PlanPhase `json:"back,omitempty"`
+	// CallsOff is true if evictions of an earlier plan are under way. Back then calls those off, and is to be taken
+	// instead of Forward. After Forward, the earlier plan has the way back.
+	// +optional
+	CallsOff bool `json:"callsOff,omitempty"`
 	// Assumptions are what the answer takes for granted.
 	// +optional
 	// +listType=atomic
@@ -96,7 +100,7 @@ type Move struct {
 	// +optional
 	// +listType=atomic
 	After []Share `json:"after,omitempty"`
-	// Risks are of the types DoesNotFit, StopsFirst and ScaledDown.
+	// Risks are of the types DoesNotFit, StopsFirst, ScaledDown and MayReturn.
 	// +optional
 	// +listType=atomic
 	Risks []Risk `json:"risks,omitempty"`
@@ -106,8 +110,13 @@ type Move struct {
 	FindingsIntroduced []Finding `json:"findingsIntroduced,omitempty"`
 }
 
-// RiskStopsFirst, which only plans have, is for replicas that stop before their replacements are ready.
-const RiskStopsFirst RiskType = "StopsFirst"
+// The risks that only plans have.
+const (
+	// RiskStopsFirst is for replicas that stop before their replacements are ready.
+	RiskStopsFirst RiskType = "StopsFirst"
+	// RiskMayReturn is for a workload that tolerates the cordon.
+	RiskMayReturn RiskType = "MayReturn"
+)
 
 // Unmoved is an object that stays where it is.
 type Unmoved struct {
@@ -131,6 +140,10 @@ type PlanCommand struct {
 	// Args are its arguments.
 	// +listType=atomic
 	Args []string `json:"args"`
+	// OnlyIf, if set, are the arguments of another call. Unless that prints something, this one is left out.
+	// +optional
+	// +listType=atomic
+	OnlyIf []string `json:"onlyIf,omitempty"`
 	// Input is its standard input: an object to create.
 	// +optional
 	Input string `json:"input,omitempty"`

@@ -71,7 +71,7 @@ type ClusterSchedule struct {
 	// Room is how many further replicas the cluster can take; or whole sets, if the scheduler places components together.
 	// +optional
 	Room *int32 `json:"room,omitempty"`
-	// LimitedBy is the resource that runs out first.
+	// LimitedBy is the resource that runs out first, or "unreported" for a Cluster that reports no capacity.
 	// +optional
 	LimitedBy string `json:"limitedBy,omitempty"`
 	// Weight is a static one, or else the cluster's room and the replicas that it has.

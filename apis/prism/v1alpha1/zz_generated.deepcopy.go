@@ -1535,6 +1535,11 @@ func (in *PlanCommand) DeepCopyInto(out *PlanCommand) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.OnlyIf != nil {
+		in, out := &in.OnlyIf, &out.OnlyIf
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	return
 }
 

@@ -109,7 +109,7 @@ func (p *plan) run(command *cobra.Command, title string, ask func(*connect.Clien
 	if err != nil {
 		return err
 	}
-	shell := shellFor(command)
+	shell := shellFor(command, p.Source)
 	if p.folder != "" {
 		if err := shell.save(p.folder, &status); err != nil {
 			return err

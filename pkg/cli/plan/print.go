@@ -18,9 +18,14 @@ func printPlan(p *display.Printer, title string, status *prism.PlacementPlanStat
 	printPhase(p, display.NewNode(display.Mark(status.Verdict), display.Bold(title+": ")), &status.Forward, "cannot move")
 	printSteps(p, status.Forward.Steps, s, folder, forwardScript)
 	if back := &status.Back; len(back.Steps)+len(back.Stuck) > 0 {
+		root := display.NewNode(display.Bold("The way back: "))
+		if status.CallsOff {
+			root = display.NewNode(display.Bold("Instead, to call it off: "))
+			root.Detail = "Evictions of an earlier plan are under way. If you finish them, that plan has the way back."
+		}
 		p.Line()
-		printPhase(p, display.NewNode(display.Bold("The way back: ")), back, "will not be as before")
-		printSteps(p, back.Steps, s, folder, backScript)
+		printPhase(p, root, back, "will not be as before")
+		printSteps(p, back.Steps, s, folder, scriptOfBack(status))
 	}
 	if len(status.Gaps)+len(status.Assumptions) > 0 {
 		p.Line()

@@ -103,6 +103,9 @@ func (w *Working) In(c *model.Cluster, withRoom bool) prism.ClusterSchedule {
 		if room, limit := a.room(c.Object, a.forCore()); !model.AssumesRoom(c.Object, limit) {
 			row.Room, row.LimitedBy = &room, string(limit)
 		}
+		if c.Object.Status.ResourceSummary == nil {
+			row.LimitedBy = "unreported"
+		}
 		row.Components = a.componentFits(c.Object)
 	}
 	if d := w.divisions[c.Name]; d != nil && a == w.outcome {

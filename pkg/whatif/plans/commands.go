@@ -73,6 +73,7 @@ func rebalancer(name string, objects []*engine.Result) []prism.PlanCommand {
 	if len(objects) == 0 {
 		return nil
 	}
+	name = producer + "-" + name
 	var spec appsv1alpha1.WorkloadRebalancerSpec
 	for _, result := range objects {
 		r := result.View.Spec.Resource

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/util/helper"
+
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -36,32 +34,39 @@ type drain struct {
 	// evicted are the objects that the plan evicts, and carried the dependencies that leave with them.
 	evicted, carried []*engine.Result
 	// underWay have a task from an earlier plan, whose steps were not all taken.
-	underWay []*engine.Result
+	// finishing is the same if all of those can be finished, and otherwise empty.
+	underWay, finishing []*engine.Result
 	// refusals are the scheduler's during the evictions. Once a task ends, it may be content with the old cluster again.
 	refusals map[model.Key]string
 }
 
-func (p *planner) drain(name string) (forward, back prism.PlanPhase, err error) {
+func (p *planner) drain(name string, status *prism.PlacementPlanStatus) error {
 	d := &drain{planner: p, cluster: clusterIn(p.start, name), refusals: map[model.Key]string{}}
 	if d.cluster == nil {
-		return forward, back, p.noSuchCluster(name)
+		return p.noSuchCluster(name)
 	}
 	cordoned, err := p.play(p.start, d.setTaints(cordonedTaints(d.cluster)))
 	if err != nil {
-		return forward, back, err
+		return err
 	}
-	candidates := d.sortOut(cordoned, &forward)
+	forward := &status.Forward
+	candidates := d.sortOut(cordoned, forward)
+	d.judgeUnderWay(forward)
 	t := trial{from: cordoned, actions: d.evictions, pointless: needsNoMove, objection: d.objection}
 	drained, evicted, stuck, err := p.withoutHarm(t, candidates)
 	if err != nil {
-		return forward, back, err
+		return err
 	}
 	d.evicted, forward.Stuck = evicted, append(forward.Stuck, stuck...)
-	d.noteOthers(cordoned, drained, &forward)
-	forward.Moves = p.movesBetween(p.start, drained, d.waitsForReplacements)
-	forward.Steps = d.steps(drained)
-	back, err = d.back(drained)
-	return forward, back, err
+	d.noteOthers(cordoned, drained, forward)
+	forward.Moves, forward.Steps = p.movesBetween(p.start, drained, d.waitsForReplacements), d.steps(drained)
+	d.noteTolerations(forward.Moves)
+	if status.CallsOff = len(d.underWay) > 0; status.CallsOff {
+		status.Back, err = d.callingOff()
+	} else {
+		status.Back, err = d.back(drained)
+	}
+	return err
 }
 
 func (p *planner) noSuchCluster(name string) error {
@@ -101,11 +106,15 @@ func hasFinished(result *engine.Result) bool {
 
 // needsNoMove is true of an object without replicas that no other cluster would get in this one's place. It
 // does no harm where it is, and what stays may need it.
-func needsNoMove(s shift) bool { return !s.before.Binding.Spec.IsWorkload() && len(s.gaining()) == 0 }
+func needsNoMove(s shift) bool {
+	b := s.before.Binding
+	return !b.Spec.IsWorkload() && s.after != nil && s.after.Binding != nil && beyond(s.after.Binding.Spec.Clusters, b.Spec.Clusters) == nil
+}
 
 func (d *drain) objection(s shift) string {
 	b, name := s.before.Binding, d.cluster.Name
 	ailing := d.ailing(s.before.Key)
+	isWell := !slices.Contains(ailing, name)
 	switch {
 	case d.refusals[s.before.Key] != "":
 		return "No other cluster would take it: " + d.refusals[s.before.Key] + "."
@@ -113,8 +122,10 @@ func (d *drain) objection(s shift) string {
 		return "The scheduler would keep it there: its placement tolerates the cordon, or the scheduler does not act on it."
 	case len(s.to) == 0, b.Divides() && util.GetSumOfReplicas(s.to) < util.GetSumOfReplicas(s.from):
 		return "The scheduler would not place it elsewhere."
-	case !slices.Contains(ailing, name) && !slices.ContainsFunc(s.to, func(t workv1alpha2.TargetCluster) bool { return !slices.Contains(ailing, t.Name) }):
-		return "This is its only copy that works."
+	case isWell && !slices.ContainsFunc(s.to, func(t workv1alpha2.TargetCluster) bool { return !slices.Contains(ailing, t.Name) }):
+		return "This is its only copy that is known to work."
+	case isWell && len(s.gaining()) > 0 && !d.awaitable(s.before.Key, s.to):
+		return "It is not healthy in " + words.Some(ailing) + ", so no wait could confirm its replacements."
 	case b.Preserves():
 		return "It has preserveResourcesOnDeletion, so its pods would go on running there, out of Karmada's hands."
 	}
@@ -163,7 +174,7 @@ func (d *drain) evictions(objects []*engine.Result) []action {
 				d.refusals[result.Key] = refusalOf(s.Views().Result(result.Key))
 			}
 		},
-		d.endTasks(slices.Concat(objects, d.underWay)),
+		d.endTasks(slices.Concat(objects, d.finishing)),
 	}
 }
 
@@ -176,7 +187,7 @@ func (d *drain) endTasks(objects []*engine.Result) action {
 }
 
 func (d *drain) steps(drained *memo.Views) []prism.PlanStep {
-	placed, carried := d.byRole(d.underWay)
+	placed, carried := d.byRole(d.finishing)
 	name, placed, carried := d.cluster.Name, inStartingOrder(append(placed, d.evicted...)), append(carried, d.carried...)
 	awaited := waitUntil("healthy", d.awaited(placed, drained))
 	steps := []prism.PlanStep{
@@ -190,26 +201,6 @@ func (d *drain) steps(drained *memo.Views) []prism.PlanStep {
 		steps = append(steps, prism.PlanStep{Title: "Wait until they are gone", Commands: awaited})
 	}
 	return withCommands(steps)
-}
-
-// byRole parts the objects that are under way into those that were evicted, and the dependencies that are held for them.
-func (d *drain) byRole(underWay []*engine.Result) (evicted, carried []*engine.Result) {
-	for _, result := range underWay {
-		if b := result.Binding; b.Spec.GracefulEvictionTasks[d.ownTask(b)].ClustersBeforeFailover == nil {
-			carried = append(carried, result)
-		} else {
-			evicted = append(evicted, result)
-		}
-	}
-	return evicted, carried
-}
-
-// releaseCarried waits for the parents first, as a dependency that is let go before it follows them again is deleted.
-func (d *drain) releaseCarried(parents, carried []*engine.Result) []prism.PlanCommand {
-	if len(carried) == 0 {
-		return nil
-	}
-	return append(waitUntil("rendered", parents), each(carried, d.release)...)
 }
 
 // inStartingOrder puts workloads after what they may need.
@@ -226,59 +217,27 @@ func reversed(objects []*engine.Result) []*engine.Result {
 	return objects
 }
 
-// back brings home what the drain moved. For objects that are under way it starts from where they are now,
-// so that their old copies never stop.
+// back brings home what the drain moved.
 func (d *drain) back(drained *memo.Views) (phase prism.PlanPhase, err error) {
-	from := drained
-	if len(d.underWay) > 0 {
-		from, d.evicted = d.start, nil
-	}
-	open, err := d.play(from, d.setTaints(slices.DeleteFunc(cordonedTaints(d.cluster), isCordon)), d.playCallOff, d.endTasks(d.underWay))
+	open, err := d.play(drained, d.reopen())
 	if err != nil {
 		return phase, err
 	}
-	phase, err = d.wayBack(from, open, d.evicted, "undrain-"+d.cluster.Name)
-	placed, carried := d.byRole(d.underWay)
-	phase.Steps = withCommands(slices.Concat([]prism.PlanStep{
-		{Title: "Wait until " + d.cluster.Name + " is ready", Commands: awaitReady(d.cluster)},
-		{Title: "Uncordon it", Commands: uncordon(d.cluster)},
-		{Title: "Call off the evictions that are under way", Commands: each(placed, d.callOff)},
-		{Title: "Let go of their dependencies, once those follow again", Commands: d.releaseCarried(placed, carried)},
-	}, phase.Steps))
+	phase, err = d.wayBack(drained, open, d.evicted, "undrain-"+d.cluster.Name)
+	phase.Steps = append(reopening(d.cluster, 0), phase.Steps...)
 	return phase, err
 }
 
-// playCallOff plays callOff, but for the end of the tasks of dependencies.
-func (d *drain) playCallOff(s *controllers.Simulation) {
-	s.EditBindings(bindingsOf(d.underWay), func(b *model.Binding) {
-		if former := d.formerClusters(b); former != nil {
-			b.Spec.Clusters, b.Status.SchedulerObservedAffinityName = former, firstTerm(b)
-			b.Spec.GracefulEvictionTasks = slices.DeleteFunc(b.Spec.GracefulEvictionTasks, d.isOwn)
+// noteTolerations adds a risk to the moves of what the cordon does not keep out.
+func (d *drain) noteTolerations(moves []prism.Move) {
+	for i := range moves {
+		b := d.start.Result(model.KeyFor(moves[i].Resource)).Binding
+		if b == nil || b.Spec.Placement == nil || !b.Spec.TargetContains(d.cluster.Name) {
+			continue
 		}
-	})
-}
-
-// setTaints also makes the cluster ready when it takes the cordon off, as the steps wait for that.
-func (d *drain) setTaints(taints []corev1.Taint) action {
-	return func(s *controllers.Simulation) {
-		old := clusterIn(s.Views(), d.cluster.Name)
-		changed := &model.Cluster{Meta: old.Meta, Object: old.Object.DeepCopy()}
-		changed.Object.Spec.Taints = taints
-		if !slices.ContainsFunc(taints, isCordon) {
-			recovered(changed.Object)
+		if tolerated, _ := helper.GetMatchingTolerations([]corev1.Taint{cordonTaint}, b.Spec.Placement.ClusterTolerations); tolerated {
+			moves[i].Risks = append(moves[i].Risks, prism.Risk{Type: prism.RiskMayReturn, Cluster: d.cluster.Name,
+				Message: "Its placement tolerates the cordon, so replicas may go there again when it is next scheduled."})
 		}
-		if !equality.Semantic.DeepEqual(old.Object.Spec, changed.Object.Spec) {
-			changed.Generation++
-			changed.Object.Generation++
-		}
-		s.Apply(controllers.Change{Apply: []model.Object{changed}})
 	}
-}
-
-// recovered makes a Cluster what Karmada makes of it once it is ready.
-func recovered(cluster *clusterv1alpha1.Cluster) {
-	meta.SetStatusCondition(&cluster.Status.Conditions, metav1.Condition{Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue})
-	cluster.Spec.Taints = slices.DeleteFunc(cluster.Spec.Taints, func(t corev1.Taint) bool {
-		return t.Key == clusterv1alpha1.TaintClusterNotReady || t.Key == clusterv1alpha1.TaintClusterUnreachable
-	})
 }

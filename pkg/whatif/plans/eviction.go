@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
@@ -17,49 +15,14 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// The commands here cordon a cluster and evict from it. Each patch first tests what it rests on, so that a plan
-// which has gone out of date fails and changes nothing.
+// The commands here evict from a cluster. A patch that replaces or removes something first tests that it is as
+// planned, so that a plan which has gone out of date fails and changes nothing.
 
 const (
-	taintsPath   = "/spec/taints"
 	tasksPath    = "/spec/gracefulEvictionTasks"
 	clustersPath = "/spec/clusters"
 	producer     = "kubectl-prism"
 )
-
-// cordonTaint is that of `karmadactl cordon`.
-var cordonTaint = corev1.Taint{Key: clusterv1alpha1.TaintClusterUnscheduler, Effect: corev1.TaintEffectNoSchedule}
-
-func isCordon(taint corev1.Taint) bool { return taint.MatchTaint(&cordonTaint) }
-
-func cordonedTaints(cluster *model.Cluster) []corev1.Taint {
-	taints := slices.Clone(cluster.Object.Spec.Taints)
-	if !slices.ContainsFunc(taints, isCordon) {
-		taints = append(taints, cordonTaint)
-	}
-	return taints
-}
-
-// cordon puts its taint first, where uncordon finds it whatever taints come and go meanwhile.
-func cordon(cluster *model.Cluster) []prism.PlanCommand {
-	taints := cluster.Object.Spec.Taints
-	switch {
-	case slices.ContainsFunc(taints, isCordon):
-		return nil
-	case len(taints) == 0:
-		return []prism.PlanCommand{patch(cluster.Key, test(taintsPath, nil), add(taintsPath, []corev1.Taint{cordonTaint}))}
-	}
-	return []prism.PlanCommand{patch(cluster.Key, add(taintsPath+"/0", cordonTaint))}
-}
-
-func uncordon(cluster *model.Cluster) []prism.PlanCommand {
-	path := fmt.Sprintf("%s/%d", taintsPath, max(0, slices.IndexFunc(cluster.Object.Spec.Taints, isCordon)))
-	return []prism.PlanCommand{patch(cluster.Key, test(path+"/key", cordonTaint.Key), remove(path))}
-}
-
-func awaitReady(cluster *model.Cluster) []prism.PlanCommand {
-	return []prism.PlanCommand{{Args: []string{"wait", typedName(cluster.Key), "--for=condition=Ready", timeout}}}
-}
 
 // task returns an eviction that Karmada never ends by itself.
 func (d *drain) task(b *model.Binding) workv1alpha2.GracefulEvictionTask {
@@ -130,30 +93,4 @@ func (d *drain) removeTask(b *model.Binding) []operation {
 
 func (d *drain) release(b *model.Binding) []prism.PlanCommand {
 	return []prism.PlanCommand{patch(b.Key, d.removeTask(b)...)}
-}
-
-// formerClusters returns those of an evicted object less its replacements, and with the cluster's share. The
-// scheduler evens out what is too much. For a dependency it returns nil.
-func (d *drain) formerClusters(b *model.Binding) (former model.Shares) {
-	task := b.Spec.GracefulEvictionTasks[d.ownTask(b)]
-	for _, name := range task.ClustersBeforeFailover {
-		share := workv1alpha2.TargetCluster{Name: name, Replicas: b.Spec.AssignedReplicasForCluster(name)}
-		if name == d.cluster.Name {
-			share.Replicas = ptr.Deref(task.Replicas, 0)
-		}
-		former = append(former, share)
-	}
-	return former
-}
-
-// callOff hands the cluster its share back in the patch that ends the task, so that the old copy stays.
-func (d *drain) callOff(b *model.Binding) []prism.PlanCommand {
-	return append(setTerm(b, firstTerm(b)), patch(b.Key, append(d.removeTask(b), add(clustersPath, d.formerClusters(b)))...))
-}
-
-func firstTerm(b *model.Binding) string {
-	if b.Spec.Placement == nil || len(b.Spec.Placement.ClusterAffinities) == 0 {
-		return b.Status.SchedulerObservedAffinityName
-	}
-	return b.Spec.Placement.ClusterAffinities[0].AffinityName
 }

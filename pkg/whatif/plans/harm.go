@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -104,6 +106,9 @@ func (p *planner) harmTo(s shift) string {
 			return fmt.Sprintf("It would go to %s, where its Work would be %s.", c.Name, c.Work)
 		}
 	}
+	if running(s.before) > 0 && running(s.after) == 0 && len(s.to) > 0 {
+		return "It would run nowhere, as an override sets its replicas to 0 in the clusters that it would be in."
+	}
 	if isJob(s.before) && s.moves() {
 		return "A Job that moves starts again from the beginning. Let it finish."
 	}
@@ -124,18 +129,23 @@ func (s shift) dataLoss() string {
 		if lost := guard.DataLoss(kind, manifest, when); lost != "" && (when == guard.WhenScaled || !c.Work.Preserve) {
 			return fmt.Sprintf("%s would lose %s.", c.Cluster, lost)
 		}
-		if left := guard.DataLoss(kind, manifest, guard.WhenClusterLost); left != "" && len(s.gaining()) > 0 {
+		ownsClaims := guard.DataLoss(kind, manifest, guard.WhenClusterLost) != ""
+		// A claim of the same name in another cluster has another volume.
+		mountsClaim := gjson.GetBytes(manifest, "spec.template.spec.volumes.#(persistentVolumeClaim)").Exists()
+		isNew := func(cluster string) bool { return !s.from.Has(cluster) }
+		if ownsClaims && len(s.gaining()) > 0 || mountsClaim && slices.ContainsFunc(s.gaining(), isNew) {
 			return fmt.Sprintf("It would start in %s without its data, as Karmada moves none.", words.Some(s.gaining()))
 		}
 	}
 	return ""
 }
 
-// ailing returns the clusters in which an object is unhealthy now, or not heard from.
+// ailing returns the clusters in which an object is unhealthy now, not heard from, or suspended.
 func (p *planner) ailing(key model.Key) (clusters []string) {
 	if result := p.reported.Result(key); result != nil && result.View != nil {
 		for _, c := range result.View.Status.Clusters {
-			if c.Health == prism.HealthUnhealthy || c.Health != "" && health.Down(clusterIn(p.start, c.Name)) {
+			if leaving := c.Work == prism.WorkEvicting || c.Work == prism.WorkRemoving; !leaving &&
+				(c.Health == prism.HealthUnhealthy || result.Binding != nil && result.Binding.Suspends(c.Name) || health.Down(clusterIn(p.start, c.Name))) {
 				clusters = append(clusters, c.Name)
 			}
 		}

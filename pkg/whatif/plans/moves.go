@@ -1,9 +1,15 @@
 package plans
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmada-io/karmada/pkg/util"
+	"k8s.io/utils/ptr"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
@@ -26,13 +32,19 @@ func shiftOf(before *engine.Result, after *memo.Views) shift {
 	return shift{before: before, after: next, from: sharesOf(before), to: sharesOf(next)}
 }
 
-// sharesOf returns where an object's binding sends it, for its own sake or its parents'.
+// sharesOf returns where an object's binding sends it, for its own sake or its parents', and where a plan holds an old copy.
 func sharesOf(result *engine.Result) model.Shares {
 	if result == nil || result.View == nil || result.Binding == nil || result.Binding.Terminating {
 		return nil
 	}
 	b := result.Binding
-	shares := b.Targets(b.Spec.Clusters).Sorted()
+	shares := b.Targets(b.Spec.Clusters)
+	for _, task := range b.Spec.GracefulEvictionTasks {
+		if task.Producer == producer && !karmada.PurgesDirectly(task) && !shares.Has(task.FromCluster) {
+			shares = append(shares, workv1alpha2.TargetCluster{Name: task.FromCluster, Replicas: ptr.Deref(task.Replicas, 0)})
+		}
+	}
+	shares = shares.Sorted()
 	if !b.Spec.IsWorkload() {
 		for i := range shares {
 			shares[i].Replicas = 0
@@ -144,8 +156,14 @@ func doesNotFit(move prism.Move) bool {
 
 // stops names the replicas that end with no others ready in their place.
 func (s shift) stops(waits func(shift, string) bool) (risks []prism.Risk) {
-	if s.before.Binding == nil || !s.before.Binding.Spec.IsWorkload() {
+	// While a plan's eviction is under way, both copies run.
+	isHeld := func(task workv1alpha2.GracefulEvictionTask) bool { return task.Producer == producer }
+	if b := s.before.Binding; b == nil || !b.Spec.IsWorkload() || slices.ContainsFunc(b.Spec.GracefulEvictionTasks, isHeld) {
 		return nil
+	}
+	if was, is := running(s.before), running(s.after); len(s.gaining()) > 0 && is < was && is < util.GetSumOfReplicas(s.to) {
+		risks = append(risks, prism.Risk{Type: prism.RiskScaledDown,
+			Message: fmt.Sprintf("An override sets its replicas, so they go from %d to %d in all.", was, is)})
 	}
 	replaced, staying := len(s.gaining()) > 0, slices.ContainsFunc(s.from, func(share workv1alpha2.TargetCluster) bool { return s.to.Has(share.Name) })
 	for _, cluster := range s.losing() {
@@ -165,4 +183,14 @@ func (s shift) stops(waits func(shift, string) bool) (risks []prism.Risk) {
 		risks = append(risks, risk)
 	}
 	return risks
+}
+
+// running counts the replicas in an object's manifests, which an override may have set. The result may be nil.
+func running(result *engine.Result) (replicas int32) {
+	if result != nil && result.View != nil {
+		for _, c := range result.View.Status.Clusters {
+			replicas += ptr.Deref(cmp.Or(c.ManifestReplicas, c.Replicas), 0)
+		}
+	}
+	return replicas
 }

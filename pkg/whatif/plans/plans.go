@@ -5,8 +5,15 @@ package plans
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
+
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+	"k8s.io/utils/ptr"
+
+	"github.com/karmada-prism/prism/pkg/karmada"
+	"github.com/karmada-prism/prism/pkg/redact"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -35,7 +42,7 @@ func Run(
 	p.undecided = controllers.UndecidedIn(p.start)
 	scope := engine.Scope{Selectors: engine.AllPolicies}
 	if spec.Drain != "" {
-		status.Forward, status.Back, err = p.drain(spec.Drain)
+		err = p.drain(spec.Drain, &status)
 	} else {
 		scope.Namespace = spec.Rebalance.Namespace
 		status.Forward, status.Back, err = p.rebalance(spec.Rebalance)
@@ -44,6 +51,17 @@ func Run(
 	status.Verdict = verdict.Of(len(status.Forward.Stuck) > 0 || slices.ContainsFunc(status.Forward.Moves, doesNotFit), status.Gaps)
 	status.Assumptions = p.assumptions()
 	return status, err
+}
+
+// Allowed refuses a caller who may not get all the bindings in question, as the steps quote them.
+func Allowed(spec prism.PlacementPlanSpec, may redact.Access) error {
+	namespace := ptr.Deref(spec.Rebalance, prism.RebalanceScope{}).Namespace
+	namespaced := model.Key{Group: workv1alpha2.GroupName, Kind: karmada.KindResourceBinding, Namespace: namespace}
+	if may.Allows(namespaced) && may.Allows(model.BindingKey(namespace, "")) {
+		return nil
+	}
+	return apierrors.NewForbidden(prism.Resource("placementplans"), "",
+		errors.New("a plan's steps quote ResourceBindings and ClusterResourceBindings, and you may not get all those that it covers"))
 }
 
 type planner struct {
