@@ -1952,7 +1952,7 @@ func schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref common.Referenc
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "Effects say what one of Karmada's own objects does, such as a quota or a MultiClusterService.",
+							Description: "Effects say what one of Karmada's own objects does, such as a quota, or what Karmada does with a Namespace unasked.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{

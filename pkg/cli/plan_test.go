@@ -228,3 +228,10 @@ func TestAPlanSaysWhatItCannotPlan(t *testing.T) {
 	}
 	g.Expect(run(t, "", "plan")).To(fails("say what to plan"))
 }
+
+func TestAPlanCannotTellIfAQuotaMayBeEnforced(t *testing.T) {
+	files := twoRegions + sizedCluster("tokyo", "jp", 10) + placed("Deployment", "web", 2, parisThenTwo, "") + cpuQuota("3")
+	g := NewWithT(t)
+	g.Expect(planOf(t, files, "drain paris").Verdict).To(Equal(prism.VerdictUnknown))
+	g.Expect(planOf(t, files, "drain paris --feature-gates=FederatedQuotaEnforcement=false").Verdict).To(Equal(prism.VerdictPass))
+}

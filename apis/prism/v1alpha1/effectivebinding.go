@@ -65,7 +65,7 @@ type EffectiveBindingStatus struct {
 	// +optional
 	// +listType=atomic
 	RequiredBy []ObjectReference `json:"requiredBy,omitempty"`
-	// Effects say what one of Karmada's own objects does, such as a quota or a MultiClusterService.
+	// Effects say what one of Karmada's own objects does, such as a quota, or what Karmada does with a Namespace unasked.
 	// +optional
 	// +listType=atomic
 	Effects []string `json:"effects,omitempty"`

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/engine/quota"
+	"github.com/karmada-prism/prism/pkg/store"
+
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/utils/ptr"
 
@@ -115,10 +118,23 @@ func (p *planner) movesBetween(before, after *memo.Views, waits func(shift, stri
 			move.Risks = append(move.Risks, p.shortages(s, cluster, loads[cluster])...)
 		}
 		move.Risks = append(move.Risks, s.stops(waits)...)
+		p.noteQuota(s, before)
 		p.assumed = append(p.assumed, s.before.Assumptions()...)
 		moves = append(moves, move)
 	}
 	return moves
+}
+
+// noteQuota is for a move that a quota refuses if Karmada enforces it, which nothing has told.
+func (p *planner) noteQuota(s shift, before *memo.Views) {
+	if s.after == nil || s.after.Binding == nil || !p.engine.Settings.AssumesGate(karmada.FederatedQuotaEnforcement) {
+		return
+	}
+	before.Read(func(r *store.Reader) {
+		if quota.Refusal(r, s.before.Binding, s.after.Binding) != nil {
+			p.gaps = append(p.gaps, finding.MayBeOverQuota.On(s.before.View.Spec.Resource))
+		}
+	})
 }
 
 func forAPI(shares model.Shares) (list []prism.Share) {
