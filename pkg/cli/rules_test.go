@@ -61,6 +61,8 @@ func TestWithoutClustersARuleIsAGapForFindingsOnly(t *testing.T) {
 	})
 	g.Expect(run(t, "", "check --offline -f m -o json")).To(And(
 		exits(1, `"verdict": "Unknown"`, "RulesUnjudged"), HaveField("Out", Not(ContainSubstring("RuleViolated")))))
+	g.Expect(run(t, "", "explain placementrule/in-prod --offline -f m")).
+		To(exits(0, "Could not tell: The files hold no Cluster"))
 	g.Expect(run(t, "", "render --offline -f m")).To(exits(0))
 	g.Expect(run(t, "", "test")).To(exits(0))
 }
@@ -83,4 +85,25 @@ func TestARepositoryLendsItsRulesToEveryEnvironment(t *testing.T) {
 	g.Expect(run(t, "", diffRepo+" --fail-on BreaksRule")).To(exits(1, "breaking a rule"))
 	changed(t, with(ofProd), tree{"compliance/rule.yaml": strings.Replace(ofProd, "env: prod", "env: test", 1)})
 	g.Expect(run(t, "", diffRepo+" --fail-on BreaksRule")).To(exits(1, "breaking a rule"))
+}
+
+func TestAMultiClusterServiceIsARouteOfItsService(t *testing.T) {
+	sharedWith := func(consumers string) string {
+		return `{apiVersion: networking.karmada.io/v1alpha1, kind: MultiClusterService, metadata: {name: pay},
+  spec: {types: [CrossCluster], providerClusters: [{name: oslo}], consumerClusters: [` + consumers + `]}}`
+	}
+	ofServices := strings.Replace(shopInProd, "apps/v1, kind: Deployment", "v1, kind: Service", 1)
+	inRepository(t, tree{
+		"m/rule.yaml":     ofServices + "  minClusters: 1\n",
+		"m/clusters.yaml": osloAndRome, "m/shared.yaml": sharedWith("{name: oslo}"), "wider.yaml": sharedWith(""),
+		"m/service.yaml": "{apiVersion: v1, kind: Service, metadata: {name: pay}, spec: {ports: [{port: 80}]}}",
+	})
+	const gate = " --feature-gates MultiClusterService="
+	const wider = "check --offline -f m --exclude m/shared.yaml -f wider.yaml"
+	g := NewWithT(t)
+	g.Expect(run(t, "", "check --offline -f m --fail-on warning"+gate+"true")).To(exits(0))
+	g.Expect(run(t, "", wider+gate+"true")).To(exits(1, "RuleViolated", "goes to rome", "spec.consumerClusters"))
+	g.Expect(run(t, "", wider+" --fail-on warning")).To(exits(1, "RuleAtRisk", "if the feature gate"))
+	g.Expect(run(t, "", wider+gate+"false")).To(exits(1, "no policy selects it"))
+	g.Expect(run(t, "", "diff --base m -f wider.yaml --fail-on BreaksRule"+gate+"true")).To(exits(1, "breaking a rule"))
 }

@@ -122,6 +122,7 @@ func (e *Engine) runStages(r *store.Reader, subject store.Subject, reuse reusabl
 		listing.Findings, leftBehind.Findings, idle.Findings, advice.OnObject(r, forAdvice),
 		rules.OnRule(r, subject.Template), rules.Judge(r, rules.Input{
 			Settings: e.Settings, Subject: subject, Choice: &choice, Decision: &decision, Schedule: schedule, Copies: copies,
+			Dependencies: listing.Dependencies,
 		}))
 	shown := show.Object(show.Input{
 		Subject: subject, Choice: &choice, Contests: e.Contests, Decision: &decision, Schedule: schedule, Copies: copies,

@@ -33,11 +33,12 @@ func (s *Store) fileByRules(id int32, old, object model.Object) {
 	if !isRule(old) && !isRule(object) {
 		return
 	}
-	before := s.rules
 	s.rules = filed[*model.Template](s, rulesTopic)
 	s.Invalidate(rulesTopic)
+	// The topics of the other rules stay as they are.
+	before, after := asRules(old), asRules(object)
 	for id := range s.objects.Len() {
-		s.refile(id, selectedBy(before, s.at(id)), selectedBy(s.rules, s.at(id)))
+		s.refile(id, selectedBy(before, s.at(id)), selectedBy(after, s.at(id)))
 	}
 }
 
@@ -53,6 +54,13 @@ func (s *Store) refile(id int32, from, to []Topic) {
 	announceEmpty(to)
 	s.index.Move(id, from, to)
 	announceEmpty(from)
+}
+
+func asRules(object model.Object) []*model.Template {
+	if !isRule(object) {
+		return nil
+	}
+	return []*model.Template{object.(*model.Template)}
 }
 
 func isRule(object model.Object) bool {

@@ -39,6 +39,9 @@ func addBreaches(ctx context.Context, answers *connect.Client, views []runtime.O
 			return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 		})
 		status.Gaps = verdict.Merge(status.Gaps, ofLists(), verdict.OnOutcomes(nil, objects))
+		for _, gap := range status.Gaps {
+			status.Effects = append(status.Effects, "Could not tell: "+verdict.Describe(gap)+" "+gap.Remedy)
+		}
 		if len(status.Findings)+len(status.Gaps) == 0 {
 			status.Effects = append(status.Effects, "It holds: nothing violates it, or puts it at risk")
 		}

@@ -79,6 +79,13 @@ func ReachOf(r *store.Reader, version karmada.Version, b *model.Binding) Reach {
 	return reach
 }
 
+// With returns the reach that the binding has with another number of replicas.
+func (x Reach) With(replicas int32) Reach {
+	scaled := *x.binding
+	scaled.Spec.Replicas, x.binding = replicas, &scaled
+	return x
+}
+
 func (x Reach) passes(plugin framework.FilterPlugin, c *model.Cluster) bool {
 	return plugin.Filter(context.Background(), &x.binding.Spec, &x.binding.Status, c.Object).IsSuccess()
 }
@@ -101,6 +108,8 @@ func (x Reach) WaysTo(c *model.Cluster) (ways []Way) {
 				way.When = "once no cluster with a weight is left, as the scheduler then divides equally"
 			case !x.passes(&tainttoleration.TaintToleration{}, c):
 				way.When = "once a taint is lifted, which is all that keeps it out"
+			case len(x.binding.Spec.Clusters) == 0:
+				way.When = "once it is scheduled"
 			}
 			ways = append(ways, way)
 		}

@@ -56,8 +56,8 @@ func (j *judge) countable(rule *model.Template) bool {
 		return unbound
 	}
 	namesKind := func(s model.Selector) bool { return !model.IsAny(s.Kind) && s.Matches(&t.Meta) }
-	return !t.Terminating && (len(j.routes) > 0 || unbound || works.Synced(j.Settings, t) || runsPods(t) ||
-		slices.ContainsFunc(rule.Rule.Selectors, namesKind))
+	return !t.Terminating && (len(j.routes) > 0 || unbound || j.shared != nil || works.Synced(j.Settings, t) ||
+		runsPods(t) || slices.ContainsFunc(rule.Rule.Selectors, namesKind))
 }
 
 func sendsUnbound(w *model.Work) bool { return !w.Terminating && w.Standalone() }
@@ -72,7 +72,8 @@ func (j *judge) assigned() []*model.Cluster {
 	return slices.DeleteFunc(slices.Clone(j.reader.Clusters()), func(c *model.Cluster) bool {
 		routes := func(rt *route) bool { return rt.clusters.Has(c.Name) }
 		sends := func(w *model.Work) bool { return w.Cluster == c.Name && sendsUnbound(w) }
-		return !synced && !slices.ContainsFunc(j.routes, routes) && !slices.ContainsFunc(j.Subject.Works, sends)
+		return !synced && !j.shared.sendsTo(c.Name) && !slices.ContainsFunc(j.routes, routes) &&
+			!slices.ContainsFunc(j.Subject.Works, sends)
 	})
 }
 
@@ -119,11 +120,13 @@ func (j *judge) whyTooFew(first *route, assigned []*model.Cluster, unit place.Un
 		return "it has no replicas in " + idle + ". Take out the override that sets them to 0"
 	case bare != "":
 		return "there is no spec.region on " + bare + ". Set it on the Cluster"
+	case j.shared != nil:
+		return j.shared.by.String() + " sends it to no more. Add a cluster to its spec.consumerClusters"
 	case first == nil && len(assigned) > 0:
 		return "only Works without a binding send it anywhere. Add a Work for another " + string(unit) + ", or join one"
 	case first == nil:
 		return "no policy selects it. Select it with one, or list it in the rule's spec.except"
-	case first.reach == nil || first.parent == nil && j.Schedule.Failed:
+	case first.reach == nil || first.parent == nil && (j.Schedule.Failed || j.Schedule.Waiting):
 		return first.placed() + " is not being scheduled. See " + first.its() + " other findings"
 	}
 	follows := first.follows()
@@ -144,7 +147,7 @@ func (rt *route) follows() string {
 // narrowing reports how an object that is in enough units could come to be in too few. It is in the clusters of
 // all its routes, so one that is safe will do, and so will several that never give up a cluster.
 func (j *judge) narrowing(rule *model.Template, field string, unit place.Unit, n int) finding.List {
-	if works.Synced(j.Settings, j.Subject.Template) {
+	if works.Synced(j.Settings, j.Subject.Template) || j.shared != nil {
 		return nil
 	}
 	var findings finding.List
@@ -157,8 +160,18 @@ func (j *judge) narrowing(rule *model.Template, field string, unit place.Unit, n
 		if narrowing == nil && rt.awaited != nil {
 			narrowing, when = rt.awaited.Narrows(unit, n), ", "+onceApplied
 		}
+		lowest := j.floorOf(rt.binding)
+		shrunk := rt.reach.With(lowest.replicas)
+		if lowest.field != "" && lowest.replicas == 0 && rt.parent == nil {
+			return finding.List{j.facts(finding.RuleAtRisk, rule, field, nil).Says(
+				"{related} will have no replicas when %s sets them to 0, and {object} asks for %s. "+
+					"Raise that, or list it in the rule's spec.except.", lowest.field, count(n, unit))}
+		}
+		if narrowing == nil && lowest.field != "" {
+			narrowing, when = shrunk.Narrows(unit, n), fmt.Sprintf(", as %s lets it scale down", lowest.field)
+		}
 		if rt.awaited == nil {
-			kept = kept.Union(rt.reach.Keeps(unit))
+			kept = kept.Union(shrunk.Keeps(unit))
 		}
 		if narrowing == nil || len(kept) >= n {
 			return nil

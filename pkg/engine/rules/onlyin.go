@@ -52,6 +52,9 @@ func (j *judge) onlyIn(rule *model.Template) finding.List {
 			found.Add(c.Name, j.facts(finding.RuleViolated, rule, onlyInField, rt), goesTo+"%s.", rt.howItGoes(c, limit))
 		}
 		j.addUnbound(&found, j.facts(finding.RuleViolated, rule, onlyInField, nil), c.Name, len(sending) > 0)
+		if len(sending) == 0 && j.shared.sendsTo(c.Name) {
+			j.addShared(&found, rule, c.Name, limit)
+		}
 		j.addRisks(&found, rule, c, forbidden, limit)
 	}
 	return found.List()
@@ -121,21 +124,39 @@ func (j *judge) addUnbound(found *finding.ByCluster, facts finding.Facts, cluste
 	}
 }
 
+func (j *judge) addShared(found *finding.ByCluster, rule *model.Template, cluster, limit string) {
+	const fix = "In spec.providerClusters and spec.consumerClusters of {related2}, %s."
+	if j.Settings.Gates.Enabled(karmada.MultiClusterService) {
+		found.Add(cluster, j.facts(finding.RuleViolated, rule, onlyInField, nil).With(j.shared.by),
+			goesTo+"{related2} sends it there. "+fix, limit)
+		return
+	}
+	found.Add(cluster, j.facts(finding.RuleAtRisk, rule, onlyInField, nil).With(j.shared.by),
+		"{related} goes to {clusters}, which {object} forbids, if the feature gate %s is on, which Prism was not told. "+
+			fix, karmada.MultiClusterService, limit)
+}
+
 // addRisks reports the ways to a forbidden cluster. It leaves out an affinity by which the rule is violated already.
 func (j *judge) addRisks(
 	found *finding.ByCluster, rule *model.Template, c *model.Cluster, forbidden []*model.Cluster, limit string,
 ) {
 	named := 0
 	for _, rt := range j.routes {
-		violated := slices.ContainsFunc(forbidden, func(other *model.Cluster) bool { return rt.clusters.Has(other.Name) })
-		ways := slices.DeleteFunc(waysTo(rt.reach, c), func(way place.Way) bool { return violated && way.InUse })
-		if awaited := waysTo(rt.awaited, c); len(ways) == 0 && len(awaited) > 0 && !violated {
-			ways = []place.Way{{Field: awaited[0].Field, When: onceApplied}}
-		}
-		if len(ways) == 0 || named == maxRoutes {
+		ways, awaited := waysTo(rt.reach, c), waysTo(rt.awaited, c)
+		if len(ways)+len(awaited) == 0 {
 			continue
 		}
-		named++
+		violated := slices.ContainsFunc(forbidden, func(other *model.Cluster) bool { return rt.clusters.Has(other.Name) })
+		ways = slices.DeleteFunc(ways, func(way place.Way) bool { return violated && way.InUse })
+		if len(ways) == 0 && len(awaited) > 0 && !violated {
+			ways = []place.Way{{Field: awaited[0].Field, When: onceApplied}}
+		}
+		if len(ways) == 0 {
+			continue
+		}
+		if named++; named > maxRoutes {
+			return
+		}
 		follows := ""
 		if rt.parent != nil {
 			follows = " follow " + rt.placed() + ", and"

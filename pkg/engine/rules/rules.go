@@ -5,6 +5,8 @@ package rules
 import (
 	"slices"
 
+	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
+
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/bind"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -26,6 +28,8 @@ type Input struct {
 	Decision *bind.Decision
 	Schedule place.Schedule
 	Copies   []works.Copy
+	// Dependencies are those that the object takes along.
+	Dependencies []prism.Dependency
 	// Unrendered is set if no Work is written for the object, so that those of its binding say nothing.
 	Unrendered bool
 }
@@ -55,12 +59,16 @@ func Selecting(rules []*model.Template, subject store.Subject) (selecting []*mod
 // Judge returns the findings of the rules that select an object. Each names the rule as its object, so
 // that only the rule's own annotation can silence it.
 func Judge(r *store.Reader, in Input) (findings finding.List) {
-	selecting := Selecting(r.Rules(), in.Subject)
-	if len(selecting) == 0 {
+	if len(r.Rules()) == 0 {
 		return nil
 	}
 	j := &judge{Input: in, reader: r}
-	j.routes = j.findRoutes()
+	findings = j.unlistedDependencies()
+	selecting := Selecting(r.Rules(), in.Subject)
+	if len(selecting) == 0 {
+		return findings
+	}
+	j.routes, j.shared = j.findRoutes(), j.findSharing()
 	for _, rule := range selecting {
 		findings = slices.Concat(findings, j.onlyIn(rule),
 			j.minimum(rule, "spec.minClusters", place.Clusters, rule.Rule.MinClusters),
@@ -73,6 +81,35 @@ type judge struct {
 	Input
 	reader *store.Reader
 	routes []*route
+	shared *sharing
+}
+
+// unlistedDependencies judges those of a parent that has never been scheduled. Karmada lists them on its binding
+// only after that, so they cannot see this route themselves.
+func (j *judge) unlistedDependencies() (findings finding.List) {
+	b := j.Decision.ToRender()
+	if len(j.Schedule.Clusters) > 0 || b == nil {
+		return nil
+	}
+	for _, dependency := range j.Dependencies {
+		key := model.KeyFor(dependency.Resource)
+		if key.Namespace != b.Namespace || key.Name == "" {
+			continue
+		}
+		t := j.reader.Template(key)
+		lists := func(d configv1alpha1.DependentObjectReference) bool { return model.Names(d, &t.Meta) }
+		if t == nil || slices.ContainsFunc(b.Dependencies, lists) {
+			continue
+		}
+		subject := store.Subject{Key: key, Template: t}
+		for _, rule := range Selecting(j.reader.Rules(), subject) {
+			rt := &route{binding: b, parent: j.Subject.Meta(), policy: j.Choice.Next()}
+			j.addReach(rt)
+			follower := &judge{Input: Input{Settings: j.Settings, Subject: subject}, reader: j.reader, routes: []*route{rt}}
+			findings = append(findings, follower.onlyIn(rule)...)
+		}
+	}
+	return findings
 }
 
 // IsViolation reports whether a finding is one of a rule that is in force.
