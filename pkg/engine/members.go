@@ -42,7 +42,7 @@ func (r *Result) WithoutHealth() *Result {
 		return r
 	}
 	quiet := *r
-	quiet.View, quiet.HasHealth = show.WithoutHealth(r.View), false
+	quiet.View, quiet.HasHealth = show.WithoutHealth(show.WithRefuted(r.View, r.basis)), false
 	return &quiet
 }
 

@@ -27,3 +27,12 @@ func AssumesRoom(cluster *clusterv1alpha1.Cluster, name corev1.ResourceName) boo
 	summary := cluster.Status.ResourceSummary
 	return summary != nil && summary.Allocatable[name].Equal(Plenty(name))
 }
+
+// AssumedReason is that of the condition Ready of a Cluster that nothing has reported on.
+const AssumedReason = "Assumed"
+
+// IsAssumed reports whether a Cluster's status is made up, so that what it does not list says nothing.
+func IsAssumed(c *Cluster) bool {
+	ready := c.Ready()
+	return ready != nil && ready.Reason == AssumedReason
+}

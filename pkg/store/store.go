@@ -181,9 +181,7 @@ func (s *Store) announceCapacity(old, object model.Object) {
 	if before == nil || after == nil || !equality.Semantic.DeepEqual(before.Object.Status.ResourceSummary, after.Object.Status.ResourceSummary) {
 		s.Invalidate(capacityTopic)
 	}
-	if !equality.Semantic.DeepEqual(allocatableOf(before), allocatableOf(after)) {
-		s.Invalidate(allocatableTopic(cmp.Or(after, before).Name))
-	}
+	s.announceAllocatable(cmp.Or(after, before).Name, allocatableOf(before), allocatableOf(after))
 }
 
 // SetKind records a kind that the control plane serves.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/karmada-io/karmada/pkg/util"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -106,12 +107,15 @@ func (r *podRunner) stop() {
 	r.kwok.Kill()
 }
 
-// bindPods puts each new pod on the member's only Node, which spares it a scheduler.
+// bindPods puts each new pod on the member's only Node if that has room, which spares it a scheduler.
 func (r *podRunner) bindPods(ctx context.Context) {
 	client := r.member.Kube.CoreV1()
 	bind := func(object any) {
 		pod := object.(*corev1.Pod)
 		// After a failure, the next resync tries again.
+		if !r.hasRoom(ctx, pod) {
+			return
+		}
 		_ = client.Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
 			ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
 			Target:     corev1.ObjectReference{Kind: "Node", Name: nodeName(r.member.Name)},
@@ -125,4 +129,36 @@ func (r *podRunner) bindPods(ctx context.Context) {
 		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: bind, UpdateFunc: func(_, pod any) { bind(pod) }},
 	})
 	informer.RunWithContext(ctx)
+}
+
+func (r *podRunner) hasRoom(ctx context.Context, pod *corev1.Pod) bool {
+	if len(requestsOf(*pod)) == 0 {
+		return true
+	}
+	client := r.member.Kube.CoreV1()
+	node, err := client.Nodes().Get(ctx, nodeName(r.member.Name), metav1.GetOptions{})
+	if err != nil {
+		return false
+	}
+	bound, err := client.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{
+		FieldSelector: "spec.nodeName=" + node.Name + ",status.phase!=Succeeded,status.phase!=Failed",
+	})
+	if err != nil {
+		return false
+	}
+	total := requestsOf(append(bound.Items, *pod)...)
+	for name := range requestsOf(*pod) {
+		if requested := total[name]; requested.Cmp(node.Status.Allocatable[name]) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func requestsOf(pods ...corev1.Pod) corev1.ResourceList {
+	sum := util.EmptyResource()
+	for i := range pods {
+		sum.AddPodRequest(&pods[i].Spec)
+	}
+	return sum.ResourceList()
 }

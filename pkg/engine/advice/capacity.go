@@ -94,7 +94,10 @@ func demandOf(spec *workv1alpha2.ResourceBindingSpec, s sizing, replicas int32) 
 		s.requests = ptr.Deref(spec.ReplicaRequirements, workv1alpha2.ReplicaRequirements{}).ResourceRequest
 	}
 	// A Job's pods take turns, so it gets done as long as one fits.
-	if spec.Resource.Kind == util.JobKind || spec.Resource.Kind == "CronJob" {
+	switch spec.Resource.Kind {
+	case util.JobKind:
+		replicas = min(replicas, 1)
+	case "CronJob":
 		replicas = 1
 	}
 	add(cmp.Or(s.replicas, int64(replicas)), s.requests)
@@ -126,7 +129,7 @@ func oversized(r *store.Reader, in Input) (findings finding.List) {
 			demands[c.Variant] = demandOf(&b.Spec, s, c.Replicas)
 		}
 		lacking := place.Lacks(r, c.Cluster, demands[c.Variant])
-		if len(lacking) == 0 || hasFinished(r, in, c) {
+		if len(lacking) == 0 || isSuspended(t, c) || hasFinished(r, in, c) {
 			continue
 		}
 		// An override is not at fault for what the cluster lacks without it.
@@ -151,6 +154,10 @@ func oversized(r *store.Reader, in Input) (findings finding.List) {
 
 func (s sizing) step() render.Step { return ptr.Deref(s.by, render.Edit{}).Step }
 
+func isSuspended(t *model.Template, c works.Copy) bool {
+	return manifestOf(t, c.Variant).Get("spec.suspend").Bool()
+}
+
 // hasFinished reports a Job that is over, whose nodes an autoscaler may well have taken away.
 func hasFinished(r *store.Reader, in Input, c works.Copy) bool {
 	if c.Work == nil || in.Subject.Key.Kind != util.JobKind {
@@ -169,7 +176,7 @@ func (m misfit) finding(r *store.Reader, in Input) prism.Finding {
 	}
 	lacking := strings.Join(names, " and ")
 	const outcome = " does not fit in {clusters}: all the nodes there together have too little %s, so pods will " +
-		"stay Pending. "
+		"stay Pending unless an autoscaler adds more. "
 	if by := m.sizing.by; by != nil {
 		return finding.DoesNotFit.On(by.Policy).At("%s", by.Field()).With(t).In(m.clusters...).Says(
 			"As {field} of {object} sizes it, {related}"+outcome+"The scheduler does not see overrides. "+
@@ -184,8 +191,8 @@ func (m misfit) finding(r *store.Reader, in Input) prism.Finding {
 	}
 	fix := place.AskForLess(t.Kind, corev1.ResourceName(names[0])) + ", or add nodes"
 	if left, field := place.Without(r, in.Settings, b, m.clusters); m.fitsIn(r, b, left) {
-		fix = fmt.Sprintf("Add [%s] to %s in its policy, which leaves it %s", strings.Join(m.clusters, ", "), field,
-			words.Some(left))
+		fix = fmt.Sprintf("Add [%s] to %s in its policy, which leaves it %s, and deletes from %[1]s all that "+
+			"the policy selects", strings.Join(m.clusters, ", "), field, words.Some(left))
 	}
 	return finding.DoesNotFit.On(t).In(m.clusters...).Says("{object}"+outcome+"%s. %s.", lacking, why, fix)
 }

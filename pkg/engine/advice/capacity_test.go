@@ -30,8 +30,9 @@ func TestWhatDoesNotFitNamesTheResourceAndItsFixWorks(t *testing.T) {
 		},
 		"a fallback that is never tried": {
 			documents: all(small, large, hungry, placed(homeThenSpare)),
-			says:      "too little cpu|Duplicated|no later clusterAffinities term|leaves it south", hides: "30|64|90",
-			edits: []edit{{field: "placement.clusterAffinities[0].exclude", value: "[north]"}},
+			says:      "too little cpu|Duplicated|no later clusterAffinities term|leaves it south|deletes from north",
+			hides:     "30|64|90",
+			edits:     []edit{{field: "placement.clusterAffinities[0].exclude", value: "[north]"}},
 		},
 		"no other cluster would hold it": {
 			documents: all(small, large, sized("Deployment", 8, gpu, ""),
@@ -70,6 +71,13 @@ func TestWhatDoesNotFitNamesTheResourceAndItsFixWorks(t *testing.T) {
 		"each has its share": all(small, large, hungry, placed(equally)),
 		"divided by room":    all(small, large, sized("Deployment", 2, gpu, ""), placed(byRoom)),
 		"assumed capacity":   all(north, sized("Deployment", 500_000, gpu, ""), placed("")),
+		"assumed capacity, and an override": all(north, web, placed(""),
+			resizing("north", "operator: add, path: /spec/template/spec/containers/0/resources, value: {"+gpu+"}")),
+		"a suspended Job": all(small, job("suspend: true", gpu), placed("", jobs)),
+		"a paused Job":    all(small, job("parallelism: 0", gpu), placed("", jobs)),
+		"a CronJob that is suspended there": all(small, large, cronJob(gpu), placed("", "batch/v1 CronJob"),
+			overrideRules("o", "{targetCluster: {clusterNames: [north]}, overriders: {plaintext: "+
+				"[{operator: add, path: /spec/suspend, value: true}]}}", "batch/v1 CronJob")),
 		"no nodes reported":  all(member("north", "", ""), hungry, placed("")),
 		"no CPUs reported":   all(member("north", "", "pods: 110"), hungry, placed("")),
 		"a Job's pods queue": all(small, job("parallelism: 9", `requests: {cpu: "30"}`), placed("", jobs)),

@@ -16,7 +16,8 @@ import (
 )
 
 const keepTogether = "set placement.spreadConstraints to [{spreadByField: cluster, minGroups: 1, maxGroups: 1}] and " +
-	"placement.replicaScheduling to {replicaSchedulingType: Divided, replicaDivisionPreference: Aggregated}"
+	"placement.replicaScheduling to {replicaSchedulingType: Divided, replicaDivisionPreference: Aggregated}. That " +
+	"deletes each object of the policy from all its clusters but one, claims and their data included"
 
 // divided reports the fields that were written for a whole workload, and that each cluster applies to its share.
 func divided(in Input) finding.List {
@@ -102,7 +103,9 @@ func (d division) ordinals() finding.List {
 func (d division) rollout() finding.List {
 	rolling := d.get("spec.strategy.rollingUpdate")
 	unavailable, surge := rolling.Get("maxUnavailable"), rolling.Get("maxSurge")
-	if !unavailable.Exists() && !surge.Exists() {
+	// Where members keep their own replicas, the shares say nothing of how many run.
+	retained := d.Subject.Template.Labels.Get(util.RetainReplicasLabel) == util.RetainReplicasValue
+	if !unavailable.Exists() && !surge.Exists() || retained {
 		return nil
 	}
 	stopsAll := func(replicas int32) bool {

@@ -50,7 +50,10 @@ func TestWhatDividingBreaksIsMended(t *testing.T) {
 		"a partition that pauses all": partitioned("4"),
 		"the default rollout":         rolling(2, "maxUnavailable: 25%, maxSurge: 25%"),
 		"one cluster keeps a pod":     rolling(3, "maxUnavailable: 1"),
-		"it stops all anyway":         rolling(2, "maxUnavailable: 100%"),
+		"members keep their own replicas": all(north, south, placed(equally),
+			strings.Replace(rolling(2, "maxUnavailable: 1")[2], "{name: web}",
+				`{name: web, labels: {resourcetemplate.karmada.io/retain-replicas: "true"}}`, 1)),
+		"it stops all anyway": rolling(2, "maxUnavailable: 100%"),
 	})
 }
 
@@ -66,7 +69,7 @@ func TestWhatDividingChangesIsOnlyMentioned(t *testing.T) {
 			documents: all(north, south, workload("Deployment", "web",
 				"volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]"),
 				placed(equally)),
-			says: "PersistentVolumeClaim default/data", edits: keptTogether,
+			says: "PersistentVolumeClaim default/data|claims and their data", edits: keptTogether,
 		},
 	})
 }

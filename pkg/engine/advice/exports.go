@@ -82,10 +82,7 @@ func (a *account) lackOfExport(wanted *model.Meta) string {
 // memberCRD reports the clusters that are only assumed to serve the kind. Karmada installs its CRD on the
 // control plane alone, so files do not have it. Of a real cluster the scheduler knows.
 func (a *account) memberCRD(clusters []string) {
-	clusters = slices.DeleteFunc(clusters, func(name string) bool {
-		ready := a.r.Cluster(name).Ready()
-		return ready == nil || ready.Reason != "Assumed"
-	})
+	clusters = slices.DeleteFunc(clusters, func(name string) bool { return !model.IsAssumed(a.r.Cluster(name)) })
 	if len(clusters) == 0 || a.r.CRD(a.t.GroupKind()) != nil {
 		return
 	}

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
@@ -29,23 +30,25 @@ const openShiftInjector = "service.beta.openshift.io/inject-cabundle"
 type injection struct {
 	// holders is the path of the objects that have the field, or empty if it is at the top.
 	holders, field string
-	// retain is the Lua that keeps it.
+	// retain is the Lua that keeps it. It runs on every object of the kind, so it lets a template's own value through.
 	retain string
 }
 
 var webhookBundles = injection{"webhooks.#.clientConfig", "webhooks[].clientConfig.caBundle",
-	"for _, d in ipairs(desired.webhooks) do for _, o in ipairs(observed.webhooks or {}) do " +
-		"if d.name == o.name then d.clientConfig.caBundle = o.clientConfig.caBundle end end end"}
+	"for _, d in ipairs(desired.webhooks or {}) do for _, o in ipairs(observed.webhooks or {}) do " +
+		"if d.name == o.name then d.clientConfig.caBundle = d.clientConfig.caBundle or o.clientConfig.caBundle " +
+		"end end end"}
 
 var injections = map[schema.GroupKind]injection{
 	{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}: webhookBundles,
 	{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}:   webhookBundles,
 	{Group: "apiregistration.k8s.io", Kind: "APIService"}: {"spec", "spec.caBundle",
-		"desired.spec.caBundle = observed.spec.caBundle"},
+		"if not desired.spec.insecureSkipTLSVerify then " +
+			"desired.spec.caBundle = desired.spec.caBundle or observed.spec.caBundle end"},
 	model.CRDKind: {"spec.conversion.webhook.clientConfig", "spec.conversion.webhook.clientConfig.caBundle",
 		"local d, o = desired.spec.conversion, observed.spec.conversion " +
 			"if d and d.webhook and o.webhook then d.webhook.clientConfig.caBundle = " +
-			"o.webhook.clientConfig.caBundle end"},
+			"d.webhook.clientConfig.caBundle or o.webhook.clientConfig.caBundle end"},
 	{Kind: "ConfigMap"}: {"", "data",
 		"if (desired.metadata.annotations or {})['" + openShiftInjector + "'] then desired.data = observed.data end"},
 	{Group: "rbac.authorization.k8s.io", Kind: util.ClusterRoleKind}: {"", "rules",
@@ -71,10 +74,23 @@ func injectedField(r *store.Reader, in Input) finding.List {
 	if in.Interpreter.HookEnabled(t.GroupVersionKind(), configv1alpha1.InterpreterOperationRetain) {
 		return nil
 	}
+	give := "Give"
+	if where.holders != "" && where.isStated(in) {
+		give = "Take the caBundle out of the manifest, and give"
+	}
 	return finding.List{finding.InjectedFieldRemoved.On(t).At("%s", where.field).In(clusters...).Says(
-		why+", and Karmada will remove it in {clusters} each time. Give %s %s a ResourceInterpreterCustomization "+
+		why+", and Karmada will remove it in {clusters} each time. %s %s %s a ResourceInterpreterCustomization "+
 			"with this customizations.retention.luaScript: function Retain(desired, observed) %s return desired end",
-		t.APIVersion, t.Kind, where.retain)}
+		give, t.APIVersion, t.Kind, where.retain)}
+}
+
+func (where injection) isStated(in Input) bool {
+	for _, holders := range perCluster(in, where.holders) {
+		if slices.ContainsFunc(holders.Array(), func(h gjson.Result) bool { return h.Get("caBundle").Str != "" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // cause says why the field is filled in, and in which clusters.
@@ -87,20 +103,23 @@ func (where injection) cause(r *store.Reader, in Input) (why string, clusters []
 		return "The aggregationRule of {object} selects no role on the control plane, so a member fills in {field} " +
 			"from its own", holding(in.rendered)
 	}
-	i := slices.IndexFunc(injectors, func(key string) bool {
-		value := t.Annotations.Get(key)
-		return value != "" && value != "false" && (where.holders != "" || key == openShiftInjector)
-	})
-	why = "{object} calls a Service and has no {field}, so something in the member must fill that in"
-	if i >= 0 {
-		why = "The annotation " + injectors[i] + " has a controller in the member fill in {field} of {object}"
-	} else if where.holders == "" {
+	// That spares ordinary ConfigMaps a look at their manifests.
+	if where.holders == "" && !t.Annotations.Has(openShiftInjector) {
 		return "", nil
 	}
-	for cluster, holders := range perCluster(in, cmp.Or(where.holders, "metadata")) {
-		if len(holders.Array()) > 0 && i >= 0 || slices.ContainsFunc(holders.Array(), awaitsBundle) {
-			clusters = append(clusters, cluster)
+	why = "{object} calls a Service and has no CA in {field}, so something in the member must fill that in"
+	holders := maps.Collect(perCluster(in, cmp.Or(where.holders, "metadata")))
+	for cluster, annotations := range perCluster(in, "metadata.annotations") {
+		i := slices.IndexFunc(injectors, func(key string) bool {
+			value := annotations.Get(gjson.Escape(key)).Str
+			return value != "" && value != "false"
+		})
+		if held := holders[cluster].Array(); len(held) > 0 && i >= 0 {
+			why = "The annotation " + injectors[i] + " has a controller in the member fill in {field} of {object}"
+		} else if !slices.ContainsFunc(held, awaitsBundle) {
+			continue
 		}
+		clusters = append(clusters, cluster)
 	}
 	return why, clusters
 }
@@ -122,6 +141,7 @@ func aggregatesOnlyInMembers(r *store.Reader, role *model.Template) bool {
 
 // awaitsBundle reports a client configuration that cannot work as it is: no public authority signs a Service's name.
 func awaitsBundle(config gjson.Result) bool {
-	return config.Get("service").IsObject() && config.Get("caBundle").Str == "" &&
+	const placeholder = "Cg==" // A line break, which generators write where a bundle is to be injected.
+	return config.Get("service").IsObject() && cmp.Or(config.Get("caBundle").Str, placeholder) == placeholder &&
 		!config.Get("insecureSkipTLSVerify").Bool()
 }

@@ -79,10 +79,30 @@ func TestTheScriptForAnInjectedFieldKeepsIt(t *testing.T) {
 		g.Expect(yaml.Unmarshal([]byte(object(c.apiVersion, c.kind, c.name, c.fields(""))), desired)).To(Succeed())
 		g.Expect(yaml.Unmarshal([]byte(object(c.apiVersion, c.kind, c.name, c.fields(bundle))), observed)).To(Succeed())
 		g.Expect(luavm.New(false, 1).Retain(desired, observed, script)).To(Equal(observed), name)
+
+		// The script runs on the kind's other objects too.
+		if c.apiVersion != rbac && c.kind != "ConfigMap" {
+			own := c.fields(", caBundle: bmV3")
+			g.Expect(yaml.Unmarshal([]byte(object(c.apiVersion, c.kind, c.name, own)), desired)).To(Succeed())
+			g.Expect(luavm.New(false, 1).Retain(desired, observed, script)).To(Equal(desired), name)
+		}
+		if c.apiVersion == admission {
+			delete(desired.Object, "webhooks")
+			g.Expect(luavm.New(false, 1).Retain(desired, observed, script)).To(Equal(desired), name)
+		}
 	}
+	NewWithT(t).Expect(findingsIn(t,
+		propagated(admission, "ValidatingWebhookConfiguration", "guard", hooks(", caBundle: Cg==")), "")).To(
+		ConsistOf(HaveField("Message", ContainSubstring("Take the caBundle out"))))
 	expectQuiet(t, map[string][]string{
 		"a role whose parts are propagated": append(propagated(rbac, "ClusterRole", "all", aggregating),
 			object(rbac, "ClusterRole", "part, labels: {part: of}", "")),
+		"an override in place of the injector": append(
+			propagated(admission, "ValidatingWebhookConfiguration", "guard"+fromCertManager, hooks("")),
+			object("policy.karmada.io/v1alpha1", "ClusterOverridePolicy", "o", `spec: {overrideRules: [{overriders: {
+  annotationsOverrider: [{operator: remove, value: {cert-manager.io/inject-ca-from: guard/serving}}],
+  plaintext: [{operator: add, path: /webhooks/0/clientConfig/caBundle, value: Y2E=}]}}], `+
+				selectors(admission+" ValidatingWebhookConfiguration")+"}")),
 		"a bundle of its own": propagated(admission, "ValidatingWebhookConfiguration", "guard", hooks(bundle)),
 		"a public address": propagated(admission, "ValidatingWebhookConfiguration", "guard",
 			webhooks("url: 'https://example.com'")),

@@ -42,6 +42,22 @@ func TestASpreadThatIsNotMetIsCountedAndItsFixWorks(t *testing.T) {
 				placed("clusterAffinity: {clusterNames: [north, south, west]}, "+spread("", two)+", "+aggregated)),
 			edits: append(weights, edit{field: "placement.clusterAffinity.clusterNames", value: "[north, south]"}),
 		},
+		"the clusters in use stay": {
+			documents: all(member("north", "region: eu", "cpu: 1, pods: 5"), large,
+				strings.Replace(large, "name: south", "name: west", 1), web,
+				placed(spread(two, "minGroups: 2, maxGroups: 3")+", "+byRoom)),
+			says: "only in south, west",
+			edits: []edit{weights[1],
+				{field: weights[0].field, value: strings.Replace(weights[0].value, "south", "south, west", 1)}},
+		},
+		"the other region has no GPU": {
+			documents: all(small, large, sized("Deployment", 2, gpu, ""), placed(spread(two, two)+", "+byRoom)),
+			says:      "even one replica", hides: "weight",
+			edits: []edit{
+				{"", "placement.spreadConstraints[0].minGroups", "1", "lower minGroups"},
+				{"", "placement.spreadConstraints[1].minGroups", "1", "lower minGroups"},
+			},
+		},
 		"there are too few replicas": {
 			documents: all(north, south, sized("Deployment", 1, "", ""), placed(spread("", two)+", "+byRoom)),
 			edits:     append(weights, edit{"Deployment/web", "replicas", "2", "at least 2 replicas"}),
@@ -200,6 +216,9 @@ func TestWhatOnePlacementLeavesBehindIsBroughtAlong(t *testing.T) {
 	expectQuiet(t, map[string][]string{
 		"both on the first term": all(small, large, web, service,
 			placed(homeThenSpare+", "+byRoom, deployments, "v1 Service")),
+		"an ExternalName Service": all(north, south, web, policy("p", inNorth, deployments),
+			strings.Replace(service, "spec: {", "spec: {type: ExternalName, externalName: example.com, ", 1),
+			policy("own", inSouth, "v1 Service")),
 		"a Service for some of the clusters": all(small, large, web, service, placed(""),
 			policy("own", "placement: {"+homeThenSpare+"}", "v1 Service")),
 	})

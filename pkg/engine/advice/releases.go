@@ -77,7 +77,7 @@ func assumedAPI(r *store.Reader, in Input) finding.List {
 	}
 	var assumed []string
 	for _, c := range in.rendered {
-		if ready := r.Cluster(c.Cluster).Ready(); ready != nil && ready.Reason == "Assumed" {
+		if model.IsAssumed(r.Cluster(c.Cluster)) {
 			assumed = append(assumed, c.Cluster)
 		}
 	}

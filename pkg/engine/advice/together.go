@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -41,6 +42,9 @@ func leftBehind(r *store.Reader, in Input) finding.List {
 	var selector metav1.LabelSelector
 	into := any(&selector)
 	if isService {
+		if gjson.GetBytes(t.JSON, "spec.type").Str == string(corev1.ServiceTypeExternalName) {
+			return nil // Kubernetes ignores its selector.
+		}
 		into = &selector.MatchLabels
 	}
 	if json.Unmarshal([]byte(gjson.GetBytes(t.JSON, kind.selector).Raw), into) != nil {

@@ -16,7 +16,8 @@ var (
 	DoesNotFit = onPlacement.define("DoesNotFit", prism.SeverityWarning,
 		"A cluster's nodes could not hold its share even if they ran nothing else. `Duplicated` and static weights "+
 			"ignore capacity, and so never try a fallback term.",
-		"Exclude the cluster, ask for less, or add nodes. Silence it where an autoscaler adds them.")
+		"Exclude the cluster, ask for less, or add nodes. It ends once the member reports the object healthy. "+
+			"Silence it where an autoscaler adds nodes.")
 	BrokenByDividing = onPlacement.define("BrokenByDividing", prism.SeverityWarning,
 		"Each cluster applies to its share what was written for the whole: an Indexed Job's indexes, a `partition` "+
 			"that then updates no pod, or a `maxUnavailable` that then stops them all.",

@@ -145,10 +145,33 @@ func TestOnlyAChangeInWhatNodesOfferHasAFitJudgedAgain(t *testing.T) {
 			p.put(p.patched(heartbeat, `{"status":{"resourceSummary":`+summary+`}}`))
 			return p.status(web)
 		}
-		p.Expect(report(`{"allocatable":{"pods":"2"}}`)).To(haveOnly("DoesNotFit", "in m1", "pods"))
-		p.Expect(report(`{"allocated":{"pods":"2"}}`)).To(haveOnly("DoesNotFit"))
+		p.setStatus(web, pods(1, 3, 3, 2), "m1")
+		misfit := showsMisfit("in m1.*pods")
+		p.Expect(report(`{"allocatable":{"pods":"2"}}`)).To(misfit)
+		p.Expect(report(`{"allocated":{"pods":"2"}}`)).To(misfit)
 		p.Expect(p.evaluations).To(BeZero())
-		p.Expect(report(`{"allocatable":{"pods":"3"}}`)).To(beQuiet())
+		p.Expect(report(`{"allocatable":{"pods":"3"}}`)).NotTo(misfit)
+
+		p.Expect(report(`{"allocatable":{"pods":"550"}}`)).NotTo(misfit)
+		p.Expect(report(`{"allocatable":{"pods":"660"}}`)).NotTo(misfit)
+		p.Expect(p.evaluations).To(BeZero(), "a node more or less is nothing to a small workload")
+		p.Expect(report(`{"allocatable":{"pods":"2"}}`)).To(misfit)
+	})
+}
+
+func showsMisfit(pattern string) OmegaMatcher {
+	return HaveField("Findings",
+		ContainElement(And(HaveField("Reason", "DoesNotFit"), HaveField("Message", MatchRegexp(pattern)))))
+}
+
+func TestWhatRunsFitsWhateverTheClusterReports(t *testing.T) {
+	running(t, "", func(p *plane) {
+		p.apply(strings.Replace(cluster("m1", "True", ""), "status: {",
+			"status: {resourceSummary: {allocatable: {pods: 2}}, ", 1))
+		p.Expect(p.status(web)).To(beQuiet())
+		p.Expect(p.live.Result(web).WithoutHealth().View.Status).To(haveOnly("DoesNotFit"), "as a preview sees it")
+		p.setStatus(web, pods(1, 3, 3, 2), "m1")
+		p.Expect(p.status(web)).To(showsMisfit("in m1"))
 	})
 }
 

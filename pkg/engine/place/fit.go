@@ -30,6 +30,9 @@ func holds(cluster *clusterv1alpha1.Cluster, demand corev1.ResourceList) bool {
 
 // Lacks returns the resources of which a cluster has less than a demand, even with nothing else running in it.
 func Lacks(r *store.Reader, cluster string, demand corev1.ResourceList) (lacking []corev1.ResourceName) {
+	if r.Ample(cluster, demand) {
+		return nil
+	}
 	allocatable := r.Allocatable(cluster)
 	if allocatable == nil {
 		return nil
@@ -39,10 +42,12 @@ func Lacks(r *store.Reader, cluster string, demand corev1.ResourceList) (lacking
 	if holds(empty, demand) {
 		return nil
 	}
+	complete := !model.IsAssumed(r.Cluster(cluster))
 	for _, name := range slices.Sorted(maps.Keys(demand)) {
 		// Every node has the standard resources, so a Cluster without one has not reported it.
 		_, reported := allocatable[name]
-		known := reported && !model.AssumesRoom(empty, name) || !reported && lifted.IsScalarResourceName(name)
+		known := reported && !model.AssumesRoom(empty, name) ||
+			!reported && complete && lifted.IsScalarResourceName(name)
 		if known && !holds(empty, corev1.ResourceList{name: demand[name]}) {
 			lacking = append(lacking, name)
 		}

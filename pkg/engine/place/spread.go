@@ -171,7 +171,11 @@ func (a *attempt) widenSpread(used []*clusterv1alpha1.Cluster) string {
 	if a.overflows() {
 		return why + " With overflowAffinities no weights can be fixed: take those out, or the spreadConstraints."
 	}
-	chosen := a.enoughOf(slices.Concat(used, fitting))
+	chosen := a.enoughOf(used, a.withNodesForOne(fitting))
+	if chosen == nil {
+		return "Too few of the clusters that fit have the nodes for even one replica. Add nodes and then use a " +
+			"WorkloadRebalancer, or lower minGroups in placement.spreadConstraints."
+	}
 	var also string
 	if affinity, field := a.affinity(); affinity != nil && len(affinity.ClusterNames) > len(chosen) {
 		also = fmt.Sprintf(", keep only those clusters in %s.clusterNames", field)
@@ -182,15 +186,24 @@ func (a *attempt) widenSpread(used []*clusterv1alpha1.Cluster) string {
 	return fmt.Sprintf("%s Only fixed weights assure each a share: set placement.replicaScheduling to "+
 		"{replicaSchedulingType: Divided, replicaDivisionPreference: Weighted, weightPreference: {staticWeightList: "+
 		"[{targetCluster: {clusterNames: [%s]}, weight: 1}]}}%s, and take out placement.spreadConstraints, which "+
-		"those ignore.",
+		"those ignore. They ignore capacity too, and move every workload of the policy to those clusters.",
 		why, strings.Join(chosen, ", "), also)
 }
 
-// enoughOf returns the first clusters that meet the spread constraints between them.
-func (a *attempt) enoughOf(clusters []*clusterv1alpha1.Cluster) []string {
+// withNodesForOne leaves out the clusters that could not hold a single replica.
+func (a *attempt) withNodesForOne(clusters []*clusterv1alpha1.Cluster) []*clusterv1alpha1.Cluster {
+	return slices.DeleteFunc(clusters, func(c *clusterv1alpha1.Cluster) bool {
+		needs := a.spec.ReplicaRequirements
+		return needs != nil && len(Lacks(a.reader, c.Name, needs.ResourceRequest)) > 0
+	})
+}
+
+// enoughOf returns the clusters in use, and as many others as the spread constraints need, or else nil.
+func (a *attempt) enoughOf(used, others []*clusterv1alpha1.Cluster) []string {
+	clusters := slices.Concat(used, others)
 	_, byRegion := a.constraint(policyv1alpha1.SpreadByFieldRegion)
 	_, byCluster := a.constraint(policyv1alpha1.SpreadByFieldCluster)
-	chosen, regions := sets.New[string](), sets.New[string]()
+	chosen, regions := sets.New(namesOf(used)...), sets.New[string]()
 	for _, c := range clusters {
 		if regions.Len() < byRegion.MinGroups && !regions.Has(c.Spec.Region) {
 			regions.Insert(c.Spec.Region)
@@ -201,6 +214,9 @@ func (a *attempt) enoughOf(clusters []*clusterv1alpha1.Cluster) []string {
 		if chosen.Len() < byCluster.MinGroups {
 			chosen.Insert(c.Name)
 		}
+	}
+	if regions.Len() < byRegion.MinGroups || chosen.Len() < byCluster.MinGroups {
+		return nil
 	}
 	return sets.List(chosen)
 }

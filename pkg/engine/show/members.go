@@ -48,8 +48,11 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 		}
 	}
 	s.State, s.Conditions, s.Findings = standing.state, standing.conditions(basis.Source, in.Copies, s.Clusters), basis.findings
+	if refuted := refutedBy(s.Clusters); slices.ContainsFunc(s.Findings, refuted) {
+		s.Findings = append(finding.List(nil), slices.DeleteFunc(slices.Clone(s.Findings), refuted)...)
+	}
 	if len(in.Reports.Findings) > 0 {
-		s.Findings = slices.Concat(basis.findings, in.Reports.Findings).Sorted()
+		s.Findings = finding.List(slices.Concat(s.Findings, in.Reports.Findings)).Sorted()
 	}
 	s.Gaps = gapsOf(&shown)
 	if !in.HasHealth {
@@ -63,6 +66,28 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 		s.Observed = &prism.ObservedVersion{UID: t.UID, Generation: t.Generation, ResourceVersion: t.ResourceVersion}
 		if s.State == prism.StateUnmatched && len(s.Clusters) == 0 {
 			s.Observed.ResourceVersion, s.Observed.LabelsDigest = "", prism.DigestLabels(t.Labels.Map())
+		}
+	}
+	return &shown
+}
+
+// refutedBy matches a misfit whose clusters all report the object healthy. A Cluster's figures lack what a device
+// plugin's own scheduler hands out, and the nodes that went when a batch workload ended.
+func refutedBy(clusters []prism.TargetCluster) func(prism.Finding) bool {
+	return func(f prism.Finding) bool {
+		return f.Reason == finding.DoesNotFit.Code && !slices.ContainsFunc(clusters, func(c prism.TargetCluster) bool {
+			return c.Health != prism.HealthHealthy && slices.Contains(f.Details.Clusters, c.Name)
+		})
+	}
+}
+
+// WithRefuted returns a copy of a view that has again the findings which members' reports took out.
+func WithRefuted(view *prism.EffectiveBinding, basis Basis) *prism.EffectiveBinding {
+	shown := *view
+	s := &shown.Status
+	for _, f := range basis.findings {
+		if refutedBy(s.Clusters)(f) {
+			s.Findings = slices.Concat(finding.List(s.Findings), finding.List{f}).Sorted()
 		}
 	}
 	return &shown

@@ -42,7 +42,7 @@ func AssumedStatus(kinds []model.Kind, objects iter.Seq[model.Object]) clusterv1
 	status := clusterv1alpha1.ClusterStatus{
 		Conditions: []metav1.Condition{{
 			Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue,
-			Reason: "Assumed", LastTransitionTime: metav1.Unix(0, 0),
+			Reason: model.AssumedReason, LastTransitionTime: metav1.Unix(0, 0),
 		}},
 		ResourceSummary: &clusterv1alpha1.ResourceSummary{Allocatable: roomFor(objects)},
 	}
