@@ -52,7 +52,7 @@ func WithMembers(view *prism.EffectiveBinding, basis Basis, in Members) *prism.E
 		s.Findings = append(finding.List(nil), slices.DeleteFunc(slices.Clone(s.Findings), refuted)...)
 	}
 	if len(in.Reports.Findings) > 0 {
-		s.Findings = finding.List(slices.Concat(s.Findings, in.Reports.Findings)).Sorted()
+		s.Findings = slices.Concat(s.Findings, in.Reports.Findings).Sorted()
 	}
 	s.Gaps = gapsOf(&shown)
 	if !in.HasHealth {
