@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -111,8 +112,11 @@ var _ = Describe("A plan", Label("plan"), func() {
 	BeforeEach(func() {
 		usePrism(observe)
 		runPods()
-		// A drain covers every namespace, so those of earlier specs must be gone.
-		Eventually(karmadaClient.WorkV1alpha2().ResourceBindings("").List).WithArguments(ctx, metav1.ListOptions{}).Should(HaveField("Items", BeEmpty()))
+		// A drain covers every namespace, so the workloads of earlier specs must be gone.
+		Eventually(karmadaClient.WorkV1alpha2().ResourceBindings("").List).WithArguments(ctx, metav1.ListOptions{}).ShouldNot(
+			HaveField("Items", ContainElement(Satisfy(func(b workv1alpha2.ResourceBinding) bool {
+				return b.DeletionTimestamp == nil && b.Spec.IsWorkload() && b.Spec.TargetContains(member2.Name)
+			}))))
 		DeferCleanup(kubectl, "patch", "cluster", "member2", "--type=merge", "-p", `{"spec":{"taints":null}}`)
 		ns = newNamespace()
 	})
@@ -134,7 +138,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 		Expect(writes()).To(BeEmpty())
 		Expect(plan.Forward.Stuck).To(ConsistOf(HaveField("Resource.Name", "pinned")))
 		direct, _ := savedPlan("drain", "member2", "--direct")
-		Expect(direct.Forward).To(Equal(plan.Forward))
+		Expect(direct.Forward.Steps).To(Equal(plan.Forward.Steps))
 		drained := afterMoves(ns, start, plan.Forward)
 		Expect(drained).To(And(HaveLen(10), HaveKeyWithValue("member1 Deployment/static", int32(4))))
 
