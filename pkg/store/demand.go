@@ -1,6 +1,8 @@
 package store
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/karmada-prism/prism/pkg/model"
@@ -22,13 +24,23 @@ func (s *Store) addDemand(object model.Object, sign int64) {
 			s.addAmount(demandKey{cluster: target.Name, resource: name}, sign*amount)
 		}
 	}
-	usage := b.Usage()
-	for name, amount := range usage {
-		s.addAmount(demandKey{namespace: b.Namespace, resource: name}, sign*amount)
+}
+
+// moveUsage tells only of a change in the amounts, as every binding that waits for a quota depends on them.
+func (s *Store) moveUsage(namespace string, old, object model.Object) {
+	from, _ := old.(*model.Binding)
+	to, _ := object.(*model.Binding)
+	before, after := from.Usage(), to.Usage()
+	if maps.Equal(before, after) {
+		return
 	}
-	if len(usage) > 0 {
-		s.Invalidate(usageTopic(b.Namespace))
+	for name, amount := range before {
+		s.addAmount(demandKey{namespace: namespace, resource: name}, -amount)
 	}
+	for name, amount := range after {
+		s.addAmount(demandKey{namespace: namespace, resource: name}, amount)
+	}
+	s.Invalidate(usageTopic(namespace))
 }
 
 func (s *Store) addAmount(key demandKey, amount int64) {

@@ -156,6 +156,7 @@ func (s *Store) replace(id int32, object model.Object) {
 	s.fileByRules(id, old, object)
 	s.addDemand(old, -1)
 	s.addDemand(object, 1)
+	s.moveUsage(either.Metadata().Namespace, old, object)
 	s.Invalidate(objectTopic(either.Metadata().Key))
 	// Lists of templates are read for their names and labels only.
 	_, isTemplate := either.(*model.Template)

@@ -43,3 +43,9 @@ func TestQuotaFaultsGoWithTheirFix(t *testing.T) {
 		},
 	})
 }
+
+func TestAVastQuotaRefusesNothing(t *testing.T) {
+	checkScenes(t, map[string]scene{
+		"cpu": {documents: all(requesting, webInNorth, limiting("overall: {cpu: 1E}")), flags: enforcing},
+	})
+}

@@ -11,6 +11,7 @@ import (
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/util/lifted"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -58,7 +59,12 @@ func Overdrawn(r *store.Reader, t *model.Template) []string {
 
 func exceeded(limits corev1.ResourceList, used func(corev1.ResourceName) int64) (over []string) {
 	for name, limit := range limits {
-		if used(name) > model.Amount(name, limit) {
+		// A limit that stands for none may not fit the unit of an amount.
+		amount := resource.NewQuantity(used(name), resource.DecimalSI)
+		if name == corev1.ResourceCPU {
+			amount.SetMilli(used(name))
+		}
+		if amount.Cmp(limit) > 0 {
 			over = append(over, string(name))
 		}
 	}
