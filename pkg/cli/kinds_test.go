@@ -136,3 +136,17 @@ func TestASkippedTemplateIsNoMissingTarget(t *testing.T) {
 	g.Expect(run(t, "", "check --offline -f r").Out).To(And(ContainSubstring("SettingAssumed"),
 		Not(ContainSubstring("TargetMissing"))))
 }
+
+func TestAPreviewDoubtsOnlyAnEditThatMovesASharedService(t *testing.T) {
+	shared := func(spec string) string {
+		return "---\n{apiVersion: networking.karmada.io/v1alpha1, kind: MultiClusterService, metadata: {name: web}, " +
+			"spec: {" + spec + "}}\n"
+	}
+	const service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}\n"
+	g, diff := NewWithT(t), "diff --base base.yaml -f - -o json --fail-on any --feature-gates=MultiClusterService=true"
+	inRepository(t, map[string]string{"base.yaml": twoRegions + service + shared("types: [CrossCluster]")})
+	g.Expect(run(t, shared("types: [CrossCluster], ports: [{name: http, port: 80}]"), diff)).To(exits(0))
+	for _, spec := range []string{"types: [LoadBalancer]", "types: [CrossCluster], consumerClusters: [{name: ohio}]"} {
+		g.Expect(run(t, shared(spec), diff)).To(exits(1, "It is not shown where the Services"), spec)
+	}
+}

@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -98,8 +97,9 @@ func (q *request) noteControlPlane() {
 			case kind == karmada.RebalancerKind && next != nil && fieldOf(old, "status.finishTime").Str != "":
 				q.warn(key, "A WorkloadRebalancer runs once, and these have run, so applying them again moves nothing "+
 					"that was scheduled since they were created; delete them first, or use a new name")
-			case kind == karmada.ServiceKind && settings.MayHave(karmada.MultiClusterService) && differs("spec") &&
-				fieldOf(cmp.Or(next, old), `spec.types.#(=="CrossCluster")`).Exists():
+			case kind == karmada.ServiceKind && settings.MayHave(karmada.MultiClusterService) &&
+				(differs(crossCluster) || fieldOf(next, crossCluster).Exists() &&
+					(differs("spec.providerClusters") || differs("spec.consumerClusters"))):
 				q.leaveOut(key, prism.Gap{
 					Reason: prism.GapNotSimulated, Message: "It is not shown where the Services of these come to go.",
 					Remedy: "A Service goes to its providers and consumers, and leaves all other clusters. See " +
@@ -118,6 +118,9 @@ func (q *request) noteControlPlane() {
 		}
 	})
 }
+
+// crossCluster is the path of the type with which a MultiClusterService takes its Service.
+const crossCluster = `spec.types.#(=="CrossCluster")`
 
 // fieldOf takes a template that may be nil.
 func fieldOf(t *model.Template, path string) gjson.Result {
