@@ -43,5 +43,8 @@ func RefusedTaint(taints []policyv1alpha1.Taint) string {
 
 // Accepts reports whether a status of its type meets a condition of a ClusterTaintPolicy.
 func Accepts(wanted policyv1alpha1.MatchCondition, status metav1.ConditionStatus) bool {
-	return slices.Contains(wanted.StatusValues, status) == (wanted.Operator == policyv1alpha1.MatchConditionOpIn)
+	if slices.Contains(wanted.StatusValues, status) {
+		return wanted.Operator == policyv1alpha1.MatchConditionOpIn
+	}
+	return wanted.Operator == policyv1alpha1.MatchConditionOpNotIn
 }

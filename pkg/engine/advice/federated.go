@@ -5,14 +5,16 @@ import (
 
 	autoscalingv1alpha1 "github.com/karmada-io/karmada/pkg/apis/autoscaling/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/util/helper"
+	"github.com/tidwall/gjson"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/match"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
@@ -41,7 +43,15 @@ func (a *account) scaled(wanted *model.Meta) *model.Template {
 			return nil
 		}
 	}
-	return a.target(scaleTarget, wanted, "will scale nothing")
+	target := a.target(scaleTarget, wanted, "will scale nothing")
+	// Karmada has no default for it, and a FederatedHPA compares it with the binding's to the letter.
+	stated := gjson.GetBytes(a.t.JSON, scaleTarget+".apiVersion").Str
+	if target != nil && stated != target.APIVersion && (stated == "" || a.t.GroupKind() == karmada.AutoscalerKind) {
+		a.find(finding.TargetMissing.On(a.t).At(scaleTarget+".apiVersion").With(target),
+			"{object} will scale nothing, as Karmada finds {related} only by its apiVersion. Write %s in {field}.",
+			target.APIVersion)
+	}
+	return target
 }
 
 // scalesThroughBinding is about the binding that tells a FederatedHPA the clusters. It finds that by the claim.
@@ -51,7 +61,8 @@ func (a *account) scalesThroughBinding(target *model.Template) {
 	case slices.ContainsFunc(bindings, (*model.Binding).ManagedByPrism):
 		a.find(facts, "{object} will never scale {related}, because a wildcard holds it and so it has no claim label. "+
 			"Add a selector with its apiVersion and kind to the policy.")
-	case len(bindings) == 0 && a.settled(target):
+	// A binding outlasts its policy, but loses the claim.
+	case target.Claim() == nil && match.Choose(a.r, a.settings, &target.Meta, nil).Winner == nil && a.settled(target):
 		a.find(facts, "{object} will never scale {related}, because no policy claims it. Select it with one.")
 	case len(bindings) == 0:
 	case bindings[0].Divides():
@@ -67,6 +78,10 @@ func (a *account) scalesThroughBinding(target *model.Template) {
 // rivals reports the other autoscalers of a workload. One of a member's kinds counts only where it meets the workload.
 func (a *account) rivals(target *model.Template, kinds ...schema.GroupKind) {
 	for _, kind := range kinds {
+		// One that matters is propagated, and so leaves a gap of its own.
+		if kind != karmada.AutoscalerKind && len(a.r.Refused(store.RangeOf(kind, a.t.Namespace))) > 0 {
+			continue
+		}
 		for _, listed := range a.r.Templates(kind, a.t.Namespace) {
 			other := a.r.Template(listed.Key)
 			if other.Key == a.t.Key || scaledBy(other).Key != target.Key {

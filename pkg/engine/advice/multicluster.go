@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/karmada"
@@ -55,7 +56,12 @@ func takenOver(r *store.Reader, in Input) finding.List {
 		!in.Settings.Controllers.Runs(karmada.MultiClusterServiceController) {
 		return nil
 	}
-	mcs := r.Template(besides(&t.Meta, karmada.ServiceKind).Key)
+	// Whoever may not read it misses nothing: the Service's label will show it.
+	key := besides(&t.Meta, karmada.ServiceKind).Key
+	if len(r.Refused(store.Range{Key: key})) > 0 {
+		return nil
+	}
+	mcs := r.Template(key)
 	if mcs == nil ||
 		!helper.MultiClusterServiceCrossClusterEnabled(decoded[networkingv1alpha1.MultiClusterService](mcs)) {
 		return nil
@@ -100,11 +106,16 @@ func (a *account) podsElsewhere(service *model.Template, clusters []string) (*mo
 
 func (a *account) multiClusterIngress() {
 	spec := decoded[networkingv1alpha1.MultiClusterIngress](a.t).Spec
+	class := ptr.Deref(spec.IngressClassName, a.t.Annotations.Get("kubernetes.io/ingress.class"))
+	follow := a.backend
+	if class != "" && !strings.Contains(class, "nginx") {
+		follow = a.providersBackend
+	}
 	var seen []string
 	backend := func(b *networkingv1.IngressBackend, field string) {
 		if b != nil && b.Service != nil && !slices.Contains(seen, b.Service.Name) {
 			seen = append(seen, b.Service.Name)
-			a.backend(serviceNamed(a.t.Namespace, b.Service.Name), field+".service.name")
+			follow(serviceNamed(a.t.Namespace, b.Service.Name), field+".service.name")
 		}
 	}
 	backend(spec.DefaultBackend, "spec.defaultBackend")
@@ -116,8 +127,16 @@ func (a *account) multiClusterIngress() {
 	a.does("Needs an ingress controller that watches the control plane, which Karmada does not bring")
 }
 
+// providersBackend asks only for the Service. A cloud provider's controller exports it by itself, and needs no import.
+func (a *account) providersBackend(service *model.Meta, field string) {
+	a.does("Routes to %s, whose endpoints the controller of its class must collect", service)
+	if a.r.Template(besides(service, karmada.ImportKind).Key) == nil {
+		a.target(field, service, "cannot route to a backend")
+	}
+}
+
 // backend follows a Service's endpoints to the control plane: an export collects them, and an import gives them the
-// derived Service that an ingress controller looks up.
+// derived Service that Karmada's nginx controller looks up.
 func (a *account) backend(service *model.Meta, field string) {
 	if spansClusters(a.r, service.Key) {
 		a.does("Routes to %s, which a MultiClusterService shares", service)

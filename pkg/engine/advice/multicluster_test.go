@@ -85,6 +85,10 @@ func TestExportImportAndIngressFaultsGoWithTheirFix(t *testing.T) {
 			want: "Warning TargetMissing MultiClusterIngress/front|nearest name is " +
 				"web|rules[0].http.paths[0].backend.service.name",
 		},
+		"a provider's class needs the Service, and no export": {
+			documents: all(strings.Replace(webIngress, "rules:", "ingressClassName: public-elb, rules:", 1)),
+			want:      "Warning TargetMissing MultiClusterIngress/front|Create it", add: served,
+		},
 		"a backend that is not exported": {
 			documents: alongWith(served, webIngress), add: alongWith(exported, webImport),
 			want: "Warning ServiceNotExported MultiClusterIngress/front|create a ServiceExport|create a ServiceImport",

@@ -74,24 +74,28 @@ func (a *account) taintTargets(affinity *policyv1alpha1.ClusterAffinity, targete
 
 func (a *account) taintConditions(spec *policyv1alpha1.ClusterTaintPolicySpec) {
 	add, remove := spec.AddOnConditions, spec.RemoveOnConditions
-	switch {
+	before := len(a.findings)
+	a.mistypedConditions(finding.TaintNeverAdded, "addOnConditions", add)
+	a.mistypedConditions(finding.TaintNeverRemoved, "removeOnConditions", remove)
+	switch mistyped := len(a.findings) > before; {
 	case len(add)+len(remove) == 0:
 		a.find(finding.TaintNeverAdded.On(a.t).At("spec.addOnConditions"), "{object} has no {field}, so it taints no "+
 			`cluster. Add some, such as {conditionType: Ready, operator: NotIn, statusValues: ["True"]}.`)
 	case len(add) == 0:
-	case len(remove) > 0 && implies(add, remove):
+	case len(remove) > 0 && !mistyped && implies(add, remove):
 		a.find(finding.TaintNeverAdded.On(a.t).At("spec.removeOnConditions"), "{field} of {object} hold whenever "+
 			"addOnConditions do, and Karmada applies them last, so it taints no cluster. Make them the opposite.")
 	case len(remove) == 0 && !a.removedByAnother(spec.Taints):
 		a.find(finding.TaintNeverRemoved.On(a.t).At("spec.removeOnConditions"),
-			"{object} has no {field}, so a cluster "+
-				`keeps its taint after it recovers. Add some, such as {conditionType: Ready, operator: In, statusValues: ["True"]}.`)
+			"{object} has no {field}, so a cluster keeps its taint after it recovers. Add some, such as "+
+				`{conditionType: Ready, operator: In, statusValues: ["True"]}.`)
 	}
-	a.mistypedConditions(finding.TaintNeverAdded, "addOnConditions", add)
-	a.mistypedConditions(finding.TaintNeverRemoved, "removeOnConditions", remove)
 }
 
-// mistypedConditions reports what nearly is one of Karmada's own. Any other may be a tool's that sets it only at times.
+var conditionStatuses = []metav1.ConditionStatus{metav1.ConditionTrue, metav1.ConditionFalse, metav1.ConditionUnknown}
+
+// mistypedConditions reports what nothing checks: operators, statuses, and a type that nearly is one of Karmada's own.
+// Any other type may be a tool's that sets it only at times.
 func (a *account) mistypedConditions(reason finding.Reason, field string, conditions []policyv1alpha1.MatchCondition) {
 	for i, c := range conditions {
 		if nearest := words.Nearest(c.ConditionType, slices.Values(karmada.ClusterConditions), slip); nearest != "" &&
@@ -100,6 +104,23 @@ func (a *account) mistypedConditions(reason finding.Reason, field string, condit
 				"{field} of {object} is %q, which Karmada never sets, so it never holds. Write %s.", c.ConditionType,
 				nearest)
 		}
+		if c.Operator != policyv1alpha1.MatchConditionOpIn && c.Operator != policyv1alpha1.MatchConditionOpNotIn {
+			a.find(reason.On(a.t).At("spec.%s[%d].operator", field, i),
+				"{field} of {object} is %q, which Karmada does not know, so it never holds. Write In or NotIn.",
+				c.Operator)
+		}
+		for j, status := range c.StatusValues {
+			if slices.Contains(conditionStatuses, status) {
+				continue
+			}
+			effect := ""
+			if c.Operator == policyv1alpha1.MatchConditionOpNotIn {
+				effect = ", so NotIn holds even for the one that was meant"
+			}
+			a.find(finding.SettingIgnored.On(a.t).At("spec.%s[%d].statusValues[%d]", field, i, j),
+				`{field} of {object} is %q, which no condition has as its status%s. Write "True", "False" or Unknown.`,
+				status, effect)
+		}
 	}
 }
 
@@ -107,8 +128,7 @@ func (a *account) mistypedConditions(reason finding.Reason, field string, condit
 func implies(first, second []policyv1alpha1.MatchCondition) bool {
 	return !slices.ContainsFunc(second, func(then policyv1alpha1.MatchCondition) bool {
 		return !slices.ContainsFunc(first, func(given policyv1alpha1.MatchCondition) bool {
-			return given.ConditionType == then.ConditionType && !slices.ContainsFunc(
-				[]metav1.ConditionStatus{metav1.ConditionTrue, metav1.ConditionFalse, metav1.ConditionUnknown},
+			return given.ConditionType == then.ConditionType && !slices.ContainsFunc(conditionStatuses,
 				func(s metav1.ConditionStatus) bool { return karmada.Accepts(given, s) && !karmada.Accepts(then, s) })
 		})
 	})
@@ -118,7 +138,8 @@ func implies(first, second []policyv1alpha1.MatchCondition) bool {
 func (a *account) removedByAnother(taints []policyv1alpha1.Taint) bool {
 	left := slices.Clone(taints)
 	for _, listed := range a.r.Templates(karmada.TaintPolicyKind, "") {
-		if other := decoded[policyv1alpha1.ClusterTaintPolicy](a.r.Template(listed.Key)).Spec; len(other.RemoveOnConditions) > 0 {
+		other := decoded[policyv1alpha1.ClusterTaintPolicy](a.r.Template(listed.Key)).Spec
+		if len(other.RemoveOnConditions) > 0 {
 			for _, removed := range other.Taints {
 				left = slices.DeleteFunc(left,
 					func(t policyv1alpha1.Taint) bool { return t.Key == removed.Key && t.Effect == removed.Effect })

@@ -3,6 +3,8 @@ package advice_test
 import (
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestTaintPolicyFaultsGoWithTheirFix(t *testing.T) {
@@ -39,6 +41,15 @@ func TestTaintPolicyFaultsGoWithTheirFix(t *testing.T) {
 			documents: with(strings.Replace(sound, "Ready", "ready", 1)), flags: failoverOn,
 			want: "Warning TaintNeverAdded" + on + "Write Ready", edit: all("ready", "Ready"),
 		},
+		"an unknown operator": {
+			documents: with(strings.Replace(sound, "NotIn", "NotEquals", 1)), flags: failoverOn,
+			want: "Warning TaintNeverAdded" + on + "addOnConditions[0].operator|In or NotIn",
+			edit: all("NotEquals", "NotIn"),
+		},
+		"a status in lower case": {
+			documents: with(strings.Replace(sound, "True", "true", 1)), flags: failoverOn,
+			want: "Warning SettingIgnored" + on + "statusValues[0]|NotIn holds even", edit: all(`"true"`, `"True"`),
+		},
 		"an effect that a Cluster refuses": {
 			documents: all(tainting("down", "PreferNoSchedule", sound)), flags: failoverOn,
 			want: "Warning TaintNeverAdded" + on + "taints[0].effect|Write NoSchedule", edit: all("PreferNo", "No"),
@@ -52,4 +63,11 @@ func TestTaintPolicyFaultsGoWithTheirFix(t *testing.T) {
 			add: all(tainting("up", "NoSchedule", untilUp)),
 		},
 	})
+}
+
+func TestAnUnknownOperatorTaintsNoCluster(t *testing.T) {
+	s := scene{flags: failoverOn, documents: all(tainting("down", "NoSchedule",
+		`addOnConditions: [{conditionType: Ready, operator: Equals, statusValues: ["False"]}]`))}
+	NewWithT(t).Expect(s.explained(t, "clustertaintpolicy/down").Effects).To(
+		ContainElement(ContainSubstring("now holds for no cluster")))
 }
