@@ -35,6 +35,21 @@ func (q *request) withholdQuotas(v *memo.Views) {
 	v.Evaluate()
 }
 
+// probesUsage reports whether a change sets a quota's limits, by which a caller could find out the sum of
+// bindings that they may not get. stored may be nil.
+func (q *request) probesUsage(stored, admitted model.Object) bool {
+	next, isTemplate := admitted.(*model.Template)
+	old, _ := stored.(*model.Template)
+	return isTemplate && next.GroupKind() == karmada.QuotaKind &&
+		fieldOf(old, "spec.overall").Raw != fieldOf(next, "spec.overall").Raw &&
+		!q.May.Allows(model.BindingKey(next.Namespace, ""))
+}
+
+var restsOnUsage = prism.Gap{
+	Reason: prism.GapNotVisible, Remedy: "Ask for the right to get the namespace's ResourceBindings.",
+	Message: "These are left out, as what new limits do depends on what the whole namespace requests.",
+}
+
 // noteQuotas tells of the objects that a quota may refuse, although the simulation let them pass. live has all quotas.
 func (c *comparison) noteQuotas(live *memo.Views, effects []*effect) {
 	const gate = karmada.FederatedQuotaEnforcement

@@ -38,3 +38,18 @@ func TestAPreviewConfirmsNoGuessOfAHiddenQuota(t *testing.T) {
 			HaveField("Gaps", ConsistOf(HaveField("Message", ContainSubstring("that you may not get"))))), name)
 	}
 }
+
+func TestAPreviewOfAQuotaConfirmsNoGuessOfWhatOthersRequest(t *testing.T) {
+	limit := func(cpus string, may redact.Access) prism.PropagationPreviewStatus {
+		w := newWorld(t, prism.ModeObserve, one, strings.Replace(deployment("web", "app: web", 3), "name: c,",
+			`name: c, resources: {requests: {cpu: "1"}},`, 1))
+		w.views.Configure(karmada.Settings{Gates: karmada.Gates{karmada.FederatedQuotaEnforcement: true}}, w.views.Engine().Mode)
+		w.options.May = may
+		return w.preview(`{apiVersion: policy.karmada.io/v1alpha1, kind: FederatedResourceQuota,
+  metadata: {namespace: ns, name: cap}, spec: {overall: {cpu: ` + cpus + `}}}`)
+	}
+	onlyQuotas := func(key model.Key) bool { return key.GroupKind() == karmada.QuotaKind }
+	g := NewWithT(t)
+	g.Expect(limit("2", nil)).NotTo(Equal(limit("3", nil)))
+	g.Expect(limit("2", onlyQuotas)).To(And(Equal(limit("3", onlyQuotas)), HaveField("Verdict", prism.VerdictUnknown)))
+}

@@ -228,6 +228,10 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if err != nil {
 		return err
 	}
+	if q.probesUsage(stored, admitted) {
+		q.leaveOut(key, restsOnUsage)
+		return nil
+	}
 	q.apply = append(q.apply, admitted)
 	input := prism.PreviewInput{Resource: admitted.Metadata().Reference(), Operation: "Update"}
 	if stored == nil {
