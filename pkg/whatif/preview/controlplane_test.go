@@ -12,6 +12,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 func TestAPreviewConfirmsNoGuessOfAHiddenQuota(t *testing.T) {
@@ -44,6 +45,9 @@ func TestAPreviewOfAQuotaConfirmsNoGuessOfWhatOthersRequest(t *testing.T) {
 		w := newWorld(t, prism.ModeObserve, one, strings.Replace(deployment("web", "app: web", 3), "name: c,",
 			`name: c, resources: {requests: {cpu: "1"}},`, 1))
 		w.views.Configure(karmada.Settings{Gates: karmada.Gates{karmada.FederatedQuotaEnforcement: true}}, w.views.Engine().Mode)
+		w.views.Update(func(s *store.Store) {
+			s.SetKind(model.Kind{GroupKind: karmada.QuotaKind, Version: "v1alpha1", Namespaced: true, Synced: true})
+		})
 		w.options.May = may
 		return w.preview(`{apiVersion: policy.karmada.io/v1alpha1, kind: FederatedResourceQuota,
   metadata: {namespace: ns, name: cap}, spec: {overall: {cpu: ` + cpus + `}}}`)
