@@ -155,6 +155,7 @@ func TestADrainLeavesAloneWhatItWouldHarm(t *testing.T) {
 		"in ohio without its data": mounting("persistentVolumeClaim: {claimName: data}", parisFirst, "") + aClaim +
 			policy("data", selecting("v1", "PersistentVolumeClaim")+"\n  placement: {}"),
 		"only copy that is known to work":     mounting("emptyDir: {}", "", "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),
+		"It is Failed":                        placed("Deployment", "web", 2, "", "") + failsInOhio,
 		"starts again":                        job,
 		"OverrideFailed":                      placed("Deployment", "web", 2, parisFirst, "") + failsInOhio,
 		"its Work would be Suspended":         mounting("emptyDir: {}", parisFirst, "suspension: {dispatchingOnClusters: {clusterNames: [ohio]}}"),

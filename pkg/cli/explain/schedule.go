@@ -19,7 +19,12 @@ import (
 )
 
 // schedulesOf returns the working of each view, for one cluster or for all.
-func schedulesOf(ctx context.Context, answers *connect.Client, views []runtime.Object, cluster string) ([]runtime.Object, error) {
+func schedulesOf(
+	ctx context.Context,
+	answers *connect.Client,
+	views []runtime.Object,
+	cluster string,
+) ([]runtime.Object, error) {
 	var schedules []runtime.Object
 	for _, view := range views {
 		object, isObject := view.(*prism.EffectiveBinding)

@@ -33,7 +33,8 @@ func newDrain(s *session.Session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "drain CLUSTER",
 		Short: "Plan how to take the workloads out of a cluster, and to bring them back",
-		Long:  "Plan how to take the workloads out of a cluster, and to bring them back. Each old\ncopy runs until its replacements are healthy." + exitCodes,
+		Long: `Plan how to take the workloads out of a cluster, and to bring them back. Each old
+copy runs until its replacements are healthy.` + exitCodes,
 		Example: `  kubectl prism plan drain member2
   kubectl prism plan drain member2 --output-dir maintenance/`,
 	}
@@ -57,7 +58,8 @@ func newRebalance(s *session.Session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rebalance [TYPE/NAME...]",
 		Short: "Plan a fresh schedule of objects, as after a cluster has come back",
-		Long:  "List the objects that are not where a fresh schedule would put them, and plan that\nschedule. With no names, it covers the namespace." + exitCodes,
+		Long: `List the objects that are not where a fresh schedule would put them, and plan that
+schedule. With no names, it covers the namespace.` + exitCodes,
 		Example: `  kubectl prism plan rebalance -A
   kubectl prism plan rebalance deploy/nginx`,
 	}
@@ -89,11 +91,20 @@ type plan struct {
 
 func newPlan(command *cobra.Command, from *session.Source) *plan {
 	p := &plan{Source: from, output: session.AddFormat(command), gate: session.AddGate(command)}
-	command.Flags().StringVar(&p.folder, "output-dir", "", "Write the steps to "+forwardScript+" and "+backScript+" in this folder.")
+	command.Flags().StringVar(
+		&p.folder,
+		"output-dir",
+		"",
+		"Write the steps to "+forwardScript+" and "+backScript+" in this folder.",
+	)
 	return p
 }
 
-func (p *plan) run(command *cobra.Command, title string, ask func(*connect.Client, string) (prism.PlacementPlanSpec, error)) error {
+func (p *plan) run(
+	command *cobra.Command,
+	title string,
+	ask func(*connect.Client, string) (prism.PlacementPlanSpec, error),
+) error {
 	answers, namespace, err := p.Open(command.Context())
 	if err == nil {
 		err = p.Files.Uncheckable()

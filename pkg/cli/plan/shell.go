@@ -53,7 +53,11 @@ func (s shell) lines(command prism.PlanCommand, suffix string) []string {
 		return []string{line + suffix}
 	}
 	// YAML of a mapping has no line that is a bare word, so none ends the document early.
-	return slices.Concat([]string{line + " <<'END'" + suffix}, strings.Split(strings.TrimSpace(command.Input), "\n"), []string{"END"})
+	return slices.Concat(
+		[]string{line + " <<'END'" + suffix},
+		strings.Split(strings.TrimSpace(command.Input), "\n"),
+		[]string{"END"},
+	)
 }
 
 // script takes a step to its end, so that one object which has changed since holds up no other, and then stops.

@@ -9,7 +9,6 @@ import (
 	"github.com/karmada-io/karmada/pkg/scheduler/framework"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/spreadconstraint"
 	"github.com/karmada-io/karmada/pkg/scheduler/framework/plugins/tainttoleration"
-	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
@@ -141,16 +140,10 @@ func (x Reach) byWeight(clusters []*model.Cluster) (weighted, others []*model.Cl
 }
 
 // weightOf is 0 unless a list of static weights is in force, and has the cluster.
-func (x Reach) weightOf(c *model.Cluster) (weight int64) {
+func (x Reach) weightOf(c *model.Cluster) int64 {
 	spec := &x.binding.Spec
 	if !assignsReplicas(spec) || !weighsStatically(spec.Placement) {
 		return 0
 	}
-	list := ptr.Deref(spec.Placement.ReplicaScheduling.WeightPreference, policyv1alpha1.ClusterPreferences{})
-	for i := range list.StaticWeightList {
-		if entry := &list.StaticWeightList[i]; x.version.Selects(&entry.TargetCluster, c.Object) {
-			weight = max(weight, entry.Weight)
-		}
-	}
-	return weight
+	return staticWeight(x.version, spec.Placement, c.Object)
 }

@@ -79,7 +79,7 @@ func (a *attempt) noShare(c *model.Cluster) verdict {
 	switch {
 	case a.spec.Replicas == 0:
 		return verdict{ReasonWeight, "The workload has no replicas, and Karmada does not propagate an empty workload."}
-	case a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object):
+	case a.onlyOverflowsTo(c):
 		return verdict{ReasonAffinity, "The cluster is in an overflow group, which takes only the replicas that the earlier groups have no room for."}
 	case weighsStatically(a.spec.Placement) && a.unweighted(c.Object):
 		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList."}
@@ -87,6 +87,11 @@ func (a *attempt) noShare(c *model.Cluster) verdict {
 		return verdict{ReasonWeight, "The cluster's share of the replicas rounds to none."}
 	}
 	return verdict{ReasonResources, "Replicas are divided by free capacity and then stay where they are; none went to the cluster."}
+}
+
+// onlyOverflowsTo takes a cluster that the affinity in use selects.
+func (a *attempt) onlyOverflowsTo(c *model.Cluster) bool {
+	return a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object)
 }
 
 // passedOver explains the clusters that fit but are not in the real schedule.

@@ -19,11 +19,13 @@ func notReturned(r *store.Reader, in Input, rejected []prism.RejectedClusters) f
 	if !in.Claimed || !b.Divides() || !assignsReplicas(&b.Spec) {
 		return nil
 	}
-	weighsRoom := b.Spec.Replicas > 1 && b.Spec.Placement.ReplicaScheduling.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceWeighted
+	weighsRoom := b.Spec.Replicas > 1 &&
+		b.Spec.Placement.ReplicaScheduling.ReplicaDivisionPreference == policyv1alpha1.ReplicaDivisionPreferenceWeighted
 	var clusters []string
 	for _, group := range rejected {
 		for _, name := range group.Clusters {
-			if group.Reason == ReasonNotRescheduled || group.Reason == ReasonResources && weighsRoom && readySinceSchedule(r.Cluster(name), b) {
+			if group.Reason == ReasonNotRescheduled ||
+				group.Reason == ReasonResources && weighsRoom && readySinceSchedule(r.Cluster(name), b) {
 				clusters = append(clusters, name)
 			}
 		}
@@ -37,6 +39,9 @@ func notReturned(r *store.Reader, in Input, rejected []prism.RejectedClusters) f
 }
 
 func readySinceSchedule(c *model.Cluster, b *model.Binding) bool {
-	ready, last := meta.FindStatusCondition(c.Object.Status.Conditions, clusterv1alpha1.ClusterConditionReady), b.Status.LastScheduledTime
+	ready, last := meta.FindStatusCondition(
+		c.Object.Status.Conditions,
+		clusterv1alpha1.ClusterConditionReady,
+	), b.Status.LastScheduledTime
 	return ready != nil && ready.Status == metav1.ConditionTrue && last != nil && ready.LastTransitionTime.After(last.Time)
 }

@@ -77,10 +77,16 @@ func (a *attempt) componentFits(cluster *clusterv1alpha1.Cluster) (fits []prism.
 		alone := a.spec.DeepCopy()
 		alone.Components, alone.Replicas, alone.ReplicaRequirements = nil, 1, nil
 		if needs := component.ReplicaRequirements; needs != nil {
-			alone.ReplicaRequirements = &workv1alpha2.ReplicaRequirements{ResourceRequest: needs.ResourceRequest, NodeClaim: needs.NodeClaim}
+			alone.ReplicaRequirements = &workv1alpha2.ReplicaRequirements{
+				ResourceRequest: needs.ResourceRequest,
+				NodeClaim:       needs.NodeClaim,
+			}
 		}
 		if room, limit := a.room(cluster, alone); !model.AssumesRoom(cluster, limit) {
-			fits = append(fits, prism.ComponentFit{Name: component.Name, Replicas: component.Replicas, Room: room, LimitedBy: string(limit)})
+			fits = append(
+				fits,
+				prism.ComponentFit{Name: component.Name, Replicas: component.Replicas, Room: room, LimitedBy: string(limit)},
+			)
 		}
 	}
 	return fits

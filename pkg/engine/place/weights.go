@@ -11,26 +11,36 @@ import (
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"k8s.io/utils/ptr"
 
+	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// staticWeight returns the highest that staticWeightList gives a cluster.
-func (a *attempt) staticWeight(cluster *clusterv1alpha1.Cluster) (weight int64) {
-	preference := ptr.Deref(a.spec.Placement.ReplicaScheduling.WeightPreference, policyv1alpha1.ClusterPreferences{})
+// staticWeight returns the highest that a placement's staticWeightList gives a cluster.
+func staticWeight(
+	version karmada.Version,
+	placement *policyv1alpha1.Placement,
+	cluster *clusterv1alpha1.Cluster,
+) (weight int64) {
+	preference := ptr.Deref(placement.ReplicaScheduling.WeightPreference, policyv1alpha1.ClusterPreferences{})
 	for i := range preference.StaticWeightList {
-		if entry := &preference.StaticWeightList[i]; a.version.Selects(&entry.TargetCluster, cluster) {
+		if entry := &preference.StaticWeightList[i]; version.Selects(&entry.TargetCluster, cluster) {
 			weight = max(weight, entry.Weight)
 		}
 	}
 	return weight
 }
 
+func (a *attempt) staticWeight(cluster *clusterv1alpha1.Cluster) int64 {
+	return staticWeight(a.version, a.spec.Placement, cluster)
+}
+
 // unweighted reports whether a cluster has no weight while one with replicas has. If none has, all count alike.
 func (a *attempt) unweighted(cluster *clusterv1alpha1.Cluster) bool {
-	return a.staticWeight(cluster) == 0 && slices.ContainsFunc(slices.Concat(a.targets, a.spec.Clusters), func(t workv1alpha2.TargetCluster) bool {
-		other := a.reader.Cluster(t.Name)
+	isWeighted := func(share workv1alpha2.TargetCluster) bool {
+		other := a.reader.Cluster(share.Name)
 		return other != nil && a.staticWeight(other.Object) > 0
-	})
+	}
+	return a.staticWeight(cluster) == 0 && slices.ContainsFunc(slices.Concat(a.targets, a.spec.Clusters), isWeighted)
 }
 
 // division is some replicas, and the weights by which the core dealt them out.

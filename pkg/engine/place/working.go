@@ -145,7 +145,7 @@ func (w *Working) verdictOn(a *attempt, c *model.Cluster) verdict {
 		return a.noShare(c)
 	case d != nil && d.replicas > 0 && weighsStatically(a.spec.Placement):
 		return verdict{ReasonWeight, "The cluster has no weight in staticWeightList."}
-	case a.overflows() && !a.version.Selects(&a.spec.Placement.ClusterAffinities[a.term()].ClusterAffinity, c.Object) && (d == nil || d.replicas == 0):
+	case a.onlyOverflowsTo(c) && (d == nil || d.replicas == 0):
 		return a.noShare(c)
 	case d != nil:
 		return verdict{ReasonResources, "The cluster has no room for a replica."}
@@ -158,7 +158,8 @@ func (a *attempt) verdictOnShare(c *model.Cluster, d *division) verdict {
 	if !a.targets.Has(c.Name) {
 		v.reason = ReasonWeight
 	}
-	if preference := a.spec.Placement.ReplicaScheduling.WeightPreference; d.equal && preference != nil && len(preference.StaticWeightList) > 0 {
+	if preference := a.spec.Placement.ReplicaScheduling.WeightPreference; d.equal && preference != nil &&
+		len(preference.StaticWeightList) > 0 {
 		v.message = "No cluster that fits is in staticWeightList, so all count alike. " + v.message
 	}
 	return v

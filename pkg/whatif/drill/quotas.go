@@ -5,11 +5,9 @@ import (
 
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/quota"
-	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
-	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // noteQuota tells of a quota that keeps an object from moving, or that may.
@@ -19,12 +17,7 @@ func (d *drill) noteQuota(after *memo.Views, old *engine.Result) {
 	if i := slices.IndexFunc(findings, finding.OneOf(finding.QuotaExceeded)); i >= 0 {
 		d.refused = append(d.refused, old.Key.String()+" by "+model.KeyFor(findings[i].Details.Related[0]).String())
 	}
-	if moved == nil || moved.Binding == nil || !d.settings.AssumesGate(karmada.FederatedQuotaEnforcement) {
-		return
+	if moved != nil && controllers.MayBeOverQuota(after, old.Binding, moved.Binding) {
+		d.doubts = append(d.doubts, finding.MayBeOverQuota.On(old.View.Spec.Resource))
 	}
-	after.Read(func(r *store.Reader) {
-		if quota.Refusal(r, old.Binding, moved.Binding) != nil {
-			d.doubts = append(d.doubts, finding.MayBeOverQuota.On(old.View.Spec.Resource))
-		}
-	})
 }

@@ -16,7 +16,11 @@ import (
 
 // wayBack plans the return of some objects, as they were at the start, from a state in which nothing bars it
 // any more. Its moves count from before, which that state came of.
-func (p *planner) wayBack(before, open *memo.Views, objects []*engine.Result, rebalancerName string) (phase prism.PlanPhase, err error) {
+func (p *planner) wayBack(
+	before, open *memo.Views,
+	objects []*engine.Result,
+	rebalancerName string,
+) (phase prism.PlanPhase, err error) {
 	var rebalanced []*engine.Result
 	var restoring []prism.PlanCommand
 	former := map[model.Key]*model.Binding{}

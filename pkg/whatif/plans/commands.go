@@ -32,7 +32,13 @@ func remove(path string) operation          { return operation{Op: "remove", Pat
 
 func patch(key model.Key, operations ...operation) prism.PlanCommand {
 	text, _ := json.Marshal(operations) // API types always encode.
-	return prism.PlanCommand{Args: slices.Concat([]string{"patch", typedName(key)}, inNamespace(key.Namespace), []string{"--type=json", "-p", string(text)})}
+	return prism.PlanCommand{
+		Args: slices.Concat(
+			[]string{"patch", typedName(key)},
+			inNamespace(key.Namespace),
+			[]string{"--type=json", "-p", string(text)},
+		),
+	}
 }
 
 func typedName(key model.Key) string {
@@ -77,7 +83,10 @@ func rebalancer(name string, objects []*engine.Result) []prism.PlanCommand {
 	var spec appsv1alpha1.WorkloadRebalancerSpec
 	for _, result := range objects {
 		r := result.View.Spec.Resource
-		spec.Workloads = append(spec.Workloads, appsv1alpha1.ObjectReference{APIVersion: r.APIVersion, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name})
+		spec.Workloads = append(
+			spec.Workloads,
+			appsv1alpha1.ObjectReference{APIVersion: r.APIVersion, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name},
+		)
 	}
 	text, _ := yaml.Marshal(map[string]any{ // API types always encode.
 		"apiVersion": appsv1alpha1.GroupVersion.String(), "kind": karmada.RebalancerKind.Kind,

@@ -57,7 +57,10 @@ func reopening(cluster *model.Cluster, index int) []prism.PlanStep {
 	name, uncordon := typedName(cluster.Key), patch(cluster.Key, removeCordon(index)...)
 	uncordon.OnlyIf = []string{"get", name, "-o", fmt.Sprintf("jsonpath={.spec.taints[?(@.key==%q)].key}", cordonTaint.Key)}
 	return []prism.PlanStep{
-		{Title: "Wait until " + cluster.Name + " is ready", Commands: []prism.PlanCommand{{Args: []string{"wait", name, "--for=condition=Ready", timeout}}}},
+		{
+			Title:    "Wait until " + cluster.Name + " is ready",
+			Commands: []prism.PlanCommand{{Args: []string{"wait", name, "--for=condition=Ready", timeout}}},
+		},
 		{Title: "Uncordon it", Commands: []prism.PlanCommand{uncordon}},
 	}
 }
@@ -86,7 +89,10 @@ func (d *drain) setTaints(taints []corev1.Taint) action {
 
 // recovered makes a Cluster what Karmada makes of it once it is ready.
 func recovered(cluster *clusterv1alpha1.Cluster) {
-	meta.SetStatusCondition(&cluster.Status.Conditions, metav1.Condition{Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue})
+	meta.SetStatusCondition(
+		&cluster.Status.Conditions,
+		metav1.Condition{Type: clusterv1alpha1.ClusterConditionReady, Status: metav1.ConditionTrue},
+	)
 	cluster.Spec.Taints = slices.DeleteFunc(cluster.Spec.Taints, func(t corev1.Taint) bool {
 		return t.Key == clusterv1alpha1.TaintClusterNotReady || t.Key == clusterv1alpha1.TaintClusterUnreachable
 	})

@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -108,7 +109,8 @@ func hasFinished(result *engine.Result) bool {
 // does no harm where it is, and what stays may need it.
 func needsNoMove(s shift) bool {
 	b := s.before.Binding
-	return !b.Spec.IsWorkload() && s.after != nil && s.after.Binding != nil && beyond(s.after.Binding.Spec.Clusters, b.Spec.Clusters) == nil
+	return !b.Spec.IsWorkload() && s.after != nil && s.after.Binding != nil &&
+		beyond(s.after.Binding.Spec.Clusters, b.Spec.Clusters) == nil
 }
 
 func (d *drain) objection(s shift) string {
@@ -126,6 +128,8 @@ func (d *drain) objection(s shift) string {
 		return "This is its only copy that is known to work."
 	case isWell && len(s.gaining()) > 0 && !d.awaitable(s.before.Key, s.to):
 		return "It is not healthy in " + words.Some(ailing) + ", so no wait could confirm its replacements."
+	case isWell && stateOf(s.after) != prism.StatePropagated:
+		return cmp.Or(d.harmTo(s), "It is "+string(stateOf(s.after))+", so no wait for it would end. See kubectl prism explain.")
 	case b.Preserves():
 		return "It has preserveResourcesOnDeletion, so its pods would go on running there, out of Karmada's hands."
 	}
@@ -141,7 +145,8 @@ func (d *drain) noteOthers(cordoned, drained *memo.Views, phase *prism.PlanPhase
 	}
 	for _, s := range shiftsBetween(cordoned, drained) {
 		switch name := d.cluster.Name; {
-		case !s.from.Has(name), told.Has(s.before.Binding.Key), stuck.Has(s.before.View.Spec.Resource), s.before.View.Status.State == prism.StateUnknown:
+		case !s.from.Has(name), stateOf(s.before) == prism.StateUnknown:
+		case told.Has(s.before.Binding.Key), stuck.Has(s.before.View.Spec.Resource):
 		case !s.to.Has(name):
 			d.carried = append(d.carried, s.before)
 		case hasFinished(s.before):
@@ -235,7 +240,10 @@ func (d *drain) noteTolerations(moves []prism.Move) {
 		if b == nil || b.Spec.Placement == nil || !b.Spec.TargetContains(d.cluster.Name) {
 			continue
 		}
-		if tolerated, _ := helper.GetMatchingTolerations([]corev1.Taint{cordonTaint}, b.Spec.Placement.ClusterTolerations); tolerated {
+		if tolerated, _ := helper.GetMatchingTolerations(
+			[]corev1.Taint{cordonTaint},
+			b.Spec.Placement.ClusterTolerations,
+		); tolerated {
 			moves[i].Risks = append(moves[i].Risks, prism.Risk{Type: prism.RiskMayReturn, Cluster: d.cluster.Name,
 				Message: "Its placement tolerates the cordon, so replicas may go there again when it is next scheduled."})
 		}

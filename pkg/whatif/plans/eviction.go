@@ -26,7 +26,12 @@ const (
 
 // task returns an eviction that Karmada never ends by itself.
 func (d *drain) task(b *model.Binding) workv1alpha2.GracefulEvictionTask {
-	task := workv1alpha2.GracefulEvictionTask{FromCluster: d.cluster.Name, Reason: "Drain", Producer: producer, SuppressDeletion: new(true)}
+	task := workv1alpha2.GracefulEvictionTask{
+		FromCluster:      d.cluster.Name,
+		Reason:           "Drain",
+		Producer:         producer,
+		SuppressDeletion: new(true),
+	}
 	if !b.Spec.TargetContains(d.cluster.Name) {
 		return task // A dependency's.
 	}
@@ -44,7 +49,8 @@ func (d *drain) task(b *model.Binding) workv1alpha2.GracefulEvictionTask {
 func purgesFirst(b *model.Binding) bool {
 	failover := ptr.Deref(b.Spec.Failover, policyv1alpha1.FailoverBehavior{})
 	return failover.Cluster != nil && failover.Cluster.PurgeMode == policyv1alpha1.PurgeModeDirectly ||
-		failover.Application != nil && karmada.PurgesDirectly(workv1alpha2.GracefulEvictionTask{PurgeMode: failover.Application.PurgeMode})
+		failover.Application != nil &&
+			karmada.PurgesDirectly(workv1alpha2.GracefulEvictionTask{PurgeMode: failover.Application.PurgeMode})
 }
 
 func (d *drain) isOwn(task workv1alpha2.GracefulEvictionTask) bool {

@@ -33,7 +33,10 @@ type trial struct {
 
 // withoutHarm plays a trial until every object that it still moves comes through unharmed. One that drops
 // out can hold back others, such as the ConfigMap that it needs.
-func (p *planner) withoutHarm(t trial, objects []*engine.Result) (after *memo.Views, moving []*engine.Result, stuck []prism.Unmoved, err error) {
+func (p *planner) withoutHarm(
+	t trial,
+	objects []*engine.Result,
+) (after *memo.Views, moving []*engine.Result, stuck []prism.Unmoved, err error) {
 	for moving = slices.Clone(objects); ; {
 		if after, err = p.play(t.from, t.actions(moving)...); err != nil {
 			return nil, nil, nil, err
@@ -91,7 +94,7 @@ func isBearable(f prism.Finding) bool {
 
 // harmTo says what a move would do to the object itself. It is empty if that is no harm.
 func (p *planner) harmTo(s shift) string {
-	if p.unsettled[s.before.Key] || s.after == nil || s.after.View == nil || s.after.View.Status.State == prism.StateUnknown {
+	if p.unsettled[s.before.Key] || stateOf(s.after) == prism.StateUnknown {
 		return "Prism cannot tell what would become of it."
 	}
 	if unbearable := slices.DeleteFunc(s.introduced(), isBearable); len(unbearable) > 0 {
@@ -142,12 +145,15 @@ func (s shift) dataLoss() string {
 
 // ailing returns the clusters in which an object is unhealthy now, not heard from, or suspended.
 func (p *planner) ailing(key model.Key) (clusters []string) {
-	if result := p.reported.Result(key); result != nil && result.View != nil {
-		for _, c := range result.View.Status.Clusters {
-			if leaving := c.Work == prism.WorkEvicting || c.Work == prism.WorkRemoving; !leaving &&
-				(c.Health == prism.HealthUnhealthy || result.Binding != nil && result.Binding.Suspends(c.Name) || health.Down(clusterIn(p.start, c.Name))) {
-				clusters = append(clusters, c.Name)
-			}
+	result := p.reported.Result(key)
+	if result == nil || result.View == nil {
+		return nil
+	}
+	for _, c := range result.View.Status.Clusters {
+		leaving := c.Work == prism.WorkEvicting || c.Work == prism.WorkRemoving
+		suspended := result.Binding != nil && result.Binding.Suspends(c.Name)
+		if !leaving && (c.Health == prism.HealthUnhealthy || suspended || health.Down(clusterIn(p.start, c.Name))) {
+			clusters = append(clusters, c.Name)
 		}
 	}
 	return clusters
@@ -161,10 +167,19 @@ func (p *planner) awaitable(key model.Key, shares model.Shares) bool {
 // awaited returns the objects that a step can wait for in a state.
 func (p *planner) awaited(objects []*engine.Result, state *memo.Views) []*engine.Result {
 	return slices.DeleteFunc(slices.Clone(objects), func(result *engine.Result) bool {
-		return !p.awaitable(result.Key, sharesOf(state.Result(result.Key)))
+		then := state.Result(result.Key)
+		return stateOf(then) != prism.StatePropagated || !p.awaitable(result.Key, sharesOf(then))
 	})
 }
 
 func isJob(result *engine.Result) bool {
 	return result.Key.Group == "batch" && result.Key.Kind == util.JobKind
+}
+
+// stateOf takes a result that may be nil.
+func stateOf(result *engine.Result) prism.State {
+	if result == nil || result.View == nil {
+		return prism.StateUnknown
+	}
+	return result.View.Status.State
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/engine/quota"
-	"github.com/karmada-prism/prism/pkg/store"
-
 	"github.com/karmada-io/karmada/pkg/util"
 	"k8s.io/utils/ptr"
 
@@ -110,7 +107,12 @@ func (p *planner) movesBetween(before, after *memo.Views, waits func(shift, stri
 		if !s.moves() {
 			continue
 		}
-		move := prism.Move{Resource: s.before.View.Spec.Resource, Before: forAPI(s.from), After: forAPI(s.to), FindingsIntroduced: s.introduced()}
+		move := prism.Move{
+			Resource:           s.before.View.Spec.Resource,
+			Before:             forAPI(s.from),
+			After:              forAPI(s.to),
+			FindingsIntroduced: s.introduced(),
+		}
 		for _, cluster := range s.gaining() {
 			if _, known := loads[cluster]; !known {
 				loads[cluster] = controllers.Loads(before, after, cluster)
@@ -118,23 +120,13 @@ func (p *planner) movesBetween(before, after *memo.Views, waits func(shift, stri
 			move.Risks = append(move.Risks, p.shortages(s, cluster, loads[cluster])...)
 		}
 		move.Risks = append(move.Risks, s.stops(waits)...)
-		p.noteQuota(s, before)
+		if s.after != nil && controllers.MayBeOverQuota(after, s.before.Binding, s.after.Binding) {
+			p.gaps = append(p.gaps, finding.MayBeOverQuota.On(move.Resource))
+		}
 		p.assumed = append(p.assumed, s.before.Assumptions()...)
 		moves = append(moves, move)
 	}
 	return moves
-}
-
-// noteQuota is for a move that a quota refuses if Karmada enforces it, which nothing has told.
-func (p *planner) noteQuota(s shift, before *memo.Views) {
-	if s.after == nil || s.after.Binding == nil || !p.engine.Settings.AssumesGate(karmada.FederatedQuotaEnforcement) {
-		return
-	}
-	before.Read(func(r *store.Reader) {
-		if quota.Refusal(r, s.before.Binding, s.after.Binding) != nil {
-			p.gaps = append(p.gaps, finding.MayBeOverQuota.On(s.before.View.Spec.Resource))
-		}
-	})
 }
 
 func forAPI(shares model.Shares) (list []prism.Share) {
@@ -160,7 +152,12 @@ func (p *planner) shortages(s shift, cluster string, loads []controllers.Load) (
 	for _, load := range loads {
 		if load.Overflows() && after[load.Resource] > before[load.Resource] {
 			risks = append(risks, prism.Risk{Type: prism.RiskDoesNotFit, Cluster: cluster, Message: fmt.Sprintf(
-				"All pods in %s would request %s of %s, and there is %s.", cluster, load.Format(load.After), load.Resource, load.Format(load.Allocatable))})
+				"All pods in %s would request %s of %s, and there is %s.",
+				cluster,
+				load.Format(load.After),
+				load.Resource,
+				load.Format(load.Allocatable),
+			)})
 		}
 	}
 	return risks
@@ -181,7 +178,8 @@ func (s shift) stops(waits func(shift, string) bool) (risks []prism.Risk) {
 		risks = append(risks, prism.Risk{Type: prism.RiskScaledDown,
 			Message: fmt.Sprintf("An override sets its replicas, so they go from %d to %d in all.", was, is)})
 	}
-	replaced, staying := len(s.gaining()) > 0, slices.ContainsFunc(s.from, func(share workv1alpha2.TargetCluster) bool { return s.to.Has(share.Name) })
+	replaced := len(s.gaining()) > 0
+	staying := slices.ContainsFunc(s.from, func(share workv1alpha2.TargetCluster) bool { return s.to.Has(share.Name) })
 	for _, cluster := range s.losing() {
 		what := "It stops in " + cluster
 		if s.to.Has(cluster) {

@@ -48,7 +48,10 @@ func Run(
 		status.Forward, status.Back, err = p.rebalance(spec.Rebalance)
 	}
 	status.Gaps = verdict.Merge(p.gaps, p.start.Unseen(scope))
-	status.Verdict = verdict.Of(len(status.Forward.Stuck) > 0 || slices.ContainsFunc(status.Forward.Moves, doesNotFit), status.Gaps)
+	status.Verdict = verdict.Of(
+		len(status.Forward.Stuck) > 0 || slices.ContainsFunc(status.Forward.Moves, doesNotFit),
+		status.Gaps,
+	)
 	status.Assumptions = p.assumptions()
 	return status, err
 }

@@ -30,6 +30,8 @@ func (d *drain) judgeUnderWay(phase *prism.PlanPhase) {
 			why = "no other cluster takes it: " + refusalOf(result)
 		case len(replacements) == 0, replacements.Has(d.cluster.Name):
 			why = "the scheduler has not placed it elsewhere"
+		case stateOf(result) != prism.StatePropagated:
+			why = "it is " + string(stateOf(result))
 		case !d.awaitable(result.Key, replacements):
 			why = "it is not healthy in " + words.Some(d.ailing(result.Key))
 		}
@@ -105,7 +107,10 @@ func (d *drain) formerClusters(b *model.Binding) (former model.Shares) {
 // callOff hands the cluster its share back in the patch that ends the task, so that the old copy stays.
 func (d *drain) callOff(b *model.Binding) []prism.PlanCommand {
 	stillOwn := test(fmt.Sprintf("%s/%d/producer", tasksPath, d.ownTask(b)), producer)
-	return append(setTerm(b, firstTerm(b), stillOwn), patch(b.Key, append(d.removeTask(b), add(clustersPath, d.formerClusters(b)))...))
+	return append(
+		setTerm(b, firstTerm(b), stillOwn),
+		patch(b.Key, append(d.removeTask(b), add(clustersPath, d.formerClusters(b)))...),
+	)
 }
 
 func firstTerm(b *model.Binding) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // The code here says what an answer leaves out of the work of Karmada's own kinds.
@@ -76,15 +77,10 @@ func (c *comparison) noteQuotas(live *memo.Views, effects []*effect) {
 			}
 		case settings.Gates.Enabled(gate) && len(unread) > 0:
 			c.gaps = append(c.gaps, finding.NotSeen(unread))
-		case !settings.Gates.Enabled(gate) && c.after.overQuota(before, after):
+		case controllers.MayBeOverQuota(c.after.views, before, after):
 			c.leaveOut(e.key, finding.MayBeOverQuota)
 		}
 	}
-}
-
-func (v viewedState) overQuota(old, next *model.Binding) (refused bool) {
-	v.views.Read(func(r *store.Reader) { refused = quota.Refusal(r, old, next) != nil })
-	return refused
 }
 
 func (s side) binding() *model.Binding {

@@ -215,23 +215,26 @@ func (*backend) SyncName(string, string) {}
 
 // Manifests withholds only what no caller sees: all else was read with the user's own rights.
 func (b *backend) Manifests(_ context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
-	result := b.viewOf(namespace, name)
-	switch {
-	case result == nil:
-		return nil, nil
-	case result.Undecided():
-		return nil, refusal(result.Gaps)
+	result, err := b.decided(namespace, name)
+	if result == nil {
+		return nil, err
 	}
 	return b.views.ManifestsOf(result, cluster, nil), nil
 }
 
 func (b *backend) Schedule(_ context.Context, namespace, name string) (*prism.Schedule, error) {
-	result := b.viewOf(namespace, name)
-	switch {
-	case result == nil:
-		return nil, nil
-	case result.Undecided():
-		return nil, refusal(result.Gaps)
+	result, err := b.decided(namespace, name)
+	if result == nil {
+		return nil, err
 	}
 	return b.views.ScheduleOf(result, nil), nil
+}
+
+// decided is viewOf, with an error for a result that rests on what could not be read.
+func (b *backend) decided(namespace, name string) (*engine.Result, error) {
+	result := b.viewOf(namespace, name)
+	if result != nil && result.Undecided() {
+		return nil, refusal(result.Gaps)
+	}
+	return result, nil
 }
