@@ -138,5 +138,8 @@ func prismObjects(server *controlplane.APIServer) []string {
 	kinds := "apiservices,clusterroles,clusterrolebindings,roles,rolebindings,serviceaccounts,services,secrets," +
 		"configmaps,leases,deployments,jobs,poddisruptionbudgets,validatingwebhookconfigurations"
 	names := strings.Fields(kubectl(server, "get", kinds, "--all-namespaces", "--output=name"))
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, "prism") })
+	return slices.DeleteFunc(names, func(name string) bool {
+		// The API server registers this APIService by itself, for the CRD of rules.
+		return !strings.Contains(name, "prism") || strings.HasSuffix(name, "/v1alpha1.rules.karmada-prism.io")
+	})
 }
