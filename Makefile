@@ -7,7 +7,7 @@ export GOFLAGS += -trimpath
 BIN := $(CURDIR)/bin
 PROGRAMS := karmada-prism kubectl-prism
 GENERATORS := $(addprefix bin/,deepcopy-gen openapi-gen client-gen lister-gen informer-gen)
-CONTROL_PLANE := $(addprefix bin/,etcd kube-apiserver kube-controller-manager kubectl karmada-controller-manager karmada-scheduler karmada-webhook karmada-aggregated-apiserver)
+CONTROL_PLANE := $(addprefix bin/,etcd kube-apiserver kube-controller-manager kube-scheduler kubectl karmada-controller-manager karmada-scheduler karmada-webhook karmada-aggregated-apiserver)
 
 KUBERNETES_VERSION := v1.36.4
 KUBERNETES_LDFLAGS := -X k8s.io/component-base/version.gitVersion=$(KUBERNETES_VERSION) -X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=36

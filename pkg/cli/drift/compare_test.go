@@ -6,9 +6,7 @@ import (
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/resourceinterpreter/customized/declarative"
 	. "github.com/onsi/gomega"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
@@ -115,12 +113,4 @@ func TestRetention(t *testing.T) {
 
 	nameless := object(t, `{apiVersion: v1, kind: ServiceAccount, secrets: [{}]}`)
 	g.Expect(retain(scripts, nameless, nameless)).Error().To(HaveOccurred())
-}
-
-func TestOnlyTheMembersNotFoundMeansMissing(t *testing.T) {
-	g := NewWithT(t)
-	g.Expect(isAbsent(apierrors.NewNotFound(schema.GroupResource{Resource: "services"}, "web"), "web")).To(BeTrue())
-	secrets, clusters := schema.ParseGroupResource("secrets"), schema.ParseGroupResource("clusters.cluster.karmada.io")
-	g.Expect(isAbsent(apierrors.NewNotFound(secrets, "paris-token"), "web")).To(BeFalse())
-	g.Expect(isAbsent(apierrors.NewNotFound(clusters, "web"), "web")).To(BeFalse())
 }

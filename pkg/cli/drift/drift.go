@@ -2,22 +2,19 @@ package drift
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/util/names"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -52,18 +49,17 @@ type Result struct {
 
 // Checker compares objects. It gives up on a member once that has not answered in time, so it serves for one pass.
 type Checker struct {
-	answers  connect.Views
-	objects  *connect.Objects
-	patience time.Duration
+	answers connect.Views
+	objects *connect.Objects
+	members *members.Reader
 
 	loadRules sync.Once
 	rules     *retention
-	silent    sync.Map
 }
 
 // NewChecker returns a checker that waits so long for a member's answer.
 func NewChecker(answers connect.Views, objects *connect.Objects, patience time.Duration) *Checker {
-	return &Checker{answers: answers, objects: objects, patience: patience}
+	return &Checker{answers: answers, objects: objects, members: members.NewReader(objects.Member, patience)}
 }
 
 // Check compares an object in each of its clusters that include accepts.
@@ -107,12 +103,12 @@ func (c *Checker) checkOne(
 	}
 	live, err := c.read(ctx, cluster.Name, manifest)
 	switch {
-	case isAbsent(err, manifest.GetName()):
-		return Result{Outcome: Missing, Message: whyBehind(cluster)}
-	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
+	case members.Forbidden(err):
 		return memberForbids(cluster.Name).result("you may not read it there: %v", err)
 	case err != nil:
 		return unreachable(cluster.Name).result("cannot reach the cluster: %v", err)
+	case live == nil:
+		return Result{Outcome: Missing, Message: whyBehind(cluster)}
 	case live.GetDeletionTimestamp() != nil:
 		return Result{Outcome: Drifted, Message: "it is being deleted"}
 	}
@@ -149,39 +145,13 @@ func (c *Checker) checkOne(
 func (c *Checker) read(
 	ctx context.Context, cluster string, manifest *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
-	silence := fmt.Errorf("it did not answer within %s", c.patience)
-	if _, silent := c.silent.Load(cluster); silent {
-		return nil, silence
-	}
 	kind := manifest.GroupVersionKind()
 	resource, err := c.objects.Resource(kind.GroupKind())
 	if err != nil {
 		return nil, err
 	}
 	resource.Version = kind.Version
-	member, err := c.objects.Member(cluster)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, c.patience)
-	defer cancel()
-	client := member.Resource(resource).Namespace(manifest.GetNamespace())
-	live, err := client.Get(ctx, manifest.GetName(), metav1.GetOptions{})
-	if errors.Is(err, context.DeadlineExceeded) {
-		c.silent.Store(cluster, true)
-		return nil, silence
-	}
-	return live, err
-}
-
-// isAbsent tells the member's NotFound from Karmada's, which is about the Cluster or its Secret.
-func isAbsent(err error, name string) bool {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) || !apierrors.IsNotFound(err) {
-		return false
-	}
-	details := status.ErrStatus.Details
-	return details == nil || details.Group != clusterv1alpha1.GroupName && (details.Name == name || details.Name == "")
+	return c.members.Get(ctx, cluster, resource, manifest.GetNamespace(), manifest.GetName())
 }
 
 func whyBehind(cluster prism.TargetCluster) string {

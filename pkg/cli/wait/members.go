@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,11 +11,9 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/drift"
+	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
-
-// memberPatience is how long a member may take to answer.
-const memberPatience = 5 * time.Second
 
 // doubt is a copy that has reached the goal if its last report is about its present manifest, which no record shows.
 type doubt struct {
@@ -35,7 +32,7 @@ func (w *Waiter) settleDoubts(ctx context.Context, items []Item) {
 			}
 		}
 	}
-	checker := drift.NewChecker(w.answers, w.objects, memberPatience)
+	checker := drift.NewChecker(w.answers, w.objects, members.Patience)
 	connect.Each(items, func(i int, item Item) {
 		for _, d := range item.doubts {
 			read := drift.Result{Outcome: drift.Unknown, Lasting: true}
