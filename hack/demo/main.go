@@ -78,6 +78,9 @@ func run(ctx context.Context, mode string) error {
 		return err
 	}
 
+	if err := plane.InstallInterpreters(ctx); err != nil {
+		return err
+	}
 	fmt.Printf("Starting Prism with --reconcile=%s\n", mode)
 	options := controlplane.PrismOptions{Mode: mode, Flags: []string{"--admission=warn"}}
 	prism, err := plane.Switch(ctx, controlplane.Setup{Prism: options})

@@ -1,0 +1,194 @@
+# Gives a StatefulSet's template a status that Helm, Flux, Argo CD and kubectl can read. See docs/status.md.
+# Karmada's scripts cannot import each other, so a function that several of these files have is the same in each.
+apiVersion: config.karmada.io/v1alpha1
+kind: ResourceInterpreterCustomization
+metadata:
+  name: karmada-prism-statefulset
+spec:
+  target:
+    apiVersion: apps/v1
+    kind: StatefulSet
+  customizations:
+    statusReflection:
+      luaScript: |
+        local fields = {
+          "observedGeneration", "replicas", "readyReplicas", "availableReplicas", "currentReplicas",
+          "updatedReplicas", "currentRevision", "updateRevision",
+        }
+
+        function ReflectStatus(object)
+          local status, annotations = object.status or {}, object.metadata.annotations or {}
+          local report = {
+            generation = object.metadata.generation,
+            resourceTemplateGeneration = tonumber(annotations["resourcetemplate.karmada.io/generation"] or ""),
+            conditions = {},
+          }
+          for _, field in ipairs(fields) do report[field] = status[field] end
+          -- The times of updates and probes change without news, and each change would be a write.
+          for i, c in ipairs(status.conditions or {}) do
+            report.conditions[i] = {
+              type = c.type, status = c.status, reason = c.reason, message = c.message,
+              lastTransitionTime = c.lastTransitionTime,
+            }
+          end
+          local strategy = object.spec.updateStrategy or {}
+          report.desiredReplicas = object.spec.replicas or 1
+          report.updateStrategy, report.partition = strategy.type, (strategy.rollingUpdate or {}).partition
+          return report
+        end
+    statusAggregation:
+      luaScript: |
+        local function find(status, type)
+          for _, c in ipairs(status.conditions or {}) do
+            if c.type == type then return c end
+          end
+          return {}
+        end
+
+        -- Times are kept while nothing changes, so that Karmada finds nothing to write.
+        local function condition(old, type, status, reason, message)
+          local before, now = find(old, type), os.date("!%Y-%m-%dT%H:%M:%SZ")
+          local c = {type = type, status = status, reason = reason, message = message}
+          c.lastTransitionTime = before.status == status and before.lastTransitionTime or now
+          return c
+        end
+
+        local function list(notes)
+          local text = table.concat(notes, "; ", 1, math.min(#notes, 5))
+          return #notes > 5 and text .. "; and " .. (#notes - 5) .. " more" or text
+        end
+
+        -- The API server leaves out most zeros, and Karmada would take that for a change.
+        local function positive(count)
+          if count > 0 then return count end
+        end
+
+        -- Says why a cluster's report is no evidence about this generation, or returns nil if it is.
+        local function silence(item, generation)
+          local report = item.status or {}
+          if not item.applied then return "has not applied it" end
+          -- Karmada's own report of a StatefulSet lacks observedGeneration, but is healthy only if that is current.
+          local observed = report.observedGeneration or (item.health == "Healthy" and report.generation) or 0
+          if report.resourceTemplateGeneration ~= generation or observed < (report.generation or 1) then
+            return "has not reported on generation " .. generation
+          end
+        end
+
+        -- A report from before these scripts were installed does not say how many replicas the cluster is to run.
+        local function share(item)
+          local report = item.status or {}
+          return report.desiredReplicas or report.replicas or 0
+        end
+
+        -- Karmada sends a new generation to the clusters before it has scheduled its replicas, and even if it cannot.
+        -- The scripts cannot see the binding, so the condition Placed remembers what the clusters' shares were made for.
+        local function placement(object, items, wanted)
+          local old, shares, total, each = object.status or {}, {}, 0, true
+          for i, item in ipairs(items) do
+            shares[i] = item.clusterName .. "=" .. share(item)
+            total, each = total + share(item), each and share(item) == wanted
+          end
+          local text, before = table.concat(shares, ", "), find(old, "Placed")
+          local wantedBefore, textBefore = string.match(before.message or "", "^(%d+) replicas as %[(.*)%]$")
+          local reason = total == wanted and "Divided" or each and "Duplicated" or "Overridden"
+          if (object.metadata.labels or {})["resourcetemplate.karmada.io/retain-replicas"] == "true" then
+            reason = "Retained"
+          elseif text == textBefore and tonumber(wantedBefore) ~= wanted
+              and before.reason ~= "Overridden" and before.reason ~= "Retained" then
+            return condition(old, "Placed", "False", "AwaitingScheduler", before.message), total
+          end
+          return condition(old, "Placed", "True", reason, wanted .. " replicas as [" .. text .. "]"), total
+        end
+
+        -- Tools compare each count with spec.replicas. Where the shares do not add up to that, a count is that of the
+        -- cluster that is furthest from its share, as if its share were spec.replicas.
+        local function count(items, field, wanted, summed)
+          local sum, least, most = 0, 0, 0
+          for _, item in ipairs(items) do
+            local value = (item.status or {})[field] or 0
+            sum, least, most = sum + value, math.min(least, value - share(item)), math.max(most, value - share(item))
+          end
+          if summed then return sum end
+          if field == "replicas" and least == 0 then return wanted + most end
+          return math.max(wanted + least, 0)
+        end
+
+        -- Says what a cluster's rollout lacks, or returns nil if it has gone as far as its strategy lets it.
+        local function lack(item)
+          local report, desired = item.status, share(item)
+          local updated, available = report.updatedReplicas or 0, report.availableReplicas or 0
+          local due = report.updateStrategy == "OnDelete" and 0 or desired - (report.partition or 0)
+          if available < desired then return "has " .. available .. " of " .. desired .. " replicas available" end
+          if updated < due then return "has updated " .. updated .. " of " .. due .. " replicas" end
+          if (report.replicas or 0) > desired then return "has " .. (report.replicas - desired) .. " replicas to remove" end
+          if not report.desiredReplicas and item.health ~= "Healthy" then return "is not healthy" end
+        end
+
+        -- Returns a note for each thing that is awaited, and whether every cluster has reported on this generation.
+        local function survey(object, items)
+          local notes, current = {}, true
+          for _, item in ipairs(items) do
+            local silent = silence(item, object.metadata.generation)
+            local note = silent or lack(item)
+            if note then table.insert(notes, item.clusterName .. " " .. note) end
+            current = current and not silent
+          end
+          if #items == 0 and object.spec.replicas ~= 0 then return {"No cluster has it"}, false end
+          return notes, current
+        end
+
+        -- Tools wait while observedGeneration is behind, whatever else the status says.
+        local function observedGeneration(object, vouched)
+          local generation = object.metadata.generation
+          return vouched and generation or positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
+        end
+
+        -- Available is what `kubectl wait` reads, so it holds only when this version runs everywhere.
+        -- Reconciling is what Helm and Flux read first, and whose message they show.
+        local function verdict(old, notes)
+          if #notes == 0 then
+            return {condition(old, "Available", "True", "RunsEverywhere", "This version runs in every cluster")}
+          end
+          return {
+            condition(old, "Available", "False", "AwaitingClusters", list(notes)),
+            condition(old, "Reconciling", "True", "AwaitingClusters", list(notes)),
+          }
+        end
+
+        function AggregateStatus(object, items)
+          items = items or {}
+          local old, wanted = object.status or {}, object.spec.replicas or 1
+          local notes, current = survey(object, items)
+          local placed, total = placement(object, items, wanted)
+          if current and placed.status == "False" then
+            table.insert(notes, "Karmada has not scheduled " .. wanted .. " replicas, but " .. placed.message)
+          end
+          local summed = total == wanted or (total < wanted and #notes > 0)
+          local ready = count(items, "readyReplicas", wanted, summed)
+          local updated = count(items, "updatedReplicas", wanted, summed)
+          local atCurrent = count(items, "currentReplicas", wanted, summed)
+          local strategy = object.spec.updateStrategy or {}
+          local partition = (strategy.rollingUpdate or {}).partition
+          -- Each cluster holds back a partition of its own, whereas tools allow for one.
+          if #notes == 0 and partition then
+            updated = math.max(updated, wanted - partition)
+          elseif #notes == 0 and strategy.type ~= "OnDelete" then
+            atCurrent = wanted
+          end
+          local looksDone = ready >= wanted and updated >= wanted - (partition or wanted)
+          local status = {
+            observedGeneration = observedGeneration(object, current and (#notes == 0 or not looksDone)),
+            replicas = count(items, "replicas", wanted, summed),
+            readyReplicas = positive(ready),
+            availableReplicas = count(items, "availableReplicas", wanted, summed),
+            currentReplicas = positive(atCurrent),
+            updatedReplicas = positive(updated),
+            collisionCount = old.collisionCount,
+            conditions = verdict(old, notes),
+          }
+          if not current then placed = find(old, "Placed") end
+          if placed.type then table.insert(status.conditions, placed) end
+          -- The API server ignores managedFields here, and Karmada is slow to convert them.
+          object.status, object.metadata.managedFields = status, nil
+          return object
+        end
