@@ -36,7 +36,7 @@ func (c *ControlPlane) startMember(ctx context.Context, name string) (*APIServer
 		return nil, err
 	}
 	_, err = member.Kube.CoreV1().Nodes().Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: nodeName(name)},
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName(name), Labels: map[string]string{corev1.LabelOSStable: "linux"}},
 		Status: corev1.NodeStatus{
 			Capacity: clusterCapacity(), Allocatable: clusterCapacity(),
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
