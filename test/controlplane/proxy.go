@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+const impersonator = "karmada-impersonator"
+
 // OpenProxy gives the members' Clusters an impersonator, without which Karmada's clusters/proxy does not work.
 // A request then has, in a member, the rights that its user has there.
 func (c *ControlPlane) OpenProxy(ctx context.Context) error {
@@ -21,9 +23,34 @@ func (c *ControlPlane) OpenProxy(ctx context.Context) error {
 	return nil
 }
 
+// OpenProxyAsJoined is OpenProxy with the impersonator that `karmadactl join` makes. It may act only as the users and
+// groups that a ClusterRoleBinding gives clusters/proxy, and only once such a binding or its role has changed.
+func (c *ControlPlane) OpenProxyAsJoined(ctx context.Context) error {
+	for _, member := range c.Members {
+		if err := member.Apply(ctx, "", fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: %[1]s, name: %s}}`, clusterNamespace, impersonator)); err != nil {
+			return err
+		}
+		account, err := member.ConfigForServiceAccount(ctx, clusterNamespace, impersonator)
+		if err != nil {
+			return err
+		}
+		secret := fmt.Sprintf(`{"namespace":%q,"name":"%s-impersonator"}`, clusterNamespace, member.Name)
+		manifest := fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: %s, stringData: {token: %q}}`,
+			secret, account.BearerToken)
+		if err := c.Karmada.Apply(ctx, "", manifest); err != nil {
+			return err
+		}
+		if err := c.setImpersonator(ctx, member.Name, secret); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // CloseProxy undoes OpenProxy, and removes the Works that Karmada may have made for the impersonator.
 func (c *ControlPlane) CloseProxy(ctx context.Context) error {
-	const impersonator = "karmada-impersonator"
 	for _, member := range c.Members {
 		if err := c.setImpersonator(ctx, member.Name, "null"); err != nil {
 			return err

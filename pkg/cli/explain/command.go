@@ -27,6 +27,8 @@ func NewCommand(s *session.Session) *cobra.Command {
 	// This hides kubectl's flag of the same name, which picks a kubeconfig entry.
 	cluster := command.Flags().String("cluster", "", "Say why this member does or does not get the object, and why that many replicas.")
 	allClusters := command.Flags().Bool("all-clusters", false, "Like --cluster, for every member.")
+	readMembers := command.Flags().Bool("read-members", true,
+		"Where an object does not run, read its pods and their Events through clusters/proxy.")
 	command.MarkFlagsMutuallyExclusive("cluster", "all-clusters")
 	session.CompleteFlag(command, "cluster", from.CompleteClusters)
 	command.ValidArgsFunction = from.CompleteTargets
@@ -44,6 +46,9 @@ func NewCommand(s *session.Session) *cobra.Command {
 		}
 		if err == nil {
 			err = addBreaches(command.Context(), answers, views)
+		}
+		if err == nil && *readMembers {
+			err = askMembers(command.Context(), s, answers, views)
 		}
 		if err != nil {
 			return err
@@ -68,7 +73,9 @@ func Print(p *display.Printer, views ...runtime.Object) {
 		}
 		switch view := view.(type) {
 		case *prism.EffectiveBinding:
-			printObject(p, view)
+			printObject(p, view, nil)
+		case diagnosed:
+			printObject(p, view.EffectiveBinding, view.InMembers)
 		case *prism.Schedule:
 			printSchedule(p, view)
 		case *prism.PolicyMatch:

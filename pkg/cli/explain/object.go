@@ -7,10 +7,11 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
+	"github.com/karmada-prism/prism/pkg/cli/inquiry"
 )
 
 // printObject writes what happens to one object, and why.
-func printObject(p *display.Printer, view *prism.EffectiveBinding) {
+func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *inquiry.Answer) {
 	status := &view.Status
 	root := display.NewNode(display.Bold(display.ObjectName(view.Spec.Resource)), display.Plain("  "),
 		stateSpan(status.State))
@@ -33,6 +34,7 @@ func printObject(p *display.Printer, view *prism.EffectiveBinding) {
 	addSection(root, "Clusters", func(n *display.Node) { addClusters(n, status) })
 	addSection(root, "Overrides that reach none of its clusters", func(n *display.Node) { addIdleOverrides(n, status) })
 	addFindings(root, status.Findings)
+	inMembers.AddTo(root)
 	addSection(root, "Writes due", func(n *display.Node) {
 		for _, action := range status.Actions {
 			by := "by Karmada"

@@ -32,6 +32,7 @@ type waitCommand struct {
 	*session.Source
 	gate    *session.Gate
 	labels  *string
+	output  *session.Format
 	goal    string
 	timeout time.Duration
 	options Options
@@ -45,7 +46,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Long: `Wait until objects are rendered, applied or healthy in every cluster that gets
 them. What members said of an earlier version does not count. A policy stands for
 the objects that it acts on. A Job must complete, and an object's dependencies
-must be there too.
+must be there too. A wait that fails asks members why.
 
 Exits 0 once all are there, 1 on a timeout, on a failed Job or if Prism could not
 tell, and 2 on an error.`,
@@ -55,14 +56,14 @@ tell, and 2 on an error.`,
 	}
 	w := &waitCommand{
 		Source: session.AddMemberSource(s, command),
-		gate:   session.AddGate(command), labels: session.AddSelector(command),
+		gate:   session.AddGate(command), labels: session.AddSelector(command), output: session.AddFormat(command),
 	}
 	flags := command.Flags()
 	flags.StringVar(&w.goal, "for", goals[0], "What to wait for: "+strings.Join(goals, ", ")+".")
 	flags.DurationVar(&w.timeout, "timeout", 5*time.Minute, "How long to wait. With 0, check once.")
 	flags.BoolVar(&w.options.AllowUnmatched, "allow-unmatched", false, "Pass over the objects that no policy selects.")
 	flags.BoolVar(&w.options.ReadMembers, "read-members", true,
-		"Where no record shows what a member has, read its object through clusters/proxy.")
+		"Read members through clusters/proxy: where no record shows what one has, and for the causes of a failure.")
 	session.CompleteFlag(command, "for", session.Choices(goals...))
 	command.ValidArgsFunction = w.CompleteTargets
 	command.RunE = func(command *cobra.Command, args []string) error { return w.run(command.Context(), args) }
@@ -134,6 +135,9 @@ func (w *waitCommand) poll(ctx context.Context, waiter *Waiter) error {
 	checking, cancel := context.WithDeadline(ctx, deadline.Add(grace))
 	defer cancel()
 	progress := newProgress(w.Out, w.options.Goal)
+	if w.output.Value != "" {
+		progress = newProgress(w.Err, w.options.Goal)
+	}
 	var status Status
 	for {
 		asked := time.Now()
@@ -152,7 +156,15 @@ func (w *waitCommand) poll(ctx context.Context, waiter *Waiter) error {
 		answer := status.Verdict()
 		over := status.Final() && (answer != prism.VerdictUnknown || w.gate.Passes(answer))
 		if over || !time.Now().Before(deadline) {
-			progress.Finish(status, time.Since(began), !over)
+			elapsed := time.Since(began)
+			if err == nil && !w.gate.Passes(answer) {
+				waiter.addCauses(checking, status.Items)
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			progress.Finish(status, elapsed, !over)
+			w.output.PrintData(w.Out, waiter.report(status, !over))
 			if err != nil {
 				return err
 			}

@@ -21,6 +21,7 @@ func (w *Waiter) checkDependencies(ctx context.Context, item *Item, parent *pris
 		if needed.Standing < item.Standing {
 			item.Summary = fmt.Sprintf("its dependency %s: %s", needed.Key, needed.Summary)
 			item.Standing, item.Lacks, item.Findings = needed.Standing, needed.Lacks, needed.Findings
+			item.holdUp = needed.holdUp
 		}
 		item.gaps, item.mayClear = append(item.gaps, needed.gaps...), item.mayClear || needed.mayClear
 		item.doubts = append(item.doubts, needed.doubts...)

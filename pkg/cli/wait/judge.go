@@ -54,7 +54,7 @@ func judge(key model.Key, view *prism.EffectiveBinding, o Options) Item {
 // judgeIn says how an object stands in some of its clusters. What only a read of a member can tell is left in doubt.
 func judgeIn(key model.Key, view *prism.EffectiveBinding, clusters []prism.TargetCluster, goal Goal) Item {
 	status := &view.Status
-	item := Item{Key: key, Standing: Reached, Summary: string(status.State)}
+	item := Item{Key: key, Standing: Reached, Summary: string(status.State), holdUp: view}
 	item.Findings = slices.DeleteFunc(slices.Clone(status.Findings), func(f prism.Finding) bool { return f.Ignored })
 	switch {
 	case status.State == prism.StateUnmatched:

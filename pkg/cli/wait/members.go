@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/drift"
+	"github.com/karmada-prism/prism/pkg/cli/inquiry"
 	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -50,13 +48,28 @@ func (w *Waiter) mayRead(ctx context.Context, name string) bool {
 		return false
 	}
 	cluster, err := w.objects.Get(ctx, model.ClusterKey(name))
-	if err != nil {
-		return true
+	return err != nil || members.HasProxy(cluster)
+}
+
+// addCauses asks members about what holds up a wait that has ended. It changes no standing.
+func (w *Waiter) addCauses(ctx context.Context, items []Item) {
+	if !w.options.ReadMembers || w.options.Goal != Healthy {
+		return
 	}
-	mode, _, _ := unstructured.NestedString(cluster.Object, "spec", "syncMode")
-	proxy, _, _ := unstructured.NestedString(cluster.Object, "spec", "proxyURL")
-	impersonator, _, _ := unstructured.NestedString(cluster.Object, "spec", "impersonatorSecretRef", "name")
-	return impersonator != "" && (mode != string(clusterv1alpha1.Pull) || proxy != "")
+	var views []*prism.EffectiveBinding
+	var heldUp []*Item
+	// What has failed for good comes first, as only so many are asked about.
+	for _, standing := range []Standing{Failed, Behind, Unknown} {
+		for i := range items {
+			if items[i].Standing == standing && items[i].holdUp != nil {
+				views, heldUp = append(views, items[i].holdUp), append(heldUp, &items[i])
+			}
+		}
+	}
+	found := inquiry.Ask(ctx, w.answers, w.objects, members.Patience, views)
+	for _, item := range heldUp {
+		item.InMembers = found[model.KeyFor(item.holdUp.Spec.Resource)]
+	}
 }
 
 // weigh takes in what a read of the member says of a doubt.

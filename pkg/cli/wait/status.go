@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/inquiry"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -38,17 +39,25 @@ type Item struct {
 	Findings []prism.Finding
 	// Unchecked is true if the object passes for healthy only because nothing judges its kind.
 	Unchecked bool
+	// InMembers is what members say, once a wait has failed.
+	InMembers *inquiry.Answer
 
 	gaps []prism.Gap
 	// mayClear is true if waiting may close one of the gaps.
 	mayClear bool
 	doubts   []doubt
+	// holdUp is the view that the standing rests on: the object's, or that of a dependency.
+	holdUp *prism.EffectiveBinding
 	// madeAnew is true if another object has taken the name of a Job that had finished.
 	madeAnew bool
 }
 
 // Lack is what is missing in one cluster.
-type Lack struct{ Cluster, Summary, Cause string }
+type Lack struct {
+	Cluster string `json:"cluster"`
+	Summary string `json:"summary"`
+	Cause   string `json:"cause,omitempty"`
+}
 
 func behind(key model.Key, format string, args ...any) Item {
 	return Item{Key: key, Standing: Behind, Summary: fmt.Sprintf(format, args...)}

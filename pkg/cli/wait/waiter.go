@@ -27,7 +27,7 @@ type Options struct {
 	Selector *connect.Filter
 	// AllowUnmatched exempts the objects that no policy selects.
 	AllowUnmatched bool
-	// ReadMembers allows a look into members where no record shows what they have.
+	// ReadMembers allows a look into members where no record shows what they have, and for the causes of a failure.
 	ReadMembers bool
 }
 
