@@ -55,6 +55,10 @@ bin/kwok: hack/kwok/go.mod
 	@echo "Building kwok"
 	@$(call go_build,hack/kwok,kwok,-ldflags '-s -w' sigs.k8s.io/kwok/cmd/kwok)
 
+bin/flux-apply: hack/flux/main.go hack/flux/go.mod
+	@echo "Building flux-apply"
+	@$(call go_build,hack/flux,flux-apply,-ldflags '-s -w' .)
+
 demo: tools build ## Run Karmada, two members and Prism with the examples, until Ctrl-C
 	@$(call go_build,.,demo,./hack/demo)
 	@exec bin/demo $(ARGS)
@@ -78,10 +82,10 @@ endif
 
 # Each process has a control plane of its own.
 PROCS ?= 2
-e2e = bin/ginkgo --procs=$(PROCS) --vet=off --fail-on-empty --no-color -v
+e2e = HELM='$(HELM)' bin/ginkgo --procs=$(PROCS) --vet=off --fail-on-empty --no-color -v
 
 # Go's test cache cannot see the programs in bin/, hence -count=1. The seed orders the specs and picks their edits.
-test-e2e: tools build bin/ginkgo ## Run the suites that need a control plane; ARGS go to Ginkgo
+test-e2e: tools build bin/ginkgo bin/flux-apply ## Run the suites that need a control plane; ARGS go to Ginkgo
 	go test -p 1 -count=1 -timeout 30m $(PLANE_SUITES:%=./%)
 	$(e2e) --label-filter='!soak' --seed=1 --timeout=1h $(ARGS) ./test/e2e
 
@@ -91,8 +95,8 @@ test-upgrade: build ## Upgrade the local control plane's Karmada under a Prism t
 	@$(MAKE) --no-print-directory tools KARMADA_VERSION=$(UPGRADE_FROM)
 	UPGRADE_FROM=$(UPGRADE_FROM) go test -tags=upgrade -v -count=1 ./test/upgrade
 
-test-soak: tools build bin/ginkgo ## Run the e2e specs that take too long for every change
-	HELM='$(HELM)' $(e2e) --label-filter=soak --timeout=2h $(ARGS) ./test/e2e
+test-soak: tools build bin/ginkgo bin/flux-apply ## Run the e2e specs that take too long for every change
+	$(e2e) --label-filter=soak --timeout=2h $(ARGS) ./test/e2e
 
 test-guides: tools build ## Run the commands that the README and the guides show, on the demo
 	@$(call go_build,.,demo,./hack/demo)
@@ -135,3 +139,6 @@ bench: tools build ## Measure stock Karmada and Prism in turn; ARGS=--help lists
 	go run ./test/bench $(ARGS)
 
 -include web/web.mk hack/release/release.mk
+
+# Without Helm 4, or micromamba to install it, the specs that run Helm are skipped.
+test-e2e: $(if $(shell command -v micromamba),$(filter $(BIN)/%,$(HELM)))

@@ -97,7 +97,8 @@ spec:
         -- Tools wait while observedGeneration is behind, whatever else the status says.
         local function observedGeneration(object, vouched)
           local generation = object.metadata.generation
-          return vouched and generation or positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
+          if vouched then return generation end
+          return positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
         end
 
         -- Available is what `kubectl wait` reads, so it holds only when this version runs everywhere.

@@ -80,7 +80,7 @@ spec:
         end
 
         -- Karmada sends a new generation to the clusters before it has scheduled its replicas, and even if it cannot.
-        -- The scripts cannot see the binding, so the condition Placed remembers what the clusters' shares were made for.
+        -- A script cannot see the binding, so the condition Placed remembers what the shares were made for.
         local function placement(object, items, wanted)
           local old, shares, total, each = object.status or {}, {}, 0, true
           for i, item in ipairs(items) do
@@ -89,14 +89,20 @@ spec:
           end
           local text, before = table.concat(shares, ", "), find(old, "Placed")
           local wantedBefore, textBefore = string.match(before.message or "", "^(%d+) replicas as %[(.*)%]$")
-          local reason = total == wanted and "Divided" or each and "Duplicated" or "Overridden"
+          local followed = before.reason == "Divided" or before.reason == "Duplicated"
+            or before.reason == "AwaitingScheduler"
+          local status, reason = "True", total == wanted and "Divided" or each and "Duplicated" or "Overridden"
           if (object.metadata.labels or {})["resourcetemplate.karmada.io/retain-replicas"] == "true" then
             reason = "Retained"
-          elseif text == textBefore and tonumber(wantedBefore) ~= wanted
-              and before.reason ~= "Overridden" and before.reason ~= "Retained" then
+          elseif (object.metadata.annotations or {})["karmada-prism.io/replicas-overridden"] == "true" then
+            reason = "Overridden"
+          elseif followed and text == textBefore and tonumber(wantedBefore) ~= wanted then
             return condition(old, "Placed", "False", "AwaitingScheduler", before.message), total
+          elseif total < wanted then
+            -- An override may have lowered them, but just as well a cluster may lack its Work.
+            status, reason = "False", "ReplicasMissing"
           end
-          return condition(old, "Placed", "True", reason, wanted .. " replicas as [" .. text .. "]"), total
+          return condition(old, "Placed", status, reason, wanted .. " replicas as [" .. text .. "]"), total
         end
 
         -- Tools compare each count with spec.replicas. Where the shares do not add up to that, a count is that of the
@@ -116,8 +122,9 @@ spec:
         local function lack(item)
           local report, desired = item.status, share(item)
           local updated, available = report.updatedReplicas or 0, report.availableReplicas or 0
+          local surplus = (report.replicas or 0) - desired
           if updated < desired then return "has updated " .. updated .. " of " .. desired .. " replicas" end
-          if (report.replicas or 0) > desired then return "has " .. (report.replicas - desired) .. " replicas to remove" end
+          if surplus > 0 then return "has " .. surplus .. " of " .. report.replicas .. " replicas to remove" end
           if available < desired then return "has " .. available .. " of " .. desired .. " replicas available" end
           if not report.desiredReplicas and item.health ~= "Healthy" then return "is not healthy" end
         end
@@ -151,7 +158,8 @@ spec:
         -- Tools wait while observedGeneration is behind, whatever else the status says.
         local function observedGeneration(object, vouched)
           local generation = object.metadata.generation
-          return vouched and generation or positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
+          if vouched then return generation end
+          return positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
         end
 
         -- Available is what `kubectl wait` reads, so it holds only when this version runs everywhere.
@@ -190,25 +198,27 @@ spec:
           local notes, current = survey(object, items)
           local placed, total = placement(object, items, wanted)
           if current and placed.status == "False" then
-            table.insert(notes, "Karmada has not scheduled " .. wanted .. " replicas, but " .. placed.message)
+            local shares = string.match(placed.message, "%[(.*)%]")
+            table.insert(notes, "Karmada has not placed " .. wanted .. " replicas, but " .. shares)
           end
-          -- Karmada copies status.replicas of a Deployment that retains its replicas into the spec, so that stays a sum.
+          -- Where members retain their replicas, Karmada copies status.replicas into the spec, so it stays a sum.
           local summed = total == wanted or (total < wanted and #notes > 0) or placed.reason == "Retained"
           local replicas = count(items, "replicas", wanted, summed)
           local updated = count(items, "updatedReplicas", wanted, summed)
           local available = count(items, "availableReplicas", wanted, summed)
+          local unavailable = summed and count(items, "unavailableReplicas", wanted, true) or wanted - available
           local status = {
             replicas = positive(replicas),
             updatedReplicas = positive(updated),
             readyReplicas = positive(count(items, "readyReplicas", wanted, summed)),
             availableReplicas = positive(available),
-            unavailableReplicas = positive(summed and count(items, "unavailableReplicas", wanted, true) or wanted - available),
+            unavailableReplicas = positive(unavailable),
             collisionCount = old.collisionCount,
             conditions = conditions(object, items, notes),
           }
           local looksDone = updated >= wanted and replicas <= updated and available >= updated
-          local stalled = find(status, "Stalled").type
-          status.observedGeneration = observedGeneration(object, current and (#notes == 0 or stalled or not looksDone))
+          local readsRightly = #notes == 0 or not looksDone or find(status, "Stalled").type
+          status.observedGeneration = observedGeneration(object, current and readsRightly)
           if not current then placed = find(old, "Placed") end
           if placed.type then table.insert(status.conditions, placed) end
           -- The API server ignores managedFields here, and Karmada is slow to convert them.

@@ -64,12 +64,14 @@ spec:
           return find(status, type).status == "True"
         end
 
-        local function survey(items)
+        local function tally(items)
           local all = {active = 0, succeeded = 0, failed = 0, started = 0, running = 0, complete = 0, suspended = 0}
           local failures = {}
           for _, item in ipairs(items) do
             local report = item.status or {}
-            for _, field in ipairs({"active", "succeeded", "failed"}) do all[field] = all[field] + (report[field] or 0) end
+            for _, field in ipairs({"active", "succeeded", "failed"}) do
+              all[field] = all[field] + (report[field] or 0)
+            end
             if report.startTime then
               all.started = all.started + 1
               if not all.first or report.startTime < all.first then all.first = report.startTime end
@@ -93,7 +95,7 @@ spec:
         function AggregateStatus(object, items)
           items = items or {}
           local old, now = object.status or {}, os.date("!%Y-%m-%dT%H:%M:%SZ")
-          local all, failures = survey(items)
+          local all, failures = tally(items)
           -- The API server lets no count of ended pods fall, and no start time change.
           local status = {
             active = positive(all.active),

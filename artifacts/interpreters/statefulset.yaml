@@ -81,7 +81,7 @@ spec:
         end
 
         -- Karmada sends a new generation to the clusters before it has scheduled its replicas, and even if it cannot.
-        -- The scripts cannot see the binding, so the condition Placed remembers what the clusters' shares were made for.
+        -- A script cannot see the binding, so the condition Placed remembers what the shares were made for.
         local function placement(object, items, wanted)
           local old, shares, total, each = object.status or {}, {}, 0, true
           for i, item in ipairs(items) do
@@ -90,14 +90,20 @@ spec:
           end
           local text, before = table.concat(shares, ", "), find(old, "Placed")
           local wantedBefore, textBefore = string.match(before.message or "", "^(%d+) replicas as %[(.*)%]$")
-          local reason = total == wanted and "Divided" or each and "Duplicated" or "Overridden"
+          local followed = before.reason == "Divided" or before.reason == "Duplicated"
+            or before.reason == "AwaitingScheduler"
+          local status, reason = "True", total == wanted and "Divided" or each and "Duplicated" or "Overridden"
           if (object.metadata.labels or {})["resourcetemplate.karmada.io/retain-replicas"] == "true" then
             reason = "Retained"
-          elseif text == textBefore and tonumber(wantedBefore) ~= wanted
-              and before.reason ~= "Overridden" and before.reason ~= "Retained" then
+          elseif (object.metadata.annotations or {})["karmada-prism.io/replicas-overridden"] == "true" then
+            reason = "Overridden"
+          elseif followed and text == textBefore and tonumber(wantedBefore) ~= wanted then
             return condition(old, "Placed", "False", "AwaitingScheduler", before.message), total
+          elseif total < wanted then
+            -- An override may have lowered them, but just as well a cluster may lack its Work.
+            status, reason = "False", "ReplicasMissing"
           end
-          return condition(old, "Placed", "True", reason, wanted .. " replicas as [" .. text .. "]"), total
+          return condition(old, "Placed", status, reason, wanted .. " replicas as [" .. text .. "]"), total
         end
 
         -- Tools compare each count with spec.replicas. Where the shares do not add up to that, a count is that of the
@@ -117,10 +123,11 @@ spec:
         local function lack(item)
           local report, desired = item.status, share(item)
           local updated, available = report.updatedReplicas or 0, report.availableReplicas or 0
+          local surplus = (report.replicas or 0) - desired
           local due = report.updateStrategy == "OnDelete" and 0 or desired - (report.partition or 0)
           if available < desired then return "has " .. available .. " of " .. desired .. " replicas available" end
           if updated < due then return "has updated " .. updated .. " of " .. due .. " replicas" end
-          if (report.replicas or 0) > desired then return "has " .. (report.replicas - desired) .. " replicas to remove" end
+          if surplus > 0 then return "has " .. surplus .. " of " .. report.replicas .. " replicas to remove" end
           if not report.desiredReplicas and item.health ~= "Healthy" then return "is not healthy" end
         end
 
@@ -140,7 +147,8 @@ spec:
         -- Tools wait while observedGeneration is behind, whatever else the status says.
         local function observedGeneration(object, vouched)
           local generation = object.metadata.generation
-          return vouched and generation or positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
+          if vouched then return generation end
+          return positive(math.min((object.status or {}).observedGeneration or 0, generation - 1))
         end
 
         -- Available is what `kubectl wait` reads, so it holds only when this version runs everywhere.
@@ -161,7 +169,8 @@ spec:
           local notes, current = survey(object, items)
           local placed, total = placement(object, items, wanted)
           if current and placed.status == "False" then
-            table.insert(notes, "Karmada has not scheduled " .. wanted .. " replicas, but " .. placed.message)
+            local shares = string.match(placed.message, "%[(.*)%]")
+            table.insert(notes, "Karmada has not placed " .. wanted .. " replicas, but " .. shares)
           end
           local summed = total == wanted or (total < wanted and #notes > 0)
           local ready = count(items, "readyReplicas", wanted, summed)
