@@ -123,9 +123,11 @@ spec:
           local report, desired = item.status, share(item)
           local updated, available = report.updatedReplicas or 0, report.availableReplicas or 0
           local surplus = (report.replicas or 0) - desired
-          if updated < desired then return "has updated " .. updated .. " of " .. desired .. " replicas" end
-          if surplus > 0 then return "has " .. surplus .. " of " .. report.replicas .. " replicas to remove" end
           if available < desired then return "has " .. available .. " of " .. desired .. " replicas available" end
+          if updated < desired then return "has updated " .. updated .. " of " .. desired .. " replicas" end
+          if surplus > 0 then
+            return string.format("has %d of %d available, and %d to remove", available, report.replicas, surplus)
+          end
           if not report.desiredReplicas and item.health ~= "Healthy" then return "is not healthy" end
         end
 

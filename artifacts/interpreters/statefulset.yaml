@@ -127,7 +127,9 @@ spec:
           local due = report.updateStrategy == "OnDelete" and 0 or desired - (report.partition or 0)
           if available < desired then return "has " .. available .. " of " .. desired .. " replicas available" end
           if updated < due then return "has updated " .. updated .. " of " .. due .. " replicas" end
-          if surplus > 0 then return "has " .. surplus .. " of " .. report.replicas .. " replicas to remove" end
+          if surplus > 0 then
+            return string.format("has %d of %d available, and %d to remove", available, report.replicas, surplus)
+          end
           if not report.desiredReplicas and item.health ~= "Healthy" then return "is not healthy" end
         end
 

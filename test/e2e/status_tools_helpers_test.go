@@ -106,45 +106,45 @@ func (s toolScene) delete(manifest string) {
 	deleteYAML(s.forFlux, manifest)
 }
 
-// toolRuns are programs that run side by side, by their command lines.
+// toolRuns are programs that run side by side, by their workloads and command lines.
 type toolRuns map[string]*gexec.Session
 
-func (s toolScene) start(runs toolRuns, input, program string, args ...string) {
+func (s toolScene) start(runs toolRuns, w toolWorkload, program string, args ...string) {
 	GinkgoHelper()
 	command := exec.Command(program, args...)
-	command.Dir, command.Stdin = s.home, strings.NewReader(input)
+	command.Dir, command.Stdin = s.home, strings.NewReader(w.manifest())
 	command.Env = append(os.Environ(), "HOME="+s.home, "KUBECONFIG="+plane.Karmada.Kubeconfig)
 	session, err := gexec.Start(command, nil, nil)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() { <-session.Kill().Exited })
-	runs[filepath.Base(program)+" "+strings.Join(args, " ")+" # "+strings.Fields(input + " -")[0]] = session
+	runs[w.name()+": "+filepath.Base(program)+" "+strings.Join(args, " ")] = session
 }
 
 // deploy has Helm and Flux apply each workload apart and wait for it, so that no workload answers for another. As
-// soon as Helm has applied one, kubectl waits too. It returns when all have applied theirs.
-func (s toolScene) deploy(timeout, jobEnd string, workloads ...toolWorkload) toolRuns {
+// soon as Helm has applied one, kubectl waits too. It waits for a Job's condition jobEnd.
+func (s toolScene) deploy(jobEnd string, workloads ...toolWorkload) toolRuns {
 	GinkgoHelper()
-	runs, wait := toolRuns{}, "--timeout="+timeout
+	runs, wait := toolRuns{}, "--timeout=5m"
 	for _, w := range workloads {
 		chart := filepath.Join(s.home, w.name())
 		Expect(os.MkdirAll(filepath.Join(chart, "templates"), 0o700)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: app, version: 1.0.0}"), 0o600)).
-			To(Succeed())
+		about := []byte("{apiVersion: v2, name: app, version: 1.0.0}")
+		Expect(os.WriteFile(filepath.Join(chart, "Chart.yaml"), about, 0o600)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(chart, "templates/app.yaml"), []byte(w.manifest()), 0o600)).To(Succeed())
-		s.start(runs, "", s.helm, "upgrade", "--install", w.name(), chart, "--namespace="+s.forHelm,
+		s.start(runs, w, s.helm, "upgrade", "--install", w.name(), chart, "--namespace="+s.forHelm,
 			"--wait", "--wait-for-jobs", wait, "--disable-openapi-validation")
-		s.start(runs, "#"+w.name()+w.manifest(), plane.Program("flux-apply"), "--namespace="+s.forFlux, wait)
+		s.start(runs, w, plane.Program("flux-apply"), "--namespace="+s.forFlux, wait)
 	}
 	for _, w := range workloads {
 		Eventually(w.in(s.forHelm)).Should(HaveField("Object", HaveKeyWithValue("spec", WithTransform(
 			func(spec any) string { return fmt.Sprint(spec) }, ContainSubstring("image:"+w.image)))), runs.String)
 		kubectl, namespace := plane.Program("kubectl"), "--namespace="+s.forHelm
 		if w.kind == "Job" {
-			s.start(runs, "", kubectl, "wait", w.ref(), "--for=condition="+jobEnd, namespace, wait)
+			s.start(runs, w, kubectl, "wait", w.ref(), "--for=condition="+jobEnd, namespace, wait)
 			continue
 		}
-		s.start(runs, "", kubectl, "wait", w.ref(), "--for=condition=Available", namespace, wait)
-		s.start(runs, "", kubectl, "rollout", "status", w.ref(), namespace, wait)
+		s.start(runs, w, kubectl, "wait", w.ref(), "--for=condition=Available", namespace, wait)
+		s.start(runs, w, kubectl, "rollout", "status", w.ref(), namespace, wait)
 	}
 	return runs
 }

@@ -27,7 +27,7 @@ func toolWorkloads(fault, image string) []toolWorkload {
 	}
 }
 
-var _ = Describe("With the rollout status, Helm, Flux and kubectl", Label("status"), Ordered, ContinueOnFailure, func() {
+var _ = Describe("With the rollout status, tools", Label("status"), Ordered, ContinueOnFailure, func() {
 	crash := fmt.Sprintf(toolFault, "crash", toolImagePath, `"`+controlplane.CrashingImage+`"`)
 	unready := fmt.Sprintf(toolFault, "unready", toolImagePath, `"`+controlplane.UnreadyImage+`"`)
 	const onlyMember2 = `message:member2 has [^;\]]*\d of \d[^;\]]*reason:AwaitingClusters`
@@ -46,7 +46,7 @@ var _ = Describe("With the rollout status, Helm, Flux and kubectl", Label("statu
 			{kind: "Job", spread: "divided", fault: "held", image: "app:1"},
 			{kind: "Job", spread: "duplicated", fault: "held", image: "app:1"},
 		}
-		runs := s.deploy("3m", "Complete", append(jobs, workloads...)...)
+		runs := s.deploy("Complete", append(jobs, workloads...)...)
 		for _, w := range workloads {
 			s.expectStatus(w, onlyMember2)
 		}
@@ -59,7 +59,7 @@ var _ = Describe("With the rollout status, Helm, Flux and kubectl", Label("statu
 
 		By("upgrading, while the version before is healthy and stays so in member2")
 		workloads = toolWorkloads("unready", "app:2")
-		runs = s.deploy("3m", "", workloads...)
+		runs = s.deploy("", workloads...)
 		for _, w := range workloads {
 			s.expectStatus(w, onlyMember2)
 		}
@@ -75,16 +75,18 @@ var _ = Describe("With the rollout status, Helm, Flux and kubectl", Label("statu
 		expectStockIdle()
 		mark, err := plane.Mark()
 		Expect(err).NotTo(HaveOccurred())
-		kubectl("label", "deploy,sts,ds,job", "--all", "again=true", "--namespace="+s.forFlux)
+		kubectl("label", "deploy,sts,ds,job", "--all", "--overwrite", "fault=none", "--namespace="+s.forFlux)
 		expectStockIdle()
-		Expect(plane.WritesSince(mark)).NotTo(ContainElement(And(HaveField("Namespace", s.forFlux),
-			HaveField("Subresource", "status"), HaveField("Resource", Not(Equal("resourcebindings"))))))
+		here := HaveField("Namespace", s.forFlux)
+		binding, status := HaveField("Resource", "resourcebindings"), HaveField("Subresource", "status")
+		Expect(plane.WritesSince(mark)).
+			To(And(ContainElement(And(here, binding)), Not(ContainElement(And(here, status, Not(binding))))))
 	})
 
 	It("fail on a progress deadline and on a failed Job in one cluster", func() {
 		s := newToolScene()
-		s.apply(fmt.Sprintf(toolFault, "crash", toolImagePath, `"`+controlplane.CrashingImage+`"`))
-		runs := s.deploy("3m", "Failed",
+		s.apply(crash)
+		runs := s.deploy("Failed",
 			toolWorkload{"Deployment", "duplicated", "crash", "app:1", "progressDeadlineSeconds: 1"},
 			toolWorkload{"Job", "duplicated", "crash", "app:1", ""})
 		runs.named("condition=Failed").expectExit(0)
