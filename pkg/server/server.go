@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/endpoints/discovery/aggregated"
 	openapinamer "k8s.io/apiserver/pkg/endpoints/openapi"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/server/healthz"
@@ -122,6 +123,7 @@ func (o *options) serverConfig(scheme *runtime.Scheme) *genericapiserver.Config 
 	config.OpenAPIConfig = genericapiserver.DefaultOpenAPIConfig(openapi.GetOpenAPIDefinitions, namer)
 	config.OpenAPIV3Config = genericapiserver.DefaultOpenAPIV3Config(openapi.GetOpenAPIDefinitions, namer)
 	config.OpenAPIConfig.Info.Title, config.OpenAPIV3Config.Info.Title = "Prism", "Prism"
+	config.AggregatedDiscoveryGroupManager = withoutWatch{aggregated.NewResourceManager("apis")}
 	config.EnableProfiling = o.profiling
 	config.ShutdownDelayDuration = o.shutdownDelay
 	config.ShutdownWatchTerminationGracePeriod = 5 * time.Second

@@ -109,6 +109,14 @@ spec:
 		Expect(prism.Log()).NotTo(ContainSubstring("SHOULD NOT HAPPEN"))
 	})
 
+	It("Argo CD finds nothing to cache, as it takes what discovery says can be listed and watched", func() {
+		served := func(verbs string) string {
+			return kubectl("api-resources", "--api-group=karmada-prism.io", "--verbs="+verbs, "-o", "name")
+		}
+		Eventually(served).WithArguments("list").Should(ContainSubstring("effectivebindings"))
+		Expect(served("list,watch")).To(BeEmpty())
+	})
+
 	It("garbage collection, namespace deletion and Karmada pass the views by", func() {
 		Expect(kubectl("api-resources", "--api-group=karmada-prism.io", "--verbs=delete", "-o", "name")).To(BeEmpty())
 		applyYAML(ns, strings.Replace(apiPolicy, "{apiVersion", "{apiVersion: karmada-prism.io/v1alpha1, kind: EffectiveBinding}, {apiVersion", 1))
