@@ -5,6 +5,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY apis apis
 COPY artifacts/deploy artifacts/deploy
+COPY artifacts/interpreters artifacts/interpreters
 COPY generated generated
 COPY pkg pkg
 COPY cmd cmd

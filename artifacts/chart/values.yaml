@@ -9,6 +9,10 @@ admission:
   mode: "off"
   # With deny, the most objects that a change may remove from clusters without a confirming annotation.
   maxRemovals: 10
+rolloutStatus:
+  # Have Karmada carry members' rollout status to Deployments, StatefulSets, DaemonSets and Jobs, so that Helm, Flux,
+  # Argo CD and kubectl read it rightly. It changes the status that Karmada writes. A kind that you interpret is skipped.
+  enabled: false
 # More flags for the server.
 extraArgs: []
 

@@ -68,6 +68,7 @@ func newHook(name, summary string, step func(*installation, context.Context) err
 	flags.BoolVar(&i.setup.admission, "admission", false, "Register the admission webhook.")
 	flags.BoolVar(&i.setup.scraper, "scraper", false, "Store a token for scraping the metrics.")
 	flags.BoolVar(&i.dashboard, "dashboard", false, "Store a kubeconfig without credentials for the dashboard gateway.")
+	flags.BoolVar(&i.rolloutStatus, "rollout-status", false, "Install the customizations that carry members' rollout status.")
 	flags.DurationVar(&i.answerTimeout, "answer-timeout", time.Minute,
 		"How long a new APIService may take to answer before it is deleted again.")
 	return command

@@ -47,7 +47,7 @@ func (i *installation) maintainOnce(ctx context.Context, kubeconfig, caFile stri
 	if i.karmada, err = newKarmadaServer(kubeconfig); err != nil {
 		return err
 	}
-	errs := []error{i.karmada.grantNewGroups(ctx)}
+	errs := []error{i.karmada.grantNewGroups(ctx), i.karmada.yieldRolloutStatus(ctx)}
 	if caFile != "" {
 		errs = append(errs, i.karmada.publishAuthority(ctx, caFile))
 	}

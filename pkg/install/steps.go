@@ -22,12 +22,14 @@ const (
 type installation struct {
 	setup         setup
 	dashboard     bool
+	rolloutStatus bool
 	answerTimeout time.Duration
 	karmada       *karmadaServer
 	host          *hostCluster
 }
 
-// prepare gives the pods what they need to start: rights and kubeconfigs.
+// prepare gives the pods what they need to start: rights and kubeconfigs. The customizations need no pod, and so come
+// here too, where a failure is tried again.
 func (i *installation) prepare(ctx context.Context) error {
 	objects, err := i.karmada.objectsFor(i.setup)
 	if err != nil {
@@ -43,6 +45,9 @@ func (i *installation) prepare(ctx context.Context) error {
 	if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return i.karmada.grantNewGroups(ctx) }); err != nil {
 		return err
 	}
+	if err := i.setRolloutStatus(ctx); err != nil {
+		return err
+	}
 	server, err := i.karmada.serverCredential(ctx)
 	if err != nil {
 		return err
@@ -55,6 +60,13 @@ func (i *installation) prepare(ctx context.Context) error {
 		return err
 	}
 	return i.host.applySecret(ctx, dashboardSecret, map[string][]byte{"kubeconfig": kubeconfig})
+}
+
+func (i *installation) setRolloutStatus(ctx context.Context) error {
+	if i.rolloutStatus {
+		return i.karmada.applyRolloutStatus(ctx)
+	}
+	return i.karmada.removeRolloutStatus(ctx)
 }
 
 // complete waits for the pods, takes away what only the old ones needed, and registers the API.
@@ -131,6 +143,9 @@ func (i *installation) remove(ctx context.Context) error {
 		return err
 	}
 	if err := i.karmada.deleteState(ctx, objects); err != nil {
+		return err
+	}
+	if err := i.karmada.removeRolloutStatus(ctx); err != nil {
 		return err
 	}
 	return i.host.deleteSecrets(ctx, serverSecret, retiredSecret, dashboardSecret, scraperSecret)

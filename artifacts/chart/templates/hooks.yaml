@@ -1,6 +1,8 @@
 {{- $name := .Values.name }}
 {{- $steps := dict "prepare" "pre-install,pre-upgrade,pre-rollback" "complete" "post-install,post-upgrade,post-rollback" "remove" "pre-delete" }}
 {{- $account := dict "helm.sh/hook" (values $steps | sortAlpha | join ",") "helm.sh/hook-weight" "-1" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- /* With --reuse-values, a release from before this value lacks it. */}}
+{{- $rolloutStatus := (.Values.rolloutStatus).enabled | default false }}
 {{- $adminKubeconfig := include "prism.adminKubeconfig" . -}}
 # Helm reaches only the host cluster, so three Jobs do its work in the Karmada API server. Their account exists only
 # while one of them runs.
@@ -54,7 +56,8 @@ metadata:
   annotations:
     helm.sh/hook: {{ $events }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-output-log-policy: hook-failed
+    {{- /* The first step's log names the kinds that it skips. */}}
+    helm.sh/hook-output-log-policy: hook-failed{{ if and $rolloutStatus (eq $step "prepare") }},hook-succeeded{{ end }}
 spec:
   # The last step waits and tries again by itself.
   backoffLimit: {{ eq $step "complete" | ternary 0 2 }}
@@ -82,6 +85,7 @@ spec:
             - --admission={{ ne $.Values.admission.mode "off" }}
             - --scraper={{ $.Values.serviceMonitor.enabled }}
             - --dashboard={{ $.Values.dashboard.enabled }}
+            - --rollout-status={{ $rolloutStatus }}
             - --answer-timeout={{ $.Values.registration.answerTimeout }}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
