@@ -27,7 +27,7 @@ var _ = Describe("Karmada's settings", Label("settings"), func() {
 		Expect(setting("karmada-version")()).To(And(
 			HaveField("Value", plane.Version), HaveField("Source", prismv1alpha1.SourceEvidence), HaveField("Problem", "")))
 		Eventually(runPlugin).WithArguments("", "doctor", "--settle-time=3s").
-			Should(pluginExits(0, `APIService.*Certificates.*Version.*Settings.*Rights.*Controllers`))
+			Should(pluginExits(0, `APIService.*Certificates.*Version.*Settings.*Rights.*Controllers.*Rollout status`))
 		Expect(runPlugin("", "doctor", "--settle-time=1s", "--server-user=nobody")).
 			To(pluginExits(1, `nobody may not list.*karmada-prism:observe`))
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/karmada-prism/prism/pkg/cli/connect"
@@ -25,8 +26,9 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check that Prism is installed rightly, and describes this Karmada",
 		Long: `Check Prism's APIService, certificates and rights, Karmada's version, Prism's
-settings against the evidence, and which controllers run. With --host-kubeconfig,
-the settings are also held against Karmada's Deployments.
+settings against the evidence, which controllers run, the customizations for
+rollout status, and that Argo CD leaves Prism's API alone. With --host-kubeconfig,
+Karmada's Deployments and Argo CD's settings are read there too.
 Exits 1 if a check fails, and 2 if none fails but one could not be made.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -62,12 +64,18 @@ func (d *doctor) equip(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	var errKube, errDynamic, errHost error
+	var errKube, errDynamic, errMetadata, errHost error
 	d.Kube, errKube = kubernetes.NewForConfig(config)
 	d.Dynamic, errDynamic = dynamic.NewForConfig(config)
+	d.Metadata, errMetadata = metadata.NewForConfig(config)
 	d.Deployed, errHost = s.Host.Read(ctx)
-	if err := errors.Join(errKube, errDynamic, errHost); err != nil {
+	if err := errors.Join(errKube, errDynamic, errMetadata, errHost); err != nil {
 		return err
+	}
+	if host, _ := s.Host.Config(); host != nil { // Read has checked it.
+		if d.Host, err = kubernetes.NewForConfig(host); err != nil {
+			return err
+		}
 	}
 	if _, err := d.Kube.Discovery().ServerVersion(); err != nil {
 		return fmt.Errorf("cannot reach the Karmada API server: %w", err)
@@ -80,10 +88,10 @@ func (d *doctor) equip(ctx context.Context, s *session.Session) error {
 	return nil
 }
 
-// Print writes each of the doctor's checks, with the fix of each failure.
+// Print writes each of the doctor's checks, with the fix of each failure and hint.
 func Print(p *display.Printer, checks []Check) {
 	marks := map[Outcome]display.Span{
-		Passed: display.Green("✓ "), Failed: display.Red("✗ "), Unknown: display.Yellow("? "),
+		Passed: display.Green("✓ "), Failed: display.Red("✗ "), Unknown: display.Yellow("? "), Hint: display.Dim("· "),
 	}
 	for _, c := range checks {
 		p.Wrapped("", "  ", marks[c.Outcome], display.Bold(c.Name+": "), display.Plain(c.Message))

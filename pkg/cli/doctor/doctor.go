@@ -12,6 +12,7 @@ import (
 	"github.com/karmada-io/karmada/pkg/util/names"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
@@ -28,6 +29,8 @@ const (
 	Failed Outcome = "Failed"
 	// Unknown means that the check could not be made.
 	Unknown Outcome = "Unknown"
+	// Hint means that nothing is wrong, but that Prism offers more.
+	Hint Outcome = "Hint"
 )
 
 // Check is one thing that was looked at.
@@ -35,20 +38,22 @@ type Check struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
 	Message string  `json:"message"`
-	// Fix is set for every failure.
+	// Fix is set for every failure and hint.
 	Fix string `json:"fix,omitempty"`
 }
 
 // doctor makes the checks.
 type doctor struct {
-	Kube    kubernetes.Interface
-	Dynamic dynamic.Interface
+	Kube     kubernetes.Interface
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
 	// Served is nil if the server does not answer, and ServedErr then says why.
 	Served    *connect.Client
 	ServedErr error
 	// Direct computes the answers without the server.
 	Direct func() (*connect.Client, error)
-	// Deployed is nil if the host cluster is not read.
+	// Host and Deployed are nil if the host cluster is not read.
+	Host     kubernetes.Interface
 	Deployed *settings.Deployed
 	// ServerUser is the user that the server acts as. By default it is the ServiceAccount karmada-prism.
 	ServerUser string
@@ -83,6 +88,10 @@ func (d *doctor) run(ctx context.Context) []Check {
 		d.checkRights(ctx, mode, values)
 	}
 	d.checkControllers(ctx, answers, mode)
+	d.checkRolloutStatus(ctx)
+	if registered {
+		d.checkArgoCD(ctx)
+	}
 	return d.checks
 }
 
@@ -92,6 +101,10 @@ func (d *doctor) pass(name, format string, args ...any) {
 
 func (d *doctor) fail(name, message, fix string) {
 	d.checks = append(d.checks, Check{Name: name, Outcome: Failed, Message: message, Fix: fix})
+}
+
+func (d *doctor) hint(name, message, fix string) {
+	d.checks = append(d.checks, Check{Name: name, Outcome: Hint, Message: message, Fix: fix})
 }
 
 func (d *doctor) unknown(name string, err error) {

@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	appsv1client "k8s.io/client-go/kubernetes/typed/apps/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -41,8 +42,8 @@ type Deployed struct {
 	controllers karmada.Controllers
 }
 
-// Read finds the controller manager's Deployment. It returns nil if no host kubeconfig is given.
-func (h Host) Read(ctx context.Context) (*Deployed, error) {
+// Config returns nil if no host kubeconfig is given.
+func (h Host) Config() (*rest.Config, error) {
 	if h.Kubeconfig == "" {
 		return nil, nil
 	}
@@ -53,6 +54,15 @@ func (h Host) Read(ctx context.Context) (*Deployed, error) {
 		return nil, fmt.Errorf("--host-kubeconfig: %w", err)
 	}
 	config.Timeout = 10 * time.Second
+	return config, nil
+}
+
+// Read finds the controller manager's Deployment. It returns nil if no host kubeconfig is given.
+func (h Host) Read(ctx context.Context) (*Deployed, error) {
+	config, err := h.Config()
+	if config == nil {
+		return nil, err
+	}
 	client, err := appsv1client.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("--host-kubeconfig: %w", err)
