@@ -6,12 +6,13 @@
 package openapi
 
 import (
-	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
+
+	v1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 )
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
@@ -2850,7 +2851,7 @@ func schema_prism_apis_prism_v1alpha1_ManifestChange(ref common.ReferenceCallbac
 					},
 					"before": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Before is absent when the cluster gains the object.",
+							Description: "Before is absent when the cluster gains the object. It is the member's own object, less bookkeeping and defaults, once kubectl prism diff has read one that is overwritten.",
 							Ref:         ref(runtime.RawExtension{}.OpenAPIModelName()),
 						},
 					},
@@ -2876,6 +2877,20 @@ func schema_prism_apis_prism_v1alpha1_ManifestChange(ref common.ReferenceCallbac
 									},
 								},
 							},
+						},
+					},
+					"member": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Member is set where Karmada may not manage the object in this cluster yet, and says what is there: Unasked, Absent, Managed or Unmanaged. The server asks no member; kubectl prism diff does.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"overwrite": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Overwrite is true if the manifest replaces an Unmanaged object. Otherwise that makes Karmada refuse it.",
+							Type:        []string{"boolean"},
+							Format:      "",
 						},
 					},
 				},

@@ -65,8 +65,8 @@ func (f *fleet) undecide(reason prism.GapReason) {
 func (f *fleet) run(t *testing.T, line string) outcome {
 	t.Helper()
 	configMap := func(value string) string {
-		return `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"settings","uid":"1","resourceVersion":"9"},` +
-			`"data":{"key":"` + value + `"}}`
+		return `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"settings","uid":"1",` +
+			`"resourceVersion":"9","labels":{"karmada.io/managed":"true"}},"data":{"key":"` + value + `"}}`
 	}
 	resources := func(version, name, kind, namespaced string) string {
 		return `{"groupVersion":"` + version + `","resources":[{"name":"` + name + `","kind":"` + kind + `","namespaced":` + namespaced +

@@ -134,7 +134,7 @@ var _ = Describe("A tenant with one namespace", Label("server"), Ordered, func()
 	})
 
 	It("sees manifests only of templates it may get, without a cluster-wide override's values", func() {
-		_, client := tenant("reader", "karmada-prism:manifests", "view")
+		_, client := tenant("reader", "view")
 		Eventually(manifests(client, "configmap:web")).ShouldNot(BeNil())
 		Expect(asJSON(manifests(client, "configmap:web")())).To(And(ContainSubstring("template-content"), Not(ContainSubstring("override-value"))))
 		Expect(apiError(manifests(client, "secret:login")())).To(And(beForbidden, MatchError(ContainSubstring("Secret "+home+"/login"))))

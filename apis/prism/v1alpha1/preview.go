@@ -238,7 +238,8 @@ type Placement struct {
 type ManifestChange struct {
 	// Cluster is the cluster's name.
 	Cluster string `json:"cluster"`
-	// Before is absent when the cluster gains the object.
+	// Before is absent when the cluster gains the object. It is the member's own object, less
+	// bookkeeping and defaults, once kubectl prism diff has read one that is overwritten.
 	// +optional
 	Before *runtime.RawExtension `json:"before,omitempty"`
 	// After is absent when the cluster loses it.
@@ -248,4 +249,23 @@ type ManifestChange struct {
 	// +optional
 	// +listType=atomic
 	Differences []Difference `json:"differences,omitempty"`
+	// Member is set where Karmada may not manage the object in this cluster yet, and says what is there:
+	// Unasked, Absent, Managed or Unmanaged. The server asks no member; kubectl prism diff does.
+	// +optional
+	Member MemberObject `json:"member,omitempty"`
+	// Overwrite is true if the manifest replaces an Unmanaged object. Otherwise that makes Karmada refuse it.
+	// +optional
+	Overwrite bool `json:"overwrite,omitempty"`
 }
+
+// MemberObject is what a member has under the name of a manifest.
+type MemberObject string
+
+// Values of MemberObject.
+const (
+	MemberUnasked MemberObject = "Unasked"
+	MemberAbsent  MemberObject = "Absent"
+	// MemberManaged is an object with the label karmada.io/managed, which Karmada always updates.
+	MemberManaged   MemberObject = "Managed"
+	MemberUnmanaged MemberObject = "Unmanaged"
+)

@@ -13,6 +13,10 @@ rules:
   - apiGroups: [karmada-prism.io]
     resources: [effectivebindings/schedule]
     verbs: [get]
+  # It answers only a caller who may get the template, and masks what they may not read.
+  - apiGroups: [karmada-prism.io]
+    resources: [effectivebindings/manifests]
+    verbs: [get]
 ---
 # Karmada's view role leaves out cluster-wide policies, so their views are granted apart too.
 # An EffectiveCluster, a setting, a drill and a plan name objects of every namespace.
@@ -31,7 +35,7 @@ rules:
     resources: [drills, placementplans]
     verbs: [create]
 ---
-# The caller also needs get on each template.
+# This adds the manifests of cluster-scoped objects. The caller also needs get on each template.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

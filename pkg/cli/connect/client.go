@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"sync"
 
@@ -59,6 +60,7 @@ type Filter struct {
 func Connect(config *rest.Config, warn func(message string)) (*Client, error) {
 	warned := rest.CopyConfig(config)
 	warned.WarningHandlerWithContext = &serverWarnings{warn: warn}
+	warned.Wrap(func(next http.RoundTripper) http.RoundTripper { return roleNamer{next} })
 	clients, err := versioned.NewForConfig(warned)
 	if err != nil {
 		return nil, err

@@ -53,6 +53,9 @@ func likeness(change *prism.ObjectChange) string {
 		if m.Before == nil || m.After == nil {
 			add(m.Cluster, m.Before == nil)
 		}
+		if m.Member == prism.MemberUnmanaged {
+			add(m.Cluster, m.Member)
+		}
 	}
 	for i, side := range []*prism.Placement{change.Before, change.After} {
 		if side != nil {

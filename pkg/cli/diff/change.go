@@ -23,6 +23,8 @@ type change struct {
 	replace []*files.Document
 	stored  []*unstructured.Unstructured
 	mode    prism.Mode
+	// members is nil if they are not asked.
+	members *survey
 	// notes are the limits of the answer that only the client knows.
 	notes words.Notes
 	gaps  []prism.Gap

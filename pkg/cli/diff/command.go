@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/karmada-prism/prism/pkg/input/members"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +30,8 @@ type diff struct {
 	baseKustomizations []string
 	baseRef            string
 	prune, brief       bool
+	readMembers        bool
+	memberTimeout      time.Duration
 	failOn             []string
 	tool               tool
 	// previous, labels and application say what a release has now.
@@ -74,6 +79,9 @@ Exits 0 if there is no difference, 1 if there is one or Prism could not tell, an
 	flags.StringVar(&d.application, "argocd-app", "", "The Argo CD application that has the objects now, as NAME or NAMESPACE/NAME. Implies --prune.")
 	flags.Lookup(settings.ModeFlag).Usage = "Offline, Prism's mode. On a live control plane, a switch to this mode is part of the change."
 	session.CompleteFlag(command, "fail-on", session.Choices(riskNames()...))
+	flags.BoolVar(&d.readMembers, "read-members", true,
+		"Ask members, through clusters/proxy, what they have where an object is new to them.")
+	flags.DurationVar(&d.memberTimeout, "member-timeout", members.Patience, "How long a member may take to answer.")
 	flags.BoolVar(&d.brief, "brief", false, "Leave out the unified diffs.")
 	session.CompleteFlag(command, "delete", (&session.Source{Session: s, Flags: d.Flags}).CompleteTargets)
 	command.RunE = func(command *cobra.Command, _ []string) error { return d.run(command.Context()) }
@@ -84,6 +92,8 @@ func (d *diff) validate() error {
 	hasBase, hasFiles := len(d.basePaths)+len(d.baseKustomizations) > 0, d.HasFiles()
 	hasRelease := len(d.previous) > 0 || *d.labels != "" || d.application != ""
 	switch inRepo := d.Repo != ""; {
+	case d.memberTimeout <= 0:
+		return errors.New("--member-timeout must be more than zero")
 	case inRepo != (d.baseRef != ""):
 		return errors.New("--repo and --base-ref go together, as in --repo . --base-ref origin/main")
 	case inRepo && (hasBase || hasRelease || len(d.deletions) > 0 || d.tool.ServerSide):
@@ -143,6 +153,9 @@ func (d *diff) preview(ctx context.Context, answers *connect.Client, c *change) 
 		return nil, c.locate(err)
 	}
 	status := &answer.Status
+	if c.members != nil {
+		c.gaps = append(c.gaps, c.members.ask(ctx, status)...)
+	}
 	d.judge(status, c.gaps...)
 	for _, line := range c.notes.Lines() {
 		status.Warnings = append(status.Warnings, line+".")

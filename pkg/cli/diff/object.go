@@ -85,15 +85,20 @@ func manifestList(changes []prism.ManifestChange) string {
 	clusters := map[string][]string{}
 	for _, change := range changes {
 		verb := "changed in "
-		if change.Before == nil {
+		switch {
+		case isRefused(change):
+			verb = "refused by "
+		case change.Member == prism.MemberUnmanaged:
+			verb = "taken over in "
+		case change.Before == nil:
 			verb = "added to "
-		} else if change.After == nil {
+		case change.After == nil:
 			verb = "removed from "
 		}
 		clusters[verb] = append(clusters[verb], change.Cluster)
 	}
 	var parts []string
-	for _, verb := range []string{"removed from ", "changed in ", "added to "} {
+	for _, verb := range []string{"removed from ", "refused by ", "taken over in ", "changed in ", "added to "} {
 		if len(clusters[verb]) > 0 {
 			parts = append(parts, verb+strings.Join(clusters[verb], ", "))
 		}
@@ -101,26 +106,39 @@ func manifestList(changes []prism.ManifestChange) string {
 	return strings.Join(parts, "; ")
 }
 
+// isRefused reports whether an object of the member's own keeps a manifest out.
+func isRefused(m prism.ManifestChange) bool { return m.Member == prism.MemberUnmanaged && !m.Overwrite }
+
 // manifestDiffs returns unified diffs, one for all clusters that change alike.
 func manifestDiffs(p *display.Printer, change *prism.ObjectChange) []display.Span {
-	var hunks []string
-	clusters := map[string][]string{}
+	type hunk struct{ from, text string }
+	var hunks []hunk
+	clusters := map[hunk][]string{}
 	for _, m := range change.Manifests {
 		text, err := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{
 			A: yamlLines(p, m.Before), B: yamlLines(p, m.After), Context: 3,
 		})
 		p.Remember(err)
-		if text != "" && clusters[text] == nil {
-			hunks = append(hunks, text)
+		h := hunk{"before", text}
+		switch {
+		case isRefused(m):
+			continue
+		case m.Member == prism.MemberUnmanaged && m.Before != nil:
+			h.from = "its own object"
+		case m.Overwrite && m.Before == nil && m.Member != prism.MemberAbsent:
+			h.from = "not read"
 		}
-		clusters[text] = append(clusters[text], m.Cluster)
+		if text != "" && clusters[h] == nil {
+			hunks = append(hunks, h)
+		}
+		clusters[h] = append(clusters[h], m.Cluster)
 	}
 	looks := map[byte]display.Span{'+': display.Green(""), '-': display.Red(""), '@': display.Cyan("")}
 	var lines []display.Span
-	for _, text := range hunks {
-		where := strings.Join(clusters[text], ", ")
-		lines = append(lines, display.Bold("--- "+where+" (before)"), display.Bold("+++ "+where+" (after)"))
-		for line := range strings.Lines(text) {
+	for _, h := range hunks {
+		where := strings.Join(clusters[h], ", ")
+		lines = append(lines, display.Bold("--- "+where+" ("+h.from+")"), display.Bold("+++ "+where+" (after)"))
+		for line := range strings.Lines(h.text) {
 			lines = append(lines, looks[line[0]].With(strings.TrimSuffix(line, "\n")))
 		}
 	}

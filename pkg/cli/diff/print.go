@@ -21,7 +21,7 @@ var riskPhrases = map[prism.RiskType]string{
 	prism.RiskDoesNotFit:         "without room in a cluster",
 	prism.RiskGoesToDeadCluster:  "sent to a cluster that is not ready",
 	prism.RiskDependsOnOrder:     "at risk from the order of the steps",
-	prism.RiskRefused:            "changed in a way that members refuse",
+	prism.RiskRefused:            "refused by a member",
 	prism.RiskRenamed:            "left in a member under a former name",
 	prism.RiskBreaksRule:         "breaking a rule",
 	prism.RiskRestarts:           "restarted",

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/karmada-prism/prism/pkg/cli/drift"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
@@ -48,6 +50,9 @@ func (d *diff) againstServer(ctx context.Context) (*prism.PropagationPreviewStat
 	}
 	if err := d.askServer(ctx, c, objects, documents); err != nil {
 		return nil, err
+	}
+	if d.readMembers {
+		c.members = newSurvey(drift.NewChecker(answers, objects, d.memberTimeout), objects, c)
 	}
 	return d.preview(ctx, answers, c)
 }

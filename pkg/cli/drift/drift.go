@@ -55,6 +55,7 @@ type Checker struct {
 
 	loadRules sync.Once
 	rules     *retention
+	proxyless sync.Map
 }
 
 // NewChecker returns a checker that waits so long for a member's answer.
@@ -96,17 +97,14 @@ func (c *Checker) checkOne(
 	ctx context.Context, resource prism.ObjectReference, cluster prism.TargetCluster, raw []byte,
 ) Result {
 	key := model.KeyFor(resource)
-	manifest := &unstructured.Unstructured{}
-	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
-	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
+	manifest := decode(raw)
+	if manifest == nil {
 		return masked.result("the manifest does not say which object it is")
 	}
 	live, err := c.read(ctx, cluster.Name, manifest)
 	switch {
-	case members.Forbidden(err):
-		return memberForbids(cluster.Name).result("you may not read it there: %v", err)
 	case err != nil:
-		return unreachable(cluster.Name).result("cannot reach the cluster: %v", err)
+		return unread(cluster.Name, err)
 	case live == nil:
 		return Result{Outcome: Missing, Message: whyBehind(cluster)}
 	case live.GetDeletionTimestamp() != nil:
@@ -116,13 +114,15 @@ func (c *Checker) checkOne(
 	if secret {
 		unmask(manifest, c.secretValues(ctx, key, cluster))
 	}
-	canonicalize(manifest)
-	c.loadRules.Do(func() { c.rules = readRetention(ctx, c.objects) })
-	if manifest, err = retain(c.rules.scripts, manifest, live); err != nil {
+	if manifest, err = c.asUpdate(ctx, manifest, live); err != nil {
 		return scriptFailed.result("cannot tell which fields are retained: %s", redact.Error(key, err.Error()))
 	}
-	sortMergedLists(manifest, live)
-	found := compare(manifest, live)
+	var found comparison
+	if isManaged(live) {
+		found = compare(manifest, live)
+	} else {
+		found, _ = compareTakeover(manifest, live)
+	}
 	if secret {
 		maskValues(found.differences)
 	}
@@ -131,6 +131,8 @@ func (c *Checker) checkOne(
 		result := doubt.result("it differs, in fields that Karmada may leave to the member")
 		result.Differences = found.differences
 		return result
+	case found.takeover != nil:
+		return Result{Outcome: Drifted, Differences: found.differences, Message: found.ofUnmanaged(cluster)}
 	case len(found.differences) > 0:
 		return Result{Outcome: Drifted, Differences: found.differences, Message: whyBehind(cluster)}
 	case found.masked > 0:
@@ -140,6 +142,29 @@ func (c *Checker) checkOne(
 		return mayBeLeftOver.result("%s is not in the manifest: it is a default, or left from an earlier manifest", found.leftOver[0])
 	}
 	return Result{Outcome: InSync, Generation: live.GetGeneration()}
+}
+
+// decode returns nil for a manifest that does not say which object it is.
+func decode(raw []byte) *unstructured.Unstructured {
+	manifest := &unstructured.Unstructured{}
+	err := manifest.UnmarshalJSON(redact.WithoutMaskedLabel(raw))
+	if err != nil || isMasked(manifest.GetName()) || isMasked(manifest.GetNamespace()) {
+		return nil
+	}
+	return manifest
+}
+
+// asUpdate returns a manifest as Karmada would write it over a live object.
+func (c *Checker) asUpdate(
+	ctx context.Context, manifest, live *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	canonicalize(manifest)
+	c.loadRules.Do(func() { c.rules = readRetention(ctx, c.objects) })
+	manifest, err := retain(c.rules.scripts, manifest, live)
+	if err == nil {
+		sortMergedLists(manifest, live)
+	}
+	return manifest, err
 }
 
 func (c *Checker) read(

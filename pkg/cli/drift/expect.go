@@ -107,6 +107,22 @@ func replaceLeaves(value, other any, replace func(leaf, other any) any) any {
 	return value
 }
 
+// dropNulls takes out the fields that an API server does not store.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, field := range value {
+			if dropNulls(field); field == nil {
+				delete(value, name)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
+}
+
 // sortMergedLists sorts a ServiceAccount's Secrets, as Karmada merges the member's with the manifest's in an order of its own.
 func sortMergedLists(objects ...*unstructured.Unstructured) {
 	for _, object := range objects {

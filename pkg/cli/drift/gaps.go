@@ -8,6 +8,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/input/members"
 )
 
 // cause is why copies could not be compared.
@@ -47,10 +48,28 @@ func unreachable(cluster string) cause {
 	return cause{prism.GapNoEvidence, cluster + " does not answer through clusters/proxy.", "Check that cluster, and Karmada's way to it.", false}
 }
 
+func noProxy(cluster string) cause {
+	return cause{
+		prism.GapNoEvidence, "Karmada has no proxy to " + cluster + ", so these cannot be read there.",
+		"Give the Cluster an impersonatorSecretRef, and in Pull mode a proxyURL.", true,
+	}
+}
+
+// unread is the result of a read that failed.
+func unread(cluster string, err error) Result {
+	if members.Forbidden(err) {
+		return memberForbids(cluster).result("you may not read it there: %v", err)
+	}
+	return unreachable(cluster).result("cannot reach the cluster: %v", err)
+}
+
 // result returns an Unknown one, whose message has the details.
 func (c cause) result(format string, args ...any) Result {
-	gap := prism.Gap{Reason: c.reason, Message: c.message, Remedy: c.remedy}
-	return Result{Outcome: Unknown, Message: fmt.Sprintf(format, args...), Gap: gap, Lasting: c.lasting}
+	return Result{Outcome: Unknown, Message: fmt.Sprintf(format, args...), Gap: *c.gap(), Lasting: c.lasting}
+}
+
+func (c cause) gap() *prism.Gap {
+	return &prism.Gap{Reason: c.reason, Message: c.message, Remedy: c.remedy}
 }
 
 // gapsOf returns those of the Unknown results.

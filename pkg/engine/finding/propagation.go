@@ -169,7 +169,7 @@ var (
 		"Label it `namespace.karmada.io/skip-auto-propagation=true`.")
 	LeftInMember = onPropagation.define("LeftInMember", prism.SeverityWarning,
 		"A cleanup left the object in a member, which will refuse it as already there.",
-		"Set `conflictResolution: Overwrite`, or delete it there.")
+		"Set `conflictResolution: Overwrite`, which takes it over and deletes nothing.")
 	LazyChangeWaiting = onPropagation.define("LazyChangeWaiting", prism.SeverityInfo,
 		"A Lazy policy's change waits for the next edit of the template, or for a restart of the controller manager. The finding "+
 			"names the clusters that the object may then leave.",

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+
+	"github.com/karmada-prism/prism/pkg/engine/guard"
+
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -12,14 +16,39 @@ import (
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
-// howToTakeOver is for an object that a member already has. An annotation wins over the policy.
-func (x *reading) howToTakeOver() string {
+// HowToTakeOver is the advice for an object that a member already has. It destroys nothing. The template's
+// annotation wins over the policy, and a dependency goes by the policy of its parents.
+func HowToTakeOver(template *model.Meta, manifest []byte, hasPolicy bool) string {
 	const annotation = workv1alpha2.ResourceConflictResolutionAnnotation
-	how := "set conflictResolution: Overwrite in the policy"
-	if x.Template.Annotations.Get(annotation) == workv1alpha2.ResourceConflictResolutionAbort {
+	lead, how := "", "set conflictResolution: Overwrite in the policy"
+	copied := template.IsNamespace() && !hasPolicy // Karmada copies a Namespace by itself.
+	switch {
+	case copied:
+		how = "annotate it with " + annotation + "=overwrite"
+	case template.Annotations.Get(annotation) == workv1alpha2.ResourceConflictResolutionAbort:
 		how = "change its annotation " + annotation + ", which wins over the policy, to overwrite"
+	case !hasPolicy:
+		how += " of an object that needs it"
 	}
-	return "To have Karmada take it over, " + how + "; or delete it in the member."
+	if copied {
+		lead = "Objects in it arrive all the same, so the safest is to leave it, and annotate it with " +
+			prism.IgnoreAnnotation + "=" + finding.ApplyFailed.Code + ". "
+	}
+	advice := lead + "To have Karmada take it over, " + how + "; kubectl prism diff shows what that replaces."
+	lost := guard.DataLoss(template.GroupKind(), manifest, guard.WhenDeleted)
+	if lost == "" {
+		return advice
+	}
+	advice += " Once it is taken over, deleting it here or removing the cluster deletes it there, with " + lost + "."
+	if copied {
+		return advice
+	}
+	return advice + " preserveResourcesOnDeletion: true prevents that."
+}
+
+func (x *reading) howToTakeOver() string {
+	// A view is for callers who may not read the manifest, so only the kind says what a deletion loses.
+	return HowToTakeOver(x.Template, nil, x.Binding != nil && x.Binding.Spec.Placement != nil)
 }
 
 // refusal reports a Work that the member refused, and returns the cause.

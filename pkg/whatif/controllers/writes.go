@@ -96,6 +96,9 @@ func Conflicts(w *model.Work) bool {
 // Overwrites reports whether a Work replaces an object that the member has already.
 func Overwrites(w *model.Work) bool {
 	resolution := w.Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
+	if w.BindingID() == "" {
+		resolution = w.ManifestMeta().Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
+	}
 	return resolution == workv1alpha2.ResourceConflictResolutionOverwrite
 }
 

@@ -91,8 +91,15 @@ func (c *comparison) answer(ctx context.Context, effects []*effect) (status pris
 // manifestChange also adds the counts to the cluster's scaling risk, if the caller may see them.
 func (c *comparison) manifestChange(e *effect, cluster string) prism.ManifestChange {
 	before, after := c.before.work(e.before, cluster), c.after.work(e.after, cluster)
+	member, overwrite := e.arrival(cluster)
+	if old := e.before.works[cluster]; old != nil && after != nil && controllers.Conflicts(old) {
+		before = nil // The member never took that Work.
+	}
 	differences := redact.Compare(before, after)
-	change := prism.ManifestChange{Cluster: cluster, Before: raw(before), After: raw(after), Differences: differences}
+	change := prism.ManifestChange{
+		Cluster: cluster, Before: raw(before), After: raw(after), Differences: differences,
+		Member: member, Overwrite: overwrite,
+	}
 	if !before.Withheld() && !after.Withheld() {
 		e.quantify(change)
 	}

@@ -162,6 +162,9 @@ func (q *request) noteLimits(effects []*effect) {
 				Message: "Prism did not see what members held when these were suspended, so it cannot show all that changes.",
 			})
 		}
+		if !q.WithoutManifests && slices.ContainsFunc(e.Risks, isOverwrite) {
+			q.leaveOut(e.key, MembersUnasked)
+		}
 		if e.withheld {
 			q.leaveOut(e.key, restsOnWithheld)
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/text/jsondiff"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
 // side is one object in one converged state.
@@ -97,6 +98,7 @@ func (c *comparison) effectOn(key model.Key, old, next *engine.Result, order har
 		return nil
 	}
 	c.copyNamespace(before, after)
+	c.overwriteNamespace(before, after)
 	e := &effect{key: key, before: before, after: after, ObjectChange: prism.ObjectChange{Resource: result.View.Spec.Resource}}
 	if c.LossesOnly {
 		e.clusters = c.changedClusters(e)
@@ -173,7 +175,8 @@ func (c *comparison) changedClusters(e *effect) (changed []string) {
 	for _, cluster := range slices.Compact(clusters) {
 		old, w := e.before.works[cluster], e.after.works[cluster]
 		known, resumed := e.resumed[cluster]
-		differs := old == nil || w == nil || resumed && !known
+		differs := old == nil || w == nil || resumed && !known ||
+			controllers.Conflicts(old) && !controllers.Conflicts(w)
 		if wasOpaque, isOpaque := c.opaque(e.before, cluster), c.opaque(e.after, cluster); wasOpaque || isOpaque {
 			e.before.opaque[cluster], e.after.opaque[cluster] = wasOpaque, isOpaque
 			differs = differs || wasOpaque != isOpaque || old.Generation != w.Generation
@@ -190,7 +193,7 @@ func (c *comparison) changedClusters(e *effect) (changed []string) {
 // resume puts what members hold in place of the Works whose suspension is lifted, where that is known.
 func resume(before, after side) (known map[string]bool) {
 	for cluster, old := range before.works {
-		if w := after.works[cluster]; !old.Suspended || w == nil || w.Suspended {
+		if w := after.works[cluster]; !old.Suspended || w == nil || w.Suspended || controllers.Conflicts(old) {
 			continue
 		}
 		if known == nil {

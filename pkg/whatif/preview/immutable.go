@@ -4,9 +4,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-prism/prism/pkg/model"
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
+
+	"github.com/tidwall/gjson"
 )
 
 // immutable is some fields that a member's API server lets nobody change.
@@ -46,12 +49,12 @@ var immutables = map[string][]immutable{
 
 // changedImmutable returns a field for which a member refuses the update, if there is one. Unless an API server
 // has defaulted the new manifest, what it lacks may be a default of the old one.
-func changedImmutable(old, next *model.Work, defaulted bool) string {
-	all := immutables[next.Identity.GroupKind().String()]
+func changedImmutable(kind schema.GroupKind, old, next []byte, defaulted bool) string {
+	all := immutables[kind.String()]
 	if len(all) == 0 {
 		return ""
 	}
-	before, after := gjson.ParseBytes(old.Manifest.JSON()), gjson.ParseBytes(next.Manifest.JSON())
+	before, after := gjson.ParseBytes(old), gjson.ParseBytes(next)
 	for _, some := range all {
 		if some.while != nil && !some.while(before) {
 			continue
@@ -63,6 +66,16 @@ func changedImmutable(old, next *model.Work, defaulted bool) string {
 		}
 	}
 	return ""
+}
+
+// immutableRisk advises a deletion only where that loses no data.
+func immutableRisk(kind schema.GroupKind, cluster, field string, stored []byte) prism.Risk {
+	advice := "Keep the member's value, or delete the object there, to have it made again."
+	if lost := guard.DataLoss(kind, stored, guard.WhenDeleted); lost != "" {
+		advice = "Keep the member's value: deleting the object there would lose " + lost + "."
+	}
+	message := cluster + " will refuse it, as " + field + " cannot change. " + advice
+	return prism.Risk{Type: prism.RiskRefused, Cluster: cluster, Message: message}
 }
 
 // keeps reports whether a new value is the same as the old.

@@ -3,6 +3,8 @@ package preview
 import (
 	"slices"
 
+	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -54,6 +56,30 @@ func (c *comparison) copyNamespace(before, after side) {
 			w := &model.Work{Cluster: cluster.Name, Identity: t.Key, Manifest: model.NewManifest(string(t.JSON))}
 			before.works[cluster.Name] = w
 			if after.result != nil && after.works[cluster.Name] == nil && r.Cluster(cluster.Name) != nil && r.Template(t.Key) != nil {
+				after.works[cluster.Name] = w
+			}
+		}
+	})
+}
+
+// overwriteNamespace gives a Namespace that the change marks to overwrite the Works by which it does, as Karmada's
+// namespace controller is not simulated.
+func (c *comparison) overwriteNamespace(before, after side) {
+	if after.result == nil || !works.Synced(c.views.Engine().Settings, after.result.Template) {
+		return
+	}
+	overwrites := func(s side) bool {
+		return s.result != nil && s.result.Template != nil && workv1alpha2.ResourceConflictResolutionOverwrite ==
+			s.result.Template.Annotations.Get(workv1alpha2.ResourceConflictResolutionAnnotation)
+	}
+	if overwrites(before) || !overwrites(after) {
+		return
+	}
+	t := after.result.Template
+	c.after.views.Read(func(r *store.Reader) {
+		for _, cluster := range r.Clusters() {
+			w := &model.Work{Cluster: cluster.Name, Identity: t.Key, Manifest: model.NewManifest(string(t.JSON))}
+			if old := before.works[cluster.Name]; old == nil || !wasTaken(old) {
 				after.works[cluster.Name] = w
 			}
 		}

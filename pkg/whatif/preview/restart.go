@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -20,26 +22,34 @@ var rollingKinds = sets.New(
 )
 
 // addRestart is for an object that a cluster has both before and after, and takes the update of.
-func (e *effect) addRestart(cluster string) {
-	old, next := e.before.works[cluster], e.after.works[cluster]
-	if !rollingKinds.Has(next.Identity.GroupKind().String()) {
-		return
-	}
+func (e *effect) addRestart(kind schema.GroupKind, cluster string, old, next []byte) {
 	if e.before.opaque[cluster] {
-		e.withheld = true
-		return
+		e.withheld = e.withheld || rollingKinds.Has(kind.String())
+	} else if restarts(kind, old, next) {
+		e.Risks = append(e.Risks, restartRisk(cluster))
 	}
-	before, after := gjson.GetBytes(old.Manifest.JSON(), "spec"), gjson.GetBytes(next.Manifest.JSON(), "spec")
+}
+
+func restartRisk(cluster string) prism.Risk {
+	return prism.Risk{Type: prism.RiskRestarts, Cluster: cluster, Message: "Its pods are replaced in " + cluster + "."}
+}
+
+// restarts reports whether an update from one manifest to another replaces pods.
+func restarts(kind schema.GroupKind, old, next []byte) bool {
+	if !rollingKinds.Has(kind.String()) {
+		return false
+	}
+	before, after := gjson.GetBytes(old, "spec"), gjson.GetBytes(next, "spec")
 	const partition = "updateStrategy.rollingUpdate.partition"
 	held := after.Get(partition).Int()
 	switch {
-	case before.Get("replicas").Raw == "0", after.Get("replicas").Raw == "0":
-	case after.Get("paused").Bool(), after.Get("updateStrategy.type").Str == "OnDelete":
-	case held > 0 && after.Get("replicas").Exists() && held >= after.Get("replicas").Int():
-	// A partition is lowered to let more pods take a template that they were held back from.
-	case held < before.Get(partition).Int(), templatesDiffer(before.Get("template"), after.Get("template")):
-		e.add(prism.RiskRestarts, cluster, "Its pods are replaced in "+cluster+".")
+	case before.Get("replicas").Raw == "0", after.Get("replicas").Raw == "0",
+		after.Get("paused").Bool(), after.Get("updateStrategy.type").Str == "OnDelete",
+		held > 0 && after.Get("replicas").Exists() && held >= after.Get("replicas").Int():
+		return false
 	}
+	// A partition is lowered to let more pods take a template that they were held back from.
+	return held < before.Get(partition).Int() || templatesDiffer(before.Get("template"), after.Get("template"))
 }
 
 // templatesDiffer is false if one only writes out what the API server fills in for the other.
@@ -51,9 +61,7 @@ func templatesDiffer(before, after gjson.Result) bool {
 		case d.Before != "" && d.After != "", strings.HasPrefix(parent, "/metadata/") && value != "{}":
 			return true
 		case field == "imagePullPolicy":
-			image := after.Get(strings.ReplaceAll(parent[1:], "/", ".") + "image").Str
-			isLatest := strings.HasSuffix(image, ":latest") || !strings.Contains(path.Base(image), ":")
-			return value != map[bool]string{true: `"Always"`, false: `"IfNotPresent"`}[isLatest]
+			return value != model.DefaultPullPolicy(after.Get(strings.ReplaceAll(parent[1:], "/", ".")+"image").Str)
 		case field == "restartPolicy" && parent != "/spec/":
 			return true
 		}

@@ -35,10 +35,14 @@ func (c *comparison) risksOf(e *effect) []prism.Risk {
 		}
 		e.add(prism.RiskLosesAllPolicies, "", message)
 	}
-	slices.SortStableFunc(e.Risks, func(a, b prism.Risk) int {
+	sortRisks(e.Risks)
+	return e.Risks
+}
+
+func sortRisks(risks []prism.Risk) {
+	slices.SortStableFunc(risks, func(a, b prism.Risk) int {
 		return cmp.Compare(slices.Index(worstFirst, a.Type), slices.Index(worstFirst, b.Type))
 	})
-	return e.Risks
 }
 
 // addDeferredLosses adds those that a Lazy policy only puts off. Nobody previews the restart that brings them about.
@@ -94,11 +98,8 @@ func (c *comparison) addRisksIn(e *effect, cluster string) {
 	case had:
 		from = e.before.replicas(cluster)
 		e.addUpdateRisks(cluster, c.OnControlPlane)
-	case controllers.Overwrites(w) && old != nil:
-		e.add(prism.RiskOverwrites, cluster, "It replaces the object that "+cluster+" already has.")
-	case controllers.Overwrites(w):
-		e.add(prism.RiskOverwrites, cluster, "If "+cluster+" already has this object, it is replaced.")
 	}
+	e.addArrivalRisks(cluster)
 	if !c.after.isDown(cluster) {
 		return
 	}
@@ -123,15 +124,16 @@ func (c *comparison) preserves(e *effect, w *model.Work) bool {
 // addUpdateRisks is for an object that a cluster has both before and after.
 func (e *effect) addUpdateRisks(cluster string, defaulted bool) {
 	old, w := e.before.works[cluster], e.after.works[cluster]
+	kind, before, after := w.Identity.GroupKind(), old.Manifest.JSON(), w.Manifest.JSON()
 	refused := false
 	if old.Identity != w.Identity {
 		e.add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
-	} else if field := changedImmutable(old, w, defaulted); field != "" && !e.before.opaque[cluster] {
-		e.add(prism.RiskRefused, cluster, cluster+" will refuse it, as "+field+" cannot change. Delete the object there, to have it made again.")
+	} else if field := changedImmutable(kind, before, after, defaulted); field != "" && !e.before.opaque[cluster] {
+		e.Risks = append(e.Risks, immutableRisk(kind, cluster, field, before))
 		refused = true
 	}
 	if old.Identity == w.Identity && !refused {
-		e.addRestart(cluster)
+		e.addRestart(kind, cluster, before, after)
 	}
 	from, to := e.before.replicas(cluster), e.after.replicas(cluster)
 	switch {

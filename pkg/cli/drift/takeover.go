@@ -1,0 +1,102 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/go-openapi/jsonpointer"
+	"github.com/karmada-io/karmada/pkg/util"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
+)
+
+// takeover is a comparison with an object that others wrote. Karmada replaces that whole, so the object loses each
+// field that the manifest lacks, unless the member fills it in again.
+type takeover struct {
+	// kind is empty for a custom one, whose defaults only managedFields can tell.
+	kind string
+	// untracked is true if the object has no managedFields.
+	untracked bool
+}
+
+func isManaged(live *unstructured.Unstructured) bool {
+	return live.GetLabels()[util.ManagedByKarmadaLabel] == util.ManagedByKarmadaLabelValue
+}
+
+// compareTakeover is compare for such an object. It also returns that, like the manifest in all but the differences.
+func compareTakeover(manifest, live *unstructured.Unstructured) (comparison, map[string]any) {
+	c := comparison{takeover: &takeover{untracked: len(live.GetManagedFields()) == 0}}
+	kind := manifest.GroupVersionKind()
+	if model.BuiltinTypes.Recognizes(kind) || kind.Kind == "CustomResourceDefinition" {
+		c.takeover.kind = kind.Kind
+	}
+	like := c.objects(manifest, live)
+	return c, like
+}
+
+// lost returns what the object loses of a field that the manifest lacks, or nil. beside are the manifest's
+// fields there.
+func (t *takeover) lost(path string, value any, beside map[string]any, by owners) any {
+	switch {
+	case value == nil, strings.HasPrefix(path, "/metadata/"):
+		return nil
+	// Admission gives a claim its class only when it is created.
+	case isData(path), t.kind == "PersistentVolumeClaim" && path == "/spec/storageClassName":
+		return value
+	// A field that nobody wrote comes from a default or from admission, and so comes again.
+	case len(by) == 0 && !t.untracked, t.kind != "" && isDefault(t.kind, path, text(value), beside):
+		return nil
+	}
+	fields, _ := value.(map[string]any)
+	if len(fields) == 0 {
+		return value
+	}
+	lost := map[string]any{}
+	for name, field := range fields {
+		if field = t.lost(path+"/"+jsonpointer.Escape(name), field, nil, by.field(name)); field != nil {
+			lost[name] = field
+		}
+	}
+	if len(lost) == 0 && !isAction(path) {
+		return nil
+	}
+	return lost
+}
+
+// fillsIn reports whether the manifest has a blank, as one does that no API server has seen, where the object has
+// the default.
+func (t *takeover) fillsIn(path string, want, have any, beside map[string]any) bool {
+	blank := want == "" || strings.HasSuffix(path, "/targetPort") && text(want) == "0"
+	return blank && t.kind != "" && !isData(path) && isDefault(t.kind, path, text(have), beside)
+}
+
+// isMark reports whether a path is a label or annotation by which Karmada, Prism, Helm or a Job know their objects.
+func isMark(path string) bool {
+	steps := strings.Split(path, "/")
+	if len(steps) != 4 || steps[1] != "metadata" {
+		return false
+	}
+	key := jsonpointer.Unescape(steps[3])
+	domain, _, _ := strings.Cut(key, "/")
+	return strings.HasSuffix("."+domain, ".karmada.io") || domain == prism.GroupName || domain == "meta.helm.sh" ||
+		slices.Contains([]string{"app.kubernetes.io/managed-by", "controller-uid", batchv1.ControllerUidLabel}, key)
+}
+
+// ofUnmanaged is the message for an object that Karmada has yet to take over.
+func (c *comparison) ofUnmanaged(cluster prism.TargetCluster) string {
+	message := "Karmada does not manage it there"
+	if behind := whyBehind(cluster); behind != "" {
+		message += ", and " + behind
+	}
+	switch {
+	case c.masked > 0:
+		message += "; values that are masked for you were not compared"
+	case len(c.differences) == 0:
+		message += "; only bookkeeping differs"
+	}
+	return message
+}
