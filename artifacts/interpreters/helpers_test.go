@@ -158,7 +158,8 @@ func (w *workload) aggregate(reports ...report) {
 func (w *workload) stored(object *unstructured.Unstructured) *unstructured.Unstructured {
 	typed, err := scheme.Scheme.New(object.GroupVersionKind())
 	w.Expect(err).NotTo(HaveOccurred())
-	w.Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, typed, true)).To(Succeed())
+	converter := runtime.DefaultUnstructuredConverter
+	w.Expect(converter.FromUnstructuredWithValidation(object.Object, typed, true)).To(Succeed())
 	text, err := json.Marshal(typed)
 	w.Expect(err).NotTo(HaveOccurred())
 	result := &unstructured.Unstructured{}

@@ -27,7 +27,8 @@ func TestAReportHasAllThatKarmadasOwnHas(t *testing.T) {
 				completionTime: "2026-01-02T00:00:00Z", conditions: [{type: Complete, status: "True"}]`)
 		case daemonSet:
 			member = w.copyWith(`observedGeneration: 7, desiredNumberScheduled: 8, currentNumberScheduled: 6,
-				updatedNumberScheduled: 5, numberReady: 4, numberAvailable: 3, numberUnavailable: 2, numberMisscheduled: 1`)
+				updatedNumberScheduled: 5, numberReady: 4, numberAvailable: 3,
+				numberUnavailable: 2, numberMisscheduled: 1`)
 		default:
 			member = w.copyOf(pods{5, 4, 3, 2}, `{type: Available, status: "False"}`)
 		}

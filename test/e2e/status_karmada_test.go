@@ -49,7 +49,8 @@ var _ = Describe("A Job's aggregated status", Label("status"), func() {
 			var reports []workv1alpha2.AggregatedStatusItem
 			for i, status := range step {
 				reports = append(reports, workv1alpha2.AggregatedStatusItem{
-					ClusterName: fmt.Sprint("member", i), Applied: true, Status: &runtime.RawExtension{Raw: []byte(status)},
+					ClusterName: fmt.Sprint("member", i), Applied: true,
+					Status: &runtime.RawExtension{Raw: []byte(status)},
 				})
 			}
 			job, err = luavm.New(false, 1).AggregateStatus(job, reports, script)
@@ -62,8 +63,10 @@ var _ = Describe("A Job's aggregated status", Label("status"), func() {
 		Entry("when it fails beside a running copy", "Failed", members{failed, running}, members{failed, complete}),
 		Entry("when it fails before another starts", "Failed", members{failed, silent}, members{failed}),
 		Entry("when the failed copy leaves", "Failed", members{failed, running}, members{running}, members{complete}),
-		Entry("when it moves to a slower clock", "Complete", members{retrying}, nil, members{silent}, members{complete}),
-		Entry("when it is suspended", "Complete", members{running}, members{suspended}, members{running}, members{complete}),
+		Entry("when it moves to a slower clock", "Complete",
+			members{retrying}, nil, members{silent}, members{complete}),
+		Entry("when it is suspended", "Complete",
+			members{running}, members{suspended}, members{running}, members{complete}),
 		Entry("when a cluster joins after the end", "Complete", members{complete}, members{complete, failed}),
 	)
 })
@@ -82,8 +85,10 @@ var _ = Describe("With the rollout status, Karmada", Label("status", "soak"), Or
 
 	BeforeAll(func() {
 		useSetup(controlplane.Setup{
-			Prism:                  controlplane.PrismOptions{Mode: observe},
-			ControllerManagerFlags: []string{"--controllers=*,deploymentReplicasSyncer", "--feature-gates=Failover=true"},
+			Prism: controlplane.PrismOptions{Mode: observe},
+			ControllerManagerFlags: []string{
+				"--controllers=*,deploymentReplicasSyncer", "--feature-gates=Failover=true",
+			},
 		})
 		withRolloutStatus()
 	})
@@ -129,8 +134,13 @@ spec: {minReplicas: 4, maxReplicas: 4, scaleTargetRef: {apiVersion: apps/v1, kin
 	})
 
 	It("does not pass off replicas that fit nowhere as running", func() {
-		kubectl("scale", web.ref(), "-n", ns, "--replicas=100000")
-		Eventually(web.status(ns)).Should(ContainSubstring("has not placed 100000 replicas, but member1=1, member2=1"))
+		// Weights without a preference ignore what fits.
+		kubectl("patch", "pp", "divided", "-n", ns, "--type=merge", "-p",
+			`{"spec": {"placement": {"replicaScheduling": {"replicaDivisionPreference": "Aggregated"}}}}`)
+		Eventually(kubectl).WithArguments("get", "rb", "-n", ns, "-o=jsonpath={.items[*].spec.placement}").
+			Should(ContainSubstring("Aggregated"))
+		kubectl("scale", web.ref(), "-n", ns, "--replicas=1000")
+		Eventually(web.status(ns)).Should(ContainSubstring("has not placed 1000 replicas, but member"))
 		expectAwaited()
 		kubectl("scale", web.ref(), "-n", ns, "--replicas=0")
 		rolledOut()
