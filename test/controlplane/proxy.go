@@ -27,9 +27,10 @@ func (c *ControlPlane) OpenProxy(ctx context.Context) error {
 // groups that a ClusterRoleBinding gives clusters/proxy, and only once such a binding or its role has changed.
 func (c *ControlPlane) OpenProxyAsJoined(ctx context.Context) error {
 	for _, member := range c.Members {
-		if err := member.Apply(ctx, "", fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}
+		identity := fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}
 ---
-{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: %[1]s, name: %s}}`, clusterNamespace, impersonator)); err != nil {
+{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: %[1]s, name: %s}}`, clusterNamespace, impersonator)
+		if err := member.Apply(ctx, "", identity); err != nil {
 			return err
 		}
 		account, err := member.ConfigForServiceAccount(ctx, clusterNamespace, impersonator)

@@ -40,13 +40,15 @@ const inBothMembers = ` in member1, member2[^\n]*\n +`
 var (
 	unpulled = failure{
 		kind: "Deployment", name: "pull", image: controlplane.AbsentImage, spec: "replicas: 2,",
-		cause: `ImageNotPulled  4 pods` + inBothMembers + `The container main cannot pull its image example.com/absent:1\. ` +
+		cause: `ImageNotPulled  4 pods` + inBothMembers +
+			`The container main cannot pull its image example.com/absent:1\. ` +
 			`member1 says: example.com/absent:1: not found`,
 	}
 	unprobed = failure{
 		kind: "DaemonSet", name: "probe", image: controlplane.UnreadyImage,
 		container: "readinessProbe: {httpGet: {path: /ready, port: 80}, periodSeconds: 1, failureThreshold: 1},",
-		cause: `ProbeFailed  2 pods` + inBothMembers + `The container main fails its readiness probe \(GET /ready on port 80\)\. ` +
+		cause: `ProbeFailed  2 pods` + inBothMembers +
+			`The container main fails its readiness probe \(GET /ready on port 80\)\. ` +
 			`member1 says: HTTP probe failed with statuscode: 503`,
 	}
 	podFailures = []failure{unpulled, unprobed, {
@@ -54,8 +56,9 @@ var (
 		container: "terminationMessagePolicy: FallbackToLogsOnError,",
 		cause:     `Crashed  2 pods` + inBothMembers + `The container main exits with code 1\.`,
 	}, {
-		kind: "StatefulSet", name: "memory", image: controlplane.HungryImage, container: "resources: {limits: {memory: 64Mi}},",
-		cause: `OutOfMemory  2 pods` + inBothMembers + `[^\n]* lack of memory, with a limit of 64Mi\.`,
+		kind: "StatefulSet", name: "memory", image: controlplane.HungryImage,
+		container: "resources: {limits: {memory: 64Mi}},",
+		cause:     `OutOfMemory  2 pods` + inBothMembers + `[^\n]* lack of memory, with a limit of 64Mi\.`,
 	}, {
 		kind: "Deployment", name: "large", image: "web:1", container: `resources: {requests: {cpu: "100"}},`,
 		cause: `NoNodeFits  2 pods` + inBothMembers + `[^\n]*0/1 nodes are available: 1 Insufficient cpu\.`,
@@ -67,15 +70,17 @@ var (
 		kind: "Deployment", name: "init", image: "web:1", pod: "initContainers: [{name: migrate, image: crash}],",
 		cause: `Crashed  2 pods` + inBothMembers + `The init container migrate exits with code 1\.`,
 	}, {
-		kind: "Job", name: "task", image: controlplane.CrashingImage, spec: "backoffLimit: 0,", pod: "restartPolicy: Never,",
+		kind: "Job", name: "task", image: controlplane.CrashingImage, spec: "backoffLimit: 0,",
+		pod:   "restartPolicy: Never,",
 		cause: `Crashed  2 pods` + inBothMembers + `The container main exits with code 1\.`,
 	}}
 	refusals = []failure{{
 		kind: "Deployment", name: "host", image: "web:1", pod: "hostNetwork: true,",
 		cause: `PodsRefused ` + inBothMembers + `[^\n]*violates PodSecurity "baseline:latest": host namespaces[^\n]*`,
 	}, {
-		kind: "StatefulSet", name: "disk", image: "web:1", container: "resources: {requests: {ephemeral-storage: 2Gi}},",
-		cause: `PodsRefused ` + inBothMembers + `[^\n]*exceeded quota: disk, requested: [^\n]*`,
+		kind: "StatefulSet", name: "disk", image: "web:1",
+		container: "resources: {requests: {ephemeral-storage: 2Gi}},",
+		cause:     `PodsRefused ` + inBothMembers + `[^\n]*exceeded quota: disk, requested: [^\n]*`,
 	}}
 )
 
@@ -168,9 +173,11 @@ var _ = Describe("The causes in members", Label("cli", "causes"), func() {
 		By("asking as an administrator")
 		openProxy()
 		expectCauses(ns, all, "")
-		Eventually(bindingStatus(ns, "deployment.apps:large")).Should(showFinding("DoesNotFit"), "it foretells Pending pods")
+		Eventually(bindingStatus(ns, "deployment.apps:large")).
+			Should(showFinding("DoesNotFit"), "it foretells Pending pods")
 		Expect(causesIn(ns, all, "--read-members=false")).To(And(HaveLen(len(all)), HaveEach(BeEmpty())))
-		Expect(runPluginIn(ns, "", "wait", "--timeout=0", unpulled.target())).To(pluginExits(1, unpulled.cause+`\nTimed out`))
+		Expect(runPluginIn(ns, "", "wait", "--timeout=0", unpulled.target())).
+			To(pluginExits(1, unpulled.cause+`\nTimed out`))
 		for _, args := range [][]string{{"explain"}, {"wait", "--timeout=0"}} {
 			out := runPluginIn(ns, "", args[0], append(args[1:], "-o", "json", unpulled.target())...).Out
 			Expect(json.Valid([]byte(out))).To(BeTrue())
@@ -186,7 +193,8 @@ var _ = Describe("The causes in members", Label("cli", "causes"), func() {
   rules: [{apiGroups: [cluster.karmada.io], resources: [clusters/proxy], verbs: [get]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}, subjects: [{kind: User, name: %[1]s}]}`, user))
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s},
+  subjects: [{kind: User, name: %[1]s}]}`, user))
 		expectOnly(`Not read: in the member you need `+rights, tenant)
 		expectOnly(`Not read: the member does not let Karmada act as you\..* each of your groups\.`, as("unbound"))
 
@@ -200,7 +208,8 @@ var _ = Describe("The causes in members", Label("cli", "causes"), func() {
 		By("asking with all but Events")
 		grant("workloads", "get,list", "deployments,replicasets,statefulsets,daemonsets,jobs")
 		expectCauses(ns, []failure{silent},
-			`\n +└─ \? member1, member2  Events not read: in the member you need list on events in the namespace \S+\.`, tenant)
+			`\n +└─ \? member1, member2  Events not read: in the member you need list on events in the namespace \S+`,
+			tenant)
 
 		By("asking with every right")
 		grant("events", "list", "events")

@@ -54,7 +54,8 @@ func (q *question) ask(ctx context.Context, objects *connect.Objects, reader *me
 	}
 	var list *members.ListError
 	errors.As(err, &list)
-	ownerHidden := refusedByMember(err) && (list == nil || list.Resource != members.Pods && list.Resource != members.Events)
+	ownerHidden := refusedByMember(err) &&
+		(list == nil || list.Resource != members.Pods && list.Resource != members.Events)
 	switch {
 	case q.cluster.Health == prism.HealthUnchecked && members.Forbidden(err) && list == nil:
 		// Nothing is known to be wrong with it, so a closed door is no news.
@@ -66,7 +67,9 @@ func (q *question) ask(ctx context.Context, objects *connect.Objects, reader *me
 }
 
 // askOfPodsAlone reports whether it could read them.
-func (q *question) askOfPodsAlone(ctx context.Context, reader *members.Reader, manifest *unstructured.Unstructured) bool {
+func (q *question) askOfPodsAlone(
+	ctx context.Context, reader *members.Reader, manifest *unstructured.Unstructured,
+) bool {
 	if !cause.MakesPods(keyOf(q.view).GroupKind()) {
 		return false
 	}

@@ -27,7 +27,7 @@ type Unread struct {
 }
 
 var (
-	noProxy  = notRead("Karmada has no proxy to it. The Cluster needs an impersonatorSecretRef, and in Pull mode a proxyURL")
+	noProxy  = notRead("Karmada has no proxy to it. Its Cluster needs impersonatorSecretRef, and for Pull proxyURL")
 	notThere = notRead("its copy was not found. If an override renames it, you need get on effectivebindings/manifests")
 	notAsked = notRead(fmt.Sprintf("only %d objects are asked about at once. Explain this one alone", mostObjects))
 )

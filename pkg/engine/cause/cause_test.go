@@ -91,26 +91,30 @@ func TestEachPodGetsItsOwnCauseAndNoStaleOne(t *testing.T) {
 	}{
 		"a crash, without its logs": {status: crashing, want: "Crashed 1: The container main exits with code 1."},
 		"an exit that is clean": {
-			status: looping("exitCode: 0"), want: "Crashed 1: The container main exits with code 0, but is meant to keep running.",
+			status: looping("exitCode: 0"),
+			want:   "Crashed 1: The container main exits with code 0, but is meant to keep running.",
 		},
-		"between two crashes":      {status: again("11:59:50"), want: "Crashed 1: The container main exits with code 139 (SIGSEGV)."},
+		"between two crashes": {
+			status: again("11:59:50"), want: "Crashed 1: The container main exits with code 139 (SIGSEGV).",
+		},
 		"outliving the last crash": {status: again("11:59:00")},
 		"memory": {
 			container: "resources: {limits: {memory: 64Mi}}", status: looping("exitCode: 137, reason: OOMKilled"),
 			want: "OutOfMemory 1: The container main is killed for lack of memory, with a limit of 64Mi.",
 		},
 		"a command that is missing": {
-			status: looping(`exitCode: 128, reason: StartError, message: 'exec: "hunter2": executable file not found in $PATH'`),
-			want:   "CannotStart 1: The container main cannot be started. executable file not found in $PATH",
+			status: looping(`exitCode: 128, reason: StartError,
+  message: 'exec: "hunter2": executable file not found in $PATH'`),
+			want: "CannotStart 1: The container main cannot be started. executable file not found in $PATH",
 		},
 		"an older kubelet's pull": {
 			status: its(`state: {waiting: {reason: ImagePullBackOff, message: 'Back-off pulling image "app:1"'}}`),
 			events: []corev1.Event{
 				event("p", "Failed", "11:59:00", "Error: ImagePullBackOff"),
 				event("p", "Failed", "11:50:00", `Failed to pull image "app:1": rpc error: code = Unknown desc = `+
-					`GET https://cdn.example/blob?signature=hunter2 403 Forbidden`),
+					`GET https://cdn/b?signature=hunter2 403 Forbidden`),
 			},
-			want: "ImageNotPulled 1: The container main cannot pull its image app:1. GET https://cdn.example/blob 403 Forbidden",
+			want: "ImageNotPulled 1: The container main cannot pull its image app:1. GET https://cdn/b 403 Forbidden",
 		},
 		"a liveness probe": {
 			container: "liveness" + probe, status: looping("exitCode: 137"),
@@ -128,14 +132,17 @@ func TestEachPodGetsItsOwnCauseAndNoStaleOne(t *testing.T) {
 			want:   "ProbeFailed 1: The container main fails its readiness probe (GET /ok on port 80).",
 		},
 		"a readiness probe while starting": {
-			container: "readiness" + probe, status: running("11:59:45"), events: unhealthy("11:59:50", "Readiness probe failed: "),
+			container: "readiness" + probe, status: running("11:59:45"),
+			events: unhealthy("11:59:50", "Readiness probe failed: "),
 		},
 		"a startup probe that has time left": {
 			container: "readiness" + probe, status: its("started: false, state: {running: {startedAt: @11:50:00}}"),
 		},
 		"well again":    {status: ready, events: unmounted},
 		"being created": {status: creating},
-		"a volume":      {status: creating, events: unmounted, want: "VolumeNotReady 1: A volume cannot be mounted. " + noVolume},
+		"a volume": {
+			status: creating, events: unmounted, want: "VolumeNotReady 1: A volume cannot be mounted. " + noVolume,
+		},
 		"a volume that has been mounted since": {
 			status: creating + `, conditions: [{type: PodReadyToStartContainers, status: "True"}]`, events: unmounted,
 		},
@@ -144,7 +151,8 @@ func TestEachPodGetsItsOwnCauseAndNoStaleOne(t *testing.T) {
 		},
 		"a scheduling gate": {status: `conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated}]`},
 		"a lost node": {
-			status: `phase: Running, conditions: [{type: Ready, status: "False", lastTransitionTime: @11:59:00}], ` + its("ready: true"),
+			status: `phase: Running, conditions: [{type: Ready, status: "False", lastTransitionTime: @11:59:00}], ` +
+				its("ready: true"),
 			events: []corev1.Event{event("p", "NodeNotReady", "11:59:00", "Node is not ready")},
 			want:   "NodeNotReady 1: The pod's node is not ready.",
 		},
@@ -205,22 +213,28 @@ func TestOnlyAnObjectsPresentPodsAreBlamed(t *testing.T) {
 		pod("b", "creationTimestamp: @11:59:00,", "", ready),
 	}
 	g.Expect(told(of(object("batch/v1", "Job", "", ""), replaced))).To(BeEmpty())
+	attempt := []corev1.Pod{pod("a", "creationTimestamp: @09:00:00,", "", "phase: Failed, reason: Evicted")}
+	g.Expect(told(of(object("batch/v1", "Job", "", ""), attempt))).To(ConsistOf(HavePrefix("Evicted 1")))
 	failed := object("batch/v1", "Job", "", `status: {conditions: [{type: Failed, status: "True"}]}`)
 	g.Expect(told(of(failed, replaced))).To(ConsistOf(HavePrefix("Evicted 1")))
 }
 
 func TestARollbackMakesAnOldReplicaSetTheOwner(t *testing.T) {
 	set := func(owner, revision, made string) unstructured.Unstructured {
-		return *object("apps/v1", "ReplicaSet", fmt.Sprintf(`creationTimestamp: @%s, ownerReferences: [{uid: %s, controller: true}],
+		return *object("apps/v1", "ReplicaSet", fmt.Sprintf(`creationTimestamp: @%s,
+  ownerReferences: [{uid: %s, controller: true}],
   annotations: {deployment.kubernetes.io/revision: %q}`, made, owner, revision), "")
 	}
-	sets := []unstructured.Unstructured{set("web", "9", "11:00:00"), set("web", "10", "10:00:00"), set("other", "11", "11:30:00")}
+	sets := []unstructured.Unstructured{
+		set("web", "9", "11:00:00"), set("web", "10", "10:00:00"), set("other", "11", "11:30:00"),
+	}
 	NewWithT(t).Expect(OwnerOf(object("apps/v1", "Deployment", "", ""), sets)).To(BeIdenticalTo(&sets[1]))
 }
 
 func TestARefusalLastsUntilAPodIsMade(t *testing.T) {
 	g := NewWithT(t)
-	refusal := event("web", "FailedCreate", "11:58:00", `create Pod web-1 in StatefulSet web failed error: pods "web-1" is forbidden: no`)
+	refusal := event("web", "FailedCreate", "11:58:00",
+		`create Pod web-1 in StatefulSet web failed error: pods "web-1" is forbidden: no`)
 	with := func(replicas, made string) Evidence {
 		set := object("apps/v1", "StatefulSet", "", "spec: {replicas: "+replicas+"}, status: {replicas: 1}")
 		return of(set, []corev1.Pod{pod("web-0", "creationTimestamp: @"+made+",", "", ready)}, refusal)

@@ -46,8 +46,8 @@ func (c container) fault(reason Reason, quote, format string, args ...any) *faul
 
 // about returns a test for the container's Events that start with some text.
 func (c container) about(start string) func(*corev1.Event) bool {
-	return func(event *corev1.Event) bool {
-		return strings.HasSuffix(event.InvolvedObject.FieldPath, "{"+c.Name+"}") && strings.HasPrefix(event.Message, start)
+	return func(e *corev1.Event) bool {
+		return strings.HasSuffix(e.InvolvedObject.FieldPath, "{"+c.Name+"}") && strings.HasPrefix(e.Message, start)
 	}
 }
 
@@ -80,7 +80,8 @@ func (p patient) faultOf(c container) *fault {
 	case state.Terminated != nil:
 		sidecar := c.init && c.RestartPolicy != nil
 		mustStay := (sidecar || !c.init) && p.Spec.RestartPolicy == corev1.RestartPolicyAlways
-		if sidecar && p.Status.Phase == corev1.PodFailed || state.Terminated.ExitCode == 0 && (!mustStay || last == nil) {
+		stopped := sidecar && p.Status.Phase == corev1.PodFailed
+		if stopped || state.Terminated.ExitCode == 0 && (!mustStay || last == nil) {
 			// It has done its work, or was stopped with the pod.
 			return nil
 		}
@@ -162,9 +163,9 @@ func (p patient) unreadiness(c container) *fault {
 	}
 	allowed := seconds(probe.InitialDelaySeconds + probe.PeriodSeconds*probe.FailureThreshold)
 	event := p.events.latest("Unhealthy", started, c.about("Readiness probe"))
-	if c.StartupProbe != nil && event == nil {
+	if first := c.StartupProbe; first != nil && event == nil {
 		// It may have only just passed that.
-		allowed += seconds(c.StartupProbe.InitialDelaySeconds + c.StartupProbe.PeriodSeconds*c.StartupProbe.FailureThreshold)
+		allowed += seconds(first.InitialDelaySeconds + first.PeriodSeconds*first.FailureThreshold)
 	}
 	if p.now.Sub(started) <= allowed {
 		return nil

@@ -29,7 +29,9 @@ func Infer(cluster string, manifest *unstructured.Unstructured, exact bool, pods
 	if len(pods) == 0 {
 		return e
 	}
-	latest := slices.MaxFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	latest := slices.MaxFunc(pods, func(a, b corev1.Pod) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 	e.Owner = e.Object.DeepCopy()
 	e.Owner.SetUID(metav1.GetControllerOf(&latest).UID)
 	e.Pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
@@ -51,6 +53,7 @@ func hasImages(pod *corev1.Pod, manifest *unstructured.Unstructured) bool {
 	containers, _, _ := unstructured.NestedSlice(manifest.Object, "spec", "template", "spec", "containers")
 	return !slices.ContainsFunc(containers, func(wanted any) bool {
 		fields, _ := wanted.(map[string]any)
-		return !slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Image == fields["image"] })
+		image := fields["image"]
+		return !slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Image == image })
 	})
 }

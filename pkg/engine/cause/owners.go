@@ -71,7 +71,8 @@ func age(a, b *unstructured.Unstructured) int {
 		value, _ := strconv.Atoi(of.GetAnnotations()["deployment.kubernetes.io/revision"])
 		return value
 	}
-	return cmp.Or(cmp.Compare(revision(a), revision(b)), a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time))
+	return cmp.Or(cmp.Compare(revision(a), revision(b)),
+		a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time))
 }
 
 // Selector returns the label selector by which an object finds its pods, or "" if it has none.
@@ -107,7 +108,8 @@ func (e Evidence) replaces(pod *corev1.Pod) bool {
 		}
 		has, wanted = pod.Labels[appsv1.StatefulSetRevisionLabel], text(e.Object, "status", "updateRevision")
 	case daemonSet:
-		has, wanted = pod.Labels["pod-template-generation"], e.Object.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
+		has = pod.Labels["pod-template-generation"]
+		wanted = e.Object.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
 	}
 	return wanted != "" && has != wanted
 }

@@ -75,7 +75,8 @@ func (p patient) faults() []fault {
 	}
 	if slices.ContainsFunc(faults, func(f fault) bool { return f.reason == ImageNotPulled }) {
 		if event := p.lately("FailedToRetrieveImagePullSecret", nil); event != nil {
-			faults = append(faults, fault{reason: BadConfig, message: "An imagePullSecret is missing.", quote: event.Message})
+			missing := fault{reason: BadConfig, message: "An imagePullSecret is missing.", quote: event.Message}
+			faults = append(faults, missing)
 		}
 	}
 	if len(faults) > 0 {

@@ -40,7 +40,8 @@ func (e Evidence) faults(now time.Time) []fault {
 	told := byObject(e.Events)
 	faults := slices.Concat(e.refusals(now, told), e.podFaults(now, told))
 	if len(faults) == 0 && kindOf(e.Object) == cronJob && has(e.Owner, "Failed") {
-		return []fault{{reason: JobFailed, message: "Its latest Job failed.", quote: conditionOf(e.Owner, "Failed").Message}}
+		quote := conditionOf(e.Owner, "Failed").Message
+		return []fault{{reason: JobFailed, message: "Its latest Job failed.", quote: quote}}
 	}
 	if e.isOtherKind() {
 		faults = append(faults, warnings(now, told[e.Object.GetUID()])...)
@@ -65,7 +66,7 @@ func (e Evidence) podFaults(now time.Time, told map[types.UID]events) (faults []
 			}
 			found = []fault{{
 				reason:  OldPodInTheWay,
-				message: "A pod of an earlier revision is not ready, which holds up the rollout. Delete it in the member.",
+				message: "A pod of an earlier revision is broken, and holds up the rollout. Delete it in the member.",
 			}}
 		}
 		for _, f := range found {
@@ -87,7 +88,9 @@ func (e Evidence) isPast(now time.Time, failed *corev1.Pod) bool {
 			ended = c.LastTransitionTime.Time
 		}
 	}
-	return now.Sub(ended) > recent || slices.ContainsFunc(e.Pods, func(other corev1.Pod) bool {
+	// A Job's failures count against it for good.
+	expired := now.Sub(ended) > recent && kindOf(e.Owner) != job
+	return expired || slices.ContainsFunc(e.Pods, func(other corev1.Pod) bool {
 		return e.owns(&other) && isReady(&other) && other.CreationTimestamp.After(failed.CreationTimestamp.Time)
 	})
 }
@@ -120,11 +123,13 @@ var refusedPod = regexp.MustCompile(`^.*?pods "[^"]*" is forbidden: |^.*?(Error 
 func (e Evidence) refusals(now time.Time, told map[types.UID]events) (faults []fault) {
 	refuse := func(what, quote string) {
 		quote = refusedPod.ReplaceAllString(quote, "")
-		faults = append(faults, fault{reason: PodsRefused, message: "The member refuses its " + what + ".", quote: quote})
+		message := "The member refuses its " + what + "."
+		faults = append(faults, fault{reason: PodsRefused, message: message, quote: quote})
 	}
 	// A refusal is over once something has been made after it.
 	last := func(of *unstructured.Unstructured, made time.Time) *corev1.Event {
-		if event := told[of.GetUID()].latest("FailedCreate", made, nil); event != nil && now.Sub(lastSeen(event)) <= recent {
+		event := told[of.GetUID()].latest("FailedCreate", made, nil)
+		if event != nil && now.Sub(lastSeen(event)) <= recent {
 			return event
 		}
 		return nil

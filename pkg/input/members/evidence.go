@@ -44,8 +44,11 @@ func (e *ListError) Error() string {
 func (e *ListError) Unwrap() error { return e.Err }
 
 // Evidence reads what may say why an object in a member does not run. With a ListError, it returns what it has.
-func (r *Reader) Evidence(ctx context.Context, cluster string, object *unstructured.Unstructured) (cause.Evidence, error) {
-	g := gathering{reader: r, namespace: object.GetNamespace(), Evidence: cause.Evidence{Cluster: cluster, Object: object}}
+func (r *Reader) Evidence(
+	ctx context.Context, cluster string, object *unstructured.Unstructured,
+) (cause.Evidence, error) {
+	g := gathering{reader: r, namespace: object.GetNamespace()}
+	g.Cluster, g.Object = cluster, object
 	g.readPods(ctx)
 	g.readEvents(ctx)
 	if g.missed != nil {
