@@ -24,7 +24,7 @@ func (e *Engine) AddReports(r *store.Reader, result *Result, now time.Time) (_ *
 	source, template := result.basis.Source, r.Reported(result.Key)
 	reports := health.Read(r, health.Input{
 		Settings: e.Settings, Interpreter: e.interpreter(), Records: e.Records,
-		Template: source, Binding: result.Binding, Copies: result.Copies, Now: now,
+		Template: source, Latest: template, Binding: result.Binding, Copies: result.Copies, Now: now,
 		Awaited: result.awaited, AskedAt: result.askedAt(),
 	})
 	reports.Findings = advice.Silence(r, source, reports.Findings)

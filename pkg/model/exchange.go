@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -32,8 +31,9 @@ type Exchange struct {
 type Report struct {
 	// Verdict is the interpreter's. It is empty until the member has reported.
 	Verdict workv1alpha1.ResourceHealth
-	// Cause is a reason that the status gives for a failure, such as CrashLoopBackOff.
-	Cause string
+	// Cause is a reason that the status gives for a failure, such as CrashLoopBackOff. Message goes with it, and is
+	// the member's free text: see redact.Error.
+	Cause, Message string
 	// Generation and ObservedGeneration are those of the member's object, and
 	// TemplateGeneration is that of the template it was made from. Each may be 0.
 	Generation, ObservedGeneration, TemplateGeneration int64
@@ -44,6 +44,9 @@ type Report struct {
 	Failed, Complete, NotReady bool
 	// HadPods is set if a Job's status counts any pod, running or ended.
 	HadPods bool
+	// Rollout, Unavailable and PodsRefused are from the conditions that only a customization has Karmada collect.
+	Rollout                  Rollout
+	Unavailable, PodsRefused bool
 }
 
 // MemberGeneration returns the newest generation that the report shows, or 0.
@@ -95,7 +98,7 @@ func decodeReport(identity Key, collected gjson.Result) Report {
 		}
 	}
 	r.HadPods = identity.Group == "batch" && number("active").Int()+number("succeeded").Int()+number("failed").Int() > 0
-	r.readConditions(status)
+	r.readConditions(status, identity.Group == "apps")
 	return r
 }
 
@@ -105,29 +108,6 @@ func count(value gjson.Result) int32 {
 		return NoCount
 	}
 	return int32(max(value.Int(), NoCount))
-}
-
-// reasonShape admits a code, and no free text, which could quote the object's content.
-var reasonShape = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
-
-func (r *Report) readConditions(status document) {
-	cause := gjson.Get(status.get("containerStatuses"), "#(state.waiting).state.waiting.reason").Str
-	for _, condition := range gjson.Parse(status.get("conditions")).ForEach {
-		reason := condition.Get("reason").Str
-		switch condition.Get("type").Str + "=" + condition.Get("status").Str {
-		case "Complete=True":
-			r.Complete = true
-		case "Failed=True":
-			cause, r.Failed = reason, true
-		case "Ready=False", "Stalled=True":
-			cause, r.NotReady = cmp.Or(cause, reason), true
-		case "Available=False", "PodScheduled=False", "Degraded=True":
-			cause = cmp.Or(cause, reason)
-		}
-	}
-	if reasonShape.MatchString(cause) {
-		r.Cause = strings.Clone(cause)
-	}
 }
 
 // withStatusOf returns a copy of a Work with the version and status of another.

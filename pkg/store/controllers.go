@@ -1,10 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-prism/prism/pkg/model"
@@ -46,12 +42,4 @@ func (r *Reader) Unscheduled() []*model.Binding { return list[*model.Binding](r,
 // Dependents returns the objects that name an owner.
 func (r *Reader) Dependents(owner types.UID) []model.Object {
 	return list[model.Object](r, dependentsTopic(owner))
-}
-
-func warningsTopic(about model.Key) Topic { return keyed("warnings", about) }
-
-// WarningsOn returns those about an object.
-func (r *Reader) WarningsOn(m *model.Meta) []*model.Warning {
-	r.Need(RangeOf(EventKind, cmp.Or(m.Namespace, metav1.NamespaceDefault)))
-	return slices.DeleteFunc(list[*model.Warning](r, warningsTopic(m.Key)), func(w *model.Warning) bool { return w.AboutUID != m.UID })
 }

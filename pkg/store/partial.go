@@ -117,6 +117,13 @@ func (r *Reader) Need(ranges ...Range) {
 	}
 }
 
+// want is Need for a range that can only add to an answer. It is read if the user may, and is otherwise no gap.
+func (r *Reader) want(wanted Range) {
+	if r.Partial() && len(r.Refused(wanted)) == 0 {
+		r.Need(wanted)
+	}
+}
+
 // Refused returns the gaps among some ranges that a list has failed to close.
 func (r *Reader) Refused(ranges ...Range) []Gap {
 	asking := r.store.Reader()

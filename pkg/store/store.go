@@ -153,6 +153,7 @@ func (s *Store) replace(id int32, object model.Object) {
 		s.announceStatus(old, object)
 		return
 	}
+	s.announceWarning(either)
 	s.fileByRules(id, old, object)
 	s.addDemand(old, -1)
 	s.addDemand(object, 1)

@@ -70,7 +70,7 @@ func filedUnder(object model.Object) []Topic {
 	case *model.Policy:
 		topics = policyTerms(o)
 	case *model.Warning:
-		topics = append(topics, warningsTopic(o.About))
+		topics = append(topics, warningTopic(o))
 	case *model.Cluster:
 		topics = append(topics, clustersTopic)
 	case *model.Binding:

@@ -55,7 +55,7 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 			`✗ Deployment \S+/web  Unhealthy\n.. member1  Unhealthy, 0/3 ready.*member2  Unhealthy, 0/3 ready`)
 		Expect(p.explain("deploy/web")).To(pluginExits(0, `Propagated  Unhealthy\n.*`+
 			`! member1  Applied  3 replicas  Unhealthy  0/3 ready.*`+
-			`ReplicasNotReady.*0 of 3 replicas are ready\. Its pods crash.*karmadactl describe deployment.apps/web`))
+			`ReplicasNotReady.*0 of 3 replicas are ready\. Its pods have the cause`))
 		Expect(kubectl("get", "eb", "-n", p.ns, "--field-selector=status.health=Unhealthy")).
 			To(MatchRegexp(`deployment.apps:web +Propagated +Unhealthy .*ReplicasNotReady`))
 		Eventually(apiMetric(prism, "karmada_prism_objects_by_health", "health", "Unhealthy")).

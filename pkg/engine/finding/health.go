@@ -10,14 +10,17 @@ var (
 		"The Cluster's Ready condition is not true.",
 		"Bring it back, or leave it out of the placement.")
 	ReplicasNotReady = onHealth.define("ReplicasNotReady", prism.SeverityError,
-		"Pods crash, fail a probe or cannot start.",
-		"Read their state and logs in the member.")
+		"Too few pods are ready.",
+		"Remove the cause, which `explain` reads from the pods.")
+	PodsRefused = onHealth.define("PodsRefused", prism.SeverityError,
+		"The member does not admit a workload's pods, as for a quota or Pod Security.",
+		"Remove the cause in the message.")
 	RolloutStuck = onHealth.define("RolloutStuck", prism.SeverityError,
 		"A rollout has made no progress within its deadline, or a Job has got no pod.",
-		"Undo the change, or look at the new pods.")
+		"Undo the change, or remove the cause, which `explain` reads from the pods.")
 	Unhealthy = onHealth.define("Unhealthy", prism.SeverityError,
 		"The interpreter judges the object unhealthy, its status says that it is not ready, or a Job has failed.",
-		"Read its status and Events in the member.")
+		"Remove the cause in the message, or in what `explain` reads from the member.")
 	AwaitingKarmada = onHealth.define("AwaitingKarmada", prism.SeverityWarning,
 		"For a minute, Karmada has not claimed the object, "+
 			"or has not written what a [default](install.md#karmadas-settings) would have it write.",
@@ -25,6 +28,12 @@ var (
 	MemberSilent = onHealth.define("MemberSilent", prism.SeverityWarning,
 		"For 90 seconds, a cluster that counts as ready has not taken a manifest, or has not reported on it.",
 		"Check the member's API server, and Karmada's controller manager or the cluster's agent.")
+	StatusNotCollected = onHealth.define("StatusNotCollected", prism.SeverityWarning,
+		"Karmada's interpreter fails to read or judge the object in a member, so its health is `Unknown`.",
+		"Correct the script or webhook.")
+	StatusNotWritten = onHealth.define("StatusNotWritten", prism.SeverityWarning,
+		"Karmada keeps failing to write the template's status, so other tools see an old one. A failed Job never ends.",
+		"For a Job, install [rollout status](status.md). Otherwise, correct the `statusAggregation`.")
 	MemberFight = onHealth.define("MemberFight", prism.SeverityWarning,
 		"Something in the member keeps changing the object, and Karmada keeps changing it back.",
 		"Stop that writer, or have Karmada retain the field.")

@@ -25,6 +25,8 @@ type Input struct {
 	Template    *model.Meta
 	Binding     *model.Binding
 	Copies      []works.Copy
+	// Latest is the newest version of the template, or nil.
+	Latest *model.Template
 	// Awaited is the finding for a write that Karmada has yet to make, or nil. It was asked for at AskedAt, in Unix seconds.
 	Awaited *prism.Finding
 	AskedAt int64
@@ -67,6 +69,9 @@ func Read(r *store.Reader, in Input) Reports {
 	findings := x.findings.List()
 	if x.hasHealth() && in.Awaited != nil && !x.before(in.AskedAt, patience) {
 		findings = append(findings, *in.Awaited)
+	}
+	if x.hasHealth() && len(in.Copies) > 0 && in.Latest != nil {
+		findings = append(findings, x.notWritten(in.Latest)...)
 	}
 	return Reports{Copies: copies, Findings: findings, Recheck: x.recheck}
 }

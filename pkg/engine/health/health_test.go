@@ -34,7 +34,7 @@ func TestPodsThatNeverGetReadyAreUnhealthyAfterTheirStart(t *testing.T) {
 		p.pass(30 * time.Second)
 		crashed := And(be(prism.HealthUnhealthy), haveCondition("Healthy", "False"), HaveField("State", prism.StatePropagated),
 			in("m1", be(prism.HealthHealthy)), in("m2", count("ReadyReplicas", 0), count("ReportedReplicas", 3)),
-			haveOnly("ReplicasNotReady", "in m2", "0 of 3", "describe deployment.apps/web -n ns"))
+			haveOnly("ReplicasNotReady", "in m2", "0 of 3", "kubectl prism explain", "rolloutStatus.enabled"))
 		p.Expect(p.status(web)).To(crashed)
 		p.Expect(p.match("all")).To(And(haveCondition("Healthy", "False"), HaveField("Unhealthy", BeEquivalentTo(1))))
 		p.restart()

@@ -21,7 +21,7 @@ func (x *reading) judgeJob(work *model.Work) verdict {
 	report := &work.Exchange.Report
 	switch {
 	case report.Failed:
-		return x.unhealthy(work, finding.Unhealthy, jobFailed+because(report))
+		return x.unhealthy(work, finding.Unhealthy, jobFailed+x.because(work))
 	case report.Complete:
 		return verdict{health: prism.HealthHealthy}
 	case gjson.GetBytes(work.Manifest.JSON(), "spec.suspend").Bool():

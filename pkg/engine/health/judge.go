@@ -5,6 +5,7 @@ import (
 
 	configv1alpha1 "github.com/karmada-io/karmada/pkg/apis/config/v1alpha1"
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
+	"github.com/karmada-io/karmada/pkg/events"
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,9 @@ const reportWait = 90 * time.Second
 // judge gives the health of a Work that is as it should be, and that the member has not refused.
 func (x *reading) judge(work *model.Work, cluster *model.Cluster, evidence Evidence) verdict {
 	exchange := &work.Exchange
+	if failure := x.recurring(&work.Meta, events.EventReasonReflectStatusFailed); failure != nil {
+		return x.notCollected(work, "read its status", failure)
+	}
 	if evidence == Answered && exchange.Report.Verdict != "" {
 		return x.judgeReport(work)
 	}
@@ -71,7 +75,7 @@ func (x *reading) judgeReport(work *model.Work) verdict {
 	case report.Verdict == "":
 		return progressing("the member has not reported on it yet")
 	case report.Verdict == workv1alpha1.ResourceUnknown:
-		return unknown("the health interpreter failed: the Work's Event InterpretHealthFailed has the cause")
+		return x.notCollected(work, "judge its health", newest(x.reader.StatusWarningsOn(&work.Meta, events.EventReasonInterpretHealthFailed)))
 	case report.Verdict != workv1alpha1.ResourceHealthy, oldPodsRemain(work), unobserved(work):
 		return x.unready(work)
 	}

@@ -3,18 +3,16 @@ package health
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// Karmada does not collect a workload's conditions, so time tells a start from a crash.
+// Where no condition of the member's tells a start from a crash, time must.
 const (
 	// startWait is for pods to get ready, on top of the delays that the manifest asks for.
 	startWait = 30 * time.Second
@@ -22,6 +20,8 @@ const (
 	provisionWait = 5 * time.Minute
 	// progressDeadline is Kubernetes' default for progressDeadlineSeconds.
 	progressDeadline = 10 * time.Minute
+	// admissionWait is for what arrives together with a workload, as its ServiceAccount does.
+	admissionWait = 10 * time.Second
 )
 
 // oldPodsRemain is true in a rollout. Karmada calls a Deployment healthy as soon as it has
@@ -38,7 +38,7 @@ func unobserved(work *model.Work) bool {
 	if r.ObservedGeneration > 0 {
 		return r.ObservedGeneration < r.Generation
 	}
-	// Karmada does not collect a StatefulSet's observedGeneration.
+	// By itself, Karmada does not collect a StatefulSet's observedGeneration.
 	return work.Identity.Group == "apps" && r.Verdict != "Healthy" && r.Replicas == 0
 }
 
@@ -58,19 +58,20 @@ func (x *reading) unready(work *model.Work) verdict {
 		return stuck("the member's controller has not acted on it")
 	case rolling && heldBack(spec):
 		return progressing(updated(work) + ", and its spec holds the rollout back")
+	case report.PodsRefused || report.Rollout != model.RolloutUnwatched:
+		return x.byConditions(work)
 	case rolling && report.Ready != 0:
-		return stuck(updated(work))
+		return stuck(updated(work) + x.because(work))
 	}
-	reason, how := finding.Unhealthy, "Karmada's interpreter judges it unhealthy"+because(report)
+
+	reason, how := finding.Unhealthy, "Karmada's interpreter judges it unhealthy"
 	if report.Verdict == "Healthy" {
-		how = "its status says that it is not ready" + because(report)
+		how = "its status says that it is not ready"
 	}
 	if report.Ready != model.NoCount && report.Replicas != model.NoCount {
-		reason, how = finding.ReplicasNotReady, fmt.Sprintf("%d of %d replicas are ready", report.Ready, wanted(work))
-		if report.Replicas < wanted(work) {
-			how += fmt.Sprintf(", and %d exist", report.Replicas)
-		}
+		reason, how = finding.ReplicasNotReady, ready(work)
 	}
+	how += x.because(work)
 	wait := min(startWait+startDelay(spec), deadline)
 	if x.classOf(work) != judged {
 		wait = deadline
@@ -84,6 +85,24 @@ func (x *reading) unready(work *model.Work) verdict {
 		return progressing(how)
 	}
 	return x.unhealthy(work, reason, how)
+}
+
+// byConditions is for a workload whose controller in the member says how it stands.
+func (x *reading) byConditions(work *model.Work) verdict {
+	report, how := &work.Exchange.Report, ready(work)
+	if oldPodsRemain(work) && report.Ready != 0 {
+		how = updated(work)
+	}
+	how += x.because(work)
+	// A quota may refuse a rollout's extra pods until old ones have gone.
+	surging := report.Rollout == model.RolloutUnderway && !report.Unavailable
+	switch {
+	case report.PodsRefused && !surging && !x.before(work.Exchange.History.ProgressAt, admissionWait):
+		return x.unhealthy(work, finding.PodsRefused, how)
+	case report.Rollout == model.RolloutTimedOut:
+		return x.unhealthy(work, finding.RolloutStuck, how)
+	}
+	return progressing(how)
 }
 
 // provisions say why Karmada calls these kinds unhealthy.
@@ -107,11 +126,13 @@ func updated(work *model.Work) string {
 	return fmt.Sprintf("%d of %d replicas are updated, with %d of an earlier version left", r.Updated, wanted(work), r.Replicas-r.Updated)
 }
 
-func because(report *model.Report) string {
-	if report.Cause == "" {
-		return ""
+func ready(work *model.Work) string {
+	r := &work.Exchange.Report
+	how := fmt.Sprintf("%d of %d replicas are ready", r.Ready, wanted(work))
+	if r.Replicas < wanted(work) {
+		how += fmt.Sprintf(", and %d exist", r.Replicas)
 	}
-	return " (" + report.Cause + ")"
+	return how
 }
 
 func heldBack(spec gjson.Result) bool {
@@ -137,25 +158,4 @@ func startDelay(spec gjson.Result) time.Duration {
 		slowest = max(slowest, delay)
 	}
 	return slowest + seconds(spec.Get("minReadySeconds"))
-}
-
-// unhealthy notes the finding, with where to look next.
-func (x *reading) unhealthy(work *model.Work, reason finding.Reason, how string) verdict {
-	var next string
-	switch reason {
-	case finding.ReplicasNotReady:
-		next = "Its pods crash, fail a probe or cannot start, and their state and logs in the member say why"
-	case finding.RolloutStuck:
-		next = "Undo the change, or find out in the member why its new pods do not get ready"
-	default:
-		next = "Its status and Events in the member say why"
-	}
-	object := strings.ToLower(work.Identity.GroupKind().String()) + "/" + work.Identity.Name
-	if work.Identity.Namespace != "" {
-		object += " -n " + work.Identity.Namespace
-	}
-	x.findings.Add(work.Cluster, reason.On(x.Template),
-		"{object} is unhealthy in {clusters}: %s. %s. Start with: karmadactl describe %s --operation-scope=members --cluster={firstCluster}",
-		how, next, object)
-	return verdict{health: prism.HealthUnhealthy, message: how}
 }
