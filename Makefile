@@ -24,7 +24,7 @@ KARMADA_BIN := bin$(KARMADA_VERSION:%=/%)
 OTHER_KARMADA := $(if $(KARMADA_VERSION),$(patsubst bin/%,$(KARMADA_BIN)/%,$(filter bin/karmada-%,$(CONTROL_PLANE))))
 other_karmada_module = $$(go list -m -f '{{.Dir}}' github.com/karmada-io/karmada@$(KARMADA_VERSION))
 
-.PHONY: help build tools demo test test-unit test-e2e test-upgrade test-soak test-guides test-alerts lint generate verify conformance bench $(PROGRAMS)
+.PHONY: help build tools demo test test-unit compile-race test-e2e test-upgrade test-soak test-guides test-alerts lint generate verify conformance bench $(PROGRAMS)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -79,6 +79,10 @@ ifdef RACE
 	CGO_ENABLED=1 go test -race -short -vet=off -timeout 30m $(UNIT_PACKAGES)
 endif
 	go test -vet=off -timeout 30m $(if $(RACE),$(SLOW_PACKAGES),$(UNIT_PACKAGES))
+
+# CI fills the build cache with this while other suites wait.
+compile-race:
+	CGO_ENABLED=1 go list -race -export -test $(UNIT_PACKAGES) >/dev/null
 
 # Each process has a control plane of its own.
 PROCS ?= 2
