@@ -111,6 +111,12 @@ func withoutValues(text string) string {
 		if isLiteral {
 			start = found[0]
 		}
+		// Kubernetes leaves the value out of its errors about a Job's status, so these words are the cause.
+		if !isLiteral && strings.HasPrefix(text[start:], "cannot set ") {
+			kept.WriteString(text[:start])
+			text = text[start:]
+			continue
+		}
 		kept.WriteString(text[:start] + Masked)
 		text = text[start+valueLength(text[start:], isLiteral):]
 	}

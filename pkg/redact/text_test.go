@@ -74,3 +74,10 @@ func TestPathsNameNoKeyOfASecret(t *testing.T) {
 	}))
 	g.Expect(Paths(jobKey, paths)).To(Equal(paths))
 }
+
+func TestACauseIsNotTakenForTheValueThatKubernetesLeftOut(t *testing.T) {
+	const refusal = "status.conditions: Invalid value: cannot set Failed=True condition without the FailureTarget=true condition"
+	job := model.Key{Group: "batch", Kind: "Job"}
+	NewWithT(t).Expect(Error(job, refusal+`, spec.x: Invalid value: "cannot set this": no`)).
+		To(Equal(refusal + ", spec.x: Invalid value: ***: no"))
+}

@@ -42,9 +42,9 @@ var _ = Describe("Health, as Karmada carries a status", Label("health", "carryin
 		Expect(member1.Kubectl(ctx, "label", "namespace", namespace, "pod-security.kubernetes.io/enforce=baseline")).NotTo(BeEmpty())
 		applyYAML(namespace, inMember1("apps/v1", "Deployment")+workload("patient", "", controlplane.CrashingImage, "")+
 			workload("hasty", "progressDeadlineSeconds: 1,", controlplane.CrashingImage, "")+
-			workload("root", "", "nginx:1", "securityContext: {privileged: true}"))
+			workload("root", "", "nginx:1", "securityContext: {capabilities: {add: [SYS_ADMIN]}}"))
 		explainAwait(namespace, "deployment.apps:hasty", explainFinding(finding.RolloutStuck, "ProgressDeadlineExceeded", "timed out progressing"))
-		explainAwait(namespace, "deployment.apps:root", explainFinding(finding.PodsRefused, "violates PodSecurity", "privileged"))
+		explainAwait(namespace, "deployment.apps:root", explainFinding(finding.PodsRefused, "violates PodSecurity", "SYS_ADMIN"))
 		explainAwait(namespace, "deployment.apps:patient", HaveField("Health", prismv1alpha1.HealthProgressing), HaveField("Findings", BeEmpty()))
 		explainAwait(namespace, "job.batch:export", Not(explainFinding(finding.StatusNotWritten)))
 	})
