@@ -1,257 +1,200 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
+	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/test/controlplane"
 )
 
-const causesPolicy = `{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {name: all},
-  spec: {placement: {clusterAffinity: {clusterNames: [member1, member2]}}, resourceSelectors: [
-    {apiVersion: apps/v1, kind: Deployment}, {apiVersion: apps/v1, kind: StatefulSet},
-    {apiVersion: apps/v1, kind: DaemonSet}, {apiVersion: batch/v1, kind: Job}]}}`
-
-// failure is a workload that does not run, and its cause as a pattern.
-type failure struct{ kind, name, image, spec, pod, container, cause string }
-
-func (f failure) target() string { return strings.ToLower(f.kind) + "/" + f.name }
-
-// manifest gives all workloads the same labels, so that their selectors overlap.
-func (f failure) manifest() string {
-	apiVersion, selector := "apps/v1", "selector: {matchLabels: {app: shop}},"
-	if f.kind == "Job" {
-		apiVersion, selector = "batch/v1", ""
-	}
-	return fmt.Sprintf(`{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s %s
-  template: {metadata: {labels: {app: shop}}, spec: {%s containers: [{%s name: main, image: %q}]}}}}`,
-		apiVersion, f.kind, f.name, f.spec, selector, f.pod, f.container, f.image)
-}
-
-const inBothMembers = ` in member1, member2[^\n]*\n +`
-
-var (
-	unpulled = failure{
-		kind: "Deployment", name: "pull", image: controlplane.AbsentImage, spec: "replicas: 2,",
-		cause: `ImageNotPulled  4 pods` + inBothMembers +
-			`The container main cannot pull its image example.com/absent:1\. ` +
-			`member1 says: example.com/absent:1: not found`,
-	}
-	unprobed = failure{
-		kind: "DaemonSet", name: "probe", image: controlplane.UnreadyImage,
-		container: "readinessProbe: {httpGet: {path: /ready, port: 80}, periodSeconds: 1, failureThreshold: 1},",
-		cause: `ProbeFailed  2 pods` + inBothMembers +
-			`The container main fails its readiness probe \(GET /ready on port 80\)\. ` +
-			`member1 says: HTTP probe failed with statuscode: 503`,
-	}
-	podFailures = []failure{unpulled, unprobed, {
-		kind: "Deployment", name: "crash", image: controlplane.CrashingImage,
-		container: "terminationMessagePolicy: FallbackToLogsOnError,",
-		cause:     `Crashed  2 pods` + inBothMembers + `The container main exits with code 1\.`,
-	}, {
-		kind: "StatefulSet", name: "memory", image: controlplane.HungryImage,
-		container: "resources: {limits: {memory: 64Mi}},",
-		cause:     `OutOfMemory  2 pods` + inBothMembers + `[^\n]* lack of memory, with a limit of 64Mi\.`,
-	}, {
-		kind: "Deployment", name: "large", image: "web:1", container: `resources: {requests: {cpu: "100"}},`,
-		cause: `NoNodeFits  2 pods` + inBothMembers + `[^\n]*0/1 nodes are available: 1 Insufficient cpu\.`,
-	}, {
-		kind: "Deployment", name: "config", image: controlplane.UnconfiguredImage,
-		container: "envFrom: [{configMapRef: {name: flags}}],",
-		cause:     `BadConfig  2 pods` + inBothMembers + `[^\n]*configmap "flags" not found`,
-	}, {
-		kind: "Deployment", name: "init", image: "web:1", pod: "initContainers: [{name: migrate, image: crash}],",
-		cause: `Crashed  2 pods` + inBothMembers + `The init container migrate exits with code 1\.`,
-	}, {
-		kind: "Job", name: "task", image: controlplane.CrashingImage, spec: "backoffLimit: 0,",
-		pod:   "restartPolicy: Never,",
-		cause: `Crashed  2 pods` + inBothMembers + `The container main exits with code 1\.`,
-	}}
-	refusals = []failure{{
-		kind: "Deployment", name: "host", image: "web:1", pod: "hostNetwork: true,",
-		cause: `PodsRefused ` + inBothMembers + `[^\n]*violates PodSecurity "baseline:latest": host namespaces[^\n]*`,
-	}, {
-		kind: "StatefulSet", name: "disk", image: "web:1",
-		container: "resources: {requests: {ephemeral-storage: 2Gi}},",
-		cause:     `PodsRefused ` + inBothMembers + `[^\n]*exceeded quota: disk, requested: [^\n]*`,
-	}}
-)
-
-// causesIn returns the branch about members from the trees of some workloads, by the name of each.
-func causesIn(ns string, failures []failure, flags ...string) map[string]string {
-	GinkgoHelper()
-	for _, f := range failures {
-		flags = append(flags, f.target())
-	}
-	outcome := runPluginIn(ns, "", "explain", flags...)
-	Expect(outcome.Out).NotTo(ContainSubstring("hunter2"), "a termination message holds logs")
-	causes := map[string]string{}
-	for text := range strings.SplitSeq(outcome.Out, "\n\n") {
-		for _, f := range failures {
-			if strings.HasPrefix(text, f.kind+" "+ns+"/"+f.name+" ") {
-				_, causes[f.name], _ = strings.Cut(strings.TrimSpace(text), "└─ Causes in members\n")
-			}
-		}
-	}
-	return causes
-}
-
-// expectCauses waits until each workload has its own cause, then what is given, and nothing else.
-func expectCauses(ns string, failures []failure, then string, flags ...string) {
-	GinkgoHelper()
-	Eventually(func(g Gomega) {
-		causes := causesIn(ns, failures, flags...)
-		for _, f := range failures {
-			pattern := strings.ReplaceAll(f.cause, `\n +`, `\n[ │]+`)
-			g.Expect(causes).To(HaveKeyWithValue(f.name, MatchRegexp(`^ +.─ `+pattern+then+`(\nAssum|$)`)))
-		}
-	}).Should(Succeed())
-}
-
-var _ = Describe("The causes in members", Label("cli", "causes"), func() {
-	var ns string
-
+var _ = Describe("What Karmada knows", Label("causes"), func() {
+	var s scene
 	BeforeEach(func() {
-		usePrism(observe)
-		runPods()
-		ns = newNamespace()
-		applyYAML(ns, causesPolicy)
-		for _, member := range plane.Members {
-			Eventually(objectIn(member, "v1", "Namespace", "", ns)).ShouldNot(BeNil())
-		}
+		usePrism(assist, briskFlags()...)
+		s = newScene()
 	})
 
-	It("are found by a tenant with one namespace, as far as their rights allow", func() {
-		inMembers := func(args ...string) {
-			GinkgoHelper()
-			for _, member := range plane.Members {
-				Expect(member.Kubectl(ctx, append(args, "--namespace="+ns)...)).NotTo(BeEmpty())
-			}
-		}
-		inMembers("label", "namespace", ns, "pod-security.kubernetes.io/enforce=baseline")
-		inMembers("create", "quota", "disk", "--hard=requests.ephemeral-storage=1Gi")
-		for _, member := range plane.Members {
-			Eventually(thing{"v1", "ResourceQuota", ns, "disk"}.field(member, "status", "used")).ShouldNot(BeNil())
-		}
-		all := slices.Concat(refusals, podFailures)
-		for _, f := range all {
-			applyYAML(ns, f.manifest())
-		}
-		user := ns + "-tenant"
-		kubectl("create", "rolebinding", "tenant", "-n", ns, "--clusterrole=view", "--user="+user)
-		as := func(groups ...string) string {
-			GinkgoHelper()
-			config, err := plane.Karmada.ConfigFor(user, groups...)
-			Expect(err).NotTo(HaveOccurred())
-			path, err := plane.Karmada.KubeconfigFor(config)
-			Expect(err).NotTo(HaveOccurred())
-			return "--kubeconfig=" + path
-		}
-		tenant := as()
-		expectOnly := func(line, flag string) {
-			GinkgoHelper()
-			Eventually(causesIn).WithArguments(ns, []failure{unpulled}, flag).
-				Should(HaveKeyWithValue("pull", MatchRegexp(`^ +└─ \? member1, member2  `+line+`$`)))
-		}
-		grant := func(name, verbs, resources string) {
-			GinkgoHelper()
-			inMembers("create", "role", name, "--verb="+verbs, "--resource="+resources)
-			inMembers("create", "rolebinding", name, "--role="+name, "--user="+user)
-		}
-		const rights = `get on deployments and list on replicasets, pods, events in the namespace \S+\.`
+	It("a Namespace that a policy sends to one cluster is shown in all", func() {
+		namespace := thing{"v1", "Namespace", "", s.ns}
+		expectIn(member2, namespace)
+		s.policy(placing{name: "namespace", clusterWide: true, selects: byName(namespace)})
+		Eventually(namespace.view).Should(And(
+			explainFinding(finding.NamespaceEverywhere, member2.Name, "namespace.karmada.io/skip-auto-propagation"),
+			HaveField("RejectedClusters", BeEmpty()),
+			HaveField("Clusters", HaveEach(HaveField("Work", prismv1alpha1.WorkApplied))), HaveField("Clusters", HaveLen(2))))
+	})
 
-		By("asking where Karmada has no proxy")
-		expectOnly(`Not read: Karmada has no proxy to it\..*`, "--read-members")
+	It("a Work without a binding has a view, with the member's refusal", func() {
+		quota := thing{"v1", "ResourceQuota", s.ns, "team"}
+		applyYAML(s.ns, `{apiVersion: policy.karmada.io/v1alpha1, kind: FederatedResourceQuota, metadata: {name: team},
+  spec: {overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]}}`)
+		Eventually(quota.view).Should(And(showFinding(finding.ManagedElsewhere.Code),
+			HaveField("Clusters", ConsistOf(And(HaveField("Name", member1.Name), HaveField("Work", prismv1alpha1.WorkApplied))))))
 
-		By("asking as an administrator")
-		openProxy()
-		expectCauses(ns, all, "")
-		Eventually(bindingStatus(ns, "deployment.apps:large")).
-			Should(showFinding("DoesNotFit"), "it foretells Pending pods")
-		Expect(causesIn(ns, all, "--read-members=false")).To(And(HaveLen(len(all)), HaveEach(BeEmpty())))
-		Expect(runPluginIn(ns, "", "wait", "--timeout=0", unpulled.target())).
-			To(pluginExits(1, unpulled.cause+`\nTimed out`))
-		for _, args := range [][]string{{"explain"}, {"wait", "--timeout=0"}} {
-			out := runPluginIn(ns, "", args[0], append(args[1:], "-o", "json", unpulled.target())...).Out
-			Expect(json.Valid([]byte(out))).To(BeTrue())
-			Expect(out).To(MatchRegexp(`(?s)"inMembers".*"reason": "ImageNotPulled".*"name": "member2",\s+"pods": 2`))
-		}
+		byHand := thing{"v1", "ConfigMap", s.ns, "by-hand"}
+		work := fmt.Sprintf(`{apiVersion: work.karmada.io/v1alpha1, kind: Work, metadata: {name: %[1]s}, spec: {workload: {
+  manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %[1]s, name: by-hand}, data: {"bad key": x}}]}}}`, s.ns)
+		applyYAML("karmada-es-"+member1.Name, work)
+		DeferCleanup(deleteYAML, "karmada-es-"+member1.Name, work)
+		Eventually(byHand.view).Should(And(
+			HaveField("State", prismv1alpha1.StateFailed), explainFinding(finding.ApplyFailed, "is invalid")))
+	})
 
-		By("asking without clusters/proxy")
-		Expect(plane.OpenProxyAsJoined(ctx)).To(Succeed())
-		expectOnly(`Not read: you need get on clusters/proxy, and in the member `+rights, tenant)
+	It("a binding that cannot be created has its real cause", func() {
+		refused := s.configMap("refused")
+		role := s.create(thing{"rbac.authorization.k8s.io/v1", "Role", s.ns, "team::reader"}, nil)
+		allow := s.refuseWrites(refused.binding())
+		s.policy(placing{name: "both", selects: byName(refused, role)})
+		Eventually(refused.view).Should(And(HaveField("State", prismv1alpha1.StateFailed),
+			explainFinding(finding.WriteRefused, "not this one"), Not(showFinding(finding.BindingAwaitsEdit.Code))))
+		Eventually(role.view).Should(And(HaveField("State", prismv1alpha1.StateBlocked), showFinding(finding.BindingNameInvalid.Code)))
+		Eventually(func() string {
+			return kubectl("get", "events", "-n", s.ns, "--field-selector=involvedObject.kind=Role,reason=ApplyPolicyFailed")
+		}).Should(ContainSubstring("is invalid"))
 
-		By("asking with that, and no right in members")
-		applyYAML("", fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s},
-  rules: [{apiGroups: [cluster.karmada.io], resources: [clusters/proxy], verbs: [get]}]}
+		allow()
+		refused.patch(`{"data":{"edit":"1"}}`)
+		expectPropagated(refused)
+		Expect(refused.view()).NotTo(showFinding(finding.WriteRefused.Code))
+	})
+
+	It("the scheduler's refusal is a failure, although clusters seem to fit", func() {
+		web := s.deployment("web")
+		guard := fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s},
+  spec: {matchConstraints: {resourceRules: [{apiGroups: [work.karmada.io], apiVersions: ["*"], operations: [UPDATE], resources: [resourcebindings]}]},
+    validations: [{expression: "object.metadata.namespace != '%[1]s' || object.spec.clusters.all(c, c.replicas < 5)", message: over the quota}]}}
 ---
-{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s},
-  subjects: [{kind: User, name: %[1]s}]}`, user))
-		expectOnly(`Not read: in the member you need `+rights, tenant)
-		expectOnly(`Not read: the member does not let Karmada act as you\..* each of your groups\.`, as("unbound"))
-
-		By("asking with pods alone")
-		grant("pods", "list", "pods")
-		silent := unprobed
-		silent.cause, _, _ = strings.Cut(unprobed.cause, " member1 says")
-		expectCauses(ns, append([]failure{unpulled, silent}, podFailures[2:]...),
-			`\n +└─ \? member1, member2  Only its newest pods were read[^\n]*`, tenant)
-
-		By("asking with all but Events")
-		grant("workloads", "get,list", "deployments,replicasets,statefulsets,daemonsets,jobs")
-		expectCauses(ns, []failure{silent},
-			`\n +└─ \? member1, member2  Events not read: in the member you need list on events in the namespace \S+`,
-			tenant)
-
-		By("asking with every right")
-		grant("events", "list", "events")
-		expectCauses(ns, all, "", tenant)
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s},
+  spec: {policyName: %[1]s, validationActions: [Deny]}}`, s.ns)
+		s.policy(placing{name: "web", selects: byName(web)})
+		expectPropagated(web)
+		applyYAML("", guard)
+		Eventually(func() error {
+			_, err := tryKubectl("patch", "resourcebinding", "-n", s.ns, web.binding().name, "--dry-run=server", "--type=merge",
+				"-p", `{"spec":{"clusters":[{"name":"member1","replicas":9}]}}`)
+			return err
+		}).Should(MatchError(ContainSubstring("over the quota")))
+		web.patch(`{"spec":{"replicas":9}}`)
+		Eventually(web.view).Should(And(HaveField("State", prismv1alpha1.StateFailed), HaveField("Predicted", false),
+			explainFinding(finding.Unschedulable, "over the quota")))
 	})
 
-	It("follow an override that renames, a new revision and a cure", Label("soak"), func() {
-		openProxy()
-		applyYAML(ns, `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: rename},
-  spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], overrideRules: [{
-    targetCluster: {clusterNames: [member2]},
-    overriders: {plaintext: [{path: /metadata/name, operator: replace, value: other}]}}]}}`)
-		web := unpulled
-		web.image, web.cause = controlplane.CrashingImage, `Crashed  4 pods`+inBothMembers+`[^\n]*`
-		applyYAML(ns, web.manifest())
-		expectCauses(ns, []failure{web}, "")
+	It("an eviction and a fallback say why, and the way back works", func() {
+		web := s.deployment("web")
+		terms := func(fallback string) tree {
+			return tree{"placement": tree{"clusterAffinities": []tree{
+				{"affinityName": "primary", "clusterNames": []string{member1.Name}},
+				{"affinityName": fallback, "clusterNames": []string{member2.Name}},
+			}}}
+		}
+		s.policy(placing{name: "web", selects: byName(web), spec: terms("backup")})
+		expectPropagated(web)
+		web.binding().patch(`{"spec":{"clusters":null,"gracefulEvictionTasks":[{"fromCluster":%q,"purgeMode":"Gracefully",
+			"reason":"ApplicationFailure","producer":"an-operator","suppressDeletion":true}]}}`, member1.Name)
+		expectIn(member2, web)
+		Eventually(web.view).Should(explainFinding(finding.Evicting, "an-operator", "ApplicationFailure", "since 20", "suppressDeletion"))
 
-		By("changing the image, which leaves the crashing pods where they are")
-		web.image, web.cause = unpulled.image, strings.Replace(unpulled.cause, "4 pods", "2 pods", 1)
-		applyYAML(ns, web.manifest())
-		expectCauses(ns, []failure{web}, "")
-		Expect(member1.Kubectl(ctx, "get", "pods", "-n", ns)).To(ContainSubstring("CrashLoopBackOff"))
-
-		web.image = "web:1"
-		applyYAML(ns, web.manifest())
-		Expect(runPluginIn(ns, "", "wait", web.target(), "--timeout=2m")).To(pluginExits(0, "Done"))
-		Expect(causesIn(ns, []failure{web})).To(HaveKeyWithValue("pull", ""))
+		web.binding().patch(`{"spec":{"gracefulEvictionTasks":null}}`)
+		expectGone(member1, web)
+		if plane.Version < "v1.19" {
+			Eventually(web.view).Should(explainFinding(finding.OnFallbackTerm, `"backup"`, `"primary"`, "another affinityName"))
+			s.policy(placing{name: "web", selects: byName(web), spec: terms("standby")})
+		} else {
+			Eventually(web.view).Should(explainFinding(finding.OnFallbackTerm, `"backup"`, `"primary"`, "use a WorkloadRebalancer"))
+			web.awaitNextSecondOfSchedule()
+			applyYAML("", explainObject("apps.karmada.io/v1alpha1", "WorkloadRebalancer", s.ns,
+				"spec: {workloads: [{apiVersion: apps/v1, kind: Deployment, name: web, namespace: "+s.ns+"}]}"))
+		}
+		expectIn(member1, web)
 	})
 
-	It("are told of one member while another hangs, which is not asked once it is known to", Label("soak"), func() {
-		openProxy()
-		applyYAML(ns, unpulled.manifest())
-		expectCauses(ns, []failure{unpulled}, "")
-		DeferCleanup(reviveMember, member2)
-		member2.Signal(syscall.SIGSTOP)
-		began := time.Now()
-		Expect(causesIn(ns, []failure{unpulled})).To(HaveKeyWithValue("pull",
-			MatchRegexp(`(?s)ImageNotPulled  2 pods in member1 .*\? member2  Not read: it did not answer within 5s`)))
-		Expect(time.Since(began)).To(BeNumerically("<", 20*time.Second))
+	It("a node port that the control plane chose comes with the override that removes it", func() {
+		service := s.create(thing{"v1", "Service", s.ns, "web"}, tree{"spec": tree{"type": "NodePort", "ports": []tree{{"port": 80}}}})
+		port := kubectl("get", "service", "-n", s.ns, service.name, "-o", "jsonpath={.spec.ports[0].nodePort}")
+		expectIn(member1, thing{"v1", "Namespace", "", s.ns})
+		Expect(member1.Kubectl(ctx, "create", "service", "nodeport", "local", "-n", s.ns, "--tcp=80", "--node-port="+port)).
+			Error().NotTo(HaveOccurred())
+		s.policy(placing{name: "web", selects: byName(service)})
+		Eventually(service.view).Should(explainFinding(finding.ApplyFailed, "the control plane allocated", "/spec/ports/0/nodePort"))
 
-		freezeMember(member2)
-		Eventually(causesIn).WithArguments(ns, []failure{unpulled}).Should(HaveKeyWithValue("pull",
-			And(ContainSubstring("2 pods in member1"), Not(ContainSubstring("member2")))))
+		applyYAML(s.ns, `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {name: port}, spec: {
+  resourceSelectors: [{apiVersion: v1, kind: Service}],
+  overrideRules: [{overriders: {plaintext: [{operator: remove, path: /spec/ports/0/nodePort}]}}]}}`)
+		expectIn(member1, service)
+	})
+
+	It("a Service that a MultiClusterService manages has its real state", Label("soak"), func() {
+		gate := "--feature-gates=MultiClusterService=true"
+		useSetup(controlplane.Setup{ControllerManagerFlags: []string{gate}, Prism: controlplane.PrismOptions{Mode: assist, Flags: briskFlags(gate)}})
+		service := s.create(thing{"v1", "Service", s.ns, "web"}, tree{"spec": tree{"ports": []tree{{"port": 80}}}})
+		applyYAML(s.ns, `{apiVersion: networking.karmada.io/v1alpha1, kind: MultiClusterService, metadata: {name: web}, spec: {types: [CrossCluster]}}`)
+		expectIn(member2, service)
+		expectPropagated(service)
+		Expect(service.view()).To(HaveField("Findings", ConsistOf(HaveField("Reason", finding.ManagedElsewhere.Code))))
+	})
+
+	It("an object follows its CRD into each cluster, whenever that arrives", func() {
+		crd := s.widgetKind(on(plane.Karmada, member1), "v1")
+		widget := s.widget("v1", "gadget")
+		s.policy(placing{name: "widgets", selects: s.everything(), to: on(member2)})
+		Eventually(widget.binding().field(plane.Karmada, "status", "conditions")).Should(ContainElement(HaveKeyWithValue("reason", "NoClusterFit")))
+		s.policy(placing{name: "crd", clusterWide: true, selects: byName(crd), to: on(member2)})
+		expectIn(member2, crd, widget)
+	})
+
+	It("a cleanup keeps a StatefulSet that would take its claims with it", func() {
+		statefulSet := func(name, whenDeleted string) thing {
+			labels := tree{"app": name}
+			return s.create(thing{"apps/v1", "StatefulSet", s.ns, name}, tree{"spec": tree{
+				"selector": tree{"matchLabels": labels}, "persistentVolumeClaimRetentionPolicy": tree{"whenDeleted": whenDeleted},
+				"template": tree{"metadata": tree{"labels": labels}, "spec": tree{"containers": []tree{{"name": "db", "image": "db"}}}},
+				"volumeClaimTemplates": []tree{{"metadata": tree{"name": "data"}, "spec": tree{
+					"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}},
+				}}},
+			}})
+		}
+		losing, retaining := statefulSet("losing", "Delete"), statefulSet("retaining", "Retain")
+		s.policy(placing{name: "release", selects: s.everything(), onUnmatch: "Delete"})
+		copies := expectIn(member1, losing)
+		expectIn(member1, retaining)
+		expectPropagated(losing, retaining)
+		losing.leaveScene()
+		retaining.leaveScene()
+		expectUnbound(losing, retaining)
+		Eventually(errorOf(objectIn(member1, "apps/v1", "StatefulSet", s.ns, "retaining"))).Should(beNotFound())
+		expectKept(copies)
+		Eventually(prismCommand).WithArguments("left-behind", "-n", s.ns).Should(ContainSubstring(s.ns + "/losing  in member1"))
+	})
+
+	It("what a cleanup left in a member can be found, and its return is foreseen", func() {
+		claim := s.create(thing{"v1", "PersistentVolumeClaim", s.ns, "data"},
+			tree{"spec": tree{"accessModes": []string{"ReadWriteOnce"}, "resources": tree{"requests": tree{"storage": "1Gi"}}}})
+		policy := placing{name: "release", selects: s.everything(), onUnmatch: "Delete"}
+		s.policy(policy)
+		copies := expectIn(member1, claim)
+		expectPropagated(claim)
+		claim.leaveScene()
+		expectUnbound(claim)
+		Eventually(prismCommand).WithArguments("left-behind", "-n", s.ns).Should(ContainSubstring(s.ns + "/data  in member1"))
+
+		rollback := claim.manifest(tree{"labels": tree{"scene": s.ns}}, nil)
+		Eventually(prismClient.PropagationPreviews().Create).WithArguments(ctx, &prismv1alpha1.PropagationPreview{
+			ObjectMeta: metav1.ObjectMeta{Name: "rollback"},
+			Spec:       prismv1alpha1.PropagationPreviewSpec{Apply: []runtime.RawExtension{{Raw: []byte(rollback)}}},
+		}, metav1.CreateOptions{}).Should(HaveField("Status.Objects", ContainElement(And(
+			HaveField("After.State", prismv1alpha1.StateFailed),
+			HaveField("FindingsIntroduced", ContainElement(HaveField("Message", ContainSubstring("conflictResolution: Overwrite"))))))))
+
+		policy.spec = tree{"conflictResolution": "Overwrite"}
+		s.policy(policy)
+		claim.patch(`{"metadata":{"labels":{"scene":%q}}}`, s.ns)
+		Eventually(prismCommand).WithArguments("left-behind", "-n", s.ns).Should(ContainSubstring("no record"))
+		expectKept(copies)
 	})
 })
