@@ -64,7 +64,7 @@ spec:
           return find(status, type).status == "True"
         end
 
-        local function tally(items)
+        local function tally(items, expires)
           local all = {active = 0, succeeded = 0, failed = 0, started = 0, running = 0, complete = 0, suspended = 0}
           local failures = {}
           for _, item in ipairs(items) do
@@ -83,8 +83,9 @@ spec:
               local c = find(report, "Failed")
               all.reason = all.reason or c.reason
               table.insert(failures, item.clusterName .. ": " .. (c.message or c.reason or "failed"))
-            elseif item.applied or not item.appliedMessage then
-              -- Only a cluster that refused the Job is known not to be running it.
+            elseif item.applied or not item.appliedMessage or expires then
+              -- A cluster that refuses the Job may have refused only an update, and still run it.
+              -- It counts as ended only where that deletes nothing.
               all.running = all.running + 1
             end
             if holds(report, "Suspended") then all.suspended = all.suspended + 1 end
@@ -95,7 +96,7 @@ spec:
         function AggregateStatus(object, items)
           items = items or {}
           local old, now = object.status or {}, os.date("!%Y-%m-%dT%H:%M:%SZ")
-          local all, failures = tally(items)
+          local all, failures = tally(items, (object.spec or {}).ttlSecondsAfterFinished ~= nil)
           -- The API server lets no count of ended pods fall, and no start time change.
           local status = {
             active = positive(all.active),

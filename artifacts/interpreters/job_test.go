@@ -48,6 +48,18 @@ func TestAJobFailsOnlyOnceItHasEndedEverywhere(t *testing.T) {
 	w.Expect(w.condition("Failed")).To(Equal(cause))
 }
 
+// A refused update hides the report of a copy that still runs.
+func TestARefusalEndsNoJobThatWouldBeDeleted(t *testing.T) {
+	for ttl, want := range map[any]OmegaMatcher{nil: HavePrefix("True"), int64(0): BeEmpty()} {
+		w := newWorkload(NewWithT(t), job, 0, "")
+		w.Object["spec"] = map[string]any{"ttlSecondsAfterFinished": ttl}
+		w.runJob(jobRunning, jobRunning)
+		w.aggregate(report{AppliedMessage: "field is immutable"}, w.reflect(w.copyWith(jobFailed)))
+		w.Expect(w.condition("FailureTarget")).To(HavePrefix("True"))
+		w.Expect(w.condition("Failed")).To(want)
+	}
+}
+
 // Argo CD takes a Job with Suspended=False for a healthy one.
 func TestAResumedJobHasNoSuspendedCondition(t *testing.T) {
 	w := newWorkload(NewWithT(t), job, 0, "")
