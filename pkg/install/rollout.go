@@ -98,12 +98,17 @@ func (k *karmadaServer) deleteRolloutStatus(ctx context.Context, unwanted func(n
 
 // deleteCustomization fails if the user has changed the object since it was read, and so may have made it theirs.
 func (k *karmadaServer) deleteCustomization(ctx context.Context, object *rollout.Customization) error {
+	// Once it is deleted, a second try would not know that conditions are left.
+	if err := k.clearConditions(ctx, object.Spec.Target); err != nil {
+		return fmt.Errorf("clearing the conditions of the customization %s: %w", object.Name, err)
+	}
 	unchanged := metav1.NewRVDeletionPrecondition(object.GetResourceVersion())
 	err := k.dynamic.Resource(rollout.Customizations).Delete(ctx, object.Name, *unchanged)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("deleting the customization %s: %w", object.Name, err)
 	}
 	klog.InfoS("Deleted", "customization", object.Name)
+	// Karmada may have written some again meanwhile.
 	if err := k.clearConditions(ctx, object.Spec.Target); err != nil {
 		return fmt.Errorf("clearing the conditions that %s left; do so as in docs/status.md: %w", object.Name, err)
 	}
@@ -124,7 +129,8 @@ func (k *karmadaServer) clearConditions(ctx context.Context, target config.Custo
 	pages.PageSize, pages.PageBufferSize = 100, 0 // The pod has little memory.
 	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
 		template := item.(*unstructured.Unstructured)
-		if conditions, _, _ := unstructured.NestedSlice(template.Object, "status", "conditions"); len(conditions) == 0 {
+		conditions, _, _ := unstructured.NestedSlice(template.Object, "status", "conditions")
+		if !slices.ContainsFunc(conditions, isVerdict) {
 			return nil
 		}
 		_, err := templates.Namespace(template.GetNamespace()).Patch(ctx, template.GetName(), types.MergePatchType,
@@ -134,4 +140,10 @@ func (k *karmadaServer) clearConditions(ctx context.Context, target config.Custo
 		}
 		return err
 	})
+}
+
+// isVerdict recognizes the condition that the customizations always write. They keep nobody else's beside it.
+func isVerdict(condition any) bool {
+	fields, _ := condition.(map[string]any)
+	return fields["reason"] == "RunsEverywhere" || fields["reason"] == "AwaitingClusters"
 }

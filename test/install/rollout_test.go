@@ -92,7 +92,7 @@ var _ = Describe("The value rolloutStatus.enabled", Ordered, func() {
 		kubectl(plane.Karmada, "create", "deployment", "reported", "--image=nginx")
 		DeferCleanup(func() { kubectl(plane.Karmada, "delete", "deployment/reported") })
 		kubectl(plane.Karmada, "patch", "deployment/reported", "--subresource=status", "--type=merge",
-			`--patch={"status":{"replicas":1,"conditions":[{"type":"Available","status":"True"}]}}`)
+			`--patch={"status":{"replicas":1,"conditions":[{"type":"Available","status":"True","reason":"RunsEverywhere"}]}}`)
 		run(deploy(namespace))
 		Expect(kubectl(plane.Karmada, "get", "deployment/reported", "-o=jsonpath={.status}")).
 			To(MatchJSON(`{"replicas":1}`))
