@@ -23,7 +23,8 @@ func (d *doctor) checkRolloutStatus(ctx context.Context) {
 		switch {
 		case kind.Rival != "" && kind.Installed != nil:
 			d.fail(check, fmt.Sprintf("Prism's customization %s displaces %s for %s.", name, kind.Rival, plural),
-				"kubectl delete resourceinterpretercustomization "+name)
+				"Run `kubectl delete resourceinterpretercustomization "+name+
+					"`, then clear the conditions that it left, as in docs/status.md.")
 		case kind.Rival != "":
 			facts = append(facts, fmt.Sprintf("%s are left to %s.", plural, kind.Rival))
 		case kind.Installed == nil:

@@ -62,7 +62,8 @@ func TestRolloutStatusFailsOnlyIfAUsersInterpreterIsDisplaced(t *testing.T) {
 		},
 		"a hidden webhook": {
 			others + daemonSets + "---\n" + webhook("InterpretStatus"),
-			ConsistOf(And(outcome(Failed, "displaces the webhook"), HaveField("Fix", HaveSuffix(name))),
+			ConsistOf(
+				And(outcome(Failed, "displaces the webhook"), HaveField("Fix", MatchRegexp(name+".*clear the conditions"))),
 				outcome(Passed, "Jobs")),
 		},
 	} {
