@@ -146,6 +146,14 @@ func TestEachPodGetsItsOwnCauseAndNoStaleOne(t *testing.T) {
 		"a volume that has been mounted since": {
 			status: creating + `, conditions: [{type: PodReadyToStartContainers, status: "True"}]`, events: unmounted,
 		},
+		"a volume that was mounted before a long pull": {
+			status: creating, events: append(unmounted[:2:2], event("p", "Pulling", "11:59:00", "Pulling image")),
+		},
+		"a taint": {
+			status: `conditions: [{type: PodScheduled, reason: Unschedulable,
+  message: "1 node(s) had untolerated taint {example.com/gpu: yes}."}]`,
+			want: "NoNodeFits 1: No node can take the pod. 1 node(s) had untolerated taint example.com/gpu.",
+		},
 		"the volume of an earlier pod of the name": {
 			status: creating, events: []corev1.Event{event("earlier", "FailedMount", "11:59:00", noVolume)},
 		},

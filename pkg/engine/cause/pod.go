@@ -45,12 +45,16 @@ func eventsMayExplain(pod *corev1.Pod) bool {
 	})
 }
 
-// schedulerAsides matches what the scheduler adds to every refusal.
-var schedulerAsides = regexp.MustCompile(` (no new claims to deallocate,|preemption: ).*`)
+var (
+	// schedulerAsides matches what the scheduler adds to every refusal.
+	schedulerAsides = regexp.MustCompile(` (no new claims to deallocate,|preemption: ).*`)
+	// An older scheduler names a taint in braces, which would be masked as an object.
+	taints = regexp.MustCompile(`taint \{([\w./-]+): [\w.-]*\}`)
+)
 
 func (p patient) faults() []fault {
 	if scheduled := podCondition(p.Pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		quote := schedulerAsides.ReplaceAllString(scheduled.Message, "")
+		quote := taints.ReplaceAllString(schedulerAsides.ReplaceAllString(scheduled.Message, ""), "taint $1")
 		if strings.Contains(strings.ToLower(quote), "persistentvolumeclaim") {
 			return []fault{{reason: VolumeNotReady, message: "The pod waits for a claim.", quote: quote}}
 		}
@@ -104,6 +108,12 @@ func (p patient) nodeFaults() []fault {
 	begun := slices.ContainsFunc(containers, func(c container) bool { return c.status.State.Waiting == nil })
 	if begun || podCondition(p.Pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
 		return nil
+	}
+	// An older kubelet updates no status during a pull, which it begins once the volumes and the sandbox are there.
+	if pull := p.events.latest("Pulling", time.Time{}, nil); pull != nil {
+		p.events = slices.DeleteFunc(slices.Clone(p.events), func(event *corev1.Event) bool {
+			return !lastSeen(event).After(lastSeen(pull))
+		})
 	}
 	// Volumes come before the sandbox, so a failure of that shows that they are mounted.
 	if event := p.lately("FailedCreatePodSandBox", nil); event != nil {
