@@ -43,7 +43,8 @@ func (r *Report) readConditions(status document, builtIn bool) {
 	has := func(state string) bool { return conditions[state].Exists() }
 	r.Complete, r.Failed, r.NotReady = has("Complete=True"), has("Failed=True"), has("Ready=False") || has("Stalled=True")
 	if builtIn {
-		r.Unavailable, r.PodsRefused = has("Available=False"), has("ReplicaFailure=True")
+		r.Unavailable = has("Available=False")
+		r.PodsRefused = conditions["ReplicaFailure=True"].Get("reason").Str == "FailedCreate"
 		switch {
 		case has("Progressing=False"):
 			r.Rollout = RolloutTimedOut

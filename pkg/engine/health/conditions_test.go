@@ -59,6 +59,26 @@ func TestRefusedPodsAreAFaultUnlessARolloutGetsPastThem(t *testing.T) {
 	})
 }
 
+func TestTheRefusalOfAnEarlierRevisionIsNoFaultWhileItsCureStarts(t *testing.T) {
+	scenario(t, []string{deployment("web", "v1", "")}, func(p *plane) {
+		p.setStatus(web, withConditions(pods(1, 1, 1, 0), underway, unavailable, refused), "m1", "m2")
+		p.pass(time.Minute)
+		p.Expect(p.status(web)).To(And(be(prism.HealthProgressing), beQuiet()))
+		p.setStatus(web, withConditions(pods(1, 1, 1, 1), underway, unavailable, refused), "m1")
+		p.pass(10 * time.Second)
+		p.Expect(p.status(web)).To(haveOnly("PodsRefused", "in m1:"), "no further pod has been made")
+	})
+}
+
+func TestAPodThatCannotBeDeletedIsNotARefusedOne(t *testing.T) {
+	scenario(t, []string{deployment("web", "v1", "")}, func(p *plane) {
+		undeleted := `{type: ReplicaFailure, status: "True", reason: FailedDelete}`
+		p.setStatus(web, withConditions(pods(1, 4, 3, 4), timedOut, undeleted), "m1", "m2")
+		p.pass(time.Minute)
+		p.Expect(p.status(web)).To(haveOnly("RolloutStuck", "FailedDelete"))
+	})
+}
+
 func TestACustomKindsOwnMessageIsShownMasked(t *testing.T) {
 	for status, want := range map[string]string{
 		`{conditions: [{type: Ready, status: "False", reason: Down, message: "no route to db"}]}`: "(Down: no route to db)",

@@ -95,9 +95,11 @@ func (x *reading) byConditions(work *model.Work) verdict {
 	}
 	how += x.because(work)
 	// A quota may refuse a rollout's extra pods until old ones have gone.
-	surging := report.Rollout == model.RolloutUnderway && !report.Unavailable
+	// And while new pods start, the refusal may be that of the revision that they replace.
+	starting := report.Updated > 0 && report.Ready < report.Replicas
+	mayPass := report.Rollout == model.RolloutUnderway && (!report.Unavailable || starting)
 	switch {
-	case report.PodsRefused && !surging && !x.before(work.Exchange.History.ProgressAt, admissionWait):
+	case report.PodsRefused && !mayPass && !x.before(work.Exchange.History.ProgressAt, admissionWait):
 		return x.unhealthy(work, finding.PodsRefused, how)
 	case report.Rollout == model.RolloutTimedOut:
 		return x.unhealthy(work, finding.RolloutStuck, how)
