@@ -180,7 +180,8 @@ func (s *survey) takeIn(ctx context.Context, q *question) {
 	switch {
 	case q.answer.Has != nil:
 		drop(prism.RiskOverwrites, prism.RiskRefused, prism.RiskRestarts, prism.RiskScaledUp, prism.RiskScaledDown)
-		object.Risks = append(object.Risks, preview.TakeoverRisks(key.GroupKind(), m.Cluster, q.answer.Has, q.answer.Gets)...)
+		risks := preview.TakeoverRisks(key.GroupKind(), m.Cluster, q.answer.Has, q.answer.Gets, q.answer.Gap == nil)
+		object.Risks = append(object.Risks, risks...)
 		show := func(manifest []byte) *redact.Document {
 			return redact.Viewer{}.Manifest(redact.Template{Key: key}, m.Cluster, manifest, nil)
 		}

@@ -83,7 +83,7 @@ func (c *comparison) value(path string, want, have any, by owners) any {
 	case isMasked(want) && have != nil:
 		c.masked++
 	case c.takeover != nil && isMark(path):
-	case wantsObject && have == nil && len(wantObject) == 0 && c.takeover != nil && isSelector(path):
+	case wantsObject && have == nil && len(wantObject) == 0 && c.takeover != nil && countsWhenEmpty(path):
 		c.differs(path, want, nil)
 	case wantsObject && (hasObject || have == nil):
 		if like := c.object(path, wantObject, haveObject, by); len(like) > 0 || have != nil {
@@ -164,10 +164,12 @@ func (c *comparison) list(path string, want, have []any, by owners) []any {
 		}
 		if paired[j] || !injected {
 			like = append(like, item)
+		} else if c.takeover != nil {
+			c.takeover.noteAdmitted(path)
 		}
 	}
 	// To a workload's controller, another order is another pod template.
-	if c.takeover != nil && strings.HasPrefix(path, "/spec/template/") && !slices.IsSorted(order) {
+	if c.takeover != nil && inPodTemplate(path) && !slices.IsSorted(order) {
 		c.differs(path, want, like)
 	}
 	return like

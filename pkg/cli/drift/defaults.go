@@ -74,7 +74,7 @@ func isDefault(kind, pointer, value string, beside map[string]any) bool {
 	case field == "serviceAccount":
 		return true // It repeats serviceAccountName.
 	case field == "restartPolicy" && path.Base(parent) != "spec",
-		value == "{}" && (isSelector(pointer) || isAction(pointer)):
+		value == "{}" && (countsWhenEmpty(pointer) || isAction(pointer)):
 		return false
 	}
 	for _, table := range []map[string]string{defaults[kind], podDefaults} {
@@ -85,6 +85,20 @@ func isDefault(kind, pointer, value string, beside map[string]any) bool {
 		}
 	}
 	return model.MayBeDefault(field, value)
+}
+
+func inPodTemplate(pointer string) bool { return strings.HasPrefix(pointer, "/spec/template/") }
+
+// optionalParts are those of a pod that an API server stores even if they are empty, and does not fill in.
+var optionalParts = []string{
+	"affinity", "nodeAffinity", "podAffinity", "podAntiAffinity", "dnsConfig", "lifecycle",
+	"securityContext", "capabilities", "seLinuxOptions", "windowsOptions",
+}
+
+// countsWhenEmpty reports whether an empty object at a path differs from none, if only by restarting pods.
+func countsWhenEmpty(pointer string) bool {
+	return isSelector(pointer) || inPodTemplate(pointer) && slices.Contains(optionalParts, path.Base(pointer)) &&
+		!strings.HasSuffix(pointer, "/spec/securityContext") // The pod's own is filled in.
 }
 
 // isSelector reports whether an empty value at a path selects everything, where an absent one selects nothing.

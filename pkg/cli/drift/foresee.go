@@ -47,7 +47,7 @@ func (c *Checker) Foresee(
 		return Arrival{Member: change.Member, Gap: &gap, Hopeless: concernsCluster(err)}
 	case live == nil:
 		return Arrival{Member: prism.MemberAbsent}
-	case isManaged(live) && change.Before != nil:
+	case isManaged(live) && wasSent(change, manifest):
 		return Arrival{Member: prism.MemberManaged}
 	case !isManaged(live) && !change.Overwrite:
 		return Arrival{Member: prism.MemberUnmanaged}
@@ -63,7 +63,8 @@ func (c *Checker) Foresee(
 		}
 		return leaf
 	})
-	if redact.HoldsSecret(key, change.After.Raw) {
+	secret := redact.HoldsSecret(key, change.After.Raw)
+	if secret {
 		if known := template(); known != nil {
 			known = known.DeepCopy()
 			canonicalize(known)
@@ -82,13 +83,27 @@ func (c *Checker) Foresee(
 	}
 	dropNulls(manifest.Object)
 	found, like := compareTakeover(manifest, live)
-	if doubt := c.rules.doubt(manifest.GroupVersionKind()); found.masked > 0 {
+	switch doubt := c.rules.doubt(manifest.GroupVersionKind()); {
+	case found.masked > 0 && secret:
+		arrival.Gap = secretMasked.gap()
+	case found.masked > 0:
 		arrival.Gap = masked.gap()
-	} else if doubt != nil && len(found.differences) > 0 {
+	case doubt != nil && len(found.differences) > 0:
 		arrival.Gap = doubt.gap()
+	case found.takeover.admitted:
+		arrival.Gap = addedByAdmission.gap()
 	}
 	arrival.Has, arrival.Gets = []byte(text(like)), []byte(text(manifest.Object))
 	return arrival
+}
+
+// wasSent reports whether the cluster had a manifest for the same object before. After a renaming it is another's.
+func wasSent(change prism.ManifestChange, manifest *unstructured.Unstructured) bool {
+	if change.Before == nil {
+		return false
+	}
+	before := decode(change.Before.Raw)
+	return before != nil && model.KeyOfObject(before) == model.KeyOfObject(manifest)
 }
 
 // lacksProxy is true only if clusters/proxy is known not to reach a member.

@@ -27,6 +27,14 @@ var (
 		prism.GapNotVisible, "Values in the manifests of these are masked for you.",
 		"Ask for get on their overrides, or for a Secret on its Works.", true,
 	}
+	secretMasked = cause{
+		prism.GapNotVisible, "The values of these Secrets were not compared, as an override applies or you may not get them.",
+		"Apply them under Abort, and run kubectl prism drift with get on them and on their Works.", true,
+	}
+	addedByAdmission = cause{
+		prism.GapNoEvidence, "A member's admission added to the pod templates of these. Their pods restart unless it adds the same on an update.",
+		"Put what it added in the manifest, or check that its rules cover updates.", true,
+	}
 	scriptFailed = cause{
 		prism.GapInterpreterFailed, "The interpreter failed to say which fields of these Karmada retains.", "Correct its retention script.", true,
 	}

@@ -21,6 +21,8 @@ type takeover struct {
 	kind string
 	// untracked is true if the object has no managedFields.
 	untracked bool
+	// admitted is true if a pod template has something that only admission can have added.
+	admitted bool
 }
 
 func isManaged(live *unstructured.Unstructured) bool {
@@ -38,17 +40,31 @@ func compareTakeover(manifest, live *unstructured.Unstructured) (comparison, map
 	return c, like
 }
 
+// classFields are those that admission fills in only when an object is created.
+var classFields = map[string]string{
+	"PersistentVolumeClaim": "/spec/storageClassName", "Ingress": "/spec/ingressClassName",
+}
+
+// noteAdmitted is for a value that nobody wrote and that is no default. Pods restart unless admission adds it again.
+func (t *takeover) noteAdmitted(path string) {
+	t.admitted = t.admitted || t.kind != "" && inPodTemplate(path)
+}
+
 // lost returns what the object loses of a field that the manifest lacks, or nil. beside are the manifest's
 // fields there.
 func (t *takeover) lost(path string, value any, beside map[string]any, by owners) any {
 	switch {
 	case value == nil, strings.HasPrefix(path, "/metadata/"):
 		return nil
-	// Admission gives a claim its class only when it is created.
-	case isData(path), t.kind == "PersistentVolumeClaim" && path == "/spec/storageClassName":
+	case isData(path), path == classFields[t.kind]:
 		return value
-	// A field that nobody wrote comes from a default or from admission, and so comes again.
-	case len(by) == 0 && !t.untracked, t.kind != "" && isDefault(t.kind, path, text(value), beside):
+	case t.kind != "" && isDefault(t.kind, path, text(value), beside):
+		return nil
+	// A field that nobody wrote comes from a default or from admission, and is taken to come again.
+	case len(by) == 0 && !t.untracked:
+		if (&takeover{kind: t.kind, untracked: true}).lost(path, value, beside, nil) != nil {
+			t.noteAdmitted(path)
+		}
 		return nil
 	}
 	fields, _ := value.(map[string]any)
@@ -95,6 +111,8 @@ func (c *comparison) ofUnmanaged(cluster prism.TargetCluster) string {
 	switch {
 	case c.masked > 0:
 		message += "; values that are masked for you were not compared"
+	case c.takeover.admitted:
+		message += "; admission has added to its pod template, and may not do so again"
 	case len(c.differences) == 0:
 		message += "; only bookkeeping differs"
 	}

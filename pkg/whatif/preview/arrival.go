@@ -74,11 +74,8 @@ func ConflictRisk(template *model.Meta, content []byte, hasPolicy bool, cluster 
 }
 
 // TakeoverRisks returns those of writing a manifest over a member's object, which must be like the manifest in all
-// that the member fills in or Karmada retains.
-func TakeoverRisks(kind schema.GroupKind, cluster string, has, gets []byte) []prism.Risk {
-	if field := changedImmutable(kind, has, gets, true); field != "" {
-		return []prism.Risk{immutableRisk(kind, cluster, field, has)}
-	}
+// that the member fills in or Karmada retains. complete is false if some of it could not be compared.
+func TakeoverRisks(kind schema.GroupKind, cluster string, has, gets []byte, complete bool) []prism.Risk {
 	var e effect
 	var paths, keys []string
 	for _, d := range jsondiff.Diff(has, gets) {
@@ -93,15 +90,27 @@ func TakeoverRisks(kind schema.GroupKind, cluster string, has, gets []byte) []pr
 		}
 	}
 	slices.Sort(keys)
+	if field := changedImmutable(kind, has, gets, true); field != "" {
+		lost := guard.DataLoss(kind, has, guard.WhenDeleted)
+		if len(keys) > 0 {
+			lost = "its own data under " + words.Few(keys)
+		} else if !complete && gjson.GetBytes(has, "data").Exists() {
+			lost = "its own data"
+		}
+		return []prism.Risk{immutableRisk(cluster, field, lost)}
+	}
 	message := "It takes over the object that " + cluster + " has, and changes nothing but bookkeeping."
 	if len(paths) > 0 {
 		message = "It replaces the object that " + cluster + " has, which differs in " + words.Few(paths) + "."
+	} else if !complete {
+		message = "It replaces the object that " + cluster + " has, not all of which could be compared."
 	}
 	e.add(prism.RiskOverwrites, cluster, message)
 	if len(keys) > 0 {
 		e.add(prism.RiskDeletesData, cluster, cluster+" loses its own data under "+words.Few(keys)+".")
 	}
-	if restarts(kind, has, gets) {
+	// No default is left among these differences.
+	if restarts(kind, has, gets, func(a, b gjson.Result) bool { return !keeps(a.Value(), b.Value(), true) }) {
 		e.Risks = append(e.Risks, restartRisk(cluster))
 	}
 	from, to := gjson.GetBytes(has, "spec.replicas"), gjson.GetBytes(gets, "spec.replicas")

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/whatif/preview"
@@ -33,4 +34,23 @@ func TestOnlyAnOverwriteOfWhatNoMemberHasTakenIsAGap(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTakeoverRisks(t *testing.T) {
+	g, secret := NewWithT(t), schema.GroupKind{Kind: "Secret"}
+	risks := func(kind schema.GroupKind, has, gets string, complete bool) []prism.Risk {
+		return preview.TakeoverRisks(kind, "m1", []byte(has), []byte(gets), complete)
+	}
+	says := func(text string) OmegaMatcher { return ConsistOf(HaveField("Message", ContainSubstring(text))) }
+	const masked, retyped = `{"data":{"a":"***"}}`, `{"type":"b","data":{"a":"***"}}`
+	g.Expect(risks(secret, masked, masked, false)).To(says("not all of which could be compared"))
+	g.Expect(risks(secret, masked, retyped, false)).To(says("would lose its own data."))
+	g.Expect(risks(secret, `{"data":{"own":"YQ=="}}`, `{"type":"b"}`, true)).To(says("would lose its own data under own."))
+
+	workload := schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	pod := func(more string) string { return `{"spec":{"template":{"spec":{"hostname":"a"` + more + `}}}}` }
+	g.Expect(risks(workload, pod(``), pod(``), true)).To(says("nothing but bookkeeping"))
+	g.Expect(risks(workload, pod(`,"affinity":{}`), pod(``), true)).To(ContainElement(HaveField("Type", prism.RiskRestarts)))
+	g.Expect(risks(workload, pod(`,"nodeSelector":{"a":"b","worker":""}`), pod(`,"nodeSelector":{"a":"b"}`), true)).To(
+		ContainElement(HaveField("Type", prism.RiskRestarts)))
 }

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/engine/guard"
 
 	"github.com/tidwall/gjson"
 )
@@ -69,9 +68,9 @@ func changedImmutable(kind schema.GroupKind, old, next []byte, defaulted bool) s
 }
 
 // immutableRisk advises a deletion only where that loses no data.
-func immutableRisk(kind schema.GroupKind, cluster, field string, stored []byte) prism.Risk {
+func immutableRisk(cluster, field, lost string) prism.Risk {
 	advice := "Keep the member's value, or delete the object there, to have it made again."
-	if lost := guard.DataLoss(kind, stored, guard.WhenDeleted); lost != "" {
+	if lost != "" {
 		advice = "Keep the member's value: deleting the object there would lose " + lost + "."
 	}
 	message := cluster + " will refuse it, as " + field + " cannot change. " + advice

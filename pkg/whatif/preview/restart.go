@@ -25,7 +25,7 @@ var rollingKinds = sets.New(
 func (e *effect) addRestart(kind schema.GroupKind, cluster string, old, next []byte) {
 	if e.before.opaque[cluster] {
 		e.withheld = e.withheld || rollingKinds.Has(kind.String())
-	} else if restarts(kind, old, next) {
+	} else if restarts(kind, old, next, templatesDiffer) {
 		e.Risks = append(e.Risks, restartRisk(cluster))
 	}
 }
@@ -35,7 +35,7 @@ func restartRisk(cluster string) prism.Risk {
 }
 
 // restarts reports whether an update from one manifest to another replaces pods.
-func restarts(kind schema.GroupKind, old, next []byte) bool {
+func restarts(kind schema.GroupKind, old, next []byte, differ func(before, after gjson.Result) bool) bool {
 	if !rollingKinds.Has(kind.String()) {
 		return false
 	}
@@ -49,7 +49,7 @@ func restarts(kind schema.GroupKind, old, next []byte) bool {
 		return false
 	}
 	// A partition is lowered to let more pods take a template that they were held back from.
-	return held < before.Get(partition).Int() || templatesDiffer(before.Get("template"), after.Get("template"))
+	return held < before.Get(partition).Int() || differ(before.Get("template"), after.Get("template"))
 }
 
 // templatesDiffer is false if one only writes out what the API server fills in for the other.
@@ -58,7 +58,8 @@ func templatesDiffer(before, after gjson.Result) bool {
 		parent, field := path.Split(d.Path)
 		value := d.Before + d.After
 		switch {
-		case d.Before != "" && d.After != "", strings.HasPrefix(parent, "/metadata/") && value != "{}":
+		case d.Before != "" && d.After != "", strings.HasPrefix(parent, "/metadata/") && value != "{}",
+			parent == "/spec/nodeSelector/":
 			return true
 		case field == "imagePullPolicy":
 			return value != model.DefaultPullPolicy(after.Get(strings.ReplaceAll(parent[1:], "/", ".")+"image").Str)

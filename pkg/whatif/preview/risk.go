@@ -129,7 +129,7 @@ func (e *effect) addUpdateRisks(cluster string, defaulted bool) {
 	if old.Identity != w.Identity {
 		e.add(prism.RiskRenamed, cluster, "The copy under its former name stays in "+cluster+", and is no longer updated.")
 	} else if field := changedImmutable(kind, before, after, defaulted); field != "" && !e.before.opaque[cluster] {
-		e.Risks = append(e.Risks, immutableRisk(kind, cluster, field, before))
+		e.Risks = append(e.Risks, immutableRisk(cluster, field, guard.DataLoss(kind, before, guard.WhenDeleted)))
 		refused = true
 	}
 	if old.Identity == w.Identity && !refused {
