@@ -20,6 +20,7 @@ type Warning struct {
 	Reason, Message string
 	// FirstAt and LastAt are in Unix seconds, by the controller's clock.
 	FirstAt, LastAt int64
+	Count           int64
 }
 
 // refusalReasons are those of Karmada's detector, binding controller and
@@ -36,13 +37,13 @@ var statusReasons = []string{
 
 // WarningOf returns the Warning in an Event, nil if it is none. A conflict is none, as the retry succeeds.
 func WarningOf(event *Template) *Warning {
-	fields := gjson.GetManyBytes(event.JSON, "reason", "message", "involvedObject", "firstTimestamp", "lastTimestamp")
+	fields := gjson.GetManyBytes(event.JSON, "reason", "message", "involvedObject", "firstTimestamp", "lastTimestamp", "count")
 	about := fields[2]
 	w := &Warning{
 		Meta:     Meta{Key: event.Key, ResourceVersion: event.ResourceVersion},
 		About:    KeyOf(about.Get("apiVersion").Str, about.Get("kind").Str, about.Get("namespace").Str, about.Get("name").Str),
 		AboutUID: types.UID(about.Get("uid").Str), Reason: fields[0].Str, Message: fields[1].Str,
-		FirstAt: fields[3].Time().Unix(), LastAt: fields[4].Time().Unix(),
+		FirstAt: fields[3].Time().Unix(), LastAt: fields[4].Time().Unix(), Count: fields[5].Int(),
 	}
 	switch {
 	case !slices.Contains(refusalReasons, w.Reason) && !w.OnStatus(),

@@ -23,9 +23,12 @@ func warningRange(about *model.Meta) Range {
 	return RangeOf(EventKind, cmp.Or(about.Namespace, metav1.NamespaceDefault))
 }
 
+// NeedWarningsOn makes it a gap if the Warnings on an object cannot be read.
+func (r *Reader) NeedWarningsOn(m *model.Meta) { r.Need(warningRange(m)) }
+
 // WarningsOn returns those about the writes for an object.
 func (r *Reader) WarningsOn(m *model.Meta) []*model.Warning {
-	r.Need(warningRange(m))
+	r.NeedWarningsOn(m)
 	return slices.DeleteFunc(list[*model.Warning](r, refusalsTopic(m.Key)), func(w *model.Warning) bool { return w.AboutUID != m.UID })
 }
 

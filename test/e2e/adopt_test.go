@@ -115,11 +115,13 @@ var _ = Describe("An adoption", Label("cli", "adopt"), Ordered, func() {
 		for _, role := range []string{"--role=policies", "--clusterrole=admin"} {
 			kubectl("create", "rolebinding", "-n", ns, role[strings.Index(role, "=")+1:], role, "--user=e2e-adopter")
 		}
-		diff := func(resolution string) pluginOutcome {
-			return runPluginIn(ns, app+adoptPolicy(resolution), "diff", "-f", "-", "--fail-on=Refused", "--brief", tenant)
+		diff := func(resolution, risk string) pluginOutcome {
+			return runPluginIn(ns, app+adoptPolicy(resolution), "diff", "-f", "-", "--fail-on="+risk, "--brief", tenant)
 		}
-		Eventually(diff).WithArguments("Abort").Should(And(pluginExits(0, "6 objects affected"), HaveField("Err", "")))
-		Expect(diff("Overwrite")).To(pluginExits(1, `Could not tell \(NotVisible\) +You may not read these in member1`))
+		Eventually(diff).WithArguments("Abort", "DeletesData").Should(And(pluginExits(0, "6 objects affected"), HaveField("Err", "")))
+		unasked := pluginExits(1, `Could not tell \(NotVisible\) +You may not read these in member1`)
+		Expect(diff("Overwrite", "DeletesData")).To(unasked)
+		Expect(diff("Abort", "Refused")).To(unasked)
 	})
 
 	It("is refused under Abort, as foreseen", func() {

@@ -35,6 +35,8 @@ type survey struct {
 	checker foreseer
 	// template returns an object as the change leaves it, or nil if the caller may not get it.
 	template func(context.Context, model.Key) *unstructured.Unstructured
+	// conflictsMatter is set if the user asked about refusals by name. A member that was not asked is then always a gap.
+	conflictsMatter bool
 }
 
 func newSurvey(checker foreseer, objects *connect.Objects, c *change) *survey {
@@ -46,7 +48,7 @@ func newSurvey(checker foreseer, objects *connect.Objects, c *change) *survey {
 		supplied[kinds.KeyOf(document)] = c.stored[i]
 	}
 	var read sync.Map
-	return &survey{checker, func(ctx context.Context, key model.Key) *unstructured.Unstructured {
+	return &survey{checker: checker, template: func(ctx context.Context, key model.Key) *unstructured.Unstructured {
 		if object := supplied[key]; object != nil {
 			return object
 		}
@@ -67,7 +69,7 @@ type question struct {
 
 var tooMany = prism.Gap{
 	Reason: prism.GapNoEvidence, Remedy: "Preview the change in parts.",
-	Message: "The change is too large to ask members about all that it would overwrite.",
+	Message: "The change is too large to ask members about all of it.",
 }
 
 // ask puts the members' answers in a preview. It takes out the gap that they close, and returns those that are left.
@@ -108,12 +110,15 @@ func (s *survey) ask(ctx context.Context, status *prism.PropagationPreviewStatus
 	}
 	if len(others) > 0 && (status.Truncated || len(questions) > mostReads) {
 		status.Assumptions = append(status.Assumptions, "The change is too large to ask members about every conflict.")
+		if s.conflictsMatter {
+			gaps = append(gaps, tooMany)
+		}
 	}
 	preview.Revise(status, func() {
 		for _, q := range questions {
 			s.takeIn(ctx, q)
 			// Under Abort, a member that was not asked loses nothing.
-			if q.answer.Gap != nil && (q.manifest.Overwrite || q.answer.Member == prism.MemberManaged) {
+			if q.answer.Gap != nil && (s.conflictsMatter || q.manifest.Overwrite || q.answer.Member == prism.MemberManaged) {
 				gaps = append(gaps, q.answer.Gap.On(q.object.Resource))
 			}
 		}

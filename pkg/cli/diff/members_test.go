@@ -47,7 +47,7 @@ func surveyed(
 		status.Summary.Risks = []prism.RiskCount{{Type: prism.RiskOverwrites, Objects: all}}
 		verdict.OnPreview(&status, nil, preview.MembersUnasked)
 	}
-	s := survey{members, func(context.Context, model.Key) *unstructured.Unstructured { return nil }}
+	s := survey{checker: members, template: func(context.Context, model.Key) *unstructured.Unstructured { return nil }}
 	verdict.OnPreview(&status, []prism.RiskType{prism.RiskRefused}, s.ask(t.Context(), &status)...)
 	return status
 }

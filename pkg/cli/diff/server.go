@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/karmada-prism/prism/pkg/cli/drift"
 
@@ -53,6 +54,9 @@ func (d *diff) againstServer(ctx context.Context) (*prism.PropagationPreviewStat
 	}
 	if d.readMembers {
 		c.members = newSurvey(drift.NewChecker(answers, objects, d.memberTimeout), objects, c)
+		c.members.conflictsMatter = slices.ContainsFunc(d.failOn, func(name string) bool {
+			return strings.EqualFold(name, string(prism.RiskRefused))
+		})
 	}
 	return d.preview(ctx, answers, c)
 }

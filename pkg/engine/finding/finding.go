@@ -45,12 +45,11 @@ func (f Facts) At(format string, args ...any) Facts {
 }
 
 // Says finishes the finding. Besides fmt's verbs, format may have {object},
-// {field}, {clusters}, {firstCluster}, and {related} and {related2} for the other objects.
+// {field}, {clusters}, and {related} and {related2} for the other objects.
 func (f Facts) Says(format string, args ...any) prism.Finding {
 	d := f.details
 	values := []string{
 		"{object}", name(d.Object), "{field}", strings.TrimPrefix(d.Field, "spec."), "{clusters}", words.Some(d.Clusters),
-		"{firstCluster}", words.Some(d.Clusters[:min(1, len(d.Clusters))]),
 	}
 	for i, placeholder := range []string{"{related}", "{related2}"}[:min(2, len(d.Related))] {
 		values = append(values, placeholder, name(d.Related[i]))

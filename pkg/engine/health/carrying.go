@@ -19,6 +19,9 @@ import (
 // In seconds: a failure counts once it has lasted for lasting, and Karmada may hold an Event back for eventPause.
 const lasting, eventPause = 5, 300
 
+// leastAttempts is fewer than Karmada makes in that time, and tells a lasting failure from two brief ones.
+const leastAttempts = 6
+
 // recurring returns the newest Warning of a failure that goes on, or nil. A success leaves no sign if it has nothing
 // new to write. But Karmada doubles its pause with each retry, so a failure that is overdue has ended.
 func (x *reading) recurring(object *model.Meta, reason string) *model.Warning {
@@ -31,7 +34,11 @@ func (x *reading) recurring(object *model.Meta, reason string) *model.Warning {
 	}
 	first := slices.MinFunc(warnings, func(a, b *model.Warning) int { return cmp.Compare(a.FirstAt, b.FirstAt) })
 	lasted := last.LastAt - first.FirstAt
-	if lasted < lasting || !x.before(last.LastAt, time.Duration(min(2*lasted, longestRetry)+eventPause)*time.Second) {
+	var attempts int64
+	for _, w := range warnings {
+		attempts += w.Count
+	}
+	if lasted < lasting || attempts < leastAttempts || !x.before(last.LastAt, time.Duration(min(2*lasted, longestRetry)+eventPause)*time.Second) {
 		return nil
 	}
 	return last

@@ -93,11 +93,11 @@ func TestACustomKindsOwnMessageIsShownMasked(t *testing.T) {
 }
 
 // warn puts an Event that has recurred for so long.
-func (p *plane) warn(about *model.Meta, reason string, lasted time.Duration) {
+func (p *plane) warn(about *model.Meta, reason string, lasted time.Duration, count int) {
 	_, event := p.decode(fmt.Sprintf(`{apiVersion: v1, kind: Event, metadata: {namespace: %s, name: e, resourceVersion: "%d"},
   involvedObject: {apiVersion: %s, kind: %s, namespace: %[1]s, name: %[5]s, uid: %[6]q}, reason: %s, message: it broke,
-  firstTimestamp: %q, lastTimestamp: %q}`, about.Namespace, p.nextVersion()+1000, about.APIVersion, about.Kind, about.Name, about.UID,
-		reason, time.Now().Add(-lasted).Format(time.RFC3339), time.Now().Format(time.RFC3339)))
+  firstTimestamp: %q, lastTimestamp: %q, count: %d}`, about.Namespace, p.nextVersion()+1000, about.APIVersion, about.Kind, about.Name, about.UID,
+		reason, time.Now().Add(-lasted).Format(time.RFC3339), time.Now().Format(time.RFC3339), count))
 	p.put(model.WarningOf(event.(*model.Template)))
 	p.live.Flush()
 }
@@ -105,9 +105,11 @@ func (p *plane) warn(about *model.Meta, reason string, lasted time.Duration) {
 func TestAStatusThatCannotBeWrittenIsAFindingWhileKarmadaRetries(t *testing.T) {
 	running(t, "", func(p *plane) {
 		template := &p.live.Result(web).Template.Meta
-		p.warn(template, "AggregateStatusFailed", time.Second)
+		p.warn(template, "AggregateStatusFailed", time.Second, 8)
 		p.Expect(p.status(web)).To(beQuiet(), "one failure is soon retried")
-		p.warn(template, "AggregateStatusFailed", time.Minute)
+		p.warn(template, "AggregateStatusFailed", time.Minute, 2)
+		p.Expect(p.status(web)).To(beQuiet(), "those were two brief ones")
+		p.warn(template, "AggregateStatusFailed", time.Minute, 14)
 		p.Expect(p.status(web)).To(And(be(prism.HealthHealthy), haveOnly("StatusNotWritten", "it broke")))
 		p.pass(8 * time.Minute)
 		p.Expect(p.status(web)).To(beQuiet(), "a retry was due long ago")
@@ -116,7 +118,7 @@ func TestAStatusThatCannotBeWrittenIsAFindingWhileKarmadaRetries(t *testing.T) {
 
 func TestAnOldReportIsNotHealthyWhileTheStatusCannotBeRead(t *testing.T) {
 	running(t, "", func(p *plane) {
-		p.warn(&p.work(web, "m1").work.Meta, "ReflectStatusFailed", time.Minute)
+		p.warn(&p.work(web, "m1").work.Meta, "ReflectStatusFailed", time.Minute, 14)
 		p.Expect(p.status(web)).To(And(in("m1", be(prism.HealthUnknown)), in("m2", be(prism.HealthHealthy)),
 			haveOnly("StatusNotCollected", "in m1", "read its status: it broke")))
 	})

@@ -22,6 +22,9 @@ const reportWait = 90 * time.Second
 // judge gives the health of a Work that is as it should be, and that the member has not refused.
 func (x *reading) judge(work *model.Work, cluster *model.Cluster, evidence Evidence) verdict {
 	exchange := &work.Exchange
+	if x.reader.Partial() && x.customized(configv1alpha1.InterpreterOperationInterpretStatus) {
+		x.reader.NeedWarningsOn(&work.Meta) // Only they show that a script has stopped renewing the report.
+	}
 	if failure := x.recurring(&work.Meta, events.EventReasonReflectStatusFailed); failure != nil {
 		return x.notCollected(work, "read its status", failure)
 	}
