@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/karmada-prism/prism/pkg/input/members"
-
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -18,6 +16,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/input/files"
+	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/input/settings"
 )
 

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/cli/drift"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
+	"github.com/karmada-prism/prism/pkg/cli/drift"
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"

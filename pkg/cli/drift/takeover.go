@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
-
 	"github.com/go-openapi/jsonpointer"
 	"github.com/karmada-io/karmada/pkg/util"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"

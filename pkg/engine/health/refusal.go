@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-
-	"github.com/karmada-prism/prism/pkg/engine/guard"
-
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
+	"github.com/karmada-prism/prism/pkg/engine/guard"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/redact"
 )

@@ -4,11 +4,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-
-	"github.com/tidwall/gjson"
 )
 
 // immutable is some fields that a member's API server lets nobody change.

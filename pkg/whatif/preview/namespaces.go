@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
