@@ -23,10 +23,14 @@ test("a tenant works within one namespace", async ({ page, open }) => {
   await page.keyboard.press("Enter");
   await row(page, "checkout").getByRole("link", { name: "checkout" }).click();
   await expect(card(page, "Where it goes, and why")).toContainText("shop-default");
-  await expect(card(page, "Manifest").getByRole("alert")).toContainText("You do not have access");
   await page.getByRole("link", { name: "Policies" }).click();
   await expect(row(page, "shop-default")).toBeVisible();
   await expect(row(page, "fleet")).toBeHidden();
+
+  await open("object?namespace=shop&name=configmap:settings", process.env.TENANT_TOKEN);
+  await expect(card(page, "Manifest")).toContainText("banner:");
+  await open("object?namespace=shop&name=secret:payment-keys", process.env.TENANT_TOKEN);
+  await expect(card(page, "Manifest").getByRole("alert")).toContainText("You do not have access");
 });
 
 test("kubectl prism ui lets in the first browser only", async ({ page, browser }) => {
