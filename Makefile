@@ -73,16 +73,19 @@ UNIT_PACKAGES = $$(go list ./... | grep -v $(patsubst %,-e '/%$$',test/e2e $(PLA
 # The race detector needs cgo, and so a C compiler. It makes seeded tests ten times slower, so they run in a short
 # form under it, and then whole without it. Vetting is left to lint.
 SLOW_PACKAGES := ./test/parity ./pkg/redact ./pkg/whatif/preview ./pkg/input/interpreter
+# These are slow under it too, and start no goroutine of their own.
+SERIAL_PACKAGES := pkg/engine/advice pkg/engine/rules artifacts/interpreters
+RACE_PACKAGES = $$(go list $(UNIT_PACKAGES) | grep -v $(patsubst %,-e '/%$$',$(SERIAL_PACKAGES)))
 
 test-unit: build ## Run the tests that need no control plane, parity included; RACE=1 adds the race detector
 ifdef RACE
-	CGO_ENABLED=1 go test -race -short -vet=off -timeout 30m $(UNIT_PACKAGES)
+	CGO_ENABLED=1 go test -race -short -vet=off -timeout 30m $(RACE_PACKAGES)
 endif
-	go test -vet=off -timeout 30m $(if $(RACE),$(SLOW_PACKAGES),$(UNIT_PACKAGES))
+	go test -vet=off -timeout 30m $(if $(RACE),$(SLOW_PACKAGES) $(SERIAL_PACKAGES:%=./%),$(UNIT_PACKAGES))
 
 # CI fills the build cache with this while other suites wait.
 compile-race:
-	CGO_ENABLED=1 go list -race -export -test $(UNIT_PACKAGES) >/dev/null
+	CGO_ENABLED=1 go list -race -export -test $(RACE_PACKAGES) >/dev/null
 
 # Each process has a control plane of its own.
 PROCS ?= 2
