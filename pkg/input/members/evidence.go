@@ -114,7 +114,8 @@ func (g *gathering) readEvents(ctx context.Context) {
 	var selectors []string
 	objects, pods := g.Witnesses()
 	if len(pods) > fewPods {
-		selectors, pods = []string{"type=Warning,involvedObject.kind=Pod"}, nil
+		// A pull shows that a pod has got past its earlier Warnings.
+		selectors, pods = []string{"type=Warning,involvedObject.kind=Pod", "reason=Pulling,involvedObject.kind=Pod"}, nil
 	}
 	for _, uid := range append(objects, pods...) {
 		selectors = append(selectors, "involvedObject.uid="+string(uid))
