@@ -100,7 +100,7 @@ var _ = Describe("A tenant with one namespace", Label("server"), Ordered, func()
 		Eventually(bindingStatus(away, "configmap:web")).Should(HaveField("State", prismv1alpha1.StatePropagated))
 	})
 
-	It("gets with view that namespace's views, which hold no content, and nothing else", func() {
+	It("gets with view that namespace's views, which hold no content, and nothing of a Secret or a neighbour", func() {
 		config, client := tenant("viewer", "view")
 		Eventually(func() (any, error) { return client.EffectiveBindings(home).List(ctx, metav1.ListOptions{}) }).ShouldNot(BeNil())
 		views := asJSON(client.EffectiveBindings(home).List(ctx, metav1.ListOptions{})) + asJSON(client.PolicyMatches(home).List(ctx, metav1.ListOptions{}))
@@ -112,7 +112,7 @@ var _ = Describe("A tenant with one namespace", Label("server"), Ordered, func()
 		Expect(apiError(client.EffectiveBindings(away).Get(ctx, "configmap:web", metav1.GetOptions{}))).To(beForbidden)
 		Expect(apiError(client.EffectiveBindings("").Watch(ctx, metav1.ListOptions{}))).To(beForbidden)
 		Expect(apiError(client.ClusterPolicyMatches().List(ctx, metav1.ListOptions{}))).To(beForbidden)
-		Expect(apiError(manifests(client, "configmap:web")())).To(beForbidden)
+		Expect(apiError(manifests(client, "secret:login")())).To(beForbidden)
 		foreign := prismv1alpha1.PropagationPreview{Spec: prismv1alpha1.PropagationPreviewSpec{
 			Delete: []prismv1alpha1.ObjectReference{{APIVersion: "v1", Kind: "ConfigMap", Namespace: away, Name: "web"}},
 		}}

@@ -134,7 +134,7 @@ var _ = Describe("kubectl prism wait", Label("cli", "wait"), Ordered, ContinueOn
 		Expect(p.wait("1m", "job/running", "--for=applied")).To(pluginExits(0, `1 of 1 object applied`))
 		p.deployInVain(job("podless", "busybox", "priorityClassName: absent, "), `member1  Progressing\n[^\n]*has no pod`)
 		applyYAML(p.ns, job("failing", controlplane.CrashingImage, ""))
-		Expect(p.wait("2m", "job/failing")).To(pluginExits(1, `it has failed \(BackoffLimitExceeded\).*Failed after`))
+		Expect(p.wait("2m", "job/failing")).To(pluginExits(1, `it has failed \(BackoffLimitExceeded: Job has reached.*Failed after`))
 	})
 
 	It("goes by Karmada's records, which need no right in a member, and never by time", func() {
