@@ -103,7 +103,7 @@ var _ = Describe("The API server's limits", Label("limits"), Serial, func() {
 		Entry("of objects that were created again for another member", Label("soak"), true),
 	)
 
-	It("writes stop before the Lease ends when its calls hang", func() {
+	It("writes stop before the Lease ends when its calls hang", Label("soak"), func() {
 		var hanging atomic.Bool
 		renewals, writes := &requestLog{}, &requestLog{}
 		link := interceptedLink(func(w http.ResponseWriter, r *http.Request, karmada http.Handler) {

@@ -18,7 +18,7 @@ import (
 
 // These are Serial, because Karmada loses more races on a busy machine, and only a few are allowed.
 var _ = Describe("Full against stock", Label("outages"), Serial, func() {
-	It("leaves the members the same through short outages", func() {
+	It("leaves the members the same through short outages", Label("soak"), func() {
 		expectFullNoWorse(0, 10, []outage{
 			{controlplane.Scheduler, killed}, {prismProgram, killed}, {controlplane.Webhook, killed},
 			{controlplane.KarmadaAPIServer, frozen}, {prismProgram, frozen},

@@ -127,7 +127,7 @@ func trapSpecs(mode string, s *scene) {
 	})
 
 	// In assist, Karmada's own controllers show what is right.
-	It("a binding at a version that is no longer preferred follows a new schedule", Labels(map[string][]string{assist: {"slow"}}[mode]), func() {
+	It("a binding at a version that is no longer preferred follows a new schedule", Labels(map[string][]string{assist: {"soak"}}[mode]), func() {
 		servers := on(plane.Karmada, member1, member2)
 		s.widgetKind(servers, "v1beta1")
 		expectAPIEnabled(member2, s.group()+"/v1beta1")

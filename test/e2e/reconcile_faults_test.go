@@ -18,8 +18,8 @@ import (
 )
 
 func faultSpecs(mode string, s *scene) {
-	// --label-filter='!slow' runs each of these faults in one mode only.
-	slowIn := func(slowMode string) Labels { return map[string]Labels{slowMode: {"slow"}}[mode] }
+	// CI runs each of these faults in one mode, and leaves the other to the soak.
+	slowIn := func(slowMode string) Labels { return map[string]Labels{slowMode: {"soak"}}[mode] }
 
 	It("the Karmada API server and its webhook restart in mid-change", slowIn(assist), func() {
 		u := s.upheaval()
