@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -86,6 +87,13 @@ func (o *Objects) Get(ctx context.Context, key model.Key) (*unstructured.Unstruc
 		return nil, err
 	}
 	return o.Content.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+}
+
+// LacksProxy is true only if clusters/proxy is known not to reach a member. A caller who may not get the Cluster
+// finds out by asking.
+func (o *Objects) LacksProxy(ctx context.Context, name string) bool {
+	cluster, err := o.Get(ctx, model.ClusterKey(name))
+	return err == nil && !members.HasProxy(cluster)
 }
 
 // Listing is the metadata of some objects on the control plane.

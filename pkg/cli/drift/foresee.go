@@ -2,10 +2,8 @@ package drift
 
 import (
 	"context"
-	"errors"
 	"sync"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -105,22 +103,14 @@ func wasSent(change prism.ManifestChange, manifest *unstructured.Unstructured) b
 	return before != nil && model.KeyOfObject(before) == model.KeyOfObject(manifest)
 }
 
-// lacksProxy is true only if clusters/proxy is known not to reach a member.
+// lacksProxy asks once for each cluster.
 func (c *Checker) lacksProxy(ctx context.Context, name string) bool {
-	lacks, _ := c.proxyless.LoadOrStore(name, sync.OnceValue(func() bool {
-		cluster, err := c.objects.Get(ctx, model.ClusterKey(name))
-		return err == nil && !members.HasProxy(cluster)
-	}))
+	lacks, _ := c.proxyless.LoadOrStore(name, sync.OnceValue(func() bool { return c.objects.LacksProxy(ctx, name) }))
 	return lacks.(func() bool)()
 }
 
 // concernsCluster tells an error of the way to a member from the member's answer about one object.
+// The reader gives up on a silent member by itself.
 func concernsCluster(err error) bool {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) {
-		return false // The reader gives up on a silent member by itself.
-	}
-	details := status.ErrStatus.Details
-	return details != nil && details.Group == clusterv1alpha1.GroupName ||
-		apierrors.IsServiceUnavailable(err) || apierrors.IsUnauthorized(err)
+	return members.AboutCluster(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsUnauthorized(err)
 }

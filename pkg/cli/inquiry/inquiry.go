@@ -99,10 +99,9 @@ func Ask(
 	var clusters sync.WaitGroup
 	for name, questions := range byCluster {
 		clusters.Go(func() {
-			// A caller who may not get the Cluster finds out by asking.
-			cluster, err := objects.Get(ctx, model.ClusterKey(name))
+			proxyless := objects.LacksProxy(ctx, name)
 			connect.Each(questions, func(_ int, q *question) {
-				if err == nil && !members.HasProxy(cluster) {
+				if proxyless {
 					q.unread = &noProxy
 				} else {
 					q.ask(ctx, objects, reader)

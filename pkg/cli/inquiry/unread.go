@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -49,7 +48,7 @@ func unreadFor(err error, key model.Key, resource schema.GroupVersionResource) *
 		return &noProxy
 	case !apierrors.IsForbidden(err):
 		return new(notRead(redact.Error(key, err.Error())))
-	case refusedByKarmada(err):
+	case members.AboutCluster(err):
 		return refused("Not read: you need get on clusters/proxy, and in the member %s.", rights(key, resource, nil))
 	case !refusedByMember(err):
 		// Karmada passes on all of a caller's groups, but lets members accept only the subjects of such bindings.
@@ -61,15 +60,9 @@ func unreadFor(err error, key model.Key, resource schema.GroupVersionResource) *
 	return refused("Not read: in the member you need %s.", rights(key, resource, list))
 }
 
-func refusedByKarmada(err error) bool {
-	var status *apierrors.StatusError
-	return errors.As(err, &status) && status.ErrStatus.Details != nil &&
-		status.ErrStatus.Details.Group == clusterv1alpha1.GroupName
-}
-
 // refusedByMember is true if the request arrived as the caller's, who lacks a right there.
 func refusedByMember(err error) bool {
-	return apierrors.IsForbidden(err) && !refusedByKarmada(err) && !strings.Contains(err.Error(), "cannot impersonate")
+	return apierrors.IsForbidden(err) && !members.AboutCluster(err) && !strings.Contains(err.Error(), "cannot impersonate")
 }
 
 func onlyPods(key model.Key, resource schema.GroupVersionResource, refused *members.ListError) *Unread {

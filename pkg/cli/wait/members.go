@@ -44,11 +44,7 @@ func (w *Waiter) settleDoubts(ctx context.Context, items []Item) {
 
 // mayRead is false if clusters/proxy is known not to reach a member.
 func (w *Waiter) mayRead(ctx context.Context, name string) bool {
-	if !w.options.ReadMembers {
-		return false
-	}
-	cluster, err := w.objects.Get(ctx, model.ClusterKey(name))
-	return err != nil || members.HasProxy(cluster)
+	return w.options.ReadMembers && !w.objects.LacksProxy(ctx, name)
 }
 
 // addCauses asks members about what holds up a wait that has ended. It changes no standing.

@@ -77,6 +77,13 @@ func (r *Reader) ask(ctx context.Context, cluster string, request func(context.C
 // Forbidden reports whether Karmada or the member refused the caller.
 func Forbidden(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) }
 
+// AboutCluster reports whether an error is Karmada's own, about the Cluster or its proxy, and not the member's.
+func AboutCluster(err error) bool {
+	var status *apierrors.StatusError
+	return errors.As(err, &status) && status.ErrStatus.Details != nil &&
+		status.ErrStatus.Details.Group == clusterv1alpha1.GroupName
+}
+
 // isAbsent tells the member's NotFound from Karmada's, which is about the Cluster or its Secret.
 func isAbsent(err error, name string) bool {
 	var status *apierrors.StatusError
@@ -84,5 +91,5 @@ func isAbsent(err error, name string) bool {
 		return false
 	}
 	details := status.ErrStatus.Details
-	return details == nil || details.Group != clusterv1alpha1.GroupName && (details.Name == name || details.Name == "")
+	return details == nil || !AboutCluster(err) && (details.Name == name || details.Name == "")
 }
