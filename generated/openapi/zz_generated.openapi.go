@@ -16,140 +16,150 @@ import (
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
-		v1alpha1.Action{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Action(ref),
-		v1alpha1.AppliedOverride{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_AppliedOverride(ref),
-		v1alpha1.Assignment{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Assignment(ref),
-		v1alpha1.BindingReference{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_BindingReference(ref),
-		v1alpha1.Candidate{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Candidate(ref),
-		v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterEffectiveBinding(ref),
-		v1alpha1.ClusterEffectiveBindingList{}.OpenAPIModelName(): schema_prism_apis_prism_v1alpha1_ClusterEffectiveBindingList(ref),
-		v1alpha1.ClusterManifest{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterManifest(ref),
-		v1alpha1.ClusterObject{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_ClusterObject(ref),
-		v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_ClusterPolicyMatch(ref),
-		v1alpha1.ClusterPolicyMatchList{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref),
-		v1alpha1.ClusterResource{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterResource(ref),
-		v1alpha1.ClusterSchedule{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref),
-		v1alpha1.ClusterTaint{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
-		v1alpha1.ComponentFit{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ComponentFit(ref),
-		v1alpha1.Dependency{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Dependency(ref),
-		v1alpha1.Difference{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_Difference(ref),
-		v1alpha1.Drill{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Drill(ref),
-		v1alpha1.DrillObject{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_DrillObject(ref),
-		v1alpha1.DrillOutcome{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillOutcome(ref),
-		v1alpha1.DrillResource{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillResource(ref),
-		v1alpha1.DrillScenario{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillScenario(ref),
-		v1alpha1.DrillSpec{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_DrillSpec(ref),
-		v1alpha1.DrillStatus{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_DrillStatus(ref),
-		v1alpha1.DrillSurvivor{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref),
-		v1alpha1.EffectiveBinding{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveBinding(ref),
-		v1alpha1.EffectiveBindingList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref),
-		v1alpha1.EffectiveBindingSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveBindingSpec(ref),
-		v1alpha1.EffectiveBindingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref),
-		v1alpha1.EffectiveCluster{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveCluster(ref),
-		v1alpha1.EffectiveClusterList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref),
-		v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveClusterSpec(ref),
-		v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref),
-		v1alpha1.EffectiveSetting{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_EffectiveSetting(ref),
-		v1alpha1.EffectiveSettingList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_EffectiveSettingList(ref),
-		v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_EffectiveSettingStatus(ref),
-		v1alpha1.Finding{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Finding(ref),
-		v1alpha1.FindingDetails{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
-		v1alpha1.Gap{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Gap(ref),
-		v1alpha1.HealthCount{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_HealthCount(ref),
-		v1alpha1.Holder{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Holder(ref),
-		v1alpha1.ManifestChange{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ManifestChange(ref),
-		v1alpha1.Manifests{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Manifests(ref),
-		v1alpha1.ManifestsOptions{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_ManifestsOptions(ref),
-		v1alpha1.MatchedObject{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_MatchedObject(ref),
-		v1alpha1.Move{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Move(ref),
-		v1alpha1.ObjectChange{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ObjectChange(ref),
-		v1alpha1.ObjectReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
-		v1alpha1.ObservedVersion{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
-		v1alpha1.Placement{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Placement(ref),
-		v1alpha1.PlacementPlan{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PlacementPlan(ref),
-		v1alpha1.PlacementPlanSpec{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PlacementPlanSpec(ref),
-		v1alpha1.PlacementPlanStatus{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_PlacementPlanStatus(ref),
-		v1alpha1.PlanCommand{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PlanCommand(ref),
-		v1alpha1.PlanPhase{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_PlanPhase(ref),
-		v1alpha1.PlanStep{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_PlanStep(ref),
-		v1alpha1.PolicyMatch{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PolicyMatch(ref),
-		v1alpha1.PolicyMatchList{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchList(ref),
-		v1alpha1.PolicyMatchSpec{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyMatchSpec(ref),
-		v1alpha1.PolicyMatchStatus{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref),
-		v1alpha1.PolicyReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_PolicyReference(ref),
-		v1alpha1.PreviewInput{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PreviewInput(ref),
-		v1alpha1.PreviewSource{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PreviewSource(ref),
-		v1alpha1.PreviewSummary{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_PreviewSummary(ref),
-		v1alpha1.PropagationPreview{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_PropagationPreview(ref),
-		v1alpha1.PropagationPreviewSpec{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref),
-		v1alpha1.PropagationPreviewStatus{}.OpenAPIModelName():    schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref),
-		v1alpha1.RebalanceScope{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_RebalanceScope(ref),
-		v1alpha1.RejectedClusters{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_RejectedClusters(ref),
-		v1alpha1.Risk{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Risk(ref),
-		v1alpha1.RiskCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RiskCount(ref),
-		v1alpha1.RuleBlame{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
-		v1alpha1.Schedule{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Schedule(ref),
-		v1alpha1.ScheduleTerm{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ScheduleTerm(ref),
-		v1alpha1.Setting{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Setting(ref),
-		v1alpha1.Share{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Share(ref),
-		v1alpha1.StateCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_StateCount(ref),
-		v1alpha1.TargetCluster{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
-		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
-		v1alpha1.Unmoved{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Unmoved(ref),
-		v1.APIGroup{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_APIGroup(ref),
-		v1.APIGroupList{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_APIGroupList(ref),
-		v1.APIResource{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_APIResource(ref),
-		v1.APIResourceList{}.OpenAPIModelName():                   schema_pkg_apis_meta_v1_APIResourceList(ref),
-		v1.APIVersions{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_APIVersions(ref),
-		v1.ApplyOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_ApplyOptions(ref),
-		v1.Condition{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_Condition(ref),
-		v1.CreateOptions{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_CreateOptions(ref),
-		v1.DeleteOptions{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_DeleteOptions(ref),
-		v1.Duration{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_Duration(ref),
-		v1.FieldSelectorRequirement{}.OpenAPIModelName():          schema_pkg_apis_meta_v1_FieldSelectorRequirement(ref),
-		v1.FieldsV1{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_FieldsV1(ref),
-		v1.GetOptions{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_GetOptions(ref),
-		v1.GroupKind{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_GroupKind(ref),
-		v1.GroupResource{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_GroupResource(ref),
-		v1.GroupVersion{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_GroupVersion(ref),
-		v1.GroupVersionForDiscovery{}.OpenAPIModelName():          schema_pkg_apis_meta_v1_GroupVersionForDiscovery(ref),
-		v1.GroupVersionKind{}.OpenAPIModelName():                  schema_pkg_apis_meta_v1_GroupVersionKind(ref),
-		v1.GroupVersionResource{}.OpenAPIModelName():              schema_pkg_apis_meta_v1_GroupVersionResource(ref),
-		v1.InternalEvent{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_InternalEvent(ref),
-		v1.LabelSelector{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_LabelSelector(ref),
-		v1.LabelSelectorRequirement{}.OpenAPIModelName():          schema_pkg_apis_meta_v1_LabelSelectorRequirement(ref),
-		v1.List{}.OpenAPIModelName():                              schema_pkg_apis_meta_v1_List(ref),
-		v1.ListMeta{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_ListMeta(ref),
-		v1.ListOptions{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_ListOptions(ref),
-		v1.ManagedFieldsEntry{}.OpenAPIModelName():                schema_pkg_apis_meta_v1_ManagedFieldsEntry(ref),
-		v1.MicroTime{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_MicroTime(ref),
-		v1.ObjectMeta{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_ObjectMeta(ref),
-		v1.OwnerReference{}.OpenAPIModelName():                    schema_pkg_apis_meta_v1_OwnerReference(ref),
-		v1.PartialObjectMetadata{}.OpenAPIModelName():             schema_pkg_apis_meta_v1_PartialObjectMetadata(ref),
-		v1.PartialObjectMetadataList{}.OpenAPIModelName():         schema_pkg_apis_meta_v1_PartialObjectMetadataList(ref),
-		v1.Patch{}.OpenAPIModelName():                             schema_pkg_apis_meta_v1_Patch(ref),
-		v1.PatchOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_PatchOptions(ref),
-		v1.Preconditions{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_Preconditions(ref),
-		v1.RootPaths{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_RootPaths(ref),
-		v1.ServerAddressByClientCIDR{}.OpenAPIModelName():         schema_pkg_apis_meta_v1_ServerAddressByClientCIDR(ref),
-		v1.ShardInfo{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_ShardInfo(ref),
-		v1.Status{}.OpenAPIModelName():                            schema_pkg_apis_meta_v1_Status(ref),
-		v1.StatusCause{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_StatusCause(ref),
-		v1.StatusDetails{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_StatusDetails(ref),
-		v1.Table{}.OpenAPIModelName():                             schema_pkg_apis_meta_v1_Table(ref),
-		v1.TableColumnDefinition{}.OpenAPIModelName():             schema_pkg_apis_meta_v1_TableColumnDefinition(ref),
-		v1.TableOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_TableOptions(ref),
-		v1.TableRow{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_TableRow(ref),
-		v1.TableRowCondition{}.OpenAPIModelName():                 schema_pkg_apis_meta_v1_TableRowCondition(ref),
-		v1.Time{}.OpenAPIModelName():                              schema_pkg_apis_meta_v1_Time(ref),
-		v1.Timestamp{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_Timestamp(ref),
-		v1.TypeMeta{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_TypeMeta(ref),
-		v1.UpdateOptions{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_UpdateOptions(ref),
-		v1.WatchEvent{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_WatchEvent(ref),
-		runtime.RawExtension{}.OpenAPIModelName():                 schema_k8sio_apimachinery_pkg_runtime_RawExtension(ref),
-		runtime.TypeMeta{}.OpenAPIModelName():                     schema_k8sio_apimachinery_pkg_runtime_TypeMeta(ref),
-		runtime.Unknown{}.OpenAPIModelName():                      schema_k8sio_apimachinery_pkg_runtime_Unknown(ref),
-		version.Info{}.OpenAPIModelName():                         schema_k8sio_apimachinery_pkg_version_Info(ref),
+		v1alpha1.Action{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Action(ref),
+		v1alpha1.AppliedOverride{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_AppliedOverride(ref),
+		v1alpha1.Assignment{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Assignment(ref),
+		v1alpha1.BindingReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_BindingReference(ref),
+		v1alpha1.Candidate{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Candidate(ref),
+		v1alpha1.Cause{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Cause(ref),
+		v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_ClusterEffectiveBinding(ref),
+		v1alpha1.ClusterEffectiveBindingList{}.OpenAPIModelName():  schema_prism_apis_prism_v1alpha1_ClusterEffectiveBindingList(ref),
+		v1alpha1.ClusterManifest{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterManifest(ref),
+		v1alpha1.ClusterObject{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ClusterObject(ref),
+		v1alpha1.ClusterPolicyMatch{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_ClusterPolicyMatch(ref),
+		v1alpha1.ClusterPolicyMatchList{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref),
+		v1alpha1.ClusterPropagationChange{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterPropagationChange(ref),
+		v1alpha1.ClusterPropagationChangeList{}.OpenAPIModelName(): schema_prism_apis_prism_v1alpha1_ClusterPropagationChangeList(ref),
+		v1alpha1.ClusterResource{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterResource(ref),
+		v1alpha1.ClusterSchedule{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref),
+		v1alpha1.ClusterStanding{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterStanding(ref),
+		v1alpha1.ClusterTaint{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
+		v1alpha1.ComponentFit{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ComponentFit(ref),
+		v1alpha1.Dependency{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Dependency(ref),
+		v1alpha1.Difference{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Difference(ref),
+		v1alpha1.Drill{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Drill(ref),
+		v1alpha1.DrillObject{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_DrillObject(ref),
+		v1alpha1.DrillOutcome{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_DrillOutcome(ref),
+		v1alpha1.DrillResource{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillResource(ref),
+		v1alpha1.DrillScenario{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillScenario(ref),
+		v1alpha1.DrillSpec{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_DrillSpec(ref),
+		v1alpha1.DrillStatus{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_DrillStatus(ref),
+		v1alpha1.DrillSurvivor{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref),
+		v1alpha1.Effect{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Effect(ref),
+		v1alpha1.EffectiveBinding{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_EffectiveBinding(ref),
+		v1alpha1.EffectiveBindingList{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref),
+		v1alpha1.EffectiveBindingSpec{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveBindingSpec(ref),
+		v1alpha1.EffectiveBindingStatus{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_EffectiveBindingStatus(ref),
+		v1alpha1.EffectiveCluster{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_EffectiveCluster(ref),
+		v1alpha1.EffectiveClusterList{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveClusterList(ref),
+		v1alpha1.EffectiveClusterSpec{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveClusterSpec(ref),
+		v1alpha1.EffectiveClusterStatus{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_EffectiveClusterStatus(ref),
+		v1alpha1.EffectiveSetting{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_EffectiveSetting(ref),
+		v1alpha1.EffectiveSettingList{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveSettingList(ref),
+		v1alpha1.EffectiveSettingStatus{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_EffectiveSettingStatus(ref),
+		v1alpha1.Finding{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Finding(ref),
+		v1alpha1.FindingDetails{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_FindingDetails(ref),
+		v1alpha1.Gap{}.OpenAPIModelName():                          schema_prism_apis_prism_v1alpha1_Gap(ref),
+		v1alpha1.HealthCount{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_HealthCount(ref),
+		v1alpha1.Holder{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Holder(ref),
+		v1alpha1.ManifestChange{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_ManifestChange(ref),
+		v1alpha1.Manifests{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Manifests(ref),
+		v1alpha1.ManifestsOptions{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_ManifestsOptions(ref),
+		v1alpha1.MatchedObject{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_MatchedObject(ref),
+		v1alpha1.Move{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Move(ref),
+		v1alpha1.ObjectChange{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ObjectChange(ref),
+		v1alpha1.ObjectReference{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
+		v1alpha1.ObservedVersion{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
+		v1alpha1.Placement{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Placement(ref),
+		v1alpha1.PlacementPlan{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PlacementPlan(ref),
+		v1alpha1.PlacementPlanSpec{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PlacementPlanSpec(ref),
+		v1alpha1.PlacementPlanStatus{}.OpenAPIModelName():          schema_prism_apis_prism_v1alpha1_PlacementPlanStatus(ref),
+		v1alpha1.PlanCommand{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_PlanCommand(ref),
+		v1alpha1.PlanPhase{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_PlanPhase(ref),
+		v1alpha1.PlanStep{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_PlanStep(ref),
+		v1alpha1.PolicyMatch{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_PolicyMatch(ref),
+		v1alpha1.PolicyMatchList{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_PolicyMatchList(ref),
+		v1alpha1.PolicyMatchSpec{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_PolicyMatchSpec(ref),
+		v1alpha1.PolicyMatchStatus{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PolicyMatchStatus(ref),
+		v1alpha1.PolicyReference{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_PolicyReference(ref),
+		v1alpha1.PreviewInput{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PreviewInput(ref),
+		v1alpha1.PreviewSource{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PreviewSource(ref),
+		v1alpha1.PreviewSummary{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PreviewSummary(ref),
+		v1alpha1.PropagationChange{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PropagationChange(ref),
+		v1alpha1.PropagationChangeList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_PropagationChangeList(ref),
+		v1alpha1.PropagationChangeStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationChangeStatus(ref),
+		v1alpha1.PropagationPreview{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PropagationPreview(ref),
+		v1alpha1.PropagationPreviewSpec{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref),
+		v1alpha1.PropagationPreviewStatus{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref),
+		v1alpha1.RebalanceScope{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_RebalanceScope(ref),
+		v1alpha1.RejectedClusters{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_RejectedClusters(ref),
+		v1alpha1.Risk{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Risk(ref),
+		v1alpha1.RiskCount{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_RiskCount(ref),
+		v1alpha1.RuleBlame{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
+		v1alpha1.Schedule{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Schedule(ref),
+		v1alpha1.ScheduleTerm{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ScheduleTerm(ref),
+		v1alpha1.Setting{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Setting(ref),
+		v1alpha1.Share{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Share(ref),
+		v1alpha1.Standing{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Standing(ref),
+		v1alpha1.StateCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_StateCount(ref),
+		v1alpha1.TargetCluster{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
+		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
+		v1alpha1.Unmoved{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Unmoved(ref),
+		v1alpha1.Unwatched{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Unwatched(ref),
+		v1.APIGroup{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_APIGroup(ref),
+		v1.APIGroupList{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_APIGroupList(ref),
+		v1.APIResource{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_APIResource(ref),
+		v1.APIResourceList{}.OpenAPIModelName():                    schema_pkg_apis_meta_v1_APIResourceList(ref),
+		v1.APIVersions{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_APIVersions(ref),
+		v1.ApplyOptions{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_ApplyOptions(ref),
+		v1.Condition{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_Condition(ref),
+		v1.CreateOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_CreateOptions(ref),
+		v1.DeleteOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_DeleteOptions(ref),
+		v1.Duration{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_Duration(ref),
+		v1.FieldSelectorRequirement{}.OpenAPIModelName():           schema_pkg_apis_meta_v1_FieldSelectorRequirement(ref),
+		v1.FieldsV1{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_FieldsV1(ref),
+		v1.GetOptions{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_GetOptions(ref),
+		v1.GroupKind{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_GroupKind(ref),
+		v1.GroupResource{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_GroupResource(ref),
+		v1.GroupVersion{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_GroupVersion(ref),
+		v1.GroupVersionForDiscovery{}.OpenAPIModelName():           schema_pkg_apis_meta_v1_GroupVersionForDiscovery(ref),
+		v1.GroupVersionKind{}.OpenAPIModelName():                   schema_pkg_apis_meta_v1_GroupVersionKind(ref),
+		v1.GroupVersionResource{}.OpenAPIModelName():               schema_pkg_apis_meta_v1_GroupVersionResource(ref),
+		v1.InternalEvent{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_InternalEvent(ref),
+		v1.LabelSelector{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_LabelSelector(ref),
+		v1.LabelSelectorRequirement{}.OpenAPIModelName():           schema_pkg_apis_meta_v1_LabelSelectorRequirement(ref),
+		v1.List{}.OpenAPIModelName():                               schema_pkg_apis_meta_v1_List(ref),
+		v1.ListMeta{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_ListMeta(ref),
+		v1.ListOptions{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_ListOptions(ref),
+		v1.ManagedFieldsEntry{}.OpenAPIModelName():                 schema_pkg_apis_meta_v1_ManagedFieldsEntry(ref),
+		v1.MicroTime{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_MicroTime(ref),
+		v1.ObjectMeta{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_ObjectMeta(ref),
+		v1.OwnerReference{}.OpenAPIModelName():                     schema_pkg_apis_meta_v1_OwnerReference(ref),
+		v1.PartialObjectMetadata{}.OpenAPIModelName():              schema_pkg_apis_meta_v1_PartialObjectMetadata(ref),
+		v1.PartialObjectMetadataList{}.OpenAPIModelName():          schema_pkg_apis_meta_v1_PartialObjectMetadataList(ref),
+		v1.Patch{}.OpenAPIModelName():                              schema_pkg_apis_meta_v1_Patch(ref),
+		v1.PatchOptions{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_PatchOptions(ref),
+		v1.Preconditions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_Preconditions(ref),
+		v1.RootPaths{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_RootPaths(ref),
+		v1.ServerAddressByClientCIDR{}.OpenAPIModelName():          schema_pkg_apis_meta_v1_ServerAddressByClientCIDR(ref),
+		v1.ShardInfo{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_ShardInfo(ref),
+		v1.Status{}.OpenAPIModelName():                             schema_pkg_apis_meta_v1_Status(ref),
+		v1.StatusCause{}.OpenAPIModelName():                        schema_pkg_apis_meta_v1_StatusCause(ref),
+		v1.StatusDetails{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_StatusDetails(ref),
+		v1.Table{}.OpenAPIModelName():                              schema_pkg_apis_meta_v1_Table(ref),
+		v1.TableColumnDefinition{}.OpenAPIModelName():              schema_pkg_apis_meta_v1_TableColumnDefinition(ref),
+		v1.TableOptions{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_TableOptions(ref),
+		v1.TableRow{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_TableRow(ref),
+		v1.TableRowCondition{}.OpenAPIModelName():                  schema_pkg_apis_meta_v1_TableRowCondition(ref),
+		v1.Time{}.OpenAPIModelName():                               schema_pkg_apis_meta_v1_Time(ref),
+		v1.Timestamp{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_Timestamp(ref),
+		v1.TypeMeta{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_TypeMeta(ref),
+		v1.UpdateOptions{}.OpenAPIModelName():                      schema_pkg_apis_meta_v1_UpdateOptions(ref),
+		v1.WatchEvent{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_WatchEvent(ref),
+		runtime.RawExtension{}.OpenAPIModelName():                  schema_k8sio_apimachinery_pkg_runtime_RawExtension(ref),
+		runtime.TypeMeta{}.OpenAPIModelName():                      schema_k8sio_apimachinery_pkg_runtime_TypeMeta(ref),
+		runtime.Unknown{}.OpenAPIModelName():                       schema_k8sio_apimachinery_pkg_runtime_Unknown(ref),
+		version.Info{}.OpenAPIModelName():                          schema_k8sio_apimachinery_pkg_version_Info(ref),
 	}
 }
 
@@ -343,6 +353,83 @@ func schema_prism_apis_prism_v1alpha1_Candidate(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			v1alpha1.PolicyReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Cause(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Cause is one change of one object.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"object": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Object is the object that changed. For a member's report it is the Cluster.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"operation": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Operation is Created, Updated, Deleted or Reported. More may be added.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Time is when Prism saw it.",
+							Ref:         ref(v1.MicroTime{}.OpenAPIModelName()),
+						},
+					},
+					"paths": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Paths are the first JSON pointers at which an update changed the object. A Secret's end before the key.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"furtherPaths": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherPaths counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"manager": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Manager is the field manager that wrote it. Kubernetes records none for a deletion, or for a removed field.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"user": {
+						SchemaProps: spec.SchemaProps{
+							Description: "User made the request, if Prism's admission webhook saw it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"object", "operation", "time"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1.MicroTime{}.OpenAPIModelName()},
 	}
 }
 
@@ -731,6 +818,124 @@ func schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref common.Referenc
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_ClusterPropagationChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterPropagationChange is the PropagationChange of cluster-scoped objects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is what happened. It grows while the cause has further effects.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PropagationChangeStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PropagationChangeStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ClusterPropagationChangeList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterPropagationChangeList is a list of ClusterPropagationChange objects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Items are sorted by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ClusterPropagationChange{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"since": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Since is how far back the history of cluster-scoped objects goes. It is absent if none is stored.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what may leave items out.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ClusterPropagationChange{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_ClusterResource(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -871,6 +1076,55 @@ func schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref common.ReferenceCallba
 		},
 		Dependencies: []string{
 			v1alpha1.Assignment{}.OpenAPIModelName(), v1alpha1.ComponentFit{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ClusterStanding(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterStanding is what one cluster was sent.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is the cluster's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"replicas": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Replicas is the count in its manifest, for workloads.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"overrides": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Overrides are the override policies that its manifest had been through, in order.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PolicyReference{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PolicyReference{}.OpenAPIModelName()},
 	}
 }
 
@@ -1658,6 +1912,98 @@ func schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref common.ReferenceCallback
 		},
 		Dependencies: []string{
 			v1alpha1.DrillResource{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Effect(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Effect is what became of one template.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"object": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Object names the template.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Time is when the object began to change.",
+							Ref:         ref(v1.MicroTime{}.OpenAPIModelName()),
+						},
+					},
+					"lastTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "LastTime is when it last changed for this cause.",
+							Ref:         ref(v1.MicroTime{}.OpenAPIModelName()),
+						},
+					},
+					"count": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Count is how often the same cause had the same effect, if more than once.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"before": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Before is absent for an object that was new, or that nothing had propagated.",
+							Ref:         ref(v1alpha1.Standing{}.OpenAPIModelName()),
+						},
+					},
+					"after": {
+						SchemaProps: spec.SchemaProps{
+							Description: "After is absent for an object that is gone.",
+							Ref:         ref(v1alpha1.Standing{}.OpenAPIModelName()),
+						},
+					},
+					"rewritten": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Rewritten are the clusters, of both Before and After, whose Work was written, by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"writes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Writes are the types of the writes that Prism itself made, such as UpdateWork.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"object", "time", "lastTime"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.Standing{}.OpenAPIModelName(), v1.MicroTime{}.OpenAPIModelName()},
 	}
 }
 
@@ -4253,6 +4599,189 @@ func schema_prism_apis_prism_v1alpha1_PreviewSummary(ref common.ReferenceCallbac
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_PropagationChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PropagationChange is an entry of the history: a cause, and what it did to the objects of one namespace. A cause that reaches several namespaces has the same name in each. Names sort by time.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is what happened. It grows while the cause has further effects.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PropagationChangeStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PropagationChangeStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PropagationChangeList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PropagationChangeList is a list of PropagationChange objects.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Items are sorted by namespace and name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PropagationChange{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"since": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Since is how far back the history of the listed namespaces goes. It is absent if none is stored.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what may leave items out.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.PropagationChange{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PropagationChangeStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PropagationChangeStatus is a cause and its effects. It has names and paths, and no value of any field.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"causes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Causes are the changes that could have had the effects, oldest first. With none, Prism knows of no cause.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Cause{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherCauses": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherCauses counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"unwatched": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Unwatched is set if no Prism saw it happen. Times are then those at which it was noticed, steps in between are lost, and the causes may be incomplete.",
+							Ref:         ref(v1alpha1.Unwatched{}.OpenAPIModelName()),
+						},
+					},
+					"effects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Effects have one item for each object, sorted by group, kind and name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Effect{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"effects"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Cause{}.OpenAPIModelName(), v1alpha1.Effect{}.OpenAPIModelName(), v1alpha1.Unwatched{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_PropagationPreview(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -5005,6 +5534,61 @@ func schema_prism_apis_prism_v1alpha1_Share(ref common.ReferenceCallback) common
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_Standing(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Standing is where an object stood at one time.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"policy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Policy is the propagation policy that held it.",
+							Ref:         ref(v1alpha1.PolicyReference{}.OpenAPIModelName()),
+						},
+					},
+					"state": {
+						SchemaProps: spec.SchemaProps{
+							Description: "State is that of its EffectiveBinding.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Health is that of its EffectiveBinding.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"clusters": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Clusters are those that had a Work for it, by name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ClusterStanding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"state"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ClusterStanding{}.OpenAPIModelName(), v1alpha1.PolicyReference{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_StateCount(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -5233,6 +5817,27 @@ func schema_prism_apis_prism_v1alpha1_Unmoved(ref common.ReferenceCallback) comm
 		},
 		Dependencies: []string{
 			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Unwatched(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Unwatched is a time in which no Prism was watching.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"since": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Since is when Prism is last known to have watched. It is absent if it never had.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1.Time{}.OpenAPIModelName()},
 	}
 }
 

@@ -45,6 +45,8 @@ const (
 	LeftBehindConfigMap = "karmada-prism-left-behind"
 	// SettingsConfigMap holds the settings that Karmada was seen to have on, against their default.
 	SettingsConfigMap = "karmada-prism-settings"
+	// HistoryLabel is on the ConfigMaps that hold the history. Its value is the version of their format.
+	HistoryLabel = "karmada-prism.io/history"
 )
 
 // ManagedBy is the value of binding.karmada.io/managed-by on wildcard bindings.

@@ -31,6 +31,8 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&ClusterPolicyMatch{}, &ClusterPolicyMatchList{},
 		&EffectiveCluster{}, &EffectiveClusterList{},
 		&EffectiveSetting{}, &EffectiveSettingList{},
+		&PropagationChange{}, &PropagationChangeList{},
+		&ClusterPropagationChange{}, &ClusterPropagationChangeList{},
 		&Manifests{}, &ManifestsOptions{}, &Schedule{}, &PropagationPreview{}, &Drill{}, &PlacementPlan{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

@@ -57,6 +57,8 @@ const (
 	GapNoEvidence GapReason = "NoEvidence"
 	// GapRulesUnjudged is a PlacementRule that Prism cannot read or apply. It bears on findings only.
 	GapRulesUnjudged GapReason = "RulesUnjudged"
+	// GapNotRecorded is for history that is not being stored, or whose stored part is missing or unreadable.
+	GapNotRecorded GapReason = "NotRecorded"
 )
 
 // On returns the gap as one that bears on these objects.

@@ -31,6 +31,11 @@ func (in Candidate) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Cause) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Cause"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterEffectiveBinding) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterEffectiveBinding"
 }
@@ -61,6 +66,16 @@ func (in ClusterPolicyMatchList) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterPropagationChange) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterPropagationChange"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterPropagationChangeList) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterPropagationChangeList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterResource) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterResource"
 }
@@ -68,6 +83,11 @@ func (in ClusterResource) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterSchedule) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterSchedule"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterStanding) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterStanding"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -128,6 +148,11 @@ func (in DrillStatus) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in DrillSurvivor) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.DrillSurvivor"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Effect) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Effect"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -326,6 +351,21 @@ func (in PreviewSummary) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PropagationChange) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PropagationChange"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PropagationChangeList) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PropagationChangeList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PropagationChangeStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PropagationChangeStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in PropagationPreview) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.PropagationPreview"
 }
@@ -386,6 +426,11 @@ func (in Share) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Standing) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Standing"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in StateCount) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.StateCount"
 }
@@ -403,4 +448,9 @@ func (in UnmatchedSelector) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Unmoved) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Unmoved"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Unwatched) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Unwatched"
 }

@@ -41,6 +41,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().ClusterEffectiveBindings().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("clusterpolicymatches"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().ClusterPolicyMatches().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("clusterpropagationchanges"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().ClusterPropagationChanges().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("effectivebindings"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().EffectiveBindings().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("effectiveclusters"):
@@ -49,6 +51,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().EffectiveSettings().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("policymatches"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().PolicyMatches().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("propagationchanges"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Prism().V1alpha1().PropagationChanges().Informer()}, nil
 
 	}
 

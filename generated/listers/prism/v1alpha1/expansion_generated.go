@@ -10,6 +10,10 @@ type ClusterEffectiveBindingListerExpansion interface{}
 // ClusterPolicyMatchLister.
 type ClusterPolicyMatchListerExpansion interface{}
 
+// ClusterPropagationChangeListerExpansion allows custom methods to be added to
+// ClusterPropagationChangeLister.
+type ClusterPropagationChangeListerExpansion interface{}
+
 // EffectiveBindingListerExpansion allows custom methods to be added to
 // EffectiveBindingLister.
 type EffectiveBindingListerExpansion interface{}
@@ -33,3 +37,11 @@ type PolicyMatchListerExpansion interface{}
 // PolicyMatchNamespaceListerExpansion allows custom methods to be added to
 // PolicyMatchNamespaceLister.
 type PolicyMatchNamespaceListerExpansion interface{}
+
+// PropagationChangeListerExpansion allows custom methods to be added to
+// PropagationChangeLister.
+type PropagationChangeListerExpansion interface{}
+
+// PropagationChangeNamespaceListerExpansion allows custom methods to be added to
+// PropagationChangeNamespaceLister.
+type PropagationChangeNamespaceListerExpansion interface{}

@@ -12,6 +12,8 @@ type Interface interface {
 	ClusterEffectiveBindings() ClusterEffectiveBindingInformer
 	// ClusterPolicyMatches returns a ClusterPolicyMatchInformer.
 	ClusterPolicyMatches() ClusterPolicyMatchInformer
+	// ClusterPropagationChanges returns a ClusterPropagationChangeInformer.
+	ClusterPropagationChanges() ClusterPropagationChangeInformer
 	// EffectiveBindings returns a EffectiveBindingInformer.
 	EffectiveBindings() EffectiveBindingInformer
 	// EffectiveClusters returns a EffectiveClusterInformer.
@@ -20,6 +22,8 @@ type Interface interface {
 	EffectiveSettings() EffectiveSettingInformer
 	// PolicyMatches returns a PolicyMatchInformer.
 	PolicyMatches() PolicyMatchInformer
+	// PropagationChanges returns a PropagationChangeInformer.
+	PropagationChanges() PropagationChangeInformer
 }
 
 type version struct {
@@ -43,6 +47,11 @@ func (v *version) ClusterPolicyMatches() ClusterPolicyMatchInformer {
 	return &clusterPolicyMatchInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }
 
+// ClusterPropagationChanges returns a ClusterPropagationChangeInformer.
+func (v *version) ClusterPropagationChanges() ClusterPropagationChangeInformer {
+	return &clusterPropagationChangeInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
+}
+
 // EffectiveBindings returns a EffectiveBindingInformer.
 func (v *version) EffectiveBindings() EffectiveBindingInformer {
 	return &effectiveBindingInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
@@ -61,4 +70,9 @@ func (v *version) EffectiveSettings() EffectiveSettingInformer {
 // PolicyMatches returns a PolicyMatchInformer.
 func (v *version) PolicyMatches() PolicyMatchInformer {
 	return &policyMatchInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
+}
+
+// PropagationChanges returns a PropagationChangeInformer.
+func (v *version) PropagationChanges() PropagationChangeInformer {
+	return &propagationChangeInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
 }

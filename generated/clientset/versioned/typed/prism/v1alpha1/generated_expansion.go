@@ -4,6 +4,8 @@ package v1alpha1
 
 type ClusterPolicyMatchExpansion interface{}
 
+type ClusterPropagationChangeExpansion interface{}
+
 type DrillExpansion interface{}
 
 type EffectiveClusterExpansion interface{}
@@ -13,5 +15,7 @@ type EffectiveSettingExpansion interface{}
 type PlacementPlanExpansion interface{}
 
 type PolicyMatchExpansion interface{}
+
+type PropagationChangeExpansion interface{}
 
 type PropagationPreviewExpansion interface{}

@@ -14,12 +14,14 @@ type PrismV1alpha1Interface interface {
 	RESTClient() rest.Interface
 	ClusterEffectiveBindingsGetter
 	ClusterPolicyMatchesGetter
+	ClusterPropagationChangesGetter
 	DrillsGetter
 	EffectiveBindingsGetter
 	EffectiveClustersGetter
 	EffectiveSettingsGetter
 	PlacementPlansGetter
 	PolicyMatchesGetter
+	PropagationChangesGetter
 	PropagationPreviewsGetter
 }
 
@@ -34,6 +36,10 @@ func (c *PrismV1alpha1Client) ClusterEffectiveBindings() ClusterEffectiveBinding
 
 func (c *PrismV1alpha1Client) ClusterPolicyMatches() ClusterPolicyMatchInterface {
 	return newClusterPolicyMatches(c)
+}
+
+func (c *PrismV1alpha1Client) ClusterPropagationChanges() ClusterPropagationChangeInterface {
+	return newClusterPropagationChanges(c)
 }
 
 func (c *PrismV1alpha1Client) Drills() DrillInterface {
@@ -58,6 +64,10 @@ func (c *PrismV1alpha1Client) PlacementPlans() PlacementPlanInterface {
 
 func (c *PrismV1alpha1Client) PolicyMatches(namespace string) PolicyMatchInterface {
 	return newPolicyMatches(c, namespace)
+}
+
+func (c *PrismV1alpha1Client) PropagationChanges(namespace string) PropagationChangeInterface {
+	return newPropagationChanges(c, namespace)
 }
 
 func (c *PrismV1alpha1Client) PropagationPreviews() PropagationPreviewInterface {

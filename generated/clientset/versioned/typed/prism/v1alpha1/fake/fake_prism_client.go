@@ -20,6 +20,10 @@ func (c *FakePrismV1alpha1) ClusterPolicyMatches() v1alpha1.ClusterPolicyMatchIn
 	return newFakeClusterPolicyMatches(c)
 }
 
+func (c *FakePrismV1alpha1) ClusterPropagationChanges() v1alpha1.ClusterPropagationChangeInterface {
+	return newFakeClusterPropagationChanges(c)
+}
+
 func (c *FakePrismV1alpha1) Drills() v1alpha1.DrillInterface {
 	return newFakeDrills(c)
 }
@@ -42,6 +46,10 @@ func (c *FakePrismV1alpha1) PlacementPlans() v1alpha1.PlacementPlanInterface {
 
 func (c *FakePrismV1alpha1) PolicyMatches(namespace string) v1alpha1.PolicyMatchInterface {
 	return newFakePolicyMatches(c, namespace)
+}
+
+func (c *FakePrismV1alpha1) PropagationChanges(namespace string) v1alpha1.PropagationChangeInterface {
+	return newFakePropagationChanges(c, namespace)
 }
 
 func (c *FakePrismV1alpha1) PropagationPreviews() v1alpha1.PropagationPreviewInterface {
