@@ -3,6 +3,7 @@ package rest
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -14,6 +15,17 @@ func withGaps(answer runtime.Object, gaps []prism.Gap) runtime.Object {
 		*own = slices.Concat(gaps, *own)
 	}
 	return answer
+}
+
+// withSince says on a list of the history how far back that goes.
+func withSince(list runtime.Object, since *metav1.Time) runtime.Object {
+	switch list := list.(type) {
+	case *prism.PropagationChangeList:
+		list.Since = since
+	case *prism.ClusterPropagationChangeList:
+		list.Since = since
+	}
+	return list
 }
 
 func gapsIn(answer runtime.Object) *[]prism.Gap {
@@ -33,6 +45,10 @@ func gapsIn(answer runtime.Object) *[]prism.Gap {
 	case *prism.PolicyMatchList:
 		return &answer.Gaps
 	case *prism.ClusterPolicyMatchList:
+		return &answer.Gaps
+	case *prism.PropagationChangeList:
+		return &answer.Gaps
+	case *prism.ClusterPropagationChangeList:
 		return &answer.Gaps
 	case *prism.EffectiveClusterList:
 		return &answer.Gaps

@@ -34,8 +34,10 @@ type family[T any] struct {
 	// summary is true if a view sums up other objects, of any namespace when it
 	// is cluster-scoped.
 	summary bool
-	columns []metav1.TableColumnDefinition
-	cells   func(runtime.Object) []any
+	// recorded is true of the history, which is fed as it is stored and owes nothing to the present views.
+	recorded bool
+	columns  []metav1.TableColumnDefinition
+	cells    func(runtime.Object) []any
 }
 
 // binding is an EffectiveBinding and how its object bears on policies.

@@ -17,6 +17,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
 
@@ -50,7 +51,7 @@ func (r *resource[T]) NamespaceScoped() bool   { return r.namespaced }
 func (r *resource[T]) GetSingularName() string { return strings.ToLower(r.name) }
 func (r *resource[T]) ShortNames() []string    { return strings.Fields(r.shortName) }
 
-// Categories leaves the settings out of `kubectl get prism`, which is about objects.
+// Categories leaves the settings and the history out of `kubectl get prism`, which is about objects.
 func (r *resource[T]) Categories() []string {
 	if r.shortName == "" {
 		return nil
@@ -62,7 +63,7 @@ func (r *resource[T]) NewList() runtime.Object { return r.emptyList.DeepCopyObje
 
 func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetOptions) (runtime.Object, error) {
 	namespace := request.NamespaceValue(ctx)
-	gaps, err := gapsOnceReady(ctx, r.backend, engine.Scope{Namespace: namespace})
+	_, gaps, err := r.extent(ctx, engine.Scope{Namespace: namespace})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (r *resource[T]) Get(ctx context.Context, name string, options *metav1.GetO
 func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOptions) (runtime.Object, error) {
 	filter := r.filter(ctx, options)
 	scope := engine.Scope{Namespace: filter.Namespace, Selectors: engine.AllPolicies}
-	gaps, err := gapsOnceReady(ctx, r.backend, scope)
+	since, gaps, err := r.extent(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,17 @@ func (r *resource[T]) List(ctx context.Context, options *internalversion.ListOpt
 	if remaining > 0 {
 		listMeta.SetRemainingItemCount(&remaining)
 	}
-	return withGaps(list, gaps), meta.SetList(list, page)
+	return withGaps(withSince(list, since), gaps), meta.SetList(list, page)
+}
+
+// extent is gapsOnceReady for views. For the history it also says how far back that goes.
+func (r *resource[T]) extent(ctx context.Context, scope engine.Scope) (since *metav1.Time, gaps []prism.Gap, err error) {
+	if !r.recorded || !r.backend.Ready() {
+		gaps, err = gapsOnceReady(ctx, r.backend, scope)
+		return nil, gaps, err
+	}
+	since, gaps = coverage(r.backend, archive.Scope{Namespace: scope.Namespace, AllNamespaces: r.namespaced && scope.Namespace == ""})
+	return since, warnOf(ctx, gaps), nil
 }
 
 // snapshot returns the content that a list asks for, and where in it to start.
@@ -141,6 +152,7 @@ func (r *resource[T]) snapshot(namespace string, options *internalversion.ListOp
 // refresh brings up to date all that a read can see. name may be empty.
 func (r *resource[T]) refresh(namespace, name string) {
 	switch {
+	case r.recorded:
 	case namespace == "" && (r.namespaced || r.summary):
 		r.backend.Flush()
 	case name == "" || r.summary:

@@ -21,6 +21,7 @@ import (
 
 // Backend computes the answers.
 type Backend interface {
+	Historian
 	// Ready is false until the first sync.
 	Ready() bool
 	// Gaps returns those that bear on every view in a scope.
@@ -44,11 +45,12 @@ type Group struct {
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
 	clusters                  *resource[*prism.EffectiveCluster]
 	settings                  *resource[*prism.EffectiveSetting]
+	changes, clusterChanges   *resource[change]
 	simulations               map[string]rest.Storage
 }
 
-// New returns an empty group. Feed it with SetResult, SetMatch and SetCluster. Each resource remembers
-// so many changes for watches and paging.
+// New returns an empty group. Feed it with SetResult, SetMatch, SetCluster and SetChange. Each resource
+// remembers so many changes for watches and paging.
 func New(backend Backend, history int) *Group {
 	return &Group{
 		bindings:        newResource(backend, history, effectiveBindings),
@@ -57,6 +59,8 @@ func New(backend Backend, history int) *Group {
 		clusterMatches:  newResource(backend, history, clusterPolicyMatches),
 		clusters:        newResource(backend, history, effectiveClusters),
 		settings:        newResource(backend, history, effectiveSettings),
+		changes:         newResource(backend, history, propagationChanges),
+		clusterChanges:  newResource(backend, history, clusterPropagationChanges),
 		simulations:     newSimulations(backend),
 	}
 }
@@ -74,6 +78,8 @@ func (r *Group) Storage() map[string]rest.Storage {
 		r.clusterMatches.plural:                 r.clusterMatches,
 		r.clusters.plural:                       r.clusters,
 		r.settings.plural:                       r.settings,
+		r.changes.plural:                        r.changes,
+		r.clusterChanges.plural:                 r.clusterChanges,
 	}
 	maps.Copy(storage, r.simulations)
 	return storage
@@ -130,16 +136,20 @@ func byScope[T any](key model.Key, namespaced, clusterScoped *resource[T]) (*wat
 }
 
 // gapsOnceReady refuses a request before the first sync, when an answer would pass for an empty control plane.
-// It returns the gaps in the answer, and warns of them too, as a table shows none.
+// It returns the gaps in the answer, and warns of them too.
 func gapsOnceReady(ctx context.Context, backend Backend, scope engine.Scope) ([]prism.Gap, error) {
 	if !backend.Ready() {
 		return nil, NotReady()
 	}
-	gaps := backend.Gaps(scope)
+	return warnOf(ctx, backend.Gaps(scope)), nil
+}
+
+// warnOf makes warnings of gaps, as a table shows none, and returns them.
+func warnOf(ctx context.Context, gaps []prism.Gap) []prism.Gap {
 	for _, gap := range gaps {
 		warning.AddWarning(ctx, "", oneLine(strings.TrimSuffix(gap.Message, ".")))
 	}
-	return gaps, nil
+	return gaps
 }
 
 // NotReady returns the error of a server that is still starting.

@@ -38,6 +38,8 @@ func NewScheme() (*runtime.Scheme, error) {
 		clusterPolicyMatches.registerFields(scheme),
 		effectiveClusters.registerFields(scheme),
 		effectiveSettings.registerFields(scheme),
+		propagationChanges.registerFields(scheme),
+		clusterPropagationChanges.registerFields(scheme),
 	)
 }
 

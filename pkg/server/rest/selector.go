@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/fields"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/history/topic"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
 
@@ -30,8 +32,23 @@ func (k kind[T]) registerFields(scheme *runtime.Scheme) error {
 		if !slices.Contains(supported, field) {
 			return "", "", fmt.Errorf("%s cannot be selected by field %q: use %s", k.plural, field, strings.Join(supported, ", "))
 		}
-		return field, value, nil
+		return field, value, checkValue(field, value)
 	})
+}
+
+// checkValue refuses a selector of the history that could only select nothing, which would pass for a quiet time.
+func checkValue(field, value string) error {
+	switch field {
+	case topic.SinceField:
+		if _, err := time.Parse(time.RFC3339, value); err != nil {
+			return fmt.Errorf("%s=%s: give an RFC 3339 time, such as 2026-01-31T09:00:00Z", field, value)
+		}
+	case topic.ObjectField:
+		if kind, _, found := strings.Cut(value, ":"); !found || kind != strings.ToLower(kind) {
+			return fmt.Errorf("%s=%s: give the name of a view, such as deployment.apps:nginx or propagationpolicy:web", field, value)
+		}
+	}
+	return nil
 }
 
 // filter applies the request's namespace and selectors.

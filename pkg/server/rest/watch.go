@@ -29,7 +29,7 @@ func init() { legacyregistry.MustRegister(watchers, watchersCutOff) }
 
 func (r *resource[T]) Watch(ctx context.Context, options *internalversion.ListOptions) (watch.Interface, error) {
 	scope := engine.Scope{Namespace: request.NamespaceValue(ctx)}
-	if _, err := gapsOnceReady(ctx, r.backend, scope); err != nil {
+	if _, _, err := r.extent(ctx, scope); err != nil {
 		return nil, err
 	}
 	from, err := watchcache.ParseVersion(options.ResourceVersion)

@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/connect/inprocess"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/interpreter"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
@@ -75,6 +76,9 @@ func (b *backend) Gaps(scope engine.Scope) []prism.Gap { return b.views.Unseen(s
 func (b *backend) Flush()                              { b.publish() }
 func (b *backend) Sync(string)                         { b.publish() }
 func (b *backend) SyncName(string, string)             { b.publish() }
+
+// Coverage says that files have no history.
+func (*backend) Coverage(archive.Scope) (time.Time, []prism.Gap) { return time.Time{}, nil }
 
 // Manifests withholds only what no caller sees: whoever has the files may read all that is in them.
 func (b *backend) Manifests(_ context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
