@@ -1,12 +1,13 @@
 package archive
 
 import (
-	"context"
+	"sync"
 	"time"
 
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // Limits bound the history. Zero values, for a mere reader, hide nothing that is stored.
@@ -25,35 +26,66 @@ type Receiver struct {
 }
 
 // Archive is the stored history. It is safe for concurrent use.
-type Archive struct{}
+type Archive struct {
+	client    corev1client.ConfigMapInterface
+	namespace string
+	limits    Limits
+	receiver  Receiver
+
+	// appending makes this replica's appends take turns, and guards foundFull.
+	appending sync.Mutex
+	foundFull time.Time
+
+	// mu guards the rest, and is never held during a request.
+	mu     sync.Mutex
+	loaded bool
+	slots  [slotCount]slot
+	// changes counts the changes to slots.
+	changes uint64
+
+	// These follow from the segments.
+	mark      mark
+	entries   map[entryKey]*entry
+	baselines map[model.Key]*heldBaseline
+	horizons  map[string]int64
+	authors   map[string]author
+	lastWrite int64
+
+	// highest is the greatest sequence number seen since the start mark. It shows that the head was deleted.
+	highest uint64
+	// aged is the time, in microseconds, up to which parts are hidden for their age.
+	aged int64
+	// orphans is set while a baseline may be held whose segment was lost.
+	orphans bool
+
+	// These are what settle has yet to look at.
+	staleEntries map[entryKey]bool
+	newBaselines map[model.Key]*Baseline
+	replaced     []*segment
+}
 
 // New returns an archive that has read nothing yet.
 func New(client corev1client.ConfigMapsGetter, namespace string, limits Limits, receiver Receiver) *Archive {
-	return &Archive{}
+	return &Archive{
+		client: client.ConfigMaps(namespace), namespace: namespace, limits: limits, receiver: receiver,
+		entries: map[entryKey]*entry{}, baselines: map[model.Key]*heldBaseline{}, authors: map[string]author{},
+		staleEntries: map[entryKey]bool{}, newBaselines: map[model.Key]*Baseline{},
+	}
 }
-
-// Load reads all that is stored now.
-func (a *Archive) Load(ctx context.Context) error { return nil }
-
-// Follow reads what others add, and lets old entries expire, until ctx ends.
-func (a *Archive) Follow(ctx context.Context) {}
-
-// Append stores a batch, and tells the receiver before it returns. Any replica may call it. After an error, a part of
-// the batch may be stored. The first call marks the start of the history, even with an empty batch; after that an
-// empty batch makes no request.
-func (a *Archive) Append(ctx context.Context, batch Batch) error { return nil }
 
 // Author returns the user who made an edit, if one is stored.
-func (a *Archive) Author(edit string) string { return "" }
-
-// LastWrite returns when the newest batch was stored, or the zero time if none was.
-func (a *Archive) LastWrite() time.Time { return time.Time{} }
-
-// Scope is a namespace's entries, or with no namespace those of cluster-scoped objects, or else those of every namespace.
-type Scope struct {
-	Namespace     string
-	AllNamespaces bool
+func (a *Archive) Author(edit string) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.authors[edit].User
 }
 
-// Coverage returns how far back a scope's history is whole, or the zero time if none is stored, and what of it cannot be read.
-func (a *Archive) Coverage(scope Scope) (since time.Time, gaps []prism.Gap) { return time.Time{}, nil }
+// LastWrite returns when the newest batch was stored, or the zero time if none was.
+func (a *Archive) LastWrite() time.Time {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.lastWrite == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(a.lastWrite)
+}
