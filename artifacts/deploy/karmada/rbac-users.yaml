@@ -7,7 +7,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [karmada-prism.io]
-    resources: [effectivebindings, policymatches]
+    resources: [effectivebindings, policymatches, propagationchanges]
     verbs: [get, list, watch]
   # It has figures only for a caller who may get what they come from.
   - apiGroups: [karmada-prism.io]
@@ -26,7 +26,7 @@ metadata:
   name: karmada-prism:cluster-view
 rules:
   - apiGroups: [karmada-prism.io]
-    resources: [clustereffectivebindings, clusterpolicymatches, effectiveclusters, effectivesettings]
+    resources: [clustereffectivebindings, clusterpolicymatches, clusterpropagationchanges, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
   - apiGroups: [karmada-prism.io]
     resources: [clustereffectivebindings/schedule]

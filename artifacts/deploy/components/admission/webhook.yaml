@@ -24,5 +24,5 @@ webhooks:
       - name: changes-the-spec
         expression: request.operation != 'UPDATE' || object.spec != oldObject.spec
     failurePolicy: Ignore
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     timeoutSeconds: 2
