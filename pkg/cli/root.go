@@ -20,6 +20,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/drift"
 	"github.com/karmada-prism/prism/pkg/cli/drill"
 	"github.com/karmada-prism/prism/pkg/cli/explain"
+	"github.com/karmada-prism/prism/pkg/cli/history"
 	"github.com/karmada-prism/prism/pkg/cli/leftbehind"
 	"github.com/karmada-prism/prism/pkg/cli/plan"
 	"github.com/karmada-prism/prism/pkg/cli/render"
@@ -97,6 +98,7 @@ what you may read there. With --offline they need only files.`,
 	})
 	root.AddCommand(
 		explain.NewCommand(s),
+		history.NewCommand(s),
 		render.NewCommand(s),
 		diff.NewCommand(s),
 		check.NewCommand(s),

@@ -257,7 +257,10 @@ type serverWarnings struct {
 	told sync.Map
 }
 
-func (w *serverWarnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+func (w *serverWarnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if ctx.Value(quietKey{}) != nil {
+		return
+	}
 	if _, told := w.told.LoadOrStore(text, true); !told {
 		w.warn(text)
 	}

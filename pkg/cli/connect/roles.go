@@ -17,11 +17,11 @@ import (
 // roles are the ClusterRoles that grant Prism's resources, each with how it is bound.
 var roles = map[string][]string{
 	"karmada-prism:view, which is part of view, edit and admin": {
-		"effectivebindings", "effectivebindings/schedule", "effectivebindings/manifests", "policymatches",
+		"effectivebindings", "effectivebindings/schedule", "effectivebindings/manifests", "policymatches", "propagationchanges",
 	},
 	"karmada-prism:cluster-view, by a ClusterRoleBinding": {
 		"clustereffectivebindings", "clustereffectivebindings/schedule", "clusterpolicymatches", "effectiveclusters",
-		"effectivesettings", "drills", "placementplans",
+		"clusterpropagationchanges", "effectivesettings", "drills", "placementplans",
 	},
 	"karmada-prism:manifests, by a ClusterRoleBinding": {"clustereffectivebindings/manifests"},
 	"karmada-prism:preview, by a ClusterRoleBinding":   {"propagationpreviews"},

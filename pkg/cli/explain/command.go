@@ -10,6 +10,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // NewCommand returns `kubectl prism explain`.
@@ -41,8 +42,15 @@ func NewCommand(s *session.Session) *cobra.Command {
 			return err
 		}
 		views, err := session.ViewsOf(command.Context(), answers, namespace, args)
-		if err == nil && (*cluster != "" || *allClusters) {
+		if err != nil {
+			return pointToHistory(command.Context(), answers, err)
+		}
+		if *cluster != "" || *allClusters {
 			views, err = schedulesOf(command.Context(), answers, views, *cluster)
+		}
+		var changes map[model.Key]lastChange
+		if err == nil && output.Value == "" {
+			changes = lastChanges(command.Context(), answers, views)
 		}
 		if err == nil {
 			err = addBreaches(command.Context(), answers, views)
@@ -58,7 +66,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 			data = views[0]
 		}
 		if !output.PrintData(s.Out, data) {
-			Print(s.Out, views...)
+			printViews(s.Out, views, changes)
 		}
 		return nil
 	}
@@ -66,16 +74,18 @@ func NewCommand(s *session.Session) *cobra.Command {
 }
 
 // Print writes a tree for each view.
-func Print(p *display.Printer, views ...runtime.Object) {
+func Print(p *display.Printer, views ...runtime.Object) { printViews(p, views, nil) }
+
+func printViews(p *display.Printer, views []runtime.Object, changes map[model.Key]lastChange) {
 	for i, view := range views {
 		if i > 0 {
 			p.Say("")
 		}
 		switch view := view.(type) {
 		case *prism.EffectiveBinding:
-			printObject(p, view, nil)
+			printObject(p, view, nil, changes)
 		case diagnosed:
-			printObject(p, view.EffectiveBinding, view.InMembers)
+			printObject(p, view.EffectiveBinding, view.InMembers, changes)
 		case *prism.Schedule:
 			printSchedule(p, view)
 		case *prism.PolicyMatch:

@@ -8,10 +8,11 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/cli/inquiry"
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // printObject writes what happens to one object, and why.
-func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *inquiry.Answer) {
+func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *inquiry.Answer, changes map[model.Key]lastChange) {
 	status := &view.Status
 	root := display.NewNode(display.Bold(display.ObjectName(view.Spec.Resource)), display.Plain("  "),
 		stateSpan(status.State))
@@ -44,6 +45,7 @@ func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *in
 			n.Add(display.Plain(strings.TrimSpace(action.Type+" "+action.Cluster)), display.Dim("  "+by)).Detail = action.Message
 		}
 	})
+	changes[model.KeyFor(view.Spec.Resource)].addTo(root)
 	p.Tree(root)
 	p.Assumptions(status.Assumptions)
 }

@@ -11,8 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -140,12 +138,10 @@ func (s *Session) Records(ctx context.Context) (dynamic.ResourceInterface, error
 	if err != nil {
 		return nil, err
 	}
-	apiServices := schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
-	registration, err := client.Resource(apiServices).Get(ctx, prism.SchemeGroupVersion.Version+"."+prism.GroupName, metav1.GetOptions{})
+	namespace, err := connect.SystemNamespace(ctx, client)
 	if err != nil {
-		return nil, fmt.Errorf("finding Prism's namespace: %w", err)
+		return nil, err
 	}
-	namespace, _, _ := unstructured.NestedString(registration.Object, "spec", "service", "namespace")
 	return client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace), nil
 }
 

@@ -23,6 +23,21 @@ type Target struct {
 	Served kinds.Kind
 }
 
+// NotFoundError is the error for a target that has no view.
+type NotFoundError struct {
+	Target Target
+	// Suggestion is as words.Suggest returns it.
+	Suggestion string
+}
+
+func (e *NotFoundError) Error() string {
+	hint := e.Suggestion
+	if hint == "" && !e.Target.IsPolicy() && !e.Target.IsCluster() {
+		hint = ": it does not exist, or Karmada skips it and no policy selects it"
+	}
+	return e.Target.String() + " was not found" + hint
+}
+
 // ParseTargets reads TYPE/NAME..., TYPE NAME..., or the names of views.
 func ParseTargets(answers *connect.Client, namespace string, args []string) ([]Target, error) {
 	if len(args) == 0 {
@@ -61,7 +76,8 @@ func ParseTarget(catalog *kinds.Catalog, namespace, arg string) (Target, error) 
 	return Target{model.Key{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}, kind}, err
 }
 
-func (t Target) isPolicy() bool { return connect.IsPolicy(t.GroupKind()) }
+// IsPolicy reports whether it is a propagation or override policy.
+func (t Target) IsPolicy() bool { return connect.IsPolicy(t.GroupKind()) }
 
 func (t Target) bindings(ctx context.Context, answers *connect.Client) ([]prism.EffectiveBinding, error) {
 	return find(ctx, t, answers.Binding, answers.Bindings, func(view *prism.EffectiveBinding) model.Key {
@@ -91,7 +107,7 @@ func find[View any](
 	}
 	// The lists only improve the message, and the caller may not be allowed them.
 	if elsewhere, _ := list(ctx, connect.Filter{Name: t.ViewName()}); len(elsewhere) > 0 {
-		return nil, fmt.Errorf("%s was not found; did you mean -n %s?", t.Key, subject(&elsewhere[0]).Namespace)
+		return nil, &NotFoundError{t, "; did you mean -n " + subject(&elsewhere[0]).Namespace + "?"}
 	}
 	nearby, _ := list(ctx, connect.Filter{Namespace: t.Namespace})
 	var names []string
@@ -100,14 +116,11 @@ func find[View any](
 			names = append(names, key.Name)
 		}
 	}
-	hint := words.Suggest(t.Name, slices.Values(names))
-	if hint == "" && !t.isPolicy() {
-		hint = ": it does not exist, or Karmada skips it and no policy selects it"
-	}
-	return nil, fmt.Errorf("%s was not found%s", t.Key, hint)
+	return nil, &NotFoundError{t, words.Suggest(t.Name, slices.Values(names))}
 }
 
-func (t Target) isCluster() bool { return t.Key == model.ClusterKey(t.Name) }
+// IsCluster reports whether it is a member cluster.
+func (t Target) IsCluster() bool { return t.Key == model.ClusterKey(t.Name) }
 
 // cluster returns the target's view, or an error that points to a likely one.
 func (t Target) cluster(ctx context.Context, answers *connect.Client) (*prism.EffectiveCluster, error) {
@@ -120,7 +133,7 @@ func (t Target) cluster(ctx context.Context, answers *connect.Client) (*prism.Ef
 	for i := range all {
 		names = append(names, all[i].Name)
 	}
-	return nil, fmt.Errorf("%s was not found%s", t.Key, words.Suggest(t.Name, slices.Values(names)))
+	return nil, &NotFoundError{t, words.Suggest(t.Name, slices.Values(names))}
 }
 
 // ViewsOf returns the *EffectiveBindings, *PolicyMatches and *EffectiveClusters that the arguments name.
@@ -131,28 +144,37 @@ func ViewsOf(ctx context.Context, answers *connect.Client, namespace string, arg
 	}
 	var views []runtime.Object
 	for _, t := range targets {
-		var bindings []prism.EffectiveBinding
-		var matches []prism.PolicyMatch
-		var err error
-		switch {
-		case t.isCluster():
-			var view *prism.EffectiveCluster
-			view, err = t.cluster(ctx, answers)
-			views = append(views, view)
-		case t.isPolicy():
-			matches, err = t.matches(ctx, answers)
-		default:
-			bindings, err = t.bindings(ctx, answers)
-		}
+		found, err := t.Views(ctx, answers)
 		if err != nil {
 			return nil, err
 		}
-		for i := range bindings {
-			views = append(views, &bindings[i])
-		}
-		for i := range matches {
-			views = append(views, &matches[i])
-		}
+		views = append(views, found...)
+	}
+	return views, nil
+}
+
+// Views is ViewsOf for one target.
+func (t Target) Views(ctx context.Context, answers *connect.Client) (views []runtime.Object, err error) {
+	var bindings []prism.EffectiveBinding
+	var matches []prism.PolicyMatch
+	switch {
+	case t.IsCluster():
+		var view *prism.EffectiveCluster
+		view, err = t.cluster(ctx, answers)
+		views = append(views, view)
+	case t.IsPolicy():
+		matches, err = t.matches(ctx, answers)
+	default:
+		bindings, err = t.bindings(ctx, answers)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i := range bindings {
+		views = append(views, &bindings[i])
+	}
+	for i := range matches {
+		views = append(views, &matches[i])
 	}
 	return views, nil
 }
@@ -174,7 +196,7 @@ func ObjectViews(
 	}
 	unknown := func(view prism.EffectiveBinding) bool { return view.Status.State == prism.StateUnknown }
 	for _, t := range targets {
-		if t.isPolicy() {
+		if t.IsPolicy() {
 			return nil, fmt.Errorf("%s is a policy, and only the objects that it selects %s", t.Key, onlyObjects)
 		}
 		found, err := t.bindings(ctx, answers)

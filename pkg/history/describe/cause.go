@@ -3,6 +3,7 @@
 package describe
 
 import (
+	"fmt"
 	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -24,6 +25,21 @@ func Cause(c prism.Cause) string {
 	}
 	if author := Author(c); author != "" {
 		text += " by " + author
+	}
+	return text
+}
+
+// Why sums up an entry's causes in one line.
+func Why(entry *prism.PropagationChangeStatus) string {
+	text := NoCause
+	if len(entry.Causes) > 0 {
+		text = Cause(entry.Causes[0])
+		if total := len(entry.Causes) + int(entry.FurtherCauses); total > 1 {
+			text += fmt.Sprintf(" (1 of %d possible causes)", total)
+		}
+	}
+	if entry.Unwatched != nil {
+		text += ", " + Unwatched
 	}
 	return text
 }

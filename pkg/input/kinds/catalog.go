@@ -4,6 +4,7 @@ package kinds
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -86,6 +87,9 @@ func (c *Catalog) All() []Kind {
 	})
 }
 
+// ErrUnknown starts the error for a type that a catalog lacks.
+var ErrUnknown = errors.New("there is no resource type")
+
 // Find resolves a type as typed: deploy, Deployment, deployments.apps or
 // deployments.v1.apps. As in kubectl, a built-in kind beats a custom one.
 func (c *Catalog) Find(typed string) (Kind, error) {
@@ -102,7 +106,7 @@ func (c *Catalog) Find(typed string) (Kind, error) {
 		}
 	}
 	if len(found) == 0 {
-		return Kind{}, fmt.Errorf("there is no resource type %q%s", typed, words.Suggest(name, slices.Values(known)))
+		return Kind{}, fmt.Errorf("%w %q%s", ErrUnknown, typed, words.Suggest(name, slices.Values(known)))
 	}
 	standard := Builtin()
 	var choices []string

@@ -17,6 +17,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/input/cluster"
 	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/memo"
@@ -40,6 +41,7 @@ var limits = whatif.Limits{Concurrent: 2, Timeout: time.Hour, Limits: preview.Li
 
 // backend is the views of what has been read of the control plane.
 type backend struct {
+	*storedHistory
 	views     *memo.Views
 	source    *cluster.Partial
 	served    *rest.Group
@@ -72,6 +74,7 @@ func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*bac
 	}
 	e.Interpreter = b.source.Interpreter().Waiting()
 	b.served, b.pending = rest.New(b, history), newPendingViews(b.views)
+	b.storedHistory = &storedHistory{lifetime: ctx, config: config, receiver: archive.Receiver{Entry: b.served.SetChange}}
 	b.simulator = whatif.New(whatif.Source{
 		Views: b.views, Interpreter: b.source.Interpreter().ForPreview,
 		OnControlPlane: true, Gaps: b.ownGaps,
@@ -169,6 +172,10 @@ func refusal(gaps []store.Gap) error {
 	if slices.ContainsFunc(gaps, func(gap store.Gap) bool { return gap.Cause != store.Forbidden }) {
 		return apierrors.NewServiceUnavailable(message)
 	}
+	return forbidden(message)
+}
+
+func forbidden(message string) error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{
 		Status: metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: message,
 	}}

@@ -71,6 +71,9 @@ const watchInterval = 200 * time.Millisecond
 // prepareFor reads what a request needs. For a watch it goes on doing so until that ends.
 func (b *backend) prepareFor(r *http.Request) error {
 	info, _ := request.RequestInfoFrom(r.Context())
+	if info.Resource == "propagationchanges" || info.Resource == "clusterpropagationchanges" {
+		return b.readHistory(r.Context(), info.Verb == "watch")
+	}
 	q, known := questions[info.Resource]
 	if !known {
 		return nil
