@@ -44,10 +44,6 @@ func (a *Archive) Append(ctx context.Context, batch Batch) error {
 
 	a.mu.Lock()
 	idle := batch.items() == 0 && a.mark.Start != 0
-	if !idle && a.orphans {
-		orphans := a.baselinesIn(nil)
-		a.orphans, batch.Baselines = len(orphans) > 0, slices.Concat(orphans, batch.Baselines)
-	}
 	a.mu.Unlock()
 	if idle {
 		return nil
@@ -121,6 +117,8 @@ type appendJob struct {
 	// refused are slots that could not be created. If they still look free, they hold a ConfigMap without the label.
 	refused [slotCount]bool
 	purged  [slotCount]bool
+	// adopted is set once the pieces include the baselines whose segment was lost.
+	adopted bool
 }
 
 // next returns nil once all is stored.
@@ -129,6 +127,11 @@ func (j *appendJob) next(now time.Time) (*write, error) {
 		return nil, nil
 	}
 	j.settle()
+	if j.orphans && !j.adopted {
+		lost := Batch{Baselines: j.baselinesIn(nil)}
+		j.orphans, j.adopted = lost.items() > 0, lost.items() > 0
+		j.pieces = append(split(lost, j.segmentSize()/4, now), j.pieces...)
+	}
 	segments := slices.DeleteFunc(j.segments(), func(s *segment) bool { return s.later })
 	total := 0
 	for _, s := range segments {

@@ -38,7 +38,7 @@ func (a *Archive) Coverage(scope Scope) (since time.Time, gaps []prism.Gap) {
 	for _, loss := range []struct {
 		until int64
 		fate  string
-	}{{missing, "was deleted"}, {damaged, "is damaged"}} {
+	}{{missing, "is missing"}, {damaged, "is damaged"}} {
 		if loss.until <= from {
 			continue
 		}
@@ -48,7 +48,7 @@ func (a *Archive) Coverage(scope Scope) (since time.Time, gaps []prism.Gap) {
 		}
 		gaps = append(gaps, prism.Gap{
 			Reason:  prism.GapNotRecorded,
-			Message: fmt.Sprintf("%s may be missing: a ConfigMap of the history %s.", which, loss.fate),
+			Message: fmt.Sprintf("%s may be lost: a ConfigMap of the history %s.", which, loss.fate),
 			Remedy:  "Restore it from a backup, or wait until that time has aged out. Deleting all of Prism's ConfigMaps with the label " + prism.HistoryLabel + " starts the history afresh.",
 		})
 	}

@@ -91,6 +91,10 @@ func (e *entry) refresh(key entryKey, after int64) bool {
 	}
 	status := merge(visible)
 	if e.shown != nil && reflect.DeepEqual(e.shown.Status, status) {
+		if len(visible) == 1 {
+			// A part that was carried forward need not be held twice.
+			visible[0].PropagationChangeStatus = e.shown.Status
+		}
 		return false
 	}
 	e.shown = &prism.PropagationChange{Status: status, ObjectMeta: metav1.ObjectMeta{

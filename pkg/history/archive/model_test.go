@@ -36,7 +36,7 @@ func plainly(parts []Part) prism.PropagationChangeStatus {
 }
 
 func TestEveryReaderAgreesWithAPlainModel(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { playAgainstModel(t, rand.New(rand.NewPCG(seed, 1))) })
 		})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -31,6 +32,13 @@ func ConfigMapNames() []string {
 		names[i] = slotName(i)
 	}
 	return names
+}
+
+// IsSegment reports whether a ConfigMap holds a part of the history.
+func IsSegment(configMap metav1.Object) bool {
+	_, named := slotIndex(configMap.GetName())
+	_, labelled := configMap.GetLabels()[prism.HistoryLabel]
+	return named && labelled
 }
 
 func slotName(index int) string { return namePrefix + strconv.Itoa(index) }
