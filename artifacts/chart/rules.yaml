@@ -118,3 +118,10 @@ groups:
         annotations:
           summary: Prism's writes to the Karmada API server keep failing.
           description: Its log, and the Warning Events of the objects, have the cause.
+      - alert: PrismHistoryNotStored
+        expr: max by (job, namespace) (karmada_prism_history_failing) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Prism cannot store its history.
+          description: "The leader's log has the cause. Check its rights with: kubectl prism doctor"

@@ -9,6 +9,11 @@ admission:
   mode: "off"
   # With deny, the most objects that a change may remove from clusters without a confirming annotation.
   maxRemovals: 10
+history:
+  # How long an entry is kept.
+  maxDays: 30
+  # The most that the history takes in Karmada's etcd, up to 48. With 0, none is kept.
+  maxMiB: 16
 rolloutStatus:
   # Have Karmada carry members' rollout status to Deployments, StatefulSets, DaemonSets and Jobs, so that Helm, Flux,
   # Argo CD and kubectl read it rightly. It changes the status that Karmada writes. A kind that you interpret is skipped.

@@ -20,6 +20,7 @@ tests:
       - {series: 'karmada_prism_reconcile_actions_total{result="done"}', values: 0+5x40}
       - {series: 'karmada_prism_rule_objects{rule="pci",reason="RuleViolated"}', values: 0x23 1 0x16}
       - {series: 'karmada_prism_rule_gaps', values: 1 0x40}
+      - {series: 'karmada_prism_history_failing', values: 0x20 1x5 0x13}
     alert_rule_test:
       - {alertname: PrismRuleViolated, eval_time: 25m}
       - {alertname: PrismRuleAtRisk, eval_time: 25m}
@@ -36,6 +37,7 @@ tests:
       - {alertname: PrismSeveralLeaders, eval_time: 25m}
       - {alertname: PrismBrakeOn, eval_time: 25m}
       - {alertname: PrismWritesFailing, eval_time: 25m}
+      - {alertname: PrismHistoryNotStored, eval_time: 25m}
   - name: Two replicas count the same troubled objects
     interval: 1m
     input_series:
@@ -193,3 +195,16 @@ tests:
             exp_annotations:
               summary: Prism cannot read or apply some PlacementRules, so a violation would go unseen.
               description: "See the cause with: kubectl prism check -A"
+  - name: The leader cannot store the history
+    interval: 1m
+    input_series:
+      - {series: 'karmada_prism_history_failing{instance="a"}', values: 1x15}
+      - {series: 'karmada_prism_history_failing{instance="b"}', values: 0x15}
+    alert_rule_test:
+      - alertname: PrismHistoryNotStored
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Prism cannot store its history.
+              description: "The leader's log has the cause. Check its rights with: kubectl prism doctor"

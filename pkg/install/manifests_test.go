@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/karmada-prism/prism/pkg/history/archive"
 )
 
 var someGroups = []string{"apps", "", "cluster.karmada.io", "search.karmada.io", "work.karmada.io", "example.io"}
@@ -126,6 +128,15 @@ func TestRolesNameStateOneKindAtATime(t *testing.T) {
 		}
 	}
 	g.Expect(names).To(ContainElements("karmada-prism-certs", "karmada-prism"))
+}
+
+func TestTheHistoryMayWriteItsOwnConfigMapsAndNoOthers(t *testing.T) {
+	g := NewWithT(t)
+	objects := objectsOf(g, setup{mode: "observe"})
+	g.Expect(objects).To(HaveKey("RoleBinding karmada-system/karmada-prism:history"))
+	g.Expect(rulesOf(g, objects["Role karmada-system/karmada-prism:history"])).To(ConsistOf(rbacv1.PolicyRule{
+		APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"create", "patch"}, ResourceNames: archive.ConfigMapNames(),
+	}))
 }
 
 func TestEverySetupInstallsTheCRDOfRulesAndNoneDeletesIt(t *testing.T) {

@@ -120,10 +120,19 @@ func TestPodValuesReachEveryPodInFieldsThatExist(t *testing.T) {
 	g.Expect(pods).To(Equal(6))
 }
 
+func TestTheHistorysLimitsBecomeFlags(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(template("history.maxDays=7", "history.maxMiB=0")).
+		To(And(ContainSubstring("- --history-max-days=7\n"), ContainSubstring("- --history-max-mib=0\n")))
+	g.Expect(template("history=null")).NotTo(ContainSubstring("--history"))
+}
+
 func TestBadValuesAreRefusedWithTheirCause(t *testing.T) {
 	for values, cause := range map[string]string{
 		"mode=enforce":                        "mode",
 		"replicaCount=3":                      "replicaCount",
+		"history.maxMiB=49":                   "maxMiB",
+		"history.maxDays=0":                   "maxDays",
 		"replicas=0":                          "replicas",
 		"image.repository=prism:v1":           "repository",
 		"dashboard.upstream=dashboard:8000":   "upstream",

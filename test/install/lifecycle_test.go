@@ -276,6 +276,7 @@ var _ = Describe("A release on a Karmada from Helm, with no karmada-system", Ord
 		kubectl(plane.Karmada, "get", "placementrule/kept")
 		kubectl(plane.Karmada, "-n", "karmada-system", "delete", "--ignore-not-found",
 			"secret/karmada-prism-certs", "lease/karmada-prism", "configmap/karmada-prism-settings")
+		kubectl(plane.Karmada, "-n", "karmada-system", "delete", "configmaps", "--selector=karmada-prism.io/history")
 	})
 
 	// This shows that expectNoImpersonation can fail.

@@ -37,6 +37,15 @@ spec:
             - --admission={{ .Values.admission.mode }}
             - --admission-max-removals={{ .Values.admission.maxRemovals }}
             {{- end }}
+            {{- /* An upgrade with --reuse-values may have no such values. */}}
+            {{- $days := dig "maxDays" 30 (.Values.history | default dict) | int }}
+            {{- $mib := dig "maxMiB" 16 (.Values.history | default dict) | int }}
+            {{- if ne $days 30 }}
+            - --history-max-days={{ $days }}
+            {{- end }}
+            {{- if ne $mib 16 }}
+            - --history-max-mib={{ $mib }}
+            {{- end }}
             {{- if $certificate }}
             - --tls-cert-file=/etc/tls/tls.crt
             - --tls-private-key-file=/etc/tls/tls.key

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
@@ -40,6 +41,7 @@ func (d *doctor) neededRights(mode prism.Mode, values map[string]string) (rights
 	need("observe", "apps", "deployments", "", "", "list", "watch")
 	need("auth-delegator", authorizationv1.GroupName, "subjectaccessreviews", "", "", "create")
 	need("settings", "", "configmaps", d.namespace, prism.SettingsConfigMap, "create", "patch")
+	need("history", "", "configmaps", d.namespace, archive.ConfigMapNames()[0], "create", "patch")
 	if mode == prism.ModeObserve {
 		return rights
 	}

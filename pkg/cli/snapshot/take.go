@@ -20,6 +20,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/connect/offline"
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/engine/match"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/redact"
 )
 
@@ -95,6 +96,10 @@ func (s *snapshot) add(item runtime.Object) error {
 	object, ok := item.(*unstructured.Unstructured)
 	if !ok {
 		return errors.New("the server's answer is not a list of objects")
+	}
+	// The history bears on no answer, and names users.
+	if object.GetAPIVersion() == "v1" && object.GetKind() == "ConfigMap" && archive.IsSegment(object) {
+		return nil
 	}
 	object.SetManagedFields(nil)
 	s.objects = append(s.objects, object)
