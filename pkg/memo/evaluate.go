@@ -81,7 +81,7 @@ func (v *Views) compute(id int32) (o outcome) {
 
 func (v *Views) keep(id int32, o outcome) {
 	row := *v.objects.rows.At(id)
-	old, result := o.old, o.result
+	old, result, edits := o.old, o.result, v.takeEdits(id)
 	if v.OnEvaluate != nil && row.outdated {
 		v.OnEvaluate(o.took)
 	}
@@ -94,7 +94,7 @@ func (v *Views) keep(id int32, o outcome) {
 	v.recheckAt(row.key, o.recheck)
 	v.count(id)
 	if !row.outdated {
-		v.keepReports(old, result)
+		v.keepReports(old, result, edits)
 		return
 	}
 	if old == nil || result == nil || old.View != result.View || !reflect.DeepEqual(old.Relations, result.Relations) {
@@ -102,12 +102,12 @@ func (v *Views) keep(id int32, o outcome) {
 		v.refile(id, result, v.related.add)
 	}
 	if old != nil || result != nil {
-		v.publish(Change{Key: row.key, Old: old, New: result})
+		v.publish(Change{Key: row.key, Old: old, New: result, Edits: edits})
 	}
 }
 
 // keepReports tells of a result in which only what members report may have changed.
-func (v *Views) keepReports(old, result *engine.Result) {
+func (v *Views) keepReports(old, result *engine.Result, edits []*store.Edit) {
 	if old.View == result.View {
 		return
 	}
@@ -115,7 +115,7 @@ func (v *Views) keepReports(old, result *engine.Result) {
 		v.outdateMatches(result.Relations)
 	}
 	v.signal()
-	v.publish(Change{Key: result.Key, Old: old, New: result, StatusOnly: true})
+	v.publish(Change{Key: result.Key, Old: old, New: result, StatusOnly: true, Edits: edits})
 }
 
 func (v *Views) refile(id int32, result *engine.Result, file func(int32, show.Relations)) {

@@ -120,6 +120,11 @@ func (v *Views) Results() (results []*engine.Result) {
 	return results
 }
 
+// ReadResults gives access to all results and the state that they are of. No Change comes in between. read must not call back.
+func (v *Views) ReadResults(read func(*store.Reader, []*engine.Result)) {
+	v.evaluateThen(func() { read(v.store.Reader(), v.objects.sorted(v.result)) })
+}
+
 // Matches returns all PolicyMatches, up to date and sorted by namespace and name.
 func (v *Views) Matches() (matches []*prism.PolicyMatch) {
 	v.flushThen(func() { matches = v.matches.sorted(v.matches.value) })

@@ -39,6 +39,8 @@ type Change struct {
 	MatchGaps []store.Gap
 	// StatusOnly is set if no stage ran, so that the results differ only in their views.
 	StatusOnly bool
+	// Edits are those that made the object stale, oldest first. See KeepEdits.
+	Edits []*store.Edit
 }
 
 // Views holds a store and the results computed from it. It is safe for
@@ -70,6 +72,8 @@ type Views struct {
 	rechecks map[model.Key]*time.Timer
 	// census is nil until someone asks for EffectiveClusters.
 	census *census
+	// edits holds those that made each stale row stale.
+	edits map[int32][]*store.Edit
 }
 
 // New returns the views of a store, which they own from then on.
@@ -183,6 +187,9 @@ func (v *Views) acquire() {
 	}
 	for _, key := range changes.Subjects {
 		v.objects.touch(key)
+	}
+	for _, edit := range changes.Edits {
+		v.noteEdit(edit)
 	}
 	for _, key := range changes.Policies {
 		v.matches.touch(key)

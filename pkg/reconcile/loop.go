@@ -36,6 +36,7 @@ type loop struct {
 	left    safety.LeftBehind
 	records plan.Records
 	notify  notifier
+	onWrite func(*engine.Result, *plan.Write)
 	queue   priorityqueue.PriorityQueue[model.Key]
 	seeded  atomic.Bool
 
@@ -56,7 +57,7 @@ type subject struct {
 
 func newLoop(r *Reconciler, recorder record.EventRecorder) *loop {
 	return &loop{
-		options: &r.options, views: r.views, api: r.api, brake: r.brake, records: r.records,
+		options: &r.options, views: r.views, api: r.api, brake: r.brake, records: r.records, onWrite: r.OnWrite,
 		notify:   notifier{options: &r.options, recorder: recorder},
 		subjects: map[model.Key]*subject{},
 		queue: priorityqueue.New("", func(o *priorityqueue.Opts[model.Key]) {

@@ -34,6 +34,9 @@ type planner interface {
 
 // Reconciler makes planned writes and emits Events while it runs.
 type Reconciler struct {
+	// OnWrite, if set before Run, is told of each write that is made for an object.
+	OnWrite func(*engine.Result, *plan.Write)
+
 	options Options
 	views   planner
 	api     writer.API

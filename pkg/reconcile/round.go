@@ -127,6 +127,9 @@ func (r *round) attempt(ctx context.Context, w *plan.Write) bool {
 	delete(r.subject.timers, timerOf(w))
 	r.mu.Unlock()
 	r.notify.done(r.result, w, answer)
+	if r.onWrite != nil {
+		r.onWrite(r.result, w)
+	}
 	return true
 }
 

@@ -38,7 +38,8 @@ type backend struct {
 	found           atomic.Pointer[settings.Found]
 	publishSettings func([]prism.EffectiveSetting)
 	records         corev1client.ConfigMapsGetter
-	// brakeRoom is set before anything is served.
+	// brakeRoom and historian are set before anything is served.
+	historian *historian
 	brakeRoom func() int
 	// newEvidence cuts the pause between two looks at the settings short.
 	newEvidence chan struct{}
@@ -89,6 +90,7 @@ func (b *backend) run(ctx context.Context) {
 	}
 	b.findSettings()
 	b.Flush()
+	b.historian.start(ctx, b.Views)
 	close(b.ready)
 	klog.InfoS("Finished the first sync", "took", time.Since(started))
 	go b.followSettings(ctx)

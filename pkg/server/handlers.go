@@ -50,7 +50,7 @@ func untilCallersAreKnown(next http.Handler, config *genericapiserver.Config) ht
 func newWebhook(b *backend) *webhook.Webhook {
 	return &webhook.Webhook{
 		Options:   b.options.admission,
-		Simulator: b.simulator, Ready: b.Ready,
+		Simulator: b.simulator, Ready: b.Ready, Admitted: b.historian.Admitted,
 		Caller: func(ctx context.Context, caller user.Info) whatif.Caller {
 			return newAccess(request.WithUser(ctx, caller), b.authorizer, b.kind).caller()
 		},

@@ -44,6 +44,8 @@ func exportMetrics(b *backend) {
 	atScrape("karmada_prism_synced", "1 once the first sync is done.", func() float64 { return oneIf(b.Ready()) })
 	atScrape("karmada_prism_fresh", "1 while the Karmada API server is reachable.",
 		func() float64 { return oneIf(b.Fresh()) })
+	atScrape("karmada_prism_history_failing", "1 while this replica leads and cannot store the history.",
+		func() float64 { return oneIf(b.historian.Failure() != nil) })
 	atScrape("karmada_prism_rule_gaps", "Causes for which PlacementRules are not being judged.", func() (gaps float64) {
 		b.Read(func(r *store.Reader) { gaps = float64(len(rules.Gaps(r))) })
 		return gaps

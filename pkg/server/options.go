@@ -10,6 +10,7 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 
+	"github.com/karmada-prism/prism/pkg/history"
 	"github.com/karmada-prism/prism/pkg/input/settings"
 	"github.com/karmada-prism/prism/pkg/karmada"
 	"github.com/karmada-prism/prism/pkg/reconcile"
@@ -34,8 +35,10 @@ type options struct {
 	reconcile reconcile.Options
 	election  election.Election
 	admission webhook.Options
-	history   int
-	limits    whatif.Limits
+	history   history.Options
+	// watchHistory is how many changes each resource remembers.
+	watchHistory int
+	limits       whatif.Limits
 	// previewMiB sets limits.WorkBytes.
 	previewMiB int
 
@@ -87,9 +90,10 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	o.election.AddFlags(flags)
 
 	o.admission.AddFlags(sections.FlagSet("admission"))
+	o.history.AddFlags(sections.FlagSet("history"))
 
 	flags = sections.FlagSet("serving")
-	flags.IntVar(&o.history, "watch-history", 20000,
+	flags.IntVar(&o.watchHistory, "watch-history", 20000,
 		"The most changes that each resource remembers. A watch or a paged list that falls further behind must start again.")
 	flags.IntVar(&o.limits.Concurrent, "max-concurrent-previews", 2,
 		"Previews that run at the same time, of which one user gets half. Others wait, then get 429.")
@@ -125,7 +129,7 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 
 	var karmadaErr error
 	o.karmada, karmadaErr = o.karmadaFlags.Settings()
-	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.Validate(), o.admission.Validate()}
+	errs := []error{karmadaErr, o.reconcile.Validate(), o.election.Validate(), o.admission.Validate(), o.history.Validate()}
 	errs = append(errs, o.serving.Validate()...)
 	errs = append(errs, o.authentication.Validate()...)
 	errs = append(errs, o.authorization.Validate()...)
@@ -138,7 +142,7 @@ func (o *options) complete(flags *pflag.FlagSet) error {
 	refuse(o.kubeconfig == "", "--kubeconfig is required: it names the Karmada API server")
 	refuse((files.CertFile == "") != (files.KeyFile == ""), "--tls-cert-file and --tls-private-key-file go together")
 	refuse(!(o.qps > 0) || o.burst < 1, "--kube-api-qps and --kube-api-burst must be above 0")
-	refuse(o.history < 1, "--watch-history must be at least 1")
+	refuse(o.watchHistory < 1, "--watch-history must be at least 1")
 	refuse(o.limits.Concurrent < 1, "--max-concurrent-previews must be at least 1")
 	refuse(o.limits.Timeout <= 0 || o.limits.Timeout > maxPreviewTimeout, "--preview-timeout must be above 0 and at most 30s")
 	refuse(o.certificateLifetime < 30*time.Second || o.certificateLifetime > 87600*time.Hour, "--certificate-lifetime must be between 30s and 87600h")

@@ -53,7 +53,8 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	served := rest.New(b, o.history)
+	served := rest.New(b, o.watchHistory)
+	b.historian = newHistorian(b, served)
 	b.publishSettings = served.SetSettings
 	b.Subscribe(func(c memo.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {
@@ -70,8 +71,8 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	b.brakeRoom = reconciler.BrakeRoom
-	asLeader := []election.Work{reconciler.Run}
+	b.brakeRoom, reconciler.OnWrite = reconciler.BrakeRoom, b.historian.Wrote
+	asLeader := []election.Work{reconciler.Run, b.historian.lead}
 	if o.reconcile.Emits(reconcile.EventsFindings) {
 		announcer, err := events.New(karmada, b.Views, o.reconcile.SettleTime)
 		if err != nil {

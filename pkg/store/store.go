@@ -49,7 +49,8 @@ type Store struct {
 	unread          []Unread
 	assumesClusters bool
 
-	changes Changes
+	changes    Changes
+	keepsEdits bool
 }
 
 // Changes is what happened to a store since it was last asked.
@@ -60,6 +61,8 @@ type Changes struct {
 	Policies []model.Key
 	// Clusters are the names of those that changed in any way.
 	Clusters []string
+	// Edits are listed only after KeepEdits.
+	Edits []*Edit
 }
 
 // New returns an empty store.
@@ -153,6 +156,7 @@ func (s *Store) replace(id int32, object model.Object) {
 		s.announceStatus(old, object)
 		return
 	}
+	defer s.noteEdit(old, object, s.changes)
 	s.announceWarning(either)
 	s.fileByRules(id, old, object)
 	s.addDemand(old, -1)

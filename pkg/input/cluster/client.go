@@ -26,6 +26,8 @@ type item struct {
 	// object is nil for a bookmark, and when err is set.
 	object model.Object
 	err    error
+	// text is what a watch sent. A list keeps none.
+	text string
 }
 
 // collection lists and watches one kind, as JSON that goes straight to

@@ -126,7 +126,9 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	case watch.Bookmark:
 		return eventType, d.identify(object), nil
 	default:
-		return eventType, d.decode(object), nil
+		i := d.decode(object)
+		i.text = object
+		return eventType, i, nil
 	}
 }
 

@@ -29,6 +29,8 @@ type change struct {
 	undecoded []model.Key
 	// final is the last state of the one object in gone, if a watch gave it.
 	final model.Object
+	// text is the one object in put as a watch sent it, if one did.
+	text string
 	// listed is true when the change completes the kind.
 	listed bool
 }
@@ -112,7 +114,7 @@ func (f *feed) take(c *change, i *item) {
 }
 
 func (f *feed) Add(object any) error {
-	var c change
+	c := change{text: object.(*item).text}
 	if f.take(&c, object.(*item)); len(c.put)+len(c.undecoded) > 0 {
 		f.deliver(c)
 	}

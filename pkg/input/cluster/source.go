@@ -200,6 +200,6 @@ func (c change) apply(s *store.Store) {
 		s.Delete(key)
 	}
 	for _, object := range c.put {
-		s.Put(object)
+		s.PutText(object, c.text)
 	}
 }

@@ -44,6 +44,7 @@ type family[T any] struct {
 type binding struct {
 	view      *prism.EffectiveBinding
 	relations show.Relations
+	since     since
 }
 
 var bindingFamily = &family[binding]{
@@ -95,14 +96,14 @@ var matchFamily = &family[*prism.PolicyMatch]{
 var effectiveBindings = kind[binding]{
 	family: bindingFamily, name: "EffectiveBinding", plural: "effectivebindings", shortName: "eb",
 	namespaced: true, example: "deployment.apps:nginx",
-	object:    func(b binding) runtime.Object { return new(*b.view) },
+	object:    func(b binding) runtime.Object { return new(b.served()) },
 	emptyList: &prism.EffectiveBindingList{},
 }
 
 var clusterEffectiveBindings = kind[binding]{
 	family: bindingFamily, name: "ClusterEffectiveBinding", plural: "clustereffectivebindings", shortName: "ceb",
 	example:   "clusterrole.rbac.authorization.k8s.io:reader",
-	object:    func(b binding) runtime.Object { return new(prism.ClusterEffectiveBinding(*b.view)) },
+	object:    func(b binding) runtime.Object { return new(prism.ClusterEffectiveBinding(b.served())) },
 	emptyList: &prism.ClusterEffectiveBindingList{},
 }
 

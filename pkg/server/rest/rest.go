@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/engine/show"
+	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/server/watchcache"
 )
@@ -41,6 +43,11 @@ type Backend interface {
 
 // Group holds the views that the API group serves.
 type Group struct {
+	// Transitions, if set before use, returns those that the history has of an object's conditions.
+	Transitions func(model.Key) []archive.Transition
+	// dating keeps SetResult and Redate from undoing each other.
+	dating sync.Mutex
+
 	bindings, clusterBindings *resource[binding]
 	matches, clusterMatches   *resource[*prism.PolicyMatch]
 	clusters                  *resource[*prism.EffectiveCluster]
@@ -87,6 +94,8 @@ func (r *Group) Storage() map[string]rest.Storage {
 
 // SetResult serves an object's new result. Nil, or one with no view, removes it.
 func (r *Group) SetResult(key model.Key, result *engine.Result) {
+	r.dating.Lock()
+	defer r.dating.Unlock()
 	store, name := byScope(key, r.bindings, r.clusterBindings)
 	if result == nil || result.View == nil {
 		store.Delete(name)
@@ -94,7 +103,7 @@ func (r *Group) SetResult(key model.Key, result *engine.Result) {
 	}
 	old := store.Get(name)
 	if old == nil || old.Value.view != result.View || !slices.Equal(selecting(old.Value.relations), selecting(result.Relations)) {
-		store.Put(name, binding{result.View, result.Relations})
+		store.Put(name, r.dated(key, binding{view: result.View, relations: result.Relations}, old))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
+	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/klog/v2"
@@ -21,6 +22,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/whatif"
 )
 
@@ -79,6 +81,8 @@ type Webhook struct {
 	Caller func(ctx context.Context, caller user.Info) whatif.Caller
 	// Leaving reports whether a namespace is being deleted.
 	Leaving func(namespace string) bool
+	// Admitted, if set, is told who is about to write or delete a policy.
+	Admitted func(policy model.Object, deleted bool, user string)
 }
 
 // Handler returns the webhook as an HTTP handler.
@@ -110,6 +114,9 @@ func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) 
 	if refusal != "" && !dryRun {
 		return runtimeadmission.Denied(refusal).WithWarnings(j.warnings(j.lines)...)
 	}
+	if w.Admitted != nil && !dryRun {
+		w.tellAuthor(request)
+	}
 	warnings := j.warnings(j.lines)
 	if j.reviewable {
 		warnings = j.warnings(w.furtherLines(ctx, caller, c, j))
@@ -118,6 +125,17 @@ func (w *Webhook) Handle(ctx context.Context, request runtimeadmission.Request) 
 		warnings = append(warnings, "Prism will refuse it: "+refusal)
 	}
 	return runtimeadmission.Allowed("").WithWarnings(warnings...)
+}
+
+func (w *Webhook) tellAuthor(request runtimeadmission.Request) {
+	object, deleted := request.Object, request.Operation == admissionv1.Delete
+	if deleted {
+		object = request.OldObject
+	}
+	// What does not decode here will not in the store either, and so causes nothing.
+	if policy, err := model.Decode(object.Raw); err == nil {
+		w.Admitted(policy, deleted, request.UserInfo.Username)
+	}
 }
 
 // inTime returns when ctx ends, at the latest. A simulation may be waiting for the views' lock, which heeds no context.

@@ -1,0 +1,159 @@
+package history
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/model"
+)
+
+const namesPath = "/spec/placement/clusterAffinity/clusterNames"
+
+func TestAMoveIsPutDownToTheEditAndNotToKarmadasSteps(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1, m2")), web}, func(p *plane) {
+		p.apply(policy("all", on("m1, m3")))
+		p.Expect(p.news()).To(HaveExactElements("Updated all " + namesPath + "/1 => web: m1=4 m2=4 > m1=4 m3=4"))
+		p.apply(deployment("web", 5, ""))
+		p.Expect(p.news()).To(HaveExactElements("Updated web /spec/replicas => web: m1=4 m3=4 > m1=5 m3=5"))
+		p.delete(webKey)
+		p.Expect(p.news()).To(HaveExactElements("Deleted web => web: m1=5 m3=5 > none"))
+		p.apply(web)
+		p.Expect(p.news()).To(HaveExactElements("Created web => web: none > m1=4 m3=4"))
+	})
+}
+
+func TestAnOverrideThatIsDeletedAndPutBackLeavesTwoEntries(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1, m2")), web, tag}, func(p *plane) {
+		p.delete(tagKey)
+		time.Sleep(2 * quiet)
+		p.apply(tag)
+		p.Expect(p.news()).To(HaveExactElements("Deleted tag => web: m1=4+tag m2=4 > m1=4 m2=4", "Created tag => web: m1=4 m2=4 > m1=4+tag m2=4"))
+	})
+}
+
+func TestPathsStopBeforeWhatIsAValue(t *testing.T) {
+	secret := func(data string) string {
+		return `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: keys}, data: {` + data + `}}`
+	}
+	mounts := deployment("web", 4, "volumes: [{name: v, secret: {secretName: keys}}]")
+	scenario(t, []string{policy("all", "propagateDeps: true, "+on("m1")), secret("a: YQ=="), mounts, tag}, func(p *plane) {
+		p.apply(override("clusterNames: [m1]", "{hidden: key}"))
+		parts := p.newParts()
+		p.Expect(parts).To(HaveLen(1))
+		p.Expect(parts[0].Causes).To(HaveExactElements(HaveField("Paths", []string{"/spec/overrideRules/0/overriders/plaintext/0/value"})))
+		p.Expect(parts[0].Effects).To(HaveExactElements(HaveField("Rewritten", []string{"m1"})))
+		p.apply(secret("a: Yg==, b: Yg=="))
+		p.Expect(p.news()).To(HaveExactElements("Updated keys /data/*** => keys: m1 > m1"))
+	})
+}
+
+func TestAClustersLabelIsBlamedOnlyForWhatItMoves(t *testing.T) {
+	byLabel := policy("all", "placement: {clusterAffinity: {labelSelector: {matchLabels: {env: prod}}}}")
+	scenario(t, []string{cluster("m1", "env: prod", ""), byLabel, web}, func(p *plane) {
+		p.apply(cluster("m3", "team: a", ""))
+		p.Expect(p.news()).To(BeEmpty())
+		p.apply(cluster("m2", "env: prod", ""), cluster("m3", "team: b", ""))
+		p.Expect(p.news()).To(HaveExactElements("Updated m2 /metadata/labels/env => web: m1=4 > m1=4 m2=4"))
+	})
+}
+
+func TestAnEditThatKarmadaActsOnLaterIsNamedThen(t *testing.T) {
+	t.Run("a label that an override goes by", func(t *testing.T) {
+		scenario(t, []string{policy("all", on("m1")), web, override("labelSelector: {matchLabels: {gpu: a}}", "{a: b}")}, func(p *plane) {
+			p.apply(cluster("m1", "gpu: a", ""))
+			p.Expect(p.news()).To(HaveExactElements("Updated m1 /metadata/labels/gpu => web: m1=4 > Drifted m1=4"))
+			time.Sleep(time.Hour)
+			p.apply(deployment("web", 5, ""))
+			p.Expect(p.news()).To(HaveExactElements("Updated m1 /metadata/labels/gpu, Updated web /spec/replicas => web: Drifted m1=4 > m1=5+tag"))
+		})
+	})
+	t.Run("a Lazy policy", func(t *testing.T) {
+		scenario(t, []string{policy("all", "activationPreference: Lazy, "+on("m1"))}, func(p *plane) {
+			p.apply(web)
+			p.Expect(p.news()).To(HaveLen(1))
+			p.apply(policy("all", "activationPreference: Lazy, "+on("m2")))
+			p.Expect(p.news()).To(BeEmpty())
+			time.Sleep(time.Hour)
+			p.apply(deployment("web", 5, ""))
+			p.Expect(p.news()).To(HaveExactElements("Updated all " + namesPath + "/0, Updated web /spec/replicas => web: m1=4 > m2=5"))
+			p.apply(web)
+			p.Expect(p.news()).To(HaveExactElements("Updated web /spec/replicas => web: m2=5 > m2=4"))
+		})
+	})
+}
+
+func TestADependencyHasItsParentsCause(t *testing.T) {
+	settings := `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ns, name: settings}}`
+	mounts := deployment("web", 4, "volumes: [{name: v, configMap: {name: settings}}]")
+	scenario(t, []string{policy("all", "propagateDeps: true, "+on("m1")), settings, mounts}, func(p *plane) {
+		p.apply(policy("all", "propagateDeps: true, "+on("m2")))
+		parts := p.newParts()
+		p.Expect(parts).To(HaveLen(1))
+		p.Expect(parts[0].Causes).To(HaveExactElements(HaveField("Object.Name", "all")))
+		p.Expect(parts[0].Effects).To(ConsistOf(HaveField("Object.Name", "web"), HaveField("Object.Name", "settings")))
+		p.delete(webKey)
+		p.Expect(p.news()).To(ConsistOf("Deleted web => web: m2=4 > none", "Deleted web => settings: m2 > Unmatched"))
+	})
+}
+
+func TestARebalanceIsPutDownToItsRebalancer(t *testing.T) {
+	fallback := policy("all", `placement: {clusterAffinities: [{affinityName: first, labelSelector: {matchLabels: {env: prod}}},
+  {affinityName: second, clusterNames: [m2]}]}`)
+	scenario(t, []string{fallback, web}, func(p *plane) {
+		p.apply(cluster("m1", "env: prod", ""))
+		p.Expect(p.news()).To(BeEmpty())
+		time.Sleep(time.Hour)
+		p.apply(`{apiVersion: apps.karmada.io/v1alpha1, kind: WorkloadRebalancer, metadata: {name: back},
+  spec: {workloads: [{apiVersion: apps/v1, kind: Deployment, namespace: ns, name: web}]}}`)
+		p.Expect(p.news()).To(HaveExactElements("Created back => web: m2=4 > m1=4"))
+	})
+}
+
+func TestOneEditOfManyObjectsIsOneEntry(t *testing.T) {
+	documents := []string{policy("all", on("m1"))}
+	for i := range 40 {
+		documents = append(documents, deployment(fmt.Sprint("web", i), 1, ""))
+	}
+	scenario(t, documents, func(p *plane) {
+		p.apply(tag)
+		p.Expect(p.newParts()).To(HaveExactElements(HaveField("Effects", HaveLen(40))))
+	})
+}
+
+func TestWhatKeepsComingBackIsCounted(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		entries := map[string]int32{}
+		for i := range 20 {
+			p.apply(deployment("web", 5-i%2, ""))
+			parts := p.newParts()
+			p.Expect(parts).To(HaveLen(1))
+			entries[parts[0].Name] = max(parts[0].Effects[0].Count, 1)
+		}
+		p.Expect(entries).To(ConsistOf(int32(1), int32(1), int32(8), int32(1), int32(1), int32(8)))
+	})
+}
+
+func TestAWriteOfPrismsOwnIsAnEntry(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		result := p.leader.views.Result(webKey)
+		p.leader.Wrote(result, &plan.Write{Type: plan.RecordPolicy, Old: result.Binding, New: result.Binding})
+		parts := p.newParts()
+		p.Expect(parts).To(HaveLen(1))
+		p.Expect(parts[0].Causes).To(HaveExactElements(And(HaveField("Manager", prism.ManagedBy), HaveField("Object.Name", "web-deployment"))))
+		p.Expect(parts[0].Effects).To(HaveExactElements(HaveField("Writes", []string{plan.RecordPolicy})))
+	})
+}
+
+func TestAMoveThatNothingExplainsHasNoCause(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1, m2")), web}, func(p *plane) {
+		time.Sleep(time.Hour)
+		p.simulation.EditBindings([]model.Key{model.BindingKeyFor(webKey, "ns")}, func(b *model.Binding) { b.Spec.SchedulerName, b.Spec.Clusters = "other", b.Spec.Clusters[:1] })
+		p.apply()
+		p.Expect(p.news()).To(HaveExactElements(HavePrefix(" => web: m1=4 m2=4 > ")))
+	})
+}

@@ -1,0 +1,145 @@
+// Package history records what became of each object, and which change caused it.
+//
+// A change reaches an object in several steps of Karmada's, and in any order, as each kind has its own watch. So all
+// that happens to an object until it settles is one episode. Its effect is the difference between the standings
+// before and after, and its causes are among the edits that made the object's result stale meanwhile.
+//
+// Every replica records, so that a new leader has the causes of what happened while there was none. The leader stores.
+package history
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/history/archive"
+	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+)
+
+const (
+	tickInterval = 500 * time.Millisecond
+	// recent is how long a change is remembered, as a cause of what follows or as the first of a run of repeats.
+	recent = 10 * time.Minute
+)
+
+// Archive is the part of archive.Archive that a Recorder uses.
+type Archive interface {
+	Load(ctx context.Context) error
+	Append(ctx context.Context, batch archive.Batch) error
+	Author(edit string) string
+	LastWrite() time.Time
+}
+
+// Recorder turns the changes of views into entries. It is safe for concurrent use.
+type Recorder struct {
+	// Archive and Fresh are set before use. Fresh reports whether the views follow the API server now.
+	Archive Archive
+	Fresh   func() bool
+
+	// mu is taken under the locks of the views and of the archive, so neither is called while it is held.
+	mu      sync.Mutex
+	started bool
+	// known is where each object stood when its last episode ended, and stored is what the archive has.
+	known, stored map[model.Key]*archive.Baseline
+	episodes      map[model.Key]*episode
+	trails        map[model.Key]*trail
+	origins       origins
+	// causes holds the edits since the last tick, as one may reach every object. Nil stands for one that is no cause.
+	causes  map[*store.Edit]*cause
+	outage  outage
+	authors authors
+	// unsaved are oldest first.
+	unsaved []record
+	// leading is set during a term, and failure is why its last write failed.
+	leading bool
+	failure error
+}
+
+// NewRecorder returns one that ignores all changes until Start.
+func NewRecorder() *Recorder {
+	return &Recorder{
+		known: map[model.Key]*archive.Baseline{}, stored: map[model.Key]*archive.Baseline{},
+		episodes: map[model.Key]*episode{}, trails: map[model.Key]*trail{},
+		origins: origins{}, causes: map[*store.Edit]*cause{}, authors: authors{},
+	}
+}
+
+// Stored takes in a baseline from the archive.
+func (r *Recorder) Stored(b *archive.Baseline) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	setBaseline(r.stored, b)
+}
+
+func setBaseline(all map[model.Key]*archive.Baseline, b *archive.Baseline) {
+	if all[b.Key] = b; b.Standing == nil {
+		delete(all, b.Key)
+	}
+}
+
+// Transitions returns the stored ones of an object's conditions.
+func (r *Recorder) Transitions(key model.Key) []archive.Transition {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if b := r.stored[key]; b != nil {
+		return b.Transitions
+	}
+	return nil
+}
+
+// Observe takes in a change of the views. It runs under their lock.
+func (r *Recorder) Observe(c memo.Change) {
+	if c.Old == nil && c.New == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.started {
+		r.observe(c, time.Now())
+	}
+}
+
+// Wrote takes in a write of Prism's own.
+func (r *Recorder) Wrote(result *engine.Result, w *plan.Write) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.started {
+		r.episodeOf(result.Key, result, time.Now()).wrote(w)
+	}
+}
+
+// Run ends the episodes that are over, until ctx ends.
+func (r *Recorder) Run(ctx context.Context) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		r.tick(r.Fresh(), time.Now())
+		r.shareAuthors(ctx)
+	}, tickInterval)
+}
+
+func (r *Recorder) tick(fresh bool, now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outage.note(fresh, now)
+	if len(r.causes) > 0 {
+		r.causes = map[*store.Edit]*cause{} // A cleared map would keep the room of its largest burst.
+	}
+	r.endEpisodes(now, func(e *episode) bool { return e.over(now) })
+	r.forget(now)
+}
+
+func (r *Recorder) forget(now time.Time) {
+	for key, t := range r.trails {
+		if now.Sub(t.at) > recent && !t.unfinished() {
+			delete(r.trails, key)
+		}
+	}
+	r.origins.forget(now)
+	r.authors.forget(now)
+	r.dropUnsaved(now)
+}

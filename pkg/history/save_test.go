@@ -1,0 +1,104 @@
+package history
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/whatif/controllers"
+)
+
+var oneWorkload = []string{policy("all", on("m1")), web, tag}
+
+const scaledUp = "Updated web /spec/replicas => web: m1=4+tag > m1=5+tag"
+
+func TestARestartWritesNothingUnlessSomethingChanged(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		stored, transitions := len(p.batches), p.leader.Transitions(webKey)
+		p.kill(p.leader)
+		p.lead(p.start())
+		p.Expect(p.news()).To(BeEmpty())
+		p.Expect(p.batches).To(HaveLen(stored))
+		p.Expect(p.leader.Transitions(webKey)).To(And(Not(BeEmpty()), Equal(transitions)))
+	})
+}
+
+func TestWhatChangedWithNoPrismIsUnwatched(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		away := func(change func()) []string {
+			p.kill(p.leader)
+			change()
+			p.lead(p.start())
+			return p.news()
+		}
+		p.Expect(away(func() { p.delete(tagKey); p.apply(tag) })).To(HaveExactElements(MatchRegexp(`^unwatched.* m1=4\+tag > m1=4\+tag$`)))
+		p.Expect(away(func() { p.delete(tagKey) })).To(HaveExactElements("unwatched, Deleted tag => web: m1=4+tag > m1=4"))
+		p.Expect(away(func() { p.delete(webKey) })).To(HaveExactElements("unwatched, Deleted web => web: m1=4 > none"))
+		p.Expect(away(func() {})).To(BeEmpty())
+	})
+}
+
+func TestANewLeaderAddsOnceWhatTheLastOneMissed(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		standby := p.start()
+		p.apply(deployment("web", 5, ""), deployment("brief", 1, ""))
+		p.Expect(p.news()).To(ConsistOf(scaledUp, "Created brief => brief: none > m1=1+tag"))
+		brief := webKey
+		brief.Name = "brief"
+		p.delete(brief)
+		p.Expect(p.news()).To(HaveLen(1))
+		p.kill(p.leader)
+		p.delete(tagKey)
+		time.Sleep(15 * time.Second)
+		p.lead(standby)
+		p.Expect(p.news()).To(HaveExactElements("Deleted tag => web: m1=5+tag > m1=5"))
+	})
+}
+
+func TestALeaderThatIsStoppedStoresWhatItHas(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		p.apply(deployment("web", 5, ""))
+		p.leader.stop()
+		p.Expect(p.news()).To(HaveExactElements(scaledUp))
+	})
+}
+
+func TestWhatCannotBeStoredIsNotForgotten(t *testing.T) {
+	for wait, entry := range map[time.Duration]string{time.Minute: scaledUp, time.Hour: "unwatched => web: m1=4+tag > m1=5+tag"} {
+		scenario(t, oneWorkload, func(p *plane) {
+			p.change(func() { p.refusal = errors.New("forbidden") })
+			p.apply(deployment("web", 5, ""))
+			time.Sleep(wait)
+			p.Expect(p.leader.Failure()).To(MatchError("forbidden"))
+			p.change(func() { p.refusal = nil })
+			p.Expect(p.news()).To(HaveExactElements(entry))
+			p.Expect(p.leader.Failure()).To(Succeed())
+		})
+	}
+}
+
+func TestWhatArrivesAfterAnOutageIsUnwatched(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		p.change(func() { p.leader.cutOff = true })
+		time.Sleep(time.Minute)
+		p.change(func() { p.leader.cutOff = false })
+		p.apply(deployment("web", 5, ""))
+		p.Expect(p.news()).To(HaveExactElements("unwatched, " + scaledUp))
+		p.delete(tagKey)
+		p.Expect(p.news()).To(HaveExactElements(HavePrefix("Deleted tag")))
+	})
+}
+
+func TestTheUserIsNamedWhicheverReplicaSawTheRequest(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		standby := p.start()
+		won, lost := p.admit(policy("all", on("m2"))), p.admit(policy("all", on("m3")))
+		standby.Admitted(won, false, "winner")
+		p.leader.Admitted(lost, false, "loser")
+		p.make(controllers.Change{Apply: []model.Object{won}})
+		p.Expect(p.news()).To(HaveExactElements(HavePrefix("Updated all " + namesPath + "/0 winner =>")))
+	})
+}
