@@ -9,7 +9,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
-	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const namesPath = "/spec/placement/clusterAffinity/clusterNames"
@@ -77,10 +77,10 @@ func TestAnEditThatKarmadaActsOnLaterIsNamedThen(t *testing.T) {
 			p.apply(web)
 			p.Expect(p.news()).To(HaveLen(1))
 			p.apply(policy("all", "activationPreference: Lazy, "+on("m2")))
-			p.Expect(p.news()).To(BeEmpty())
+			p.Expect(p.news()).To(HaveExactElements("Updated all " + namesPath + "/0 => web: m1=4 > Pending m1=4"))
 			time.Sleep(time.Hour)
 			p.apply(deployment("web", 5, ""))
-			p.Expect(p.news()).To(HaveExactElements("Updated all " + namesPath + "/0, Updated web /spec/replicas => web: m1=4 > m2=5"))
+			p.Expect(p.news()).To(HaveExactElements("Updated all " + namesPath + "/0, Updated web /spec/replicas => web: Pending m1=4 > m2=5"))
 			p.apply(web)
 			p.Expect(p.news()).To(HaveExactElements("Updated web /spec/replicas => web: m2=5 > m2=4"))
 		})
@@ -149,11 +149,12 @@ func TestAWriteOfPrismsOwnIsAnEntry(t *testing.T) {
 	})
 }
 
-func TestAMoveThatNothingExplainsHasNoCause(t *testing.T) {
-	scenario(t, []string{policy("all", on("m1, m2")), web}, func(p *plane) {
-		time.Sleep(time.Hour)
-		p.simulation.EditBindings([]model.Key{model.BindingKeyFor(webKey, "ns")}, func(b *model.Binding) { b.Spec.SchedulerName, b.Spec.Clusters = "other", b.Spec.Clusters[:1] })
-		p.apply()
-		p.Expect(p.news()).To(HaveExactElements(HavePrefix(" => web: m1=4 m2=4 > ")))
+func TestAWriteThatNothingExplainsHasNoCause(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		work := *p.leader.views.Result(webKey).Copies[0].Work
+		work.Generation++
+		p.leader.views.Update(func(s *store.Store) { s.Put(&work) })
+		p.leader.views.Evaluate()
+		p.Expect(p.news()).To(HaveExactElements(" => web: m1=4 > m1=4"))
 	})
 }
