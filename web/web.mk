@@ -7,10 +7,15 @@ WEB_MODULES := web/node_modules/.package-lock.json
 $(WEB_MODULES): web/package.json web/package-lock.json
 	cd web && npm ci
 
-web: $(WEB_MODULES) ## Rebuild the page's embedded assets
+WEB_TYPES := web/src/api/schema.ts
+web_types = go run ./hack/openapi | node web/types.mjs
+
+web: $(WEB_MODULES) ## Rebuild the page's types and embedded assets
+	$(web_types) >$(WEB_TYPES)
 	cd web && node build.mjs ../$(WEB_ASSETS)
 
-web-verify: $(WEB_MODULES) ## Check that the embedded assets match web/
+web-verify: $(WEB_MODULES) ## Check that the types match the API, and the embedded assets web/
+	@$(web_types) | cmp -s - $(WEB_TYPES) || { echo "$(WEB_TYPES) is out of date: run make web"; exit 1; }
 	@built=$$(mktemp -d) && trap 'rm -rf "$$built"' EXIT && (cd web && node build.mjs "$$built") && \
 		{ diff -rq "$$built" $(WEB_ASSETS) || { echo "$(WEB_ASSETS) is out of date: run make web"; exit 1; }; }
 

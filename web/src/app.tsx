@@ -1,9 +1,12 @@
+import { QueryClientProvider } from "@tanstack/preact-query";
 import type { ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useFreshness } from "./api/freshness";
 import { besideDashboard } from "./api/login";
+import { useSession } from "./api/session";
 import { Empty } from "./components/basics";
 import { FreshnessBanner, Liveness } from "./components/status";
+import { claimDraft } from "./draft";
 import { usePlace } from "./place";
 import { href, type Route, useRoute } from "./route";
 import { ClusterView } from "./views/cluster";
@@ -37,7 +40,18 @@ const sections = [
   { label: "Control plane", view: "control-plane" },
 ];
 
+/** Starts afresh for each user, so that nothing of one reaches the next. */
 export function App() {
+  const { id, queries } = useSession();
+  claimDraft();
+  return (
+    <QueryClientProvider key={id} client={queries}>
+      <Screens />
+    </QueryClientProvider>
+  );
+}
+
+function Screens() {
   const route = useRoute();
   const freshness = useFreshness();
   const main = useRef<HTMLElement>(null);

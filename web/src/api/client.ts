@@ -1,4 +1,4 @@
-import { token } from "./login";
+import { session } from "./session";
 
 /** One mistake in a text, at its line. */
 export interface Mistake {
@@ -32,7 +32,11 @@ export async function send(path: string, signal: AbortSignal, body?: unknown): P
   // The address is relative, because the dashboard may live under a path prefix.
   const response = await fetch(path.startsWith("/") ? `../apis${path}` : `../apis/${group}/${path}`, {
     method: body === undefined ? "GET" : "POST",
-    headers: { Accept: "application/json", "Content-Type": "application/json", Authorization: `Bearer ${token()}` },
+    headers: {
+      Accept: "application/json",
+      "Content-Type": "application/json",
+      Authorization: `Bearer ${session().token}`,
+    },
     body: JSON.stringify(body),
     cache: "no-store",
     signal,
@@ -67,7 +71,7 @@ export function warningsOf(response: Response): string[] {
 /** The body that asks a question of a kind that is only created. */
 export const question = (kind: string, spec: unknown) => ({ apiVersion: group, kind, spec });
 
-export type Resource = "effectivebindings" | "policymatches";
+export type Resource = "effectivebindings" | "policymatches" | "propagationchanges";
 
 /** The collection in one namespace, or its cluster-scoped twin. */
 export function collection(resource: Resource, namespace: string): string {
@@ -80,5 +84,9 @@ export function collections(resource: Resource, namespace: string): string[] {
 }
 
 export function where(path: string, field: string, value: string): string {
-  return `${path}?${new URLSearchParams({ fieldSelector: `${field}=${value.replace(/[\\,=]/g, "\\$&")}` })}`;
+  return withQuery(path, { fieldSelector: `${field}=${value.replace(/[\\,=]/g, "\\$&")}` });
+}
+
+export function withQuery(path: string, query: Record<string, string>): string {
+  return `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
 }

@@ -1,7 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
+import { type Query, type QueryClient, useQueryClient } from "@tanstack/preact-query";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ApiError } from "./client";
-import { type Feed, isCutOff } from "./feed";
-import type { Stored } from "./types";
+import { isCutOff, type Polled } from "./poll";
 
 /** How long data counts as live after the server last confirmed it. */
 const liveMs = 6000;
@@ -16,55 +16,67 @@ export interface Freshness {
   doubts: string[];
 }
 
-/** The feeds behind the screen, with the time at which each was started. */
-const followed = new Map<Feed<Stored>, number>();
-const listeners = new Set<() => void>();
+/** Whether an error is the server's answer to the question, which its card shows, and no sign of trouble. */
+const isAnswer = (error?: ApiError) => !!error && [400, 401, 403, 404].includes(error.code);
 
-export function reconsider(): void {
-  for (const listener of listeners) listener();
-}
+/** Judges the polled queries that are on the screen. */
+class Judge {
+  /** When each came on the screen. What it had before that is not live. */
+  private shownAt = new Map<Query, number>();
+  private last: Freshness = { state: "none", doubts: [] };
 
-/** Counts a feed towards the screen's freshness until the function that it returns is called. */
-export function follow(feed: Feed<Stored>): () => void {
-  followed.set(feed, Date.now());
-  reconsider();
-  return () => followed.delete(feed);
-}
+  constructor(private readonly client: QueryClient) {}
 
-function judge(): Freshness {
-  // What the user may not read is not on the screen.
-  const feeds = [...followed].filter(([{ snapshot }]) => snapshot.error?.code !== 403 && snapshot.error?.code !== 401);
-  const warnings = [...new Set(feeds.flatMap(([feed]) => feed.warnings))];
-  const doubts = warnings.filter((warning) => !isCutOff(warning));
-  if (feeds.length === 0) return { state: "none", doubts };
-  const error = feeds.find(([feed]) => feed.answered && feed.snapshot.error)?.[0].snapshot.error;
-  const silent = feeds.some(([feed, started]) => Date.now() - Math.max(feed.confirmedAt, started) > liveMs);
-  const cause = error ?? (warnings.some(isCutOff) ? "cut off" : silent ? "silent" : undefined);
-  if (cause) {
-    const confirmed = feeds.map(([feed]) => feed.confirmedAt).filter(Boolean);
-    return { state: "old", cause, doubts, since: confirmed.length > 0 ? Math.min(...confirmed) : undefined };
+  judge(): Freshness {
+    const now = Date.now();
+    // A hidden tab asks nothing, and starts afresh when it is shown.
+    const queries = document.hidden
+      ? []
+      : this.client.getQueryCache().findAll({ queryKey: ["polled"], type: "active" });
+    this.shownAt = new Map(queries.map((query) => [query, this.shownAt.get(query) ?? now]));
+    const all = [...this.shownAt].map(([{ state }, shownAt]) => {
+      const data = state.data as Polled<unknown> | undefined;
+      return { ...data, shownAt, heardAt: state.dataUpdatedAt, answered: state.dataUpdatedAt >= shownAt };
+    });
+    const shown = all.filter(({ error }) => !isAnswer(error));
+    const warnings = [...new Set(shown.flatMap(({ warnings = [] }) => warnings))];
+    const doubts = warnings.filter((warning) => !isCutOff(warning));
+    const silent = shown.some(({ heardAt, shownAt }) => now - Math.max(heardAt, shownAt) > liveMs);
+    // Another screen is no news of the server.
+    const standing = all.some(({ answered }) => answered) ? undefined : this.last.cause;
+    const cause =
+      shown.find(({ answered, error }) => answered && error)?.error ??
+      (warnings.some(isCutOff) ? "cut off" : silent ? "silent" : standing);
+    if (cause) {
+      const confirmed = shown.flatMap(({ confirmedAt }) => confirmedAt || []);
+      this.last = { state: "old", cause, doubts, since: confirmed.length > 0 ? Math.min(...confirmed) : undefined };
+    } else {
+      const state = shown.length === 0 ? "none" : shown.every(({ answered }) => answered) ? "live" : "connecting";
+      this.last = { state, doubts };
+    }
+    return this.last;
   }
-  return { state: feeds.every(([feed]) => feed.answered) ? "live" : "connecting", doubts };
 }
 
 const fingerprint = ({ cause, ...rest }: Freshness) => JSON.stringify([rest, String(cause)]);
 
 /** The one judgement of whether the screen may be trusted. */
 export function useFreshness(): Freshness {
-  const [freshness, setFreshness] = useState(judge);
-  useEffect(() => {
+  const client = useQueryClient();
+  const [freshness, setFreshness] = useState<Freshness>({ state: "connecting", doubts: [] });
+  useLayoutEffect(() => {
+    const judge = new Judge(client);
     const update = () => {
-      const next = judge();
+      const next = judge.judge();
       setFreshness((current) => (fingerprint(current) === fingerprint(next) ? current : next));
     };
-    update();
-    listeners.add(update);
+    const unsubscribe = client.getQueryCache().subscribe(() => queueMicrotask(update));
     // A server that hangs gives no event.
     const timer = setInterval(update, 500);
     return () => {
-      listeners.delete(update);
+      unsubscribe();
       clearInterval(timer);
     };
-  }, []);
+  }, [client]);
   return freshness;
 }

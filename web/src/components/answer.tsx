@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ObjectChange, Placement, PreviewStatus } from "../api/types";
+import type { ObjectChange, Placement, PropagationPreviewStatus } from "../api/types";
 import { count, qualifiedName, referenceId, words } from "../model";
 import { objectHref } from "../route";
 import { Card, ClusterTags, Empty, Findings, Note, PolicyLink, Stat, Tag } from "./basics";
@@ -16,7 +16,7 @@ export function Answer({
   status: { summary = {}, objects = [], truncated, warnings = [], verdict, gaps = [], assumptions = [], inputs = [] },
   caveats,
 }: {
-  status: PreviewStatus;
+  status: PropagationPreviewStatus;
   caveats: string[];
 }) {
   const { affected = 0 } = summary;

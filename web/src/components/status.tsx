@@ -25,6 +25,11 @@ export function Unavailable({ error, onCancel }: { error?: ApiError; onCancel?: 
       <Empty title={title}>
         {advice && <p>{advice}</p>}
         {error.code !== 0 && <p class="detail">{error.message}</p>}
+        {onCancel && (
+          <button type="button" onClick={onCancel}>
+            Stop trying
+          </button>
+        )}
       </Empty>
     </div>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { keyOf } from "../api/feed";
+import { keyOf } from "../api/collection";
 import type { EffectiveBinding, Finding, Stored } from "../api/types";
 import { toneOf } from "../model";
 import { objectHref, refine } from "../route";

@@ -1,36 +1,24 @@
-import { useEffect } from "preact/hooks";
-import { question } from "../api/client";
-import { useLive, useRequest } from "../api/hooks";
+import { useLive } from "../api/hooks";
+import { useSimulation } from "../api/simulation";
 import type { DrillObject, DrillOutcome, DrillResource, DrillStatus, EffectiveCluster, Share } from "../api/types";
 import { Card, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
 import { Gaps, otherWarnings } from "../components/gaps";
+import { Simulated } from "../components/simulated";
 import { Unavailable } from "../components/status";
 import { qualifiedName, referenceId, toneOf } from "../model";
 import { clusterHref, objectHref, type Route, refine } from "../route";
 
 export function Drill({ query: { lost = "" } }: Route) {
   const { items, error } = useLive<EffectiveCluster>(["effectiveclusters"]);
-  const [answer, ask, cancel] = useRequest<{ status?: DrillStatus }>();
   const chosen = lost.split(",").filter(Boolean);
-  const run = () => (lost ? ask("drills", question("Drill", { clusters: chosen })) : cancel());
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each choice of clusters is played once.
-  useEffect(() => void run(), [lost]);
+  const drill = useSimulation<DrillStatus>("Drill", lost ? { clusters: chosen } : undefined);
   if (!items) return <Unavailable error={error} />;
   const toggle = (name: string) =>
     refine({ lost: (chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]).join(",") });
   return (
     <>
       <Heading title="Drill" />
-      <Card
-        title="Which clusters are lost?"
-        extra={
-          lost && (
-            <button type="button" onClick={run}>
-              Play again
-            </button>
-          )
-        }
-      >
+      <Card title="Which clusters are lost?">
         <div class="toolbar">
           {items.map(({ metadata: { name } }) => (
             <button
@@ -46,17 +34,18 @@ export function Drill({ query: { lost = "" } }: Route) {
           ))}
         </div>
       </Card>
-      {answer.busy || answer.error ? (
-        <Unavailable error={answer.error} onCancel={cancel} />
-      ) : answer.value?.status ? (
-        <Result status={answer.value.status} warnings={answer.warnings ?? []} />
-      ) : (
-        <div class="card">
-          <Empty title="Lose a cluster, and see what happens">
-            <p>It is played on a copy. Nothing changes.</p>
-          </Empty>
-        </div>
-      )}
+      <Simulated
+        simulation={drill}
+        idle={
+          <div class="card">
+            <Empty title="Lose a cluster, and see what happens">
+              <p>It is played on a copy. Nothing changes.</p>
+            </Empty>
+          </div>
+        }
+      >
+        {(status) => <Result status={status} warnings={drill.warnings} />}
+      </Simulated>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { collections } from "../api/client";
-import { keyOf } from "../api/feed";
+import { keyOf } from "../api/collection";
 import { useLive } from "../api/hooks";
 import type { EffectiveBinding, EffectiveCluster } from "../api/types";
 import { Card, Empty, Heading, Mark } from "../components/basics";

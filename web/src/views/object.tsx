@@ -1,6 +1,6 @@
-import { useEffect, useState } from "preact/hooks";
-import { collection, where } from "../api/client";
-import { useLive, useRequest } from "../api/hooks";
+import { useState } from "preact/hooks";
+import { collection, where, withQuery } from "../api/client";
+import { useAnswer, useLive } from "../api/hooks";
 import type { ClusterManifest, EffectiveBinding } from "../api/types";
 import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
 import { FieldDiff, Yaml } from "../components/code";
@@ -61,12 +61,7 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
       )}
       <div class="split">
         {selected && (
-          <Manifests
-            path={`${path}/${encodeURIComponent(name)}/manifests`}
-            version={object.metadata.resourceVersion}
-            clusters={clusters}
-            selected={selected}
-          />
+          <Manifests path={`${path}/${encodeURIComponent(name)}/manifests`} clusters={clusters} selected={selected} />
         )}
         <div class="stack">
           {status.actions && (
@@ -113,35 +108,17 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
   );
 }
 
-function Manifests({
-  path,
-  version,
-  clusters,
-  selected,
-}: {
-  path: string;
-  version: string;
-  clusters: string[];
-  selected: string;
-}) {
-  const [{ value, error }, ask] = useRequest<{ items: ClusterManifest[] | null }>();
-  const url = `${path}?${new URLSearchParams({ cluster: selected })}`;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: manifests have no watch, so a change of the view reloads them.
-  useEffect(() => void ask(url), [ask, url, version]);
+function Manifests({ path, clusters, selected }: { path: string; clusters: string[]; selected: string }) {
+  const { value, error } = useAnswer<{ items: ClusterManifest[] | null }>(withQuery(path, { cluster: selected }));
   const [complete, setComplete] = useState(false);
   const item = value?.items?.find(({ cluster }) => cluster === selected);
   return (
     <Card
       title="Manifest"
       extra={
-        <div class="pager">
-          <label class="check">
-            <input type="checkbox" checked={complete} onChange={() => setComplete(!complete)} /> Show bookkeeping
-          </label>
-          <button type="button" onClick={() => ask(url)}>
-            Reload
-          </button>
-        </div>
+        <label class="check">
+          <input type="checkbox" checked={complete} onChange={() => setComplete(!complete)} /> Show bookkeeping
+        </label>
       }
     >
       <div class="tabs">

@@ -1,5 +1,5 @@
 import { collections } from "../api/client";
-import { keyOf } from "../api/feed";
+import { keyOf } from "../api/collection";
 import { useLive } from "../api/hooks";
 import type { PolicyMatch } from "../api/types";
 import { Card, Empty, Heading } from "../components/basics";
@@ -50,7 +50,7 @@ export function Policies({ query }: Route) {
                 Applied: ({ status }) => status.applied,
                 Failed: ({ status }) => figure(status.failed, "bad"),
                 Healthy: ({ status }) => status.healthy,
-                Unhealthy: ({ status }) => figure(status.unhealthy, "bad"),
+                Unhealthy: ({ status }) => figure(status.unhealthy ?? 0, "bad"),
                 Finding: ({ status }) => <WorstFinding findings={status.findings} />,
               }}
             />

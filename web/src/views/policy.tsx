@@ -1,6 +1,6 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { collection, collections, where } from "../api/client";
-import { useLive, useRequest } from "../api/hooks";
+import { useAnswer, useLive } from "../api/hooks";
 import type { EffectiveBinding, Manifest, PolicyMatch, PolicyReference } from "../api/types";
 import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Stat } from "../components/basics";
 import { Unavailable } from "../components/status";
@@ -57,20 +57,19 @@ export function PolicyView({ query }: Route) {
 
 /** Opens the policy's current text in the preview, if the user may read it. */
 function EditButton({ policy: { kind, namespace, name } }: { policy: PolicyReference }) {
-  const [{ value, error }, ask] = useRequest<Manifest>();
-  useEffect(() => {
-    if (!value) return;
-    const [draft, text] = [readDraft(), toYaml(asWritten(value))];
+  const scope = namespace ? `namespaces/${encodeURIComponent(namespace)}/` : "";
+  const path = `/policy.karmada.io/v1alpha1/${scope}${kind.toLowerCase().replace(/y$/, "ies")}/${encodeURIComponent(name)}`;
+  const { value, error } = useAnswer<Manifest>(path);
+  const edit = (policy: Manifest) => {
+    const [draft, text] = [readDraft(), toYaml(asWritten(policy))];
     if (draft.text.trim() && draft.text !== text && !confirm("Replace the text that is in the preview now?")) return;
     writeDraft({ text, namespace: namespace ?? draft.namespace, deleting: false });
     location.hash = href("preview");
-  }, [value, namespace]);
-  const scope = namespace ? `namespaces/${encodeURIComponent(namespace)}/` : "";
-  const path = `/policy.karmada.io/v1alpha1/${scope}${kind.toLowerCase().replace(/y$/, "ies")}/${encodeURIComponent(name)}`;
+  };
   return (
     <span class="action">
-      {error && <span role="alert">{error.code === 403 ? "You may not read its text." : error.message} </span>}
-      <button type="button" onClick={() => ask(path)}>
+      {error?.code === 403 && <small>You may not read its text. </small>}
+      <button type="button" disabled={!value} onClick={() => value && edit(value)}>
         Edit and preview
       </button>
     </span>

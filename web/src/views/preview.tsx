@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
-import { type Mistake, question } from "../api/client";
-import { useHeartbeat, useRequest } from "../api/hooks";
-import type { PreviewStatus } from "../api/types";
+import type { Mistake } from "../api/client";
+import { useSimulation } from "../api/simulation";
+import type { PropagationPreviewStatus } from "../api/types";
 import { Answer } from "../components/answer";
 import { Card, Empty, Heading, Note } from "../components/basics";
 import { Editor } from "../components/editor";
 import { NamespaceField } from "../components/filters";
-import { Unavailable } from "../components/status";
-import { type Draft, isDraftStored, readDraft, writeDraft } from "../draft";
+import { Simulated } from "../components/simulated";
+import { askedDraft, type Draft, isDraftStored, readDraft, writeDraft } from "../draft";
 import { type Route, refine } from "../route";
 
 const example = `apiVersion: policy.karmada.io/v1alpha1
@@ -30,10 +30,14 @@ export function Preview({ query }: Route) {
     ...(query.namespace && { namespace: query.namespace }),
     ...(query.action === "delete" && { deleting: true }),
   }));
-  const [asked, setAsked] = useState<Draft>();
-  const [{ value, warnings = [], error, busy }, ask, cancel] = useRequest<{ status?: PreviewStatus }>();
+  const [asked, setAsked] = useState(askedDraft.get);
   const { text, namespace, deleting } = draft;
-  useHeartbeat(namespace);
+  const source = asked && { text: asked.text, namespace: asked.namespace, delete: asked.deleting };
+  const preview = useSimulation<PropagationPreviewStatus>("PropagationPreview", source && { source }, {
+    namespace: (asked ?? draft).namespace,
+    askedAt: asked?.at,
+  });
+  const { error, warnings } = preview;
   const change = (part: Partial<Draft>) => {
     // The draft keeps these from now on, and the address must not undo that at a reload.
     if (part.namespace || "deleting" in part) refine({ namespace: "", action: "" });
@@ -43,12 +47,9 @@ export function Preview({ query }: Route) {
   };
   const run = () => {
     // The last keystroke may not have been rendered yet.
-    const now = { ...readDraft(), namespace, deleting };
+    const now = { ...readDraft(), namespace, deleting, at: Date.now() };
+    askedDraft.set(now);
     setAsked(now);
-    ask(
-      "propagationpreviews",
-      question("PropagationPreview", { source: { text: now.text, namespace, delete: now.deleting } }),
-    );
   };
   const edited = asked?.text !== text || asked.namespace !== namespace || asked.deleting !== deleting;
   const answer = () => {
@@ -65,15 +66,18 @@ export function Preview({ query }: Route) {
           </ul>
         </div>
       );
-    if (busy || error) return <Unavailable error={error} onCancel={cancel} />;
     const caveats = [...(edited ? ["The change was edited after this answer. Preview it again."] : []), ...warnings];
-    if (value) return <Answer status={value.status ?? {}} caveats={caveats} />;
-    return (
+    const idle = (
       <div class="card">
         <Empty title="See a change before you make it">
           <p>Paste policies, overrides, workloads or Clusters. Nothing is stored and nothing changes.</p>
         </Empty>
       </div>
+    );
+    return (
+      <Simulated simulation={preview} idle={idle}>
+        {(status) => <Answer status={status} caveats={caveats} />}
+      </Simulated>
     );
   };
   return (
