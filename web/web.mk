@@ -1,5 +1,5 @@
 # The page's targets. Only these need Node.js, and web-test needs chromium on PATH or in CHROMIUM.
-.PHONY: web web-verify web-lint web-test
+.PHONY: web web-verify web-lint web-test web-soak
 
 WEB_ASSETS := pkg/gateway/assets
 WEB_MODULES := web/node_modules/.package-lock.json
@@ -23,4 +23,7 @@ web-lint: $(WEB_MODULES) ## Lint and type-check the page
 	cd web && npx --no -- biome ci --colors=off --error-on-warnings . && npx --no -- tsc
 
 web-test: tools build $(WEB_MODULES) ## Drive the page in Chromium against a local control plane
-	go run ./test/browser web/node_modules/.bin/playwright test --config web $(ARGS)
+	go run ./test/browser web/node_modules/.bin/playwright test --config web --grep-invert @soak $(ARGS)
+
+web-soak: tools build $(WEB_MODULES) ## Drive the page with a hundred clusters
+	go run ./test/browser web/node_modules/.bin/playwright test --config web --grep @soak $(ARGS)

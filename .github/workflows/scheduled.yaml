@@ -20,6 +20,7 @@ jobs:
         include:
           - target: test-soak
           - target: test-guides
+          - target: web-soak
           - {target: conformance, mode: assist}
           - {target: conformance, mode: full}
     steps:

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -74,6 +75,7 @@ func startPrismWithFaults(ctx context.Context, plane *controlplane.ControlPlane)
 		"thaw-prism":    func() error { prism.Signal(syscall.SIGCONT); return nil },
 		"cut-link":      func() error { link.cut.Store(true); link.CloseClientConnections(); return nil },
 		"mend-link":     func() error { link.cut.Store(false); return nil },
+		"grow-fleet":    func() error { return growFleet(ctx, plane) },
 		"kill-member":   func() error { return plane.KillMember(ctx, plane.Members[1]) },
 		"revive-member": func() error { return plane.ReviveMember(ctx, plane.Members[1]) },
 	} {
@@ -84,4 +86,14 @@ func startPrismWithFaults(ctx context.Context, plane *controlplane.ControlPlane)
 		})
 	}
 	return faults, nil
+}
+
+// growFleet adds agentless clusters, so that there are a hundred.
+func growFleet(ctx context.Context, plane *controlplane.ControlPlane) error {
+	for i := range 97 {
+		if err := plane.AddPullCluster(ctx, fmt.Sprintf("edge-%s-%02d", []string{"eu-central", "us", "ap-southeast"}[i%3], i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import { type Server, serve } from "./programs";
 
@@ -72,4 +73,20 @@ export const banner = (page: Page) => page.getByRole("complementary", { name: "F
 export async function typeYAML(page: Page, text: string): Promise<void> {
   await page.getByLabel("YAML").press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
+}
+
+/** Checks that a screen, once loaded, is accessible and fits the window. With SCREENSHOTS set, it saves one there. */
+export async function expectPresentable(page: Page, name: string): Promise<void> {
+  await expect(page.getByRole("status")).toHaveText("Live");
+  await expect(page.locator("[aria-busy]")).toHaveCount(0);
+  const width = page.viewportSize()?.width ?? 0;
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({
+      path: `${process.env.SCREENSHOTS}/${name.replace(/\W+/g, "-")}-${width}.png`,
+      fullPage: true,
+    });
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  expect.soft(found, name).toEqual([]);
+  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(width);
 }

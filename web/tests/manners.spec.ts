@@ -1,6 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { card, row, test, typeYAML } from "./fixtures";
+import { card, expectPresentable, row, test, typeYAML } from "./fixtures";
 
 const screens = [
   "",
@@ -23,12 +22,7 @@ for (const [colorScheme, width] of [
     await page.setViewportSize({ width, height: 900 });
     for (const screen of screens) {
       await open(screen);
-      await expect(page.getByRole("status")).toHaveText("Live");
-      await expect(page.locator("[aria-busy]")).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-      expect.soft(found, screen).toEqual([]);
-      expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBeLessThanOrEqual(width);
+      await expectPresentable(page, screen);
     }
   });
 }

@@ -65,14 +65,14 @@ export function Graph({ object: { spec, status } }: { object: EffectiveBinding }
           {clusters.some(({ overrides }) => overrides) && <h3>Overrides, in order</h3>}
           <h3 class="last">{status.predicted ? "Clusters (predicted)" : "Clusters"}</h3>
         </div>
-        {clusters.map((cluster) => (
-          <Lane key={cluster.name} cluster={cluster} />
+        {lanesOf(clusters).map(([cluster, ...alike]) => (
+          <Lane key={cluster.name} cluster={cluster} alike={alike.map(({ name }) => name)} />
         ))}
         {rejectedClusters.map(({ reason, message, clusters: names }) => (
           <div key={reason + message} class="lane">
             <div class="node dim cluster">
               <small>Left out</small>
-              <strong>{names.join(", ")}</strong>
+              <ClusterNames names={names} />
               <p>
                 <b>{words(reason)}.</b> {message}
               </p>
@@ -121,7 +121,37 @@ function Resource({ resource, absent }: { resource: ObjectReference; absent?: bo
   );
 }
 
-function Lane({ cluster }: { cluster: TargetCluster }) {
+/** Up to so many clusters have a lane each. */
+const ownLanes = 6;
+
+/** Of many clusters, those of which the same is said share a lane. The exceptions come first. */
+function lanesOf(clusters: TargetCluster[]): [TargetCluster, ...TargetCluster[]][] {
+  const said = ({ name, ...rest }: TargetCluster) =>
+    clusters.length > ownLanes ? JSON.stringify(rest).replaceAll(name, "") : name;
+  const lanes = [...Map.groupBy(clusters, said).values()].sort((a, b) => a.length - b.length);
+  return lanes.flatMap(([first, ...others]) => (first ? [[first, ...others]] : []));
+}
+
+function ClusterNames({ names }: { names: string[] }) {
+  const links = names.map((name) => (
+    <a key={name} href={clusterHref(name)}>
+      {name}
+    </a>
+  ));
+  return names.length <= 3 ? (
+    <strong class="names">{links}</strong>
+  ) : (
+    <details>
+      <summary>
+        <strong>{count(names.length, "cluster")}</strong>
+      </summary>
+      <div class="names">{links}</div>
+    </details>
+  );
+}
+
+/** Draws a cluster, and with it those that are alike. */
+function Lane({ cluster, alike }: { cluster: TargetCluster; alike: string[] }) {
   const { name, replicas, readyReplicas, overrides = [], work, health, healthMessage, message, driftedPaths } = cluster;
   return (
     <div class="lane" data-edge="out">
@@ -143,10 +173,9 @@ function Lane({ cluster }: { cluster: TargetCluster }) {
         <small>
           {replicas === undefined ? "Cluster" : count(replicas, "replica")}
           {readyReplicas !== undefined && `, ${replicasOf(cluster)} ready`}
+          {alike.length > 0 && replicas !== undefined && ", in each"}
         </small>
-        <strong>
-          <a href={clusterHref(name)}>{name}</a>
-        </strong>
+        <ClusterNames names={[name, ...alike]} />
         <span class="tags">
           <Tag text={words(work)} tone={toneOf(work)} />
           {health && health !== work && <Tag text={health} />}
