@@ -17,11 +17,13 @@ import (
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
 		v1alpha1.Action{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Action(ref),
+		v1alpha1.ActionsReport{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ActionsReport(ref),
 		v1alpha1.AppliedOverride{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_AppliedOverride(ref),
 		v1alpha1.Assignment{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Assignment(ref),
 		v1alpha1.BindingReference{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_BindingReference(ref),
 		v1alpha1.Candidate{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Candidate(ref),
 		v1alpha1.Cause{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Cause(ref),
+		v1alpha1.CheckReport{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_CheckReport(ref),
 		v1alpha1.ClusterEffectiveBinding{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_ClusterEffectiveBinding(ref),
 		v1alpha1.ClusterEffectiveBindingList{}.OpenAPIModelName():  schema_prism_apis_prism_v1alpha1_ClusterEffectiveBindingList(ref),
 		v1alpha1.ClusterManifest{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterManifest(ref),
@@ -30,6 +32,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ClusterPolicyMatchList{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_ClusterPolicyMatchList(ref),
 		v1alpha1.ClusterPropagationChange{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterPropagationChange(ref),
 		v1alpha1.ClusterPropagationChangeList{}.OpenAPIModelName(): schema_prism_apis_prism_v1alpha1_ClusterPropagationChangeList(ref),
+		v1alpha1.ClusterPropagationReport{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_ClusterPropagationReport(ref),
 		v1alpha1.ClusterResource{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterResource(ref),
 		v1alpha1.ClusterSchedule{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterSchedule(ref),
 		v1alpha1.ClusterStanding{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ClusterStanding(ref),
@@ -45,6 +48,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.DrillSpec{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_DrillSpec(ref),
 		v1alpha1.DrillStatus{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_DrillStatus(ref),
 		v1alpha1.DrillSurvivor{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref),
+		v1alpha1.DueObject{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_DueObject(ref),
 		v1alpha1.Effect{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Effect(ref),
 		v1alpha1.EffectiveBinding{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_EffectiveBinding(ref),
 		v1alpha1.EffectiveBindingList{}.OpenAPIModelName():         schema_prism_apis_prism_v1alpha1_EffectiveBindingList(ref),
@@ -68,6 +72,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.MatchedObject{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_MatchedObject(ref),
 		v1alpha1.Move{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Move(ref),
 		v1alpha1.ObjectChange{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ObjectChange(ref),
+		v1alpha1.ObjectFinding{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ObjectFinding(ref),
 		v1alpha1.ObjectReference{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
 		v1alpha1.ObservedVersion{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
 		v1alpha1.Placement{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Placement(ref),
@@ -85,17 +90,21 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.PreviewInput{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_PreviewInput(ref),
 		v1alpha1.PreviewSource{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PreviewSource(ref),
 		v1alpha1.PreviewSummary{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_PreviewSummary(ref),
+		v1alpha1.Problem{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Problem(ref),
 		v1alpha1.PropagationChange{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PropagationChange(ref),
 		v1alpha1.PropagationChangeList{}.OpenAPIModelName():        schema_prism_apis_prism_v1alpha1_PropagationChangeList(ref),
 		v1alpha1.PropagationChangeStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationChangeStatus(ref),
 		v1alpha1.PropagationPreview{}.OpenAPIModelName():           schema_prism_apis_prism_v1alpha1_PropagationPreview(ref),
 		v1alpha1.PropagationPreviewSpec{}.OpenAPIModelName():       schema_prism_apis_prism_v1alpha1_PropagationPreviewSpec(ref),
 		v1alpha1.PropagationPreviewStatus{}.OpenAPIModelName():     schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref),
+		v1alpha1.PropagationReport{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PropagationReport(ref),
+		v1alpha1.PropagationReportStatus{}.OpenAPIModelName():      schema_prism_apis_prism_v1alpha1_PropagationReportStatus(ref),
 		v1alpha1.RebalanceScope{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_RebalanceScope(ref),
 		v1alpha1.RejectedClusters{}.OpenAPIModelName():             schema_prism_apis_prism_v1alpha1_RejectedClusters(ref),
 		v1alpha1.Risk{}.OpenAPIModelName():                         schema_prism_apis_prism_v1alpha1_Risk(ref),
 		v1alpha1.RiskCount{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_RiskCount(ref),
 		v1alpha1.RuleBlame{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_RuleBlame(ref),
+		v1alpha1.RuleReport{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_RuleReport(ref),
 		v1alpha1.Schedule{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Schedule(ref),
 		v1alpha1.ScheduleTerm{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ScheduleTerm(ref),
 		v1alpha1.Setting{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Setting(ref),
@@ -219,6 +228,64 @@ func schema_prism_apis_prism_v1alpha1_Action(ref common.ReferenceCallback) commo
 				Required: []string{"type", "mode", "message"},
 			},
 		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ActionsReport(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ActionsReport has what Prism or Karmada has yet to write.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"due": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Due counts the objects for which something is.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"heldByBrake": {
+						SchemaProps: spec.SchemaProps{
+							Description: "HeldByBrake counts those of them that wait behind the brake.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"guarded": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Guarded counts the others that have a write which can remove something from a member.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects are at most 500: first those behind the brake, then the guarded ones.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.DueObject{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"due", "heldByBrake", "guarded"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DueObject{}.OpenAPIModelName()},
 	}
 }
 
@@ -430,6 +497,122 @@ func schema_prism_apis_prism_v1alpha1_Cause(ref common.ReferenceCallback) common
 		},
 		Dependencies: []string{
 			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1.MicroTime{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_CheckReport(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "CheckReport has the findings of objects, policies and clusters.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"policies": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Policies counts those that were looked at.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"errors": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Errors counts the findings of that severity.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"warnings": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Warnings counts the findings of that severity.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"infos": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Infos counts the findings of that severity.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"ignored": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Ignored counts the findings that an annotation silences.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"states": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "States count the objects, worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.StateCount{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"healths": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Healths count the objects that have one, worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.HealthCount{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"problems": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Problems are at most 200. Clusters that are down come first, and then the worst and the widest.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Problem{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherProblems": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherProblems counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"policies", "errors", "warnings", "infos"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.HealthCount{}.OpenAPIModelName(), v1alpha1.Problem{}.OpenAPIModelName(), v1alpha1.StateCount{}.OpenAPIModelName()},
 	}
 }
 
@@ -933,6 +1116,50 @@ func schema_prism_apis_prism_v1alpha1_ClusterPropagationChangeList(ref common.Re
 		},
 		Dependencies: []string{
 			v1alpha1.ClusterPropagationChange{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_ClusterPropagationReport(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterPropagationReport is the PropagationReport of the whole control plane, with every namespace.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the report.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PropagationReportStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PropagationReportStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -1912,6 +2139,91 @@ func schema_prism_apis_prism_v1alpha1_DrillSurvivor(ref common.ReferenceCallback
 		},
 		Dependencies: []string{
 			v1alpha1.DrillResource{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DueObject(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DueObject is one object for which something is due.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource is the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"actions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Actions are the writes.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Action{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"heldByBrake": {
+						SchemaProps: spec.SchemaProps{
+							Description: "HeldByBrake is set if they wait behind the brake.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"findings": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Findings are about changes that wait for a restart, another mode or a person.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"frozenIn": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "FrozenIn are the clusters whose Work lacks changes that Karmada leaves out for now.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"resource"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Action{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName()},
 	}
 }
 
@@ -3603,6 +3915,36 @@ func schema_prism_apis_prism_v1alpha1_ObjectChange(ref common.ReferenceCallback)
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_ObjectFinding(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ObjectFinding is a finding, and the object that has it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource is the object.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"finding": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Finding is what is wrong.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.Finding{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"resource", "finding"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_ObjectReference(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -4599,6 +4941,60 @@ func schema_prism_apis_prism_v1alpha1_PreviewSummary(ref common.ReferenceCallbac
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_Problem(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Problem stands for all the findings that have one cause.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"id": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ID selects its objects' views, by the field selector problem.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"finding": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Finding is the first of them.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.Finding{}.OpenAPIModelName()),
+						},
+					},
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Resource is the object, policy or cluster at fault in that one.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"findings": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Findings counts them.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"objects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects counts those whose views show it.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"id", "finding", "resource", "findings", "objects"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_PropagationChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -5069,6 +5465,130 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_PropagationReport(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PropagationReport sums up the views of one namespace. Its name is check, actions or rules.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Status is the report.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PropagationReportStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PropagationReportStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_PropagationReportStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PropagationReportStatus has a verdict, and the part that the report's name asks for.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Pass, Fail or Unknown.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what may change the verdict.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"objects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects counts those that were looked at.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"check": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Check is what `kubectl prism check` finds.",
+							Ref:         ref(v1alpha1.CheckReport{}.OpenAPIModelName()),
+						},
+					},
+					"actions": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Actions is what `kubectl prism actions` lists.",
+							Ref:         ref(v1alpha1.ActionsReport{}.OpenAPIModelName()),
+						},
+					},
+					"rules": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Rules are the PlacementRules, worst first. A namespace's report has only those that find fault with its objects.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.RuleReport{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"verdict", "objects"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ActionsReport{}.OpenAPIModelName(), v1alpha1.CheckReport{}.OpenAPIModelName(), v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.RuleReport{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_RebalanceScope(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -5298,6 +5818,115 @@ func schema_prism_apis_prism_v1alpha1_RuleBlame(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			v1alpha1.PolicyReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_RuleReport(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "RuleReport is a PlacementRule with what breaks it, or puts it at risk.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"rule": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Rule is the PlacementRule.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"state": {
+						SchemaProps: spec.SchemaProps{
+							Description: "State is Violated, Invalid, AtRisk, Unknown, Doubtful or Holds. More may be added.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"effects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Effects say what it asks for. A namespace's report has none.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"findings": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Findings are the mistakes in the rule itself. A namespace's report has none.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"violating": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Violating counts the objects that violate it.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"atRisk": {
+						SchemaProps: spec.SchemaProps{
+							Description: "AtRisk counts the objects that put it at risk.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"breaches": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Breaches are at most 100 of its findings on objects, worst first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ObjectFinding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherBreaches": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherBreaches counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"rule", "state", "violating", "atRisk"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.ObjectFinding{}.OpenAPIModelName(), v1alpha1.ObjectReference{}.OpenAPIModelName()},
 	}
 }
 

@@ -33,6 +33,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&EffectiveSetting{}, &EffectiveSettingList{},
 		&PropagationChange{}, &PropagationChangeList{},
 		&ClusterPropagationChange{}, &ClusterPropagationChangeList{},
+		&PropagationReport{}, &ClusterPropagationReport{},
 		&Manifests{}, &ManifestsOptions{}, &Schedule{}, &PropagationPreview{}, &Drill{}, &PlacementPlan{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

@@ -11,6 +11,11 @@ func (in Action) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ActionsReport) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ActionsReport"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in AppliedOverride) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.AppliedOverride"
 }
@@ -33,6 +38,11 @@ func (in Candidate) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Cause) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Cause"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in CheckReport) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.CheckReport"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -73,6 +83,11 @@ func (in ClusterPropagationChange) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterPropagationChangeList) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ClusterPropagationChangeList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterPropagationReport) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ClusterPropagationReport"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -148,6 +163,11 @@ func (in DrillStatus) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in DrillSurvivor) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.DrillSurvivor"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DueObject) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DueObject"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -266,6 +286,11 @@ func (in ObjectChange) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ObjectFinding) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.ObjectFinding"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ObjectReference) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ObjectReference"
 }
@@ -351,6 +376,11 @@ func (in PreviewSummary) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Problem) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Problem"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in PropagationChange) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.PropagationChange"
 }
@@ -381,6 +411,16 @@ func (in PropagationPreviewStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PropagationReport) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PropagationReport"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PropagationReportStatus) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.PropagationReportStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RebalanceScope) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.RebalanceScope"
 }
@@ -403,6 +443,11 @@ func (in RiskCount) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RuleBlame) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.RuleBlame"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in RuleReport) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.RuleReport"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

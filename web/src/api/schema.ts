@@ -2,11 +2,13 @@
 
 export type Schema =
   | Action
+  | ActionsReport
   | AppliedOverride
   | Assignment
   | BindingReference
   | Candidate
   | Cause
+  | CheckReport
   | ClusterEffectiveBinding
   | ClusterEffectiveBindingList
   | ClusterManifest
@@ -15,6 +17,7 @@ export type Schema =
   | ClusterPolicyMatchList
   | ClusterPropagationChange
   | ClusterPropagationChangeList
+  | ClusterPropagationReport
   | ClusterResource
   | ClusterSchedule
   | ClusterStanding
@@ -30,6 +33,7 @@ export type Schema =
   | DrillSpec
   | DrillStatus
   | DrillSurvivor
+  | DueObject
   | Effect
   | EffectiveBinding
   | EffectiveBindingList
@@ -53,6 +57,7 @@ export type Schema =
   | MatchedObject
   | Move
   | ObjectChange
+  | ObjectFinding
   | ObjectReference
   | ObservedVersion
   | Placement
@@ -70,17 +75,21 @@ export type Schema =
   | PreviewInput
   | PreviewSource
   | PreviewSummary
+  | Problem
   | PropagationChange
   | PropagationChangeList
   | PropagationChangeStatus
   | PropagationPreview
   | PropagationPreviewSpec
   | PropagationPreviewStatus
+  | PropagationReport
+  | PropagationReportStatus
   | RebalanceScope
   | RejectedClusters
   | Risk
   | RiskCount
   | RuleBlame
+  | RuleReport
   | Schedule
   | ScheduleTerm
   | Setting
@@ -101,6 +110,38 @@ export interface Action {
   message: string;
   mode: string;
   type: string;
+}
+export interface ActionsReport {
+  due: number;
+  guarded: number;
+  heldByBrake: number;
+  objects?: DueObject[];
+}
+export interface DueObject {
+  actions?: Action[];
+  findings?: Finding[];
+  frozenIn?: string[];
+  heldByBrake?: boolean;
+  resource: ObjectReference;
+}
+export interface Finding {
+  details?: FindingDetails;
+  ignored?: boolean;
+  message: string;
+  reason: string;
+  severity: string;
+}
+export interface FindingDetails {
+  clusters?: string[];
+  field?: string;
+  object: ObjectReference;
+  related?: ObjectReference[];
+}
+export interface ObjectReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string;
 }
 export interface AppliedOverride {
   policy: PolicyReference;
@@ -134,11 +175,31 @@ export interface Cause {
   time: MicroTime;
   user?: string;
 }
-export interface ObjectReference {
-  apiVersion: string;
-  kind: string;
-  name: string;
-  namespace?: string;
+export interface CheckReport {
+  errors: number;
+  furtherProblems?: number;
+  healths?: HealthCount[];
+  ignored?: number;
+  infos: number;
+  policies: number;
+  problems?: Problem[];
+  states?: StateCount[];
+  warnings: number;
+}
+export interface HealthCount {
+  health: string;
+  objects: number;
+}
+export interface Problem {
+  finding: Finding;
+  findings: number;
+  id: string;
+  objects: number;
+  resource: ObjectReference;
+}
+export interface StateCount {
+  objects: number;
+  state: string;
 }
 export interface ClusterEffectiveBinding {
   apiVersion?: string;
@@ -249,19 +310,6 @@ export interface Dependency {
   missing?: boolean;
   resource: ObjectReference;
   selector?: string;
-}
-export interface Finding {
-  details?: FindingDetails;
-  ignored?: boolean;
-  message: string;
-  reason: string;
-  severity: string;
-}
-export interface FindingDetails {
-  clusters?: string[];
-  field?: string;
-  object: ObjectReference;
-  related?: ObjectReference[];
 }
 export interface Gap {
   furtherObjects?: number;
@@ -427,6 +475,34 @@ export interface ClusterPropagationChangeList {
   metadata?: ListMeta;
   since?: Time;
 }
+export interface ClusterPropagationReport {
+  apiVersion?: string;
+  kind?: string;
+  metadata?: ObjectMeta;
+  status: PropagationReportStatus;
+}
+export interface PropagationReportStatus {
+  actions?: ActionsReport;
+  check?: CheckReport;
+  gaps?: Gap[];
+  objects: number;
+  rules?: RuleReport[];
+  verdict: string;
+}
+export interface RuleReport {
+  atRisk: number;
+  breaches?: ObjectFinding[];
+  effects?: string[];
+  findings?: Finding[];
+  furtherBreaches?: number;
+  rule: ObjectReference;
+  state: string;
+  violating: number;
+}
+export interface ObjectFinding {
+  finding: Finding;
+  resource: ObjectReference;
+}
 export interface ClusterResource {
   allocatable: string;
   name: string;
@@ -560,14 +636,6 @@ export interface EffectiveClusterStatus {
   states?: StateCount[];
   taints?: ClusterTaint[];
   total: number;
-}
-export interface HealthCount {
-  health: string;
-  objects: number;
-}
-export interface StateCount {
-  objects: number;
-  state: string;
 }
 export interface EffectiveClusterList {
   apiVersion?: string;
@@ -758,6 +826,12 @@ export interface PropagationPreviewStatus {
   truncated?: boolean;
   verdict?: string;
   warnings?: string[];
+}
+export interface PropagationReport {
+  apiVersion?: string;
+  kind?: string;
+  metadata?: ObjectMeta;
+  status: PropagationReportStatus;
 }
 export interface Schedule {
   apiVersion?: string;

@@ -6,6 +6,8 @@ type ClusterPolicyMatchExpansion interface{}
 
 type ClusterPropagationChangeExpansion interface{}
 
+type ClusterPropagationReportExpansion interface{}
+
 type DrillExpansion interface{}
 
 type EffectiveClusterExpansion interface{}
@@ -19,3 +21,5 @@ type PolicyMatchExpansion interface{}
 type PropagationChangeExpansion interface{}
 
 type PropagationPreviewExpansion interface{}
+
+type PropagationReportExpansion interface{}

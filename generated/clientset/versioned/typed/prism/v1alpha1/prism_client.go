@@ -15,6 +15,7 @@ type PrismV1alpha1Interface interface {
 	ClusterEffectiveBindingsGetter
 	ClusterPolicyMatchesGetter
 	ClusterPropagationChangesGetter
+	ClusterPropagationReportsGetter
 	DrillsGetter
 	EffectiveBindingsGetter
 	EffectiveClustersGetter
@@ -23,6 +24,7 @@ type PrismV1alpha1Interface interface {
 	PolicyMatchesGetter
 	PropagationChangesGetter
 	PropagationPreviewsGetter
+	PropagationReportsGetter
 }
 
 // PrismV1alpha1Client is used to interact with features provided by the karmada-prism.io group.
@@ -40,6 +42,10 @@ func (c *PrismV1alpha1Client) ClusterPolicyMatches() ClusterPolicyMatchInterface
 
 func (c *PrismV1alpha1Client) ClusterPropagationChanges() ClusterPropagationChangeInterface {
 	return newClusterPropagationChanges(c)
+}
+
+func (c *PrismV1alpha1Client) ClusterPropagationReports() ClusterPropagationReportInterface {
+	return newClusterPropagationReports(c)
 }
 
 func (c *PrismV1alpha1Client) Drills() DrillInterface {
@@ -72,6 +78,10 @@ func (c *PrismV1alpha1Client) PropagationChanges(namespace string) PropagationCh
 
 func (c *PrismV1alpha1Client) PropagationPreviews() PropagationPreviewInterface {
 	return newPropagationPreviews(c)
+}
+
+func (c *PrismV1alpha1Client) PropagationReports(namespace string) PropagationReportInterface {
+	return newPropagationReports(c, namespace)
 }
 
 // NewForConfig creates a new PrismV1alpha1Client for the given config.

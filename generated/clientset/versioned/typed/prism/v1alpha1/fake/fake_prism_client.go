@@ -24,6 +24,10 @@ func (c *FakePrismV1alpha1) ClusterPropagationChanges() v1alpha1.ClusterPropagat
 	return newFakeClusterPropagationChanges(c)
 }
 
+func (c *FakePrismV1alpha1) ClusterPropagationReports() v1alpha1.ClusterPropagationReportInterface {
+	return newFakeClusterPropagationReports(c)
+}
+
 func (c *FakePrismV1alpha1) Drills() v1alpha1.DrillInterface {
 	return newFakeDrills(c)
 }
@@ -54,6 +58,10 @@ func (c *FakePrismV1alpha1) PropagationChanges(namespace string) v1alpha1.Propag
 
 func (c *FakePrismV1alpha1) PropagationPreviews() v1alpha1.PropagationPreviewInterface {
 	return newFakePropagationPreviews(c)
+}
+
+func (c *FakePrismV1alpha1) PropagationReports(namespace string) v1alpha1.PropagationReportInterface {
+	return newFakePropagationReports(c, namespace)
 }
 
 // RESTClient returns a RESTClient that is used to communicate
