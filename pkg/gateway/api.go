@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/karmada-prism/prism/pkg/server/roles"
+
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -34,7 +36,7 @@ func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, err
 	}
 	headers := append([]string{"Accept", "Accept-Encoding", "Content-Type"}, extraHeaders...)
 	proxy := &httputil.ReverseProxy{
-		Transport:     transport,
+		Transport:     roles.Name(transport),
 		FlushInterval: -1, // Watches stream.
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -115,6 +116,16 @@ func (b *backend) Gaps(scope engine.Scope) []prism.Gap {
 // ownGaps are those of the server itself.
 func (b *backend) ownGaps() []prism.Gap {
 	return append(cluster.CutOff(b.Fresh()), b.found.Load().Gaps...)
+}
+
+// mayReadAll keeps a report from telling more than the views that it sums up.
+func (b *backend) mayReadAll(ctx context.Context) error {
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	if caller.may(model.Key{Group: prism.GroupName, Kind: "EffectiveBinding"}) {
+		return nil
+	}
+	return caller.failureOr(apierrors.NewForbidden(prism.Resource("clusterpropagationreports"), "", errors.New(
+		"they sum up the effectivebindings of every namespace; ask for the ClusterRole karmada-prism:view, by a ClusterRoleBinding")))
 }
 
 func (b *backend) Manifests(ctx context.Context, namespace, name, member string) (*prism.Manifests, error) {

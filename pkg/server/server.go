@@ -55,7 +55,7 @@ func run(ctx context.Context, o *options) error {
 	}
 	served := rest.New(b, o.watchHistory)
 	b.historian = newHistorian(b, served)
-	b.publishSettings = served.SetSettings
+	b.publishSettings, served.MayReadAll = served.SetSettings, b.mayReadAll
 	b.Subscribe(func(c memo.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {
 			served.SetMatch(c.Key, c.NewMatch)

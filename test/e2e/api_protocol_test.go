@@ -94,7 +94,7 @@ var _ = Describe("The API protocol", Label("server"), func() {
 		apiCreate(ns, "a")
 		views := prismClient.EffectiveBindings(ns)
 		for message, options := range map[string]metav1.ListOptions{
-			`field "spec.x": use metadata.name, metadata.namespace, cluster, matchedPolicy, status.health, status.state`: {FieldSelector: "spec.x=1"},
+			`field "spec.x": use metadata.name, metadata.namespace, cluster, clusterHealth, failedUnder, heldBy, lostBy, matchedPolicy, onlyIn, problem, skippedUnder, status.health, status.state`: {FieldSelector: "spec.x=1"},
 			"invalid continue token":  {Continue: "nonsense"},
 			"invalid resourceVersion": {ResourceVersion: "soon"},
 		} {

@@ -9,6 +9,9 @@ rules:
   - apiGroups: [karmada-prism.io]
     resources: [effectivebindings, policymatches, propagationchanges]
     verbs: [get, list, watch]
+  - apiGroups: [karmada-prism.io]
+    resources: [propagationreports]
+    verbs: [get]
   # It has figures only for a caller who may get what they come from.
   - apiGroups: [karmada-prism.io]
     resources: [effectivebindings/schedule]
@@ -29,7 +32,7 @@ rules:
     resources: [clustereffectivebindings, clusterpolicymatches, clusterpropagationchanges, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
   - apiGroups: [karmada-prism.io]
-    resources: [clustereffectivebindings/schedule]
+    resources: [clustereffectivebindings/schedule, clusterpropagationreports]
     verbs: [get]
   - apiGroups: [karmada-prism.io]
     resources: [drills, placementplans]

@@ -27,18 +27,18 @@ func TestALargeLiftNamesEveryObjectWithinTheLimitOnAnnotations(t *testing.T) {
 
 func TestTheCommandThatLiftsTheBrakeFitsOneList(t *testing.T) {
 	g := NewWithT(t)
-	braked := func(namespace, name, why string) dueObject {
-		return dueObject{
+	braked := func(namespace, name, why string) prism.DueObject {
+		return prism.DueObject{
 			Resource:    prism.ObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: namespace, Name: name},
 			HeldByBrake: true, Actions: []prism.Action{{Type: "StartCleanup", Message: why, Guarded: true}},
 		}
 	}
-	command := func(objects ...dueObject) string { return (&dueList{Objects: objects}).liftCommand() }
+	command := func(objects ...prism.DueObject) string { return (&dueList{Objects: objects}).liftCommand() }
 	a, b := braked("shop", "a", "says Preserve"), braked("shop", "b", "says Preserve")
 
 	g.Expect(command(a, b)).To(HavePrefix("kubectl prism actions -n shop --lift-brake=2-"))
 	g.Expect(command(a, braked("", "b", ""))).To(HavePrefix("kubectl prism actions --lift-brake=2-"))
-	g.Expect(command(b, dueObject{}, a)).To(Equal(command(a, b)))
+	g.Expect(command(b, prism.DueObject{}, a)).To(Equal(command(a, b)))
 	g.Expect(command(a, braked("shop", "c", "says Preserve"))).NotTo(Equal(command(a, b)))
 	g.Expect(command(a, braked("shop", "b", "says Delete"))).NotTo(Equal(command(a, b)))
 }

@@ -2,22 +2,14 @@
 package actions
 
 import (
-	"slices"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/session"
-	"github.com/karmada-prism/prism/pkg/engine/finding"
-	"github.com/karmada-prism/prism/pkg/engine/verdict"
 )
-
-// deferredChanges are the findings about changes that wait for a restart of
-// Karmada's controller manager, or for full mode.
-var deferredChanges = []finding.Reason{
-	finding.LazyChangeWaiting, finding.PreemptionWaiting, finding.HandoverRefused, finding.WildcardOverrideIgnored,
-}
 
 // NewCommand returns `kubectl prism actions`.
 func NewCommand(s *session.Session) *cobra.Command {
@@ -52,7 +44,7 @@ Exits 1 if anything is listed or Prism could not tell, and 2 on an error.`,
 		if err != nil {
 			return err
 		}
-		due := dueIn(views, verdict.ButRules(ofLists()))
+		due := dueIn(views, ofLists())
 		if !output.PrintData(s.Out, due) {
 			printDue(s.Out, due)
 			offerEmptyLift(command.Context(), from, due)
@@ -63,30 +55,9 @@ Exits 1 if anything is listed or Prism could not tell, and 2 on an error.`,
 }
 
 func dueIn(views []prism.EffectiveBinding, gaps []prism.Gap) *dueList {
-	due := &dueList{Checked: len(views), Objects: []dueObject{}}
-	for i := range views {
-		status := &views[i].Status
-		object := dueObject{Resource: views[i].Spec.Resource, Actions: status.Actions}
-		for _, f := range status.Findings {
-			deferred := slices.ContainsFunc(deferredChanges, func(r finding.Reason) bool { return r.Code == f.Reason })
-			switch {
-			case f.Reason == finding.HeldByBrake.Code:
-				object.HeldByBrake = true
-				due.HeldByBrake++
-			case deferred, f.Reason == finding.WriteStopped.Code:
-				object.Findings = append(object.Findings, f)
-			}
-		}
-		for _, cluster := range status.Clusters {
-			if cluster.Work == prism.WorkHeld && len(cluster.DriftedPaths) > 0 {
-				object.FrozenIn = append(object.FrozenIn, cluster.Name)
-			}
-		}
-		if len(object.Actions)+len(object.Findings)+len(object.FrozenIn) > 0 {
-			due.Objects = append(due.Objects, object)
-		}
+	objects, sum := (&report.Views{Bindings: views, Gaps: gaps}).Due()
+	return &dueList{
+		Verdict: sum.Verdict, Gaps: sum.Gaps, Checked: len(views), HeldByBrake: int(sum.Actions.HeldByBrake),
+		Objects: append([]prism.DueObject{}, objects...),
 	}
-	due.Gaps = verdict.OnOutcomes(gaps, views)
-	due.Verdict = verdict.Of(len(due.Objects) > 0, due.Gaps)
-	return due
 }

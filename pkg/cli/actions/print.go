@@ -13,20 +13,9 @@ type dueList struct {
 	Verdict prism.Verdict `json:"verdict"`
 	Gaps    []prism.Gap   `json:"gaps,omitempty"`
 	// Checked counts the objects that were looked at, and HeldByBrake those that wait behind the brake.
-	Checked     int         `json:"checked"`
-	HeldByBrake int         `json:"heldByBrake"`
-	Objects     []dueObject `json:"objects"`
-}
-
-// dueObject is one object for which something is due.
-type dueObject struct {
-	Resource    prism.ObjectReference `json:"resource"`
-	Actions     []prism.Action        `json:"actions,omitempty"`
-	HeldByBrake bool                  `json:"heldByBrake,omitempty"`
-	// Findings are about changes that wait for a restart, another mode or a person.
-	Findings []prism.Finding `json:"findings,omitempty"`
-	// FrozenIn are the clusters whose Work lacks changes that Karmada leaves out for now.
-	FrozenIn []string `json:"frozenIn,omitempty"`
+	Checked     int               `json:"checked"`
+	HeldByBrake int               `json:"heldByBrake"`
+	Objects     []prism.DueObject `json:"objects"`
 }
 
 // printDue writes what is due for each object, and then the totals.

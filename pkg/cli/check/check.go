@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/karmada-prism/prism/pkg/engine/report"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -64,52 +66,35 @@ func Check(
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Objects: len(bindings), Policies: len(matches), Findings: []Finding{}}
+	views := report.Views{Bindings: bindings, Matches: matches, Gaps: ofLists(), Everywhere: filter == connect.Filter{}}
+	if views.NeedsClusters() {
+		if views.Clusters, err = answers.Clusters(ctx); err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+	}
 	assumed := sets.New[string]()
 	for i := range bindings {
 		assumed.Insert(bindings[i].Status.Assumptions...)
 	}
-	report.Assumptions = sets.List(assumed)
-	findings, err := withOutages(ctx, answers, foldFindings(bindings, matches), filter == connect.Filter{})
-	if err != nil {
-		return nil, err
+	findings, ignored := views.Findings()
+	outcome := &Report{
+		Objects: len(bindings), Policies: len(matches), Findings: []Finding{}, Ignored: ignored,
+		Assumptions: sets.List(assumed), Gaps: views.GapsInCheck(failOn),
 	}
-	for _, f := range findings {
-		if f.Ignored {
-			report.Ignored++
-			continue
-		}
+	for _, found := range findings {
+		f := Finding{Finding: found.Finding, Resource: found.Resource}
 		f.Source.Position = positionOf(read, f)
-		report.Findings = append(report.Findings, f)
+		outcome.Findings = append(outcome.Findings, f)
 	}
-	report.Findings = append(report.Findings, unreadPolicies(read.Omitted)...)
-	report.Gaps = gapsInCheck(ofLists(), bindings, matches, failOn)
-	report.judge(failOn)
-	return report, nil
+	outcome.Findings = append(outcome.Findings, unreadPolicies(read.Omitted)...)
+	outcome.judge(failOn)
+	return outcome, nil
 }
 
 // judge sorts the findings, and gives the verdict.
 func (r *Report) judge(failOn int) {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
 	r.Verdict = verdict.Of(len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= failOn, r.Gaps)
-}
-
-// gapsInCheck returns the gaps that could hide a finding with at least the rank failOn.
-func gapsInCheck(gaps []prism.Gap, bindings []prism.EffectiveBinding, matches []prism.PolicyMatch, failOn int) []prism.Gap {
-	if failOn > prism.SeverityError.Rank() {
-		return nil
-	}
-	for i := range bindings {
-		if status := &bindings[i].Status; failOn == prism.SeverityError.Rank() {
-			gaps = append(gaps, verdict.OnOutcome(status)...)
-		} else {
-			gaps = append(gaps, status.Gaps...)
-		}
-	}
-	for i := range matches {
-		gaps = append(gaps, matches[i].Status.Gaps...)
-	}
-	return verdict.Merge(gaps)
 }
 
 // positionOf returns the place of the field at fault, or else of the object that has the finding.
@@ -143,42 +128,4 @@ func unreadPolicies(omitted []files.Omission) (findings []Finding) {
 		}
 	}
 	return findings
-}
-
-// withOutages lists each cluster that is not ready once, at that cluster, in place of what each of its objects
-// says. The cluster's own view also names what is at stake, for a caller who may read it. With everywhere,
-// that covers the clusters that have none of the checked objects.
-func withOutages(
-	ctx context.Context, answers *connect.Client, findings []Finding, everywhere bool,
-) ([]Finding, error) {
-	var outages, others []Finding
-	find := func(cluster string) int {
-		return slices.IndexFunc(outages, func(f Finding) bool { return f.Resource.Name == cluster })
-	}
-	for _, f := range findings {
-		switch {
-		case f.Reason != finding.ClusterNotReady.Code || f.Details == nil:
-			others = append(others, f)
-		case find(f.Details.Object.Name) < 0:
-			outages = append(outages, Finding{Finding: f.Finding, Resource: f.Details.Object})
-		}
-	}
-	if len(outages) == 0 && !everywhere {
-		return others, nil
-	}
-	clusters, err := answers.Clusters(ctx)
-	if err != nil && !apierrors.IsForbidden(err) {
-		return nil, err
-	}
-	for c := range clusters {
-		view := &clusters[c]
-		for _, f := range view.Status.Findings {
-			if i := find(view.Name); i >= 0 {
-				outages[i].Finding = f
-			} else if everywhere {
-				outages = append(outages, Finding{Finding: f, Resource: view.Spec.Cluster})
-			}
-		}
-	}
-	return append(outages, others...), nil
 }

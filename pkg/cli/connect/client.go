@@ -7,9 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"sync"
+
+	"github.com/karmada-prism/prism/pkg/server/roles"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -60,7 +61,7 @@ type Filter struct {
 func Connect(config *rest.Config, warn func(message string)) (*Client, error) {
 	warned := rest.CopyConfig(config)
 	warned.WarningHandlerWithContext = &serverWarnings{warn: warn}
-	warned.Wrap(func(next http.RoundTripper) http.RoundTripper { return roleNamer{next} })
+	warned.Wrap(roles.Name)
 	clients, err := versioned.NewForConfig(warned)
 	if err != nil {
 		return nil, err

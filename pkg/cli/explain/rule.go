@@ -6,20 +6,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/karmada-prism/prism/pkg/engine/report"
+
 	"k8s.io/apimachinery/pkg/runtime"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
-	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // addBreaches gives the view of each PlacementRule the findings that it has on objects. No view is made from another,
-// so the server cannot.
+// so the view lacks them.
 func addBreaches(ctx context.Context, answers *connect.Client, views []runtime.Object) error {
 	for _, view := range views {
 		rule, _ := view.(*prism.EffectiveBinding)
-		if rule == nil || model.KeyFor(rule.Spec.Resource).GroupKind() != model.RuleKind {
+		if rule == nil || !report.IsRule(rule.Spec.Resource) {
 			continue
 		}
 		asking, ofLists := connect.CollectGaps(ctx)
@@ -28,17 +29,14 @@ func addBreaches(ctx context.Context, answers *connect.Client, views []runtime.O
 			return fmt.Errorf("a rule is judged by the objects of all namespaces: %w", err)
 		}
 		status := &rule.Status
-		for i := range objects {
-			for _, f := range objects[i].Status.Findings {
-				if f.Details != nil && f.Details.Object == rule.Spec.Resource && objects[i].Spec.Resource != rule.Spec.Resource {
-					status.Findings = append(status.Findings, f)
-				}
-			}
+		breaches, gaps := (&report.Views{Bindings: objects, Gaps: ofLists()}).Breaches()
+		for _, breach := range breaches[rule.Spec.Resource] {
+			status.Findings = append(status.Findings, breach.Finding)
 		}
 		slices.SortStableFunc(status.Findings, func(a, b prism.Finding) int {
 			return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 		})
-		status.Gaps = verdict.Merge(status.Gaps, ofLists(), verdict.OnOutcomes(nil, objects))
+		status.Gaps = verdict.Merge(status.Gaps, gaps)
 		for _, gap := range status.Gaps {
 			status.Effects = append(status.Effects, "Could not tell: "+verdict.Describe(gap)+" "+gap.Remedy)
 		}

@@ -104,7 +104,7 @@ func (t *tally) count(result *Related) {
 		return
 	}
 	status := &result.View.Status
-	lost := relation.Selected && !relation.Held && t.policy.Propagation != nil && status.Policy != nil && !relation.Lingers
+	lost := relation.Lost(status)
 	if relation.Selected {
 		t.status.Matched++
 		for _, i := range relation.Selectors {
@@ -114,7 +114,7 @@ func (t *tally) count(result *Related) {
 	if lost {
 		t.status.Lost++
 	}
-	if relation.Selected && (status.State == prism.StateSkipped || status.State == prism.StateControlPlane) {
+	if relation.Skipped(status) {
 		t.countSkip(result)
 	}
 	applied := meta.IsStatusConditionTrue(status.Conditions, prism.ConditionApplied)
@@ -124,7 +124,7 @@ func (t *tally) count(result *Related) {
 		if applied {
 			t.status.Applied++
 		}
-		if (status.State == prism.StateBlocked || status.State == prism.StateFailed) && t.answersFor(status) {
+		if relation.Failed(status) {
 			t.failed = first(t.failed, result)
 			t.status.Failed++
 		}
@@ -145,15 +145,6 @@ func (t *tally) count(result *Related) {
 	i, _ := slices.BinarySearchFunc(t.listed, entry, compareListings)
 	t.listed = slices.Insert(t.listed, i, entry)
 	t.listed = t.listed[:min(len(t.listed), MaxListedObjects)]
-}
-
-// answersFor reports whether an object's failure counts against the policy. An
-// override is innocent if the object fails only for another policy's fault.
-func (t *tally) answersFor(status *prism.EffectiveBindingStatus) bool {
-	return t.policy.Propagation != nil || slices.ContainsFunc(status.Findings, func(f prism.Finding) bool {
-		fault := f.Details.Object
-		return f.Severity == prism.SeverityError && (fault == t.policy.Reference() || fault.APIVersion != t.policy.APIVersion)
-	})
 }
 
 // compareListings puts failures first, then other troubles, then losses.

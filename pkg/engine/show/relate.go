@@ -4,6 +4,11 @@ import (
 	"iter"
 	"slices"
 
+	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+
+	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/karmada"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/karmada-prism/prism/pkg/engine/match"
@@ -22,6 +27,32 @@ type Relation struct {
 	Lingers bool
 	// NearMiss, if not empty, says how Selectors just fail to select it.
 	NearMiss string
+}
+
+// Lost reports whether another policy holds the object, which has this status.
+func (r *Relation) Lost(status *prism.EffectiveBindingStatus) bool {
+	return r.Selected && !r.Held && r.propagates() && status.Policy != nil && !r.Lingers
+}
+
+// Skipped reports whether Karmada leaves out the object, although the policy selects it.
+func (r *Relation) Skipped(status *prism.EffectiveBindingStatus) bool {
+	return r.Selected && (status.State == prism.StateSkipped || status.State == prism.StateControlPlane)
+}
+
+// Failed reports whether the object's failure counts against the policy. An override is innocent if the object fails
+// only for another policy's fault.
+func (r *Relation) Failed(status *prism.EffectiveBindingStatus) bool {
+	if !r.Held || status.State != prism.StateBlocked && status.State != prism.StateFailed {
+		return false
+	}
+	return r.propagates() || slices.ContainsFunc(status.Findings, func(f prism.Finding) bool {
+		fault := model.KeyFor(f.Details.Object)
+		return f.Severity == prism.SeverityError && (fault == r.Policy || fault.Group != policyv1alpha1.GroupName)
+	})
+}
+
+func (r *Relation) propagates() bool {
+	return r.Policy.Kind == karmada.KindPropagationPolicy || r.Policy.Kind == karmada.KindClusterPropagationPolicy
 }
 
 // Relations are all that an object contributes to PolicyMatches.

@@ -28,12 +28,14 @@ func defaults() values {
 	delete(flags, karmada.GatesFlag)
 	maps.Copy(flags, map[string]string{
 		karmada.VersionFlag: karmada.Linked.String(),
-		ModeFlag:            string(prism.ModeObserve), modeJobs: "", modeLimited: "", AllowFlag: "false",
+		ModeFlag:            string(prism.ModeObserve), modeJobs: strings.Join(allJobs, ","), modeLimited: "", AllowFlag: "false",
 	})
 	all := values{}
 	for name, text := range flags {
 		all[name] = &value{EffectiveSettingStatus: prism.EffectiveSettingStatus{Value: text, Source: prism.SourceDefault}}
 	}
+	all[modeJobs].Message = "All jobs."
+	all[modeLimited].Message = "No limit: all namespaces, and cluster-scoped objects."
 	return all
 }
 

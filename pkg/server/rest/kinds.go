@@ -1,9 +1,6 @@
 package rest
 
 import (
-	"slices"
-	"strings"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -48,24 +45,9 @@ type binding struct {
 }
 
 var bindingFamily = &family[binding]{
-	empty: binding{view: &prism.EffectiveBinding{}},
-	meta:  func(b binding) *metav1.ObjectMeta { return &b.view.ObjectMeta },
-	fields: map[string]func(binding, string) bool{
-		"status.state":  func(b binding, value string) bool { return string(b.view.Status.State) == value },
-		"status.health": func(b binding, value string) bool { return string(b.view.Status.Health) == value },
-		"cluster": func(b binding, value string) bool {
-			return slices.ContainsFunc(b.view.Status.Clusters, func(c prism.TargetCluster) bool { return c.Name == value })
-		},
-		"matchedPolicy": func(b binding, value string) bool {
-			kind, name, _ := strings.Cut(value, ":")
-			for r := range b.relations.All() {
-				if r.Selected && r.Policy.Name == name && strings.EqualFold(r.Policy.Kind, kind) {
-					return true
-				}
-			}
-			return false
-		},
-	},
+	empty:  binding{view: &prism.EffectiveBinding{}},
+	meta:   func(b binding) *metav1.ObjectMeta { return &b.view.ObjectMeta },
+	fields: bindingFields,
 	aliases: func(b binding) []string {
 		r := b.view.Spec.Resource
 		return []string{r.Name, r.Name + "-" + r.Kind}

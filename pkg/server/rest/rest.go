@@ -45,6 +45,8 @@ type Backend interface {
 type Group struct {
 	// Transitions, if set before use, returns those that the history has of an object's conditions.
 	Transitions func(model.Key) []archive.Transition
+	// MayReadAll, if set before use, refuses a caller who may not have a report on every namespace.
+	MayReadAll func(context.Context) error
 	// dating keeps SetResult and Redate from undoing each other.
 	dating sync.Mutex
 
@@ -87,6 +89,8 @@ func (r *Group) Storage() map[string]rest.Storage {
 		r.settings.plural:                       r.settings,
 		r.changes.plural:                        r.changes,
 		r.clusterChanges.plural:                 r.clusterChanges,
+		"propagationreports":                    &reports{r, true},
+		"clusterpropagationreports":             &reports{r, false},
 	}
 	maps.Copy(storage, r.simulations)
 	return storage
@@ -108,13 +112,19 @@ func (r *Group) SetResult(key model.Key, result *engine.Result) {
 }
 
 // selecting leaves out the rivals, as a view lists those itself.
-func selecting(relations show.Relations) (policies []model.Key) {
+func selecting(relations show.Relations) (policies []selected) {
 	for _, r := range relations.Own {
 		if r.Selected {
-			policies = append(policies, r.Policy)
+			policies = append(policies, selected{r.Policy, r.Held, r.Lingers})
 		}
 	}
 	return policies
+}
+
+// selected is what field selectors read of a relation.
+type selected struct {
+	policy        model.Key
+	held, lingers bool
 }
 
 // SetMatch serves a policy's new PolicyMatch. Nil removes it.

@@ -74,6 +74,9 @@ func (b *backend) prepareFor(r *http.Request) error {
 	if info.Resource == "propagationchanges" || info.Resource == "clusterpropagationchanges" {
 		return b.readHistory(r.Context(), info.Verb == "watch")
 	}
+	if info.Resource == "propagationreports" || info.Resource == "clusterpropagationreports" {
+		return b.prepareReport(r.Context(), info.Namespace, info.Name)
+	}
 	q, known := questions[info.Resource]
 	if !known {
 		return nil
@@ -89,6 +92,28 @@ func (b *backend) prepareFor(r *http.Request) error {
 	if info.Verb == "watch" {
 		// A failure leaves the views as they are, as an outage does on a server.
 		go wait.UntilWithContext(r.Context(), func(ctx context.Context) { _ = b.prepare(ctx, q) }, watchInterval)
+	}
+	return nil
+}
+
+// prepareReport reads what the lists that a report sums up would need.
+func (b *backend) prepareReport(ctx context.Context, namespace, name string) error {
+	lists := []question{{family: objects, namespaced: true}}
+	if namespace == "" {
+		lists = append(lists, question{family: objects})
+	}
+	if name == prism.ReportCheck {
+		lists = append(lists, question{family: policies, namespaced: true})
+		if namespace == "" {
+			lists = append(lists, question{family: policies}, question{family: clusters})
+		}
+	}
+	for _, q := range lists {
+		q.namespace, q.labels = namespace, labels.Everything()
+		// As in the plugin's check, the views of clusters only add to what the objects say.
+		if err := b.prepare(ctx, q); err != nil && (q.family != clusters || !apierrors.IsForbidden(err)) {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,4 +1,5 @@
-package connect
+// Package roles tells a refused caller of Prism's API which role to ask for.
+package roles
 
 import (
 	"bytes"
@@ -18,10 +19,11 @@ import (
 var roles = map[string][]string{
 	"karmada-prism:view, which is part of view, edit and admin": {
 		"effectivebindings", "effectivebindings/schedule", "effectivebindings/manifests", "policymatches", "propagationchanges",
+		"propagationreports",
 	},
 	"karmada-prism:cluster-view, by a ClusterRoleBinding": {
 		"clustereffectivebindings", "clustereffectivebindings/schedule", "clusterpolicymatches", "effectiveclusters",
-		"clusterpropagationchanges", "effectivesettings", "drills", "placementplans",
+		"clusterpropagationchanges", "clusterpropagationreports", "effectivesettings", "drills", "placementplans",
 	},
 	"karmada-prism:manifests, by a ClusterRoleBinding": {"clustereffectivebindings/manifests"},
 	"karmada-prism:preview, by a ClusterRoleBinding":   {"propagationpreviews"},
@@ -30,7 +32,9 @@ var roles = map[string][]string{
 // denial is how an API server words an authorizer's refusal.
 var denial = regexp.MustCompile(`cannot \w+ resource "([\w/]+)" in API group "` + prism.GroupName + `"`)
 
-// roleNamer adds to a refusal of Prism's API the role that would allow the request. The error stays a Forbidden one.
+// Name adds to a refusal of Prism's API the role that would allow the request. The error stays a Forbidden one.
+func Name(next http.RoundTripper) http.RoundTripper { return roleNamer{next} }
+
 type roleNamer struct{ next http.RoundTripper }
 
 func (n roleNamer) WrappedRoundTripper() http.RoundTripper { return n.next }
@@ -46,6 +50,7 @@ func (n roleNamer) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	body = withRole(body)
 	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	response.Header.Del("Content-Length") // A proxy would pass it on.
 	return response, nil
 }
 
