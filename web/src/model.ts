@@ -34,7 +34,8 @@ const tones: Record<Exclude<Tone, "plain">, string[]> = {
     "Reduced",
   ],
   info: ["Info", "Pending", "Suspended", "Outdated", "Rendered", "Progressing", "Moved"],
-  good: ["Propagated", "Applied", "Won", "Healthy", "Ready"],
+  // Propagated is not among them: it stays so while a member is dead.
+  good: ["Applied", "Won", "Healthy", "Ready"],
 };
 
 /** The colour of a state, a Work's state, an outcome or a severity. */
@@ -65,7 +66,7 @@ export function replicasOf({ replicas, manifestReplicas, reportedReplicas, ready
 
 export const groupOf = ({ apiVersion }: ObjectReference) => (apiVersion.includes("/") ? apiVersion.split("/")[0] : "");
 
-export const stateRank = (state: string) => states.indexOf(state);
+const stateRank = (state: string) => states.indexOf(state);
 export const severityRank = (finding?: Finding) => ["Info", "Warning", "Error"].indexOf(finding?.severity ?? "");
 export const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
 
@@ -75,7 +76,8 @@ export const referenceId = (reference: PolicyReference) => `${reference.kind}/${
 /** RemovedFromCluster becomes "Removed from cluster". */
 export const words = (code: string) =>
   code.replace(/(?<=[a-z])[A-Z]+/g, (s) => ` ${s.length > 1 ? s : s.toLowerCase()}`);
-export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n: number, noun: string, plural = `${noun}s`) =>
+  `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 
 export function worstFirst(objects: EffectiveBinding[]): EffectiveBinding[] {
   return objects.toSorted(

@@ -19,6 +19,7 @@ test("a token that the API server rejects asks for a new login", async ({ page, 
 test("a tenant works within one namespace", async ({ page, open }) => {
   await open("", process.env.TENANT_TOKEN);
   await expect(page.getByRole("alert")).toContainText("You do not have access to every namespace");
+  await expect(page.getByRole("alert")).toContainText("ask for the ClusterRole karmada-prism:view");
   await page.getByLabel("Namespace").fill("shop");
   await page.keyboard.press("Enter");
   await row(page, "checkout").getByRole("link", { name: "checkout" }).click();

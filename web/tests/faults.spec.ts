@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { expectCluster, expectOverview } from "./agreement";
 import { banner, card, row, test, typeYAML } from "./fixtures";
 import { apply, during, kubectl, serve } from "./programs";
 import { account } from "./setup";
@@ -40,6 +41,11 @@ test("a dead member leads the overview, the fleet and its own screen", async ({ 
     await expect(page.getByRole("link", { name: /Unknown .* in member2/ })).toBeVisible();
     await page.getByLabel("Clusters").getByRole("link", { name: "member2" }).click();
     await expect(page.locator(".heading")).toContainText("Not ready");
+    await expectCluster(page, open, "member2");
+    await expect(page.locator("main .good")).toHaveCount(0);
+    await expectOverview(page, open, "");
+    await expect(row(page, "storefront").locator(".good")).toHaveCount(0);
+    await expect(page.getByRole("button", { name: /^Propagated/ })).not.toHaveClass(/good/);
   });
 });
 

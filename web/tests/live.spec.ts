@@ -51,6 +51,8 @@ test("10,000 objects load in pages and render fifty at a time", async ({ page, o
     const items = Array.from({ length: to - from }, (_, offset) => view(from + offset));
     await route.fulfill({ json: { items, metadata: { resourceVersion: "1", continue: to < total ? `${to}` : "" } } });
   });
+  const status = { verdict: "Pass", objects: total, check: { policies: 0, errors: 0, warnings: 0, infos: 0 } };
+  await page.route("**/namespaces/big/propagationreports/check", (route) => route.fulfill({ json: { status } }));
   await open("?namespace=big");
   await expect(page.getByRole("status")).not.toHaveText("Live");
   release();

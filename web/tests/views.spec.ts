@@ -156,8 +156,9 @@ spec:
 
 test("empty and missing things say so", async ({ page, open }) => {
   for (const [route, text] of [
-    ["?namespace=nowhere", "No objects here yet"],
-    ["policies?namespace=nowhere", "No policies here yet"],
+    ["?namespace=nowhere", "No such namespace"],
+    ["policies?namespace=default", "No policies here yet"],
+    ["fleet?namespace=nowhere", "No such namespace"],
     ["object?namespace=shop&name=configmap:a,b", "No such object"],
     ["policy?name=clusterpropagationpolicy:absent", "No such policy"],
     ["constructor", "No such page"],

@@ -71,7 +71,7 @@ export function warningsOf(response: Response): string[] {
 /** The body that asks a question of a kind that is only created. */
 export const question = (kind: string, spec: unknown) => ({ apiVersion: group, kind, spec });
 
-export type Resource = "effectivebindings" | "policymatches" | "propagationchanges";
+export type Resource = "effectivebindings" | "policymatches" | "propagationchanges" | "propagationreports";
 
 /** The collection in one namespace, or its cluster-scoped twin. */
 export function collection(resource: Resource, namespace: string): string {
@@ -83,9 +83,16 @@ export function collections(resource: Resource, namespace: string): string[] {
   return namespace ? [collection(resource, namespace)] : [resource, collection(resource, "")];
 }
 
-export function where(path: string, field: string, value: string): string {
-  return withQuery(path, { fieldSelector: `${field}=${value.replace(/[\\,=]/g, "\\$&")}` });
+export const where = (path: string, field: string, value: string) => whereAll(path, { [field]: value });
+
+export function whereAll(path: string, fields: Record<string, string>): string {
+  const terms = Object.entries(fields).map(([field, value]) => `${field}=${value.replace(/[\\,=]/g, "\\$&")}`);
+  return withQuery(path, { fieldSelector: terms.join(",") });
 }
+
+/** The report on one namespace, or on everything. */
+export const report = (name: "check" | "actions" | "rules", namespace: string) =>
+  `${collection("propagationreports", namespace)}/${name}`;
 
 export function withQuery(path: string, query: Record<string, string>): string {
   return `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;

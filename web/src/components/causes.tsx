@@ -1,58 +1,90 @@
 import { useFreshness } from "../api/freshness";
-import type { Cause } from "../causes";
+import type { CheckReport, Problem, PropagationReportStatus } from "../api/types";
 import { count, qualifiedName, toneOf } from "../model";
 import { href, referenceHref } from "../route";
 import { Card, Mark } from "./basics";
+import { Gaps } from "./gaps";
 
-const shownLimit = 6;
-const foldedLimit = 200;
+/** So many rows are unfolded. Errors may have more, as the rest must hide nothing worse. */
+const shownRows = 6;
+const shownErrors = 15;
 
-/** One row for each cause, so that a thousand objects with one fault do not hide the others. */
+/** The report of a check, with one row for each cause, so that many objects with one fault do not hide the others. */
 export function Causes({
-  causes,
-  partial,
+  report: { verdict, gaps = [], objects },
+  check,
   onShow,
 }: {
-  causes: Cause[];
-  partial: boolean;
+  report: PropagationReportStatus;
+  check: CheckReport;
   onShow: (id: string) => void;
 }) {
   const live = useFreshness().state === "live";
-  const shown = causes.filter(({ finding }) => finding.severity !== "Info").slice(0, shownLimit);
-  const folded = causes.slice(shown.length);
-  const list = (some: Cause[]) => (
+  const { problems = [], furtherProblems = 0, errors, warnings, infos, ignored, policies } = check;
+  const shown = problems.filter(
+    ({ finding: { severity } }, index) =>
+      severity !== "Info" && index < (severity === "Error" ? shownErrors : shownRows),
+  );
+  const folded = problems.filter((problem) => !shown.includes(problem));
+  const list = (some: Problem[]) => (
     <ul class="causes">
-      {some.map(({ id, finding, at, objects }) => (
-        <li key={id} class={toneOf(finding.severity)}>
-          <div>
-            <Mark text={finding.reason} tone={toneOf(finding.severity)} title={finding.severity} />
-            <a href={referenceHref(at)}>
-              <small>{at.kind}</small> {qualifiedName(at)}
-            </a>
-          </div>
-          <p>
-            {finding.message} {finding.reason === "HeldByBrake" && <a href={href("control-plane")}>See the brake</a>}
-          </p>
-          {objects.size > 0 && (
-            <button type="button" onClick={() => onShow(id)}>
-              {count(objects.size, "object")}
-            </button>
-          )}
-        </li>
+      {some.map((problem) => (
+        <Cause key={problem.id} problem={problem} onShow={onShow} />
       ))}
     </ul>
   );
-  const verdict = `${live ? "Nothing is wrong" : "Nothing was wrong when this was last live"}${partial ? " in what you may read" : ""}.`;
+  const found = `${count(errors, "error")}, ${count(warnings, "warning")}, ${infos} info`;
+  const checked = `${count(objects, "object")} and ${count(policies, "policy", "policies")}`;
   return (
-    <Card title="What is wrong">
-      {shown.length > 0 ? list(shown) : <p class="muted">{verdict}</p>}
+    <Card
+      title="What is wrong"
+      extra={<span class="muted">{`${found} in ${checked}${ignored ? `; ${ignored} ignored` : ""}`}</span>}
+    >
+      {shown.length > 0 && list(shown)}
+      {shown.length === 0 && verdict === "Pass" && (
+        <p class="muted">{live ? "Nothing is wrong." : "Nothing was wrong when this was last live."}</p>
+      )}
+      {gaps.length > 0 && (
+        <ul class="notes">
+          <Gaps gaps={gaps} />
+        </ul>
+      )}
       {folded.length > 0 && (
         <details>
-          <summary>{count(folded.length, folded[0]?.finding.severity === "Info" ? "note" : "further finding")}</summary>
-          {list(folded.slice(0, foldedLimit))}
-          {folded.length > foldedLimit && <p class="muted">The Finding filter below has the rest.</p>}
+          <summary>
+            {count(folded.length + furtherProblems, folded[0]?.finding.severity === "Info" ? "note" : "further cause")}
+          </summary>
+          {list(folded)}
+          {furtherProblems > 0 && <p class="muted">The Finding filter below has the rest.</p>}
         </details>
       )}
     </Card>
+  );
+}
+
+function Cause({
+  problem: { id, finding, resource, objects },
+  onShow,
+}: {
+  problem: Problem;
+  onShow: (id: string) => void;
+}) {
+  return (
+    <li class={toneOf(finding.severity)}>
+      <div>
+        <Mark text={finding.reason} tone={toneOf(finding.severity)} title={finding.severity} />
+        <a href={referenceHref(resource)}>
+          <small>{resource.kind}</small> {qualifiedName(resource)}
+        </a>
+      </div>
+      <p>
+        {finding.message} {finding.reason === "HeldByBrake" && <a href={href("control-plane")}>See the brake</a>}
+      </p>
+      {objects > 0 && (
+        <button type="button" onClick={() => onShow(id)}>
+          {count(objects, "object")}
+        </button>
+      )}
+    </li>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { keyOf } from "../api/collection";
-import type { EffectiveBinding, Finding, Stored } from "../api/types";
+import type { EffectiveBinding, Finding, ObjectReference, Stored } from "../api/types";
 import { toneOf } from "../model";
 import { objectHref, refine } from "../route";
 import { ClusterTags, Mark, PolicyLink, Tag } from "./basics";
@@ -36,8 +36,13 @@ export function Paged<T>({ rows, page, show }: { rows: T[]; page?: string; show:
   );
 }
 
+/** A view, or a part of a report that is about one object. */
+type Row = Stored | { resource: ObjectReference };
+
+const rowKey = (row: Row) => ("metadata" in row ? keyOf(row) : objectHref(row.resource));
+
 /** A paged table whose first column names the row. In a narrow window, each row becomes a block with all its cells. */
-export function Table<T extends Stored>({
+export function Table<T extends Row>({
   columns,
   rows,
   page,
@@ -60,7 +65,7 @@ export function Table<T extends Stored>({
       </thead>
       <tbody>
         {shown.map((row) => (
-          <tr key={keyOf(row)}>
+          <tr key={rowKey(row)}>
             {entries.map(([title, cell], index) =>
               index === 0 ? (
                 <th key={title} scope="row">

@@ -1,13 +1,12 @@
-import { useMemo } from "preact/hooks";
-import { collections, where } from "../api/client";
+import { where } from "../api/client";
 import { useLive } from "../api/hooks";
-import type { EffectiveBinding, EffectiveCluster } from "../api/types";
-import { Card, Empty, Findings, Heading, Mark, Stat, Tag } from "../components/basics";
+import type { EffectiveCluster } from "../api/types";
+import { Card, Empty, Findings, Heading, Mark, Tag } from "../components/basics";
 import { readiness } from "../components/clusters";
 import { Unavailable } from "../components/status";
-import { ObjectTable } from "../components/tables";
-import { healths, toneOf, worstFirst } from "../model";
-import { href, type Route, refine } from "../route";
+import { Tallies } from "../components/tallies";
+import { toneOf } from "../model";
+import { href, type Route } from "../route";
 
 export function ClusterView({ query }: Route) {
   const { name = "" } = query;
@@ -17,10 +16,12 @@ export function ClusterView({ query }: Route) {
   if (!cluster)
     return (
       <div class="card">
-        <Empty title="No such cluster" />
+        <Empty title="No such cluster">
+          <a href={href("fleet")}>See the fleet</a>
+        </Empty>
       </div>
     );
-  const { health, taints, resources, findings, onlyHere } = cluster.status;
+  const { health, healths = [], taints, resources, findings, onlyHere, total, ready } = cluster.status;
   return (
     <>
       <Heading title={name} above="Cluster">
@@ -42,49 +43,26 @@ export function ClusterView({ query }: Route) {
             </div>
           ))}
           <div>
-            <dt>objects only here</dt>
-            <dd>{onlyHere}</dd>
-          </div>
-          <div>
             <dt>taints</dt>
             <dd>{taints?.map(({ key, effect }) => `${key}:${effect}`).join(", ") ?? "none"}</dd>
           </div>
         </dl>
       </Card>
-      <Objects cluster={name} query={query} />
-    </>
-  );
-}
-
-function Objects({ cluster, query }: { cluster: string; query: Route["query"] }) {
-  const paths = collections("effectivebindings", "").map((path) => where(path, "cluster", cluster));
-  const { items, error } = useLive<EffectiveBinding>(paths);
-  const sorted = useMemo(() => worstFirst(items ?? []), [items]);
-  if (!items) return <Unavailable error={error} />;
-  const byHealth = Map.groupBy(sorted, ({ status }) => status.clusters?.find(({ name }) => name === cluster)?.health);
-  const shown = query.health ? (byHealth.get(query.health) ?? []) : sorted;
-  return (
-    <>
-      <div class="stats">
-        <Stat label="All" value={sorted.length} pressed={!query.health} onClick={() => refine({ health: "" })} />
-        {healths.map((health) => (
-          <Stat
-            key={health}
-            label={health}
-            value={byHealth.get(health)?.length ?? 0}
-            tone={toneOf(health)}
-            pressed={query.health === health}
-            onClick={() => refine({ health })}
-          />
-        ))}
-      </div>
-      <Card title="Objects">
-        {shown.length > 0 ? (
-          <ObjectTable objects={shown} page={query.page} cluster={cluster} />
-        ) : (
-          <Empty title="None" />
-        )}
-      </Card>
+      <Tallies
+        tallies={[
+          { label: "All", value: total, fields: { cluster: name } },
+          { label: "Only here", value: onlyHere, tone: ready === "True" ? "plain" : "bad", fields: { onlyIn: name } },
+          ...healths.map(({ health, objects }) => ({
+            label: health,
+            value: objects,
+            tone: toneOf(health),
+            fields: { clusterHealth: `${name}:${health}` },
+          })),
+        ]}
+        show={query.show}
+        page={query.page}
+        cluster={name}
+      />
     </>
   );
 }

@@ -3,11 +3,12 @@ import { collections } from "../api/client";
 import { keyOf } from "../api/collection";
 import { useLive } from "../api/hooks";
 import type { EffectiveBinding, EffectiveCluster } from "../api/types";
-import { Card, Empty, Heading, Mark } from "../components/basics";
+import { Card, Empty, Heading, Mark, Tag } from "../components/basics";
 import { ClusterTiles } from "../components/clusters";
 import { NamespaceField, Search } from "../components/filters";
 import { UnavailableList, useHomeNamespace } from "../components/status";
-import { Paged } from "../components/tables";
+import { Paged, WorstFinding } from "../components/tables";
+import { Vacant } from "../components/vacant";
 import { conditionOf, count, healths, qualifiedName, replicasOf, symbols, toneOf, words, worstFirst } from "../model";
 import { clusterHref, objectHref, type Route, refine } from "../route";
 import { searcher } from "../search";
@@ -15,14 +16,25 @@ import { searcher } from "../search";
 /** With more clusters than this, a cell has no room for a word. */
 const wordyLimit = 6;
 
-const isWorkload = ({ status }: EffectiveBinding) => status.clusters?.some((cluster) => replicasOf(cluster));
+/** A view shows replicas only in a cluster, so with none the kind must tell. */
+const workloadKinds = ["CronJob", "DaemonSet", "Deployment", "Job", "Pod", "ReplicaSet", "StatefulSet"];
+
+const isWorkload = ({ spec, status }: EffectiveBinding) =>
+  workloadKinds.includes(spec.resource.kind) || status.clusters?.some((cluster) => replicasOf(cluster));
+
+/** What a policy holds but no cluster has may be a workload of any kind, and is never left out. */
+const isStranded = ({ status }: EffectiveBinding) => Boolean(status.policy) && !status.clusters;
 
 export function Fleet({ query }: Route) {
   const namespace = query.namespace ?? "";
   const { items, error } = useLive<EffectiveBinding>(collections("effectivebindings", namespace));
   const clusters = useLive<EffectiveCluster>(["effectiveclusters"]).items;
   useHomeNamespace(namespace, Boolean(items));
-  const placed = useMemo(() => worstFirst(items?.filter(({ status }) => status.clusters) ?? []), [items]);
+  const placed = useMemo(
+    () =>
+      worstFirst(items?.filter((object) => object.status.clusters || isWorkload(object) || isStranded(object)) ?? []),
+    [items],
+  );
   // A tenant cannot list clusters, and sees those that their objects name.
   const columns = useMemo(() => {
     const names = new Set(clusters?.map(({ metadata }) => metadata.name));
@@ -30,7 +42,9 @@ export function Fleet({ query }: Route) {
     return [...names].sort();
   }, [placed, clusters]);
   const found = searcher(query.search);
-  const rows = placed.filter((object) => (query.all || isWorkload(object)) && found(object.spec.resource));
+  const rows = placed.filter(
+    (object) => (query.all || isWorkload(object) || isStranded(object)) && found(object.spec.resource),
+  );
   return (
     <>
       <Heading title="Fleet">
@@ -58,8 +72,10 @@ export function Fleet({ query }: Route) {
           </div>
           {rows.length > 0 ? (
             <Paged rows={rows} page={query.page} show={(shown) => <Grid objects={shown} columns={columns} />} />
+          ) : items.length > 0 ? (
+            <Empty title={query.search ? "No object matches" : "No workloads here"} />
           ) : (
-            <Empty title="Nothing here goes to a cluster" />
+            <Vacant namespace={namespace} title="No objects here yet" />
           )}
         </Card>
       ) : (
@@ -100,25 +116,33 @@ function Row({ object: { spec, status }, columns }: { object: EffectiveBinding; 
       <th scope="row">
         <a href={objectHref(spec.resource)}>{qualifiedName(spec.resource)}</a> <small>{spec.resource.kind}</small>
       </th>
-      {columns.map((name) => {
-        const copy = copies.get(name);
-        if (!copy) return <td key={name} />;
-        const condition = conditionOf(copy);
-        const symbol = symbols[toneOf(condition)];
-        const worded = `${symbol} ${words(condition)} ${replicasOf(copy)}`;
-        return (
-          <td key={name}>
-            <a
-              class={`cell ${toneOf(condition)}`}
-              href={objectHref(spec.resource, name)}
-              title={copy.message ?? copy.healthMessage}
-              aria-label={`${worded} in ${name}`}
-            >
-              {columns.length > wordyLimit ? `${symbol} ${replicasOf(copy)}` : worded}
-            </a>
-          </td>
-        );
-      })}
+      {!status.clusters && (
+        <td colSpan={columns.length || 1}>
+          <span class="tags">
+            Runs nowhere <Tag text={status.state} /> <WorstFinding findings={status.findings} />
+          </span>
+        </td>
+      )}
+      {status.clusters &&
+        columns.map((name) => {
+          const copy = copies.get(name);
+          if (!copy) return <td key={name} />;
+          const condition = conditionOf(copy);
+          const symbol = symbols[toneOf(condition)];
+          const worded = `${symbol} ${words(condition)} ${replicasOf(copy)}`;
+          return (
+            <td key={name}>
+              <a
+                class={`cell ${toneOf(condition)}`}
+                href={objectHref(spec.resource, name)}
+                title={copy.message ?? copy.healthMessage}
+                aria-label={`${worded} in ${name}`}
+              >
+                {columns.length > wordyLimit ? `${symbol} ${replicasOf(copy)}` : worded}
+              </a>
+            </td>
+          );
+        })}
     </tr>
   );
 }

@@ -1,14 +1,15 @@
+import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import { collections } from "../api/client";
-import { useLive } from "../api/hooks";
-import type { EffectiveBinding, EffectiveCluster, PolicyMatch } from "../api/types";
-import { type Cause, causesOf } from "../causes";
+import { collections, report, where } from "../api/client";
+import { useAnswer, useLive } from "../api/hooks";
+import type { CheckReport, EffectiveBinding, Problem, PropagationReport } from "../api/types";
 import { Card, Empty, Heading, Stat } from "../components/basics";
 import { Causes } from "../components/causes";
 import { Choice, NamespaceField, Search } from "../components/filters";
-import { UnavailableList, useHomeNamespace } from "../components/status";
+import { Unavailable, UnavailableList, useHomeNamespace } from "../components/status";
 import { ObjectTable } from "../components/tables";
-import { count, healths, policiesOf, qualifiedName, stateRank, toneOf, worstFirst } from "../model";
+import { Vacant } from "../components/vacant";
+import { count, policiesOf, toneOf, worstFirst } from "../model";
 import { href, type Route, refine } from "../route";
 import { searcher } from "../search";
 
@@ -20,33 +21,41 @@ const noFilters = { state: "", health: "", kind: "", cluster: "", policy: "", fi
 export function Overview({ query }: Route) {
   const namespace = query.namespace ?? "";
   const objects = useLive<EffectiveBinding>(collections("effectivebindings", namespace));
-  const policies = useLive<PolicyMatch>(collections("policymatches", namespace));
-  const clusters = useLive<EffectiveCluster>(["effectiveclusters"]);
+  const { value, error } = useAnswer<PropagationReport>(report("check", namespace));
   useHomeNamespace(namespace, Boolean(objects.items));
   const sorted = useMemo(() => worstFirst(objects.items ?? []), [objects.items]);
-  const causes = useMemo(
-    () => causesOf(sorted, policies.items ?? [], clusters.items ?? []),
-    [sorted, policies.items, clusters.items],
-  );
   const list = useRef<HTMLDivElement>(null);
   const show = (cause: string) => {
     refine({ ...noFilters, cause });
     list.current?.focus({ preventScroll: true });
     requestAnimationFrame(() => list.current?.scrollIntoView());
   };
-  const sources = [objects, policies, clusters];
-  const loaded = objects.items && sources.every(({ items, error }) => items || error);
+  const status = value?.status;
+  const check = status?.check;
+  // With nothing to check, that nothing is wrong would say too much.
+  const idle = status?.objects === 0 && check?.policies === 0 && status.verdict === "Pass";
   return (
     <>
       <Heading title="Overview">
         <NamespaceField value={namespace} known={sorted.map(({ metadata }) => metadata.namespace)} />
       </Heading>
-      {loaded ? (
+      {objects.items && (value || error) ? (
         <>
-          <Causes causes={causes} partial={sources.some(({ error }) => error?.code === 403)} onShow={show} />
-          <Totals objects={sorted} query={query} />
+          {!check && <Unavailable error={error} />}
+          {check && !idle && <Causes report={status} check={check} onShow={show} />}
+          {check && status.objects > 0 && <Totals all={status.objects} check={check} query={query} />}
           <div ref={list} tabIndex={-1} class="target">
-            <Objects objects={sorted} cause={causes.find(({ id }) => id === query.cause)} query={query} />
+            {query.cause ? (
+              <WithCause id={query.cause} problems={check?.problems} query={query} />
+            ) : sorted.length > 0 ? (
+              <Objects objects={sorted} query={query} />
+            ) : (
+              <div class="card">
+                <Vacant namespace={namespace} title="No objects here yet">
+                  <p>Apply a workload and a PropagationPolicy, and they appear at once.</p>
+                </Vacant>
+              </div>
+            )}
           </div>
         </>
       ) : (
@@ -57,43 +66,68 @@ export function Overview({ query }: Route) {
 }
 
 /** Each count opens just the objects that it counts. */
-function Totals({ objects, query }: { objects: EffectiveBinding[]; query: Route["query"] }) {
-  const stats = (filter: "state" | "health", rank: (value: string) => number) =>
-    [...Map.groupBy(objects, ({ status }) => status[filter] ?? "")]
-      .filter(([value]) => value)
-      .sort(([a], [b]) => rank(a) - rank(b))
-      .map(([value, found]) => (
-        <Stat
-          key={value}
-          label={value}
-          value={found.length}
-          tone={toneOf(value)}
-          pressed={query[filter] === value}
-          onClick={() => refine({ ...noFilters, [filter]: query[filter] === value ? "" : value })}
-        />
-      ));
-  if (objects.length === 0) return null;
+function Totals({ all, check, query }: { all: number; check: CheckReport; query: Route["query"] }) {
+  const stat = (filter: "state" | "health", value: string, objects: number) => (
+    <Stat
+      key={value}
+      label={value}
+      value={objects}
+      tone={toneOf(value)}
+      pressed={query[filter] === value}
+      onClick={() => refine({ ...noFilters, [filter]: query[filter] === value ? "" : value })}
+    />
+  );
   return (
     <div class="totals">
       <fieldset class="stats">
         <legend>Propagation</legend>
         <Stat
           label="All"
-          value={objects.length}
-          pressed={!query.state && !query.health}
+          value={all}
+          pressed={!query.state && !query.health && !query.cause}
           onClick={() => refine(noFilters)}
         />
-        {stats("state", stateRank)}
+        {check.states?.map(({ state, objects }) => stat("state", state, objects))}
       </fieldset>
-      <fieldset class="stats">
-        <legend>Health</legend>
-        {stats("health", (health) => healths.indexOf(health))}
-      </fieldset>
+      {check.healths && (
+        <fieldset class="stats">
+          <legend>Health</legend>
+          {check.healths.map(({ health, objects }) => stat("health", health, objects))}
+        </fieldset>
+      )}
     </div>
   );
 }
 
-function Objects({ objects, cause, query }: { objects: EffectiveBinding[]; cause?: Cause; query: Route["query"] }) {
+/** The objects that the server counts for one cause. */
+function WithCause({ id, problems, query }: { id: string; problems?: Problem[]; query: Route["query"] }) {
+  const { items, error } = useLive<EffectiveBinding>(
+    collections("effectivebindings", query.namespace ?? "").map((path) => where(path, "problem", id)),
+  );
+  const sorted = useMemo(() => worstFirst(items ?? []), [items]);
+  if (!items) return <Unavailable error={error} />;
+  const reason = problems?.find((problem) => problem.id === id)?.finding.reason;
+  return (
+    <Objects objects={sorted} query={query}>
+      <p>
+        {items.length > 0 ? `Those with ${reason ? `this ${reason}` : "that cause"}. ` : "That cause is gone. "}
+        <button type="button" onClick={() => refine({ cause: "" })}>
+          Show all
+        </button>
+      </p>
+    </Objects>
+  );
+}
+
+function Objects({
+  objects,
+  query,
+  children,
+}: {
+  objects: EffectiveBinding[];
+  query: Route["query"];
+  children?: ComponentChildren;
+}) {
   const { kinds, clusters, policies, reasons } = useMemo(() => {
     const all = (of: (object: EffectiveBinding) => string | string[]) => [...new Set(objects.flatMap(of))];
     return {
@@ -103,20 +137,10 @@ function Objects({ objects, cause, query }: { objects: EffectiveBinding[]; cause
       reasons: all(reasonsOf),
     };
   }, [objects]);
-  if (objects.length === 0) {
-    return (
-      <div class="card">
-        <Empty title="No objects here yet">
-          <p>Apply a workload and a PropagationPolicy, and they appear at once.</p>
-        </Empty>
-      </div>
-    );
-  }
   const { state, health, kind, cluster, policy, finding } = query;
   const found = searcher(query.search);
   const shown = objects.filter(
     (object) =>
-      (!query.cause || cause?.objects.has(object)) &&
       (!state || object.status.state === state) &&
       (!health || object.status.health === health) &&
       (!kind || object.spec.resource.kind === kind) &&
@@ -134,14 +158,7 @@ function Objects({ objects, cause, query }: { objects: EffectiveBinding[]; cause
         <Choice label="Policy" value={policy} options={policies} />
         <Choice label="Finding" value={finding} options={reasons} />
       </div>
-      {query.cause && (
-        <p>
-          {cause ? `Those with ${cause.finding.reason} at ${qualifiedName(cause.at)}. ` : "That cause is gone. "}
-          <button type="button" onClick={() => refine({ cause: "" })}>
-            Show all
-          </button>
-        </p>
-      )}
+      {children}
       {shown.length > 0 ? (
         <ObjectTable objects={shown} page={query.page} />
       ) : (

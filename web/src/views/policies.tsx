@@ -6,6 +6,7 @@ import { Card, Empty, Heading } from "../components/basics";
 import { Choice, NamespaceField, Search } from "../components/filters";
 import { UnavailableList, useHomeNamespace } from "../components/status";
 import { Table, WorstFinding } from "../components/tables";
+import { Vacant } from "../components/vacant";
 import { compareText, severityRank } from "../model";
 import { policyHref, type Route } from "../route";
 import { searcher } from "../search";
@@ -54,8 +55,10 @@ export function Policies({ query }: Route) {
                 Finding: ({ status }) => <WorstFinding findings={status.findings} />,
               }}
             />
+          ) : items.length > 0 ? (
+            <Empty title="No policy matches" />
           ) : (
-            <Empty title={items.length > 0 ? "No policy matches" : "No policies here yet"} />
+            <Vacant namespace={namespace} title="No policies here yet" />
           )}
         </Card>
       ) : (

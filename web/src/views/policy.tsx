@@ -1,13 +1,13 @@
-import { useMemo } from "preact/hooks";
-import { collection, collections, where } from "../api/client";
+import { collection, where } from "../api/client";
 import { useAnswer, useLive } from "../api/hooks";
 import type { EffectiveBinding, Manifest, PolicyMatch, PolicyReference } from "../api/types";
-import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Stat } from "../components/basics";
+import { Card, Conditions, Empty, Findings, Heading, Mark, Note } from "../components/basics";
 import { Unavailable } from "../components/status";
-import { ObjectTable, WorstFinding } from "../components/tables";
+import { WorstFinding } from "../components/tables";
+import { Tallies } from "../components/tallies";
 import { readDraft, writeDraft } from "../draft";
-import { referenceId, type Tone, words, worstFirst } from "../model";
-import { href, type Route, refine } from "../route";
+import { referenceId, words } from "../model";
+import { href, type Route } from "../route";
 import { asWritten, toYaml } from "../yaml";
 
 /** The card of selectors says the same as these findings. */
@@ -76,65 +76,39 @@ function EditButton({ policy: { kind, namespace, name } }: { policy: PolicyRefer
   );
 }
 
-/** Lists by field selector, since a PolicyMatch itself names only 20 objects. Each count is the length of its list. */
-function Matched({ match: { metadata, spec }, query }: { match: PolicyMatch; query: Route["query"] }) {
-  const { items, error } = useLive<EffectiveBinding>(
-    collections("effectivebindings", metadata.namespace ?? "").map((path) =>
-      where(path, "matchedPolicy", metadata.name),
-    ),
-  );
-  const sorted = useMemo(() => worstFirst(items ?? []), [items]);
-  if (!items) return <Unavailable error={error} />;
-  const id = referenceId(spec.policy);
-  const held = sorted.filter(
-    ({ status }) =>
-      (status.policy && referenceId(status.policy) === id) ||
-      status.clusters?.some(({ overrides }) => overrides?.some(({ policy }) => referenceId(policy) === id)),
-  );
-  // An object that Karmada skips is lost to nobody.
-  const defeat = ({ status }: EffectiveBinding) =>
-    status.policy && status.candidates?.find(({ policy, outcome }) => outcome === "Lost" && referenceId(policy) === id);
-  const lists: [string, EffectiveBinding[], Tone][] = [
-    ["Matched", sorted, "plain"],
-    ["Held", held, "good"],
-    ["Lost", sorted.filter(defeat), "warn"],
-    ["Skipped", sorted.filter(({ status }) => status.state === "Skipped"), "warn"],
-    ["Failed", held.filter(({ status }) => ["Blocked", "Failed"].includes(status.state)), "bad"],
-    ["Unhealthy", held.filter(({ status }) => status.health === "Unhealthy"), "bad"],
-    ["Healthy", held.filter(({ status }) => status.health === "Healthy"), "good"],
-  ];
-  const show = query.show ?? "matched";
-  const shown = lists.find(([label]) => label.toLowerCase() === show)?.[1] ?? sorted;
-  const why = (object: EffectiveBinding) => {
-    const lost = defeat(object);
-    if (!lost) return <WorstFinding findings={object.status.findings} />;
+/** Lists by field selector, since a PolicyMatch itself names only 20 objects. */
+function Matched({ match: { metadata, spec, status }, query }: { match: PolicyMatch; query: Route["query"] }) {
+  const { name } = metadata;
+  const why = ({ status: { policy: holder, candidates, findings } }: EffectiveBinding) => {
+    const own = candidates?.find(({ policy }) => referenceId(policy) === referenceId(spec.policy));
+    // An object that Karmada skips is lost to nobody.
+    if (!holder || own?.outcome !== "Lost") return <WorstFinding findings={findings} />;
     return (
       <p class="why">
-        <Mark text="Lost" tone="warn" /> {lost.message}
+        <Mark text="Lost" tone="warn" /> {own.message}
       </p>
     );
   };
   return (
-    <>
-      <div class="stats">
-        {lists.map(([label, objects, tone]) => (
-          <Stat
-            key={label}
-            label={label}
-            value={objects.length}
-            tone={tone}
-            pressed={show === label.toLowerCase()}
-            onClick={() => refine({ show: label.toLowerCase() })}
-          />
-        ))}
-      </div>
-      <Card title="Objects">
-        {shown.length > 0 ? (
-          <ObjectTable objects={shown} page={query.page} last={{ Why: why }} />
-        ) : (
-          <Empty title={items.length > 0 ? `No ${show} objects` : "This policy selects nothing"} />
-        )}
-      </Card>
-    </>
+    <Tallies
+      tallies={[
+        { label: "Matched", value: status.matched, fields: { matchedPolicy: name } },
+        { label: "Held", value: status.held, fields: { heldBy: name } },
+        { label: "Lost", value: status.lost, tone: "warn", fields: { lostBy: name } },
+        { label: "Skipped", value: status.skipped, tone: "warn", fields: { skippedUnder: name } },
+        { label: "Failed", value: status.failed, tone: "bad", fields: { failedUnder: name } },
+        {
+          label: "Unhealthy",
+          value: status.unhealthy,
+          tone: "bad",
+          fields: { heldBy: name, "status.health": "Unhealthy" },
+        },
+        { label: "Healthy", value: status.healthy, tone: "good", fields: { heldBy: name, "status.health": "Healthy" } },
+      ]}
+      show={query.show}
+      namespace={metadata.namespace}
+      page={query.page}
+      last={{ Why: why }}
+    />
   );
 }
