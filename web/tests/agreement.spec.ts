@@ -5,7 +5,8 @@ import { eventually, expectCluster, expectListsOfCounts, expectOverview, plugin,
 import { card, expectPresentable, row, test } from "./fixtures";
 import { apply, kubectl, serve } from "./programs";
 
-const namespace = "agree";
+// After a failure Playwright seeds again, while the last namespace is still going.
+const namespace = `agree-${process.env.TEST_WORKER_INDEX}`;
 const workers = ["a", "b", "c", "d", "e", "f", "g"].map((letter) => `worker-${letter}`);
 
 const policy = (kind: string, name: string, spec: string, annotations = "{}") => `

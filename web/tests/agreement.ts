@@ -38,8 +38,11 @@ export async function expectListsOfCounts(page: Page): Promise<void> {
   }
 }
 
-const tally = (values: (string | undefined)[]) =>
-  Object.fromEntries([...Map.groupBy(values.filter(Boolean), String)].map(([value, all]) => [value, all.length]));
+function tally(values: (string | undefined)[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const value of values) if (value) counts[value] = (counts[value] ?? 0) + 1;
+  return counts;
+}
 
 export async function expectOverview(page: Page, open: Open, namespace: string): Promise<void> {
   await open(`?namespace=${namespace}`);
