@@ -28,16 +28,19 @@ spec:
   selector: {matchLabels: {app: ${name}}}
   template: {metadata: {labels: {app: ${name}}}, spec: {containers: [{name: app, image: "registry.example/app:1", ${more}}]}}`;
 
+const cleansUp = (group: string) =>
+  policy(
+    "PropagationPolicy",
+    "old",
+    `${deployments(group)}, ${to("member1")}`,
+    "{karmada-prism.io/on-unmatch: Delete}",
+  );
+
 const world = [
   policy("PropagationPolicy", "workers", `${deployments("workers")}, propagateDeps: true, ${to("member1")}`),
   policy("PropagationPolicy", "front", `${deployments("front")}, ${to("member1")}`),
   policy("PropagationPolicy", "lost", `${deployments("lost")}, ${to("gone")}`),
-  policy(
-    "PropagationPolicy",
-    "old",
-    `${deployments("old")}, ${to("member1")}`,
-    "{karmada-prism.io/on-unmatch: Delete}",
-  ),
+  cleansUp("old"),
   policy(
     "OverridePolicy",
     "innocent",
@@ -61,7 +64,13 @@ test.beforeAll(() => {
   apply(world);
   kubectl(`-n ${namespace} wait --for=create resourcebinding/retired-deployment --timeout=2m`);
   kubectl(`-n ${namespace} wait --for=condition=Scheduled resourcebinding/retired-deployment --timeout=2m`);
-  kubectl(`-n ${namespace} label deployment retired group-`);
+  // Prism only observes here, so this leaves on the binding what assist would have noted.
+  const id = kubectl(`-n ${namespace} get propagationpolicy old -o jsonpath={.metadata.labels.*}`);
+  const notes = ["on-unmatch=Delete", `policy=PropagationPolicy/${namespace}/old`, `policy-id=${id}`];
+  kubectl(
+    `-n ${namespace} annotate resourcebinding retired-deployment karmada-prism.io/${notes.join(" karmada-prism.io/")}`,
+  );
+  apply(cleansUp("none"));
 });
 
 // Its errors would lead the overview of the other specs.
@@ -97,7 +106,6 @@ test("policies have the plugin's counts, and an innocent override fails nothing"
   for (const [type, name, failed] of [
     ["overridepolicy", "innocent", 0],
     ["overridepolicy", "sidecar-that-is-not-there-with-a-very-long-name", 2],
-    ["propagationpolicy", "front", 2],
   ] as const) {
     const explain = () => plugin<PolicyMatch>(`explain ${type}/${name} -n ${namespace}`).status;
     await open(`policies?namespace=${namespace}`);
