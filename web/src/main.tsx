@@ -7,6 +7,7 @@ import "./styles/base.css";
 import "./styles/components.css";
 import "./styles/fleet.css";
 import "./styles/graph.css";
+import "./styles/lists.css";
 
 // With a fixed --port, opening a new address changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());

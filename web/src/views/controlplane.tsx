@@ -119,11 +119,11 @@ function Settings() {
           Source: ({ status }) => status.source,
           Why: ({ status: { problem, message } }) =>
             problem ? (
-              <span>
+              <p>
                 <Mark text="In doubt:" tone="bad" /> {problem}
-              </span>
+              </p>
             ) : (
-              message
+              message && <p>{message}</p>
             ),
         }}
       />

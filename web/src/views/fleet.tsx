@@ -119,7 +119,8 @@ function Row({ object: { spec, status }, columns }: { object: EffectiveBinding; 
       {!status.clusters && (
         <td colSpan={columns.length || 1}>
           <span class="tags">
-            Runs nowhere <Tag text={status.state} /> <WorstFinding findings={status.findings} />
+            {status.state === "Unknown" ? "Its clusters are not known" : "Runs nowhere"} <Tag text={status.state} />{" "}
+            <WorstFinding findings={status.findings} />
           </span>
         </td>
       )}
