@@ -22,6 +22,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/cli/doctor"
 	"github.com/karmada-prism/prism/pkg/cli/drill"
 	"github.com/karmada-prism/prism/pkg/cli/explain"
+	"github.com/karmada-prism/prism/pkg/cli/history"
 	"github.com/karmada-prism/prism/pkg/cli/render"
 )
 
@@ -54,6 +55,7 @@ func TestEveryFieldStaysText(t *testing.T) {
 		cluster prism.EffectiveCluster
 		losses  prism.DrillStatus
 		checks  []doctor.Check
+		changes = make([]prism.PropagationChange, 1)
 	)
 	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 2).Funcs(
 		func(s *string, _ randfill.Continue) { *s = unruly },
@@ -63,7 +65,7 @@ func TestEveryFieldStaysText(t *testing.T) {
 		},
 	)
 	for _, value := range []any{&binding.Spec, &binding.Status, &match.Spec, &match.Status, &status, &report,
-		&cluster.Status, &losses, &checks} {
+		&cluster.Status, &losses, &checks, &changes[0].Status} {
 		filler.Fill(value)
 	}
 	status.Summary.Affected, status.Summary.FindingsFixed, status.Summary.FindingsIntroduced = 1, 1, 1
@@ -79,6 +81,7 @@ func TestEveryFieldStaysText(t *testing.T) {
 		"cluster":  func(p *display.Printer) { explain.Print(p, &cluster) },
 		"drill":    func(p *display.Printer) { drill.Print(p, &losses, true) },
 		"doctor":   func(p *display.Printer) { doctor.Print(p, checks) },
+		"history":  func(p *display.Printer) { history.Print(p, changes) },
 		"json":     func(p *display.Printer) { p.JSON(&report) },
 		"yaml":     func(p *display.Printer) { p.Document(unruly, &report) },
 		"comment":  func(p *display.Printer) { p.CommentedDocument("x", &report) },

@@ -33,7 +33,7 @@ type fleet struct {
 	listGaps []prism.Gap
 	// wanted is the manifest's value, and had the member's.
 	wanted, had string
-	// answers replace those to some paths: an HTTP status, or JSON.
+	// answers replace those to some paths: an HTTP status, JSON, or a handler.
 	answers map[string]any
 }
 
@@ -64,6 +64,12 @@ func (f *fleet) undecide(reason prism.GapReason) {
 
 func (f *fleet) run(t *testing.T, line string) outcome {
 	t.Helper()
+	server := f.serve(t)
+	defer server.Close()
+	return run(t, "", line+" -n shop --server="+server.URL)
+}
+
+func (f *fleet) serve(t *testing.T) *httptest.Server {
 	configMap := func(value string) string {
 		return `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"shop","name":"settings","uid":"1",` +
 			`"resourceVersion":"9","labels":{"karmada.io/managed":"true"}},"data":{"key":"` + value + `"}}`
@@ -98,13 +104,14 @@ func (f *fleet) run(t *testing.T, line string) outcome {
 			w.WriteHeader(answer)
 		case string:
 			_, _ = w.Write([]byte(answer))
+		case http.Handler:
+			answer.ServeHTTP(w, r)
 		default:
 			_ = json.NewEncoder(w).Encode(answer)
 		}
 	}))
-	defer server.Close()
 	t.Setenv("KUBECACHEDIR", t.TempDir())
-	return run(t, "", line+" -n shop --server="+server.URL)
+	return server
 }
 
 const (
