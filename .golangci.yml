@@ -24,19 +24,20 @@ linters:
       # The folders of pkg/ are layers, listed here from the top. No folder below one may import it.
       rules:
         cli:
-          files: ["**/pkg/{gateway,install,server,reconcile,whatif,memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
+          files: ["**/pkg/{gateway,install,server,reconcile,history,whatif,memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
           deny:
             - {pkg: github.com/karmada-prism/prism/pkg/cli, desc: it is a higher layer}
         gateway-install-server:
-          files: ["**/pkg/{reconcile,whatif,memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
+          files: ["**/pkg/{reconcile,history,whatif,memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
           deny:
             - {pkg: github.com/karmada-prism/prism/pkg/gateway, desc: it is a higher layer}
             - {pkg: github.com/karmada-prism/prism/pkg/install, desc: it is a higher layer}
             - {pkg: github.com/karmada-prism/prism/pkg/server, desc: it is a higher layer}
-        reconcile:
+        reconcile-history:
           files: ["**/pkg/{whatif,memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
           deny:
             - {pkg: github.com/karmada-prism/prism/pkg/reconcile, desc: it is a higher layer}
+            - {pkg: github.com/karmada-prism/prism/pkg/history, desc: it is a higher layer}
         whatif:
           files: ["**/pkg/{memo,input,engine,store,redact,model,karmada,text}/**", "!$test"]
           deny:

@@ -69,11 +69,11 @@ func lastChangeOf(ctx context.Context, answers *connect.Client, key model.Key) (
 	return last
 }
 
-func (last lastChange) addTo(root *display.Node) {
+func (last lastChange) print(p *display.Printer) {
 	if last.effect != nil {
 		when := last.effect.LastTime.UTC().Format(time.RFC3339)
-		line := root.Add(display.Bold("Last change"), display.Dim("  "+when+"  "), display.Plain(describe.Why(last.entry)))
-		line.Detail = describe.Outcome(*last.effect)
+		p.Wrapped("", "  ", display.Bold("Last change"), display.Dim("  "+when+"  "), display.Plain(describe.Why(last.entry)))
+		p.Wrapped("  ", "  ", display.Plain(describe.Outcome(*last.effect)))
 	}
 }
 

@@ -45,9 +45,9 @@ func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *in
 			n.Add(display.Plain(strings.TrimSpace(action.Type+" "+action.Cluster)), display.Dim("  "+by)).Detail = action.Message
 		}
 	})
-	changes[model.KeyFor(view.Spec.Resource)].addTo(root)
 	p.Tree(root)
 	p.Assumptions(status.Assumptions)
+	changes[model.KeyFor(view.Spec.Resource)].print(p)
 }
 
 func addPolicies(n *display.Node, status *prism.EffectiveBindingStatus) {
