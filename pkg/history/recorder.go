@@ -59,6 +59,8 @@ type Recorder struct {
 	// leading is set during a term, and failure is why its last write failed.
 	leading bool
 	failure error
+	// saving counts the records on their way to the archive, and one more until a new leader has caught up with it.
+	saving int
 }
 
 // NewRecorder returns one that ignores all changes until Start.

@@ -37,7 +37,9 @@ type term struct {
 // Lead stores what is recorded until ctx ends. lease returns an error unless this replica may write.
 func (r *Recorder) Lead(ctx context.Context, lease func() (time.Time, error)) {
 	t := &term{Recorder: r, lease: lease, behind: true, logged: map[string]time.Time{}}
-	r.setLeading(true, nil)
+	r.mu.Lock()
+	r.leading, r.saving = true, 1
+	r.mu.Unlock()
 	defer r.setLeading(false, nil)
 	for pause := time.Duration(0); ctx.Err() == nil; {
 		select {
@@ -57,7 +59,7 @@ func (r *Recorder) Lead(ctx context.Context, lease func() (time.Time, error)) {
 func (r *Recorder) setLeading(leading bool, failure error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.leading, r.failure = leading, failure
+	r.leading, r.failure, r.saving = leading, failure, 0
 }
 
 // Failure returns why this replica, as the leader, could not store its last batch.
@@ -65,6 +67,16 @@ func (r *Recorder) Failure() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.failure
+}
+
+// Unstored counts the changes of objects that this replica, as the leader, has yet to store.
+func (r *Recorder) Unstored() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.leading {
+		return 0
+	}
+	return len(r.episodes) + len(r.unsaved) + r.saving
 }
 
 // saveAndReport returns how long to wait until the next time.
@@ -96,7 +108,7 @@ func (t *term) save(ctx context.Context) (saved bool, err error) {
 	}
 	t.mu.Lock()
 	records := t.unsaved
-	t.unsaved = nil
+	t.unsaved, t.saving = nil, t.saving+len(records)
 	t.mu.Unlock()
 
 	batch := t.batchOf(records)

@@ -61,6 +61,7 @@ func TestANewLeaderAddsOnceWhatTheLastOneMissed(t *testing.T) {
 func TestALeaderThatIsStoppedStoresWhatItHas(t *testing.T) {
 	scenario(t, oneWorkload, func(p *plane) {
 		p.apply(deployment("web", 5, ""))
+		p.Expect(p.leader.Unstored()).To(Equal(1))
 		p.leader.stop()
 		p.Expect(p.news()).To(HaveExactElements(scaledUp))
 	})
@@ -76,6 +77,7 @@ func TestWhatCannotBeStoredIsNotForgotten(t *testing.T) {
 			p.change(func() { p.refusal = nil })
 			p.Expect(p.news()).To(HaveExactElements(entry))
 			p.Expect(p.leader.Failure()).To(Succeed())
+			p.Expect(p.leader.Unstored()).To(BeZero())
 		})
 	}
 }

@@ -46,6 +46,8 @@ func exportMetrics(b *backend) {
 		func() float64 { return oneIf(b.Fresh()) })
 	atScrape("karmada_prism_history_failing", "1 while this replica leads and cannot store the history.",
 		func() float64 { return oneIf(b.historian.Failure() != nil) })
+	atScrape("karmada_prism_history_unstored_changes", "Changes of objects that this replica, as the leader, has yet to store.",
+		func() float64 { return float64(b.historian.Unstored()) })
 	atScrape("karmada_prism_rule_gaps", "Causes for which PlacementRules are not being judged.", func() (gaps float64) {
 		b.Read(func(r *store.Reader) { gaps = float64(len(rules.Gaps(r))) })
 		return gaps
