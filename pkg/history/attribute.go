@@ -55,6 +55,10 @@ func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now tim
 	} else if len(own) == 0 {
 		own = undone(e)
 	}
+	if len(own) == 0 && e.unwatched == nil {
+		// A Cluster's edit may change no view until the scheduler acts on it.
+		own = r.clusterEdits(effect).only(func(c *cause) bool { return c.Time.After(t.at) })
+	}
 	if len(own) > 0 || e.unwatched != nil {
 		if t.owed && moved(effect) {
 			own = own.with(t.causes...)
@@ -75,16 +79,21 @@ func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now tim
 	case len(e.possible) > 0:
 		return blame{causes: e.possible}
 	}
-	for _, c := range slices.Concat(clustersOf(effect.Before), clustersOf(effect.After)) {
-		if last := r.origins[origin{clusterEdit, model.ClusterKey(c.Name)}]; last != nil && differsIn(effect.Before, effect.After, c.Name) {
-			own = own.with(last)
-		}
-	}
-	if len(own) == 0 && len(e.writes) > 0 {
+	if own = r.clusterEdits(effect); len(own) == 0 && len(e.writes) > 0 {
 		own = causes{newCause(e.written, prism.OperationUpdated, "", now)}
 		own[0].Manager = prism.ManagedBy
 	}
 	return blame{causes: own}
+}
+
+// clusterEdits are the last edits of the clusters in which an effect changed something.
+func (r *Recorder) clusterEdits(effect *prism.Effect) (edits causes) {
+	for _, c := range slices.Concat(clustersOf(effect.Before), clustersOf(effect.After)) {
+		if last := r.origins[origin{clusterEdit, model.ClusterKey(c.Name)}]; last != nil && differsIn(effect.Before, effect.After, c.Name) {
+			edits = edits.with(last)
+		}
+	}
+	return edits
 }
 
 // ownCauses are the likely edits, and those that Karmada's steps lead back to.
