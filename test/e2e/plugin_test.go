@@ -176,7 +176,8 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 			args := append(strings.Fields(question), "-n", ns)
 			live := runPlugin("", args...)
 			Expect(live.Code).To(BeZero(), live.Err)
-			Expect(runPlugin(taken.Out, append(args, "--offline", "-f", "-")...).Out).To(BeComparableTo(live.Out), question)
+			timeless, _, _ := strings.Cut(live.Out, "Last change  ") // Files have no history.
+			Expect(runPlugin(taken.Out, append(args, "--offline", "-f", "-")...).Out).To(BeComparableTo(timeless), question)
 		}
 		for _, question := range []string{"check -o json", "explain -o json deploy/web secret/db sa/blocked pp/web pp/fallback op/mirror op/password"} {
 			args := append(strings.Fields(question), "-n", ns)
