@@ -111,6 +111,7 @@ func (r *run) countWrites(title string, writes []controlplane.Write) {
 		{"own writes", own},
 		{"own writes of Works", func(w controlplane.Write) bool { return own(w) && w.Resource == "works" }},
 		{"own writes of Events", func(w controlplane.Write) bool { return own(w) && w.Resource == "events" }},
+		{"own writes of the history", controlplane.Write.OfHistory},
 		{"own writes that conflicted", func(w controlplane.Write) bool { return own(w) && w.Code == http.StatusConflict }},
 		{"the scheduler's writes", func(w controlplane.Write) bool { return w.User == controlplane.Scheduler }},
 		{"others' writes", func(w controlplane.Write) bool { return !own(w) && w.User != controlplane.Scheduler }},
@@ -133,11 +134,17 @@ func (r *run) writesSince(mark controlplane.Mark) ([]controlplane.Write, error) 
 	}), err
 }
 
-// settle waits until the side has nothing to do, nobody writes, and users can reach it.
+// settle waits until the side has nothing to do, its history is stored, nobody writes, and users can reach it.
 func (r *run) settle(ctx context.Context) error {
 	for {
 		if _, err := r.side.checked(ctx); err != nil {
 			return err
+		}
+		// Recording outlasts the quiet period while an object is unsettled, and its CPU belongs to the row.
+		if prism := r.side.prism; prism != nil {
+			if err := until(ctx, prism.Process, 250*time.Millisecond, func() error { return prism.HistoryStored(ctx) }); err != nil {
+				return err
+			}
 		}
 		mark, err := r.plane.Mark()
 		if err != nil {

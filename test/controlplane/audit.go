@@ -43,6 +43,11 @@ type Write struct {
 	Time time.Time
 }
 
+// OfHistory reports whether the write stores Prism's history.
+func (w Write) OfHistory() bool {
+	return w.User == PrismUser && w.Resource == "configmaps" && w.Namespace == systemNamespace && strings.HasPrefix(w.Name, prismName+"-history-")
+}
+
 // Mark is a position in the record of writes. The zero value is its start.
 type Mark int64
 

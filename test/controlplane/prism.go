@@ -184,16 +184,27 @@ func (p *Prism) Idle(ctx context.Context) error {
 	if _, err := p.Get(ctx, "/readyz"); err != nil {
 		return err
 	}
+	return p.hasGauges(ctx, map[string]float64{"karmada_prism_stale_views": 0, "karmada_prism_reconcile_queue_depth": 0})
+}
+
+// HistoryStored returns nil if the replica leads, and has stored every change that it has seen.
+func (p *Prism) HistoryStored(ctx context.Context) error {
+	return p.hasGauges(ctx, map[string]float64{
+		"karmada_prism_leader": 1, "karmada_prism_stale_views": 0, "karmada_prism_history_unstored_changes": 0,
+	})
+}
+
+func (p *Prism) hasGauges(ctx context.Context, wanted map[string]float64) error {
 	metrics, err := p.Metrics(ctx)
 	if err != nil {
 		return err
 	}
-	for _, gauge := range []string{"karmada_prism_stale_views", "karmada_prism_reconcile_queue_depth"} {
+	for gauge, want := range wanted {
 		value, found := metrics.Sum(gauge)
 		if !found {
 			return fmt.Errorf("%s is not among the metrics", gauge)
 		}
-		if value != 0 {
+		if value != want {
 			return fmt.Errorf("%s is %v", gauge, value)
 		}
 	}

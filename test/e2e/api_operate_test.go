@@ -172,8 +172,9 @@ var _ = Describe("Operating Prism", Label("server"), func() {
 	})
 
 	It("serves a supplied certificate, then writes nothing but its Lease, and logs JSON", func() {
+		expectStockIdle()
+		writes := recordWritesOnceConverged(ns)
 		Expect(prism.Stop(ctx)).To(Succeed())
-		writes := recordPrismWrites()
 		useSetup(controlplane.Setup{Prism: controlplane.PrismOptions{SuppliedCertificate: true, Flags: []string{"--logging-format=json"}}})
 		apiCreate(ns, "a")
 		Expect(writes()).To(BeEmpty())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
+	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
 	workv1alpha2 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha2"
 	"github.com/karmada-io/karmada/pkg/util/helper"
 	"github.com/karmada-io/karmada/pkg/util/names"
@@ -26,8 +27,8 @@ import (
 )
 
 // This is Serial, because Karmada loses more races on a busy machine, and only a few are allowed.
-var _ = Describe("Random histories", Label("parity"), Serial, func() {
-	It("leave Prism and Karmada in agreement after every step", func() {
+var _ = Describe("Random histories", Label("parity", "history"), Serial, func() {
+	It("leave Prism and Karmada in agreement after every step, and each change in a member is recorded with its step", func() {
 		usePrism(observe)
 		seeds, seen := make([]int, 24), map[string]int{}
 		for i := range seeds {
@@ -40,7 +41,7 @@ var _ = Describe("Random histories", Label("parity"), Serial, func() {
 			Expect(playHistories([]int{seed}, seen)[seed]).To(Succeed(), "history %d differs twice", seed)
 		}
 		GinkgoWriter.Println(seen)
-		for _, outcome := range []string{"manifest", "dependency", "Propagated", "Stale", "StaleClaim", "LazyChangeWaiting"} {
+		for _, outcome := range []string{"manifest", "dependency", "Propagated", "Stale", "StaleClaim", "LazyChangeWaiting", "recorded"} {
 			Expect(seen).To(HaveKey(outcome), "the histories must cover this")
 		}
 	})
@@ -57,15 +58,23 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 		worlds[seed] = world.Generator(options).Example(seed)
 		GinkgoWriter.Printf("%s has seed %d: %#v\n", namespaces[seed], seed, worlds[seed])
 	}
+	differs := func(seed int, difference error) {
+		differences[seed] = difference
+		delete(worlds, seed)
+		Expect(len(differences)).To(BeNumerically("<=", mostRaces), "too many differences to blame on races: %v", differences)
+	}
+	members := &witness{changes: map[string][]memberChange{}}
 	round := func(name string, stepsOf func(world.World) []world.Step) {
 		By(name)
-		for _, w := range worlds {
+		began, played := time.Now(), map[string][]world.Step{}
+		for seed, w := range worlds {
+			played[namespaces[seed]] = stepsOf(w)
 			for _, step := range stepsOf(w) {
 				playHistoryStep(step)
 			}
 		}
 		expectStockIdle()
-		removeMissedWorks(slices.Collect(maps.Values(namespaces)))
+		members.removedWorks = append(members.removedWorks, removeMissedWorks(slices.Collect(maps.Values(namespaces)))...)
 		for seed := range worlds {
 			difference := InterceptGomegaFailure(func() {
 				Eventually(expectParity, time.Minute).WithArguments(namespaces[seed], seen).Should(Succeed())
@@ -73,11 +82,10 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 			if difference == nil {
 				continue
 			}
-			differences[seed] = fmt.Errorf("%s: %w", name, difference)
-			delete(worlds, seed)
-			Expect(len(differences)).To(BeNumerically("<=", mostRaces), "too many differences to blame on races: %v", differences)
+			differs(seed, fmt.Errorf("%s: %w", name, difference))
 			expectCurrentViews(namespaces[seed])
 		}
+		members.note(began, played)
 	}
 	// Policies settle before templates come, or the winner would depend on a race.
 	for _, policies := range []bool{true, false} {
@@ -90,12 +98,20 @@ func playHistories(seeds []int, seen map[string]int) map[int]error {
 	for i := range steps {
 		round(fmt.Sprint("step ", i+1), func(w world.World) []world.Step { return w.History[i : i+1] })
 	}
+
+	By("holding Prism's history against the members")
+	expectHistoryStored(prism)
+	for seed := range worlds {
+		if difference := InterceptGomegaFailure(func() { seen["recorded"] += members.expectRecorded(namespaces[seed]) }); difference != nil {
+			differs(seed, difference)
+		}
+	}
 	return differences
 }
 
 // removeMissedWorks deletes the Works that their own bindings do not target. Karmada looks for those in a cache,
 // which lacks a Work made a moment ago, and never looks again. Some histories lose that race more often than not.
-func removeMissedWorks(namespaces []string) {
+func removeMissedWorks(namespaces []string) (removed []thing) {
 	GinkgoHelper()
 	works, err := karmadaClient.WorkV1alpha1().Works("").List(ctx, metav1.ListOptions{})
 	Expect(err).NotTo(HaveOccurred())
@@ -109,9 +125,11 @@ func removeMissedWorks(namespaces []string) {
 			if slices.Contains(namespaces, binding.Namespace) && work.Labels[id] == binding.Labels[id] && !targets.Has(cluster) {
 				err := karmadaClient.WorkV1alpha1().Works(work.Namespace).Delete(ctx, work.Name, metav1.DeleteOptions{})
 				Expect(err).To(Or(Succeed(), beNotFound()))
+				removed = append(removed, thing{workv1alpha1.GroupVersion.String(), workv1alpha1.ResourceKindWork, work.Namespace, work.Name})
 			}
 		}
 	}
+	return removed
 }
 
 // expectCurrentViews holds a namespace's views against a new replica's, since a replay would hide a change that Prism missed.

@@ -133,7 +133,7 @@ var _ = Describe("A plan", Label("plan"), func() {
 			planned("pinned", "app", previewClusters("member2"))+
 			planned("fallback", "app", member2First),
 			"static", "twice", "dynamic", "pinned", "fallback")
-		writes := recordPrismWrites()
+		writes := recordWritesOnceConverged(ns)
 		plan, folder := savedPlan("drain", "member2")
 		Expect(writes()).To(BeEmpty())
 		Expect(plan.Forward.Stuck).To(ConsistOf(HaveField("Resource.Name", "pinned")))

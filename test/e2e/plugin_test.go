@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -207,7 +208,8 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 	})
 })
 
-// pluginAnswer returns JSON output less what only one side has: the server's resource versions and health, and files' lines.
+// pluginAnswer returns JSON output less what only one side has: the server's resource versions, health and
+// times of transition, and files' lines.
 func pluginAnswer(outcome pluginOutcome) []byte {
 	GinkgoHelper()
 	var answer struct {
@@ -225,6 +227,9 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 		if strings.HasSuffix(gjson.GetBytes(item, "kind").Str, "EffectiveBinding") {
 			Expect(json.Unmarshal(item, &view)).To(Succeed())
 			view.ResourceVersion = ""
+			for i := range view.Status.Conditions {
+				view.Status.Conditions[i].LastTransitionTime = metav1.Time{}
+			}
 			entries = append(entries, show.WithoutHealth(&view))
 			continue
 		}

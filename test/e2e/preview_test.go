@@ -42,7 +42,7 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 		Eventually(inMember).Should(replicas(0))
 		propagated("deployment.apps:web")
 
-		writes := recordPrismWrites()
+		writes := recordWritesOnceConverged(ns)
 		status, err := previewOf(previewSpec(ns, "", policies))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(status.Summary.Risks).To(HaveExactElements(risk(prismv1alpha1.RiskScaledUp, 1), risk(prismv1alpha1.RiskLosesAllPolicies, 1)))
