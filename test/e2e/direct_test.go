@@ -34,6 +34,15 @@ var _ = Describe("kubectl prism without a server", Label("cli", "direct"), Order
 		}
 	})
 
+	It("reads the stored history, if the user may", func() {
+		Eventually(func(g Gomega) {
+			served := runPluginIn(ns, "", "history", "deploy/web")
+			g.Expect(served).To(pluginExits(0, `Deployment \S+/web.*none → member1`))
+			g.Expect(runPluginIn(ns, "", "history", "deploy/web", "--direct")).To(Equal(served))
+		}).Should(Succeed())
+		Expect(runPluginIn(ns, "", "history", "--direct", "--as=nobody")).To(pluginFails("you may not read the stored history"))
+	})
+
 	It("calls unknown what the user may not list", func() {
 		kubectl("create", "role", ns, "-n", ns, "--verb=get,list,watch",
 			"--resource=deployments,propagationpolicies,overridepolicies,resourcebindings")
@@ -47,6 +56,7 @@ var _ = Describe("kubectl prism without a server", Label("cli", "direct"), Order
 		Eventually(runPluginIn).WithArguments(ns, "", "explain", "deploy/web").Should(And(
 			pluginExits(0, `^Deployment \S+/web  Propagated`), HaveField("Err", MatchRegexp(`^[^\n]*Prism is not installed[^\n]*\n$`))))
 		Expect(runPluginIn(ns, "", "wait", "secret/db", "--timeout=2m")).To(HaveField("Code", 0))
+		Expect(runPluginIn(ns, "", "history", "deploy/web")).To(pluginExits(0, `none → member1.*No Prism server answers`))
 		Expect(runPluginIn(ns, "", "drill", "member1", "--brief").Out).To(ContainSubstring("Losing member1"))
 		Expect(runPlugin("", "doctor", "--settle-time=1s")).To(pluginExits(1, `Prism is not installed.*Install the chart`))
 	})
