@@ -1,6 +1,15 @@
 package memo
 
-import "github.com/karmada-prism/prism/pkg/store"
+import (
+	"cmp"
+
+	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
+)
+
+// crowd is the most readers of a topic that are told of a neighbour's edit. The objects of a Helm release or of a
+// quota all read each other, so telling them all would take the square of their number.
+const crowd = 100
 
 // KeepEdits has each Change from now on list the edits that made its object stale.
 func (v *Views) KeepEdits() {
@@ -17,18 +26,27 @@ func (v *Views) noteEdit(edit *store.Edit) {
 			v.edits[id] = append(known, edit)
 		}
 	}
+	subject, isNeighbour := model.SubjectOf(cmp.Or(edit.New, edit.Old))
 	for _, topic := range edit.Topics {
-		for id := range v.objects.readers.Get(topic) {
-			note(id)
+		for _, readers := range []*store.Index{&v.objects.readers, &v.objects.statusReaders} {
+			if isNeighbour && readers.Exceeds(topic, crowd) {
+				continue
+			}
+			for id := range readers.Get(topic) {
+				note(id)
+			}
 		}
-		for id := range v.objects.statusReaders.Get(topic) {
+	}
+	noteSubject := func(key model.Key) {
+		if id, ok := v.objects.ids.Get(nameOf(key)); ok {
 			note(id)
 		}
 	}
 	for _, key := range edit.Subjects {
-		if id, ok := v.objects.ids.Get(nameOf(key)); ok {
-			note(id)
-		}
+		noteSubject(key)
+	}
+	if isNeighbour {
+		noteSubject(subject) // Subjects lack that of a deletion.
 	}
 }
 

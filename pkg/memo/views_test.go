@@ -129,3 +129,25 @@ func TestASlowInterpreterCutsABatchShort(t *testing.T) {
 	g.Expect(v.Results()).To(HaveLen(3 * cores))
 	g.Expect(begun[0]).To(BeNumerically("<=", cores), "evaluations before the first was published")
 }
+
+func TestACrowdOfNeighboursIsNotToldOfEachOthersEdits(t *testing.T) {
+	const released = `{"apiVersion":"v1","kind":"Service","metadata":{"namespace":"ns","name":"s%d","annotations":{"meta.helm.sh/release-name":"r"},
+		"labels":{"app":"a","env":"prod","app.kubernetes.io/managed-by":"Helm","version":"%d"}}}`
+	g := NewWithT(t)
+	v := memo.New(&engine.Engine{Interpreter: interpreter.Offline(nil)}, store.New())
+	upgrade := func(version int) {
+		for i := range 150 {
+			put(g, v, released, i, version)
+		}
+		v.Flush()
+	}
+	upgrade(1)
+	v.KeepEdits()
+	var edits int
+	v.Subscribe(func(c memo.Change) { edits += len(c.Edits) })
+	upgrade(2)
+	g.Expect(edits).To(Equal(150))
+	put(g, v, policy, "a", 1)
+	v.Flush()
+	g.Expect(edits).To(Equal(300))
+}

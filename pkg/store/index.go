@@ -95,6 +95,12 @@ func (x *Index) Has(t Topic) bool {
 	return false
 }
 
+// Exceeds reports whether the topic's set has more members than a limit, which is at least two.
+func (x *Index) Exceeds(t Topic, limit int) bool {
+	s, found := x.several.Get(t)
+	return found && s.members.Len() > limit
+}
+
 // Get yields the topic's set in no particular order.
 func (x *Index) Get(t Topic) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
