@@ -287,3 +287,20 @@ func TestARingFullOfBaselinesNamesItsFlagAndRests(t *testing.T) {
 		g.Expect(s.requests).To(Equal(requests))
 	})
 }
+
+func TestAnEntryNamesEveryUserWhoseEditIsCountedInIt(t *testing.T) {
+	play(t, func(t *testing.T, g Gomega, s *server) {
+		r, start := s.open(t, small), time.Now()
+		add := func(user string, edited time.Time) {
+			time.Sleep(time.Second)
+			p := newPart("shop", "flap", time.Now(), 1)
+			p.Causes[0].User, p.Causes[0].Time = user, micro(edited)
+			r.add(Batch{Parts: []Part{p}})
+		}
+		add("", start)
+		add("alice", start)
+		add("alice", time.Now())
+		add("bob", time.Now())
+		g.Expect(r.told[entryKey{"shop", "flap"}].Status.Causes).To(HaveExactElements(HaveField("User", "alice"), HaveField("User", "bob")))
+	})
+}

@@ -117,6 +117,7 @@ func merge(parts []*part) prism.PropagationChangeStatus {
 	parts[0].live = true
 	var sources []source
 	for _, p := range parts {
+		status.Causes = withUsers(status.Causes, p)
 		for i := range p.Effects {
 			sources = append(sources, source{&p.Effects[i], p})
 		}
@@ -135,6 +136,19 @@ func merge(parts []*part) prism.PropagationChangeStatus {
 		status.Effects = slices.Clone(effects)
 	}
 	return status
+}
+
+// withUsers adds what a later part knows of users: who made an edit, or that someone else made one that is counted with it.
+func withUsers(causes []prism.Cause, p *part) []prism.Cause {
+	for _, c := range p.Causes {
+		if c.User == "" || slices.ContainsFunc(causes, func(known prism.Cause) bool { return known.Object == c.Object && known.User == c.User }) {
+			continue
+		}
+		causes = slices.DeleteFunc(slices.Clone(causes), func(known prism.Cause) bool { return known.Object == c.Object && known.Time.Equal(&c.Time) })
+		causes, p.live = append(causes, c), true
+		slices.SortStableFunc(causes, func(a, b prism.Cause) int { return a.Time.Compare(b.Time.Time) })
+	}
+	return causes
 }
 
 // mergeEffects joins what the parts say of one object.
