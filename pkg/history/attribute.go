@@ -50,10 +50,11 @@ func moved(effect *prism.Effect) bool {
 // attribute picks the best of the explanations that there are.
 func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now time.Time) blame {
 	own := r.ownCauses(e, effect, now)
-	if len(own) == 0 && e.unwatched != nil {
-		own = e.possible
-	} else if len(own) == 0 {
-		own = undone(e)
+	possible := e.possible.only(func(c *cause) bool { return !c.anonymous })
+	if len(own) == 0 {
+		if own = undone(e); e.unwatched != nil {
+			own = own.with(possible...)
+		}
 	}
 	if len(own) == 0 && e.unwatched == nil {
 		// A Cluster's edit may change no view until the scheduler acts on it.
@@ -76,8 +77,8 @@ func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now tim
 		return blame{causes: t.causes, unwatched: t.unwatched, continues: true}
 	case byMembers:
 		return blame{causes: reportsOf(sets.List(e.reported), now)}
-	case len(e.possible) > 0:
-		return blame{causes: e.possible}
+	case len(possible) > 0:
+		return blame{causes: possible}
 	}
 	if own = r.clusterEdits(effect); len(own) == 0 && len(e.writes) > 0 {
 		own = causes{newCause(e.written, prism.OperationUpdated, "", now)}
@@ -117,7 +118,7 @@ func (r *Recorder) ownCauses(e *episode, effect *prism.Effect, now time.Time) ca
 		if t := r.trails[key]; len(inherited) == 0 && t != nil && (t.owed || t.open || e.began.Sub(t.at) < aftermath) {
 			inherited = t.causes
 		}
-		found = found.with(inherited...)
+		found = found.with(inherited.only(func(c *cause) bool { return c.isShownWith(e.key) })...)
 	}
 	return found
 }
@@ -180,11 +181,13 @@ func (t *trail) leave(e *episode, effect *prism.Effect, b blame, entry string, n
 	default:
 		t.causes, t.unwatched, t.entry = edits.newest(maxCauses), b.unwatched, entry
 	}
+	if t.at = now; e.outdated {
+		return
+	}
 	s := statusOf(e.result)
 	lazy := !moved(effect) && e.result != nil && e.result.Policy.Lazy() &&
 		slices.ContainsFunc(t.causes, func(c *cause) bool { return c.key == e.result.Policy.Key })
 	evicting := slices.ContainsFunc(s.Clusters, func(c prism.TargetCluster) bool { return c.Work == prism.WorkEvicting })
-	t.at = now
 	t.owed = lazy || s.Predicted || s.State == prism.StateDrifted
 	t.open = evicting || busy(e.result) || s.State == prism.StateStale
 	t.rolling = s.Health == prism.HealthProgressing

@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
 )
 
@@ -157,4 +159,72 @@ func TestAWriteThatNothingExplainsHasNoCause(t *testing.T) {
 		p.leader.views.Evaluate()
 		p.Expect(p.news()).To(HaveExactElements(" => web: m1=4 > m1=4"))
 	})
+}
+
+func TestAnEditIsOneEntryHoweverLongItTakesToEvaluate(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web, deployment("api", 1, "")}, func(p *plane) {
+		p.leader.views.Update(func(s *store.Store) { s.Put(p.admit(tag)) })
+		p.leader.views.Result(webKey)
+		time.Sleep(2 * tickInterval)
+		p.leader.views.Evaluate()
+		parts := p.newParts()
+		p.Expect(parts).To(HaveLen(2))
+		p.Expect(parts[1].Name).To(Equal(parts[0].Name))
+	})
+}
+
+func TestAnObjectThatComesAndGoesAtOnceLeavesBothEntries(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1"))}, func(p *plane) {
+		p.apply(web)
+		p.delete(webKey)
+		p.Expect(p.news()).To(HaveExactElements("Created web => web: none > m1=4", "Deleted web => web: m1=4 > none"))
+	})
+}
+
+func TestKarmadasDeletionOfAWorkIsNoCause(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1, m2")), web}, func(p *plane) {
+		binding := *p.leader.views.Result(webKey).Binding
+		binding.Spec.Clusters = binding.Spec.Clusters[:1]
+		binding.Generation++
+		binding.Status.SchedulerObservedGeneration++
+		work := p.leader.views.Result(webKey).Copies[1].Work.Key
+		p.leader.views.Update(func(s *store.Store) { s.Put(&binding); s.Delete(work) })
+		p.leader.views.Evaluate()
+		p.Expect(p.newParts()).To(HaveExactElements(HaveField("Causes", BeEmpty())))
+	})
+}
+
+func TestAWriteThatIsAnsweredLateBringsBackNoOldStanding(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		planned := p.leader.views.Result(webKey)
+		p.apply(deployment("web", 5, ""))
+		p.Expect(p.news()).To(HaveLen(1))
+		p.leader.Wrote(planned, &plan.Write{Type: plan.RecordPolicy, Old: planned.Binding, New: planned.Binding})
+		p.Expect(p.news()).To(HaveExactElements(HaveSuffix("web: m1=5 > m1=5")))
+	})
+}
+
+func TestTheHistoryDoesNotRecordItsOwnWrites(t *testing.T) {
+	segment := func(data string) string {
+		return `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ns, name: ` + segmentKey.Name + `}, data: {a: ` + data + `}}`
+	}
+	all := strings.Replace(policy("all", on("m1")), "apps/v1, kind: Deployment", "v1, kind: ConfigMap", 1)
+	scenario(t, []string{all, segment("b")}, func(p *plane) {
+		stored := len(p.batches)
+		p.apply(segment("c"))
+		p.kill(p.leader)
+		p.lead(p.start())
+		p.apply(segment("d"))
+		p.Expect(p.news()).To(BeEmpty())
+		p.Expect(p.batches).To(HaveLen(stored))
+	})
+}
+
+func TestADependencyHasNoCauseInItsParentsNamespace(t *testing.T) {
+	g, r, now := NewWithT(t), NewRecorder(), time.Now()
+	shared := newCause(model.ClusterKey("m1").Reference(), prism.OperationUpdated, "1", now)
+	r.trails[webKey] = &trail{at: now, causes: causes{newCause(tagKey.Reference(), prism.OperationUpdated, "1", now), shared}}
+	e := r.episodeOf(model.KeyOf("v1", "Secret", "other", "keys"), nil, now)
+	e.parents.Insert(webKey)
+	g.Expect(r.ownCauses(e, &prism.Effect{}, now)).To(HaveExactElements(shared))
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"time"
@@ -32,8 +31,7 @@ func editID(object model.Object, deleted bool) string {
 	case deleted:
 		return digest(string(p.UID))
 	}
-	spec, _ := json.Marshal(specOf(p)) // It came from JSON.
-	return digest(fmt.Sprint(p.UID, p.Key, p.Generation, string(spec)))
+	return digest(fmt.Sprint(p.UID, p.Key, p.Generation, string(written(p))))
 }
 
 // Admitted takes in a user's request to write or delete a policy or override, which may yet be refused.
@@ -63,22 +61,13 @@ func (r *Recorder) shareAuthors(ctx context.Context) {
 	}
 }
 
+// confirm names the user at once, as a later request that changes nothing has the same ID.
 func (all authors) confirm(c *cause) {
 	if a := all[c.edit]; a != nil {
-		a.made = true
+		a.made, c.User = true, a.User
 	}
 }
 
 func (all authors) forget(now time.Time) {
 	maps.DeleteFunc(all, func(_ string, a *author) bool { return now.Sub(a.At) > recent })
-}
-
-func (r *Recorder) userOf(edit string) string {
-	r.mu.Lock()
-	a := r.authors[edit]
-	r.mu.Unlock()
-	if a != nil {
-		return a.User
-	}
-	return r.Archive.Author(edit)
 }

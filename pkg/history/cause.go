@@ -29,6 +29,8 @@ type cause struct {
 	id string
 	// edit is what an Author would call it.
 	edit string
+	// anonymous is set for the deletion of a binding or a Work. Nothing tells who made it, and it is mostly Karmada.
+	anonymous bool
 }
 
 // newCause takes a version that tells the change from others of its object.
@@ -53,7 +55,7 @@ func causeOf(edit *store.Edit, now time.Time) *cause {
 	}
 	if operation == prism.OperationDeleted {
 		c := newCause(m.Reference(), operation, string(m.UID), now)
-		c.edit = editID(object, true)
+		c.edit, c.anonymous = editID(object, true), karmadaWrites(object)
 		return c
 	}
 	updated := operation == prism.OperationUpdated
@@ -65,6 +67,9 @@ func causeOf(edit *store.Edit, now time.Time) *cause {
 		if differences = jsondiff.Diff(written(edit.Old), written(edit.New)); len(differences) == 0 {
 			return nil
 		}
+	} else if updated {
+		// Of an object that nothing propagated there is only the metadata, where a label may have opted it in.
+		differences = jsondiff.Diff(written(edit.Old.(*model.Template).WithoutBody()), written(object.(*model.Template).WithoutBody()))
 	}
 	c := newCause(m.Reference(), operation, m.ResourceVersion, now)
 	c.Manager, c.edit = managerOf(edit, differences), editID(object, false)
@@ -104,6 +109,11 @@ func karmadaWrites(object model.Object) bool {
 		return true
 	}
 	return false
+}
+
+// isShownWith reports whether an object's entry may name a cause. Whoever reads that may not see other namespaces.
+func (c *cause) isShownWith(object model.Key) bool {
+	return c.key.Namespace == "" || c.key.Namespace == object.Namespace
 }
 
 func (c *cause) isReport() bool { return c.Operation == prism.OperationReported }

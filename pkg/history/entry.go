@@ -48,7 +48,11 @@ func (r *Recorder) end(e *episode, now time.Time) {
 		e.unwatched = r.outage.covering(e.began)
 	}
 	from := baselineIn(r.known, e.key)
-	to := baselineOf(e.result, from, e.flips, now)
+	to := new(*from)
+	if !e.outdated {
+		to = new(*baselineOf(e.result, from, e.flips, now))
+	}
+	to.At = now
 	effect := effectOf(from, to, e.began, e.changed)
 	effect.Writes = e.writes
 	for _, cluster := range sets.List(e.rewritten) {

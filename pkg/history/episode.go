@@ -41,6 +41,8 @@ type episode struct {
 	unwatched *prism.Unwatched
 	// adopts is set if the object is older than the history, so that its first standing is no effect.
 	adopts bool
+	// outdated is set while result is only the one from which a write was planned. Later ones may have come and settled.
+	outdated bool
 }
 
 func (r *Recorder) episodeOf(key model.Key, result *engine.Result, now time.Time) *episode {

@@ -60,3 +60,10 @@ func TestOnlyAnOutsidersWriteOfABindingIsACause(t *testing.T) {
 	g.Expect(by(entry("karmada-scheduler", 6, clusters) + entry("kubectl", 5, name))).To(BeNil())
 	g.Expect(by(entry("karmada-scheduler", 5, clusters) + entry("kubectl", 5, name))).To(BeNil())
 }
+
+func TestTheLabelThatOptsAnObjectInIsNamed(t *testing.T) {
+	const object = `{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {%s}}, data: {a: b}}`
+	edit := editOf(t, fmt.Sprintf(object, "app: a"), fmt.Sprintf(object, "app: a, send: all"))
+	edit.Old = edit.Old.(*model.Template).WithoutBody()
+	NewWithT(t).Expect(causeOf(edit, time.Now()).Paths).To(HaveExactElements("/metadata/labels/send"))
+}

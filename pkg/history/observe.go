@@ -10,6 +10,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/history/archive"
+	"github.com/karmada-prism/prism/pkg/history/describe"
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/store"
@@ -18,13 +20,14 @@ import (
 func (r *Recorder) observe(c memo.Change, now time.Time) {
 	before, after := statusOf(c.Old), statusOf(c.New)
 	var likely, possible causes
-	var stepped bool
+	var stepped, takesBack bool
+	e := r.episodes[c.Key]
 	for _, edit := range c.Edits {
 		own := isAbout(c, edit)
 		stepped = stepped || own && karmadaWrites(cmp.Or(edit.New, edit.Old))
+		takesBack = takesBack || own && e != nil && e.takenBackBy(edit, r.known[c.Key])
 		switch cause := r.causeOf(edit, now); {
-		// An entry is read by those who may see its objects' namespace, so it names nothing in another.
-		case cause == nil || !own && cause.key.Namespace != "" && cause.key.Namespace != c.Key.Namespace:
+		case cause == nil || !own && !cause.isShownWith(c.Key) || own && isListing(c, edit):
 		case bearsOn(c, cause, own, edit):
 			likely = likely.with(cause)
 		case before != after || own || cause.isOfCluster():
@@ -32,20 +35,20 @@ func (r *Recorder) observe(c memo.Change, now time.Time) {
 		}
 	}
 
-	e := r.episodes[c.Key]
 	routine := before == after && !stepped || c.StatusOnly && before.State == after.State && before.Health == after.Health && !flipped(before, after)
 	if e == nil && (routine || untouched(before) && untouched(after) && r.known[c.Key] == nil) {
 		return
 	}
 	// The next edit may come before a settled object has been quiet for long. It must not share the last one's entry.
-	if e != nil && len(likely) > 0 && len(e.likely) > 0 && !busy(e.result) {
+	if takesBack || e != nil && len(likely) > 0 && len(e.likely) > 0 && !busy(e.result) {
 		r.end(e, now)
 		e = nil
 	}
 	if e == nil || !routine {
 		e = r.episodeOf(c.Key, c.New, now)
 	}
-	e.result, e.likely, e.possible = c.New, e.likely.with(likely...), e.possible.with(possible...)
+	e.result, e.outdated = c.New, false
+	e.likely, e.possible = e.likely.with(likely...), e.possible.with(possible...)
 	if before != after {
 		e.noteView(before, after, now)
 	}
@@ -56,15 +59,35 @@ func (r *Recorder) observe(c memo.Change, now time.Time) {
 
 // causeOf works an edit out once, however many objects it reaches.
 func (r *Recorder) causeOf(edit *store.Edit, now time.Time) *cause {
-	c, known := r.causes[edit]
+	c, known := edit.Memo.(*cause)
 	if !known {
 		if c = causeOf(edit, now); c != nil {
 			r.origins.note(c, edit)
 			r.authors.confirm(c)
 		}
-		r.causes[edit] = c
+		edit.Memo = c
 	}
 	return c
+}
+
+// takenBackBy reports whether an object's own edit removes a Work that came in this episode, and so would leave no trace of it.
+func (e *episode) takenBackBy(edit *store.Edit, known *archive.Baseline) bool {
+	if operationOf(edit) != prism.OperationDeleted {
+		return false
+	}
+	isNew := func(cluster string) bool {
+		return e.rewritten.Has(cluster) && (known == nil || describe.In(known.Standing, cluster) == nil)
+	}
+	if work, ok := edit.Old.(*model.Work); ok {
+		return isNew(work.Cluster)
+	}
+	return slices.ContainsFunc(e.rewritten.UnsortedList(), isNew)
+}
+
+// isListing reports whether an object's own edit is only Prism's first sight of its template.
+func isListing(c memo.Change, edit *store.Edit) bool {
+	_, isTemplate := edit.New.(*model.Template)
+	return isTemplate && edit.Old == nil && unseen(c.Old)
 }
 
 // isAbout reports whether an edit is of the changed object's template, binding or Works.
@@ -88,8 +111,7 @@ func bearsOn(c memo.Change, cause *cause, own bool, edit *store.Edit) bool {
 	case *model.Template:
 		return own
 	}
-	// Nothing tells who deleted a binding or a Work, and it is mostly Karmada.
-	return own && cause.Operation != prism.OperationDeleted
+	return own && !cause.anonymous
 }
 
 // holds reports whether a policy holds or changes an object, or still shows in its Works.

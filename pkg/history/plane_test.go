@@ -86,10 +86,13 @@ func newStore() *store.Store {
 }
 
 // start runs a replica that stands by.
-func (p *plane) start() *replica {
+func (p *plane) start(adjust ...func(*store.Store)) *replica {
 	s := newStore()
 	for _, object := range p.shown {
 		s.Put(p.watched(object))
+	}
+	for _, change := range adjust {
+		change(s)
 	}
 	r := &replica{Recorder: NewRecorder(), plane: p, views: memo.New(p.karmada.Engine(), s)}
 	r.ctx, r.stop = context.WithCancel(p.t.Context())
@@ -133,6 +136,10 @@ func (r *replica) receive(batch archive.Batch) {
 		r.Stored(b)
 	}
 }
+
+var segmentKey = model.KeyOf("v1", "ConfigMap", "ns", archive.ConfigMapNames()[0])
+
+func (*replica) Uses(key model.Key) bool { return key == segmentKey }
 
 func (*replica) Load(context.Context) error { return nil }
 

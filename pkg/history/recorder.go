@@ -9,6 +9,7 @@ package history
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -19,7 +20,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/memo"
 	"github.com/karmada-prism/prism/pkg/model"
-	"github.com/karmada-prism/prism/pkg/store"
 )
 
 const (
@@ -34,6 +34,8 @@ type Archive interface {
 	Append(ctx context.Context, batch archive.Batch) error
 	Author(edit string) string
 	LastWrite() time.Time
+	// Uses takes no lock.
+	Uses(key model.Key) bool
 }
 
 // Recorder turns the changes of views into entries. It is safe for concurrent use.
@@ -47,13 +49,13 @@ type Recorder struct {
 	started bool
 	// known is where each object stood when its last episode ended, and stored is what the archive has.
 	known, stored map[model.Key]*archive.Baseline
-	episodes      map[model.Key]*episode
-	trails        map[model.Key]*trail
-	origins       origins
-	// causes holds the edits since the last tick, as one may reach every object. Nil stands for one that is no cause.
-	causes  map[*store.Edit]*cause
-	outage  outage
-	authors authors
+	// gone has the recent times at which the archive says that an object went.
+	gone     map[model.Key]time.Time
+	episodes map[model.Key]*episode
+	trails   map[model.Key]*trail
+	origins  origins
+	outage   outage
+	authors  authors
 	// unsaved are oldest first.
 	unsaved []record
 	// leading is set during a term, and failure is why its last write failed.
@@ -68,7 +70,7 @@ func NewRecorder() *Recorder {
 	return &Recorder{
 		known: map[model.Key]*archive.Baseline{}, stored: map[model.Key]*archive.Baseline{},
 		episodes: map[model.Key]*episode{}, trails: map[model.Key]*trail{},
-		origins: origins{}, causes: map[*store.Edit]*cause{}, authors: authors{},
+		gone: map[model.Key]time.Time{}, origins: origins{}, authors: authors{},
 	}
 }
 
@@ -76,7 +78,17 @@ func NewRecorder() *Recorder {
 func (r *Recorder) Stored(b *archive.Baseline) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	setBaseline(r.stored, b)
+	if setBaseline(r.stored, b); b.Standing == nil {
+		r.gone[b.Key] = b.At
+	}
+}
+
+// storedOf returns what the archive has of an object. That it is gone has a time too.
+func (r *Recorder) storedOf(key model.Key) *archive.Baseline {
+	if b := r.stored[key]; b != nil {
+		return b
+	}
+	return &archive.Baseline{Key: key, At: r.gone[key]}
 }
 
 func setBaseline(all map[model.Key]*archive.Baseline, b *archive.Baseline) {
@@ -102,7 +114,7 @@ func (r *Recorder) Observe(c memo.Change) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.started {
+	if r.records(c.Key) {
 		r.observe(c, time.Now())
 	}
 }
@@ -111,10 +123,16 @@ func (r *Recorder) Observe(c memo.Change) {
 func (r *Recorder) Wrote(result *engine.Result, w *plan.Write) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.started {
-		r.episodeOf(result.Key, result, time.Now()).wrote(w)
+	if r.records(result.Key) {
+		open := r.episodes[result.Key] != nil
+		e := r.episodeOf(result.Key, result, time.Now())
+		e.outdated = e.outdated || !open
+		e.wrote(w)
 	}
 }
+
+// records leaves out the archive's own ConfigMaps. If a policy propagates them, each batch would call for the next.
+func (r *Recorder) records(key model.Key) bool { return r.started && !r.Archive.Uses(key) }
 
 // Run ends the episodes that are over, until ctx ends.
 func (r *Recorder) Run(ctx context.Context) {
@@ -128,9 +146,6 @@ func (r *Recorder) tick(fresh bool, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.outage.note(fresh, now)
-	if len(r.causes) > 0 {
-		r.causes = map[*store.Edit]*cause{} // A cleared map would keep the room of its largest burst.
-	}
 	r.endEpisodes(now, func(e *episode) bool { return e.over(now) })
 	r.forget(now)
 }
@@ -141,6 +156,7 @@ func (r *Recorder) forget(now time.Time) {
 			delete(r.trails, key)
 		}
 	}
+	maps.DeleteFunc(r.gone, func(_ model.Key, at time.Time) bool { return now.Sub(at) > recent })
 	r.origins.forget(now)
 	r.authors.forget(now)
 	r.dropUnsaved(now)

@@ -98,15 +98,20 @@ func (t *term) saveAndReport(ctx context.Context) time.Duration {
 
 func (t *term) save(ctx context.Context) (saved bool, err error) {
 	if _, err := t.lease(); err != nil {
+		t.behind = true
 		return false, err
 	}
+	var lastWrite time.Time
 	if t.behind {
 		if err := t.Archive.Load(ctx); err != nil {
 			return false, fmt.Errorf("reading what is stored: %w", err)
 		}
-		t.catchUp(t.Archive.LastWrite(), time.Now())
+		lastWrite = t.Archive.LastWrite()
 	}
 	t.mu.Lock()
+	if t.behind {
+		t.catchUp(lastWrite, time.Now())
+	}
 	records := t.unsaved
 	t.unsaved, t.saving = nil, t.saving+len(records)
 	t.mu.Unlock()
@@ -123,62 +128,61 @@ func (t *term) save(ctx context.Context) (saved bool, err error) {
 	return len(records) > 0, nil
 }
 
-// catchUp has the unsaved records go on from where the archive ends.
+// catchUp has the unsaved records go on from where the archive ends. The caller holds the lock.
 func (r *Recorder) catchUp(lastWrite, now time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	// covered is, for each object, how far into the unsaved records the archive reaches.
-	covered := map[model.Key]int{}
-	for i, rec := range r.unsaved {
-		stored := baselineIn(r.stored, rec.to.Key)
-		at := stored.At
-		if stored.Standing == nil {
-			at = lastWrite
-		}
-		if alike(stored, rec.to) && rec.to.At.Before(at.Add(longest)) || stored.Standing != nil && rec.to.At.Before(at) {
-			covered[rec.to.Key] = i + 1
-		}
+	rest := r.uncovered()
+	next := map[model.Key]*record{}
+	for i := range slices.Backward(rest) {
+		next[rest[i].to.Key] = &rest[i]
 	}
-	var rest []record
-	next := map[model.Key]*archive.Baseline{}
-	for i, rec := range r.unsaved {
-		if key := rec.to.Key; i >= covered[key] {
-			rest = append(rest, rec)
-			if next[key] == nil {
-				next[key] = rec.from
-			}
-		}
-	}
-
 	r.unsaved = nil
 	b := blame{unwatched: unwatchedSince(lastWrite)}
 	all := maps.Clone(r.stored)
 	maps.Copy(all, r.known)
 	for key := range all {
-		from, to := baselineIn(r.stored, key), next[key]
-		if to == nil {
-			to = baselineIn(r.known, key)
+		stored, own, rec, e := r.storedOf(key), baselineIn(r.known, key), next[key], r.episodes[key]
+		// toldOf reports whether the last leader stored the start of what this replica saw begin at a time.
+		toldOf := func(began time.Time) bool { return !stored.At.IsZero() && stored.At.After(began.Add(-quiet)) }
+		if rec != nil {
+			own = rec.from
 		}
 		switch {
-		case alike(from, to) && next[key] == nil:
-			setBaseline(r.known, from) // Its times are those that are served.
-		case alike(from, to):
-		case next[key] == nil && r.episodes[key] != nil && from.At.After(r.episodes[key].began.Add(-quiet)):
-			setBaseline(r.known, from) // The last leader has told of this episode.
+		case rec == nil && (alike(stored, own) || e != nil && toldOf(e.began)):
+			setBaseline(r.known, stored) // Its times are those that are served.
+		case alike(stored, own):
+		case rec != nil && toldOf(rec.effect.Time.Time):
+			rec.from, rec.effect.Before = stored, stored.Standing
 		default:
-			rec, dated := record{from: from, blame: b, effect: effectOf(from, to, now, now)}, *to
+			missed := record{from: stored, to: new(*own), blame: b, effect: effectOf(stored, own, now, now)}
 			// It must be newer than what is stored, and older than the records that follow.
-			dated.At, rec.to = from.At.Add(time.Millisecond), &dated
-			if from.At.IsZero() {
-				dated.At = to.At
+			if !stored.At.IsZero() {
+				missed.to.At = stored.At.Add(time.Millisecond)
 			}
 			if !lastWrite.IsZero() {
-				rec.entry = nameOf(b, now)
+				missed.entry = nameOf(b, now)
 			}
-			r.unsaved = append(r.unsaved, rec)
+			r.unsaved = append(r.unsaved, missed)
 		}
 	}
 	r.unsaved = append(r.unsaved, rest...)
+}
+
+// uncovered returns the unsaved records that come after what the archive has of their objects.
+func (r *Recorder) uncovered() (rest []record) {
+	covered := map[model.Key]int{}
+	for i, rec := range r.unsaved {
+		// This replica may have ended the same episode later than the last leader did.
+		stored := r.storedOf(rec.to.Key)
+		if rec.to.At.Before(stored.At) || alike(stored, rec.to) && rec.effect.Time.Time.Before(stored.At.Add(patience)) {
+			covered[rec.to.Key] = i + 1
+		}
+	}
+	for i, rec := range r.unsaved {
+		if i >= covered[rec.to.Key] {
+			rest = append(rest, rec)
+		}
+	}
+	return rest
 }
 
 func (r *Recorder) dropUnsaved(now time.Time) {
@@ -213,8 +217,8 @@ func (r *Recorder) told(b blame) prism.PropagationChangeStatus {
 	status := prism.PropagationChangeStatus{Unwatched: b.unwatched, FurtherCauses: int32(max(len(b.causes)-maxCauses, 0))}
 	for _, c := range b.causes.newest(maxCauses) {
 		told := c.Cause
-		if c.edit != "" {
-			told.User = r.userOf(c.edit)
+		if c.edit != "" && c.User == "" {
+			told.User = r.Archive.Author(c.edit)
 		}
 		status.Causes = append(status.Causes, told)
 	}

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/karmada-prism/prism/pkg/model"
+	"github.com/karmada-prism/prism/pkg/store"
 	"github.com/karmada-prism/prism/pkg/whatif/controllers"
 )
 
@@ -102,5 +103,73 @@ func TestTheUserIsNamedWhicheverReplicaSawTheRequest(t *testing.T) {
 		p.leader.Admitted(lost, false, "loser")
 		p.make(controllers.Change{Apply: []model.Object{won}})
 		p.Expect(p.news()).To(HaveExactElements(HavePrefix("Updated all " + namesPath + "/0 winner =>")))
+	})
+}
+
+func TestANewLeaderDoesNotRepeatADeletionThatItHasYetToSeeOut(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1"))}, func(p *plane) {
+		standby := p.start()
+		p.apply(web)
+		p.Expect(p.news()).To(HaveLen(1))
+		p.delete(webKey)
+		p.leader.stop()
+		time.Sleep(quiet / 10)
+		p.lead(standby)
+		p.Expect(p.news()).To(HaveExactElements("Deleted web => web: m1=4 > none"))
+	})
+}
+
+func TestANewLeaderGoesOnFromTheMiddleOfAChange(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		standby := p.start()
+		p.simulation.Apply(controllers.Change{Apply: []model.Object{p.admit(deployment("web", 5, ""))}})
+		p.show()
+		p.leader.stop()
+		time.Sleep(quiet)
+		p.make(controllers.Change{})
+		time.Sleep(15 * time.Second)
+		p.lead(standby)
+		p.Expect(p.news()).To(HaveExactElements(
+			"Updated web /spec/replicas => web: m1=4 > Pending m1=4", "Updated web /spec/replicas => web: Pending m1=4 > m1=5"))
+	})
+}
+
+func TestARequestThatChangesNothingDoesNotReplaceTheUser(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		edited := p.admit(policy("all", on("m2")))
+		p.leader.Admitted(edited, false, "editor")
+		p.make(controllers.Change{Apply: []model.Object{edited}})
+		p.leader.Admitted(edited, false, "bystander")
+		p.Expect(p.news()).To(HaveExactElements(HavePrefix("Updated all " + namesPath + "/0 editor =>")))
+	})
+}
+
+func TestAKindThatIsListedLateWasNotCreatedThen(t *testing.T) {
+	scenario(t, oneWorkload, func(p *plane) {
+		p.kill(p.leader)
+		p.apply(deployment("web", 5, ""))
+		template, kind := p.shown[webKey], model.Kind{GroupKind: webKey.GroupKind(), Version: "v1", Namespaced: true}
+		r := p.start(func(s *store.Store) { s.Delete(webKey); s.SetKind(kind) })
+		p.lead(r)
+		p.Expect(p.news()).To(BeEmpty())
+		kind.Synced = true
+		r.views.Update(func(s *store.Store) { s.Put(template); s.SetKind(kind) })
+		r.views.Evaluate()
+		p.Expect(p.news()).To(HaveExactElements("unwatched => web: m1=4+tag > m1=5+tag"))
+	})
+}
+
+func TestWhatCameAndWentBetweenTwoLeadersIsAdded(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1"))}, func(p *plane) {
+		standby := p.start()
+		p.apply(deployment("api", 1, ""))
+		time.Sleep(3 * quiet)
+		p.kill(p.leader)
+		p.apply(web)
+		time.Sleep(2 * quiet)
+		p.delete(webKey)
+		time.Sleep(2 * quiet)
+		p.lead(standby)
+		p.Expect(p.news()).To(HaveExactElements(HavePrefix("Created api"), HavePrefix("Created web"), HavePrefix("Deleted web")))
 	})
 }

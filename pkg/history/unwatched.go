@@ -40,6 +40,9 @@ func (r *Recorder) start(reader *store.Reader, results []*engine.Result, lastWri
 		current[result.Key] = result
 	}
 	for key, result := range current {
+		if !r.records(key) {
+			continue
+		}
 		last := baselineIn(r.known, key)
 		b := baselineOf(result, last, nil, now)
 		switch {
@@ -85,7 +88,9 @@ func writtenSince(reader *store.Reader, before, after *archive.Baseline, since t
 		}
 	}
 	for _, reference := range references {
-		switch object := reader.Get(model.KeyFor(reference)); {
+		key := model.KeyFor(reference)
+		switch object := reader.Get(key); {
+		case object == nil && !reader.Known(key.GroupKind()):
 		case object == nil:
 			found = found.with(newCause(reference, prism.OperationDeleted, "", since))
 		case object.Metadata().Created.Unix() >= since.Unix():

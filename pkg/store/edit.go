@@ -15,6 +15,8 @@ type Edit struct {
 	// Topics and Subjects are the edit's share of the Changes.
 	Topics   []Topic
 	Subjects []model.Key
+	// Memo is for the edit's one reader, to keep what it makes of it for as long as any object has yet to be told.
+	Memo any
 }
 
 // KeepEdits has the store's Changes list their edits from now on. A clone's do not.

@@ -41,6 +41,15 @@ func IsSegment(configMap metav1.Object) bool {
 	return named && labelled
 }
 
+// Uses reports whether an object is one of the ConfigMaps that the archive writes.
+func (a *Archive) Uses(key model.Key) bool {
+	if key != (model.Key{Kind: "ConfigMap", Namespace: a.namespace, Name: key.Name}) {
+		return false
+	}
+	_, named := slotIndex(key.Name)
+	return named
+}
+
 func slotName(index int) string { return namePrefix + strconv.Itoa(index) }
 
 func slotIndex(name string) (int, bool) {
