@@ -50,6 +50,9 @@ func moved(effect *prism.Effect) bool {
 // attribute picks the best of the explanations that there are.
 func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now time.Time) blame {
 	own := r.ownCauses(e, effect, now)
+	if c := r.origins[origin{namespaceEdit, e.key}]; c != nil && c.Time.After(t.at) && e.began.Sub(c.Time.Time) < aftermath {
+		own = own.with(c)
+	}
 	possible := e.possible.only(func(c *cause) bool { return !c.anonymous })
 	if len(own) == 0 {
 		if own = undone(e); e.unwatched != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/plan"
@@ -227,4 +228,33 @@ func TestADependencyHasNoCauseInItsParentsNamespace(t *testing.T) {
 	e := r.episodeOf(model.KeyOf("v1", "Secret", "other", "keys"), nil, now)
 	e.parents.Insert(webKey)
 	g.Expect(r.ownCauses(e, &prism.Effect{}, now)).To(HaveExactElements(shared))
+}
+
+func TestANamespacesWorksArePutDownToItsCreation(t *testing.T) {
+	scenario(t, nil, func(p *plane) {
+		p.leader.views.Update(func(s *store.Store) {
+			s.SetKind(model.Kind{GroupKind: schema.GroupKind{Kind: "Namespace"}, Version: "v1", Synced: true})
+		})
+		const namespace = `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}`
+		for _, document := range []string{namespace, `{"apiVersion": "work.karmada.io/v1alpha1", "kind": "Work",
+  "metadata": {"namespace": "karmada-es-m1", "name": "shop"}, "spec": {"workload": {"manifests": [` + namespace + `]}}}`} {
+			object, err := model.Decode([]byte(document))
+			p.Expect(err).NotTo(HaveOccurred())
+			p.leader.views.Update(func(s *store.Store) { s.Put(object) })
+			p.leader.views.Evaluate()
+		}
+		p.Expect(p.news()).To(HaveExactElements(MatchRegexp(`^Created shop => shop: none > .*m1$`)))
+	})
+}
+
+func TestAnEffectDoesNotBeginBeforeItsCause(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		result := p.leader.views.Result(webKey)
+		p.leader.Wrote(result, &plan.Write{Type: plan.RecordPolicy, Old: result.Binding, New: result.Binding})
+		time.Sleep(quiet / 2)
+		p.apply(tag)
+		parts := p.newParts()
+		p.Expect(parts).To(HaveLen(1))
+		p.Expect(parts[0].Effects[0].Time).To(Equal(parts[0].Causes[0].Time))
+	})
 }

@@ -66,6 +66,10 @@ func (r *Recorder) end(e *episode, now time.Time) {
 		t = &trail{}
 	}
 	b, entry := r.attribute(e, &effect, t, now), ""
+	// Something else, such as a member's report, may have opened the episode.
+	if len(b.causes) > 0 && b.causes[0].Time.After(e.began) && !b.causes[0].Time.After(e.changed) {
+		effect.Time = b.causes[0].Time
+	}
 	if !e.adopts && (!alike(from, to) || len(e.writes) > 0 && to.Standing != nil) {
 		if entry = t.entry; entry == "" || !b.continues {
 			entry = t.fold(nameOf(b, now), b, &effect, now)

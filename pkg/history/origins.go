@@ -29,6 +29,8 @@ const (
 	taintEdit
 	// rebalancer is filed under each workload that it lists.
 	rebalancer
+	// namespaceEdit is kept since no view foretells the Works of Karmada's namespace controller.
+	namespaceEdit
 	namespaceDeletion
 )
 
@@ -44,7 +46,8 @@ func (o origins) note(c *cause, edit *store.Edit) {
 		}
 	case c.key.IsNamespace() && deleted:
 		o[origin{namespaceDeletion, c.key}] = c
-	case c.key.IsNamespace() && c.Operation == prism.OperationCreated:
+	case c.key.IsNamespace():
+		o[origin{namespaceEdit, c.key}] = c
 		delete(o, origin{namespaceDeletion, c.key})
 	case c.key.GroupKind() == karmada.RebalancerKind && !deleted:
 		for _, w := range gjson.GetBytes(edit.New.(*model.Template).JSON, "spec.workloads").ForEach {
