@@ -48,7 +48,11 @@ func (r *Recorder) end(e *episode, now time.Time) {
 		e.unwatched = r.outage.covering(e.began)
 	}
 	from := baselineIn(r.known, e.key)
-	to := baselineOf(e.result, from, e.flips, now)
+	to := new(*from)
+	if !e.outdated {
+		to = new(*baselineOf(e.result, from, e.flips, now))
+	}
+	to.At = now
 	effect := effectOf(from, to, e.began, e.changed)
 	effect.Writes = e.writes
 	for _, cluster := range sets.List(e.rewritten) {
@@ -62,6 +66,10 @@ func (r *Recorder) end(e *episode, now time.Time) {
 		t = &trail{}
 	}
 	b, entry := r.attribute(e, &effect, t, now), ""
+	// Something else, such as a member's report, may have opened the episode.
+	if len(b.causes) > 0 && b.causes[0].Time.After(e.began) && !b.causes[0].Time.After(e.changed) {
+		effect.Time = b.causes[0].Time
+	}
 	if !e.adopts && (!alike(from, to) || len(e.writes) > 0 && to.Standing != nil) {
 		if entry = t.entry; entry == "" || !b.continues {
 			entry = t.fold(nameOf(b, now), b, &effect, now)

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	prismv1alpha1 "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine/finding"
@@ -176,7 +177,8 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 			args := append(strings.Fields(question), "-n", ns)
 			live := runPlugin("", args...)
 			Expect(live.Code).To(BeZero(), live.Err)
-			Expect(runPlugin(taken.Out, append(args, "--offline", "-f", "-")...).Out).To(BeComparableTo(live.Out), question)
+			timeless, _, _ := strings.Cut(live.Out, "Last change  ") // Files have no history.
+			Expect(runPlugin(taken.Out, append(args, "--offline", "-f", "-")...).Out).To(BeComparableTo(timeless), question)
 		}
 		for _, question := range []string{"check -o json", "explain -o json deploy/web secret/db sa/blocked pp/web pp/fallback op/mirror op/password"} {
 			args := append(strings.Fields(question), "-n", ns)
@@ -206,7 +208,8 @@ var _ = Describe("kubectl prism", Label("cli"), Ordered, ContinueOnFailure, func
 	})
 })
 
-// pluginAnswer returns JSON output less what only one side has: the server's resource versions and health, and files' lines.
+// pluginAnswer returns JSON output less what only one side has: the server's resource versions, health and
+// times of transition, and files' lines.
 func pluginAnswer(outcome pluginOutcome) []byte {
 	GinkgoHelper()
 	var answer struct {
@@ -224,6 +227,9 @@ func pluginAnswer(outcome pluginOutcome) []byte {
 		if strings.HasSuffix(gjson.GetBytes(item, "kind").Str, "EffectiveBinding") {
 			Expect(json.Unmarshal(item, &view)).To(Succeed())
 			view.ResourceVersion = ""
+			for i := range view.Status.Conditions {
+				view.Status.Conditions[i].LastTransitionTime = metav1.Time{}
+			}
 			entries = append(entries, show.WithoutHealth(&view))
 			continue
 		}
