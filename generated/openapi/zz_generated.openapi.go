@@ -1649,6 +1649,20 @@ func schema_prism_apis_prism_v1alpha1_DrillOutcome(ref common.ReferenceCallback)
 				Description: "DrillOutcome says what becomes of the objects in the lost clusters. Its counts are exact.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
+					"verdict": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Verdict is Fail if it does not survive, or else Unknown if the drill has gaps, or else Pass.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"summary": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Summary is the counts, and what does not fit, in words.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"survives": {
 						SchemaProps: spec.SchemaProps{
 							Description: "Survives is true when everything runs somewhere and fits, no data is lost, and no rule is broken.",
@@ -4311,6 +4325,13 @@ func schema_prism_apis_prism_v1alpha1_PlanPhase(ref common.ReferenceCallback) co
 				Description: "PlanPhase is some steps and their outcome.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
+					"summary": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Summary counts the moves and what is stuck, in words.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"moves": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -4422,6 +4443,13 @@ func schema_prism_apis_prism_v1alpha1_PlanStep(ref common.ReferenceCallback) com
 									},
 								},
 							},
+						},
+					},
+					"shell": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Shell has the commands for a POSIX shell. The server names no context in them; kubectl prism plan does.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 				},
@@ -5344,6 +5372,13 @@ func schema_prism_apis_prism_v1alpha1_PropagationPreviewStatus(ref common.Refere
 							Format:      "",
 						},
 					},
+					"headline": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Headline sums up the answer in one line.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"gaps": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
@@ -5736,6 +5771,13 @@ func schema_prism_apis_prism_v1alpha1_RiskCount(ref common.ReferenceCallback) co
 							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int32",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message is the same in words.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 				},

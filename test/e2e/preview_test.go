@@ -97,6 +97,7 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 			karmadaPolicy("OverridePolicy", "resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: elsewhere}]"),
 			karmadaPolicy("OverridePolicy", "overrideRules: [{overriders: {plaintext: [{operator: copy, path: /a}]}}]"),
 			"{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: m}, spec: {syncMode: Sideways}}",
+			"{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: m}, spec: {region: eu}}",
 			strings.Replace(previewDeployment("d", "", 1), "replicas:", "replica:", 1),
 		} {
 			object := previewObjects(ns, text)[0]

@@ -98,6 +98,12 @@ func (s *DrillScenario) Outcome(withEviction bool) *DrillOutcome {
 
 // DrillOutcome says what becomes of the objects in the lost clusters. Its counts are exact.
 type DrillOutcome struct {
+	// Verdict is Fail if it does not survive, or else Unknown if the drill has gaps, or else Pass.
+	// +optional
+	Verdict Verdict `json:"verdict,omitempty"`
+	// Summary is the counts, and what does not fit, in words.
+	// +optional
+	Summary string `json:"summary,omitempty"`
 	// Survives is true when everything runs somewhere and fits, no data is lost, and no rule is broken.
 	Survives bool `json:"survives"`
 	// Nowhere counts the objects that no surviving cluster has.

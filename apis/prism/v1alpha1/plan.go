@@ -70,6 +70,9 @@ type PlacementPlanStatus struct {
 
 // PlanPhase is some steps and their outcome.
 type PlanPhase struct {
+	// Summary counts the moves and what is stuck, in words.
+	// +optional
+	Summary string `json:"summary,omitempty"`
 	// Moves are the objects whose clusters or replicas change.
 	// +optional
 	// +listType=atomic
@@ -133,6 +136,9 @@ type PlanStep struct {
 	// Commands are run in order, against the Karmada API server.
 	// +listType=atomic
 	Commands []PlanCommand `json:"commands"`
+	// Shell has the commands for a POSIX shell. The server names no context in them; kubectl prism plan does.
+	// +optional
+	Shell string `json:"shell,omitempty"`
 }
 
 // PlanCommand is one call of kubectl.

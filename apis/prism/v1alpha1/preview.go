@@ -80,6 +80,9 @@ type PropagationPreviewStatus struct {
 	// Verdict is Fail if the change has an effect that spec.failOn covers, or else Unknown if there are gaps, or else Pass.
 	// +optional
 	Verdict Verdict `json:"verdict,omitempty"`
+	// Headline sums up the answer in one line.
+	// +optional
+	Headline string `json:"headline,omitempty"`
 	// Gaps are what Prism could not see: the change may do more than is shown.
 	// +optional
 	// +listType=atomic
@@ -143,6 +146,9 @@ type RiskCount struct {
 	Type RiskType `json:"type"`
 	// Objects is their number.
 	Objects int32 `json:"objects"`
+	// Message is the same in words.
+	// +optional
+	Message string `json:"message,omitempty"`
 }
 
 // RiskType is a kind of effect that deserves a second look.

@@ -23,16 +23,16 @@ func PrintMarkdown(p *display.Printer, status *prism.PropagationPreviewStatus, w
 // markdown returns a preview's summary, and as many of its objects as fit in budget.
 func markdown(p *display.Printer, status *prism.PropagationPreviewStatus, withDiffs bool, budget int) string {
 	var out strings.Builder
-	if hasChanges(status) {
-		out.WriteString("**" + prose(headline(&status.Summary)) + "**\n\n")
+	if verdict.HasChanges(status) {
+		out.WriteString("**" + prose(verdict.Headline(status)) + "**\n\n")
 	} else if len(status.Gaps) == 0 {
-		out.WriteString(prose(unchanged(status)) + "\n\n")
+		out.WriteString(prose(verdict.Headline(status)) + "\n\n")
 	}
 	if len(status.Gaps) > 0 {
-		out.WriteString("**" + incomplete + "**\n\n")
+		out.WriteString("**" + verdict.Incomplete + "**\n\n")
 	}
 	for _, risk := range status.Summary.Risks {
-		out.WriteString("- ⚠️ **" + prose(riskTotal(risk)) + "**\n")
+		out.WriteString("- ⚠️ **" + prose(verdict.RiskTotal(risk)) + "**\n")
 	}
 	for _, gap := range status.Gaps {
 		out.WriteString("- **" + display.CouldNotTell + ":** " + prose(verdict.Describe(gap)+" "+gap.Remedy) + "\n")
@@ -40,7 +40,7 @@ func markdown(p *display.Printer, status *prism.PropagationPreviewStatus, withDi
 	for _, warning := range verdict.OtherWarnings(status.Warnings, status.Gaps) {
 		out.WriteString("- Note: " + prose(warning) + "\n")
 	}
-	if !hasChanges(status) {
+	if !verdict.HasChanges(status) {
 		return out.String()
 	}
 	for _, assumption := range status.Assumptions {

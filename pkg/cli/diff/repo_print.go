@@ -15,7 +15,7 @@ import (
 // notable returns the environments of which there is more to say than that nothing changes.
 func (r *repoDiff) notable() []environmentDiff {
 	return slices.DeleteFunc(slices.Clone(r.Environments), func(e environmentDiff) bool {
-		return !hasChanges(&e.PropagationPreviewStatus) && len(e.Gaps)+len(e.Errors) == 0
+		return !verdict.HasChanges(&e.PropagationPreviewStatus) && len(e.Gaps)+len(e.Errors) == 0
 	})
 }
 
@@ -42,7 +42,7 @@ func (r *repoDiff) unchanged() string {
 		all.Objects = append(all.Objects, r.Environments[i].Objects...)
 		all.Summary.Bookkeeping += r.Environments[i].Summary.Bookkeeping
 	}
-	return unchanged(&all)
+	return verdict.Headline(&all)
 }
 
 func (r *repoDiff) headline() string {
@@ -87,7 +87,7 @@ func (e *environmentDiff) summary() string {
 		}
 	}
 	for _, risk := range e.Summary.Risks {
-		parts = append(parts, fmt.Sprint(risk.Objects, " ", riskPhrases[risk.Type]))
+		parts = append(parts, fmt.Sprint(risk.Objects, " ", verdict.RiskPhrase(risk.Type)))
 	}
 	if errors > 0 {
 		parts = append(parts, display.Count(errors, "error")+" introduced")

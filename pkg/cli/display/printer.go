@@ -3,7 +3,6 @@
 package display
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -12,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // Printer writes to one stream, and remembers the first failure to do so.
@@ -148,16 +149,7 @@ func escape(text string, spell func(rune) string) string {
 }
 
 // Count returns a number with its noun, such as "2 objects".
-func Count[N int | int32](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "y"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func Count[N int | int32](n N, noun string) string { return words.Count(n, noun) }
 
 // Status shows one line on a terminal, in place of the last. An empty one erases it. Elsewhere it writes nothing.
 func (p *Printer) Status(text string) {

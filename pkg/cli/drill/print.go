@@ -1,7 +1,6 @@
 package drill
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -21,9 +20,9 @@ func Print(p *display.Printer, status *prism.DrillStatus, withObjects bool) {
 		if scenario.Undecided {
 			asConfigured, withEviction = "If eviction is off", "If it is on"
 		}
-		addOutcome(root, asConfigured, &scenario.AsConfigured, status.Gaps, withObjects)
+		addOutcome(root, asConfigured, &scenario.AsConfigured, withObjects)
 		if scenario.WithEviction != nil {
-			addOutcome(root, withEviction, scenario.WithEviction, status.Gaps, withObjects)
+			addOutcome(root, withEviction, scenario.WithEviction, withObjects)
 		}
 		p.Line()
 		p.Tree(root)
@@ -51,33 +50,8 @@ func printSwitches(p *display.Printer, status *prism.DrillStatus) {
 	}
 }
 
-// Summary returns an outcome's counts, as one clause.
-func Summary(outcome *prism.DrillOutcome) string {
-	var parts []string
-	for _, count := range []struct {
-		objects int32
-		what    string
-	}{
-		{outcome.Nowhere, "running nowhere"}, {outcome.Stranded, "partly stranded"}, {outcome.Reduced, "reduced"},
-		{outcome.Moved, "moved"}, {outcome.DataLost, "losing data"}, {outcome.RulesBroken, "breaking a rule"},
-	} {
-		if count.objects > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count.objects, count.what))
-		}
-	}
-	for _, survivor := range outcome.Survivors {
-		for _, r := range survivor.Resources {
-			if r.Overflows {
-				parts = append(parts, "too little "+r.Name+" in "+survivor.Name)
-			}
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing runs there")
-}
-
-func addOutcome(n *display.Node, title string, outcome *prism.DrillOutcome, gaps []prism.Gap, withObjects bool) {
-	section := n.Add(display.VerdictMark(!outcome.Survives, gaps), display.Bold(title+": "),
-		display.Plain(Summary(outcome)))
+func addOutcome(n *display.Node, title string, outcome *prism.DrillOutcome, withObjects bool) {
+	section := n.Add(display.Mark(outcome.Verdict), display.Bold(title+": "), display.Plain(outcome.Summary))
 	if outcome.Evictions > 0 {
 		section.Add(display.Dim(fmt.Sprintf("%s; the last starts %s after the taint",
 			display.Count(int(outcome.Evictions), "eviction"), time.Duration(outcome.EvictionSeconds)*time.Second)))

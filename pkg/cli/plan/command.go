@@ -9,6 +9,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/whatif/plans"
 )
 
 const exitCodes = `
@@ -121,6 +122,7 @@ func (p *plan) run(
 		return err
 	}
 	shell := shellFor(command, p.Source)
+	plans.Describe(&status, shell.flags)
 	if p.folder != "" {
 		if err := shell.save(p.folder, &status); err != nil {
 			return err

@@ -11,20 +11,21 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/text/words"
+	"github.com/karmada-prism/prism/pkg/whatif/plans"
 )
 
 // printPlan writes both phases. Their commands are left out if they are in a folder.
 func printPlan(p *display.Printer, title string, status *prism.PlacementPlanStatus, s shell, folder string) {
-	printPhase(p, display.NewNode(display.Mark(status.Verdict), display.Bold(title+": ")), &status.Forward, "cannot move")
+	printPhase(p, display.NewNode(display.Mark(status.Verdict), display.Bold(title+": ")), &status.Forward)
 	printSteps(p, status.Forward.Steps, s, folder, forwardScript)
-	if back := &status.Back; len(back.Steps)+len(back.Stuck) > 0 {
+	if back := &status.Back; back.Summary != "" {
 		root := display.NewNode(display.Bold("The way back: "))
 		if status.CallsOff {
 			root = display.NewNode(display.Bold("Instead, to call it off: "))
 			root.Detail = "Evictions of an earlier plan are under way. If you finish them, that plan has the way back."
 		}
 		p.Line()
-		printPhase(p, root, back, "will not be as before")
+		printPhase(p, root, back)
 		printSteps(p, back.Steps, s, folder, scriptOfBack(status))
 	}
 	if len(status.Gaps)+len(status.Assumptions) > 0 {
@@ -34,12 +35,8 @@ func printPlan(p *display.Printer, title string, status *prism.PlacementPlanStat
 	p.Assumptions(status.Assumptions)
 }
 
-func printPhase(p *display.Printer, root *display.Node, phase *prism.PlanPhase, stuck string) {
-	summary := display.Count(len(phase.Moves), "move")
-	if len(phase.Stuck) > 0 {
-		summary += fmt.Sprintf(", %d %s", len(phase.Stuck), stuck)
-	}
-	root.Append(display.Plain(summary))
+func printPhase(p *display.Printer, root *display.Node, phase *prism.PlanPhase) {
+	root.Append(display.Plain(phase.Summary))
 	for _, object := range phase.Stuck {
 		root.Add(display.Red("Stuck"), display.Plain("  "+display.ObjectName(object.Resource))).Detail = object.Message
 	}
@@ -74,7 +71,7 @@ func printSteps(p *display.Printer, steps []prism.PlanStep, s shell, folder, scr
 		}
 		p.Line(display.Bold(fmt.Sprintf("# %d. %s", i+1, step.Title)))
 		for _, command := range step.Commands {
-			for _, line := range s.lines(command, "") {
+			for _, line := range plans.ShellLines(command, s.flags, "") {
 				if folder == "" {
 					p.Say(line)
 				}

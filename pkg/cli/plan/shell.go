@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/whatif/plans"
 )
 
 const (
@@ -42,31 +43,13 @@ func shellFor(command *cobra.Command, from *session.Source) (s shell) {
 	return s
 }
 
-// lines returns one command, with a suffix on its first line.
-func (s shell) lines(command prism.PlanCommand, suffix string) []string {
-	kubectl := func(args []string) string { return "kubectl " + shellescape.QuoteCommand(slices.Concat(args, s.flags)) }
-	line := kubectl(command.Args)
-	if command.OnlyIf != nil {
-		line = `[ -z "$(` + kubectl(command.OnlyIf) + `)" ] || ` + line
-	}
-	if command.Input == "" {
-		return []string{line + suffix}
-	}
-	// YAML of a mapping has no line that is a bare word, so none ends the document early.
-	return slices.Concat(
-		[]string{line + " <<'END'" + suffix},
-		strings.Split(strings.TrimSpace(command.Input), "\n"),
-		[]string{"END"},
-	)
-}
-
 // script takes a step to its end, so that one object which has changed since holds up no other, and then stops.
 func (s shell) script(steps []prism.PlanStep, afterFailure string) string {
 	lines := []string{"#!/bin/sh", "failed="}
 	for i, step := range steps {
 		lines = append(lines, "", "echo "+shellescape.Quote(fmt.Sprintf("%d. %s", i+1, step.Title)))
 		for _, command := range step.Commands {
-			lines = append(lines, s.lines(command, " || failed=1")...)
+			lines = append(lines, plans.ShellLines(command, s.flags, " || failed=1")...)
 		}
 		lines = append(lines, fmt.Sprintf(`[ -z "$failed" ] || { echo "Step %d failed. %s" >&2; exit 1; }`, i+1, afterFailure))
 	}

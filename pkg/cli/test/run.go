@@ -16,7 +16,6 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/check"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/cli/drill"
 	"github.com/karmada-prism/prism/pkg/cli/render"
 	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
@@ -150,7 +149,7 @@ func (r *testRun) survive(ctx context.Context, loss Loss) error {
 	r.gaps = append(r.gaps, status.Gaps...)
 	for _, scenario := range status.Scenarios {
 		if outcome := scenario.Outcome(loss.WithEviction); !outcome.Survives {
-			r.failf("it does not survive the loss of %s: %s", strings.Join(scenario.Lost, ", "), drill.Summary(outcome))
+			r.failf("it does not survive the loss of %s: %s", strings.Join(scenario.Lost, ", "), outcome.Summary)
 		}
 	}
 	return nil

@@ -84,20 +84,31 @@ func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
 	})
 }
 
-// OnPreview gives a preview some further gaps, and its verdict. With no risks to fail on, any effect but
+// OnPreview gives a preview some further gaps, its verdict and its words. With no risks to fail on, any effect but
 // bookkeeping fails.
 func OnPreview(status *prism.PropagationPreviewStatus, failOn []prism.RiskType, further ...prism.Gap) {
 	failed := len(failOn) == 0 && status.Summary.Affected > status.Summary.Bookkeeping ||
 		slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool { return slices.Contains(failOn, risk.Type) })
 	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
 	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0
+	status.Headline = Headline(status)
+	for i, risk := range status.Summary.Risks {
+		status.Summary.Risks[i].Message = RiskTotal(risk)
+	}
 }
 
-// OnDrill gives a drill some further gaps, and its verdict.
+// OnDrill gives a drill some further gaps, and it and each outcome their verdicts.
 func OnDrill(status *prism.DrillStatus, withEviction bool, further ...prism.Gap) {
 	failed := slices.ContainsFunc(status.Scenarios, func(s prism.DrillScenario) bool { return !s.Outcome(withEviction).Survives })
 	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
 	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0
+	for i := range status.Scenarios {
+		for _, outcome := range []*prism.DrillOutcome{&status.Scenarios[i].AsConfigured, status.Scenarios[i].WithEviction} {
+			if outcome != nil {
+				outcome.Verdict, outcome.Summary = Of(!outcome.Survives, status.Gaps), summaryOf(outcome)
+			}
+		}
+	}
 }
 
 // add returns the gaps with further ones, and the warnings with a line for each of those.

@@ -7,7 +7,11 @@ import (
 	"github.com/karmada-io/karmada/pkg/apis/cluster/mutation"
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	"github.com/karmada-io/karmada/pkg/apis/cluster/validation"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/karmada-prism/prism/pkg/model"
 )
 
 // admitCluster follows Karmada's aggregated API server. A new Cluster may leave
@@ -38,4 +42,26 @@ func admitCluster(object *unstructured.Unstructured) error {
 		return undecodable(object, err)
 	}
 	return replace(object, &versioned)
+}
+
+// RequireSyncMode refuses a Cluster that would be stored with no syncMode, which only a file may leave out. It is
+// applied over old, which may be nil, or replaces that whole.
+func RequireSyncMode(object *unstructured.Unstructured, old model.Object, whole bool) error {
+	if !isCluster(model.KeyOfObject(object)) {
+		return nil
+	}
+	if old != nil && !whole {
+		stored, err := unstructure(old)
+		if err != nil {
+			return apierrors.NewInternalError(err)
+		}
+		// Admission says what is wrong with one that cannot be merged.
+		if merged, err := merge(object.DeepCopy(), stored); err == nil {
+			object = merged
+		}
+	}
+	if mode, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "syncMode"); mode != nil && mode != "" {
+		return nil
+	}
+	return invalid(object, validation.ValidateClusterSpec(&clusterapis.ClusterSpec{}, field.NewPath("spec")))
 }

@@ -53,6 +53,7 @@ func Run(
 		status.Gaps,
 	)
 	status.Assumptions = p.assumptions()
+	Describe(&status, nil)
 	return status, err
 }
 

@@ -104,10 +104,6 @@ func (q *request) noteCluster(object *unstructured.Unstructured, stored model.Ob
 	if key != model.ClusterKey(key.Name) {
 		return
 	}
-	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
-	if q.OnControlPlane && stored == nil && mode == "" {
-		q.warn(key, "Taken for Push clusters, but the API server refuses a Cluster without spec.syncMode")
-	}
 	data, _ := object.MarshalJSON() // It was just decoded.
 	ready := gjson.GetBytes(data, `status.conditions.#(type=="Ready").status`)
 	cluster, _ := stored.(*model.Cluster)

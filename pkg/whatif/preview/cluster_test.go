@@ -52,3 +52,15 @@ func TestReplicasThatGoToADeadClusterAreARisk(t *testing.T) {
 	w.Expect(outline(fewer)).To(ConsistOf(HaveSuffix("m2 ScaledDown@m1 ScaledDown@m2")))
 	w.Expect(fewer.Warnings).To(ConsistOf(HaveSuffix("once they are back: Cluster m2.")))
 }
+
+func TestOnlyAFileMayLeaveOutSyncMode(t *testing.T) {
+	named := func(name, more string) string {
+		return `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, ` + more + `}`
+	}
+	w := newWorld(t, prism.ModeObserve, web, both)
+	w.Expect(w.try(named("m3", ""))).Error().NotTo(HaveOccurred())
+	w.options.OnControlPlane = true
+	w.Expect(w.try(named("m3", ""))).Error().To(MatchError(ContainSubstring("spec.syncMode: Required value")))
+	w.Expect(w.try(named("m1", "spec: {syncMode: null}"))).Error().To(MatchError(ContainSubstring("spec.syncMode: Required value")))
+	w.Expect(w.try(named("m1", ""), named("m3", "spec: {syncMode: Pull}"))).Error().NotTo(HaveOccurred())
+}

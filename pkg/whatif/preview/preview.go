@@ -79,7 +79,8 @@ func (l Limits) check(spec prism.PropagationPreviewSpec) error {
 		size += len(raw.Raw)
 	}
 	if size > l.RequestBytes {
-		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the change has %d bytes, and a preview takes at most %d", size, l.RequestBytes))
+		return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf(
+			"a preview takes at most %.3g MiB, and the change has more; split it", float64(l.RequestBytes)/(1<<20)))
 	}
 	return nil
 }

@@ -218,6 +218,11 @@ func (q *request) add(object *unstructured.Unstructured, whole bool) error {
 	if err != nil {
 		return err
 	}
+	if q.OnControlPlane {
+		if err := apiserver.RequireSyncMode(object, stored, whole); err != nil {
+			return err
+		}
+	}
 	admit := apiserver.Admit
 	if q.isScript(key) {
 		admit, whole = admitScript, true

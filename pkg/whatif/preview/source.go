@@ -81,7 +81,9 @@ func (s *Source) locate(err error) error {
 	return err
 }
 
-// refusalAt gives a status a cause for each mistake.
+const mistakesInMessage = 10
+
+// refusalAt gives a status a cause for each mistake, and a message with the first few.
 func refusalAt(status metav1.Status, mistakes []error) error {
 	status.Details = &metav1.StatusDetails{}
 	var lines []string
@@ -93,6 +95,9 @@ func refusalAt(status metav1.Status, mistakes []error) error {
 		status.Details.Causes = append(status.Details.Causes, metav1.StatusCause{
 			Type: metav1.CauseTypeFieldValueInvalid, Field: fmt.Sprintf("%s:%d", sourceField, line), Message: located.Cause,
 		})
+	}
+	if further := len(lines) - mistakesInMessage; further > 0 {
+		lines = append(lines[:mistakesInMessage], fmt.Sprintf("and %d more", further))
 	}
 	status.Message = strings.Join(lines, "\n")
 	return &apierrors.StatusError{ErrStatus: status}

@@ -571,8 +571,10 @@ export interface DrillOutcome {
   reduced: number;
   rulesBroken?: number;
   stranded: number;
+  summary?: string;
   survives: boolean;
   survivors?: DrillSurvivor[];
+  verdict?: string;
   violations?: Finding[];
 }
 export interface DrillObject {
@@ -737,6 +739,7 @@ export interface PlanPhase {
   staying?: Unmoved[];
   steps?: PlanStep[];
   stuck?: Unmoved[];
+  summary?: string;
 }
 export interface Unmoved {
   message: string;
@@ -744,6 +747,7 @@ export interface Unmoved {
 }
 export interface PlanStep {
   commands: PlanCommand[];
+  shell?: string;
   title: string;
 }
 export interface PlanCommand {
@@ -784,6 +788,7 @@ export interface PreviewSummary {
   risks?: RiskCount[];
 }
 export interface RiskCount {
+  message?: string;
   objects: number;
   type: string;
 }
@@ -819,6 +824,7 @@ export interface PropagationPreviewSpec {
 export interface PropagationPreviewStatus {
   assumptions?: string[];
   gaps?: Gap[];
+  headline?: string;
   incomplete?: boolean;
   inputs?: PreviewInput[];
   objects?: ObjectChange[];
