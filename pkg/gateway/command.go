@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
 
@@ -58,11 +57,11 @@ with the browser's own token.`,
 	return cmd
 }
 
-// ServeLocal serves the page on a loopback port, with the credentials in config, until interrupted.
-func ServeLocal(cmd *cobra.Command, port uint16, config *rest.Config, namespace string) error {
+// ServeLocal serves the page on a loopback port until interrupted.
+func ServeLocal(cmd *cobra.Command, port uint16, page Local) error {
 	address := net.JoinHostPort("127.0.0.1", strconv.Itoa(int(port)))
 	return serve(cmd, address, func(bound string) (http.Handler, string, error) {
-		handler, err := newLocal(config, namespace, bound)
+		handler, err := newLocal(page, bound)
 		if err != nil {
 			return nil, "", err
 		}

@@ -152,7 +152,7 @@ var _ = Describe("The local page", func() {
 		var config *rest.Config
 		config, seen = apiServer()
 		var err error
-		handler, err = newLocal(config, "team", "127.0.0.1:4321")
+		handler, err = newLocal(Local{API: config, Namespace: "team"}, "127.0.0.1:4321")
 		Expect(err).NotTo(HaveOccurred())
 		ticket = strings.TrimPrefix(handler.url(), origin+"/prism/#token=")
 	})

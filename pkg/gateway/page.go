@@ -23,10 +23,12 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 //go:embed assets
 var assets embed.FS
 
-// pageConfig tells the page where its token comes from.
+// pageConfig tells the page where its token and its answers come from.
 type pageConfig struct {
 	// Dashboard is true when the page shares the dashboard's login.
 	Dashboard bool `json:"dashboard"`
+	// Files is true when the answers come from files, and no control plane is behind them.
+	Files bool `json:"files,omitempty"`
 }
 
 // mountPage serves the page at pagePath. It holds no data, so it needs no login.

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/cli/session"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo"
+	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // repoDiff is what a change does to the environments of a repository.
@@ -29,20 +33,11 @@ type environmentDiff struct {
 }
 
 func (d *diff) runOnRepo(ctx context.Context) error {
-	tree, err := d.ReadRepo(ctx)
-	if err != nil {
-		return err
-	}
-	base, remove, err := tree.Revision(ctx, d.baseRef)
+	environments, remove, err := d.bothRevisions(ctx)
 	if err != nil {
 		return err
 	}
 	defer remove()
-	environments, err := d.Environments(tree, base)
-	if err != nil {
-		return err
-	}
-	d.prune, d.Reword = true, base.InWorkTree
 	all := repoDiff{Environments: []environmentDiff{}}
 	var gaps []prism.Gap
 	for i, e := range environments {
@@ -116,4 +111,51 @@ func (d *diff) previewEnvironment(ctx context.Context, e *repo.Environment) (*pr
 		})
 	}
 	return d.preview(ctx, answers, c)
+}
+
+// OfEnvironment previews the work tree of --repo against a revision, for one environment, and returns its name too.
+// Without --env, that is the only one there is, or the only one that changes.
+func OfEnvironment(ctx context.Context, from session.Source, baseRef string) (string, *prism.PropagationPreviewStatus, error) {
+	d := &diff{Source: &from, baseRef: baseRef}
+	environments, remove, err := d.bothRevisions(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	defer remove()
+	changed := slices.DeleteFunc(slices.Clone(environments), (*repo.Environment).IsUnchanged)
+	if len(changed) > 0 {
+		environments = changed
+	}
+	if len(environments) > 1 {
+		var names []string
+		for _, e := range environments {
+			names = append(names, e.Name)
+		}
+		return "", nil, fmt.Errorf("the change reaches %s; pick one of these with --env: %s",
+			words.Count(len(changed), "environment"), words.Few(names))
+	}
+	one, err := d.compareEnvironment(ctx, environments[0])
+	if len(one.Errors) > 0 {
+		err = errors.New(strings.Join(one.Errors, "\n"))
+	}
+	return one.Name, &one.PropagationPreviewStatus, err
+}
+
+// bothRevisions returns the environments, each with its state at --base-ref, which can be read until remove is called.
+func (d *diff) bothRevisions(ctx context.Context) (_ []*repo.Environment, remove func(), _ error) {
+	tree, err := d.ReadRepo(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	base, remove, err := tree.Revision(ctx, d.baseRef)
+	if err != nil {
+		return nil, nil, err
+	}
+	environments, err := d.Environments(tree, base)
+	if err != nil {
+		remove()
+		return nil, nil, err
+	}
+	d.prune, d.Reword = true, base.InWorkTree
+	return environments, remove, nil
 }

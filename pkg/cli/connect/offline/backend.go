@@ -37,6 +37,9 @@ var limits = whatif.Limits{Concurrent: 1, Timeout: 24 * time.Hour, Limits: previ
 type backend struct {
 	views     *memo.Views
 	simulator *whatif.Simulator
+	// config leads to the API that it serves.
+	config   *clientrest.Config
+	settings []prism.EffectiveSetting
 	// publish serves the views. A preview has no need of them.
 	publish func()
 
@@ -55,13 +58,15 @@ var _ rest.Backend = (*backend)(nil)
 func (b *backend) serve(ctx context.Context, catalog *kinds.Catalog) (*connect.Client, error) {
 	b.simulator = whatif.New(whatif.Source{Views: b.views, Scripts: interpreter.Offline}, limits)
 	served := rest.New(b, 1)
+	served.SetSettings(b.settings)
 	b.publish = sync.OnceFunc(func() { b.publishTo(served) })
 	transport, err := inprocess.Serve(ctx, served, func(*http.Request) error { return nil })
 	if err != nil {
 		return nil, err
 	}
 	// The loader has said all that the warnings would.
-	api, err := prismclient.NewForConfig(&clientrest.Config{Host: "http://files", Transport: transport, QPS: -1, WarningHandler: clientrest.NoWarnings{}})
+	b.config = &clientrest.Config{Host: "http://files", Transport: transport, QPS: -1, WarningHandler: clientrest.NoWarnings{}}
+	api, err := prismclient.NewForConfig(b.config)
 	return &connect.Client{
 		API: api, Kinds: func() (*kinds.Catalog, error) { return catalog, nil },
 		HasCluster: func(_ context.Context, name string) (has bool) {

@@ -3,6 +3,8 @@ package offline
 import (
 	"errors"
 
+	clientrest "k8s.io/client-go/rest"
+
 	"github.com/karmada-prism/prism/pkg/engine"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/memo"
@@ -24,6 +26,8 @@ type Files struct {
 	FromSnapshot bool
 	// Interpreter has the customizations among Documents.
 	Interpreter engine.Interpreter
+	// API leads to the answers, within this process.
+	API *clientrest.Config
 
 	views *memo.Views
 }

@@ -90,10 +90,11 @@ func Load(ctx context.Context, in Input) (*connect.Client, *Files, error) {
 	if err != nil {
 		return nil, nil, files.Join([]error{failure, err})
 	}
-	read.views, b.refused = b.views, refusedIn(failure)
+	read.views, b.refused, b.settings = b.views, refusedIn(failure), found.Published
 	hasView := func(result *engine.Result) bool { return result.View != nil }
 	read.Empty = !slices.ContainsFunc(b.views.Results(), hasView) && len(b.views.Matches()) == 0
 	client, err := b.serve(ctx, l.catalog)
+	read.API = b.config
 	return client, read, err
 }
 
