@@ -2,15 +2,17 @@ import { QueryClientProvider } from "@tanstack/preact-query";
 import type { ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useFreshness } from "./api/freshness";
-import { besideDashboard } from "./api/login";
+import { besideDashboard, onFiles } from "./api/login";
 import { useSession } from "./api/session";
 import { Empty } from "./components/basics";
+import { FilesBanner } from "./components/files";
 import { FreshnessBanner, Liveness } from "./components/status";
 import { claimDraft } from "./draft";
 import { usePlace } from "./place";
 import { href, type Route, useRoute } from "./route";
 import { ClusterView } from "./views/cluster";
 import { ControlPlane } from "./views/controlplane";
+import { Drain } from "./views/drain";
 import { Drill } from "./views/drill";
 import { Fleet } from "./views/fleet";
 import { ObjectView } from "./views/object";
@@ -18,6 +20,7 @@ import { Overview } from "./views/overview";
 import { Policies } from "./views/policies";
 import { PolicyView } from "./views/policy";
 import { Preview } from "./views/preview";
+import { Rules } from "./views/rules";
 
 const views = new Map<string, ComponentType<Route>>([
   ["", Overview],
@@ -26,8 +29,10 @@ const views = new Map<string, ComponentType<Route>>([
   ["cluster", ClusterView],
   ["policies", Policies],
   ["policy", PolicyView],
+  ["rules", Rules],
   ["preview", Preview],
   ["drill", Drill],
+  ["drain", Drain],
   ["control-plane", ControlPlane],
 ]);
 
@@ -35,8 +40,9 @@ const sections = [
   { label: "Overview", view: "", detail: "object", lists: true },
   { label: "Fleet", view: "fleet", detail: "cluster", lists: true },
   { label: "Policies", view: "policies", detail: "policy", lists: true },
+  { label: "Rules", view: "rules", lists: true },
   { label: "Preview", view: "preview" },
-  { label: "Drill", view: "drill" },
+  { label: "Drill", view: "drill", detail: "drain" },
   { label: "Control plane", view: "control-plane" },
 ];
 
@@ -90,6 +96,7 @@ function Screens() {
         {besideDashboard && <a href="../">Karmada dashboard</a>}
         <ThemeChoice />
       </header>
+      {onFiles && <FilesBanner />}
       <FreshnessBanner freshness={freshness} />
       <main ref={main} tabIndex={-1} class={freshness.state === "old" ? "old" : undefined}>
         <View key={screen} route={route} />

@@ -8,6 +8,7 @@ import "./styles/components.css";
 import "./styles/fleet.css";
 import "./styles/graph.css";
 import "./styles/lists.css";
+import "./styles/whatif.css";
 
 // With a fixed --port, opening a new address changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());

@@ -1,3 +1,4 @@
+import { onFiles } from "./api/login";
 import type { EffectiveBinding, Finding, ObjectReference, PolicyReference, TargetCluster } from "./api/types";
 
 export type Tone = "bad" | "warn" | "info" | "good" | "plain";
@@ -38,8 +39,18 @@ const tones: Record<Exclude<Tone, "plain">, string[]> = {
   good: ["Applied", "Won", "Healthy", "Ready"],
 };
 
+/** On files these are predictions, and must not read as facts. */
+const predictions = new Map([
+  ["Applied", "Would be sent"],
+  ["Propagated", "Would propagate"],
+]);
+
+/** A state or a condition as it is shown. */
+export const said = (word: string) => (onFiles && predictions.get(word)) || word;
+
 /** The colour of a state, a Work's state, an outcome or a severity. */
 export function toneOf(word: string): Tone {
+  if (said(word) !== word) return "plain";
   return (["bad", "warn", "info", "good"] as const).find((tone) => tones[tone].includes(word)) ?? "plain";
 }
 
@@ -75,7 +86,7 @@ export const referenceId = (reference: PolicyReference) => `${reference.kind}/${
 
 /** RemovedFromCluster becomes "Removed from cluster". */
 export const words = (code: string) =>
-  code.replace(/(?<=[a-z])[A-Z]+/g, (s) => ` ${s.length > 1 ? s : s.toLowerCase()}`);
+  said(code).replace(/(?<=[a-z])[A-Z]+/g, (s) => ` ${s.length > 1 ? s : s.toLowerCase()}`);
 export const count = (n: number, noun: string, plural = `${noun}s`) =>
   `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 

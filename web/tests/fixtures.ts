@@ -76,8 +76,8 @@ export async function typeYAML(page: Page, text: string): Promise<void> {
 }
 
 /** Checks that a screen, once loaded, is accessible and fits the window. With SCREENSHOTS set, it saves one there. */
-export async function expectPresentable(page: Page, name: string): Promise<void> {
-  await expect(page.getByRole("status")).toHaveText("Live");
+export async function expectPresentable(page: Page, name: string, liveness = "Live"): Promise<void> {
+  await expect(page.getByRole("status")).toHaveText(liveness);
   await expect(page.locator("[aria-busy]")).toHaveCount(0);
   const width = page.viewportSize()?.width ?? 0;
   if (process.env.SCREENSHOTS)

@@ -55,7 +55,7 @@ test("a policy opens in the editor, whose text is read as kubectl reads it and o
   await page.getByRole("button", { name: "Edit and preview" }).click();
   await expect(page.getByLabel("YAML")).toContainText("2.5-rc1");
   await page.getByRole("button", { name: "Preview" }).click();
-  await expect(page.getByText("Nothing would change")).toBeVisible();
+  await expect(page.getByText("No change: no cluster")).toBeVisible();
 
   await typeYAML(page, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {zone: e1}");
   await page.reload();

@@ -6,6 +6,9 @@ const namespaceKey = "prism-namespace";
 /** Whether the page runs beside the dashboard, or else under `kubectl prism ui`. */
 export let besideDashboard = false;
 
+/** Whether the answers come from files. Nothing is then live, applied or healthy. */
+export let onFiles = false;
+
 export function token(): string {
   return localStorage.getItem(besideDashboard ? dashboardTokenKey : sessionKey) ?? "";
 }
@@ -18,11 +21,12 @@ export const homeNamespace = {
 
 /** Learns who serves the page, and trades a one-time token in the address for a session. */
 export async function logIn(): Promise<void> {
-  const config: { dashboard: boolean } = await (await fetch("config.json")).json();
+  const config: { dashboard: boolean; files?: boolean } = await (await fetch("config.json")).json();
   besideDashboard = config.dashboard;
-  const ticket = /^#token=(\w+)$/.exec(location.hash)?.[1];
+  onFiles = config.files ?? false;
+  const [, ticket, screen = "/"] = /^#token=(\w+)(\/.*)?$/.exec(location.hash) ?? [];
   if (!ticket) return;
-  history.replaceState(null, "", "#/");
+  history.replaceState(null, "", `#${screen}`);
   const response = await fetch("session", { method: "POST", headers: { Authorization: `Bearer ${ticket}` } });
   // A spent token is no error in the browser that spent it. Any other gets a 401 from the API.
   if (!response.ok) return;

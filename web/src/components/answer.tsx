@@ -1,105 +1,137 @@
 import { useState } from "preact/hooks";
-import type { ObjectChange, Placement, PropagationPreviewStatus } from "../api/types";
-import { count, qualifiedName, referenceId, words } from "../model";
+import type { ObjectChange, Placement, PreviewInput, PropagationPreviewStatus } from "../api/types";
+import { qualifiedName, referenceId, words } from "../model";
 import { objectHref } from "../route";
-import { Card, ClusterTags, Empty, Findings, Note, PolicyLink, Stat, Tag } from "./basics";
+import { Card, ClusterTags, Findings, Mark, Note, PolicyLink, Tag } from "./basics";
 import { ManifestDiff } from "./code";
 import { Gaps, otherWarnings } from "./gaps";
+import { FirstFew } from "./more";
+import { Assumptions, Headline, toneOfVerdict } from "./verdict";
 
 /** Diffs past this many objects start folded. */
 const openLimit = 3;
 
 const operations = { Create: "Creates", Update: "Changes", Delete: "Deletes", None: "Leaves as it is" };
 
-/** Shows what a preview found. The caveats come from outside the answer itself. */
+/** Shows what a preview found, the server's headline first. The caveats come from outside the answer itself. */
 export function Answer({
-  status: { summary = {}, objects = [], truncated, warnings = [], verdict, gaps = [], assumptions = [], inputs = [] },
-  caveats,
+  status,
+  caveats = [],
+  included = false,
 }: {
   status: PropagationPreviewStatus;
-  caveats: string[];
+  caveats?: string[];
+  /** Whether the other screens include the change. */
+  included?: boolean;
 }) {
-  const { affected = 0 } = summary;
-  const notes = [
-    ...caveats,
-    ...otherWarnings(warnings, gaps),
-    ...(truncated ? [`Showing the riskiest ${objects.length} of ${count(affected, "object")}.`] : []),
-  ];
+  const {
+    headline,
+    verdict,
+    summary: { risks = [] } = {},
+    objects = [],
+    warnings = [],
+    gaps = [],
+    inputs = [],
+  } = status;
+  // A preview fails on any effect, and one with no risk is no fault.
+  const tone = verdict === "Fail" && risks.length === 0 ? "info" : toneOfVerdict(verdict);
+  const notes = [...caveats, ...otherWarnings(warnings, gaps)];
   return (
     <>
-      <ul class="notes" aria-label="The change">
-        {Object.entries(operations).map(([operation, label]) => {
-          const names = inputs
-            .filter((input) => input.operation === operation)
-            .map(({ resource }) => `${resource.kind} ${qualifiedName(resource)}`);
-          return (
-            names.length > 0 && (
-              <Note key={operation} tone="plain" label={label}>
-                {names.join(", ")}
-              </Note>
-            )
-          );
-        })}
-        {gaps.length > 0 && (
-          <Note tone="warn" label="This answer is incomplete.">
-            The change may do more than is shown.
-          </Note>
+      <section class="card" aria-label="The answer">
+        <Headline tone={tone === "good" && caveats.length > 0 ? "plain" : tone}>{headline}</Headline>
+        {risks.length > 0 && (
+          <ul class="risks" aria-label="Risks">
+            {risks.map(({ type, message = type }) => (
+              <li key={type}>
+                <Mark text={message} tone="bad" />
+              </li>
+            ))}
+          </ul>
         )}
-        <Gaps gaps={gaps} />
-      </ul>
-      <div class="stats">
-        {summary.risks?.map(({ type, objects }) => (
-          <Stat key={type} label={words(type)} value={objects} tone="bad" />
-        ))}
-        <Stat label="Objects affected" value={affected} />
-        <Stat label="Manifests changed" value={summary.manifestsChanged ?? 0} />
-        {summary.findingsIntroduced && <Stat label="New findings" value={summary.findingsIntroduced} tone="warn" />}
-        {summary.findingsFixed && <Stat label="Findings fixed" value={summary.findingsFixed} tone="good" />}
-      </div>
-      {notes.length > 0 && (
-        <ul class="notes">
-          {notes.map((note) => (
-            <Note key={note} tone="info" label="Note">
-              {note}
-            </Note>
-          ))}
-        </ul>
-      )}
-      {verdict === "Pass" && caveats.length === 0 && (
-        <div class="card">
-          <Empty title="Nothing would change">
-            <p>No cluster would get anything different.</p>
-          </Empty>
-        </div>
-      )}
-      {objects.map((change, index) => (
-        <Change
-          key={change.resource.apiVersion + referenceId(change.resource)}
-          change={change}
-          open={index < openLimit}
-        />
-      ))}
-      <small>
-        Assumed: Prism runs in {summary.mode} mode. {assumptions.join(" ")}
-      </small>
+        {gaps.length + notes.length > 0 && (
+          <ul class="notes">
+            {gaps.length > 0 && verdict === "Fail" && (
+              <Note tone="warn" label="This answer is incomplete:">
+                the change may do more than is shown.
+              </Note>
+            )}
+            <Gaps gaps={gaps} />
+            {notes.map((note) => (
+              <Note key={note} tone="info" label="Note">
+                {note}
+              </Note>
+            ))}
+          </ul>
+        )}
+        <Inputs inputs={inputs} />
+      </section>
+      <FirstFew items={objects} few={10}>
+        {(shown) =>
+          shown.map((change, index) => (
+            <Change
+              key={change.resource.apiVersion + referenceId(change.resource)}
+              change={change}
+              open={index < openLimit}
+              included={included}
+            />
+          ))
+        }
+      </FirstFew>
+      <Assumptions assumptions={status.assumptions} />
     </>
   );
 }
 
-function Change({ change, open }: { change: ObjectChange; open: boolean }) {
+/** What happens to the objects of the change itself. */
+function Inputs({ inputs }: { inputs: PreviewInput[] }) {
+  const byOperation = Map.groupBy(inputs, ({ operation }) => operation);
+  if (inputs.length === 0) return null;
+  return (
+    <ul class="inputs muted" aria-label="The change">
+      {Object.entries(operations).map(([operation, label]) => {
+        const names = byOperation.get(operation)?.map(({ resource }) => `${resource.kind} ${qualifiedName(resource)}`);
+        return (
+          names && (
+            <li key={operation}>
+              <strong>{label}</strong>{" "}
+              <FirstFew items={names} few={3}>
+                {(shown) => `${shown.join(", ")} `}
+              </FirstFew>
+            </li>
+          )
+        );
+      })}
+    </ul>
+  );
+}
+
+function Change({ change, open, included }: { change: ObjectChange; open: boolean; included: boolean }) {
   const { resource, risks = [], findingsFixed = [], manifests = [] } = change;
   return (
     <Card
       title={`${resource.kind} ${qualifiedName(resource)}`}
-      extra={change.before && <a href={objectHref(resource)}>As it is now</a>}
+      extra={
+        (included ? change.after : change.before) && (
+          <a href={objectHref(resource)}>{included ? "As it would be" : "As it is now"}</a>
+        )
+      }
     >
-      {risks.length + findingsFixed.length > 0 && (
+      <FirstFew items={risks} few={4}>
+        {(shown) =>
+          shown.length > 0 && (
+            <ul class="notes">
+              {shown.map(({ type, cluster, message }) => (
+                <Note key={type + cluster} tone="bad" label={words(type)}>
+                  {message}
+                </Note>
+              ))}
+            </ul>
+          )
+        }
+      </FirstFew>
+      {findingsFixed.length > 0 && (
         <ul class="notes">
-          {risks.map(({ type, cluster, message }) => (
-            <Note key={type + cluster} tone="bad" label={words(type)}>
-              {message}
-            </Note>
-          ))}
           {findingsFixed.map(({ reason, message }) => (
             <Note key={reason + message} tone="good" label={`Fixed: ${reason}`}>
               {message}
@@ -109,7 +141,7 @@ function Change({ change, open }: { change: ObjectChange; open: boolean }) {
       )}
       <Findings findings={change.findingsIntroduced} />
       <div>
-        <table>
+        <table class="sides">
           <thead>
             <tr>
               <th scope="col">When</th>
@@ -124,13 +156,17 @@ function Change({ change, open }: { change: ObjectChange; open: boolean }) {
           </tbody>
         </table>
       </div>
-      {manifests.map((manifest) => (
-        <Fold
-          key={manifest.cluster}
-          manifest={manifest}
-          initiallyOpen={open && Boolean(manifest.before && manifest.after)}
-        />
-      ))}
+      <FirstFew items={manifests} few={4}>
+        {(shown) =>
+          shown.map((manifest) => (
+            <Fold
+              key={manifest.cluster}
+              manifest={manifest}
+              initiallyOpen={open && Boolean(manifest.before && manifest.after)}
+            />
+          ))
+        }
+      </FirstFew>
     </Card>
   );
 }
@@ -148,7 +184,7 @@ function Side({ label, placement }: { label: string; placement?: Placement }) {
             <PolicyLink policy={placement.policy} />
           </td>
           <td>
-            <ClusterTags clusters={placement.clusters} limit={Number.POSITIVE_INFINITY} />
+            <ClusterTags clusters={placement.clusters} limit={8} />
             {placement.predicted && <small> predicted</small>}
           </td>
         </>

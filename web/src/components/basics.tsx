@@ -1,18 +1,18 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId } from "preact/hooks";
 import type { Condition, Finding, PolicyReference, TargetCluster } from "../api/types";
-import { conditionOf, referenceId, replicasOf, symbols, type Tone, toneOf, words } from "../model";
+import { conditionOf, referenceId, replicasOf, said, symbols, type Tone, toneOf, words } from "../model";
 import { policyHref } from "../route";
 
 export function Tag({ text, tone = toneOf(text) }: { text: string; tone?: Tone }) {
-  return <span class={`tag ${tone}`}>{text}</span>;
+  return <span class={`tag ${tone}`}>{said(text)}</span>;
 }
 
 /** A word with its shape, such as a health or a severity. */
 export function Mark({ text, tone = toneOf(text), title }: { text: string; tone?: Tone; title?: string }) {
   return (
     <span class={`mark ${tone}`} title={title}>
-      <span aria-hidden="true">{symbols[tone]}</span> {text}
+      <span aria-hidden="true">{symbols[tone]}</span> {said(text)}
     </span>
   );
 }
@@ -77,7 +77,7 @@ export function Stat({
   const className = `stat ${value ? tone : "plain"}`;
   const content = (
     <>
-      <span>{label}</span> <strong>{value.toLocaleString("en")}</strong>
+      <span>{said(label)}</span> <strong>{value.toLocaleString("en")}</strong>
     </>
   );
   return onClick ? (
@@ -119,7 +119,7 @@ export function Conditions({ conditions }: { conditions?: Condition[] }) {
     <>
       {conditions?.map(({ type, status, message }) => (
         <span key={type} class="muted" title={message}>
-          {status === "True" ? `✓ ${type}` : words(status === "False" ? `Not${type}` : `${type}Unknown`)}
+          {status === "True" ? `✓ ${said(type)}` : words(status === "False" ? `Not${type}` : `${type}Unknown`)}
         </span>
       ))}
     </>

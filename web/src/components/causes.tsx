@@ -1,4 +1,5 @@
 import { useFreshness } from "../api/freshness";
+import { onFiles } from "../api/login";
 import type { CheckReport, Problem, PropagationReportStatus } from "../api/types";
 import { count, qualifiedName, toneOf } from "../model";
 import { href, referenceHref } from "../route";
@@ -42,7 +43,13 @@ export function Causes({
     >
       {shown.length > 0 && list(shown)}
       {shown.length === 0 && verdict === "Pass" && (
-        <p class="muted">{live ? "Nothing is wrong." : "Nothing was wrong when this was last live."}</p>
+        <p class="muted">
+          {onFiles
+            ? "Nothing is wrong in the files."
+            : live
+              ? "Nothing is wrong."
+              : "Nothing was wrong when this was last live."}
+        </p>
       )}
       {gaps.length > 0 && (
         <ul class="notes">

@@ -1,9 +1,11 @@
+import { onFiles } from "../api/login";
 import type { EffectiveCluster } from "../api/types";
 import { count, toneOf } from "../model";
 import { clusterHref } from "../route";
 import { Mark } from "./basics";
 
-export const readiness = ({ status }: EffectiveCluster) => (status.ready === "True" ? "Ready" : "Not ready");
+export const readiness = ({ status }: EffectiveCluster) =>
+  status.ready !== "True" ? "Not ready" : onFiles ? "Taken as ready" : "Ready";
 
 /** Beyond so many clusters, only those in trouble have a whole tile. */
 const wholeTiles = 12;

@@ -7,6 +7,8 @@ import { tags } from "@lezer/highlight";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Mistake } from "../api/client";
 
+const markLimit = 200;
+
 const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "12.5px" },
   "&.cm-focused": { outline: "2px solid var(--primary)", outlineOffset: "-2px" },
@@ -73,7 +75,7 @@ export function Editor(props: {
     const editor = view.current;
     if (!editor) return;
     const { doc } = editor.state;
-    const marks = props.mistakes.map(({ line, message }) => {
+    const marks = props.mistakes.slice(0, markLimit).map(({ line, message }) => {
       const { from, to } = doc.line(Math.min(line, doc.lines));
       return { from, to, message, severity: "error" as const };
     });

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import type { Freshness } from "../api/freshness";
-import { besideDashboard, homeNamespace } from "../api/login";
+import { besideDashboard, homeNamespace, onFiles } from "../api/login";
 import { refine } from "../route";
 import { Empty } from "./basics";
 
@@ -41,9 +41,11 @@ const doctor = (
   </>
 );
 
-const restart = (
+/** The command leads back to this screen. A quote in the address must not end the shell's. */
+const restart = () => (
   <>
-    Run <code>kubectl prism ui</code> and open the address it prints. Each address works once.
+    Run <code>kubectl prism ui '{location.hash.replaceAll("'", "%27") || "#/"}'</code>
+    {onFiles && " with the same files"} and open the address it prints. Each address works once.
   </>
 );
 
@@ -53,11 +55,11 @@ function explain({ code }: ApiError): { title: string; advice?: ComponentChildre
     case 0:
       return besideDashboard
         ? { title: "The dashboard does not answer", advice: "Check your connection, and that its gateway runs." }
-        : { title: "kubectl prism ui has ended", advice: restart };
+        : { title: "kubectl prism ui has ended", advice: restart() };
     case 401:
       return besideDashboard
         ? { title: "Sign in first", advice: <a href="../login">Sign in to the dashboard</a> }
-        : { title: "Not signed in", advice: <>{restart} If that does not help, renew your kubeconfig's login.</> };
+        : { title: "Not signed in", advice: <>{restart()} If that does not help, renew your kubeconfig's login.</> };
     case 403:
       return { title: "You do not have access" };
     case 404:
@@ -78,7 +80,7 @@ function explain({ code }: ApiError): { title: string; advice?: ComponentChildre
 /** Says in a word whether the data on screen is current. */
 export function Liveness({ freshness: { state } }: { freshness: Freshness }) {
   const [tone, text] = {
-    live: ["good", "Live"],
+    live: onFiles ? ["info", "From files"] : ["good", "Live"],
     connecting: ["plain", "Catching up…"],
     old: ["warn", "Not live"],
     none: ["plain", "No data"],

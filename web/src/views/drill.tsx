@@ -1,48 +1,42 @@
 import { useLive } from "../api/hooks";
 import { useSimulation } from "../api/simulation";
-import type { DrillObject, DrillOutcome, DrillResource, DrillStatus, EffectiveCluster, Share } from "../api/types";
-import { Card, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
+import type { DrillOutcome, DrillResource, DrillStatus, DrillSurvivor, EffectiveCluster } from "../api/types";
+import { Card, Empty, Findings, Heading, Mark, Note } from "../components/basics";
 import { Gaps, otherWarnings } from "../components/gaps";
+import { FirstFew } from "../components/more";
 import { Simulated } from "../components/simulated";
 import { Unavailable } from "../components/status";
-import { qualifiedName, referenceId, toneOf } from "../model";
-import { clusterHref, objectHref, type Route, refine } from "../route";
+import { Assumptions, Headline, toneOfVerdict } from "../components/verdict";
+import { ClusterChoice, Gone, goneOf, ObjectLink, Shift } from "../components/whatif";
+import { referenceId, toneOf } from "../model";
+import { clusterHref, type Route, refine } from "../route";
 
 export function Drill({ query: { lost = "" } }: Route) {
   const { items, error } = useLive<EffectiveCluster>(["effectiveclusters"]);
   const chosen = lost.split(",").filter(Boolean);
-  const drill = useSimulation<DrillStatus>("Drill", lost ? { clusters: chosen } : undefined);
+  const gone = goneOf(chosen, items ?? []);
+  const drill = useSimulation<DrillStatus>(
+    "Drill",
+    chosen.length > 0 && gone.length === 0 ? { clusters: chosen } : undefined,
+  );
   if (!items) return <Unavailable error={error} />;
+  const leaveOut = (names: string[]) => refine({ lost: chosen.filter((name) => !names.includes(name)).join(",") });
   const toggle = (name: string) =>
-    refine({ lost: (chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]).join(",") });
+    chosen.includes(name) ? leaveOut([name]) : refine({ lost: [...chosen, name].join(",") });
+  const idle = (
+    <div class="card">
+      <Empty title="Lose a cluster, and see what happens">
+        <p>It is played on a copy. Nothing changes.</p>
+      </Empty>
+    </div>
+  );
   return (
     <>
       <Heading title="Drill" />
-      <Card title="Which clusters are lost?">
-        <div class="toolbar">
-          {items.map(({ metadata: { name } }) => (
-            <button
-              key={name}
-              type="button"
-              class="toggle"
-              aria-pressed={chosen.includes(name)}
-              onClick={() => toggle(name)}
-            >
-              {chosen.includes(name) && "✕ "}
-              {name}
-            </button>
-          ))}
-        </div>
-      </Card>
+      <ClusterChoice view="drill" clusters={items} chosen={chosen} onToggle={toggle} />
       <Simulated
         simulation={drill}
-        idle={
-          <div class="card">
-            <Empty title="Lose a cluster, and see what happens">
-              <p>It is played on a copy. Nothing changes.</p>
-            </Empty>
-          </div>
-        }
+        idle={gone.length > 0 ? <Gone names={gone} onLeaveOut={() => leaveOut(gone)} /> : idle}
       >
         {(status) => <Result status={status} warnings={drill.warnings} />}
       </Simulated>
@@ -61,7 +55,10 @@ function Result({ status, warnings }: { status: DrillStatus; warnings: string[] 
           </Note>
         )}
         {switchesUnknown && (
-          <Note tone="warn" label={switchesOff ? "Not known" : "It is not known whether this Karmada evicts."}>
+          <Note
+            tone="warn"
+            label={switchesOff ? "Not known" : "It is not known whether this Karmada evicts from a lost cluster."}
+          >
             Eviction needs {switchesUnknown.join(" and ")}, of which Prism was not told. Give it the controller
             manager's --feature-gates and --enable-no-execute-taint-eviction.
           </Note>
@@ -84,94 +81,114 @@ function Result({ status, warnings }: { status: DrillStatus; warnings: string[] 
             title={scenario.undecided ? "If eviction is off" : "As it is set up"}
             outcome={scenario.asConfigured}
             lost={scenario.lost}
-            certain={gaps.length === 0}
           />
           {scenario.withEviction && (
             <Outcome
-              title="With eviction on"
+              title={scenario.undecided ? "If it is on" : "With eviction on"}
               outcome={scenario.withEviction}
               lost={scenario.lost}
-              certain={gaps.length === 0}
             />
           )}
         </div>
       )}
-      <small>Assumed: {assumptions?.join(" ")}</small>
+      <Assumptions assumptions={assumptions} />
     </>
   );
 }
 
 const fates = [
-  { fate: "Nowhere", total: "nowhere", label: "run nowhere" },
+  { fate: "Nowhere", total: "nowhere", label: "running nowhere" },
   { fate: "Stranded", total: "stranded", label: "partly stranded" },
   { fate: "Reduced", total: "reduced", label: "reduced" },
   { fate: "Moved", total: "moved", label: "moved" },
 ] as const;
 
-function Outcome({
-  title,
-  outcome,
-  lost,
-  certain,
-}: {
-  title: string;
-  outcome: DrillOutcome;
-  lost: string[];
-  certain: boolean;
-}) {
+const verdicts: Record<string, string> = { Pass: "Survives", Fail: "Does not survive" };
+
+function Outcome({ title, outcome, lost }: { title: string; outcome: DrillOutcome; lost: string[] }) {
+  const { verdict = "", summary, evictions, evictionSeconds = 0, survivors = [] } = outcome;
   const byFate = Map.groupBy(outcome.objects ?? [], ({ fate }) => fate);
   const present = fates.filter(({ total }) => outcome[total] > 0);
   return (
-    <Card
-      title={title}
-      extra={
-        !outcome.survives ? (
-          <Mark text="Does not survive" tone="bad" />
-        ) : (
-          <Mark text={certain ? "Survives" : "Could not tell"} tone={certain ? "good" : "warn"} />
-        )
-      }
-    >
-      <div class="bar tall" aria-hidden="true">
-        {present.map(({ fate, total }) => (
-          <span key={fate} class={toneOf(fate)} style={{ flexGrow: outcome[total] }} />
-        ))}
-      </div>
-      {present.length === 0 && <p class="muted">Nothing runs there.</p>}
-      {outcome.evictions !== undefined && (
+    <Card title={title}>
+      <Headline tone={toneOfVerdict(verdict)}>
+        {verdicts[verdict] ?? "Could not tell"}
+        {summary && `: ${summary}`}
+      </Headline>
+      {present.length > 0 && (
+        <div class="bar tall" aria-hidden="true">
+          {present.map(({ fate, total }) => (
+            <span key={fate} class={toneOf(fate)} style={{ flexGrow: outcome[total] }} />
+          ))}
+        </div>
+      )}
+      {evictions !== undefined && (
         <p class="muted">
-          Evictions: {outcome.evictions}. The last starts {outcome.evictionSeconds ?? 0} s after the taint.
+          Evictions: {evictions}. The last starts {evictionSeconds} s after the taint.
         </p>
       )}
-      <Findings findings={outcome.violations} />
-      <ul class="tiles">
-        {outcome.survivors?.map(({ name, resources }) => (
-          <li key={name} class={`tile ${resources?.some(({ overflows }) => overflows) ? "bad" : "good"}`}>
-            <a href={clusterHref(name)}>{name}</a>
-            <small>survives</small>
-            {resources?.map((resource) => <Fullness key={resource.name} resource={resource} />) ?? (
-              <small>Its capacity is unknown.</small>
-            )}
-          </li>
-        ))}
-      </ul>
+      <FirstFew items={outcome.violations ?? []} few={3}>
+        {(shown) => <Findings findings={shown} />}
+      </FirstFew>
       {present.map(({ fate, total, label }) => {
         const objects = byFate.get(fate) ?? [];
         return (
-          <details key={fate} open={outcome[total] <= 12}>
+          <details key={fate} class="fate" open>
             <summary>
               <Mark text={`${outcome[total]} ${label}`} tone={toneOf(fate)} />
             </summary>
-            <ul class="moves">
-              {objects.map((object) => (
-                <Move key={referenceId(object.resource)} object={object} lost={lost} />
-              ))}
-              {outcome[total] > objects.length && <li class="muted">and {outcome[total] - objects.length} more</li>}
-            </ul>
+            <FirstFew items={objects} few={8}>
+              {(shown) => (
+                <ul class="moves">
+                  {shown.map(({ resource, before, after, onlyCopy, dataLost }) => (
+                    <li key={resource.apiVersion + referenceId(resource)}>
+                      <span>
+                        <ObjectLink resource={resource} />
+                        {onlyCopy && <small>, its only copy</small>}
+                        {dataLost && <strong class="figure bad"> Its data stays behind.</strong>}
+                      </span>
+                      <Shift before={before} after={after} lost={lost} />
+                    </li>
+                  ))}
+                  {shown.length === objects.length && outcome[total] > objects.length && (
+                    <li class="muted">The answer does not list the other {outcome[total] - objects.length}.</li>
+                  )}
+                </ul>
+              )}
+            </FirstFew>
           </details>
         );
       })}
+      {survivors.length > 0 && <Survivors survivors={survivors} />}
     </Card>
+  );
+}
+
+const overflows = ({ resources = [] }: DrillSurvivor) => resources.some((resource) => resource.overflows);
+const changes = ({ resources = [] }: DrillSurvivor) => resources.some(({ before, after }) => before !== after);
+
+/** Of a hundred, the few in sight must be those that lack room or take something on. */
+function Survivors({ survivors }: { survivors: DrillSurvivor[] }) {
+  const weight = (survivor: DrillSurvivor) => 2 * Number(overflows(survivor)) + Number(changes(survivor));
+  return (
+    <>
+      <h3>How full the other clusters get</h3>
+      <FirstFew items={survivors.toSorted((a, b) => weight(b) - weight(a))} few={4}>
+        {(shown) => (
+          <ul class="tiles">
+            {shown.map((survivor) => (
+              <li key={survivor.name} class={`tile ${overflows(survivor) ? "bad" : "plain"}`}>
+                <a href={clusterHref(survivor.name)}>{survivor.name}</a>
+                <span />
+                {survivor.resources?.map((resource) => <Fullness key={resource.name} resource={resource} />) ?? (
+                  <small>Its capacity is unknown.</small>
+                )}
+              </li>
+            ))}
+          </ul>
+        )}
+      </FirstFew>
+    </>
   );
 }
 
@@ -195,42 +212,5 @@ function Fullness({
         />
       </div>
     </div>
-  );
-}
-
-function Move({
-  object: { resource, before, after, onlyCopy, dataLost },
-  lost,
-}: {
-  object: DrillObject;
-  lost: string[];
-}) {
-  const shares = (some: Share[] = []) =>
-    some.length === 0 ? (
-      <Tag text="nowhere" tone="bad" />
-    ) : (
-      some.map(({ cluster, replicas }) => (
-        <Tag
-          key={cluster}
-          tone={lost.includes(cluster) ? "bad" : "plain"}
-          text={`${lost.includes(cluster) ? "✕ " : ""}${cluster}${replicas === undefined ? "" : ` ×${replicas}`}`}
-        />
-      ))
-    );
-  return (
-    <li>
-      <span>
-        <a href={objectHref(resource)}>{qualifiedName(resource)}</a>{" "}
-        <small>
-          {resource.kind}
-          {onlyCopy && ", its only copy"}
-        </small>
-        {dataLost && <strong class="figure bad"> Its data stays behind.</strong>}
-      </span>
-      <span class="tags">
-        {shares(before)}
-        {JSON.stringify(before) !== JSON.stringify(after) && <> → {shares(after)}</>}
-      </span>
-    </li>
   );
 }

@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import { collections } from "../api/client";
 import { keyOf } from "../api/collection";
 import { useLive } from "../api/hooks";
+import { onFiles } from "../api/login";
 import type { EffectiveBinding, EffectiveCluster } from "../api/types";
 import { Card, Empty, Heading, Mark, Tag } from "../components/basics";
 import { ClusterTiles } from "../components/clusters";
@@ -66,9 +67,7 @@ export function Fleet({ query }: Route) {
               />
               All kinds
             </label>
-            {healths.map((health) => (
-              <Mark key={health} text={health} />
-            ))}
+            {!onFiles && healths.map((health) => <Mark key={health} text={health} />)}
           </div>
           {rows.length > 0 ? (
             <Paged rows={rows} page={query.page} show={(shown) => <Grid objects={shown} columns={columns} />} />

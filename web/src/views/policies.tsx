@@ -1,6 +1,7 @@
 import { collections } from "../api/client";
 import { keyOf } from "../api/collection";
 import { useLive } from "../api/hooks";
+import { onFiles } from "../api/login";
 import type { PolicyMatch } from "../api/types";
 import { Card, Empty, Heading } from "../components/basics";
 import { Choice, NamespaceField, Search } from "../components/filters";
@@ -38,7 +39,7 @@ export function Policies({ query }: Route) {
             <Choice label="Kind" value={query.kind} options={items.map(({ spec }) => spec.policy.kind)} />
           </div>
           {shown.length > 0 ? (
-            <Table
+            <Table<PolicyMatch>
               rows={shown}
               page={query.page}
               columns={{
@@ -48,10 +49,12 @@ export function Policies({ query }: Route) {
                 Matched: ({ status }) => status.matched,
                 Held: ({ status }) => status.held,
                 Lost: ({ status }) => figure(status.lost, "warn"),
-                Applied: ({ status }) => status.applied,
+                ...(!onFiles && { Applied: ({ status }) => status.applied }),
                 Failed: ({ status }) => figure(status.failed, "bad"),
-                Healthy: ({ status }) => status.healthy,
-                Unhealthy: ({ status }) => figure(status.unhealthy ?? 0, "bad"),
+                ...(!onFiles && {
+                  Healthy: ({ status }) => status.healthy,
+                  Unhealthy: ({ status }) => figure(status.unhealthy ?? 0, "bad"),
+                }),
                 Finding: ({ status }) => <WorstFinding findings={status.findings} />,
               }}
             />

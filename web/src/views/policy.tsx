@@ -1,10 +1,11 @@
 import { collection, where } from "../api/client";
 import { useAnswer, useLive } from "../api/hooks";
+import { onFiles } from "../api/login";
 import type { EffectiveBinding, Manifest, PolicyMatch, PolicyReference } from "../api/types";
 import { Card, Conditions, Empty, Findings, Heading, Mark, Note } from "../components/basics";
 import { Unavailable } from "../components/status";
 import { WorstFinding } from "../components/tables";
-import { Tallies } from "../components/tallies";
+import { Tallies, type Tally } from "../components/tallies";
 import { readDraft, writeDraft } from "../draft";
 import { referenceId, words } from "../model";
 import { href, type Route } from "../route";
@@ -89,6 +90,15 @@ function Matched({ match: { metadata, spec, status }, query }: { match: PolicyMa
       </p>
     );
   };
+  const ofHealth: Tally[] = [
+    {
+      label: "Unhealthy",
+      value: status.unhealthy,
+      tone: "bad",
+      fields: { heldBy: name, "status.health": "Unhealthy" },
+    },
+    { label: "Healthy", value: status.healthy, tone: "good", fields: { heldBy: name, "status.health": "Healthy" } },
+  ];
   return (
     <Tallies
       tallies={[
@@ -97,13 +107,7 @@ function Matched({ match: { metadata, spec, status }, query }: { match: PolicyMa
         { label: "Lost", value: status.lost, tone: "warn", fields: { lostBy: name } },
         { label: "Skipped", value: status.skipped, tone: "warn", fields: { skippedUnder: name } },
         { label: "Failed", value: status.failed, tone: "bad", fields: { failedUnder: name } },
-        {
-          label: "Unhealthy",
-          value: status.unhealthy,
-          tone: "bad",
-          fields: { heldBy: name, "status.health": "Unhealthy" },
-        },
-        { label: "Healthy", value: status.healthy, tone: "good", fields: { heldBy: name, "status.health": "Healthy" } },
+        ...(onFiles ? [] : ofHealth),
       ]}
       show={query.show}
       namespace={metadata.namespace}
