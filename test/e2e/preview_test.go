@@ -28,8 +28,8 @@ var _ = Describe("PropagationPreview", Label("preview"), func() {
 		GinkgoHelper()
 		Eventually(bindingStatus(ns, name)).Should(HaveField("State", prismv1alpha1.StatePropagated))
 	}
-	risk := func(risk prismv1alpha1.RiskType, objects int32) prismv1alpha1.RiskCount {
-		return prismv1alpha1.RiskCount{Type: risk, Objects: objects}
+	risk := func(risk prismv1alpha1.RiskType, objects int32) OmegaMatcher {
+		return And(HaveField("Type", risk), HaveField("Objects", objects))
 	}
 
 	It("warns that deleting a policy and its override scales a workload up", func() {

@@ -86,5 +86,5 @@ func TestOverwritesBeyondTheBoundsStayAGap(t *testing.T) {
 	g.Expect(surveyed(t, counting, true, 500, 500, "a", "b", "c", "d", "e")).To(isTooLarge)
 	g.Expect(asked.Load()).To(BeEquivalentTo(mostReads))
 	g.Expect(surveyed(t, hasNothing, true, 2, 5, "a")).To(And(isTooLarge,
-		HaveField("Summary.Risks", ConsistOf(prism.RiskCount{Type: prism.RiskOverwrites, Objects: 3}))))
+		HaveField("Summary.Risks", ConsistOf(prism.RiskCount{Type: prism.RiskOverwrites, Objects: 3, Message: "3 objects may overwrite a member's own"}))))
 }

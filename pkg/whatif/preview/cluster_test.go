@@ -57,10 +57,11 @@ func TestOnlyAFileMayLeaveOutSyncMode(t *testing.T) {
 	named := func(name, more string) string {
 		return `{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: ` + name + `}, ` + more + `}`
 	}
-	w := newWorld(t, prism.ModeObserve, web, both)
+	w := newWorld(t, prism.ModeObserve, web, both, named("joined, uid: u", "spec: {syncMode: Pull}"))
 	w.Expect(w.try(named("m3", ""))).Error().NotTo(HaveOccurred())
 	w.options.OnControlPlane = true
 	w.Expect(w.try(named("m3", ""))).Error().To(MatchError(ContainSubstring("spec.syncMode: Required value")))
-	w.Expect(w.try(named("m1", "spec: {syncMode: null}"))).Error().To(MatchError(ContainSubstring("spec.syncMode: Required value")))
-	w.Expect(w.try(named("m1", ""), named("m3", "spec: {syncMode: Pull}"))).Error().NotTo(HaveOccurred())
+	// The last apply set that of m1, so this one takes it away. The other's stays.
+	w.Expect(w.try(named("m1", ""))).Error().To(MatchError(ContainSubstring("spec.syncMode: Required value")))
+	w.Expect(w.try(named("joined", ""), named("m3", "spec: {syncMode: Pull}"))).Error().NotTo(HaveOccurred())
 }

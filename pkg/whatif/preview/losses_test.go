@@ -87,6 +87,8 @@ func BenchmarkLossesOf200WorkloadsOn100Clusters(b *testing.B) {
 	w := newWorld(b, prism.ModeObserve, base...)
 	w.options = preview.Options{LossesOnly: true, WithoutManifests: true}
 	for b.Loop() {
-		w.Expect(w.preview(one).Summary.Risks).To(ConsistOf(prism.RiskCount{Type: prism.RiskRemovedFromCluster, Objects: 200}))
+		w.Expect(w.preview(one).Summary.Risks).To(ConsistOf(prism.RiskCount{
+			Type: prism.RiskRemovedFromCluster, Objects: 200, Message: "200 objects removed from a cluster",
+		}))
 	}
 }

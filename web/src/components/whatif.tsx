@@ -24,7 +24,10 @@ export function ClusterChoice({
     { to: "drain", label: "Drain one", query: { cluster: chosen[0] } },
   ];
   return (
-    <Card title={view === "drill" ? "Which clusters are lost?" : "Which cluster is drained?"}>
+    <Card
+      title={view === "drill" ? "Which clusters are lost?" : "Which cluster is drained?"}
+      extra={<span class="inputs muted">{chosen.join(", ")}</span>}
+    >
       <div class="tabs">
         {tabs.map(({ to, label, query }) => (
           <button key={to} type="button" aria-pressed={to === view} onClick={() => location.assign(href(to, query))}>
