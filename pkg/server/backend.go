@@ -128,6 +128,12 @@ func (b *backend) mayReadAll(ctx context.Context) error {
 		"they sum up the effectivebindings of every namespace; ask for the ClusterRole karmada-prism:view, by a ClusterRoleBinding")))
 }
 
+func (b *backend) lacksNamespace(ctx context.Context, name string) (lacks bool) {
+	key := model.Key{Kind: "Namespace", Name: name}
+	b.Read(func(r *store.Reader) { lacks = r.Known(key.GroupKind()) && r.Template(key) == nil })
+	return lacks && b.Fresh() && newAccess(ctx, b.authorizer, b.kind).may(key)
+}
+
 func (b *backend) Manifests(ctx context.Context, namespace, name, member string) (*prism.Manifests, error) {
 	result := b.Lookup(namespace, name)
 	if result == nil || result.View == nil {

@@ -55,7 +55,8 @@ func run(ctx context.Context, o *options) error {
 	}
 	served := rest.New(b, o.watchHistory)
 	b.historian = newHistorian(b, served)
-	b.publishSettings, served.MayReadAll = served.SetSettings, b.mayReadAll
+	b.publishSettings = served.SetSettings
+	served.MayReadAll, served.LacksNamespace = b.mayReadAll, b.lacksNamespace
 	b.Subscribe(func(c memo.Change) {
 		if c.OldMatch != nil || c.NewMatch != nil {
 			served.SetMatch(c.Key, c.NewMatch)

@@ -97,6 +97,13 @@ test("without a server the overview is the same", async ({ page }) => {
     await page.goto(ui.url);
     await expect(card(page, "What is wrong")).toBeVisible();
     await expectOverview(page, async (route) => void (await page.goto(new URL(`#/${route}`, ui.url).href)), namespace);
+    for (const [name, text] of Object.entries({
+      nowhere: "No such namespace",
+      "kube-public": "No policies here yet",
+    })) {
+      await page.goto(new URL(`#/policies?namespace=${name}`, ui.url).href);
+      await expect(page.getByText(text)).toBeVisible();
+    }
   } finally {
     await ui.stop();
   }

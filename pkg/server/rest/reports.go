@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 
@@ -71,6 +72,10 @@ func (r *reports) Get(ctx context.Context, name string, _ *metav1.GetOptions) (r
 	}
 	views := g.viewsIn(namespace)
 	views.Gaps = gaps
+	// A report on a mistyped name would pass.
+	if r.namespaced && len(views.Bindings)+len(views.Matches) == 0 && g.LacksNamespace != nil && g.LacksNamespace(ctx, namespace) {
+		return nil, apierrors.NewNotFound(schema.GroupResource{Resource: "namespaces"}, namespace)
+	}
 	return r.object(prism.PropagationReport{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Status: sum(views)}), nil
 }
 

@@ -27,6 +27,9 @@ func TestAReportTellsOnlyOfWhatItsCallerMayRead(t *testing.T) {
 		HaveField("Status.Verdict", prism.VerdictPass), HaveField("Status.Objects", int32(1))))
 	g.Expect(ofNamespace.Get(request.WithNamespace(inAll, "other"), "check", nil)).To(HaveField("Status.Objects", int32(0)))
 
+	group.LacksNamespace = func(context.Context, string) bool { return true }
+	g.Expect(ofNamespace.Get(request.WithNamespace(inAll, "shpo"), "check", nil)).Error().To(MatchError(`namespaces "shpo" not found`))
+
 	refusal := errors.New("refused")
 	group.MayReadAll = func(context.Context) error { return refusal }
 	g.Expect(ofAll.Get(inAll, "rules", nil)).Error().To(MatchError(refusal))

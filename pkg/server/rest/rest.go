@@ -47,6 +47,8 @@ type Group struct {
 	Transitions func(model.Key) []archive.Transition
 	// MayReadAll, if set before use, refuses a caller who may not have a report on every namespace.
 	MayReadAll func(context.Context) error
+	// LacksNamespace, if set before use, reports whether one is known not to exist, and the caller may know that.
+	LacksNamespace func(ctx context.Context, name string) bool
 	// dating keeps SetResult and Redate from undoing each other.
 	dating sync.Mutex
 

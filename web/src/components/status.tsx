@@ -125,8 +125,28 @@ export function useHomeNamespace(namespace: string, loaded: boolean): void {
   }, [namespace, loaded]);
 }
 
+/** Whether a report was refused because its namespace does not exist. */
+export const lacksNamespace = (error?: ApiError) => error?.code === 404 && error.message.startsWith('namespaces "');
+
+export function NoSuchNamespace({ namespace }: { namespace: string }) {
+  return (
+    <Empty title="No such namespace">
+      <p>There is no namespace {namespace}.</p>
+      <button type="button" onClick={() => refine({ namespace: "" })}>
+        Show all namespaces
+      </button>
+    </Empty>
+  );
+}
+
 /** Unavailable for a list, where another namespace may be within reach. Only the user changes the filter. */
 export function UnavailableList({ error, namespace }: { error?: ApiError; namespace: string }) {
+  if (lacksNamespace(error))
+    return (
+      <div class="card">
+        <NoSuchNamespace namespace={namespace} />
+      </div>
+    );
   if (error?.code !== 403) return <Unavailable error={error} />;
   const home = homeNamespace.get();
   return (

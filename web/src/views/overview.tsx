@@ -6,7 +6,7 @@ import type { CheckReport, EffectiveBinding, Problem, PropagationReport } from "
 import { Card, Empty, Heading, Stat } from "../components/basics";
 import { Causes } from "../components/causes";
 import { Choice, NamespaceField, Search } from "../components/filters";
-import { Unavailable, UnavailableList, useHomeNamespace } from "../components/status";
+import { lacksNamespace, Unavailable, UnavailableList, useHomeNamespace } from "../components/status";
 import { ObjectTable } from "../components/tables";
 import { Vacant } from "../components/vacant";
 import { count, policiesOf, toneOf, worstFirst } from "../model";
@@ -39,7 +39,7 @@ export function Overview({ query }: Route) {
       <Heading title="Overview">
         <NamespaceField value={namespace} known={sorted.map(({ metadata }) => metadata.namespace)} />
       </Heading>
-      {objects.items && (value || error) ? (
+      {objects.items && (value || error) && !lacksNamespace(error) ? (
         <>
           {!check && <Unavailable error={error} />}
           {check && !idle && <Causes report={status} check={check} onShow={show} />}
@@ -59,7 +59,7 @@ export function Overview({ query }: Route) {
           </div>
         </>
       ) : (
-        <UnavailableList error={objects.error} namespace={namespace} />
+        <UnavailableList error={objects.error ?? error} namespace={namespace} />
       )}
     </>
   );

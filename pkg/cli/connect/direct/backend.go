@@ -74,6 +74,7 @@ func newBackend(ctx context.Context, config *clientrest.Config, o Options) (*bac
 	}
 	e.Interpreter = b.source.Interpreter().Waiting()
 	b.served, b.pending = rest.New(b, history), newPendingViews(b.views)
+	b.served.LacksNamespace = b.lacksNamespace
 	b.storedHistory = &storedHistory{lifetime: ctx, config: config, receiver: archive.Receiver{Entry: b.served.SetChange}}
 	b.simulator = whatif.New(whatif.Source{
 		Views: b.views, Interpreter: b.source.Interpreter().ForPreview,
@@ -202,6 +203,15 @@ func (b *backend) viewOf(namespace, name string) *engine.Result {
 		return result
 	}
 	return nil
+}
+
+func (b *backend) lacksNamespace(ctx context.Context, name string) (lacks bool) {
+	key := model.Key{Kind: "Namespace", Name: name}
+	if b.require(ctx, []store.Range{{Key: key}}) != nil {
+		return false
+	}
+	b.views.Read(func(r *store.Reader) { lacks = r.Template(key) == nil })
+	return lacks
 }
 
 func (*backend) Ready() bool { return true }
