@@ -34,6 +34,17 @@ test("a frozen Prism is not live, and a preview that hangs can be cancelled", as
 });
 
 test("a dead member leads the overview, the fleet and its own screen", async ({ page, open }) => {
+  const alone = `---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: alone, namespace: default}}
+---
+apiVersion: policy.karmada.io/v1alpha1
+kind: PropagationPolicy
+metadata: {name: alone, namespace: default}
+spec:
+  resourceSelectors: [{apiVersion: v1, kind: ConfigMap, name: alone}]
+  placement: {clusterAffinity: {clusterNames: [member2]}}`;
+  apply(alone);
+  kubectl("prism wait configmap/alone -n default --for=applied");
   await open("");
   await during("kill-member", "revive-member", async () => {
     await expect(card(page, "What is wrong").getByRole("listitem").first()).toContainText(/ClusterNotReady.*member2/);
@@ -43,10 +54,16 @@ test("a dead member leads the overview, the fleet and its own screen", async ({ 
     await expect(page.locator(".heading")).toContainText("Not ready");
     await expectCluster(page, open, "member2");
     await expect(page.locator("main .good")).toHaveCount(0);
+    await page.getByRole("button", { name: /^Only here/ }).click();
+    await expect(row(page, "storefront")).toBeHidden();
+    await expect(row(page, "alone")).toBeVisible();
+    // What member1 shared with member2 is now only there.
+    await expectCluster(page, open, "member1");
     await expectOverview(page, open, "");
     await expect(row(page, "storefront").locator(".good")).toHaveCount(0);
     await expect(page.getByRole("button", { name: /^Propagated/ })).not.toHaveClass(/good/);
   });
+  kubectl("delete --wait=false -f -", alone);
 });
 
 test("a token that stops working takes the data with it", async ({ page, open }) => {

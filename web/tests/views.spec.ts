@@ -157,7 +157,7 @@ spec:
 test("empty and missing things say so", async ({ page, open }) => {
   for (const [route, text] of [
     ["?namespace=nowhere", "No such namespace"],
-    ["policies?namespace=default", "No policies here yet"],
+    ["policies?namespace=kube-public", "No policies here yet"],
     ["fleet?namespace=nowhere", "No such namespace"],
     ["object?namespace=shop&name=configmap:a,b", "No such object"],
     ["policy?name=clusterpropagationpolicy:absent", "No such policy"],
