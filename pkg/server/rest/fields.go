@@ -39,7 +39,9 @@ func (b binding) isIn(cluster string) bool {
 // lostTouchWith reads an outage from the view itself, as a watch tests a view only when that changes.
 func (b binding) lostTouchWith(cluster string) bool {
 	// A Namespace that Karmada syncs by itself has no health, and so no finding.
-	unheard := func(c prism.TargetCluster) bool { return c.Name == cluster && c.Work == prism.WorkUnknown && c.Health == "" }
+	unheard := func(c prism.TargetCluster) bool {
+		return c.Name == cluster && c.Work == prism.WorkUnknown && c.Health == ""
+	}
 	return slices.ContainsFunc(b.view.Status.Clusters, unheard) || slices.ContainsFunc(b.view.Status.Findings, func(f prism.Finding) bool {
 		return f.Reason == finding.ClusterNotReady.Code && f.Details.Object.Name == cluster
 	})
