@@ -39,6 +39,8 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ClusterTaint{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ClusterTaint(ref),
 		v1alpha1.ComponentFit{}.OpenAPIModelName():                 schema_prism_apis_prism_v1alpha1_ComponentFit(ref),
 		v1alpha1.Dependency{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Dependency(ref),
+		v1alpha1.DiagnosedCause{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_DiagnosedCause(ref),
+		v1alpha1.Diagnosis{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Diagnosis(ref),
 		v1alpha1.Difference{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_Difference(ref),
 		v1alpha1.Drill{}.OpenAPIModelName():                        schema_prism_apis_prism_v1alpha1_Drill(ref),
 		v1alpha1.DrillObject{}.OpenAPIModelName():                  schema_prism_apis_prism_v1alpha1_DrillObject(ref),
@@ -75,6 +77,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.ObjectFinding{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_ObjectFinding(ref),
 		v1alpha1.ObjectReference{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObjectReference(ref),
 		v1alpha1.ObservedVersion{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_ObservedVersion(ref),
+		v1alpha1.Period{}.OpenAPIModelName():                       schema_prism_apis_prism_v1alpha1_Period(ref),
 		v1alpha1.Placement{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Placement(ref),
 		v1alpha1.PlacementPlan{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_PlacementPlan(ref),
 		v1alpha1.PlacementPlanSpec{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_PlacementPlanSpec(ref),
@@ -112,8 +115,15 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.Standing{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Standing(ref),
 		v1alpha1.StateCount{}.OpenAPIModelName():                   schema_prism_apis_prism_v1alpha1_StateCount(ref),
 		v1alpha1.TargetCluster{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_TargetCluster(ref),
+		v1alpha1.Timeline{}.OpenAPIModelName():                     schema_prism_apis_prism_v1alpha1_Timeline(ref),
+		v1alpha1.TimelineCause{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_TimelineCause(ref),
+		v1alpha1.TimelineChange{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TimelineChange(ref),
+		v1alpha1.TimelineEffect{}.OpenAPIModelName():               schema_prism_apis_prism_v1alpha1_TimelineEffect(ref),
+		v1alpha1.TimelineEntry{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_TimelineEntry(ref),
+		v1alpha1.TimelineOptions{}.OpenAPIModelName():              schema_prism_apis_prism_v1alpha1_TimelineOptions(ref),
 		v1alpha1.UnmatchedSelector{}.OpenAPIModelName():            schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref),
 		v1alpha1.Unmoved{}.OpenAPIModelName():                      schema_prism_apis_prism_v1alpha1_Unmoved(ref),
+		v1alpha1.UnreadMembers{}.OpenAPIModelName():                schema_prism_apis_prism_v1alpha1_UnreadMembers(ref),
 		v1alpha1.Unwatched{}.OpenAPIModelName():                    schema_prism_apis_prism_v1alpha1_Unwatched(ref),
 		v1.APIGroup{}.OpenAPIModelName():                           schema_pkg_apis_meta_v1_APIGroup(ref),
 		v1.APIGroupList{}.OpenAPIModelName():                       schema_pkg_apis_meta_v1_APIGroupList(ref),
@@ -758,7 +768,7 @@ func schema_prism_apis_prism_v1alpha1_ClusterManifest(ref common.ReferenceCallba
 					},
 					"error": {
 						SchemaProps: spec.SchemaProps{
-							Description: "Error says why there is no manifest.",
+							Description: "Error says why there is no manifest. Beside one, it says why the member does not have it.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -1471,6 +1481,129 @@ func schema_prism_apis_prism_v1alpha1_Dependency(ref common.ReferenceCallback) c
 		},
 		Dependencies: []string{
 			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_DiagnosedCause(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DiagnosedCause is one thing that is wrong, wherever it is.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"reason": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Reason is its kind, such as ImageNotPulled.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"where": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Where counts the pods and names the clusters.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"pod": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Pod names one that has it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message is in Prism's words.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"quote": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Quote names a member, and gives its words.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"reason", "where", "message"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_Diagnosis(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Diagnosis is why an object does not run in members, in the words of `kubectl prism explain`. Members are asked with the caller's own credentials, which Prism's server never has, so the page's gateway makes it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Time is when members were asked. It is absent if there is no need to, or if they have yet to answer.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"pending": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Pending is true if they have yet to answer.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"causes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Causes are the commonest ones.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.DiagnosedCause{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherCauses": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherCauses counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"unread": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Unread says where causes may have been missed.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.UnreadMembers{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DiagnosedCause{}.OpenAPIModelName(), v1alpha1.UnreadMembers{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
 	}
 }
 
@@ -4045,6 +4178,42 @@ func schema_prism_apis_prism_v1alpha1_ObservedVersion(ref common.ReferenceCallba
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_Period(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Period counts the entries that began in a stretch of time.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"start": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Start is its first instant.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"end": {
+						SchemaProps: spec.SchemaProps{
+							Description: "End is the start of the next.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"entries": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Entries is their number.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"start", "end", "entries"},
+			},
+		},
+		Dependencies: []string{
+			v1.Time{}.OpenAPIModelName()},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_Placement(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -6422,6 +6591,424 @@ func schema_prism_apis_prism_v1alpha1_TargetCluster(ref common.ReferenceCallback
 	}
 }
 
+func schema_prism_apis_prism_v1alpha1_Timeline(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Timeline is the latest of the history, in the words of `kubectl prism history`. It is made on request, for people: programs should read PropagationChanges. Its name is that of the view of an object or a policy, such as deployment.apps:web, or cluster.cluster.karmada.io:NAME, or \"all\".",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"coverage": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Coverage says how far back the history goes, and what an empty one means.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"total": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Total counts the entries of all pages.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"entries": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Entries are one page, newest first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.TimelineEntry{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"next": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Next, if there are older entries, is the value of from that returns them.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"periods": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Periods divide the time from the oldest entry until now evenly, oldest first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Period{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"gaps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Gaps are what may leave entries out.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Gap{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"coverage", "total"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Gap{}.OpenAPIModelName(), v1alpha1.Period{}.OpenAPIModelName(), v1alpha1.TimelineEntry{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_TimelineCause(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "TimelineCause words a Cause.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"object": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Object is the object that changed.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+						},
+					},
+					"act": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Act names the object and what was done to it.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"author": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Author is the user and the field manager, as far as they are known.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"paths": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Paths says where the object changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"when": {
+						SchemaProps: spec.SchemaProps{
+							Description: "When is set if that was not at the entry's time.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"object", "act"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_TimelineChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "TimelineChange is one respect in which an object changed.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"of": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Of is what changed, such as \"clusters\".",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"before": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Before is empty where there is nothing to compare with.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"after": {
+						SchemaProps: spec.SchemaProps{
+							Description: "After is what it became.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"of", "after"},
+			},
+		},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_TimelineEffect(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "TimelineEffect words the Effects that read the same.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"objects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Objects are the first of the templates.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ObjectReference{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherObjects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherObjects counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"repeats": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Repeats says how often it happened, if more than once.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"when": {
+						SchemaProps: spec.SchemaProps{
+							Description: "When is set if it went on after the entry's time.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"changes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Changes are the respects in which each object changed.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.TimelineChange{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"objects", "changes"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ObjectReference{}.OpenAPIModelName(), v1alpha1.TimelineChange{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_TimelineEntry(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "TimelineEntry words the PropagationChanges of one name.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Name is theirs.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Time is when the first object began to change.",
+							Ref:         ref(v1.MicroTime{}.OpenAPIModelName()),
+						},
+					},
+					"doubt": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Doubt is set unless there is just one cause, such as \"2 possible causes\".",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"causes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Causes are oldest first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.TimelineCause{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherCauses": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherCauses counts those that are not listed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"unwatched": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Unwatched says that no Prism saw it happen, if none did.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"unwatchedSince": {
+						SchemaProps: spec.SchemaProps{
+							Description: "UnwatchedSince says when it may then have happened.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"effects": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "Effects are the commonest ones, each with the objects that it befell.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.TimelineEffect{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"furtherObjects": {
+						SchemaProps: spec.SchemaProps{
+							Description: "FurtherObjects counts those that had another effect.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"name", "time", "effects"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.TimelineCause{}.OpenAPIModelName(), v1alpha1.TimelineEffect{}.OpenAPIModelName(), v1.MicroTime{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_TimelineOptions(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "TimelineOptions are the query parameters of the timeline subresource.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"from": {
+						SchemaProps: spec.SchemaProps{
+							Description: "From leaves out what is newer. It is an RFC 3339 time, or a Timeline's next.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"limit": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Limit is the most entries to return: 20 by default, and at most 100.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
 func schema_prism_apis_prism_v1alpha1_UnmatchedSelector(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -6488,6 +7075,36 @@ func schema_prism_apis_prism_v1alpha1_Unmoved(ref common.ReferenceCallback) comm
 		},
 		Dependencies: []string{
 			v1alpha1.ObjectReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_prism_apis_prism_v1alpha1_UnreadMembers(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "UnreadMembers is what was not read in some clusters.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"where": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Where names the clusters.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Message says what, and which right would show it.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"where", "message"},
+			},
+		},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/karmada-prism/prism/pkg/server/roles"
@@ -24,7 +25,7 @@ const (
 
 // newAPIProxy forwards Prism's API group and reads of policies, and nothing else, to
 // the server in config. Of the browser's headers, only those about content and the extra ones
-// named get through, so cookies and impersonation do not.
+// named get through, so cookies and impersonation do not. It answers for the causes in members itself.
 func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, error) {
 	target, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
@@ -51,7 +52,9 @@ func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, err
 			refuse(w, http.StatusBadGateway, "cannot reach the Karmada API server: "+err.Error())
 		},
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mux := http.NewServeMux()
+	mountCauses(mux, config, slices.Contains(extraHeaders, "Authorization"))
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		// The mux cleans the escaped path only, which leaves %2e%2e.
 		cleaned := path.Clean(r.URL.Path) + "/"
 		switch {
@@ -64,7 +67,8 @@ func newAPIProxy(config *rest.Config, extraHeaders ...string) (http.Handler, err
 		default:
 			proxy.ServeHTTP(w, r)
 		}
-	}), nil
+	})
+	return mux, nil
 }
 
 func bearerToken(r *http.Request) string {

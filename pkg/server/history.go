@@ -11,6 +11,7 @@ import (
 	"github.com/karmada-prism/prism/pkg/history"
 	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/memo"
+	"github.com/karmada-prism/prism/pkg/model"
 	"github.com/karmada-prism/prism/pkg/reconcile/writer"
 	"github.com/karmada-prism/prism/pkg/server/rest"
 )
@@ -98,4 +99,9 @@ func (b *backend) Coverage(scope archive.Scope) (time.Time, []prism.Gap) {
 		gaps = append(gaps, notRecorded("Prism cannot store the latest changes.", "Run `kubectl prism doctor`. Prism's log has the cause.")...)
 	}
 	return since, gaps
+}
+
+func (b *backend) ShowsAllHistory(ctx context.Context) (bool, error) {
+	caller := newAccess(ctx, b.authorizer, b.kind)
+	return caller.may(model.Key{Group: prism.GroupName, Kind: "PropagationChange"}), caller.failureOr(nil)
 }

@@ -69,6 +69,8 @@ func startPrismWithFaults(ctx context.Context, plane *controlplane.ControlPlane)
 	}
 	faults := http.NewServeMux()
 	for name, cause := range map[string]func() error{
+		"open-proxy":    func() error { return plane.OpenProxy(ctx) },
+		"close-proxy":   func() error { return plane.CloseProxy(ctx) },
 		"kill-prism":    func() error { prism.Kill(); return nil },
 		"start-prism":   func() error { return prism.Start(ctx) },
 		"freeze-prism":  func() error { prism.Signal(syscall.SIGSTOP); return nil },

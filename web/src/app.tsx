@@ -15,6 +15,7 @@ import { ControlPlane } from "./views/controlplane";
 import { Drain } from "./views/drain";
 import { Drill } from "./views/drill";
 import { Fleet } from "./views/fleet";
+import { HistoryView } from "./views/history";
 import { ObjectView } from "./views/object";
 import { Overview } from "./views/overview";
 import { Policies } from "./views/policies";
@@ -30,6 +31,7 @@ const views = new Map<string, ComponentType<Route>>([
   ["policies", Policies],
   ["policy", PolicyView],
   ["rules", Rules],
+  ["history", HistoryView],
   ["preview", Preview],
   ["drill", Drill],
   ["drain", Drain],
@@ -41,6 +43,7 @@ const sections = [
   { label: "Fleet", view: "fleet", detail: "cluster", lists: true },
   { label: "Policies", view: "policies", detail: "policy", lists: true },
   { label: "Rules", view: "rules", lists: true },
+  { label: "History", view: "history", lists: true },
   { label: "Preview", view: "preview" },
   { label: "Drill", view: "drill", detail: "drain" },
   { label: "Control plane", view: "control-plane" },

@@ -9,6 +9,7 @@ import "./styles/fleet.css";
 import "./styles/graph.css";
 import "./styles/lists.css";
 import "./styles/whatif.css";
+import "./styles/object.css";
 
 // With a fixed --port, opening a new address changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());

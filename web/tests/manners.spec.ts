@@ -8,6 +8,7 @@ const screens = [
   "object?namespace=shop&name=deployment.apps:storefront",
   "policies",
   "policy?namespace=shop&name=propagationpolicy:shop-default",
+  "history",
   "preview",
   "drill?lost=member1",
   "control-plane",

@@ -38,7 +38,7 @@ type ClusterManifest struct {
 	// Manifest is the final manifest. It is absent when rendering fails.
 	// +optional
 	Manifest *runtime.RawExtension `json:"manifest,omitempty"`
-	// Error says why there is no manifest.
+	// Error says why there is no manifest. Beside one, it says why the member does not have it.
 	// +optional
 	Error string `json:"error,omitempty"`
 	// Work is the state of the cluster's Work.

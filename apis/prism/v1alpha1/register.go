@@ -34,6 +34,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&PropagationChange{}, &PropagationChangeList{},
 		&ClusterPropagationChange{}, &ClusterPropagationChangeList{},
 		&PropagationReport{}, &ClusterPropagationReport{},
+		&Timeline{}, &TimelineOptions{},
 		&Manifests{}, &ManifestsOptions{}, &Schedule{}, &PropagationPreview{}, &Drill{}, &PlacementPlan{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

@@ -121,6 +121,16 @@ func (in Dependency) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DiagnosedCause) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.DiagnosedCause"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Diagnosis) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Diagnosis"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Difference) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Difference"
 }
@@ -298,6 +308,11 @@ func (in ObjectReference) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ObservedVersion) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.ObservedVersion"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Period) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Period"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -486,6 +501,36 @@ func (in TargetCluster) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Timeline) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.Timeline"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in TimelineCause) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.TimelineCause"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in TimelineChange) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.TimelineChange"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in TimelineEffect) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.TimelineEffect"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in TimelineEntry) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.TimelineEntry"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in TimelineOptions) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.TimelineOptions"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in UnmatchedSelector) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.UnmatchedSelector"
 }
@@ -493,6 +538,11 @@ func (in UnmatchedSelector) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Unmoved) OpenAPIModelName() string {
 	return "io.karmada-prism.v1alpha1.Unmoved"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in UnreadMembers) OpenAPIModelName() string {
+	return "io.karmada-prism.v1alpha1.UnreadMembers"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

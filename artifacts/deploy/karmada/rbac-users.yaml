@@ -10,7 +10,7 @@ rules:
     resources: [effectivebindings, policymatches, propagationchanges]
     verbs: [get, list, watch]
   - apiGroups: [karmada-prism.io]
-    resources: [propagationreports]
+    resources: [propagationchanges/timeline, propagationreports]
     verbs: [get]
   # It has figures only for a caller who may get what they come from.
   - apiGroups: [karmada-prism.io]
@@ -32,7 +32,7 @@ rules:
     resources: [clustereffectivebindings, clusterpolicymatches, clusterpropagationchanges, effectiveclusters, effectivesettings]
     verbs: [get, list, watch]
   - apiGroups: [karmada-prism.io]
-    resources: [clustereffectivebindings/schedule, clusterpropagationreports]
+    resources: [clustereffectivebindings/schedule, clusterpropagationchanges/timeline, clusterpropagationreports]
     verbs: [get]
   - apiGroups: [karmada-prism.io]
     resources: [drills, placementplans]

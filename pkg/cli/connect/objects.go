@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
-	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -29,46 +25,18 @@ const inFlight = 8
 
 // Objects reads the objects themselves, not Prism's views of them, with the caller's rights.
 type Objects struct {
-	Catalog  *kinds.Catalog
+	*members.Access
 	Metadata metadata.Interface
-	Content  dynamic.Interface
-	// Member returns a client for a member cluster.
-	Member func(cluster string) (dynamic.Interface, error)
 }
 
 // NewObjects reads from a Karmada API server, and from members through its clusters/proxy.
 func NewObjects(config *rest.Config, catalog *kinds.Catalog) (*Objects, error) {
-	client, err := rest.HTTPClientFor(config)
+	access, err := members.NewAccess(config, catalog)
 	if err != nil {
 		return nil, err
 	}
-	o := &Objects{Catalog: catalog, Member: func(cluster string) (dynamic.Interface, error) {
-		return throughProxy(config, client, cluster)
-	}}
-	if o.Metadata, err = metadata.NewForConfigAndClient(config, client); err != nil {
-		return nil, err
-	}
-	o.Content, err = dynamic.NewForConfigAndClient(config, client)
-	return o, err
-}
-
-func throughProxy(config *rest.Config, client *http.Client, cluster string) (dynamic.Interface, error) {
-	server, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, err
-	}
-	proxied := rest.CopyConfig(config)
-	proxied.Host = server.JoinPath("apis", clusterv1alpha1.GroupVersion.String(), "clusters", cluster, "proxy").String()
-	return dynamic.NewForConfigAndClient(proxied, client)
-}
-
-// Resource returns the resource of a kind, at its preferred version.
-func (o *Objects) Resource(groupKind schema.GroupKind) (schema.GroupVersionResource, error) {
-	kind, served := o.Catalog.Get(groupKind)
-	if !served {
-		return schema.GroupVersionResource{}, fmt.Errorf("the control plane does not serve %s", groupKind)
-	}
-	return kind.Preferred().WithResource(kind.Resource), nil
+	client, err := metadata.NewForConfig(config)
+	return &Objects{access, client}, err
 }
 
 // Meta returns the metadata of an object on the control plane.
@@ -78,22 +46,6 @@ func (o *Objects) Meta(ctx context.Context, key model.Key) (*metav1.PartialObjec
 		return nil, err
 	}
 	return o.Metadata.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
-}
-
-// Get returns an object on the control plane.
-func (o *Objects) Get(ctx context.Context, key model.Key) (*unstructured.Unstructured, error) {
-	resource, err := o.Resource(key.GroupKind())
-	if err != nil {
-		return nil, err
-	}
-	return o.Content.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
-}
-
-// LacksProxy is true only if clusters/proxy is known not to reach a member. A caller who may not get the Cluster
-// finds out by asking.
-func (o *Objects) LacksProxy(ctx context.Context, name string) bool {
-	cluster, err := o.Get(ctx, model.ClusterKey(name))
-	return err == nil && !members.HasProxy(cluster)
 }
 
 // Listing is the metadata of some objects on the control plane.

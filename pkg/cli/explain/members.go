@@ -7,8 +7,8 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
-	"github.com/karmada-prism/prism/pkg/cli/inquiry"
 	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/input/inquiry"
 	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -38,7 +38,7 @@ func askMembers(ctx context.Context, s *session.Session, answers *connect.Client
 	if err != nil {
 		return err
 	}
-	objects, err := connect.NewObjects(config, catalog)
+	objects, err := members.NewAccess(config, catalog)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
-	"github.com/karmada-prism/prism/pkg/cli/inquiry"
+	"github.com/karmada-prism/prism/pkg/input/inquiry"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
@@ -35,7 +35,7 @@ func printObject(p *display.Printer, view *prism.EffectiveBinding, inMembers *in
 	addSection(root, "Clusters", func(n *display.Node) { addClusters(n, status) })
 	addSection(root, "Overrides that reach none of its clusters", func(n *display.Node) { addIdleOverrides(n, status) })
 	addFindings(root, status.Findings)
-	inMembers.AddTo(root)
+	root.AddDiagnosis(inMembers.Diagnosis())
 	addSection(root, "Writes due", func(n *display.Node) {
 		for _, action := range status.Actions {
 			by := "by Karmada"

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/history/describe"
 )
 
 // NewCommand returns `kubectl prism history`.
@@ -83,7 +84,7 @@ func parseSince(value string, now time.Time) (time.Time, error) {
 		since = now.Add(-ago)
 	}
 	if since.After(now) {
-		return since, fmt.Errorf("--since: %s is in the future; it is now %s", value, stamp(now))
+		return since, fmt.Errorf("--since: %s is in the future; it is now %s", value, describe.Stamp(now))
 	}
 	return since, nil
 }

@@ -3,11 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/display"
@@ -16,27 +12,18 @@ import (
 	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
-const (
-	// mostGroups is how many different effects an entry shows.
-	mostGroups = 10
-	// moment is how far a time may be from its entry's without being shown.
-	moment = 10 * time.Second
-)
-
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
 // print writes the entries, and what the answer does not cover.
 func (q *question) print(ctx context.Context, s *session.Session, a *answer) {
 	for _, gap := range a.hidden {
 		s.Note(strings.ToLower(gap.Message[:1]) + strings.TrimSuffix(gap.Message[1:], "."))
 	}
 	if len(a.entries) == 0 {
-		s.Out.Wrapped("", "", display.Plain(q.nothing(a)))
+		s.Out.Wrapped("", "", display.Plain(describe.Nothing(q.subject(a), q.since, a.begins, a.gaps)))
 		for _, doubt := range q.doubts(ctx) {
 			s.Note(doubt)
 		}
 	} else if q.since.Before(a.begins) {
-		s.Out.Line(display.Dim("The history goes back to " + stamp(a.begins) + "."))
+		s.Out.Line(display.Dim(describe.GoesBack(a.begins)))
 		s.Out.Say("")
 	}
 	Print(s.Out, a.entries)
@@ -46,15 +33,8 @@ func (q *question) print(ctx context.Context, s *session.Session, a *answer) {
 	s.Out.Gaps(a.gaps)
 }
 
-// nothing words an empty answer, which is no claim about a time that the history does not cover.
-func (q *question) nothing(a *answer) string {
-	if a.begins.IsZero() {
-		return "No history is stored on this control plane, so Prism cannot tell what changed."
-	}
-	text := "No change is recorded"
-	if len(a.gaps) > 0 {
-		text = display.CouldNotTell + ", and found no change"
-	}
+// subject words the question, to follow "no change".
+func (q *question) subject(a *answer) (text string) {
 	if q.target != nil {
 		text += " for " + q.target.String()
 	}
@@ -64,115 +44,79 @@ func (q *question) nothing(a *answer) string {
 	if namespace := a.scopes[0].Namespace; namespace != "" && (q.target == nil || q.target.Namespace == "") {
 		text += " in the namespace " + namespace
 	}
-	if q.since.Before(a.begins) {
-		return text + " since " + stamp(a.begins) + ". The history goes back no further, so Prism cannot tell what happened before."
-	}
-	return text + " since " + stamp(q.since) + ". The history goes back to " + stamp(a.begins) + "."
+	return text
 }
 
 // Print writes a tree for each entry, and one for those of one name that are side by side.
 func Print(p *display.Printer, entries []prism.PropagationChange) {
 	for len(entries) > 0 {
-		var whole prism.PropagationChangeStatus
-		for name := entries[0].Name; len(entries) > 0 && entries[0].Name == name; entries = entries[1:] {
-			join(&whole, &entries[0].Status)
+		parts := 1
+		for parts < len(entries) && entries[parts].Name == entries[0].Name {
+			parts++
 		}
-		p.Tree(tree(&whole))
-		if len(entries) > 0 {
+		p.Tree(tree(describe.Entry(entries[:parts])))
+		if entries = entries[parts:]; len(entries) > 0 {
 			p.Say("")
 		}
 	}
 }
 
-func join(whole, part *prism.PropagationChangeStatus) {
-	for _, cause := range part.Causes {
-		if !slices.ContainsFunc(whole.Causes, func(c prism.Cause) bool { return equality.Semantic.DeepEqual(c, cause) }) {
-			whole.Causes = append(whole.Causes, cause)
-		}
-	}
-	whole.FurtherCauses = max(whole.FurtherCauses, part.FurtherCauses)
-	whole.Effects = append(whole.Effects, part.Effects...)
-	if part.Unwatched != nil {
-		whole.Unwatched = part.Unwatched
-	}
-}
-
-func tree(entry *prism.PropagationChangeStatus) *display.Node {
-	began, _ := describe.Span(entry.Effects)
-	root := display.NewNode(display.Cyan(stamp(began)), display.Plain("  "))
-	switch total := len(entry.Causes) + int(entry.FurtherCauses); {
+func tree(entry prism.TimelineEntry) *display.Node {
+	root := display.NewNode(display.Cyan(describe.Stamp(entry.Time.Time)), display.Plain("  "))
+	switch {
 	case len(entry.Causes) == 0:
-		root.Append(display.Yellow(describe.NoCause))
-	case total == 1:
-		addCause(root, entry.Causes[0], began)
+		root.Append(display.Yellow(entry.Doubt))
+	case entry.Doubt == "":
+		addCause(root, entry.Causes[0])
 	default:
-		root.Append(display.Bold(fmt.Sprintf("%d possible causes", total)))
+		root.Append(display.Bold(entry.Doubt))
 		for _, cause := range entry.Causes {
-			addCause(root.Add(display.Dim("cause  ")), cause, began)
+			addCause(root.Add(display.Dim("cause  ")), cause)
 		}
 		if entry.FurtherCauses > 0 {
 			root.Add(display.Dim("and " + display.Count(entry.FurtherCauses, "more cause")))
 		}
 	}
-	if entry.Unwatched != nil {
-		root.Append(display.Plain(", "), display.Yellow(describe.Unwatched))
-		if since := entry.Unwatched.Since; since != nil {
-			root.Append(display.Dim(" (at some time after " + stamp(since.Time) + ")"))
-		}
+	if entry.Unwatched != "" {
+		root.Append(display.Plain(", "), display.Yellow(entry.Unwatched))
 	}
-	groups := alike(entry.Effects)
-	for _, group := range groups[:min(len(groups), mostGroups)] {
-		addEffects(root, group, began)
+	if entry.UnwatchedSince != "" {
+		root.Append(display.Dim(" (" + entry.UnwatchedSince + ")"))
 	}
-	if len(groups) > mostGroups {
-		rest := display.Count(len(slices.Concat(groups[mostGroups:]...)), "more object")
-		root.Add(display.Dim("and " + rest + ", which -o yaml lists"))
+	for _, effect := range entry.Effects {
+		addEffect(root, effect)
+	}
+	if entry.FurtherObjects > 0 {
+		root.Add(display.Dim("and " + display.Count(entry.FurtherObjects, "more object") + ", which -o yaml lists"))
 	}
 	return root
 }
 
-func addCause(n *display.Node, cause prism.Cause, began time.Time) {
-	n.Append(display.Bold(describe.Act(cause)))
-	if author := describe.Author(cause); author != "" {
-		n.Append(display.Plain(" by " + author))
+func addCause(n *display.Node, cause prism.TimelineCause) {
+	n.Append(display.Bold(cause.Act))
+	if cause.Author != "" {
+		n.Append(display.Plain(" by " + cause.Author))
 	}
-	if cause.Time.Sub(began).Abs() > moment {
-		n.Append(display.Dim("  at " + stamp(cause.Time.Time)))
+	if cause.When != "" {
+		n.Append(display.Dim("  " + cause.When))
 	}
-	if paths := describe.Paths(cause); paths != "" {
-		n.Detail = "at " + paths
+	if cause.Paths != "" {
+		n.Detail = "at " + cause.Paths
 	}
 }
 
-// alike groups the effects that read the same, the largest group first.
-func alike(effects []prism.Effect) (groups [][]prism.Effect) {
-	index := map[string]int{}
-	for _, effect := range effects {
-		outcome := describe.Outcome(effect)
-		if _, known := index[outcome]; !known {
-			index[outcome], groups = len(groups), append(groups, nil)
-		}
-		groups[index[outcome]] = append(groups[index[outcome]], effect)
+func addEffect(root *display.Node, effect prism.TimelineEffect) {
+	names := make([]string, len(effect.Objects))
+	for i, object := range effect.Objects {
+		names[i] = display.ObjectName(object)
 	}
-	slices.SortStableFunc(groups, func(a, b []prism.Effect) int { return len(b) - len(a) })
-	return groups
-}
-
-func addEffects(root *display.Node, group []prism.Effect, began time.Time) {
-	names := make([]string, len(group))
-	for i := range group {
-		names[i] = display.ObjectName(group[i].Object)
+	n := root.Add(display.Plain(words.FewOf(names, len(names)+int(effect.FurtherObjects))))
+	if effect.Repeats != "" {
+		n.Append(display.Yellow("  "+effect.Repeats), display.Dim(", "+effect.When))
+	} else if effect.When != "" {
+		n.Append(display.Dim("  " + effect.When))
 	}
-	n := root.Add(display.Plain(words.Few(names)))
-	switch first, last := describe.Span(group); {
-	case group[0].Count > 1:
-		n.Append(display.Yellow(fmt.Sprintf("  %d times", group[0].Count)), display.Dim(", the last at "+stamp(last)))
-	case last.Sub(first) > moment:
-		n.Append(display.Dim("  until " + stamp(last)))
-	case last.Sub(began) > moment:
-		n.Append(display.Dim("  at " + stamp(last)))
-	}
-	for _, change := range describe.Changes(group[0]) {
-		n.Add(display.Dim(fmt.Sprintf("%-9s  ", change.Of)), display.Plain(change.Values()))
+	for _, change := range effect.Changes {
+		n.Add(display.Dim(fmt.Sprintf("%-9s  ", change.Of)), display.Plain(describe.Change(change).Values()))
 	}
 }

@@ -124,7 +124,7 @@ func (a *answer) hide(message string) {
 func (a *answer) data() any {
 	list := session.List(a.entries)
 	if !a.begins.IsZero() {
-		list["since"] = stamp(a.begins)
+		list["since"] = describe.Stamp(a.begins)
 	}
 	if gaps := slices.Concat(a.gaps, a.hidden); len(gaps) > 0 {
 		list["gaps"] = gaps

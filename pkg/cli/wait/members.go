@@ -8,7 +8,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/drift"
-	"github.com/karmada-prism/prism/pkg/cli/inquiry"
+	"github.com/karmada-prism/prism/pkg/input/inquiry"
 	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
@@ -62,7 +62,7 @@ func (w *Waiter) addCauses(ctx context.Context, items []Item) {
 			}
 		}
 	}
-	found := inquiry.Ask(ctx, w.answers, w.objects, members.Patience, views)
+	found := inquiry.Ask(ctx, w.answers, w.objects.Access, members.Patience, views)
 	for _, item := range heldUp {
 		item.InMembers = found[model.KeyFor(item.holdUp.Spec.Resource)]
 	}

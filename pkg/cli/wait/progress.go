@@ -172,6 +172,6 @@ func itemTree(item Item) *display.Node {
 	for _, f := range item.Findings {
 		root.Add(display.FindingLabel(f)...).Detail = f.Message
 	}
-	item.InMembers.AddTo(root)
+	root.AddDiagnosis(item.InMembers.Diagnosis())
 	return root
 }

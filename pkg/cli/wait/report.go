@@ -2,7 +2,7 @@ package wait
 
 import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/inquiry"
+	"github.com/karmada-prism/prism/pkg/input/inquiry"
 )
 
 // report is the outcome of a wait, for programs.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/inquiry"
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
+	"github.com/karmada-prism/prism/pkg/input/inquiry"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 

@@ -16,6 +16,7 @@ import (
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
@@ -100,7 +101,7 @@ func (s *scene) waiter(t *testing.T) *Waiter {
 		stored = append(stored, s.override)
 	}
 	s.stored = fake.NewSimpleMetadataClient(scheme, stored...)
-	objects := &connect.Objects{Catalog: kinds.Builtin(), Metadata: s.stored}
+	objects := &connect.Objects{Access: &members.Access{Catalog: kinds.Builtin()}, Metadata: s.stored}
 	return New(s, objects, s.options)
 }
 

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 type Historian interface {
 	// Coverage is archive.Archive's, with any gaps of the backend's own. That it is cut off, Backend.Gaps says.
 	Coverage(scope archive.Scope) (since time.Time, gaps []prism.Gap)
+	// ShowsAllHistory reports whether the caller in ctx may read that of every namespace.
+	ShowsAllHistory(ctx context.Context) (bool, error)
 }
 
 type change = *prism.PropagationChange

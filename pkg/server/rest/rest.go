@@ -94,6 +94,9 @@ func (r *Group) Storage() map[string]rest.Storage {
 		"propagationreports":                    &reports{r, true},
 		"clusterpropagationreports":             &reports{r, false},
 	}
+	for _, parent := range []string{r.changes.plural, r.clusterChanges.plural} {
+		storage[parent+"/timeline"] = &timelines{r.changes, r.clusterChanges}
+	}
 	maps.Copy(storage, r.simulations)
 	return storage
 }

@@ -32,6 +32,7 @@ func NewScheme() (*runtime.Scheme, error) {
 			to.(*prism.ManifestsOptions).Cluster = from.(*url.Values).Get("cluster")
 			return nil
 		}),
+		scheme.AddConversionFunc((*url.Values)(nil), (*prism.TimelineOptions)(nil), readTimelineOptions),
 		effectiveBindings.registerFields(scheme),
 		clusterEffectiveBindings.registerFields(scheme),
 		policyMatches.registerFields(scheme),

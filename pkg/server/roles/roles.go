@@ -19,11 +19,12 @@ import (
 var roles = map[string][]string{
 	"karmada-prism:view, which is part of view, edit and admin": {
 		"effectivebindings", "effectivebindings/schedule", "effectivebindings/manifests", "policymatches", "propagationchanges",
-		"propagationreports",
+		"propagationchanges/timeline", "propagationreports",
 	},
 	"karmada-prism:cluster-view, by a ClusterRoleBinding": {
 		"clustereffectivebindings", "clustereffectivebindings/schedule", "clusterpolicymatches", "effectiveclusters",
-		"clusterpropagationchanges", "clusterpropagationreports", "effectivesettings", "drills", "placementplans",
+		"clusterpropagationchanges", "clusterpropagationchanges/timeline", "clusterpropagationreports",
+		"effectivesettings", "drills", "placementplans",
 	},
 	"karmada-prism:manifests, by a ClusterRoleBinding": {"clustereffectivebindings/manifests"},
 	"karmada-prism:preview, by a ClusterRoleBinding":   {"propagationpreviews"},

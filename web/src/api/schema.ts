@@ -24,6 +24,8 @@ export type Schema =
   | ClusterTaint
   | ComponentFit
   | Dependency
+  | DiagnosedCause
+  | Diagnosis
   | Difference
   | Drill
   | DrillObject
@@ -60,6 +62,7 @@ export type Schema =
   | ObjectFinding
   | ObjectReference
   | ObservedVersion
+  | Period
   | Placement
   | PlacementPlan
   | PlacementPlanSpec
@@ -97,8 +100,15 @@ export type Schema =
   | Standing
   | StateCount
   | TargetCluster
+  | Timeline
+  | TimelineCause
+  | TimelineChange
+  | TimelineEffect
+  | TimelineEntry
+  | TimelineOptions
   | UnmatchedSelector
   | Unmoved
+  | UnreadMembers
   | Unwatched;
 export type MicroTime = string;
 export type Time = string;
@@ -532,6 +542,24 @@ export interface ClusterTaint {
   key: string;
   value?: string;
 }
+export interface DiagnosedCause {
+  message: string;
+  pod?: string;
+  quote?: string;
+  reason: string;
+  where: string;
+}
+export interface Diagnosis {
+  causes?: DiagnosedCause[];
+  furtherCauses?: number;
+  pending?: boolean;
+  time?: Time;
+  unread?: UnreadMembers[];
+}
+export interface UnreadMembers {
+  message: string;
+  where: string;
+}
 export interface Drill {
   apiVersion?: string;
   kind?: string;
@@ -711,6 +739,11 @@ export interface Placement {
   predicted?: boolean;
   state: string;
 }
+export interface Period {
+  end: Time;
+  entries: number;
+  start: Time;
+}
 export interface PlacementPlan {
   apiVersion?: string;
   kind?: string;
@@ -855,4 +888,51 @@ export interface Schedule {
 export interface ScheduleTerm {
   failure?: string;
   name: string;
+}
+export interface Timeline {
+  apiVersion?: string;
+  coverage: string;
+  entries?: TimelineEntry[];
+  gaps?: Gap[];
+  kind?: string;
+  metadata?: ObjectMeta;
+  next?: string;
+  periods?: Period[];
+  total: number;
+}
+export interface TimelineEntry {
+  causes?: TimelineCause[];
+  doubt?: string;
+  effects: TimelineEffect[];
+  furtherCauses?: number;
+  furtherObjects?: number;
+  name: string;
+  time: MicroTime;
+  unwatched?: string;
+  unwatchedSince?: string;
+}
+export interface TimelineCause {
+  act: string;
+  author?: string;
+  object: ObjectReference;
+  paths?: string;
+  when?: string;
+}
+export interface TimelineEffect {
+  changes: TimelineChange[];
+  furtherObjects?: number;
+  objects: ObjectReference[];
+  repeats?: string;
+  when?: string;
+}
+export interface TimelineChange {
+  after: string;
+  before?: string;
+  of: string;
+}
+export interface TimelineOptions {
+  apiVersion?: string;
+  from?: string;
+  kind?: string;
+  limit?: number;
 }

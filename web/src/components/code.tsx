@@ -55,7 +55,7 @@ export function Yaml({ manifest, blame = [] }: { manifest: Manifest; blame?: Rul
     <>
       <pre class="manifest">
         {text
-          .trimEnd()
+          .replace(/\n$/, "")
           .split("\n")
           .map((line, index) => {
             const [, indent, key, rest = line] = /^([ -]*)([\w./][\w./-]*)(:(?: .*)?)$/.exec(line) ?? [];

@@ -5,6 +5,7 @@ import { Card, Empty, Findings, Heading, Mark, Tag } from "../components/basics"
 import { readiness } from "../components/clusters";
 import { Unavailable } from "../components/status";
 import { Tallies } from "../components/tallies";
+import { clusterSubject, HistoryCard } from "../components/timeline";
 import { toneOf } from "../model";
 import { href, type Route } from "../route";
 
@@ -15,11 +16,14 @@ export function ClusterView({ query }: Route) {
   const [cluster] = items;
   if (!cluster)
     return (
-      <div class="card">
-        <Empty title="No such cluster">
-          <a href={href("fleet")}>See the fleet</a>
-        </Empty>
-      </div>
+      <>
+        <div class="card">
+          <Empty title="No such cluster">
+            <a href={href("fleet")}>See the fleet</a>
+          </Empty>
+        </div>
+        {name && <HistoryCard name={clusterSubject(name)} />}
+      </>
     );
   const { health, healths = [], taints, resources, findings, onlyHere, total, ready } = cluster.status;
   return (
@@ -63,6 +67,7 @@ export function ClusterView({ query }: Route) {
         page={query.page}
         cluster={name}
       />
+      <HistoryCard name={clusterSubject(name)} />
     </>
   );
 }

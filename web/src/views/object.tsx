@@ -4,8 +4,11 @@ import { useAnswer, useLive } from "../api/hooks";
 import type { ClusterManifest, EffectiveBinding } from "../api/types";
 import { Card, Conditions, Empty, Findings, Heading, Mark, Note, Tag } from "../components/basics";
 import { FieldDiff, Yaml } from "../components/code";
+import { DiagnosisCard } from "../components/diagnosis";
 import { Graph } from "../components/graph";
+import { ScheduleCard } from "../components/schedule";
 import { Unavailable } from "../components/status";
+import { HistoryCard } from "../components/timeline";
 import { conditionOf, toneOf, words } from "../model";
 import { type Route, refine } from "../route";
 import { withoutBookkeeping } from "../yaml";
@@ -19,18 +22,22 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
   const [object] = items;
   if (!object)
     return (
-      <div class="card">
-        <Empty title="No such object">
-          <p>
-            {name} does not exist{namespace && ` in ${namespace}`}. It will appear here if it is created.
-          </p>
-        </Empty>
-      </div>
+      <>
+        <div class="card">
+          <Empty title="No such object">
+            <p>
+              {name} does not exist{namespace && ` in ${namespace}`}. It will appear here if it is created.
+            </p>
+          </Empty>
+        </div>
+        {name.includes(":") && <HistoryCard namespace={namespace} name={name} />}
+      </>
     );
   const {
     spec: { resource },
     status,
   } = object;
+  const own = `${path}/${encodeURIComponent(name)}`;
   const clusters = status.clusters?.map((target) => target.name) ?? [];
   const withTone = (tone: string) => status.clusters?.find((target) => toneOf(conditionOf(target)) === tone)?.name;
   const troubled =
@@ -47,6 +54,7 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
         <Conditions conditions={status.conditions?.filter(({ type }) => type !== "Healthy")} />
       </Heading>
       <Findings findings={status.findings} />
+      {status.health && status.health !== "Healthy" && <DiagnosisCard path={`${own}/causes`} />}
       {status.effects && (
         <Card title="What it does">
           {status.effects.map((effect) => (
@@ -59,10 +67,10 @@ export function ObjectView({ query: { namespace = "", name = "", cluster } }: Ro
           <Graph object={object} />
         </Card>
       )}
+      {status.policy && <ScheduleCard path={`${own}/schedule`} />}
+      {status.state !== "ControlPlane" && <HistoryCard namespace={namespace} name={name} />}
       <div class="split">
-        {selected && (
-          <Manifests path={`${path}/${encodeURIComponent(name)}/manifests`} clusters={clusters} selected={selected} />
-        )}
+        {selected && <Manifests path={`${own}/manifests`} clusters={clusters} selected={selected} />}
         <div class="stack">
           {status.actions && (
             <Card title="Writes that are due">
@@ -131,7 +139,7 @@ function Manifests({ path, clusters, selected }: { path: string; clusters: strin
       {!item && <Unavailable error={error} />}
       {item?.error && (
         <ul class="notes">
-          <Note tone="bad" label="No manifest">
+          <Note tone="bad" label={item.manifest ? words(item.work) : "No manifest"}>
             {item.error}
           </Note>
         </ul>

@@ -6,6 +6,7 @@ import { Card, Conditions, Empty, Findings, Heading, Mark, Note } from "../compo
 import { Unavailable } from "../components/status";
 import { WorstFinding } from "../components/tables";
 import { Tallies, type Tally } from "../components/tallies";
+import { HistoryCard } from "../components/timeline";
 import { readDraft, writeDraft } from "../draft";
 import { referenceId, words } from "../model";
 import { href, type Route } from "../route";
@@ -21,13 +22,16 @@ export function PolicyView({ query }: Route) {
   const [match] = items;
   if (!match)
     return (
-      <div class="card">
-        <Empty title="No such policy">
-          <p>
-            {name} does not exist{namespace && ` in ${namespace}`}.
-          </p>
-        </Empty>
-      </div>
+      <>
+        <div class="card">
+          <Empty title="No such policy">
+            <p>
+              {name} does not exist{namespace && ` in ${namespace}`}.
+            </p>
+          </Empty>
+        </div>
+        {name.includes(":") && <HistoryCard namespace={namespace} name={name} />}
+      </>
     );
   const {
     spec: { policy },
@@ -52,6 +56,7 @@ export function PolicyView({ query }: Route) {
         </Card>
       )}
       <Matched match={match} query={query} />
+      <HistoryCard namespace={namespace} name={name} />
     </>
   );
 }

@@ -93,3 +93,6 @@ func (h *storedHistory) Coverage(scope archive.Scope) (time.Time, []prism.Gap) {
 	}
 	return since, gaps
 }
+
+// ShowsAllHistory is true, as the history was read with the caller's own rights.
+func (*storedHistory) ShowsAllHistory(context.Context) (bool, error) { return true, nil }

@@ -85,6 +85,8 @@ func (b *backend) SyncName(string, string)             { b.publish() }
 // Coverage says that files have no history.
 func (*backend) Coverage(archive.Scope) (time.Time, []prism.Gap) { return time.Time{}, nil }
 
+func (*backend) ShowsAllHistory(context.Context) (bool, error) { return true, nil }
+
 // Manifests withholds only what no caller sees: whoever has the files may read all that is in them.
 func (b *backend) Manifests(_ context.Context, namespace, name, cluster string) (*prism.Manifests, error) {
 	result := b.views.Lookup(namespace, name)

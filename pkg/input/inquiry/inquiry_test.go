@@ -14,7 +14,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/display"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
 	"github.com/karmada-prism/prism/pkg/input/members"
@@ -24,7 +23,7 @@ const stuckPod = `{"metadata": {"name": "web-0", "ownerReferences": [{"uid": "1"
   "conditions": [{"type": "PodScheduled", "reason": "Unschedulable", "message": "\u001b[2Jno room"}]}}`
 
 // fleet serves members by their names: "down" hangs, "vast" has pods without end, and "pull" has no proxy.
-func fleet(t *testing.T) (*connect.Objects, *atomic.Int32) {
+func fleet(t *testing.T) (*members.Access, *atomic.Int32) {
 	t.Helper()
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -49,7 +48,7 @@ func fleet(t *testing.T) (*connect.Objects, *atomic.Int32) {
 	}))
 	t.Cleanup(server.Close)
 	catalog := kinds.Builtin()
-	objects, err := connect.NewObjects(&rest.Config{Host: server.URL, QPS: -1}, catalog)
+	objects, err := members.NewAccess(&rest.Config{Host: server.URL, QPS: -1}, catalog)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return objects, &requests
 }
@@ -117,7 +116,7 @@ func TestWhatIsLeftUnreadIsSaidAndMembersTextStaysText(t *testing.T) {
 
 	var out strings.Builder
 	tree := display.NewNode()
-	found[keyOf(views[0])].AddTo(tree)
+	tree.AddDiagnosis(found[keyOf(views[0])].Diagnosis())
 	(&display.Printer{Out: &out}).Tree(tree)
 	g.Expect(out.String()).To(And(
 		ContainSubstring(`vast says: \x1b[2Jno room`), ContainSubstring("pull  Not read: Karmada has no proxy"),

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/engine/cause"
 	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/redact"
@@ -31,7 +30,7 @@ type question struct {
 	unread   *Unread
 }
 
-func (q *question) ask(ctx context.Context, objects *connect.Objects, reader *members.Reader) {
+func (q *question) ask(ctx context.Context, objects *members.Access, reader *members.Reader) {
 	key, manifest := keyOf(q.view), q.overridden()
 	if manifest != nil {
 		key.Namespace, key.Name = manifest.GetNamespace(), manifest.GetName()

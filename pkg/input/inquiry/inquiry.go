@@ -10,16 +10,25 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/workqueue"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
-	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/engine/cause"
 	"github.com/karmada-prism/prism/pkg/input/members"
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
-// mostObjects is how many objects one command asks about.
-const mostObjects = 20
+const (
+	// mostObjects is how many objects one command asks about.
+	mostObjects = 20
+	// inFlight is how many of them one member is asked about at once.
+	inFlight = 8
+)
+
+// Manifests reads an object's manifests from Prism, for one cluster or for all.
+type Manifests interface {
+	Manifests(ctx context.Context, view *prism.EffectiveBinding, cluster string) ([]prism.ClusterManifest, error)
+}
 
 var cronJobKind = schema.GroupKind{Group: "batch", Kind: "CronJob"}
 
@@ -62,7 +71,7 @@ func keyOf(view *prism.EffectiveBinding) model.Key { return model.KeyFor(view.Sp
 // Ask returns the answers about those objects of which there is something to say. Members are asked side by side.
 // Each has so much patience for a request, and twice that in all.
 func Ask(
-	ctx context.Context, answers connect.Views, objects *connect.Objects, patience time.Duration,
+	ctx context.Context, answers Manifests, objects *members.Access, patience time.Duration,
 	views []*prism.EffectiveBinding,
 ) map[model.Key]*Answer {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
@@ -100,8 +109,9 @@ func Ask(
 	for name, questions := range byCluster {
 		clusters.Go(func() {
 			proxyless := objects.LacksProxy(ctx, name)
-			connect.Each(questions, func(_ int, q *question) {
-				if proxyless {
+			// Even after the deadline, so that each question says why it has no answer.
+			workqueue.ParallelizeUntil(context.Background(), inFlight, len(questions), func(i int) {
+				if q := questions[i]; proxyless {
 					q.unread = &noProxy
 				} else {
 					q.ask(ctx, objects, reader)
