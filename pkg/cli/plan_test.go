@@ -192,8 +192,8 @@ func TestARebalanceListsWhatDidNotReturn(t *testing.T) {
 	g.Expect(movesOf(plan.Forward)).To(Equal([]string{"Deployment: ohio (3), paris (3) StopsFirst"}))
 	g.Expect(plan.Forward.Steps[0].Commands[0].Input).To(And(holds("WorkloadRebalancer", "name: web"), Not(ContainSubstring("other"))))
 	g.Expect(movesOf(plan.Back)).To(Equal([]string{"Deployment: ohio (6) StopsFirst"}))
-	g.Expect(planOf(t, away, "rebalance deploy/other").Forward).To(BeZero())
-	g.Expect(planOf(t, away, "rebalance -n elsewhere").Forward).To(BeZero())
+	g.Expect(planOf(t, away, "rebalance deploy/other").Forward).To(Equal(prism.PlanPhase{Summary: "0 moves"}))
+	g.Expect(planOf(t, away, "rebalance -n elsewhere").Forward).To(Equal(prism.PlanPhase{Summary: "0 moves"}))
 }
 
 func TestAPreviewShowsWhatARebalancerMoves(t *testing.T) {
