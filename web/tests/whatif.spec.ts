@@ -219,6 +219,9 @@ test("a pull request can be looked at with no cluster", async ({ page }) => {
     for (const message of violations) await expect(card(page, "stays-in-europe")).toContainText(message);
     await expectPresentableAnywhere(page, "rules", "From files");
 
+    await show("history");
+    await expect(page.getByText("Files have no history")).toBeVisible();
+
     await show("drill?lost=ohio");
     const [scenario] = json<DrillStatus>(`drill ohio --repo ${repo}`).scenarios ?? [];
     await expect(page.locator(".headline").first()).toContainText(scenario?.asConfigured.summary ?? "no summary");

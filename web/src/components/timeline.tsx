@@ -1,6 +1,7 @@
 import { type ComponentChildren, Fragment } from "preact";
 import { collection, withQuery } from "../api/client";
 import { useAnswer } from "../api/hooks";
+import { onFiles } from "../api/login";
 import type { Period, Timeline, TimelineCause, TimelineEffect, TimelineEntry } from "../api/types";
 import { count, qualifiedName, referenceId } from "../model";
 import { href, referenceHref } from "../route";
@@ -18,12 +19,13 @@ export const clusterSubject = (name: string) => `cluster.cluster.karmada.io:${na
 
 export function useTimeline({ namespace = "", name }: Subject, query: Record<string, string>) {
   const path = `${collection("propagationchanges", namespace)}/${encodeURIComponent(name || "all")}/timeline`;
-  return useAnswer<Timeline>(withQuery(path, query));
+  return useAnswer<Timeline>(onFiles ? undefined : withQuery(path, query));
 }
 
 /** The latest changes of an object, a policy or a cluster, which need not exist any more. */
 export function HistoryCard({ namespace, name }: Subject) {
   const { value, error } = useTimeline({ namespace, name }, { limit: "5" });
+  if (onFiles) return null;
   return (
     <Card
       title="History"

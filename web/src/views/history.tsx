@@ -1,4 +1,5 @@
-import { Card, Heading } from "../components/basics";
+import { onFiles } from "../api/login";
+import { Card, Empty, Heading } from "../components/basics";
 import { NamespaceField } from "../components/filters";
 import { UnavailableList, useHomeNamespace } from "../components/status";
 import { Changes, useTimeline } from "../components/timeline";
@@ -9,6 +10,17 @@ export function HistoryView({ query: { namespace = "", name, from } }: Route) {
   const subject = { namespace, name };
   const { value, error } = useTimeline(subject, from ? { from } : {});
   useHomeNamespace(namespace, !!value);
+  if (onFiles)
+    return (
+      <>
+        <Heading title="History" />
+        <div class="card">
+          <Empty title="Files have no history">
+            <p>Prism records one on a control plane.</p>
+          </Empty>
+        </div>
+      </>
+    );
   const objects = value?.entries?.flatMap(({ effects }) => effects.flatMap(({ objects }) => objects)) ?? [];
   return (
     <>
