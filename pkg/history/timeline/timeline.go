@@ -51,12 +51,12 @@ type entry struct {
 func Parse(name string, options prism.TimelineOptions) (Question, error) {
 	q := Question{limit: int(cmp.Or(options.Limit, defaultLimit))}
 	if q.limit < 0 || q.limit > maxLimit {
-		return q, fmt.Errorf("limit must be a number from 1 to %d", maxLimit)
+		return Question{}, fmt.Errorf("limit must be a number from 1 to %d", maxLimit)
 	}
 	switch kind, object, _ := strings.Cut(name, ":"); {
 	case name == prism.TimelineOfAll:
 	case object == "" || kind != strings.ToLower(kind):
-		return q, fmt.Errorf("%q is neither %q nor the name of a view, such as deployment.apps:nginx", name, prism.TimelineOfAll)
+		return Question{}, fmt.Errorf("%q is neither %q nor the name of a view, such as deployment.apps:nginx", name, prism.TimelineOfAll)
 	case name == model.ClusterKey(object).ViewName():
 		q.about = new(topic.Cluster(object))
 	default:
@@ -66,7 +66,7 @@ func Parse(name string, options prism.TimelineOptions) (Question, error) {
 		stamp, entryName, _ := strings.Cut(options.From, "_")
 		began, err := time.Parse(time.RFC3339, stamp)
 		if err != nil {
-			return q, fmt.Errorf("from=%s: give an RFC 3339 time, such as 2026-01-31T09:00:00Z", options.From)
+			return Question{}, fmt.Errorf("from=%s: give an RFC 3339 time, such as 2026-01-31T09:00:00Z", options.From)
 		}
 		q.from = &position{began, entryName}
 	}
