@@ -132,6 +132,12 @@ func historyCauseSpecs() {
 		Expect(runPluginIn(s.ns, "", "explain", "cm/tinted")).To(pluginExits(0, `tint created`))
 	})
 
+	It("of a new namespace's arrival in the members", func() {
+		namespace := thing{"v1", "Namespace", "", s.ns}
+		Expect(namespace.happenedSince(time.Time{})()).
+			To(HaveExactElements(And(causedBy(namespace, prismv1alpha1.OperationCreated), HaveField("After.Clusters", ContainElement(HaveField("Name", member1.Name))))))
+	})
+
 	It("of a cluster's new label, and has Prism's own write", func() {
 		since := time.Now()
 		setLabel(true)

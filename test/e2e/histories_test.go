@@ -41,9 +41,10 @@ var _ = Describe("Random histories", Label("parity", "history"), Serial, func() 
 			Expect(playHistories([]int{seed}, seen)[seed]).To(Succeed(), "history %d differs twice", seed)
 		}
 		GinkgoWriter.Println(seen)
-		for _, outcome := range []string{"manifest", "dependency", "Propagated", "Stale", "StaleClaim", "LazyChangeWaiting", "recorded"} {
+		for _, outcome := range []string{"manifest", "dependency", "Propagated", "Stale", "StaleClaim", "LazyChangeWaiting"} {
 			Expect(seen).To(HaveKey(outcome), "the histories must cover this")
 		}
+		Expect(seen["recorded"]).To(BeNumerically(">", len(seeds)), "the histories must change members' objects")
 	})
 })
 
