@@ -60,7 +60,7 @@ func TestAClustersLabelIsBlamedOnlyForWhatItMoves(t *testing.T) {
 	scenario(t, []string{cluster("m1", "env: prod", ""), byLabel, web}, func(p *plane) {
 		p.apply(cluster("m3", "team: a", ""))
 		p.Expect(p.news()).To(BeEmpty())
-		p.apply(cluster("m2", "env: prod", ""), cluster("m3", "team: b", ""))
+		p.apply(cluster("m2", "env: prod", "apiEndpoint: https://m2.example"), cluster("m3", "team: b", ""))
 		p.Expect(p.news()).To(HaveExactElements("Updated m2 /metadata/labels/env => web: m1=4 > m1=4 m2=4"))
 	})
 }

@@ -33,7 +33,10 @@ func written(object model.Object) []byte {
 		for _, condition := range o.Object.Status.Conditions {
 			conditions[condition.Type] = condition.Status
 		}
-		fields["spec"] = o.Object.Spec
+		// How Karmada reaches a cluster moves nothing, until a condition says so.
+		spec := o.Object.Spec
+		spec.APIEndpoint, spec.ProxyURL, spec.ProxyHeader, spec.SecretRef, spec.ImpersonatorSecretRef = "", "", nil, nil, nil
+		fields["spec"] = spec
 		fields["status"] = map[string]any{"conditions": conditions, "apiEnablements": o.Object.Status.APIEnablements}
 	case *model.Binding:
 		fields["spec"] = o.Spec

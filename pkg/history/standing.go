@@ -14,6 +14,7 @@ import (
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/engine"
+	"github.com/karmada-prism/prism/pkg/engine/finding"
 	"github.com/karmada-prism/prism/pkg/engine/works"
 	"github.com/karmada-prism/prism/pkg/history/archive"
 	"github.com/karmada-prism/prism/pkg/history/describe"
@@ -31,9 +32,10 @@ func statusOf(result *engine.Result) *prism.EffectiveBindingStatus {
 
 var noStatus prism.EffectiveBindingStatus
 
-// unseen reports whether a result says nothing of its object, since Prism has yet to read that.
+// unseen reports whether a result says nothing of its object, since Prism has yet to read that or failed on it.
 func unseen(result *engine.Result) bool {
-	return result != nil && (result.AwaitsBody || result.Unlisted)
+	return result != nil && (result.AwaitsBody || result.Unlisted) ||
+		slices.ContainsFunc(statusOf(result).Findings, finding.OneOf(finding.EvaluationFailed))
 }
 
 // untouched reports whether nothing propagates an object, or is meant to.
