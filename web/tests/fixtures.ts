@@ -59,7 +59,8 @@ export const test = base.extend<{ open: (route: string, token?: string) => Promi
   // Signs in as the dashboard does, then opens a view.
   open: ({ page, gateway }, use) =>
     use(async (route, token = process.env.ADMIN_TOKEN ?? "") => {
-      await page.addInitScript((value) => localStorage.setItem("token", value), token);
+      // Firefox runs the script on the blank page too, which has no storage.
+      await page.addInitScript((value) => location.host && localStorage.setItem("token", value), token);
       await page.goto(`${gateway.url}#/${route}`);
     }),
 });

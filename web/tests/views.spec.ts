@@ -168,7 +168,8 @@ test("empty and missing things say so", async ({ page, open }) => {
   }
 });
 
-test("the theme follows the system until one is chosen", async ({ page, open }) => {
+test("the theme follows the system until one is chosen", async ({ page, open, browserName }) => {
+  test.skip(browserName === "firefox", "Its driver cannot change the system's theme.");
   await page.emulateMedia({ colorScheme: "dark" });
   await open("preview");
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(13, 15, 18)");

@@ -54,6 +54,10 @@ export function NamespaceField({
         placeholder={placeholder}
         spellcheck={false}
         onChange={(event) => onChange(event.currentTarget.value.trim())}
+        // In Firefox, Enter may only close the suggestions.
+        onKeyUp={({ key, currentTarget }) =>
+          key === "Enter" && currentTarget.value.trim() !== value && onChange(currentTarget.value.trim())
+        }
       />
       <datalist id="namespaces">
         {distinct(known).map((name) => (
