@@ -2,13 +2,12 @@
 package actions
 
 import (
-	"github.com/karmada-prism/prism/pkg/engine/report"
-
 	"github.com/spf13/cobra"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/cli/connect"
 	"github.com/karmada-prism/prism/pkg/cli/session"
+	"github.com/karmada-prism/prism/pkg/engine/report"
 )
 
 // NewCommand returns `kubectl prism actions`.

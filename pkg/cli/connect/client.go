@@ -10,8 +10,6 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/karmada-prism/prism/pkg/server/roles"
-
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +20,7 @@ import (
 	"github.com/karmada-prism/prism/generated/clientset/versioned"
 	prismclient "github.com/karmada-prism/prism/generated/clientset/versioned/typed/prism/v1alpha1"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
+	"github.com/karmada-prism/prism/pkg/server/roles"
 )
 
 // ErrNotRegistered is the error of an API server that has no Prism.
