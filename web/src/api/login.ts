@@ -13,10 +13,17 @@ export function token(): string {
   return localStorage.getItem(besideDashboard ? dashboardTokenKey : sessionKey) ?? "";
 }
 
+/** Tells one user's stored things from another's. It is a short digest of the whole token, and no credential. */
+export const userId = () =>
+  `${[...token()].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 0x01000193), 0x811c9dc5) >>> 0}`;
+
 /** The user's own namespace: that of the kubeconfig, or the last one that a tenant could read. */
 export const homeNamespace = {
-  get: () => localStorage.getItem(namespaceKey) ?? "",
-  set: (namespace: string) => localStorage.setItem(namespaceKey, namespace),
+  get(): string {
+    const [user, namespace = ""] = (localStorage.getItem(namespaceKey) ?? "").split("/");
+    return user === userId() ? namespace : "";
+  },
+  set: (namespace: string) => localStorage.setItem(namespaceKey, `${userId()}/${namespace}`),
 };
 
 /** Learns who serves the page, and trades a one-time token in the address for a session. */

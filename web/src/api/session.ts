@@ -1,11 +1,10 @@
 import { QueryClient } from "@tanstack/preact-query";
 import { useEffect, useState } from "preact/hooks";
-import { token } from "./login";
+import { token, userId } from "./login";
 
 /** All that the page holds for one user. */
 export interface Session {
   token: string;
-  /** Tells this user's stored draft from another's. It is no credential. */
   id: string;
   queries: QueryClient;
 }
@@ -20,7 +19,7 @@ export function session(): Session {
   current?.queries.clear();
   // Loopback answers while the browser counts as offline.
   const queries = new QueryClient({ defaultOptions: { queries: { networkMode: "always", gcTime: 120_000 } } });
-  current = { token: now, id: now.slice(-12), queries };
+  current = { token: now, id: userId(), queries };
   for (const listener of listeners) listener(current);
   return current;
 }
