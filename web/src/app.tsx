@@ -1,7 +1,7 @@
 import { QueryClientProvider } from "@tanstack/preact-query";
 import type { ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useFreshness } from "./api/freshness";
+import { IsLive, useFreshness } from "./api/freshness";
 import { besideDashboard, onFiles } from "./api/login";
 import { useSession } from "./api/session";
 import { Empty } from "./components/basics";
@@ -102,7 +102,9 @@ function Screens() {
       {onFiles && <FilesBanner />}
       <FreshnessBanner freshness={freshness} />
       <main ref={main} tabIndex={-1} class={freshness.state === "old" ? "old" : undefined}>
-        <View key={screen} route={route} />
+        <IsLive.Provider value={freshness.state === "live"}>
+          <View key={screen} route={route} />
+        </IsLive.Provider>
       </main>
     </>
   );

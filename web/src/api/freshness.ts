@@ -1,4 +1,5 @@
 import { type Query, type QueryClient, useQueryClient } from "@tanstack/preact-query";
+import { createContext } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { ApiError } from "./client";
 import { isCutOff, type Polled } from "./poll";
@@ -60,7 +61,10 @@ class Judge {
 
 const fingerprint = ({ cause, ...rest }: Freshness) => JSON.stringify([rest, String(cause)]);
 
-/** The one judgement of whether the screen may be trusted. */
+/** Whether the header says "Live", for a card whose words depend on that. */
+export const IsLive = createContext(false);
+
+/** The one judgement of whether the screen may be trusted. Cards read IsLive: a second judge would start later. */
 export function useFreshness(): Freshness {
   const client = useQueryClient();
   const [freshness, setFreshness] = useState<Freshness>({ state: "connecting", doubts: [] });

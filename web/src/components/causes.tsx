@@ -1,4 +1,5 @@
-import { useFreshness } from "../api/freshness";
+import { useContext } from "preact/hooks";
+import { IsLive } from "../api/freshness";
 import { onFiles } from "../api/login";
 import type { CheckReport, Problem, PropagationReportStatus } from "../api/types";
 import { count, qualifiedName, toneOf } from "../model";
@@ -20,7 +21,7 @@ export function Causes({
   check: CheckReport;
   onShow: (id: string) => void;
 }) {
-  const live = useFreshness().state === "live";
+  const live = useContext(IsLive);
   const { problems = [], furtherProblems = 0, errors, warnings, infos, ignored, policies } = check;
   const shown = problems.filter(
     ({ finding: { severity } }, index) =>
