@@ -126,8 +126,9 @@ const ownLanes = 6;
 
 /** Of many clusters, those of which the same is said share a lane. The exceptions come first. */
 function lanesOf(clusters: TargetCluster[]): [TargetCluster, ...TargetCluster[]][] {
-  const said = ({ name, ...rest }: TargetCluster) =>
-    clusters.length > ownLanes ? JSON.stringify(rest).replaceAll(name, "") : name;
+  // Only sentences may differ by the name: overrides that are named after their clusters are not alike.
+  const said = ({ name, message = "", healthMessage = "", ...rest }: TargetCluster) =>
+    clusters.length > ownLanes ? JSON.stringify(rest) + `${message}\n${healthMessage}`.replaceAll(name, "") : name;
   const lanes = [...Map.groupBy(clusters, said).values()].sort((a, b) => a.length - b.length);
   return lanes.flatMap(([first, ...others]) => (first ? [[first, ...others]] : []));
 }
