@@ -12,7 +12,8 @@ export function Simulated<T>({
   idle?: ComponentChildren;
   children: (status: T) => ComponentChildren;
 }) {
-  if (busy || error) return <Unavailable error={error} onCancel={busy ? cancel : undefined} />;
+  if (busy) return <Unavailable error={error} onCancel={cancel} />;
+  if (error) return <Unavailable error={error} onRetry={again} />;
   if (!status) return <>{idle}</>;
   return (
     <>

@@ -7,7 +7,15 @@ import { refine } from "../route";
 import { Empty } from "./basics";
 
 /** Stands in for data that is loading, or that could not be read. */
-export function Unavailable({ error, onCancel }: { error?: ApiError; onCancel?: () => void }) {
+export function Unavailable({
+  error,
+  onCancel,
+  onRetry,
+}: {
+  error?: ApiError;
+  onCancel?: () => void;
+  onRetry?: () => void;
+}) {
   if (!error)
     return (
       <div class="card empty loading" aria-busy="true">
@@ -28,6 +36,11 @@ export function Unavailable({ error, onCancel }: { error?: ApiError; onCancel?: 
         {onCancel && (
           <button type="button" onClick={onCancel}>
             Stop trying
+          </button>
+        )}
+        {onRetry && (
+          <button type="button" onClick={onRetry}>
+            Ask again
           </button>
         )}
       </Empty>
