@@ -89,6 +89,20 @@ func TestADiffCoversTheEnvironmentsThatChanged(t *testing.T) {
 	g.Expect(exec.Command("git", "diff", "--cached", "--quiet").Run()).To(Succeed())
 }
 
+func TestThePageSaysWhyItHasNoEnvironmentToShow(t *testing.T) {
+	removal := tree{"overlays/staging/kustomization.yaml": ""}
+	for says, change := range map[string]tree{
+		"no environment changes; pick one with --env": nil,
+		"the change removes overlays/staging":         removal,
+		"the change reaches 2 environments":           with(removal, tree{"chart/values-prod.yaml": "clusters: [rome]"}),
+	} {
+		t.Run(says, func(t *testing.T) {
+			changed(t, with(overlays, chart), change)
+			NewWithT(t).Expect(run(t, "", "ui --repo . --base-ref HEAD")).To(fails(says))
+		})
+	}
+}
+
 func TestATypoThatPartsAPolicyFromItsObjectIsSeen(t *testing.T) {
 	changed(t, tree{"apps/a.yaml": shopApp, "policies/a.yaml": byName("shop", "oslo")},
 		tree{"policies/a.yaml": strings.Replace(byName("shop", "oslo"), "name: shop}]", "name: till}]", 1)})

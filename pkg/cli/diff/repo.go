@@ -14,7 +14,6 @@ import (
 	"github.com/karmada-prism/prism/pkg/engine/verdict"
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/repo"
-	"github.com/karmada-prism/prism/pkg/text/words"
 )
 
 // repoDiff is what a change does to the environments of a repository.
@@ -122,23 +121,32 @@ func OfEnvironment(ctx context.Context, from session.Source, baseRef string) (st
 		return "", nil, err
 	}
 	defer remove()
-	changed := slices.DeleteFunc(slices.Clone(environments), (*repo.Environment).IsUnchanged)
-	if len(changed) > 0 {
-		environments = changed
+	e, err := theOneOf(environments)
+	if err != nil {
+		return "", nil, err
 	}
-	if len(environments) > 1 {
-		var names []string
-		for _, e := range environments {
-			names = append(names, e.Name)
-		}
-		return "", nil, fmt.Errorf("the change reaches %s; pick one of these with --env: %s",
-			words.Count(len(changed), "environment"), words.Few(names))
+	if len(e.Sources) == 0 {
+		return "", nil, fmt.Errorf("the change removes %s, which leaves no files to show; see what that does with diff", repo.Label(e.Name))
 	}
-	one, err := d.compareEnvironment(ctx, environments[0])
+	one, err := d.compareEnvironment(ctx, e)
 	if len(one.Errors) > 0 {
 		err = errors.New(strings.Join(one.Errors, "\n"))
 	}
 	return one.Name, &one.PropagationPreviewStatus, err
+}
+
+// theOneOf returns the only environment, or the only one that changes.
+func theOneOf(environments []*repo.Environment) (*repo.Environment, error) {
+	switch changed := slices.DeleteFunc(slices.Clone(environments), (*repo.Environment).IsUnchanged); {
+	case len(environments) == 1:
+		return environments[0], nil
+	case len(changed) == 1:
+		return changed[0], nil
+	case len(changed) == 0:
+		return nil, fmt.Errorf("no environment changes; pick one with --env: %s", repo.Names(environments))
+	default:
+		return nil, fmt.Errorf("the change reaches %d environments; pick one with --env: %s", len(changed), repo.Names(changed))
+	}
 }
 
 // bothRevisions returns the environments, each with its state at --base-ref, which can be read until remove is called.
