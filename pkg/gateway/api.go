@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-prism/prism/pkg/server/roles"
-
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
+	"github.com/karmada-prism/prism/pkg/server/roles"
 )
 
 const (

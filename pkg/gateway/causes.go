@@ -80,6 +80,10 @@ func (c *causes) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *causes) diagnose(r *http.Request) (prism.Diagnosis, error) {
+	who := asker{sha256.Sum256([]byte(bearerToken(r))), r.PathValue("namespace"), r.PathValue("name")}
+	if len(rest.IsValidPathSegmentName(who.namespace))+len(rest.IsValidPathSegmentName(who.name)) > 0 {
+		return prism.Diagnosis{}, apierrors.NewBadRequest("that is no name of a view")
+	}
 	config := rest.CopyConfig(c.config)
 	config.QPS, config.Timeout, config.WarningHandlerWithContext = -1, 2*members.Patience, rest.NoWarnings{}
 	if c.asBrowser {
@@ -90,7 +94,6 @@ func (c *causes) diagnose(r *http.Request) (prism.Diagnosis, error) {
 		return prism.Diagnosis{}, err
 	}
 	// Every request reads the view, so a kept answer goes only to a caller who still may, and ends with the trouble.
-	who := asker{sha256.Sum256([]byte(bearerToken(r))), r.PathValue("namespace"), r.PathValue("name")}
 	view, err := views{client}.get(r.Context(), who.namespace, who.name)
 	if err != nil || !inquiry.Needed(view) {
 		return prism.Diagnosis{}, err

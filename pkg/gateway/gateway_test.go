@@ -95,6 +95,18 @@ var _ = DescribeTableSubtree("The dashboard gateway", func(prefix string) {
 		Expect(request.Header).NotTo(HaveKey(Or(Equal("Cookie"), HavePrefix("Impersonate"))))
 	})
 
+	It("reads the view behind causes as the browser's user alone", func() {
+		const view = apiPath + "v1alpha1/namespaces/shop/effectivebindings/deployment.apps:web"
+		for _, token := range []string{"alice", "bob"} {
+			ask(handler, "GET", prefix+view+"/causes", bearer(token))
+			var request *http.Request
+			Expect(seen).To(Receive(&request))
+			Expect(request.URL.Path).To(Equal(view))
+			Expect(request.Header.Get("Authorization")).To(Equal("Bearer " + token))
+			Expect(request.Header).NotTo(HaveKey(HavePrefix("Impersonate")))
+		}
+	})
+
 	DescribeTable("keeps from the API server", func(method, path string, header http.Header, code int) {
 		Expect(ask(handler, method, prefix+path, header)).To(HaveHTTPStatus(code))
 		Expect(seen).To(BeEmpty())
@@ -105,6 +117,9 @@ var _ = DescribeTableSubtree("The dashboard gateway", func(prefix string) {
 		Entry("a group with a longer name", "GET", "/apis/karmada-prism.io.example/v1", bearer("t"), 200),
 		Entry("escaped dots", "GET", apiPath+"%2e%2e/%2e%2e/api/v1/secrets", bearer("t"), 404),
 		Entry("escaped slashes", "GET", apiPath+"..%2f..%2fapi/v1/secrets", bearer("t"), 404),
+		Entry("causes without a token", "GET", apiPath+"v1alpha1/clustereffectivebindings/a/causes", nil, 401),
+		Entry("causes of a name with slashes", "GET", apiPath+"v1alpha1/clustereffectivebindings/..%2f..%2fapi/causes", bearer("t"), 400),
+		Entry("causes in a namespace of dots", "GET", apiPath+"v1alpha1/namespaces/%2e%2e/effectivebindings/a/causes", bearer("t"), 400),
 		Entry("a delete", "DELETE", listPath, bearer("t"), 405),
 	)
 
