@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { useLive } from "../api/hooks";
+import { onFiles } from "../api/login";
 import { useSimulation } from "../api/simulation";
 import type { EffectiveCluster, PlacementPlanStatus, PlanPhase, PlanStep, Unmoved } from "../api/types";
 import { Card, Empty, Findings, Heading, Note } from "../components/basics";
@@ -59,8 +60,10 @@ function Plan({
   return (
     <>
       <p class="muted">
-        The commands go to kubectl's current context, which must be this Karmada. For scripts that name it, and stop at
-        a failed step, run <code>kubectl prism plan drain {cluster} --output-dir DIR</code>.
+        {onFiles
+          ? "These commands rest on the files, and a control plane may differ. For those to run, and scripts, ask it:"
+          : "The commands go to kubectl's current context, which must be this Karmada. For scripts that name it, and stop at a failed step, run"}{" "}
+        <code>kubectl prism plan drain {cluster} --output-dir DIR</code>.
       </p>
       <div class="pair">
         <Card title={`Draining ${cluster}`}>
