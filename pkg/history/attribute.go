@@ -47,6 +47,11 @@ func moved(effect *prism.Effect) bool {
 	return len(effect.Rewritten) > 0 || !reflect.DeepEqual(clustersOf(effect.Before), clustersOf(effect.After))
 }
 
+func onlyHealth(effect *prism.Effect) bool {
+	before, after := effect.Before, effect.After
+	return before != nil && after != nil && !moved(effect) && before.State == after.State && before.Health != after.Health
+}
+
 // attribute picks the best of the explanations that there are.
 func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now time.Time) blame {
 	own := r.ownCauses(e, effect, now)
@@ -54,6 +59,11 @@ func (r *Recorder) attribute(e *episode, effect *prism.Effect, t *trail, now tim
 		own = own.with(c)
 	}
 	possible := e.possible.only(func(c *cause) bool { return !c.anonymous })
+	if onlyHealth(effect) {
+		// Karmada taints a cluster along with the condition that is the cause.
+		bears := func(c *cause) bool { return !c.mayOnlyMove() }
+		own, possible = own.only(bears), possible.only(bears)
+	}
 	if len(own) == 0 {
 		if own = undone(e); e.unwatched != nil {
 			own = own.with(possible...)

@@ -258,3 +258,29 @@ func TestAnEffectDoesNotBeginBeforeItsCause(t *testing.T) {
 		p.Expect(parts[0].Effects[0].Time).To(Equal(parts[0].Causes[0].Time))
 	})
 }
+
+func TestAChangeOfHealthIsNotPutDownToATaint(t *testing.T) {
+	now := time.Now()
+	edit := func(path string) *cause {
+		c := newCause(model.ClusterKey("m1").Reference(), prism.OperationUpdated, path, now)
+		c.Paths = []string{path}
+		return c
+	}
+	ready, taint := edit("/status/conditions/Ready"), edit(taintsPath)
+	effect := &prism.Effect{Before: &prism.Standing{Health: prism.HealthUnknown}, After: &prism.Standing{Health: prism.HealthHealthy}}
+	b := NewRecorder().attribute(&episode{likely: causes{ready, taint}}, effect, &trail{}, now)
+	NewWithT(t).Expect(b.causes).To(HaveExactElements(ready))
+}
+
+func TestAnObjectThatFinalizersKeptIsGoneForItsDeletion(t *testing.T) {
+	scenario(t, []string{policy("all", on("m1")), web}, func(p *plane) {
+		leaving := *p.leader.views.Result(webKey).Template
+		leaving.Terminating, leaving.Content = true, [16]byte{}
+		p.leader.views.Update(func(s *store.Store) { s.Put(&leaving) })
+		p.leader.views.Evaluate()
+		time.Sleep(time.Hour)
+		p.newParts()
+		p.delete(webKey)
+		p.Expect(p.news()).To(HaveExactElements(MatchRegexp(`^Deleted web => web: .*m1=4 > none$`)))
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -81,12 +82,14 @@ func causeOf(edit *store.Edit, now time.Time) *cause {
 	return c
 }
 
-// operationOf counts a deletion from when it is asked for, and nothing after that.
+// operationOf counts a deletion from when it is asked for. A template's counts again once it is gone, as finalizers
+// can put that off for any time, and its Works with it.
 func operationOf(edit *store.Edit) prism.Operation {
+	_, isTemplate := edit.Old.(*model.Template)
 	switch {
 	case edit.New != nil && (edit.Old == nil || edit.Old.Metadata().UID != edit.New.Metadata().UID):
 		return prism.OperationCreated
-	case edit.Old.Metadata().Terminating:
+	case edit.Old.Metadata().Terminating && (edit.New != nil || !isTemplate):
 		return ""
 	case edit.New == nil || edit.New.Metadata().Terminating:
 		return prism.OperationDeleted
@@ -119,6 +122,12 @@ func (c *cause) isShownWith(object model.Key) bool {
 func (c *cause) isReport() bool { return c.Operation == prism.OperationReported }
 
 func (c *cause) isOfCluster() bool { return c.key == model.ClusterKey(c.key.Name) }
+
+// mayOnlyMove reports whether a cause is an edit of a Cluster that says nothing of how that is doing.
+func (c *cause) mayOnlyMove() bool {
+	return c.isOfCluster() && c.Operation == prism.OperationUpdated &&
+		!slices.ContainsFunc(c.Paths, func(path string) bool { return strings.HasPrefix(path, "/status/conditions/") })
+}
 
 func (c *cause) isOfWork() bool { return c.key.Kind == karmada.KindWork }
 

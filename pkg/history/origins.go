@@ -45,7 +45,7 @@ func (o origins) note(c *cause, edit *store.Edit) {
 			delete(o, origin{taintEdit, c.key})
 		}
 	case c.key.IsNamespace() && deleted:
-		o[origin{namespaceDeletion, c.key}] = c
+		o[origin{namespaceDeletion, c.key}] = o.deeper(c)
 	case c.key.IsNamespace():
 		o[origin{namespaceEdit, c.key}] = c
 		delete(o, origin{namespaceDeletion, c.key})
@@ -56,9 +56,13 @@ func (o origins) note(c *cause, edit *store.Edit) {
 	}
 }
 
-// deeper returns the deletion of a namespace for that of an object in it, and any other cause as it is.
+// deeper returns the start of a namespace's deletion for all that follows from it, and any other cause as it is.
 func (o origins) deeper(c *cause) *cause {
-	if whole := o[origin{namespaceDeletion, model.Key{Kind: "Namespace", Name: c.key.Namespace}}]; whole != nil && c.Operation == prism.OperationDeleted {
+	namespace := c.key
+	if !namespace.IsNamespace() {
+		namespace = model.Key{Kind: "Namespace", Name: c.key.Namespace}
+	}
+	if whole := o[origin{namespaceDeletion, namespace}]; whole != nil && c.Operation == prism.OperationDeleted {
 		return whole
 	}
 	return c
