@@ -87,7 +87,7 @@ func OnOutcome(status *prism.EffectiveBindingStatus) []prism.Gap {
 // OnPreview gives a preview some further gaps, its verdict and its words. With no risks to fail on, any effect but
 // bookkeeping fails.
 func OnPreview(status *prism.PropagationPreviewStatus, failOn []prism.RiskType, further ...prism.Gap) {
-	failed := len(failOn) == 0 && status.Summary.Affected > status.Summary.Bookkeeping ||
+	failed := len(failOn) == 0 && HasChanges(status) ||
 		slices.ContainsFunc(status.Summary.Risks, func(risk prism.RiskCount) bool { return slices.Contains(failOn, risk.Type) })
 	status.Gaps, status.Warnings = add(status.Gaps, status.Warnings, further)
 	status.Verdict, status.Incomplete = Of(failed, status.Gaps), len(status.Gaps) > 0
