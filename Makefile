@@ -72,7 +72,7 @@ UNIT_PACKAGES = $$(go list ./... | grep -v $(patsubst %,-e '/%$$',test/e2e $(PLA
 
 # The race detector needs cgo, and so a C compiler. It makes seeded tests ten times slower, so they run in a short
 # form under it, and then whole without it. Vetting is left to lint.
-SLOW_PACKAGES := ./test/parity ./pkg/redact ./pkg/whatif/preview ./pkg/input/interpreter
+SLOW_PACKAGES := ./test/parity ./pkg/redact ./pkg/whatif/preview ./pkg/input/interpreter ./pkg/history/archive
 # These are slow under it too, and start no goroutine of their own.
 SERIAL_PACKAGES := pkg/engine/advice pkg/engine/rules artifacts/interpreters
 RACE_PACKAGES = $$(go list $(UNIT_PACKAGES) | grep -v $(patsubst %,-e '/%$$',$(SERIAL_PACKAGES)))

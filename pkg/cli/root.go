@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -40,10 +41,13 @@ const (
 	exitFailed  = 2
 )
 
+// Karmada's libraries log as a controller would. What matters is in the answer. The logger may be set only while
+// nothing logs, and an earlier command's watches may still be ending.
+var silenceLibraries = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
+
 // Run carries out one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
-	// Karmada's libraries log as a controller would. What matters is in the answer.
-	klog.SetLogger(logr.Discard())
+	silenceLibraries()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := session.New(ctx, streams)

@@ -24,6 +24,12 @@ func play(t *testing.T, test func(*testing.T, Gomega, *server)) {
 	synctest.Test(t, func(t *testing.T) { test(t, NewWithT(t), newServer()) })
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is too slow under the race detector")
+	}
+}
+
 // text is what `base64 -d | gunzip` makes of all the ConfigMaps.
 func (s *server) text(g Gomega) string {
 	var all strings.Builder
@@ -93,6 +99,7 @@ func TestPartsMergeAlikeInAnyOrder(t *testing.T) {
 }
 
 func TestABusyNamespaceLosesOnlyItsOwnEntries(t *testing.T) {
+	skipIfShort(t)
 	play(t, func(t *testing.T, g Gomega, s *server) {
 		r, start := s.open(t, small), time.Now()
 		r.add(Batch{Parts: []Part{newPart("quiet", "old", start, 3), newPart("", "old", start, 1)}})
@@ -112,6 +119,7 @@ func TestABusyNamespaceLosesOnlyItsOwnEntries(t *testing.T) {
 }
 
 func TestAFlappingObjectPushesNothingOut(t *testing.T) {
+	skipIfShort(t)
 	play(t, func(t *testing.T, g Gomega, s *server) {
 		r, start := s.open(t, small), time.Now()
 		var count int32
@@ -144,11 +152,15 @@ func TestOldEntriesAreHiddenAtOnceAndErasedByALaterAppend(t *testing.T) {
 		g.Expect(s.open(t, Limits{}).Author("digest")).To(Equal("alice"))
 		requests := s.requests
 		time.Sleep(2*day - time.Minute)
-		synctest.Wait()
-		g.Expect(r.told).To(HaveLen(1))
+		told := func() int {
+			synctest.Wait()
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			return len(r.told)
+		}
+		g.Expect(told()).To(Equal(1))
 		time.Sleep(2 * time.Minute)
-		synctest.Wait()
-		g.Expect(r.told).To(BeEmpty())
+		g.Expect(told()).To(BeZero())
 		g.Expect(s.requests).To(Equal(requests))
 		g.Expect(r.since(Scope{Namespace: "shop"})).To(BeTemporally("==", time.Now().Add(-2*day)))
 
@@ -162,6 +174,7 @@ func TestOldEntriesAreHiddenAtOnceAndErasedByALaterAppend(t *testing.T) {
 }
 
 func TestALossIsAGapUntilTheRingHasPassedIt(t *testing.T) {
+	skipIfShort(t)
 	truncate := func(c *corev1.ConfigMap) {
 		c.BinaryData[dataKey] = c.BinaryData[dataKey][:len(c.BinaryData[dataKey])-3]
 	}
@@ -258,6 +271,7 @@ func TestAnOvertakenVersionIsIgnoredButARestoredOneIsNot(t *testing.T) {
 }
 
 func TestALoweredLimitIsMetByTheNextAppend(t *testing.T) {
+	skipIfShort(t)
 	play(t, func(t *testing.T, g Gomega, s *server) {
 		r := s.open(t, Limits{Bytes: 4 << 20})
 		r.churn("shop", func() bool { return r.highest == 40 })
@@ -274,6 +288,7 @@ func TestALoweredLimitIsMetByTheNextAppend(t *testing.T) {
 }
 
 func TestARingFullOfBaselinesNamesItsFlagAndRests(t *testing.T) {
+	skipIfShort(t)
 	play(t, func(t *testing.T, g Gomega, s *server) {
 		r := s.open(t, Limits{Bytes: 128 << 10})
 		var batch Batch

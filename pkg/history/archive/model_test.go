@@ -36,6 +36,7 @@ func plainly(parts []Part) prism.PropagationChangeStatus {
 }
 
 func TestEveryReaderAgreesWithAPlainModel(t *testing.T) {
+	skipIfShort(t)
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { playAgainstModel(t, rand.New(rand.NewPCG(seed, 1))) })
