@@ -146,7 +146,7 @@ func (v *Views) staleClusters() int {
 	return len(v.census.stale)
 }
 
-// summarizeClusters redoes the stale EffectiveClusters. No object may be stale.
+// summarizeClusters redoes the stale EffectiveClusters. No object may be in the queue.
 func (v *Views) summarizeClusters() {
 	if v.census == nil {
 		return

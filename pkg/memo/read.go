@@ -144,9 +144,10 @@ func (v *Views) Unseen(scope engine.Scope) (gaps []prism.Gap) {
 	return gaps
 }
 
-// Stale counts the views that await evaluation.
+// Stale counts the views that await evaluation. Members never stop reporting, so it leaves out those that only
+// wait for more reports.
 func (v *Views) Stale() int {
 	v.acquire()
 	defer v.lock.Unlock()
-	return v.objects.staleCount + v.staleMatches() + v.staleClusters()
+	return v.objects.staleCount - v.awaitingReports() + v.staleMatches() + v.staleClusters()
 }

@@ -105,7 +105,7 @@ func (v *Views) sampleOf(rivals store.Topic) sample {
 // outdateMatches makes stale the PolicyMatches that an object bears on.
 func (v *Views) outdateMatches(relations show.Relations) {
 	for i := range relations.Own {
-		v.matches.invalidate(store.RelationTopic(relations.Own[i].Policy))
+		v.matches.invalidate(store.RelationTopic(relations.Own[i].Policy), atOnce)
 	}
 	if rivals := relations.Rivals; rivals != nil {
 		v.related.changed[rivals.ID] = rivals
@@ -118,7 +118,7 @@ func (v *Views) outdateMatches(relations show.Relations) {
 func (v *Views) staleMatches() int {
 	for _, rivals := range v.related.changed {
 		for i := range rivals.Relations {
-			v.matches.invalidate(store.RelationTopic(rivals.Relations[i].Policy))
+			v.matches.invalidate(store.RelationTopic(rivals.Relations[i].Policy), atOnce)
 		}
 	}
 	clear(v.related.changed)

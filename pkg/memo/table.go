@@ -33,16 +33,30 @@ type table[T any] struct {
 	// stale holds the rows that await evaluation, by namespace.
 	stale      map[string]map[int32]struct{}
 	staleCount int
-	// queue has every stale row at least once, the most recently invalidated last.
+	// queue has every stale row that does not wait at least once, the most recently invalidated last.
 	queue []int32
+	// waiting are the stale rows that are kept out of the queue until hurry. mayWait, if set, picks them.
+	waiting map[int32]struct{}
+	mayWait func(id int32) bool
 }
 
-func newTable[T any]() table[T] { return table[T]{stale: map[string]map[int32]struct{}{}} }
+// urgency says how soon a stale row is evaluated if nobody reads it.
+type urgency int
+
+const (
+	atOnce urgency = iota
+	// afterBurst is for a change that more of its kind are likely to follow.
+	afterBurst
+)
+
+func newTable[T any]() table[T] {
+	return table[T]{stale: map[string]map[int32]struct{}{}, waiting: map[int32]struct{}{}}
+}
 
 func (t *table[T]) clone() table[T] {
 	clone := table[T]{
 		ids: t.ids.Clone(), rows: t.rows.Clone(), readers: t.readers.Clone(), statusReaders: t.statusReaders.Clone(),
-		stale: map[string]map[int32]struct{}{}, staleCount: t.staleCount, queue: slices.Clone(t.queue),
+		stale: map[string]map[int32]struct{}{}, staleCount: t.staleCount, queue: slices.Clone(t.queue), waiting: maps.Clone(t.waiting),
 	}
 	for namespace, ids := range t.stale {
 		clone.stale[namespace] = maps.Clone(ids)
@@ -53,7 +67,7 @@ func (t *table[T]) clone() table[T] {
 func nameOf(key model.Key) viewName { return viewName{key.Namespace, key.ViewName()} }
 
 // touch marks a key stale, and adds its row if it has none.
-func (t *table[T]) touch(key model.Key) {
+func (t *table[T]) touch(key model.Key, when urgency) {
 	name := nameOf(key)
 	id, ok := t.ids.Get(name)
 	if !ok {
@@ -62,16 +76,16 @@ func (t *table[T]) touch(key model.Key) {
 	}
 	r := t.rows.Edit(id)
 	r.key, r.outdated = key, true
-	t.markStale(id)
+	t.markStale(id, when)
 }
 
-func (t *table[T]) invalidate(topic store.Topic) {
+func (t *table[T]) invalidate(topic store.Topic, when urgency) {
 	for id := range t.readers.Get(topic) {
 		t.rows.Edit(id).outdated = true
-		t.markStale(id)
+		t.markStale(id, when)
 	}
 	for id := range t.statusReaders.Get(topic) {
-		t.markStale(id)
+		t.markStale(id, afterBurst)
 	}
 }
 
@@ -80,24 +94,49 @@ func (t *table[T]) isStale(id int32) bool {
 	return stale
 }
 
-func (t *table[T]) markStale(id int32) {
-	if !t.isStale(id) {
-		namespace := t.rows.At(id).key.Namespace
-		if t.stale[namespace] == nil {
-			t.stale[namespace] = map[int32]struct{}{}
+func (t *table[T]) waits(id int32) bool {
+	_, waits := t.waiting[id]
+	return waits
+}
+
+func (t *table[T]) isQueued(id int32) bool { return t.isStale(id) && !t.waits(id) }
+
+func (t *table[T]) markStale(id int32, when urgency) {
+	if t.isStale(id) {
+		if when == atOnce && (t.waits(id) || len(t.queue) <= 4*int(t.rows.Len())) {
+			t.enqueue(id)
 		}
-		t.stale[namespace][id] = struct{}{}
-		t.staleCount++
-	} else if len(t.queue) > 4*int(t.rows.Len()) {
 		return
 	}
+	namespace := t.rows.At(id).key.Namespace
+	if t.stale[namespace] == nil {
+		t.stale[namespace] = map[int32]struct{}{}
+	}
+	t.stale[namespace][id] = struct{}{}
+	t.staleCount++
+	if when == afterBurst && t.mayWait != nil && t.mayWait(id) {
+		t.waiting[id] = struct{}{}
+	} else {
+		t.enqueue(id)
+	}
+}
+
+func (t *table[T]) enqueue(id int32) {
+	delete(t.waiting, id)
 	t.queue = append(t.queue, id)
+}
+
+// hurry ends a row's wait, if it waits.
+func (t *table[T]) hurry(id int32) {
+	if t.waits(id) {
+		t.enqueue(id)
+	}
 }
 
 // newest returns the row that went stale last, so that a fresh edit overtakes a backlog.
 func (t *table[T]) newest() (int32, bool) {
 	for last := len(t.queue) - 1; last >= 0; last-- {
-		if id := t.queue[last]; t.isStale(id) {
+		if id := t.queue[last]; t.isQueued(id) {
 			return id, true
 		}
 		t.queue = t.queue[:last]
@@ -105,11 +144,14 @@ func (t *table[T]) newest() (int32, bool) {
 	return 0, false
 }
 
-// newestFew returns the newest stale row and those close behind it, at most limit.
+// newestFew returns the newest stale row and those close behind it, at most limit. It ends every wait.
 func (t *table[T]) newestFew(limit int) (ids []int32) {
+	for id := range t.waiting {
+		t.enqueue(id)
+	}
 	t.newest() // Trims the queue.
 	for _, id := range slices.Backward(t.queue[max(0, len(t.queue)-limit):]) {
-		if t.isStale(id) && !slices.Contains(ids, id) {
+		if t.isQueued(id) && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
@@ -125,6 +167,7 @@ func (t *table[T]) staleIn(namespace string) []int32 {
 func (t *table[T]) set(id int32, value *T, topics, statusTopics []store.Topic) {
 	r := t.rows.Edit(id)
 	t.staleCount--
+	delete(t.waiting, id)
 	delete(t.stale[r.key.Namespace], id)
 	if len(t.stale[r.key.Namespace]) == 0 {
 		delete(t.stale, r.key.Namespace)

@@ -92,9 +92,9 @@ func New(e *engine.Engine, s *store.Store) *Views {
 func (v *Views) touchAll() {
 	for object := range v.store.All() {
 		if subject, ok := model.SubjectOf(object); ok {
-			v.objects.touch(subject)
+			v.objects.touch(subject, atOnce)
 		} else if p, ok := object.(*model.Policy); ok {
-			v.matches.touch(p.Key)
+			v.matches.touch(p.Key, atOnce)
 		} else if c, ok := object.(*model.Cluster); ok && v.census != nil {
 			v.census.stale[c.Name] = struct{}{}
 		}
@@ -177,22 +177,13 @@ func (v *Views) acquire() {
 		change(v.store)
 	}
 	changes := v.store.TakeChanges()
-	seen := make(map[store.Topic]bool, len(changes.Topics))
-	for _, topic := range changes.Topics {
-		if !seen[topic] {
-			seen[topic] = true
-			v.objects.invalidate(topic)
-			v.matches.invalidate(topic)
-		}
-	}
-	for _, key := range changes.Subjects {
-		v.objects.touch(key)
-	}
+	v.outdate(changes.WorkTopics, changes.WorkSubjects, afterBurst)
+	v.outdate(changes.Topics, changes.Subjects, atOnce)
 	for _, edit := range changes.Edits {
 		v.noteEdit(edit)
 	}
 	for _, key := range changes.Policies {
-		v.matches.touch(key)
+		v.matches.touch(key, atOnce)
 	}
 	if v.census != nil {
 		for _, name := range changes.Clusters {
@@ -201,15 +192,32 @@ func (v *Views) acquire() {
 	}
 }
 
+func (v *Views) outdate(topics []store.Topic, subjects []model.Key, when urgency) {
+	seen := make(map[store.Topic]bool, len(topics))
+	for _, topic := range topics {
+		if !seen[topic] {
+			seen[topic] = true
+			v.objects.invalidate(topic, when)
+			v.matches.invalidate(topic, when)
+		}
+	}
+	for _, key := range subjects {
+		v.objects.touch(key, when)
+	}
+}
+
 // Run evaluates stale views until the context ends.
 func (v *Views) Run(ctx context.Context) {
+	v.lock.Lock()
+	v.objects.mayWait = v.awaitBurst
+	v.lock.Unlock()
 	var nextMatches time.Time
 	for ctx.Err() == nil {
 		v.acquire()
 		if id, found := v.objects.newest(); found {
 			v.evaluate(id)
 		}
-		idle := v.objects.staleCount == 0
+		idle := v.objects.staleCount == len(v.objects.waiting)
 		var paused <-chan time.Time
 		if idle && v.staleMatches()+v.staleClusters() > 0 {
 			if start := time.Now(); start.Before(nextMatches) {
@@ -230,7 +238,7 @@ func (v *Views) Run(ctx context.Context) {
 	}
 }
 
-// summarize redoes a PolicyMatch. No object in its scope may be stale, or it
+// summarize redoes a PolicyMatch. No object in its scope may be in the queue, or it
 // would report a generation that the objects have not been judged by.
 func (v *Views) summarize(id int32) {
 	key, old := v.matches.rows.At(id).key, v.matches.value(id)

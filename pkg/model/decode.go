@@ -110,6 +110,7 @@ func decodeSpec[T any](doc document) (*T, []karmada.UnknownField, error) {
 func decodeCluster(m Meta, doc document) (Object, error) {
 	c := &clusterv1alpha1.Cluster{TypeMeta: metav1.TypeMeta{APIVersion: m.APIVersion, Kind: m.Kind}}
 	err := errors.Join(doc.into("metadata", &c.ObjectMeta), doc.into("spec", &c.Spec), doc.into("status", &c.Status))
+	c.ManagedFields = nil // They change with every report.
 	return &Cluster{Meta: m, Object: c}, err
 }
 

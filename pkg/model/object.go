@@ -262,8 +262,10 @@ func SubjectOf(object Object) (Key, bool) {
 
 // Compare orders keys by namespace, group, kind and name.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(strings.Compare(k.Namespace, other.Namespace), strings.Compare(k.Group, other.Group),
-		strings.Compare(k.Kind, other.Kind), strings.Compare(k.Name, other.Name))
+	if k.Namespace != other.Namespace { // As for all Works of an object.
+		return strings.Compare(k.Namespace, other.Namespace)
+	}
+	return cmp.Or(strings.Compare(k.Group, other.Group), strings.Compare(k.Kind, other.Kind), strings.Compare(k.Name, other.Name))
 }
 
 // Overlap reports whether two kinds, namespaces or names may be the same. An empty one stands for any.

@@ -58,7 +58,10 @@ type Changes struct {
 	Topics []Topic
 	// Subjects are the templates that changed objects are about.
 	Subjects []model.Key
-	Policies []model.Key
+	// WorkTopics and WorkSubjects are the same for changes of Works, which come one for each cluster.
+	WorkTopics   []Topic
+	WorkSubjects []model.Key
+	Policies     []model.Key
 	// Clusters are the names of those that changed in any way.
 	Clusters []string
 	// Edits are listed only after KeepEdits.
@@ -156,6 +159,10 @@ func (s *Store) replace(id int32, object model.Object) {
 		s.announceStatus(old, object)
 		return
 	}
+	if work, ok := either.(*model.Work); ok {
+		s.announceWork(old, object, slices.Concat([]Topic{objectTopic(work.Key)}, from, to))
+		return
+	}
 	defer s.noteEdit(old, object, s.changes)
 	s.announceWarning(either)
 	s.fileByRules(id, old, object)
@@ -178,6 +185,17 @@ func (s *Store) replace(id int32, object model.Object) {
 		for _, work := range filed[*model.Work](s, ownedTopic(b.ID())) {
 			s.changes.Subjects = append(s.changes.Subjects, work.Identity)
 		}
+	}
+}
+
+func (s *Store) announceWork(old, object model.Object, topics []Topic) {
+	edit := &Edit{Old: old, New: object, Topics: topics}
+	if subject, ok := model.SubjectOf(object); ok {
+		edit.Subjects = []model.Key{subject}
+	}
+	s.changes.WorkTopics, s.changes.WorkSubjects = append(s.changes.WorkTopics, topics...), append(s.changes.WorkSubjects, edit.Subjects...)
+	if s.keepsEdits {
+		s.changes.Edits = append(s.changes.Edits, edit)
 	}
 }
 

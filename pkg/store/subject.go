@@ -14,7 +14,8 @@ type Subject struct {
 	// Template is nil if it is gone, or if its kind has not been listed.
 	Template *model.Template
 	Bindings []*model.Binding
-	Works    []*model.Work
+	// Works are sorted by key.
+	Works []*model.Work
 	// Listed is true if the store has every object of the kind.
 	Listed bool
 }
@@ -50,6 +51,14 @@ func (s Subject) Binding() *model.Binding {
 	}
 	own := model.BindingKeyFor(s.Key, s.Key.Namespace)
 	return s.Bindings[max(0, slices.IndexFunc(s.Bindings, func(b *model.Binding) bool { return b.Key == own }))]
+}
+
+// Work returns one of the subject's Works, or nil.
+func (s Subject) Work(key model.Key) *model.Work {
+	if i, found := slices.BinarySearchFunc(s.Works, key, func(w *model.Work, key model.Key) int { return w.Compare(key) }); found {
+		return s.Works[i]
+	}
+	return nil
 }
 
 // WorksOf returns those that were made for one of the subject's bindings.

@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -103,7 +104,12 @@ func (l List) Sorted() []prism.Finding {
 type ByCluster struct{ groups []group }
 
 type group struct {
-	key    string
+	key string
+	statement
+	clusters []string
+}
+
+type statement struct {
 	facts  Facts
 	format string
 	args   []any
@@ -111,21 +117,23 @@ type group struct {
 
 // Add notes a finding in one cluster. The arguments are those of Facts.Says.
 func (b *ByCluster) Add(cluster string, facts Facts, format string, args ...any) {
-	anywhere := facts.Says(format, args...)
-	key := ID(anywhere) + anywhere.Message
-	i := slices.IndexFunc(b.groups, func(g group) bool { return g.key == key })
-	if i < 0 {
-		i = len(b.groups)
-		b.groups = append(b.groups, group{key, facts, format, args})
+	// Most clusters say the same, and wording it is the costly part.
+	said, i := statement{facts, format, args}, len(b.groups)-1
+	if i < 0 || !reflect.DeepEqual(&b.groups[i].statement, &said) {
+		anywhere := facts.Says(format, args...)
+		key := ID(anywhere) + anywhere.Message
+		if i = slices.IndexFunc(b.groups, func(g group) bool { return g.key == key }); i < 0 {
+			i, b.groups = len(b.groups), append(b.groups, group{key: key, statement: said})
+		}
 	}
-	b.groups[i].facts = b.groups[i].facts.In(cluster)
+	b.groups[i].clusters = append(b.groups[i].clusters, cluster)
 }
 
 // List returns the findings in the order in which they were first added.
 func (b *ByCluster) List() List {
 	var list List
 	for _, g := range b.groups {
-		list = append(list, g.facts.Says(g.format, g.args...))
+		list = append(list, g.facts.In(g.clusters...).Says(g.format, g.args...))
 	}
 	return list
 }

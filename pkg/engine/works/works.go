@@ -154,12 +154,11 @@ func (x comparer) copy(target render.Target) Copy {
 	if name == "" {
 		name = names.GenerateWorkName(key.Kind, key.Name, key.Namespace)
 	}
-	work := x.reader.Work(model.WorkKey(names.GenerateExecutionSpaceName(target.Name), name))
+	workKey := model.WorkKey(names.GenerateExecutionSpaceName(target.Name), name)
+	work := x.Subject.Work(workKey)
+	c.Work = work
 	// An override can rename a manifest, and so give two objects the same Work name.
-	foreign := work != nil && !slices.Contains(x.Subject.Works, work)
-	if !foreign {
-		c.Work = work
-	}
+	foreign := work == nil && x.reader.Work(workKey) != nil
 	switch _, uninterpreted := errors.AsType[*render.InterpreterError](v.Err); {
 	case uninterpreted:
 		c.State, c.Err = prism.WorkUnknown, v.Err.Error()
@@ -210,11 +209,14 @@ func (x comparer) shownState(c Copy, scheduled []Copy) prism.WorkState {
 
 // untargeted shows the Works outside the targets.
 func (x comparer) untargeted() []Copy {
+	targeted := make(map[string]bool, len(x.Rendering.Shown))
+	for _, target := range x.Rendering.Shown {
+		targeted[target.Name] = true
+	}
 	var copies []Copy
 	for _, work := range x.Subject.Works {
-		targeted := slices.ContainsFunc(x.Rendering.Shown, func(t render.Target) bool { return t.Name == work.Cluster })
 		switch {
-		case targeted || work.BindingID() == "":
+		case targeted[work.Cluster] || work.BindingID() == "":
 		case work.BindingID() != x.binding.ID():
 			copies = append(copies, bare(work, prism.WorkHeld))
 		case Evicting(x.binding, work.Cluster):

@@ -28,8 +28,9 @@ type Historian interface {
 type change = *prism.PropagationChange
 
 var changeFamily = &family[change]{
-	empty: &prism.PropagationChange{},
-	meta:  func(c change) *metav1.ObjectMeta { return &c.ObjectMeta },
+	empty:   &prism.PropagationChange{},
+	meta:    func(c change) *metav1.ObjectMeta { return &c.ObjectMeta },
+	entries: func(c change) int { return len(c.Status.Effects) },
 	fields: map[string]func(change, string) bool{
 		topic.ObjectField:  func(c change, value string) bool { return topic.Object(value).In(&c.Status) },
 		topic.ClusterField: func(c change, value string) bool { return topic.Cluster(value).In(&c.Status) },

@@ -26,6 +26,8 @@ type family[T any] struct {
 	meta  func(T) *metav1.ObjectMeta
 	// fields say whether a view has a value, by field selector.
 	fields map[string]func(view T, value string) bool
+	// entries counts those of the lists that can make a view large. It is nil if there are none.
+	entries func(T) int
 	// aliases are the names by which someone might ask for a view.
 	aliases func(T) []string
 	// summary is true if a view sums up other objects, of any namespace when it
@@ -35,6 +37,15 @@ type family[T any] struct {
 	recorded bool
 	columns  []metav1.TableColumnDefinition
 	cells    func(runtime.Object) []any
+}
+
+// size estimates the memory of a view.
+func (f *family[T]) size(view T) int {
+	const viewBytes, entryBytes = 1024, 200
+	if f.entries == nil {
+		return viewBytes
+	}
+	return viewBytes + entryBytes*f.entries(view)
 }
 
 // binding is an EffectiveBinding and how its object bears on policies.
@@ -48,6 +59,10 @@ var bindingFamily = &family[binding]{
 	empty:  binding{view: &prism.EffectiveBinding{}},
 	meta:   func(b binding) *metav1.ObjectMeta { return &b.view.ObjectMeta },
 	fields: bindingFields,
+	entries: func(b binding) int {
+		s := &b.view.Status
+		return len(s.Clusters) + len(s.Actions) + len(s.Findings) + len(s.Dependencies) + len(s.RequiredBy)
+	},
 	aliases: func(b binding) []string {
 		r := b.view.Spec.Resource
 		return []string{r.Name, r.Name + "-" + r.Kind}
@@ -64,6 +79,7 @@ var bindingFamily = &family[binding]{
 var matchFamily = &family[*prism.PolicyMatch]{
 	empty:   &prism.PolicyMatch{},
 	meta:    func(m *prism.PolicyMatch) *metav1.ObjectMeta { return &m.ObjectMeta },
+	entries: func(m *prism.PolicyMatch) int { return len(m.Status.Objects) + len(m.Status.Findings) },
 	aliases: func(m *prism.PolicyMatch) []string { return []string{m.Spec.Policy.Name} },
 	summary: true,
 	columns: matchColumns,
@@ -111,6 +127,7 @@ var effectiveClusters = kind[*prism.EffectiveCluster]{
 			"status.ready":  func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Ready) == value },
 			"status.health": func(c *prism.EffectiveCluster, value string) bool { return string(c.Status.Health) == value },
 		},
+		entries: func(c *prism.EffectiveCluster) int { return len(c.Status.Objects) + len(c.Status.Findings) },
 		aliases: func(c *prism.EffectiveCluster) []string { return []string{c.Name} },
 		summary: true,
 		columns: clusterColumns,

@@ -42,7 +42,7 @@ var _ interface {
 } = (*resource[binding])(nil)
 
 func newResource[T any](backend Backend, history int, k kind[T]) *resource[T] {
-	return &resource[T]{k, backend, watchcache.New[T](history)}
+	return &resource[T]{k, backend, watchcache.New(history, k.size)}
 }
 
 func (r *resource[T]) New() runtime.Object     { return r.object(r.empty) }

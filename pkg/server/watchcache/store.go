@@ -54,6 +54,11 @@ type Store[T any] struct {
 	floor uint64
 	// history is the most changes that the log holds.
 	history int
+	// size estimates a value's bytes. current adds them up for the items, and replaced for the log's old versions.
+	size              func(T) int
+	current, replaced int
+	// peak is the most that current has been.
+	peak int
 	// watchers counts the running ones, and lastRead is when a list or a watch last began or ended, as a version.
 	watchers int
 	lastRead uint64
@@ -68,15 +73,19 @@ const (
 	longHistory  = 5 * time.Minute
 )
 
-// New returns a store that remembers at most its last history changes.
-func New[T any](history int) *Store[T] {
+// spareBytes is how much more memory the old versions may take than the current ones ever have. So a watcher can
+// always fall behind by one change, or the deletion, of every object.
+const spareBytes = 8 << 20
+
+// New returns a store that remembers at most its last history changes. size estimates the bytes of a value.
+func New[T any](history int, size func(T) int) *Store[T] {
 	less := func(a, b *Item[T]) bool {
 		if a.Namespace != b.Namespace {
 			return a.Namespace < b.Namespace
 		}
 		return a.Name < b.Name
 	}
-	return &Store[T]{items: btree.NewG(16, less), history: history, floor: nextVersion(0)}
+	return &Store[T]{items: btree.NewG(16, less), history: history, size: size, floor: nextVersion(0)}
 }
 
 // nextVersion follows the clock, so that versions keep rising across restarts
@@ -121,10 +130,14 @@ func (s *Store[T]) Version() uint64 {
 func (s *Store[T]) record(c change[T]) {
 	s.log = append(s.log, c)
 	s.next++
+	s.current += s.sizeOf(c.after) - s.sizeOf(c.before)
+	s.replaced, s.peak = s.replaced+s.sizeOf(c.before), max(s.peak, s.current)
 	// Versions follow the clock.
 	recent := func(version uint64) bool { return version+uint64(longHistory) > c.version }
 	hasClients := s.watchers > 0 || recent(s.lastRead)
-	for len(s.log) > s.history || len(s.log) > shortHistory && (!hasClients || !recent(s.log[0].version)) {
+	for len(s.log) > s.history || len(s.log) > 1 && s.replaced > s.peak+spareBytes ||
+		len(s.log) > shortHistory && (!hasClients || !recent(s.log[0].version)) {
+		s.replaced -= s.sizeOf(s.log[0].before)
 		s.floor, s.log[0] = s.log[0].version, change[T]{}
 		s.log = s.log[1:]
 	}
@@ -132,6 +145,13 @@ func (s *Store[T]) record(c change[T]) {
 		close(s.changed)
 		s.changed = nil
 	}
+}
+
+func (s *Store[T]) sizeOf(item *Item[T]) int {
+	if item == nil {
+		return 0
+	}
+	return s.size(item.Value)
 }
 
 func (s *Store[T]) oldest() int { return s.next - len(s.log) }

@@ -34,6 +34,8 @@ type entry struct {
 	n   int
 }
 
+func tiny[T any](T) int { return 1 }
+
 func content(s Snapshot[entry], filter Filter[entry]) map[Key]int {
 	found := map[Key]int{}
 	for item := range s.Items(filter, Key{}) {
@@ -59,7 +61,7 @@ func TestEveryRememberedVersionListsAndResumesLikeAMap(t *testing.T) {
 		g := NewWithT(t)
 		history := rapid.IntRange(1, 20).Draw(t, "history")
 		filter := Filter[entry]{Namespace: rapid.SampledFrom([]string{"", "b"}).Draw(t, "namespace"), Match: func(i *Item[entry]) bool { return i.Value.n%2 == 0 }}
-		store, model := New[entry](history), map[Key]int{}
+		store, model := New(history, tiny[entry]), map[Key]int{}
 		versions, selected := []uint64{store.Version()}, []map[Key]int{{}}
 		for range rapid.IntRange(0, 40).Draw(t, "changes") {
 			key, n := keys.Draw(t, "key"), rapid.IntRange(-1, 3).Draw(t, "value")
@@ -107,7 +109,7 @@ func TestEveryRememberedVersionListsAndResumesLikeAMap(t *testing.T) {
 func TestAnotherProcessesVersionIsExpired(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
-		ours, theirs := New[entry](10), New[entry](10)
+		ours, theirs := New(10, tiny[entry]), New(10, tiny[entry])
 		for range 2 { // One between two of ours, and one after them all.
 			time.Sleep(time.Second)
 			theirs.Put(Key{}, entry{})
@@ -117,13 +119,13 @@ func TestAnotherProcessesVersionIsExpired(t *testing.T) {
 			g.Expect(ours.SnapshotAt(theirs.Version())).Error().To(beExpired)
 		}
 		time.Sleep(time.Second)
-		g.Expect(New[entry](10).Version() > ours.Version()).To(BeTrue(), "versions rise across a restart")
+		g.Expect(New(10, tiny[entry]).Version() > ours.Version()).To(BeTrue(), "versions rise across a restart")
 	})
 }
 
 func TestInitialEventsEndWithABookmarkOnlyIfAsked(t *testing.T) {
 	g := NewWithT(t)
-	store := New[entry](1)
+	store := New(1, tiny[entry])
 	events := func(bookmarks bool) ([]Event[entry], error) {
 		watcher, err := store.Watch(WatchOptions[entry]{Initial: true, Bookmarks: bookmarks})
 		g.Expect(err).NotTo(HaveOccurred())
@@ -141,7 +143,7 @@ func TestInitialEventsEndWithABookmarkOnlyIfAsked(t *testing.T) {
 func TestBookmarksCarryAQuietWatchPastOthersChanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
-		store := New[entry](10)
+		store := New(10, tiny[entry])
 		watcher, err := store.Watch(WatchOptions[entry]{Filter: Filter[entry]{Namespace: "quiet"}, From: store.Version(), Bookmarks: true})
 		g.Expect(err).NotTo(HaveOccurred())
 		store.Put(Key{"busy", "x"}, entry{})
@@ -172,7 +174,7 @@ func TestAStalledWatcherCostsTwoHundredOthersNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
 		before := heap()
-		store := New[payload](history)
+		store := New(history, tiny[payload])
 		ctx, stop := context.WithCancel(t.Context())
 		resume := make(chan struct{})
 		inOrder, errs := make([]int, 201), make([]error, 201)
@@ -226,7 +228,7 @@ func TestMalformedTokensAreBadRequests(t *testing.T) {
 
 func TestALongHistoryIsKeptOnlyForClientsAndNotForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g, s := NewWithT(t), New[entry](10*shortHistory)
+		g, s := NewWithT(t), New(10*shortHistory, tiny[entry])
 		change := func(times int) (first uint64) {
 			for i := range times {
 				s.Put(Key{Name: "a"}, entry{n: i})
@@ -252,4 +254,28 @@ func TestALongHistoryIsKeptOnlyForClientsAndNotForEver(t *testing.T) {
 		g.Expect(remembers(change(2*shortHistory))).To(BeTrue(), "during a quiet watch")
 		g.Expect(remembers(listed)).To(BeFalse(), "long after")
 	})
+}
+
+func TestOldVersionsAreBoundedInBytes(t *testing.T) {
+	const objects, size = 40, spareBytes / 10
+	g, s := NewWithT(t), New(shortHistory, func(entry) int { return size })
+	changeAll := func() (before uint64) {
+		before = s.Version()
+		for i := range objects {
+			s.Put(Key{Name: strconv.Itoa(i)}, entry{})
+		}
+		return before
+	}
+	changeAll()
+	first := changeAll()
+	g.Expect(s.SnapshotAt(first)).Error().NotTo(HaveOccurred(), "one change of every object")
+	changeAll()
+	g.Expect(s.SnapshotAt(first)).Error().To(beExpired)
+	g.Expect(s.log).To(HaveLen(objects + 10))
+
+	whole := s.Version()
+	for i := range objects {
+		s.Delete(Key{Name: strconv.Itoa(i)})
+	}
+	g.Expect(s.SnapshotAt(whole)).Error().NotTo(HaveOccurred(), "the deletion of every object")
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -146,5 +147,23 @@ func (e event) player(tb testing.TB, v *memo.Views) func() int {
 		v.Update(func(s *store.Store) { s.Put(next) })
 		v.Flush()
 		return evaluations
+	}
+}
+
+func TestAClusterReportEvaluatesNothingThatIsPlaced(t *testing.T) {
+	const report = `"managedFields":[{"manager":"karmada-agent","subresource":"status","time":"2026-01-01T00:00:%02dZ"}]},
+		"status":{"resourceSummary":{"allocatable":{"cpu":"64","pods":"500"},"allocated":{"cpu":"%[1]d"}},`
+	v := restart(t, load{"v1.17", 20, 2, 0}.converged(t))
+	var evaluations []int
+	v.OnEvaluate = func(time.Duration) { evaluations[len(evaluations)-1]++ }
+	for turn := range 3 {
+		evaluations = append(evaluations, 0)
+		cluster := bytes.Replace(fmt.Appendf(nil, clusterJSON, 0, 0), []byte("},\n\t\t\"status\":{"), fmt.Appendf(nil, ","+report, turn), 1)
+		v.Update(func(s *store.Store) { s.Put(decode(t, cluster)) })
+		v.Flush()
+	}
+	// The first says how large the cluster is, which decides whether a workload fits.
+	if want := []int{20, 0, 0}; !slices.Equal(evaluations, want) {
+		t.Errorf("the reports caused %v evaluations, want %v", evaluations, want)
 	}
 }
