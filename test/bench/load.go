@@ -20,7 +20,15 @@ const (
 )
 
 // load is the shape of Karmada's own performance test: Deployments, each with a policy and a ConfigMap.
-type load struct{ workloads, namespaces, clusters int }
+type load struct {
+	workloads, namespaces, clusters int
+	// divided has the Deployments' replicas divided by dynamic weight, and not duplicated.
+	divided bool
+	// reports has the members report, and watched has a client watch the outcomes.
+	reports, watched bool
+}
+
+const replicas = 2
 
 func (l load) validate() error {
 	if l.workloads < 1 || l.namespaces < 1 || l.clusters < 1 {
@@ -30,11 +38,17 @@ func (l load) validate() error {
 }
 
 func (l load) bindings() int { return 2 * l.workloads }
-func (l load) works() int    { return l.bindings() * l.clusters }
+
+func (l load) works() int {
+	if l.divided {
+		return l.bindings() * min(l.clusters, replicas)
+	}
+	return l.bindings() * l.clusters
+}
 
 func (l load) String() string {
-	return fmt.Sprintf("%d Deployments in %d namespaces on %d clusters: %d bindings and %d Works",
-		l.workloads, l.namespaces, l.clusters, l.bindings(), l.works())
+	return fmt.Sprintf("%d Deployments in %d namespaces on %d clusters (divided: %t, reports: %t, watched: %t): %d bindings and %d Works",
+		l.workloads, l.namespaces, l.clusters, l.divided, l.reports, l.watched, l.bindings(), l.works())
 }
 
 // workload returns the namespace and name that a Deployment shares with its policy and ConfigMap. Any index is valid.
@@ -58,7 +72,7 @@ func (l load) create(ctx context.Context, plane *controlplane.ControlPlane) erro
 			namespace, name := l.workload(i)
 			_, configErr := plane.Karmada.Kube.CoreV1().ConfigMaps(namespace).Create(ctx, configMap(name), metav1.CreateOptions{})
 			_, deploymentErr := plane.Karmada.Kube.AppsV1().Deployments(namespace).Create(ctx, deployment(name), metav1.CreateOptions{})
-			_, policyErr := plane.Client.PolicyV1alpha1().PropagationPolicies(namespace).Create(ctx, policy(name), metav1.CreateOptions{})
+			_, policyErr := plane.Client.PolicyV1alpha1().PropagationPolicies(namespace).Create(ctx, l.policy(name), metav1.CreateOptions{})
 			return errors.Join(configErr, deploymentErr, policyErr)
 		})
 	}
@@ -70,11 +84,11 @@ func configMap(name string) *corev1.ConfigMap {
 }
 
 func deployment(name string) *appsv1.Deployment {
-	labels, replicas := map[string]string{"app": name}, int32(2)
+	labels := map[string]string{"app": name}
 	return &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec: appsv1.DeploymentSpec{
-			Replicas: &replicas,
+			Replicas: new(int32(replicas)),
 			Selector: &metav1.LabelSelector{MatchLabels: labels},
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: labels},
@@ -87,11 +101,20 @@ func deployment(name string) *appsv1.Deployment {
 	}
 }
 
-func policy(name string) *policyv1alpha1.PropagationPolicy {
+func (l load) policy(name string) *policyv1alpha1.PropagationPolicy {
+	var placement policyv1alpha1.Placement
+	if l.divided {
+		placement.ReplicaScheduling = &policyv1alpha1.ReplicaSchedulingStrategy{
+			ReplicaSchedulingType:     policyv1alpha1.ReplicaSchedulingTypeDivided,
+			ReplicaDivisionPreference: policyv1alpha1.ReplicaDivisionPreferenceWeighted,
+			WeightPreference:          &policyv1alpha1.ClusterPreferences{DynamicWeight: policyv1alpha1.DynamicWeightByAvailableReplicas},
+		}
+	}
 	return &policyv1alpha1.PropagationPolicy{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec: policyv1alpha1.PropagationSpec{
 			PropagateDeps:     true,
+			Placement:         placement,
 			ResourceSelectors: []policyv1alpha1.ResourceSelector{{APIVersion: "apps/v1", Kind: "Deployment", Name: name}},
 		},
 	}

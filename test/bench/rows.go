@@ -25,6 +25,7 @@ type row struct {
 var rows = []row{
 	{"cold", (*run).cold},
 	{"restart", (*run).restart},
+	{"rest", (*run).rest},
 	{"list", (*run).list},
 	{"preview", (*run).preview},
 	{"override", (*run).override},
@@ -33,7 +34,7 @@ var rows = []row{
 	{"edit", (*run).editPolicies},
 	{"backlog", (*run).editPoliciesAfterRestart},
 	{secretsRow, (*run).restartWithSecrets},
-	{bareRow, (*run).bareOverride},
+	{bareRow, (*run).bare},
 }
 
 const (
@@ -56,6 +57,7 @@ func (r *run) cold(ctx context.Context) error {
 }
 
 func (r *run) restart(ctx context.Context) error {
+	r.hushed.Store(true) // Until it has settled.
 	if err := r.side.process.Stop(ctx); err != nil {
 		return err
 	}
@@ -157,7 +159,7 @@ func (r *run) preview(ctx context.Context) error {
 }
 
 func (r *run) override(ctx context.Context) error {
-	want := r.load.workloads * r.load.clusters
+	want := r.load.works() / 2
 	if err := r.phase(ctx, overrideTitle, func() (time.Time, error) {
 		if _, err := r.plane.Client.PolicyV1alpha1().ClusterOverridePolicies().Create(ctx, override(), metav1.CreateOptions{}); err != nil {
 			return time.Time{}, err

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
+	"sync/atomic"
 	"time"
-
-	"github.com/prometheus/procfs"
 
 	"github.com/karmada-prism/prism/test/controlplane"
 )
@@ -26,6 +24,8 @@ type run struct {
 	results    column
 	profileDir string
 	peakMemory float64
+	// hushed keeps the members from reporting. No side is ever idle while they do.
+	hushed atomic.Bool
 }
 
 func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
@@ -74,7 +74,7 @@ func (r *run) phase(ctx context.Context, title string, work func() (time.Time, e
 	var before usage
 	mark, err := r.plane.Mark()
 	if err == nil && r.side.process.Running() {
-		before, err = usageOf(r.side.process)
+		before, err = r.usage(ctx)
 	}
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (r *run) phase(ctx context.Context, title string, work func() (time.Time, e
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	after, err := usageOf(r.side.process)
+	after, err := r.usage(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,8 +97,13 @@ func (r *run) phase(ctx context.Context, title string, work func() (time.Time, e
 	}
 	r.results.add(title, seconds, ended.Sub(began).Seconds())
 	r.results.add(title+": CPU", seconds, after.cpuSeconds-before.cpuSeconds)
+	r.countEvaluations(title, before, after)
 	r.countWrites(title, writes)
 	return nil
+}
+
+func (r *run) countEvaluations(title string, before, after usage) {
+	r.results.add(title+": evaluations", count, after.evaluations-before.evaluations)
 }
 
 func (r *run) countWrites(title string, writes []controlplane.Write) {
@@ -136,6 +141,8 @@ func (r *run) writesSince(mark controlplane.Mark) ([]controlplane.Write, error) 
 
 // settle waits until the side has nothing to do, its history is stored, nobody writes, and users can reach it.
 func (r *run) settle(ctx context.Context) error {
+	r.hushed.Store(true)
+	defer r.hushed.Store(false)
 	for {
 		if _, err := r.side.checked(ctx); err != nil {
 			return err
@@ -159,26 +166,6 @@ func (r *run) settle(ctx context.Context) error {
 			return r.side.serving(ctx)
 		}
 	}
-}
-
-type usage struct{ cpuSeconds, peakMiB float64 }
-
-func usageOf(process *controlplane.Process) (usage, error) {
-	proc, err := procfs.NewProc(process.PID())
-	if err != nil {
-		return usage{}, fmt.Errorf("read %s's usage from /proc: %w", process.Name, err)
-	}
-	stat, statErr := proc.Stat()
-	status, statusErr := proc.NewStatus()
-	return usage{stat.CPUTime(), float64(status.VmHWM) / (1 << 20)}, errors.Join(statErr, statusErr)
-}
-
-// resetPeakMemory makes the kernel count a running process's peak from now.
-func resetPeakMemory(process *controlplane.Process) error {
-	if !process.Running() {
-		return nil
-	}
-	return os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", process.PID()), []byte("5"), 0)
 }
 
 // until repeats the check until it passes, as long as the process lives.

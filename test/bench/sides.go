@@ -25,6 +25,8 @@ type side struct {
 	serving func(context.Context) error
 	// checked waits until the program has been through everything, and returns when that was.
 	checked func(context.Context) (time.Time, error)
+	// evaluations counts those since the program started.
+	evaluations func(context.Context) (float64, error)
 
 	// The rest says where a user looks for a Deployment's outcome.
 	resource           schema.GroupVersionResource
@@ -57,6 +59,11 @@ func prepareStock(ctx context.Context, plane *controlplane.ControlPlane, l load,
 				}
 			}
 			return plane.WaitForIdleControllers(ctx)
+		},
+		evaluations: func(ctx context.Context) (float64, error) {
+			metrics, err := plane.Metrics(ctx, controlplane.ControllerManager)
+			done, _ := metrics.Sum("workqueue_work_duration_seconds", "name", "binding-controller")
+			return done, err
 		},
 		resource:           schema.GroupVersion(workv1alpha2.GroupVersion).WithResource("resourcebindings"),
 		nameFor:            func(deployment string) string { return names.GenerateBindingName("Deployment", deployment) },
@@ -98,6 +105,11 @@ func preparePrism(ctx context.Context, plane *controlplane.ControlPlane, l load,
 		checked: func(ctx context.Context) (time.Time, error) {
 			err := until(ctx, prism.Process, 100*time.Millisecond, func() error { return prism.Idle(ctx) })
 			return time.Now(), err
+		},
+		evaluations: func(ctx context.Context) (float64, error) {
+			metrics, err := prism.Metrics(ctx)
+			done, _ := metrics.Sum("karmada_prism_evaluation_duration_seconds")
+			return done, err
 		},
 		resource:           prismv1alpha1.SchemeGroupVersion.WithResource("effectivebindings"),
 		nameFor:            func(deployment string) string { return prismv1alpha1.ViewName("apps", "Deployment", deployment) },

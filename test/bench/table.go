@@ -14,6 +14,7 @@ const (
 	seconds      unit = "%.2f s"
 	milliseconds unit = "%.1f ms"
 	mebibytes    unit = "%.0f MiB"
+	shareOfCore  unit = "%.1f%%"
 	count        unit = "%.0f"
 )
 
