@@ -2,21 +2,41 @@ package memo
 
 import "time"
 
-// An object's Works change one after the other, as they are written and as their members answer, and each evaluation
-// goes through all of them. So the background loop lets such changes gather, the longer the more Works there are.
-// Reads do not wait for it.
+// urgency says how soon the background loop evaluates a stale row, the soonest first. A read never waits.
+type urgency int
+
 const (
-	burstPerCopy = 25 * time.Millisecond
-	longestBurst = time.Second
+	atOnce urgency = iota
+	// afterBurst is for an object's Works, which change one after the other as they are written and as their members
+	// answer. Each evaluation goes through all of them.
+	afterBurst
+	// afterRound is for free capacity, on which every cluster reports in turn.
+	afterRound
 )
 
-// awaitBurst reports whether a row that has just gone stale is to wait, and if so sees to the end of that.
-func (v *Views) awaitBurst(id int32) bool {
-	result := v.objects.value(id)
-	if result == nil || len(result.Copies) < 2 {
+// The more there are to hear from, the longer changes gather. Clusters report every 10 s by default.
+const (
+	burstPerCopy, longestBurst    = 25 * time.Millisecond, time.Second
+	roundPerCluster, longestRound = 100 * time.Millisecond, 10 * time.Second
+)
+
+func (v *Views) pause(id int32, when urgency) time.Duration {
+	if when == afterRound {
+		return min(time.Duration(len(v.store.Reader().Clusters()))*roundPerCluster, longestRound)
+	}
+	if result := v.objects.value(id); result != nil && len(result.Copies) > 1 {
+		return min(time.Duration(len(result.Copies))*burstPerCopy, longestBurst)
+	}
+	return 0
+}
+
+// wait reports whether a row that has just gone stale is to wait, and if so sees to the end of that.
+func (v *Views) wait(id int32, when urgency) bool {
+	pause := v.pause(id, when)
+	if pause == 0 {
 		return false
 	}
-	time.AfterFunc(min(time.Duration(len(result.Copies))*burstPerCopy, longestBurst), func() {
+	time.AfterFunc(pause, func() {
 		v.lock.Lock()
 		defer v.lock.Unlock()
 		v.objects.hurry(id)

@@ -36,21 +36,12 @@ type table[T any] struct {
 	// queue has every stale row that does not wait at least once, the most recently invalidated last.
 	queue []int32
 	// waiting are the stale rows that are kept out of the queue until hurry. mayWait, if set, picks them.
-	waiting map[int32]struct{}
-	mayWait func(id int32) bool
+	waiting map[int32]urgency
+	mayWait func(id int32, when urgency) bool
 }
 
-// urgency says how soon a stale row is evaluated if nobody reads it.
-type urgency int
-
-const (
-	atOnce urgency = iota
-	// afterBurst is for a change that more of its kind are likely to follow.
-	afterBurst
-)
-
 func newTable[T any]() table[T] {
-	return table[T]{stale: map[string]map[int32]struct{}{}, waiting: map[int32]struct{}{}}
+	return table[T]{stale: map[string]map[int32]struct{}{}, waiting: map[int32]urgency{}}
 }
 
 func (t *table[T]) clone() table[T] {
@@ -94,28 +85,27 @@ func (t *table[T]) isStale(id int32) bool {
 	return stale
 }
 
-func (t *table[T]) waits(id int32) bool {
-	_, waits := t.waiting[id]
-	return waits
-}
+func (t *table[T]) waits(id int32) bool { return t.waiting[id] != atOnce }
 
 func (t *table[T]) isQueued(id int32) bool { return t.isStale(id) && !t.waits(id) }
 
 func (t *table[T]) markStale(id int32, when urgency) {
-	if t.isStale(id) {
-		if when == atOnce && (t.waits(id) || len(t.queue) <= 4*int(t.rows.Len())) {
+	if !t.isStale(id) {
+		namespace := t.rows.At(id).key.Namespace
+		if t.stale[namespace] == nil {
+			t.stale[namespace] = map[int32]struct{}{}
+		}
+		t.stale[namespace][id] = struct{}{}
+		t.staleCount++
+	} else if when >= t.waiting[id] {
+		// It is due soon enough. A new edit still moves it ahead of a backlog.
+		if when == atOnce && len(t.queue) <= 4*int(t.rows.Len()) {
 			t.enqueue(id)
 		}
 		return
 	}
-	namespace := t.rows.At(id).key.Namespace
-	if t.stale[namespace] == nil {
-		t.stale[namespace] = map[int32]struct{}{}
-	}
-	t.stale[namespace][id] = struct{}{}
-	t.staleCount++
-	if when == afterBurst && t.mayWait != nil && t.mayWait(id) {
-		t.waiting[id] = struct{}{}
+	if when != atOnce && t.mayWait != nil && t.mayWait(id, when) {
+		t.waiting[id] = when
 	} else {
 		t.enqueue(id)
 	}

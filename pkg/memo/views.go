@@ -177,6 +177,7 @@ func (v *Views) acquire() {
 		change(v.store)
 	}
 	changes := v.store.TakeChanges()
+	v.outdate(changes.CapacityTopics, nil, afterRound)
 	v.outdate(changes.WorkTopics, changes.WorkSubjects, afterBurst)
 	v.outdate(changes.Topics, changes.Subjects, atOnce)
 	for _, edit := range changes.Edits {
@@ -209,7 +210,7 @@ func (v *Views) outdate(topics []store.Topic, subjects []model.Key, when urgency
 // Run evaluates stale views until the context ends.
 func (v *Views) Run(ctx context.Context) {
 	v.lock.Lock()
-	v.objects.mayWait = v.awaitBurst
+	v.objects.mayWait = v.wait
 	v.lock.Unlock()
 	var nextMatches time.Time
 	for ctx.Err() == nil {

@@ -5,13 +5,18 @@ import (
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/karmada-prism/prism/pkg/model"
 )
 
+func capacityTopic(cluster string) Topic    { return topic("capacity", cluster, "", "") }
 func allocatableTopic(cluster string) Topic { return topic("allocatable", cluster, "", "") }
 func magnitudeTopic(cluster string) Topic   { return topic("magnitude", cluster, "", "") }
+
+// Capacity records that the result depends on a cluster's resource summary.
+func (r *Reader) Capacity(cluster string) { r.Note(capacityTopic(cluster)) }
 
 // Allocatable returns what a cluster's nodes offer in all, or nil if it has reported none. Unlike Capacity, it does not
 // make the result depend on what is allocated. The caller must not change the list.
@@ -35,6 +40,19 @@ func (r *Reader) Ample(cluster string, demand corev1.ResourceList) bool {
 
 // magnitude is the highest power of two that a quantity reaches.
 func magnitude(q resource.Quantity) int { return math.Ilogb(q.AsApproximateFloat64()) }
+
+// announceCapacity leaves out a cluster that comes or goes. Whoever reads one is told of that anyway.
+func (s *Store) announceCapacity(old, object model.Object) {
+	before, _ := old.(*model.Cluster)
+	after, _ := object.(*model.Cluster)
+	if before == nil || after == nil {
+		return
+	}
+	if !equality.Semantic.DeepEqual(before.Object.Status.ResourceSummary, after.Object.Status.ResourceSummary) {
+		s.changes.CapacityTopics = append(s.changes.CapacityTopics, capacityTopic(after.Name))
+	}
+	s.announceAllocatable(after.Name, allocatableOf(before), allocatableOf(after))
+}
 
 func (s *Store) announceAllocatable(cluster string, before, after corev1.ResourceList) {
 	if !maps.EqualFunc(before, after, resource.Quantity.Equal) {

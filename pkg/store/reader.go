@@ -98,9 +98,6 @@ func (r *Reader) Cluster(name string) *model.Cluster {
 	return nil
 }
 
-// Capacity records that the result depends on the clusters' resource summaries.
-func (r *Reader) Capacity() { r.Note(capacityTopic) }
-
 // Kind returns a kind, if it is served.
 func (r *Reader) Kind(kind schema.GroupKind) (model.Kind, bool) {
 	r.Note(kindTopic(kind))

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	prism "github.com/karmada-prism/prism/apis/prism/v1alpha1"
@@ -61,7 +60,9 @@ type Changes struct {
 	// WorkTopics and WorkSubjects are the same for changes of Works, which come one for each cluster.
 	WorkTopics   []Topic
 	WorkSubjects []model.Key
-	Policies     []model.Key
+	// CapacityTopics are those of what is allocated in a cluster, which changes with nearly every report.
+	CapacityTopics []Topic
+	Policies       []model.Key
 	// Clusters are the names of those that changed in any way.
 	Clusters []string
 	// Edits are listed only after KeepEdits.
@@ -160,6 +161,7 @@ func (s *Store) replace(id int32, object model.Object) {
 		return
 	}
 	if work, ok := either.(*model.Work); ok {
+		s.fileByRules(id, old, object)
 		s.announceWork(old, object, slices.Concat([]Topic{objectTopic(work.Key)}, from, to))
 		return
 	}
@@ -197,15 +199,6 @@ func (s *Store) announceWork(old, object model.Object, topics []Topic) {
 	if s.keepsEdits {
 		s.changes.Edits = append(s.changes.Edits, edit)
 	}
-}
-
-func (s *Store) announceCapacity(old, object model.Object) {
-	before, _ := old.(*model.Cluster)
-	after, _ := object.(*model.Cluster)
-	if before == nil || after == nil || !equality.Semantic.DeepEqual(before.Object.Status.ResourceSummary, after.Object.Status.ResourceSummary) {
-		s.Invalidate(capacityTopic)
-	}
-	s.announceAllocatable(cmp.Or(after, before).Name, allocatableOf(before), allocatableOf(after))
 }
 
 // SetKind records a kind that the control plane serves.

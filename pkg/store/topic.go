@@ -53,7 +53,6 @@ func templatesTopic(kind schema.GroupKind, namespace string) Topic {
 
 var (
 	clustersTopic  = topic("clusters", "", "", "")
-	capacityTopic  = topic("capacity", "", "", "")
 	groupedTopic   = topic("grouped", "", "", "")
 	discoveryTopic = topic("discovery", "", "", "")
 )

@@ -37,10 +37,28 @@ func TestMemoizedViewsEqualScratch(t *testing.T) {
 			p.views.Flush()
 			p.play(step)
 			compare()
+			compareAfterAReport(t, p.views.Fork(p.views.Engine()))
 			p.settle(round)
 		}
 		compare()
 	})
+}
+
+// compareAfterAReport has one cluster report that it is full.
+func compareAfterAReport(t *rapid.T, v *memo.Views) {
+	var scratch *store.Store
+	v.Update(func(s *store.Store) {
+		if clusters := s.Reader().Clusters(); len(clusters) > 0 {
+			full := *rapid.SampledFrom(clusters).Draw(t, "reporter")
+			if full.Object = full.Object.DeepCopy(); full.Object.Status.ResourceSummary != nil {
+				full.Object.Status.ResourceSummary.Allocated = full.Object.Status.ResourceSummary.Allocatable
+			}
+			s.Put(&full)
+		}
+		scratch = s.Clone()
+	})
+	v.Flush()
+	assertSameViews(t, "scratch", memo.New(v.Engine(), scratch), "after a report", v)
 }
 
 func TestViewsIgnoreInputOrder(t *testing.T) {

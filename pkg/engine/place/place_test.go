@@ -80,8 +80,10 @@ func expect(t *testing.T, p Placement, want string) {
 
 func readsCapacity(s *store.Store, r *store.Reader) bool {
 	probe := s.Reader()
-	probe.Capacity()
-	return slices.Contains(r.Topics(), probe.Topics()[0])
+	for _, cluster := range s.Reader().Clusters() {
+		probe.Capacity(cluster.Name)
+	}
+	return slices.ContainsFunc(probe.Topics(), func(topic store.Topic) bool { return slices.Contains(r.Topics(), topic) })
 }
 
 func TestAPredictionComesTrue(t *testing.T) {

@@ -163,7 +163,9 @@ func (a *attempt) tolerate(c *clusterv1alpha1.Cluster) string {
 
 // makeRoom is for clusters that fit, and have too little free capacity.
 func (a *attempt) makeRoom(fitting []*clusterv1alpha1.Cluster) string {
-	a.reader.Capacity()
+	for _, c := range fitting {
+		a.reader.Capacity(c.Name)
+	}
 	if !slices.ContainsFunc(fitting, func(c *clusterv1alpha1.Cluster) bool { return c.Status.ResourceSummary != nil }) {
 		return "No cluster that fits has a status.resourceSummary, which the scheduler takes for no room. " +
 			"Set placement.replicaScheduling to " + equalShares + ", which needs none."

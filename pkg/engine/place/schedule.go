@@ -102,7 +102,9 @@ func (a *attempt) run() {
 		return
 	}
 	if a.needsCapacity() {
-		a.reader.Capacity()
+		for _, score := range a.scores {
+			a.reader.Capacity(score.Cluster.Name)
+		}
 	}
 	spec := a.forCore()
 	a.selected, a.err = core.SelectClusters(a.scores, spec.Placement, spec, &a.status, nil)

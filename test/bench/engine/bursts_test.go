@@ -27,7 +27,7 @@ type running struct {
 func whileRunning(t *testing.T, test func(*testing.T, Gomega, running)) {
 	objects := load{"wide", 1, 40, 1}.converged(t)
 	synctest.Test(t, func(t *testing.T) {
-		r := running{Views: restart(t, objects), published: make(chan *engine.Result, 100)}
+		r := running{Views: restart(t, objects), published: make(chan *engine.Result, 1000)}
 		r.Read(func(reader *store.Reader) { r.works = reader.WorksOf(workloadKey(0)) })
 		r.Subscribe(func(c memo.Change) {
 			if c.New != nil {
@@ -38,6 +38,11 @@ func whileRunning(t *testing.T, test func(*testing.T, Gomega, running)) {
 		synctest.Wait()
 		test(t, NewWithT(t), r)
 	})
+}
+
+func (r running) stored(find func(*store.Reader, model.Key) model.Object) (object model.Object) {
+	r.Read(func(reader *store.Reader) { object = find(reader, workloadKey(0)) })
+	return object
 }
 
 func (r running) edit(t *testing.T, object model.Object, from, to string) {
@@ -84,9 +89,47 @@ func TestNeitherAReadNorAnEditWaitsForABurst(t *testing.T) {
 
 		r.edit(t, r.works[2], "web:1", "web:0")
 		g.Expect(r.published).To(HaveLen(2))
-		var edited model.Object
-		r.Read(func(reader *store.Reader) { edited = template(reader, workloadKey(0)) })
-		r.edit(t, edited, "web:1", "web:2")
+		r.edit(t, r.stored(template), "web:1", "web:2")
 		g.Expect(r.published).To(HaveLen(3))
+	})
+}
+
+func TestFreeCapacityIsReadOnceARoundAndOnlyWhereItCounts(t *testing.T) {
+	const divided = `"placement":{"clusterAffinity":{"labelSelector":{"matchLabels":{"region":"r0"}}},"replicaScheduling":{
+		"replicaSchedulingType":"Divided","replicaDivisionPreference":"Weighted","weightPreference":{"dynamicWeight":"AvailableReplicas"}}}`
+	whileRunning(t, func(t *testing.T, g Gomega, r running) {
+		report := func(cluster, allocatedPods int) {
+			summary := fmt.Appendf(nil, `"status":{"resourceSummary":{"allocatable":{"cpu":"8","pods":"100"},"allocated":{"pods":"%d"}},`, allocatedPods)
+			reported := decode(t, bytes.Replace(fmt.Appendf(nil, clusterJSON, cluster, cluster%10), []byte(`"status":{`), summary, 1))
+			r.Update(func(s *store.Store) { s.Put(reported) })
+			synctest.Wait()
+		}
+		for i := range r.works {
+			report(i, 100)
+		}
+		r.edit(t, r.stored(policy), `"placement":{}`, divided)
+		r.edit(t, r.stored(template), `"replicas":2`, `"replicas":150`)
+		time.Sleep(time.Minute)
+		g.Expect(r.Result(workloadKey(0)).View.Status.State).To(Equal(prism.StateFailed), "no cluster has room")
+		for len(r.published) > 0 {
+			<-r.published
+		}
+
+		report(1, 50)
+		time.Sleep(time.Minute)
+		g.Expect(r.published).To(BeEmpty(), "the placement leaves that cluster out")
+
+		for _, inRegion := range []int{0, 10, 20, 30} {
+			report(inRegion, 50)
+			time.Sleep(time.Second / 2)
+		}
+		time.Sleep(time.Minute)
+		g.Expect(r.published).To(Receive(HaveField("View.Status.State", prism.StatePending)))
+		g.Expect(r.published).To(BeEmpty())
+
+		report(0, 60)
+		r.edit(t, r.works[0], "web:1", "web:0")
+		time.Sleep(time.Second + time.Millisecond)
+		g.Expect(r.published).To(HaveLen(1), "a Work does not wait for the round")
 	})
 }
