@@ -1,5 +1,5 @@
 // Package cli is the `kubectl prism` command. Each of its commands has a package below this one, with a NewCommand
-// that is listed here. The others are shared: session, connect, inquiry and display.
+// that is listed here. The others are shared: session, connect and display.
 package cli
 
 import (

@@ -77,7 +77,7 @@ func (o *options) flags() cliflag.NamedFlagSets {
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "",
 		"The kubeconfig of the Karmada API server. Required. It is also the default of --authentication-kubeconfig and --authorization-kubeconfig.")
 	flags.StringVar(&o.systemNamespace, "system-namespace", "karmada-system",
-		"The namespace, in the Karmada API server, of Prism's Service, Lease, certificates and brake.")
+		"The namespace, in the Karmada API server, of Prism's Service, Lease, certificates, brake and history.")
 	flags.Float32Var(&o.qps, "kube-api-qps", 100, "Requests per second that reading the control plane may send.")
 	flags.IntVar(&o.burst, "kube-api-burst", 300, "Requests that reading the control plane may send at once, above --kube-api-qps.")
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,8 @@ func help(t *testing.T, program string, args ...string) string {
 }
 
 var (
-	commandLine = regexp.MustCompile(`(?m)^  ([a-z-]+)  +[A-Z]`)
+	commandLine = regexp.MustCompile(`(?m)^  ([a-z-]+) +[A-Z]`)
+	commandList = regexp.MustCompile(`(?s)\nUsage:\n.*?\n\n(.*?)\nFlags:\n`)
 	ownFlags    = regexp.MustCompile(`(?s)\nFlags:\n(.*?)(\n\n|\n$)`)
 )
 
@@ -46,13 +48,17 @@ func TestTheFlagsPageIsTheProgramsHelp(t *testing.T) {
 	section := func(title, text string) {
 		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n```\n", title, strings.Trim(text, "\n"))
 	}
-	top := help(t, "kubectl-prism")
-	section("kubectl prism", ownFlags.FindStringSubmatch(top)[1])
-	for _, command := range commandLine.FindAllStringSubmatch(top, -1) {
-		if name := command[1]; name != "help" && name != "completion" {
-			section("kubectl prism "+name, ownFlags.FindStringSubmatch(help(t, "kubectl-prism", name))[1])
+	var describe func(path ...string)
+	describe = func(path ...string) {
+		text := help(t, "kubectl-prism", path...)
+		section(strings.Join(append([]string{"kubectl prism"}, path...), " "), ownFlags.FindStringSubmatch(text)[1])
+		for _, command := range commandLine.FindAllStringSubmatch(commandList.FindString(text), -1) {
+			if name := command[1]; name != "help" && name != "completion" {
+				describe(append(slices.Clip(path), name)...)
+			}
 		}
 	}
+	describe()
 	section("karmada-prism", help(t, "karmada-prism"))
 	g := NewWithT(t)
 	if *update {

@@ -17,8 +17,8 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Short: "Show what would happen if clusters were lost",
 		Long: `Show what would move, stay stranded, run nowhere or not fit if clusters were lost:
 as Karmada is set up, and with eviction switched on. Nothing is changed.
-Exits 1 if something would run nowhere, not fit or lose its data, or Prism could not
-tell, and 2 on an error.`,
+Exits 1 if something would run nowhere, not fit, lose its data or break a rule, or Prism
+could not tell, and 2 on an error.`,
 		Example: `  kubectl prism drill member1
   kubectl prism drill -l region=eu
   kubectl prism drill --each=region --offline -f manifests/`,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -54,7 +53,7 @@ func AddSource(s *Session, command *cobra.Command, filesAre string) *Source {
 	flags.StringArrayVar(&from.Exclude, "exclude", nil, "Leave out the files and folders that match this glob.")
 	flags.BoolVarP(&from.recursive, "recursive", "R", false, "Read subfolders too. Offline, they always are.")
 	from.Flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Usage = "With --offline or --direct: " + strings.ToLower(flag.Usage[:1]) + flag.Usage[1:]
+		flag.Usage = "With --offline or --direct. " + flag.Usage
 		flags.AddFlag(flag)
 	})
 	CompleteFlag(command, "reconcile", Choices("observe", "assist", "full"))
