@@ -14,9 +14,10 @@ const (
 	afterRound
 )
 
-// The more there are to hear from, the longer changes gather. Clusters report every 10 s by default.
+// The more there are to hear from, the longer changes gather. Clusters report every 10 s by default. The history
+// takes a second's quiet for the end of a change, so longestBurst must stay below that.
 const (
-	burstPerCopy, longestBurst    = 25 * time.Millisecond, time.Second
+	burstPerCopy, longestBurst    = 25 * time.Millisecond, 800 * time.Millisecond
 	roundPerCluster, longestRound = 100 * time.Millisecond, 10 * time.Second
 )
 
@@ -36,6 +37,7 @@ func (v *Views) wait(id int32, when urgency) bool {
 	if pause == 0 {
 		return false
 	}
+	// If the row is evaluated sooner, this at worst cuts its next wait short.
 	time.AfterFunc(pause, func() {
 		v.lock.Lock()
 		defer v.lock.Unlock()
@@ -47,8 +49,8 @@ func (v *Views) wait(id int32, when urgency) bool {
 
 // awaitingReports counts the waiting rows in which only what members report has changed.
 func (v *Views) awaitingReports() (rows int) {
-	for id := range v.objects.waiting {
-		if !v.objects.rows.At(id).outdated {
+	for id, when := range v.objects.waiting {
+		if when == afterRound || !v.objects.rows.At(id).outdated {
 			rows++
 		}
 	}

@@ -33,6 +33,9 @@ func (v *Views) evaluate(id int32) { v.keep(id, v.compute(id)) }
 // evaluateBatch evaluates the newest stale rows on all cores, and returns how
 // many it did. No result depends on another, so their order is free.
 func (v *Views) evaluateBatch() int {
+	if v.objects.staleCount == len(v.objects.waiting) {
+		v.objects.hurryAll() // The reader cannot wait.
+	}
 	ids, start := v.objects.newestFew(batchSize), time.Now()
 	outcomes := make([]outcome, len(ids))
 	var taken atomic.Int64

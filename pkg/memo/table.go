@@ -76,7 +76,7 @@ func (t *table[T]) invalidate(topic store.Topic, when urgency) {
 		t.markStale(id, when)
 	}
 	for id := range t.statusReaders.Get(topic) {
-		t.markStale(id, afterBurst)
+		t.markStale(id, afterBurst) // No write depends on a status.
 	}
 }
 
@@ -97,7 +97,7 @@ func (t *table[T]) markStale(id int32, when urgency) {
 		}
 		t.stale[namespace][id] = struct{}{}
 		t.staleCount++
-	} else if when >= t.waiting[id] {
+	} else if due := t.waiting[id]; due <= when { // A queued row has no entry, and so is due atOnce.
 		// It is due soon enough. A new edit still moves it ahead of a backlog.
 		if when == atOnce && len(t.queue) <= 4*int(t.rows.Len()) {
 			t.enqueue(id)
@@ -123,7 +123,13 @@ func (t *table[T]) hurry(id int32) {
 	}
 }
 
-// newest returns the row that went stale last, so that a fresh edit overtakes a backlog.
+func (t *table[T]) hurryAll() {
+	for id := range t.waiting {
+		t.enqueue(id)
+	}
+}
+
+// newest returns the queued row that went stale last, so that a fresh edit overtakes a backlog.
 func (t *table[T]) newest() (int32, bool) {
 	for last := len(t.queue) - 1; last >= 0; last-- {
 		if id := t.queue[last]; t.isQueued(id) {
@@ -134,11 +140,8 @@ func (t *table[T]) newest() (int32, bool) {
 	return 0, false
 }
 
-// newestFew returns the newest stale row and those close behind it, at most limit. It ends every wait.
+// newestFew returns the newest queued row and those close behind it, at most limit.
 func (t *table[T]) newestFew(limit int) (ids []int32) {
-	for id := range t.waiting {
-		t.enqueue(id)
-	}
 	t.newest() // Trims the queue.
 	for _, id := range slices.Backward(t.queue[max(0, len(t.queue)-limit):]) {
 		if t.isQueued(id) && !slices.Contains(ids, id) {

@@ -94,7 +94,7 @@ func (o *options) flags() cliflag.NamedFlagSets {
 
 	flags = sections.FlagSet("serving")
 	flags.IntVar(&o.watchHistory, "watch-history", 20000,
-		"The most changes that each resource remembers. A watch or a paged list that falls further behind must start again.")
+		"The most changes that each resource remembers, within a bound on their bytes. A watch or a paged list that falls further behind must start again.")
 	flags.IntVar(&o.limits.Concurrent, "max-concurrent-previews", 2,
 		"Previews that run at the same time, of which one user gets half. Others wait, then get 429.")
 	flags.DurationVar(&o.limits.Timeout, "preview-timeout", maxPreviewTimeout, "How long a preview may take, at most 30s.")

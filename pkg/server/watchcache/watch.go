@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	bookmarkInterval = time.Minute
+	// On a busy fleet the log reaches back less than a minute, and a quiet watch must be able to resume.
+	bookmarkInterval = 10 * time.Second
 	// batchSize bounds what a stalled watcher keeps in memory.
 	batchSize = 128
 )

@@ -75,7 +75,7 @@ func TestAnEndlessBurstIsStillEvaluatedEverySecond(t *testing.T) {
 			r.edit(t, r.works[0], "web:1", fmt.Sprint("web:1.", i))
 			time.Sleep(300 * time.Millisecond)
 		}
-		g.Expect(r.published).To(HaveLen(2))
+		g.Expect(r.published).To(HaveLen(3))
 	})
 }
 
