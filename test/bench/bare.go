@@ -85,12 +85,10 @@ func beBareClient(ctx context.Context, kubeconfig string) error {
 	if err := c.watch(ctx); err != nil {
 		return err
 	}
-	if err := c.measure(ctx, "the override's writes", c.override); err != nil {
-		return err
-	}
+	// Later it holds each Work twice, as it is and as it was.
 	used, err := usageOfPID(os.Getpid())
-	c.figures = append(c.figures, figure{"peak memory", mebibytes, used.peakMiB})
-	if err := errors.Join(err, c.measure(ctx, "a cold start's writes", c.createAgain)); err != nil {
+	c.figures = append(c.figures, figure{"peak memory until it has listed", mebibytes, used.peakMiB})
+	if err := errors.Join(err, c.measure(ctx, "the override's writes", c.override), c.measure(ctx, "a cold start's writes", c.createAgain)); err != nil {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(c.figures)

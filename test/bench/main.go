@@ -140,10 +140,11 @@ func (o options) measure(ctx context.Context, sideName string, results *table) (
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	if o.load.reports {
-		if err := r.firstReports(ctx); err != nil {
+		m, err := joinMembers(ctx, r)
+		if err != nil {
 			return err
 		}
-		group.Go(func() error { return r.playMembers(ctx) })
+		group.Go(func() error { return m.play(ctx) })
 	}
 	if o.load.watched {
 		go r.watchOutcomes(ctx)

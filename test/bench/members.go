@@ -4,18 +4,18 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"time"
 
-	"github.com/karmada-io/karmada/pkg/util/names"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
 )
 
 const (
 	// reportPeriod is Karmada's default --cluster-status-update-frequency.
 	reportPeriod = 10 * time.Second
-	// statusesPerReport is how many of its Deployments each cluster tells of in that time.
+	// statusesPerReport is how many Works get a new status with each.
 	statusesPerReport = 2
 	restTime          = 3 * reportPeriod
 )
@@ -28,51 +28,67 @@ func workStatus(ready int) []byte {
 		"status":{"generation":1,"observedGeneration":1,"replicas":2,"updatedReplicas":2,"readyReplicas":%[1]d,"availableReplicas":%[1]d}}]}}`, ready)
 }
 
-// playMembers has the clusters report in turn, until ctx ends. Its rate does not depend on the number of workloads.
-func (r *run) playMembers(ctx context.Context) error {
-	tick := time.Tick(reportPeriod / time.Duration(r.load.clusters))
-	for turn := r.load.clusters; ; {
+// members plays those of a load that has reports.
+type members struct {
+	*run
+	random *rand.Rand
+	turn   int
+	// unready are the Works whose last status lacked a pod.
+	unready map[cache.ObjectName]bool
+}
+
+// joinMembers has every cluster state its size.
+func joinMembers(ctx context.Context, r *run) (m *members, err error) {
+	m = &members{run: r, random: rand.New(rand.NewPCG(1, 1)), unready: map[cache.ObjectName]bool{}} //nolint:gosec // Seeded on purpose.
+	for m.turn < r.load.clusters && err == nil {
+		err = m.report(ctx)
+	}
+	return m, err
+}
+
+// play has the clusters report in turn, until ctx ends. Its rate does not depend on the number of workloads.
+func (m *members) play(ctx context.Context) error {
+	tick := time.Tick(reportPeriod / time.Duration(m.load.clusters))
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick:
 		}
-		if r.hushed.Load() {
+		if m.hushed.Load() {
 			continue
 		}
-		if err := r.report(ctx, turn); err != nil && ctx.Err() == nil {
+		if err := m.report(ctx); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("reporting as a member: %w", err)
 		}
-		turn++
 	}
 }
 
-// firstReports has every cluster state its size.
-func (r *run) firstReports(ctx context.Context) (err error) {
-	for turn := 0; turn < r.load.clusters && err == nil; turn++ {
-		err = r.report(ctx, turn)
-	}
-	return err
-}
-
-func (r *run) report(ctx context.Context, turn int) error {
-	cluster, round := fmt.Sprint("pull", turn%r.load.clusters+1), turn/r.load.clusters
+func (m *members) report(ctx context.Context) error {
+	cluster, round := fmt.Sprint("pull", m.turn%m.load.clusters+1), m.turn/m.load.clusters
+	m.turn++
 	// The pods, which bound every cluster's room, stay as they are. The scheduler lists a binding's clusters by their
 	// room and starts over after its own write, so a busy one never stops while that order keeps changing.
 	summary := fmt.Appendf(nil, `{"status":{"resourceSummary":{"allocatable":{"pods":"50k"},"allocated":{"cpu":"%dm"}}}}`, round+1)
-	if _, err := r.plane.Client.ClusterV1alpha1().Clusters().Patch(ctx, cluster, types.MergePatchType, summary, metav1.PatchOptions{}, "status"); err != nil {
+	if _, err := m.plane.Client.ClusterV1alpha1().Clusters().Patch(ctx, cluster, types.MergePatchType, summary, metav1.PatchOptions{}, "status"); err != nil {
 		return err
 	}
-	works := r.plane.Client.WorkV1alpha1().Works(names.GenerateExecutionSpaceName(cluster))
-	for i := range statusesPerReport {
-		nth := round*statusesPerReport + i
-		namespace, name := r.load.workload(nth + turn%r.load.clusters)
-		// Each pass over the workloads says something else, or the write would be none.
-		status := workStatus(2 - nth/r.load.workloads%2)
-		_, err := works.Patch(ctx, names.GenerateWorkName("Deployment", name, namespace), types.MergePatchType, status, metav1.PatchOptions{}, "status")
-		if err != nil && !apierrors.IsNotFound(err) {
+	m.reports.Add(1)
+	for range statusesPerReport {
+		work, found := m.works.pick(m.random)
+		if !found {
+			break
+		}
+		// Each says something else than the last, or the write would be none.
+		m.unready[work] = !m.unready[work]
+		status := workStatus(replicas)
+		if m.unready[work] {
+			status = workStatus(replicas - 1)
+		}
+		if _, err := m.plane.Client.WorkV1alpha1().Works(work.Namespace).Patch(ctx, work.Name, types.MergePatchType, status, metav1.PatchOptions{}, "status"); err != nil {
 			return err
 		}
+		m.reports.Add(1)
 	}
 	return nil
 }
@@ -86,7 +102,7 @@ func (r *run) rest(ctx context.Context) error {
 	time.Sleep(restTime)
 	after, err := r.usage(ctx)
 	r.results.add("At rest: CPU", shareOfCore, 100*(after.cpuSeconds-before.cpuSeconds)/restTime.Seconds())
-	r.countEvaluations("At rest", before, after)
+	r.countEvents("At rest", before, after)
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	clusterv1alpha1 "github.com/karmada-io/karmada/pkg/apis/cluster/v1alpha1"
@@ -53,7 +52,6 @@ func timeCommand(command *exec.Cmd, results column) error {
 	used := command.ProcessState
 	results.add("Reading the file", seconds, time.Since(began).Seconds())
 	results.add("Reading the file: CPU", seconds, (used.UserTime() + used.SystemTime()).Seconds())
-	results.add("Reading the file: peak memory", mebibytes, float64(used.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 	return nil
 }
 

@@ -26,6 +26,8 @@ type run struct {
 	peakMemory float64
 	// hushed keeps the members from reporting. No side is ever idle while they do.
 	hushed atomic.Bool
+	// reports counts the members' writes.
+	reports atomic.Int64
 }
 
 func (r *run) take(ctx context.Context, row row, timeout time.Duration) error {
@@ -97,13 +99,16 @@ func (r *run) phase(ctx context.Context, title string, work func() (time.Time, e
 	}
 	r.results.add(title, seconds, ended.Sub(began).Seconds())
 	r.results.add(title+": CPU", seconds, after.cpuSeconds-before.cpuSeconds)
-	r.countEvaluations(title, before, after)
+	r.countEvents(title, before, after)
 	r.countWrites(title, writes)
 	return nil
 }
 
-func (r *run) countEvaluations(title string, before, after usage) {
+func (r *run) countEvents(title string, before, after usage) {
 	r.results.add(title+": evaluations", count, after.evaluations-before.evaluations)
+	if r.load.reports {
+		r.results.add(title+": members' reports", count, after.reports-before.reports)
+	}
 }
 
 func (r *run) countWrites(title string, writes []controlplane.Write) {

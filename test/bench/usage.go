@@ -13,12 +13,13 @@ import (
 
 type usage struct {
 	cpuSeconds, peakMiB float64
-	// evaluations counts Prism's of objects, or the controller manager's of bindings.
-	evaluations float64
+	// evaluations counts the runs of Prism's stages, or of Karmada's binding controller. A status calls for neither.
+	evaluations, reports float64
 }
 
 func (r *run) usage(ctx context.Context) (usage, error) {
 	used, err := usageOf(r.side.process)
+	used.reports = float64(r.reports.Load())
 	if err == nil {
 		used.evaluations, err = r.side.evaluations(ctx)
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"math/rand/v2"
+	"strings"
 	"sync"
 
 	workv1alpha1 "github.com/karmada-io/karmada/pkg/apis/work/v1alpha1"
@@ -20,6 +22,8 @@ type workWatcher struct {
 	mu         sync.Mutex
 	created    int
 	overridden map[cache.ObjectName]bool
+	// ofDeployments are those that were created for one.
+	ofDeployments []cache.ObjectName
 }
 
 func watchWorks(ctx context.Context, config *rest.Config) (*workWatcher, error) {
@@ -34,8 +38,8 @@ func watchWorks(ctx context.Context, config *rest.Config) (*workWatcher, error) 
 		}).Informer()
 	w := &workWatcher{overridden: map[cache.ObjectName]bool{}}
 	if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(any) { w.add(1) },
-		DeleteFunc: func(any) { w.add(-1) },
+		AddFunc:    func(object any) { w.create(object.(*metav1.PartialObjectMetadata)) },
+		DeleteFunc: func(any) { w.delete() },
 		UpdateFunc: func(_, object any) { w.update(object.(*metav1.PartialObjectMetadata)) },
 	}); err != nil {
 		return nil, err
@@ -45,10 +49,29 @@ func watchWorks(ctx context.Context, config *rest.Config) (*workWatcher, error) 
 	return w, ctx.Err()
 }
 
-func (w *workWatcher) add(n int) {
+func (w *workWatcher) create(work *metav1.PartialObjectMetadata) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.created += n
+	w.created++
+	if strings.HasSuffix(work.Annotations[workv1alpha2.ResourceBindingNameAnnotationKey], "-deployment") {
+		w.ofDeployments = append(w.ofDeployments, cache.MetaObjectToName(work))
+	}
+}
+
+func (w *workWatcher) delete() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.created--
+}
+
+// pick returns the Work of a Deployment, if there is one.
+func (w *workWatcher) pick(random *rand.Rand) (cache.ObjectName, bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.ofDeployments) == 0 {
+		return cache.ObjectName{}, false
+	}
+	return w.ofDeployments[random.IntN(len(w.ofDeployments))], true
 }
 
 func (w *workWatcher) update(work *metav1.PartialObjectMetadata) {
