@@ -1,16 +1,13 @@
 package offline
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 
 	policyv1alpha1 "github.com/karmada-io/karmada/pkg/apis/policy/v1alpha1"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/karmada-prism/prism/pkg/input/files"
 	"github.com/karmada-prism/prism/pkg/input/kinds"
@@ -45,57 +42,37 @@ func (l *loader) admit(documents []*files.Document, base []entry) (admitted []en
 	for _, e := range base {
 		before[e.key()] = e
 	}
-	judged := make([]admission, len(documents))
-	// No context cuts it short, as every document needs its answer.
-	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(documents), func(i int) {
-		judged[i] = l.admitOne(documents[i], before[kinds.KeyOf(documents[i])])
-	})
-	for _, a := range judged {
-		switch {
-		case a.refusal != nil:
-			l.noteOtherVersions(a.document, a.refused, before[a.key()].object)
-			l.refuse(a.document, a.refusal)
+	for _, d := range documents {
+		old, exists := before[kinds.KeyOf(d)]
+		if exists && reflect.DeepEqual(old.document.Object, d.Object) {
+			admitted = append(admitted, entry{d, old.object, old.stored})
 			continue
-		case !a.unchanged:
-			l.warnOfPlaceholders(a.entry)
 		}
-		admitted = append(admitted, a.entry)
+		e := entry{document: d, stored: l.fromSnapshot && d.GetUID() != ""}
+		data, err := json.Marshal(d.Object)
+		switch {
+		case err != nil:
+		case e.stored || apiserver.Changeable(e.key()) != nil:
+			e.object, err = model.Decode(data)
+		default:
+			e.object, err = apiserver.Admit(l.karmada.Version, data, old.object)
+			if err != nil {
+				l.noteOtherVersions(d, data, old.object)
+			}
+		}
+		if err != nil {
+			l.refuse(d, err)
+			continue
+		}
+		l.warnOfPlaceholders(e)
+		admitted = append(admitted, e)
 	}
 	return admitted
 }
 
-// admission is what a server makes of one document.
-type admission struct {
-	entry
-	unchanged bool
-	refusal   error
-	// refused is the document's JSON, if it was the server that refused it.
-	refused []byte
-}
-
-// admitOne changes nothing, so several may run at once. old is zero for a new object.
-func (l *loader) admitOne(d *files.Document, old entry) admission {
-	if old.document != nil && reflect.DeepEqual(old.document.Object, d.Object) {
-		return admission{entry: entry{d, old.object, old.stored}, unchanged: true}
-	}
-	a := admission{entry: entry{document: d, stored: l.fromSnapshot && d.GetUID() != ""}}
-	data, err := json.Marshal(d.Object)
-	switch {
-	case err != nil:
-		a.refusal = err
-	case a.stored || apiserver.Changeable(a.key()) != nil:
-		a.object, a.refusal = model.Decode(data)
-	default:
-		if a.object, a.refusal = apiserver.Admit(l.karmada.Version, data, old.object); a.refusal != nil {
-			a.refused = data
-		}
-	}
-	return a
-}
-
 // noteOtherVersions tells if only the version is why a policy is refused.
 func (l *loader) noteOtherVersions(d *files.Document, data []byte, old model.Object) {
-	if data == nil || d.GroupVersionKind().Group != policyv1alpha1.GroupName {
+	if d.GroupVersionKind().Group != policyv1alpha1.GroupName {
 		return
 	}
 	other, admitted := apiserver.LatestTaker(data, old)
