@@ -73,7 +73,7 @@ func (r *run) finish(ctx context.Context) error {
 
 // phase times work, which returns when it was done. CPU and writes count on until the control plane is quiet.
 func (r *run) phase(ctx context.Context, title string, work func() (time.Time, error)) error {
-	var before usage
+	before := usage{reports: float64(r.reports.Load())}
 	mark, err := r.plane.Mark()
 	if err == nil && r.side.process.Running() {
 		before, err = r.usage(ctx)
