@@ -11,7 +11,7 @@ const workload = (name: string, replicas: number) => `---
 
 const world = `{apiVersion: v1, kind: Namespace, metadata: {name: wide}}
 ---
-{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: wide, name: ${long.slice(0, 60)}},
+{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: wide, name: ${long.slice(0, 61)}},
   spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {clusterTolerations: [{operator: Exists}],
     replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted}}}}
 ---

@@ -37,6 +37,10 @@ func TestAnEffectSaysJustWhatDiffers(t *testing.T) {
 		"clusters f (1), 5 unchanged → f (2), 5 unchanged":                          {Before: in(nil, 1, 1, 1, 1, 1, 1), After: in(nil, 1, 1, 1, 1, 1, 2)},
 		"Prism wrote UpdateWork; 4 times":                                           {Before: in(nil), After: in(nil), Writes: []string{"UpdateWork"}, Count: 4},
 		"state changed, and is Propagated as before":                                {Before: in(nil), After: in(nil)},
+
+		"state Propagated → gone; clusters a (1), b (1), c (1), d (1), e (1), f (1), g (1), h (1), i (1), j (1), 2 more → none": {
+			Before: in(nil, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1),
+		},
 	} {
 		effect.Object = web
 		NewWithT(t).Expect(describe.Effect(effect)).To(Equal("Deployment shop/web: " + want))

@@ -132,9 +132,9 @@ func policy(r *prism.PolicyReference) string {
 	return r.Kind + " " + r.Name
 }
 
-// placements words two sets of clusters. Of long ones, it names those that differ.
+// placements words two sets of clusters. Of long ones, it names the first that differ.
 func placements(before, after []prism.ClusterStanding) (was, is string) {
-	const short = 5
+	const short, named = 5, 10
 	long := max(len(before), len(after)) > short
 	word := func(clusters, others []prism.ClusterStanding) string {
 		var shares []string
@@ -148,7 +148,11 @@ func placements(before, after []prism.ClusterStanding) (was, is string) {
 			}
 			shares = append(shares, share)
 		}
-		if unchanged := len(clusters) - len(shares); unchanged > 0 {
+		unchanged := len(clusters) - len(shares)
+		if len(shares) > named {
+			shares = append(shares[:named], fmt.Sprintf("%d more", len(shares)-named))
+		}
+		if unchanged > 0 {
 			shares = append(shares, fmt.Sprintf("%d unchanged", unchanged))
 		}
 		return cmp.Or(strings.Join(shares, ", "), none)

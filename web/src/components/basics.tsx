@@ -140,11 +140,15 @@ export function PolicyLink({ policy }: { policy?: PolicyReference }) {
 
 export function ClusterTags({ clusters = [], limit = 4 }: { clusters?: TargetCluster[]; limit?: number }) {
   if (clusters.length === 0) return <span class="muted">none</span>;
+  const isTroubled = (cluster: TargetCluster) => ["bad", "warn"].includes(toneOf(conditionOf(cluster)));
+  // Where not all fit, trouble must not hide behind "more".
+  const ordered =
+    clusters.length > limit ? [...clusters.filter(isTroubled), ...clusters.filter((c) => !isTroubled(c))] : clusters;
   return (
     <span class="tags">
-      {clusters.slice(0, limit).map((cluster) => {
+      {ordered.slice(0, limit).map((cluster) => {
         const condition = conditionOf(cluster);
-        const troubled = ["bad", "warn"].includes(toneOf(condition));
+        const troubled = isTroubled(cluster);
         return (
           <span key={cluster.name} class={`tag ${troubled ? toneOf(condition) : "plain"}`} title={words(condition)}>
             {troubled && `${symbols[toneOf(condition)]} `}
