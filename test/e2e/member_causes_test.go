@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -84,6 +85,9 @@ var (
 	}}
 )
 
+// indentedLines matches the rest of a tree's last branch, without the notes that follow the tree.
+var indentedLines = regexp.MustCompile(`^ .*(\n .*)*`)
+
 // causesIn returns the branch about members from the trees of some workloads, by the name of each.
 func causesIn(ns string, failures []failure, flags ...string) map[string]string {
 	GinkgoHelper()
@@ -96,7 +100,8 @@ func causesIn(ns string, failures []failure, flags ...string) map[string]string 
 	for text := range strings.SplitSeq(outcome.Out, "\n\n") {
 		for _, f := range failures {
 			if strings.HasPrefix(text, f.kind+" "+ns+"/"+f.name+" ") {
-				_, causes[f.name], _ = strings.Cut(strings.TrimSpace(text), "└─ Causes in members\n")
+				_, rest, _ := strings.Cut(text, "└─ Causes in members\n")
+				causes[f.name] = indentedLines.FindString(rest)
 			}
 		}
 	}
@@ -110,7 +115,7 @@ func expectCauses(ns string, failures []failure, then string, flags ...string) {
 		causes := causesIn(ns, failures, flags...)
 		for _, f := range failures {
 			pattern := strings.ReplaceAll(f.cause, `\n +`, `\n[ │]+`)
-			g.Expect(causes).To(HaveKeyWithValue(f.name, MatchRegexp(`^ +.─ `+pattern+then+`(\nAssum|$)`)))
+			g.Expect(causes).To(HaveKeyWithValue(f.name, MatchRegexp(`^ +.─ `+pattern+then+`$`)))
 		}
 	}).Should(Succeed())
 }
