@@ -150,6 +150,8 @@ var _ = Describe("Karmada's other kinds", Label("kinds"), Ordered, ContinueOnFai
 	It("their views are the same served, direct and from a snapshot, and hold up no wait", func() {
 		web := s.webInMember1(1)
 		s.webService()
+		// A quota shows that its gate is on only until a member reports on it, and Prism remembers that.
+		Eventually(s.quota(`overall: {cpu: "4"}`).view).Should(haveEffect("This is enforced"))
 		things := []thing{
 			s.quota(`overall: {cpu: "4"}, staticAssignments: [{clusterName: member1, hard: {cpu: "4"}}]`),
 			s.sharedService(""),
