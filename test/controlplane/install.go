@@ -59,6 +59,13 @@ func (c *ControlPlane) Switch(ctx context.Context, setup Setup) (*Prism, error) 
 			return prism, err
 		}
 	}
+	if !prism.options.sameAs(setup.Prism) {
+		// The brake outlasts a restart, so one that an earlier setup's limits put on would hold this one's repairs.
+		err := c.Karmada.Kube.CoreV1().ConfigMaps(systemNamespace).Delete(ctx, prismName+"-brake", metav1.DeleteOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return prism, err
+		}
+	}
 	if !slices.Equal(setup.WebhookFlags, c.webhookFlags) {
 		c.Component(Webhook).Kill()
 		c.webhookFlags = slices.Clone(setup.WebhookFlags)
