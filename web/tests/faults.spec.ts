@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { expect } from "@playwright/test";
 import { expectCluster, expectOverview } from "./agreement";
 import { banner, card, row, test, typeYAML } from "./fixtures";
@@ -93,7 +94,16 @@ spec:
   - subjects: [{kind: ServiceAccount, serviceAccount: {namespace: karmada-system, name: web-throttled}}]
     resourceRules: [{verbs: ["*"], apiGroups: ["*"], resources: ["*"], namespaces: ["*"], clusterScope: true}]`;
   apply(throttle);
-  await expect(banner(page)).toContainText("The server is too busy");
+  // A level without seats still serves one request at a time. One whose body never ends takes that place.
+  const user = "--as=system:serviceaccount:karmada-system:web-throttled";
+  await expect(async () => {
+    const endless = spawn("kubectl", ["create", "--raw=/api/v1/namespaces/default/configmaps", "--filename=-", user]);
+    try {
+      await expect(banner(page)).toContainText("The server is too busy", { timeout: 20_000 });
+    } finally {
+      endless.kill();
+    }
+  }).toPass();
   kubectl("delete -f -", throttle);
   await expect(page.getByRole("status")).toHaveText("Live");
 });
